@@ -1,41 +1,21 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "cli/generated.hpp"
 #include "cli/report.hpp"
 #include "formula/print.hpp"
 #include "library/check.hpp"
+#include "library/gpu_check.hpp"
 #include "runtime/files.hpp"
 
 namespace volute::cli {
 namespace {
 
-Generated generate_with_progress(const Formula& formula, const Options& options) {
-  return generate(formula, with_reporting(options, formula));
-}
-
-double vector_share(const OperationCount& ops) {
-  return ops.total() == 0 ? 0
-                          : static_cast<double>(ops.in_vectors) / static_cast<double>(ops.total());
-}
-
-Json describe(const Generated& generated) {
-  const OperationCount& ops = generated.operations;
-  return {{"formula", to_string(generated.specification.formula)},
-          {"name", generated.sources.name},
-          {"ruletree", generated.ruletrees},
-          {"isa", generated.isas},
-          {"variant", generated.target.isa->name},
-          {"threads", generated.threads},
-          {"precision", name_of(generated.target.precision)},
-          {"work_bytes", generated.work_bytes},
-          {"table_bytes", generated.table_bytes},
-          {"ops", json_of(ops)},
-          {"vector_share", vector_share(ops)}};
-}
+using cli::describe;
 
 Json describe(const Generated& generated, const Verification& verification) {
   Json report = describe(generated);
@@ -43,17 +23,11 @@ Json describe(const Generated& generated, const Verification& verification) {
   report["error"] = verification.verdict.error;
   report["bound"] = verification.verdict.bound;
   report["passed"] = verification.verdict.passed();
+  if (!generated.target.is_gpu()) return report;
+  report["ran_on"] = verification.gpu.empty() ? "shim" : "gpu";
+  report["batch"] = verification.batch;
+  if (!verification.gpu.empty()) report["gpu"] = verification.gpu;
   return report;
-}
-
-std::string title(const Generated& generated) {
-  const Target& target = generated.target;
-  std::string text = fmt::format("{}, {}, {}", brief(generated.specification.formula),
-                                 name_of(target.precision), target.isa->name);
-  if (generated.isas != target.isa->name) text += fmt::format(" here (of {})", generated.isas);
-  if (target.threads > 1)
-    text += fmt::format(", {} of {} threads", generated.threads, target.threads);
-  return text;
 }
 
 std::string verdict_text(const Verification& verification) {
@@ -100,31 +74,8 @@ void print(const Generated& generated, const Benchmark& benchmark) {
              *benchmark.fftw_seconds / *benchmark.seconds);
 }
 
-}  // namespace
-
-ExitStatus gen(const Request& request) {
-  const Formula formula = formulas_of(request).front();
-  require_writable(request.folder);
-  const Generated generated = generate_with_progress(formula, request.options);
-  const std::vector<std::filesystem::path> files = save(generated, request.folder);
-  if (request.json) {
-    Json report = describe(generated);
-    report["files"] = {files[0].string(), files[1].string()};
-    print_json(report);
-  } else {
-    const OperationCount& ops = generated.operations;
-    fmt::print(
-        "{}\n  wrote {} and {}\n  {} additions, {} multiplications, {} fused multiply-adds\n"
-        "  {} bytes of tables, {} bytes of scratch\n",
-        title(generated), files[0].string(), files[1].string(), ops.add, ops.mul, ops.fma,
-        generated.table_bytes, generated.work_bytes);
-  }
-  return ExitStatus::Done;
-}
-
-ExitStatus verify(const Request& request) {
-  const Formula formula = formulas_of(request).front();
-  const Checker checker(formula, request.options, Checker::Purpose::Verify);
+template <class AnyChecker>
+ExitStatus verify_with(const AnyChecker& checker, const Formula& formula, const Request& request) {
   const Generated generated = generate_with_progress(formula, request.options);
   if (generated.isas != generated.target.isa->name)
     fmt::print(stderr, "note: of {}, only {} is checked: this processor picks it\n", generated.isas,
@@ -134,11 +85,49 @@ ExitStatus verify(const Request& request) {
     print_json(describe(generated, verification));
   } else {
     fmt::print("{}: {}\n", title(generated), verdict_text(verification));
+    if (generated.target.is_gpu())
+      fmt::print("  a batch of {} ran on {}\n", verification.batch,
+                 verification.gpu.empty()
+                     ? "the CPU shim, in several orders of threads, because there is no GPU"
+                     : "the GPU " + verification.gpu);
   }
   return verification.verdict.passed() ? ExitStatus::Done : ExitStatus::ComparisonFailed;
 }
 
+}  // namespace
+
+ExitStatus gen(const Request& request) {
+  const Formula formula = formulas_of(request).front();
+  require_writable(request.folder);
+  const Generated generated = generate_with_progress(formula, request.options);
+  std::vector<std::string> files;
+  for (const std::filesystem::path& file : save(generated, request.folder))
+    files.push_back(file.string());
+  if (request.json) {
+    Json report = describe(generated);
+    report["files"] = files;
+    print_json(report);
+  } else {
+    const OperationCount& ops = generated.operations;
+    fmt::print(
+        "{}\n  wrote {} and {}\n  {} additions, {} multiplications, {} fused multiply-adds\n"
+        "  {} bytes of tables, {} bytes of scratch{}\n",
+        title(generated), fmt::join(files.begin(), files.end() - 1, ", "), files.back(), ops.add,
+        ops.mul, ops.fma, generated.table_bytes, generated.work_bytes,
+        generated.target.is_gpu() ? " for one transform" : "");
+  }
+  return ExitStatus::Done;
+}
+
+ExitStatus verify(const Request& request) {
+  const Formula formula = formulas_of(request).front();
+  if (request.options.target == Backend::Cuda)
+    return verify_with(GpuChecker(formula, request.options), formula, request);
+  return verify_with(Checker(formula, request.options, Checker::Purpose::Verify), formula, request);
+}
+
 ExitStatus bench(const Request& request) {
+  if (request.options.target == Backend::Cuda) return bench_on_gpu(request);
   const std::vector<Formula> formulas = formulas_of(request);
   std::vector<Checker> checkers;
   checkers.reserve(formulas.size());

@@ -30,6 +30,9 @@ ExitStatus gen(const Request& request);
 ExitStatus verify(const Request& request);
 ExitStatus bench(const Request& request);
 
+// gpu_bench.cpp
+ExitStatus bench_on_gpu(const Request& request);
+
 // search_commands.cpp
 ExitStatus search(const Request& request);
 ExitStatus calibrate(const Request& request);

@@ -20,17 +20,21 @@ using Command = ExitStatus (*)(const Request&);
 class CommandLine {
  public:
   CommandLine()
-      : app_("Volute generates fast C code for linear transforms, from formulas.", "volute") {
+      : app_("Volute generates fast C and CUDA code for linear transforms, from formulas.",
+             "volute") {
     app_.set_version_flag("--version", "volute " VOLUTE_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer("Example: volute gen 'DFT(1024)' --precision f32 --search dp -o fft");
 
-    CLI::App& generator = add("gen", gen, 1, "Writes NAME.h and NAME.c for a formula",
+    CLI::App& generator = add("gen", gen, 1, "Writes NAME.h and NAME.c, or NAME.cu, for a formula",
                               "'DFT(1024)' -o fft --name fft1024");
     generator
         .add_option("-o,--output", request_.folder, "The folder for the files (the current one)")
         ->type_name("DIR");
     add_generator_options(generator, request_.options);
+    generator.add_flag(
+        "--harness", request_.options.harness,
+        "For CUDA: also writes a program that verifies the code and times it beside cuFFT");
     add_generator_options(
         add("verify", verify, 1, "Generates, compiles, runs, and compares with FFTW",
             "'DFT(1009)' --precision f32"),

@@ -62,7 +62,8 @@ void add_layout_options(CLI::App& app, Options& options) {
   const auto add = [&](const std::string& flag, const std::string& help, auto set) {
     add_number<Size>(app, flag, help, set)->group("Layout");
   };
-  add("--batch", "How many transforms one call does (1)", [&](Size n) { layout.batch = n; });
+  add("--batch", "How many transforms one call does (1); for CUDA, one check or timing",
+      [&](Size n) { layout.batch = n; });
   // Options take effect in this order, so those for one side win.
   add("--stride", "From one value to the next, a complex value counting once (1)",
       [&](Size n) { layout.in.stride = layout.out.stride = n; });
@@ -105,6 +106,9 @@ void add_timing_options(CLI::App& app, Options& options, int default_budget) {
 }
 
 void add_search_options(CLI::App& app, Options& options) {
+  add_choice(app, "--target", options.target,
+             Words<Backend>{{"cpu", Backend::Cpu}, {"cuda", Backend::Cuda}},
+             "C for a processor, or CUDA for a GPU");
   add_choice(app, "--precision", options.precision,
              words_for<Precision>({Precision::F64, Precision::F32}), "double or float");
   add_choice(app, "--norm", options.norm,
@@ -144,6 +148,8 @@ void add_generator_options(CLI::App& app, Options& options) {
   app.add_flag("--many", options.many,
                "Adds NAME_many, with count, strides and distances as arguments")
       ->group("Layout");
+  app.add_flag("--device-function", options.device_function,
+               "For CUDA: adds NAME_block, which your own kernel calls on shared memory");
   app.add_option_function<std::string>(
          "--ruletree",
          [&options](const std::string& text) { options.ruletree = text_of_argument(text); },

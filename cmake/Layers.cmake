@@ -8,6 +8,14 @@ function(volute_configure target)
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 
+# volute_embed(TARGET NAME FILE) lets the target include "NAME.inc", a string with the file's text.
+function(volute_embed target name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"volute(@text@)volute\"\n" @ONLY)
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
 # volute_layer(NAME [USES layer...]) makes the library volute_NAME of the sources in this folder.
 function(volute_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES")

@@ -28,6 +28,10 @@ class CWriter {
     ++depth_;
   }
 
+  void open_scope() {
+    put("{");
+    ++depth_;
+  }
   void close(int braces = 1);
   void blank() { text_ += '\n'; }
   /// Text that has its own indentation and line ends.
@@ -46,6 +50,7 @@ class CWriter {
   /// A directive that counts only where OpenMP is switched on.
   void openmp(std::string_view directive);
 
+  [[nodiscard]] int depth() const { return depth_; }
   [[nodiscard]] const std::string& text() const { return text_; }
 
  private:

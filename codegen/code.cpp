@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "formula/error.hpp"
+#include "machine/gpu.hpp"
 
 namespace volute {
 namespace {
@@ -31,6 +32,12 @@ Size barriers_in(const std::vector<Statement>& statements) {
 
 Size Table::length() const { return trips_of(loops) * row_length() + slack; }
 
+Size Table::row_step() const { return !by_columns ? row_length() : holds_indices() ? 1 : 2; }
+
+Size Table::place_in_row(Size entry) const {
+  return entry / row_step() * row_step() * trips_of(loops) + entry % row_step();
+}
+
 Size Routine::executions() const { return calls * trips_of(loops); }
 
 std::vector<int> Routine::tables() const {
@@ -41,7 +48,8 @@ std::vector<int> Routine::tables() const {
 }
 
 Size Code::work_bytes() const {
-  return work_length == 0 ? 0 : work_length * bytes_of(target.precision) + Caches::line_bytes;
+  const Size alignment = grid ? Gpu::line_bytes : Caches::line_bytes;
+  return work_length == 0 ? 0 : work_length * bytes_of(target.precision) + alignment;
 }
 
 Size Code::table_bytes() const {
@@ -99,6 +107,10 @@ std::size_t fingerprint_of(const Code& code) {
     for (const Instruction& each : routine.body.instructions)
       add(each.op, each.lanes, each.operands, each.address.pointer, each.address.offset,
           each.immediate, each.shuffle);
+  }
+  for (const auto& [launch, count] :
+       code.grid ? launches_of(*code.grid) : std::vector<CountedLaunch>{}) {
+    add(launch->units, launch->threads, launch->shared_length, launch->stages.size());
   }
   return hash;
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "machine/isa.hpp"
+#include "rewrite/grid.hpp"
 #include "rewrite/loops.hpp"
 
 namespace volute {
@@ -100,10 +101,16 @@ struct Table {
   std::vector<Index> indices;
   /// Unused reals after the last row, which a duplicating load reaches.
   Size slack = 0;
+  /// Whether it is stored by columns, each of one index or of two cells, so that neighbouring
+  /// threads of a GPU read neighbouring entries.
+  bool by_columns = false;
 
   [[nodiscard]] bool holds_indices() const { return !indices.empty(); }
   [[nodiscard]] Size row_length() const { return count_of(cells) + count_of(indices); }
   [[nodiscard]] Size length() const;
+  /// How far apart the rows start, and where an entry lies from the start of its row.
+  [[nodiscard]] Size row_step() const;
+  [[nodiscard]] Size place_in_row(Size entry) const;
 };
 
 /// Where a group of accesses starts: in an argument, at an affine offset, and perhaps further on by
@@ -137,6 +144,8 @@ struct Routine {
   /// The table behind each pointer below zero.
   std::map<int, int> scale_tables;
   std::optional<int> index_table;
+  /// On a GPU: the scale factors, if they are computed where they are used and have no table.
+  std::optional<Table> roots;
   /// The variable of the outermost repetition, if the tables depend on it.
   std::optional<Variable> tile;
   std::optional<Sharing> sharing;
@@ -190,12 +199,16 @@ struct Code {
   std::vector<Routine> routines;
   std::vector<Table> tables;
   std::vector<Statement> statements;
+  /// For a GPU, in place of the statements. There is a routine for each task, in their order, with
+  /// a pointer for each load and then for each store. Its body reads the ports of the kernel
+  /// through the pointer number 0, and writes them through 1.
+  std::optional<Grid> grid;
   /// What filling the tables at run time needs. The caller plans these; see tables.hpp.
   std::vector<Spectrum> spectra;
 
   [[nodiscard]] const ArrayMap& input() const { return vectors[Program::input].map.value(); }
   [[nodiscard]] const ArrayMap& output() const { return vectors[Program::output].map.value(); }
-  /// With room to align the start.
+  /// With room to align the start. On a GPU, for one transform.
   [[nodiscard]] Size work_bytes() const;
   [[nodiscard]] Size table_bytes() const;
   /// Whether the tables are filled at run time, because they are too large to be constants.

@@ -59,21 +59,6 @@ __attribute__((destructor)) static void {0}_release(void) {{
 
 )";
 
-/// The routines and tables, and then the function `head` that runs them.
-void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
-                    CWriter& writer) {
-  for (std::size_t i = 0; i < code.spectra.size(); ++i) {
-    const std::string inner = spectrum_prefix(prefix, i);
-    writer.comment("For the tables: " + brief(code.spectra[i].diagonal));
-    writer.blank();
-    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", writer);
-  }
-  const std::string calls = emit_calls(code, prefix, writer);
-  emit_tables(code, prefix, writer);
-  writer.verbatim(fmt::format("{}{}({}, void *work) {{\n{}}}\n\n", target_attribute(code), head,
-                              parameter_list(code), calls));
-}
-
 /// The functions that each variant has, and that the entry points call.
 enum class Part { Work, Contiguous, Strided };
 

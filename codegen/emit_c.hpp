@@ -12,6 +12,8 @@ struct Sources {
   std::string name;
   std::string header;
   std::string source;
+  /// That of the source's file name.
+  std::string ending = ".c";
 };
 
 Sources emit_c(const Function& function);

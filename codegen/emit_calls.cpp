@@ -9,17 +9,10 @@
 #include "codegen/emit_tables.hpp"
 #include "codegen/function.hpp"
 #include "codegen/spelling.hpp"
+#include "formula/print.hpp"
 
 namespace volute {
 namespace {
-
-/// For the places of tiles, whose digits are quotients and remainders.
-std::string index_text(const Index& index) {
-  return to_string(index, [](const Opaque& digit) {
-    return fmt::format("({} {} {})", index_text(digit.argument),
-                       digit.kind == Opaque::Kind::Quotient ? '/' : '%', digit.modulus);
-  });
-}
 
 class CallEmitter {
  public:
@@ -160,7 +153,7 @@ class CallEmitter {
     if (storage == Storage::Private)
       place += fmt::format(" + (ptrdiff_t){}*share", code_.private_length);
     const Index offset = positions_[id] + code_.vectors[id].offset;
-    return offset == 0 ? place : place + " + " + index_text(offset);
+    return offset == 0 ? place : place + " + " + c_expression(offset);
   }
 
   const Code& code_;
@@ -180,8 +173,22 @@ class CallEmitter {
 
 }  // namespace
 
-std::string emit_calls(const Code& code, const std::string& prefix, CWriter& writer) {
-  return CallEmitter(code, prefix, writer).run();
+void emit_spectra(const Code& code, const std::string& prefix, CWriter& writer) {
+  for (std::size_t i = 0; i < code.spectra.size(); ++i) {
+    const std::string inner = spectrum_prefix(prefix, i);
+    writer.comment("For the tables: " + brief(code.spectra[i].diagonal));
+    writer.blank();
+    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", writer);
+  }
+}
+
+void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
+                    CWriter& writer) {
+  emit_spectra(code, prefix, writer);
+  const std::string calls = CallEmitter(code, prefix, writer).run();
+  emit_tables(code, prefix, writer);
+  writer.verbatim(fmt::format("{}{}({}, void *work) {{\n{}}}\n\n", target_attribute(code), head,
+                              parameter_list(code), calls));
 }
 
 std::string target_attribute(const Code& code) {

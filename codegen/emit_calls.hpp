@@ -8,9 +8,13 @@
 
 namespace volute {
 
-/// Writes a static function for each different routine, and gives the calls that make the
-/// transform: statements in terms of its parameter list and `void *work`.
-std::string emit_calls(const Code& code, const std::string& prefix, CWriter& writer);
+/// Writes a static function for each different routine, the tables, and then the function `head`
+/// that makes the transform of them. That takes the parameter list and `void *work`.
+void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
+                    CWriter& writer);
+
+/// Writes the transforms that filling the code's tables needs.
+void emit_spectra(const Code& code, const std::string& prefix, CWriter& writer);
 
 /// The macro through which functions ask for their instruction set. A build may define it as empty,
 /// to run the code on an emulation of the intrinsics.

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "codegen/c_writer.hpp"
+#include "codegen/emit_block.hpp"
 #include "codegen/emit_tables.hpp"
 #include "codegen/spelling.hpp"
 
@@ -67,7 +68,7 @@ class RoutineEmitter {
     if (routine_.sharing) parameters.emplace_back("ptrdiff_t first, ptrdiff_t last");
     CWriter writer;
     writer.open("({})", fmt::join(parameters, ", "));
-    const std::vector<std::string> names = declare_constants(writer);
+    const std::vector<std::string> names = declare_constants(routine_.body, spelling_, writer);
     if (!routine_.loops.empty()) writer.line("VOLUTE_HAS_EFFECTS();");
     for (const Loop& loop : routine_.loops) {
       const bool shared = routine_.sharing && routine_.sharing->variable == loop.variable;
@@ -75,7 +76,9 @@ class RoutineEmitter {
                        shared ? "last" : "");
     }
     declare_pointers(writer);
-    write_body(names, writer);
+    emit_instructions(
+        routine_.body, names, spelling_,
+        [&](const Address& address) { return memory_operand(address); }, writer);
     writer.close(static_cast<int>(routine_.loops.size()) + 1);
     return writer.text();
   }
@@ -127,23 +130,6 @@ class RoutineEmitter {
     });
   }
 
-  /// Gives the name of every instruction's result.
-  std::vector<std::string> declare_constants(CWriter& writer) const {
-    std::vector<std::string> names;
-    int constants = 0, values = 0;
-    for (const Instruction& instruction : routine_.body.instructions) {
-      if (instruction.op == Op::Constant) {
-        names.push_back(fmt::format("k{}", constants++));
-        writer.line(
-            "const {} {} = {};", spelling_.type(instruction.lanes), names.back(),
-            spelling_.constant(instruction.lanes, routine_.body.constants[instruction.immediate]));
-      } else {
-        names.push_back(has_result(instruction.op) ? fmt::format("t{}", values++) : "");
-      }
-    }
-    return names;
-  }
-
   void declare_pointers(CWriter& writer) const {
     for (const auto& [pointer, table] : routine_.scale_tables)
       writer.line("const {0} *w{1} = scales{1}{2};", spelling_.real_type(), suffix_of(pointer),
@@ -162,7 +148,7 @@ class RoutineEmitter {
   }
 
   /// A pointer and an offset from it.
-  [[nodiscard]] std::pair<std::string, std::string> memory_operand(const Address& address) const {
+  [[nodiscard]] MemoryOperand memory_operand(const Address& address) const {
     if (address.is_in_table())
       return {"w" + suffix_of(address.pointer), std::to_string(address.offset)};
     const Pointer& pointer = routine_.pointers[address.pointer];
@@ -171,26 +157,6 @@ class RoutineEmitter {
               offset_text(pointer, address.offset - starts_.at(address.pointer))};
     }
     return {argument_name(pointer.argument), offset_text(pointer, pointer.offset + address.offset)};
-  }
-
-  void write_body(const std::vector<std::string>& names, CWriter& writer) const {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      const Instruction& instruction = routine_.body.instructions[i];
-      if (instruction.op == Op::Constant) continue;
-      std::array<std::string, 3> operands;
-      std::transform(instruction.operands.begin(), instruction.operands.end(), operands.begin(),
-                     [&](Node node) { return node == no_node ? "" : names[node]; });
-      const auto [pointer, offset] = accesses_memory(instruction.op)
-                                         ? memory_operand(instruction.address)
-                                         : std::pair<std::string, std::string>();
-      const std::string expression =
-          spelling_.expression(instruction, routine_.body, operands, pointer, offset);
-      if (!has_result(instruction.op)) {
-        writer.line("{};", expression);
-      } else {
-        writer.line("const {} {} = {};", spelling_.type(instruction.lanes), names[i], expression);
-      }
-    }
   }
 
   const Code& code_;

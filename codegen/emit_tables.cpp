@@ -82,6 +82,9 @@ static double *{0}_sums(void) {{
 
 std::string declaration(const Code& code, const std::string& prefix, int table) {
   const bool aligned = code.target.lanes() > 1;
+  if (code.grid && !code.computes_tables())
+    return fmt::format("static __device__ __align__(16) const {} {}[{}]", element_type(code, table),
+                       table_name(prefix, table), code.tables[table].length());
   return fmt::format("static {}{} {}[{}]{}", code.computes_tables() ? "" : "const ",
                      element_type(code, table), table_name(prefix, table),
                      code.tables[table].length(), aligned ? " __attribute__((aligned(64)))" : "");
@@ -157,13 +160,15 @@ class FillEmitter {
     std::vector<std::string> statements;
     for (const Scale& scale : table.scales) statements.push_back(statements_for(scale));
     for (std::size_t i = 0; i < table.indices.size(); ++i) {
-      statements.push_back(fmt::format("row[{}] = (int32_t)({});", i, text_of(table.indices[i])));
+      statements.push_back(fmt::format("row[{}] = (int32_t)({});", table.place_in_row(i),
+                                       text_of(table.indices[i])));
     }
     for (std::size_t i = 0; i < table.cells.size(); ++i) {
       using Part = Table::Cell::Part;
       const auto [part, scale] = table.cells[i];
       if (part == Part::Unused) continue;
-      statements[scale] += fmt::format("\nrow[{}] = ({}){}z[{}];", i, element_type(code_, number),
+      statements[scale] += fmt::format("\nrow[{}] = ({}){}z[{}];", table.place_in_row(i),
+                                       element_type(code_, number),
                                        part == Part::MinusIm ? "-" : "", part == Part::Re ? 0 : 1);
     }
     writer.rolled(statements);
@@ -262,13 +267,17 @@ std::string table_name(const std::string& prefix, int table) {
   return fmt::format("{}_table{}", prefix, table);
 }
 
+std::string device_table_name(const Code& code, const std::string& prefix, int table) {
+  return table_name(prefix, table) + (code.computes_tables() ? "_on_device" : "");
+}
+
 std::string_view element_type(const Code& code, int table) {
   return code.tables[table].holds_indices() ? "int32_t" : Spelling(code.target).real_type();
 }
 
 std::string row_offset(const Table& table) {
   std::string text;
-  Size stride = table.length() - table.slack;
+  Size stride = (table.length() - table.slack) / table.row_length() * table.row_step();
   for (const Loop& loop : table.loops)
     text += fmt::format(" + {}*n{}", stride /= loop.trips(), loop.variable);
   return text;
@@ -282,6 +291,9 @@ void emit_tables(const Code& code, const std::string& prefix, CWriter& writer) {
   for (int table = 0; table < count_of(code.tables); ++table) {
     if (code.computes_tables()) {
       writer.line("{};", declaration(code, prefix, table));
+      if (code.grid)
+        writer.line("static __device__ __align__(16) {} {}[{}];", element_type(code, table),
+                    device_table_name(code, prefix, table), code.tables[table].length());
     } else {
       emit_constant(code, prefix, table, writer);
     }

@@ -9,6 +9,8 @@
 namespace volute {
 
 std::string table_name(const std::string& prefix, int table);
+/// What a GPU reads. A table that is computed is filled on the host, and copied there.
+std::string device_table_name(const Code& code, const std::string& prefix, int table);
 std::string_view element_type(const Code& code, int table);
 
 /// What is added to a table's name for its current row, in terms of the counters of its loops.

@@ -14,14 +14,19 @@ constexpr Size largest_stack_scratch = Size{18} << 10;
 
 /// `decorate` gives the text for the name of a pointer on a side.
 template <class Decorate>
-std::string pointer_list(const Code& code, Decorate decorate) {
+std::vector<std::string> pointer_items(const Code& code, Decorate decorate) {
   std::vector<std::string> items;
   for (const VectorId side : {Program::input, Program::output}) {
     for (Size array = 0; array < code.vectors[side].map->arrays(); ++array) {
       items.push_back(decorate(side, pointer_name(code, side, array)));
     }
   }
-  return fmt::format("{}", fmt::join(items, ", "));
+  return items;
+}
+
+template <class Decorate>
+std::string pointer_list(const Code& code, Decorate decorate) {
+  return fmt::format("{}", fmt::join(pointer_items(code, decorate), ", "));
 }
 
 }  // namespace
@@ -65,15 +70,37 @@ Scratch Function::scratch() const {
   return work_bytes() <= largest_stack_scratch ? Scratch::Stack : Scratch::Heap;
 }
 
+Size most_batch(const Code& code) {
+  constexpr Size most_blocks = (Size{1} << 31) - 1, most_reals = Size{1} << 59;
+  Size most = most_reals / std::max({code.input().batch.stride, code.output().batch.stride,
+                                     code.work_length, Size{1}});
+  for (const auto& [launch, count] : launches_of(code.grid.value()))
+    most = std::min(most, most_blocks * launch->units / launch->parts());
+  return std::min(most, code.output().most_transforms().value_or(most));
+}
+
+Size ragged_batch(const Code& code) {
+  // Two transforms show the distance, and a third is not worth its time if they are huge.
+  constexpr Size large = Size{1} << 20;
+  Size batch = std::max(code.input().length, code.output().length) > large ? 2 : 3;
+  for (const auto& [launch, count] : launches_of(code.grid.value()))
+    batch = std::max(batch, 2 * (launch->units / launch->parts()) + 1);
+  return std::min(batch, most_batch(code));
+}
+
 std::string pointer_name(const Code& code, VectorId side, Size array) {
   const std::string stem = side == Program::input ? "in" : "out";
   return stem + (!code.vectors[side].map->split ? "" : array == 0 ? "_re" : "_im");
 }
 
-std::string parameter_list(const Code& code) {
+std::vector<std::string> pointer_names(const Code& code) {
+  return pointer_items(code, [](VectorId, const std::string& name) { return name; });
+}
+
+std::string parameter_list(const Code& code, std::string_view qualifier) {
   const std::string_view real = Spelling(code.target).real_type();
   const std::string pointers = pointer_list(code, [&](VectorId side, const std::string& name) {
-    return fmt::format("{}{} *{}", side == Program::input ? "const " : "", real, name);
+    return fmt::format("{}{} *{}{}", side == Program::input ? "const " : "", real, qualifier, name);
   });
   return pointers +
          (code.input().variable_stride ? ", ptrdiff_t in_stride, ptrdiff_t out_stride" : "");

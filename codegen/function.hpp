@@ -34,6 +34,8 @@ struct Function {
   std::string command;
   /// In the order of all_isas(). If there are several, the first is scalar.
   std::vector<Variant> variants;
+  /// For a GPU: the code of its __device__ function, if it has one.
+  std::optional<Code> block{};
 
   /// The first variant's code, for what they all have in common: the arrays and the target's
   /// precision and threads.
@@ -48,11 +50,18 @@ struct Function {
   [[nodiscard]] Scratch scratch() const;
 };
 
+/// The most transforms that one call on a GPU takes.
+Size most_batch(const Code& code);
+/// A batch that fills some blocks of every launch and not the last, if the layout allows that.
+Size ragged_batch(const Code& code);
+
 /// The name of one of the pointers of the input or the output: `in`, or `in_re` and `in_im`.
 std::string pointer_name(const Code& code, VectorId side, Size array);
 
+/// All of them, in the order of the parameters.
+std::vector<std::string> pointer_names(const Code& code);
 /// The pointers as the parameters of a C function, and then the strides if they are variable.
-std::string parameter_list(const Code& code);
+std::string parameter_list(const Code& code, std::string_view qualifier = "");
 
 /// The pointers as the arguments of a call, each followed by the text for its side.
 std::string argument_list(const Code& code, const std::string& after_in = "",

@@ -35,6 +35,19 @@ constexpr std::array c_rows{
     Row{Op::Subtract, "$a - $b"}, Row{Op::Multiply, "$a * $b"}, Row{Op::Negate, "-$a"},
 };
 
+constexpr std::array cuda_rows{
+    Row{Op::Load, "$m"},
+    Row{Op::Store, "$m = $a"},
+    Row{Op::Add, "$a + $b"},
+    Row{Op::Subtract, "$a - $b"},
+    Row{Op::Multiply, "$a * $b"},
+    Row{Op::Negate, "-$a"},
+    Row{Op::MultiplyAdd, "fma($a, $b, $c)"},
+    Row{Op::MultiplySubtract, "fma($a, $b, -$c)"},
+    Row{Op::NegatedMultiplyAdd, "fma(-$a, $b, $c)"},
+    Row{Op::NegatedMultiplySubtract, "fma(-$a, $b, -$c)"},
+};
+
 /// It may look past the end of an array, so the address is an integer.
 constexpr std::string_view prefetch =
     "__builtin_prefetch((const void *)((uintptr_t)($p) + $i), 0, 2)";
@@ -183,6 +196,11 @@ Spelling::Spelling(const Target& target) : target_(target) {
               x86_syntax,
               {"x86-64 with AVX-512 F, DQ and VL", x86_64, {{avx_bits, avx512_bits, 0xE6}}}},
       Dialect{"neon", "#include <arm_neon.h>\n", "", neon_syntax, {"AArch64", aarch64}},
+      Dialect{"cuda",
+              "",
+              "",
+              {"", "$a", "", cuda_rows},
+              {"an NVIDIA GPU of compute capability 8.0 or later", ""}},
   };
   dialect_ = std::find_if(dialects.begin(), dialects.end(),
                           [&](const Dialect& each) { return each.isa == target.isa->name; });

@@ -87,16 +87,18 @@ int finish_table(Table table, const std::vector<Loop>& loops, Size width,
 std::vector<Real> contents_of(const Table& table) {
   Variable variables = 0;
   for (const Loop& loop : table.loops) variables = std::max(variables, loop.variable + 1);
-  std::vector<Real> contents;
+  std::vector<Real> contents(table.length());
   std::vector<Complex> factors(table.scales.size());
+  Size row = 0;
   for_each_iteration(table.loops, variables, [&](std::span<const Size> values) {
     for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = table.scales[i].evaluate(values);
+    Size entry = 0;
     for (const Table::Cell& cell : table.cells)
-      contents.push_back(value_of(cell.part, factors[cell.scale]));
+      contents[row + table.place_in_row(entry++)] = value_of(cell.part, factors[cell.scale]);
     for (const Index& index : table.indices)
-      contents.push_back(static_cast<Real>(index.evaluate(values)));
+      contents[row + table.place_in_row(entry++)] = static_cast<Real>(index.evaluate(values));
+    row += table.row_step();
   });
-  contents.resize(table.length());
   return contents;
 }
 

@@ -112,6 +112,11 @@ ErrorBound error_bound(const Formula& formula) {
       [&](const auto&) { return in_sequence(formula); });
 }
 
+Real error_scale(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y) {
+  const bool named = formula.is<spl::Dft>() || formula.is<spl::Transform>();
+  return named ? norm(y) : error_bound(formula).gain * norm(x);
+}
+
 std::vector<Real> random_reals(Size count, std::uint64_t seed, int bits) {
   std::mt19937_64 engine(seed);
   const Real unit = std::ldexp(Real{1}, 1 - bits);

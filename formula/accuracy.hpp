@@ -20,6 +20,10 @@ struct ErrorBound {
 
 ErrorBound error_bound(const Formula& formula);
 
+/// The norm to which the error of y = formula · x is relative: that of y for a named transform, and
+/// else that of x times the formula's gain.
+Real error_scale(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y);
+
 /// Seeded values that are uniform in [-1, 1), the same on every machine, and exact in a type with
 /// the given number of significant bits.
 std::vector<Real> random_reals(Size count, std::uint64_t seed, int bits = 53);

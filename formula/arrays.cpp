@@ -53,21 +53,17 @@ void check_spacing(const Spacing& spacing, Size values, Size batch) {
   }
 }
 
-/// Two outputs meet if a whole number of distances is a whole number of strides.
 void check_outputs_apart(const ArrayMap& out) {
+  const std::optional<Size> most = out.most_transforms();
+  if (!most || *most >= out.batch.extent) return;
   const Size stride = out.columns.stride / out.value_length(),
              distance = out.batch.stride / out.value_length();
-  const Size common = std::gcd(stride, distance), transforms = stride / common,
-             steps = distance / common;
-  const Size pitch = out.rows.stride / out.columns.stride,
-             values = (out.rows.extent - 1) * pitch + out.columns.extent;
-  if (transforms >= out.batch.extent || steps >= values) return;
   throw BadInput(fmt::format("the outputs overlap: with the stride {} and the distance {}, "
                              "transform {} starts at value {} of transform 0",
-                             stride, distance, transforms, steps),
+                             stride, distance, *most, *most * distance / stride),
                  fmt::format("give the output a distance of at least {}, or a distance of 1 and a "
                              "stride of at least {}",
-                             (values - 1) * stride + 1, out.batch.extent));
+                             out.span() / out.value_length(), out.batch.extent));
 }
 
 ArrayMap map_of(const Formula& formula, Size values, Domain domain, const Spacing& spacing,
@@ -105,6 +101,16 @@ bool ArrayMap::is_dense() const {
   const bool by_values = follows(batch, unit) && follows(columns, count * unit) &&
                          follows(rows, columns.extent * count * unit);
   return !variable_stride && (by_transforms || by_values);
+}
+
+Size ArrayMap::span() const {
+  return (rows.extent - 1) * rows.stride + (columns.extent - 1) * columns.stride + value_length();
+}
+
+// Two transforms meet if a whole number of distances is a whole number of strides.
+std::optional<Size> ArrayMap::most_transforms() const {
+  const Size transforms = columns.stride / std::gcd(columns.stride, batch.stride);
+  return batch.stride < ceil_div(span(), transforms) ? std::optional(transforms) : std::nullopt;
 }
 
 Size ArrayMap::place_of(Size transform, Size real) const {

@@ -30,6 +30,8 @@ struct Dimension {
   Size extent;
   /// In reals.
   Size stride;
+
+  friend bool operator==(const Dimension&, const Dimension&) = default;
 };
 
 /// One side of a function. The values of a transform are several rows only if those are padded.
@@ -50,6 +52,10 @@ struct ArrayMap {
   [[nodiscard]] Size value_length() const { return parts_of(domain) / arrays(); }
   /// The reals of one transform.
   [[nodiscard]] Size reals() const { return rows.extent * columns.extent * parts_of(domain); }
+  /// The reals of an array from the first of one transform to its last.
+  [[nodiscard]] Size span() const;
+  /// How many transforms fit before one meets another; nothing if any number does.
+  [[nodiscard]] std::optional<Size> most_transforms() const;
   /// Whether the reals of the batch fill the arrays.
   [[nodiscard]] bool is_dense() const;
   /// Where a real of a transform lies, if a second array follows the first.

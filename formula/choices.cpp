@@ -13,14 +13,28 @@ namespace {
 using ChoiceWord = std::pair<Choice, std::string_view>;
 
 constexpr std::array choice_words{
-    ChoiceWord{Choice::Unroll, "unroll"},         ChoiceWord{Choice::Pairs, "pairs"},
-    ChoiceWord{Choice::Narrow, "narrow"},         ChoiceWord{Choice::Overlap, "overlap"},
-    ChoiceWord{Choice::Blocked, "blocked"},       ChoiceWord{Choice::Planar, "planar"},
-    ChoiceWord{Choice::Compact, "compact"},       ChoiceWord{Choice::DepthFirst, "depthfirst"},
-    ChoiceWord{Choice::Registers, "registers"},   ChoiceWord{Choice::Buffered, "buffered"},
-    ChoiceWord{Choice::LoadsFirst, "loadsfirst"}, ChoiceWord{Choice::Tiled, "tiled"},
-    ChoiceWord{Choice::Factored, "factored"},     ChoiceWord{Choice::Prefetch, "prefetch"},
+    ChoiceWord{Choice::Unroll, "unroll"},
+    ChoiceWord{Choice::Pairs, "pairs"},
+    ChoiceWord{Choice::Narrow, "narrow"},
+    ChoiceWord{Choice::Overlap, "overlap"},
+    ChoiceWord{Choice::Blocked, "blocked"},
+    ChoiceWord{Choice::Planar, "planar"},
+    ChoiceWord{Choice::Compact, "compact"},
+    ChoiceWord{Choice::DepthFirst, "depthfirst"},
+    ChoiceWord{Choice::Registers, "registers"},
+    ChoiceWord{Choice::Buffered, "buffered"},
+    ChoiceWord{Choice::LoadsFirst, "loadsfirst"},
+    ChoiceWord{Choice::Tiled, "tiled"},
+    ChoiceWord{Choice::Factored, "factored"},
+    ChoiceWord{Choice::Prefetch, "prefetch"},
     ChoiceWord{Choice::Serial, "serial"},
+    ChoiceWord{Choice::Busy, "busy"},
+    ChoiceWord{Choice::Lean, "lean"},
+    ChoiceWord{Choice::Crowded, "crowded"},
+    ChoiceWord{Choice::Sparse, "sparse"},
+    ChoiceWord{Choice::Direct, "direct"},
+    ChoiceWord{Choice::Computed, "computed"},
+    ChoiceWord{Choice::Tableless, "tableless"},
 };
 
 }  // namespace

@@ -26,6 +26,14 @@ enum class Choice {
   Factored,    ///< A large table of twiddles is the product of two small ones.
   Prefetch,    ///< Loops ask ahead for data that is not in the cache.
   Serial,      ///< At the root: one thread does everything, however many there are.
+  // For a GPU.
+  Busy,      ///< A thread takes twice as many values.
+  Lean,      ///< A thread takes half as many values, where the kernels allow it.
+  Crowded,   ///< A block takes twice as many transforms.
+  Sparse,    ///< A block takes half as many transforms.
+  Direct,    ///< Kernels reach into the caller's arrays themselves, even where that wastes sectors.
+  Computed,  ///< Twiddles whose table would be large are computed where they are used.
+  Tableless,  ///< All twiddles are.
 };
 
 class Choices {

@@ -13,6 +13,9 @@ struct Verification {
   Verdict verdict;
   /// The reference evaluator judges the formulas that FFTW does not offer.
   Reference reference;
+  /// For CUDA code: the GPU, which is empty if the shim stood in for one, and the batch.
+  std::string gpu{};
+  Size batch = 0;
 };
 
 struct Benchmark {

@@ -8,8 +8,8 @@
 #include "formula/error.hpp"
 #include "formula/print.hpp"
 #include "formula/syntax.hpp"
-#include "machine/host.hpp"
 #include "runtime/files.hpp"
+#include "runtime/gpu.hpp"
 #include "search/profile_file.hpp"
 #include "search/ranking.hpp"
 #include "search/wisdom.hpp"
@@ -40,7 +40,7 @@ std::optional<Ruletree> recall(const Problem& problem, const Options& options) {
     return std::nullopt;
   }
   const WisdomEntry& entry = entries.front();
-  if (!entry.processor.empty() && entry.processor != host_processor()) {
+  if (!entry.processor.empty() && entry.processor != machine_name(problem.target)) {
     note(options, fmt::format("the entry for {} in {} was timed on another processor: {}", subject,
                               file, entry.processor));
   }
@@ -64,6 +64,22 @@ void report_failures(const SearchResult& result, const Problem& problem, const O
   }
 }
 
+void check_backend(const Options& options) {
+  const bool cuda = options.target == Backend::Cuda;
+  const auto refuse = [&](bool given, std::string_view flag, std::string_view reason) {
+    if (given)
+      throw BadInput(fmt::format("{} has no meaning {}", flag, cuda ? "on a GPU" : "on a CPU"),
+                     fmt::format("leave it out{}", reason));
+  };
+  refuse(cuda && options.isa != "native", "--isa", ": nvcc's -arch picks the GPU");
+  refuse(cuda && options.threads != 1, "--threads", ": search shapes the blocks of threads");
+  refuse(cuda && options.many, "--many",
+         ": the batch is an argument anyway, and --stride and --dist give the layout");
+  refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
+  refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
+  refuse(!cuda && options.harness, "--harness", ", or add --target cuda");
+}
+
 /// A machine's speed drifts from one search to the next. Each search times the default first, so
 /// their times are scaled to agree on that with the last final.
 void cancel_drift(std::vector<SearchResult>& results) {
@@ -82,6 +98,8 @@ void cancel_drift(std::vector<SearchResult>& results) {
 }  // namespace
 
 Target target_of(const Options& options) {
+  check_backend(options);
+  if (options.target == Backend::Cuda) return {&cuda_isa(), options.precision};
   const std::vector<const Isa*> isas = find_isas(options.isa);
   if (isas.size() > 1) {
     throw BadInput("this command takes one instruction set at a time",
@@ -135,6 +153,11 @@ std::vector<SearchResult> run_searches(const Problem& problem,
     note(options, fmt::format("this machine has {} cores, so its times say little about {} threads",
                               cores, options.threads));
   }
+  if (problem.target.is_gpu() && options.objective == Objective::Time &&
+      strategies.front() != Strategy::Model && !find_gpu())
+    note(options,
+         "found no GPU, so candidates are judged by the model of occupancy and traffic, and not "
+         "timed");
   std::optional<Wisdom> wisdom;
   if (options.wisdom) {
     settings.rivals = rivals_from(wisdom.emplace(*options.wisdom), problem);

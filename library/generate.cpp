@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "codegen/emit_cuda.hpp"
+#include "codegen/emit_harness.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
 #include "library/choose.hpp"
 #include "library/names.hpp"
 #include "library/variants.hpp"
+#include "runtime/build.hpp"
 #include "runtime/files.hpp"
 #include "search/ranking.hpp"
 #include "search/wisdom.hpp"
@@ -30,11 +33,12 @@ ManyCode many_code(const Problem& problem, const Ruletree& tree, NetworkCache& n
 
 /// The command in canonical form: it has the options that differ from their defaults, and no
 /// search.
-std::string command_for(const Problem& problem, const std::string& name, bool many,
+std::string command_for(const Problem& problem, const std::string& name, const Options& options,
                         const std::string& isas, const std::string& ruletrees) {
-  return fmt::format("volute gen '{}' --name {} {}{} --ruletree '{}'",
+  return fmt::format("volute gen '{}' --name {} {}{}{} --ruletree '{}'",
                      to_string(problem.specification.formula), name,
-                     options_text(problem, false, isas), many ? " --many" : "", ruletrees);
+                     options_text(problem, false, isas), options.many ? " --many" : "",
+                     options.device_function ? " --device-function" : "", ruletrees);
 }
 
 }  // namespace
@@ -55,33 +59,46 @@ Generated generate(const Formula& formula, const Options& options) {
     if (problem.target.isa->on_host()) own = variants.size();
     variants.push_back({implement(tree, problem.arrays, problem.target, networks)});
     if (options.many) variants.back().many = many_code(problem, tree, networks);
-    names.push_back(each.isa);
+    names.emplace_back(problem.target.isa->name);
   }
 
   const Problem& problem = problems[own];
   const std::string isas = fmt::format("{}", fmt::join(names, ",")),
                     ruletrees = ruletrees_text(all_options, trees);
-  const Function function{name, problem.specification,
-                          command_for(problem, name, options.many, isas, ruletrees),
-                          std::move(variants)};
+  Function function{name, problem.specification,
+                    command_for(problem, name, options, isas, ruletrees), std::move(variants)};
   if (function.table_bytes() > max_table_bytes) {
     throw BadInput(
         fmt::format("the {} versions of {} need {} MiB of tables together, and the limit is 1 GiB",
                     function.codes().size(), brief(formula), function.table_bytes() >> 20),
         "each instruction set has its own, and so has --many: ask for fewer");
   }
+  if (options.device_function) function.block = implement_in_block(trees[own], problem, networks);
   const Code& code = function.variants[own].code;
-  return {problem.specification,  isas,         ruletrees,
-          problem.target,         trees[own],   emit_c(function),
-          count_operations(code), code.threads, function.work_bytes(),
-          function.table_bytes()};
+  Generated generated{
+      problem.specification,  isas,         ruletrees,
+      problem.target,         trees[own],   code.grid ? emit_cuda(function) : emit_c(function),
+      count_operations(code), code.threads, function.work_bytes(),
+      function.table_bytes()};
+  if (!code.grid) return generated;
+  for (const auto& [launch, count] : launches_of(*code.grid)) generated.launches += count;
+  generated.ragged_batch = ragged_batch(code);
+  if (options.harness)
+    generated.harness = emit_harness(function, Sketch(problem.specification, options.precision));
+  return generated;
 }
 
 std::vector<std::filesystem::path> save(const Generated& generated,
                                         const std::filesystem::path& folder) {
-  const auto& [name, header, source] = generated.sources;
-  write_files(folder, {{name + ".h", header}, {name + ".c", source}});
-  return {(folder / (name + ".h")).lexically_normal(), (folder / (name + ".c")).lexically_normal()};
+  std::vector<File> files;
+  add_files(generated.sources, files);
+  if (!generated.harness.empty())
+    files.push_back({generated.sources.name + "_harness.cu", generated.harness});
+  write_files(folder, files);
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(files.size());
+  for (const File& file : files) paths.push_back((folder / file.name).lexically_normal());
+  return paths;
 }
 
 }  // namespace volute

@@ -1,4 +1,4 @@
-// A formula and options in, C sources out.
+// A formula and options in, C or CUDA sources out.
 #pragma once
 
 #include <cstdint>
@@ -26,13 +26,21 @@ struct Generated {
   Size threads;
   Size work_bytes;
   Size table_bytes;
+
+  // For a GPU.
+  Size launches = 0;
+  /// The batch that a check uses unless the request has one.
+  Size ragged_batch = 0;
+  /// The text of NAME_harness.cu, if it was asked for.
+  std::string harness{};
 };
 
 /// Throws BadInput for a request that is not valid, and Unavailable if a timed search cannot run
 /// here.
 Generated generate(const Formula& formula, const Options& options);
 
-/// Writes NAME.h and NAME.c into the folder, both or neither, and gives their paths.
+/// Writes the header, the source and any harness into the folder, all or none, and gives their
+/// paths.
 std::vector<std::filesystem::path> save(const Generated& generated,
                                         const std::filesystem::path& folder);
 

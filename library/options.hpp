@@ -9,9 +9,12 @@
 
 namespace volute {
 
+enum class Backend { Cpu, Cuda };
+
 /// docs/commands.md explains these under their flags.
 struct Options {
   Precision precision = Precision::F64;
+  Backend target = Backend::Cpu;
   /// One name, or `portable` or names between commas for a function with several variants.
   std::string isa = "native";
   Size threads = 1;
@@ -22,6 +25,9 @@ struct Options {
   DataLayout layout{};
   /// Whether there is also NAME_many, with its count, strides and distances as arguments.
   bool many = false;
+  /// For CUDA: whether the header has a __device__ function, and whether there is a harness.
+  bool device_function = false;
+  bool harness = false;
 
   /// Without one, the wisdom's entry is used if there is one, and else the untimed default.
   std::optional<Strategy> search;

@@ -53,6 +53,7 @@ std::string ruletree_for(const Isa& isa, const std::string& text) {
 }  // namespace
 
 std::vector<Options> options_of_variants(const Options& options) {
+  if (options.target == Backend::Cuda) return {options};
   const std::vector<const Isa*> isas = find_isas(options.isa);
   const bool timed = options.objective == Objective::Time &&
                      options.search.value_or(Strategy::Model) != Strategy::Model;

@@ -66,7 +66,7 @@ std::vector<Shuffle> neon_shuffles(Size block_lanes) {
 }
 
 bool always() { return true; }
-[[maybe_unused]] bool never() { return false; }
+bool never() { return false; }
 
 #if defined(__x86_64__)
 constexpr auto host_has_sse2 = always, host_has_neon = never;
@@ -126,6 +126,16 @@ const std::vector<Isa>& all_isas() {
        .on_host = host_has_neon},
   };
   return isas;
+}
+
+const Isa& cuda_isa() {
+  static const Isa isa{.name = "cuda",
+                       .registers = 64,
+                       .fma = true,
+                       .negated_addends = true,
+                       .on_host = never,
+                       .gpu = true};
+  return isa;
 }
 
 const Isa& find_isa(std::string_view name) {

@@ -59,10 +59,15 @@ struct Isa {
   std::vector<Shuffle> (*shuffles)(Size block_lanes) = nullptr;
   /// Whether the processor that runs this program has the instructions.
   bool (*on_host)() = nullptr;
+  /// The instructions are those of one thread of a GPU.
+  bool gpu = false;
 };
 
 /// Every instruction set. Of those that one processor can run, the later is the faster.
 const std::vector<Isa>& all_isas();
+
+/// That of --target cuda. It is not among all_isas(), which are those of processors.
+const Isa& cuda_isa();
 
 /// The instruction set with this name, where `native` is the fastest one on this processor. Throws
 /// BadInput for an unknown name.
@@ -85,6 +90,7 @@ struct Target {
   /// How many threads the work may be divided among.
   Size threads = 1;
 
+  [[nodiscard]] bool is_gpu() const { return isa->gpu; }
   /// The lanes of a whole vector, and of one block.
   [[nodiscard]] Size lanes() const { return lanes_in(isa->vector_bytes); }
   [[nodiscard]] Size block_lanes() const { return lanes_in(isa->block_bytes); }

@@ -22,12 +22,12 @@ Program with_copy(Program program, Side side, const Arrays& arrays) {
 
 }  // namespace
 
-Program in_arrays(Program program, const Arrays& arrays) {
+Program in_arrays(Program program, const Arrays& arrays, Copies copies) {
   const bool interleaved = arrays.interleaves_batch();
-  if (!merge_arrays(program, Side::Gather, arrays.in, interleaved))
+  if (copies.in || !merge_arrays(program, Side::Gather, arrays.in, interleaved))
     program = with_copy(std::move(program), Side::Gather, arrays);
   Program direct = program;
-  const bool merged = merge_arrays(direct, Side::Scatter, arrays.out, interleaved);
+  const bool merged = !copies.out && merge_arrays(direct, Side::Scatter, arrays.out, interleaved);
   program = merged && (!arrays.in_place || reads_before_it_writes(direct))
                 ? std::move(direct)
                 : with_copy(std::move(program), Side::Scatter, arrays);

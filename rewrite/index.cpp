@@ -62,6 +62,20 @@ Index::Index(Term term) {
   if (term.extent > 1 && term.coefficient != 0) terms_.push_back(std::move(term));
 }
 
+bool Index::is_arithmetic() const {
+  return std::all_of(terms_.begin(), terms_.end(), [](const Term& term) {
+    return !term.opaque || ((term.opaque->kind == Opaque::Kind::Quotient ||
+                             term.opaque->kind == Opaque::Kind::Remainder) &&
+                            term.opaque->argument.is_arithmetic());
+  });
+}
+
+bool Index::is_even() const {
+  return constant_ % 2 == 0 && std::all_of(terms_.begin(), terms_.end(), [](const Term& term) {
+           return term.coefficient % 2 == 0;
+         });
+}
+
 Size Index::lowest() const {
   Size bound = constant_;
   for (const Term& term : terms_) bound += std::min<Size>(term.coefficient, 0) * (term.extent - 1);
@@ -220,6 +234,15 @@ std::optional<Refinement> cut_at(const Index& index, Size bound) {
 }
 
 std::string to_string(const Index& index) { return to_string(index, readable_text); }
+
+std::string c_expression(const Index& index) {
+  return to_string(index, [](const Opaque& digit) {
+    const std::string argument = c_expression(digit.argument);
+    return fmt::format(
+        fmt::runtime(argument.find(' ') == std::string::npos ? "({} {} {})" : "(({}) {} {})"),
+        argument, digit.kind == Opaque::Kind::Quotient ? '/' : '%', digit.modulus);
+  });
+}
 
 std::string to_string(const Index& index,
                       const std::function<std::string(const Opaque&)>& opaque_text) {

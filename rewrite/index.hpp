@@ -43,6 +43,10 @@ class Index {
 
   [[nodiscard]] bool is_constant() const { return terms_.empty(); }
   [[nodiscard]] bool is_affine() const { return terms_.empty() || !terms_.back().opaque; }
+  /// Whether it takes no more than divisions by constants to evaluate.
+  [[nodiscard]] bool is_arithmetic() const;
+  /// Whether its constant and all its coefficients are multiples of 2.
+  [[nodiscard]] bool is_even() const;
   [[nodiscard]] Size lowest() const;
   [[nodiscard]] Size highest() const;
   /// The coefficient of a variable, outside opaque terms.
@@ -129,6 +133,8 @@ std::optional<Refinement> cut_at(const Index& index, Size bound);
 
 /// A variable's name is `i` and its number.
 std::string to_string(const Index& index);
+/// An arithmetic index as an expression of C.
+std::string c_expression(const Index& index);
 /// The same, with another text for the opaque terms.
 std::string to_string(const Index& index,
                       const std::function<std::string(const Opaque&)>& opaque_text);

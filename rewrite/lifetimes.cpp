@@ -49,6 +49,20 @@ std::vector<Lifetime> lifetimes_of(const Program& program) {
   return lifetimes;
 }
 
+std::vector<std::vector<std::size_t>> share_buffers(const std::vector<Lifetime>& lifetimes) {
+  std::vector<std::vector<std::size_t>> buffers;
+  for (std::size_t next = 0; next < lifetimes.size(); ++next) {
+    auto buffer = std::find_if(buffers.begin(), buffers.end(), [&](const auto& tenants) {
+      return std::none_of(tenants.begin(), tenants.end(), [&](std::size_t other) {
+        return lifetimes[other].meets(lifetimes[next]);
+      });
+    });
+    if (buffer == buffers.end()) buffer = buffers.emplace(buffer);
+    buffer->push_back(next);
+  }
+  return buffers;
+}
+
 Size output_free_from(const Program& program, const std::vector<Lifetime>& lifetimes,
                       Size footprint) {
   const Vector& output = program.vectors[Program::output];

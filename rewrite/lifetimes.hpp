@@ -24,6 +24,10 @@ struct Lifetime {
 /// and outside a nest lives through all of the nest.
 std::vector<Lifetime> lifetimes_of(const Program& program);
 
+/// Puts each lifetime in turn into the first buffer in which it meets no other, and gives the
+/// numbers of each buffer's tenants.
+std::vector<std::vector<std::size_t>> share_buffers(const std::vector<Lifetime>& lifetimes);
+
 /// The first stage from which the output's memory is free to hold another vector of this footprint.
 Size output_free_from(const Program& program, const std::vector<Lifetime>& lifetimes,
                       Size footprint);

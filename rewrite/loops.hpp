@@ -163,6 +163,7 @@ enum class Storage {
   Output,
   Work,
   Private,  ///< scratch memory of which each thread has a copy
+  Shared,   ///< the shared memory of a block of GPU threads
   Registers,
 };
 

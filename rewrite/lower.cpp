@@ -214,14 +214,16 @@ class Lowering {
 
 }  // namespace
 
+Program lower_dense(const Formula& formula, Domain domain, const Target& target) {
+  const Vector input{formula.cols() * parts_of(domain), domain};
+  return Lowering(target, input.length).chain(factors_of(formula, domain), input, {});
+}
+
 Program lower(const Formula& formula, const Arrays& arrays, const Target& target) {
   const Formula batch = identity(arrays.in.batch.extent);
   const Formula whole =
       arrays.interleaves_batch() ? tensor(formula, batch) : tensor(batch, formula);
-  const Domain domain = arrays.in.domain;
-  const Vector input{whole.cols() * parts_of(domain), domain};
-  return in_arrays(Lowering(target, input.length).chain(factors_of(whole, domain), input, {}),
-                   arrays);
+  return in_arrays(lower_dense(whole, arrays.in.domain, target), arrays);
 }
 
 }  // namespace volute

@@ -10,4 +10,7 @@ namespace volute {
 /// takes it.
 Program lower(const Formula& formula, const Arrays& arrays, const Target& target);
 
+/// The same for contiguous data of this kind, before in_arrays().
+Program lower_dense(const Formula& formula, Domain domain, const Target& target);
+
 }  // namespace volute

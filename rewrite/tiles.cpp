@@ -1,11 +1,9 @@
 // Tiling: the four-step algorithm with buffers, for any breakdown.
 //
-// A stage's kernel works on one digit of the index, and its loops carry the other digits from the
-// source to the target unchanged. A digit that every stage of a run only carries can be fixed for
-// the whole run. Fixing enough of them leaves a tile that fits in the cache, and the vectors
-// between the stages shrink to dense buffers, which no power-of-two stride upsets. The lowest
-// digits of the source and of the target stay inside the tile, so that it reads and writes whole
-// rows of lines; where those are different digits, the tile is a blocked transposition.
+// Fixing enough of the strands of a run of stages leaves a tile that fits in the cache, and the
+// vectors between the stages shrink to dense buffers, which no power-of-two stride upsets. The
+// lowest digits of the source and of the target stay inside the tile, so that it reads and writes
+// whole rows of lines; where those are different digits, the tile is a blocked transposition.
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -13,6 +11,7 @@
 
 #include "rewrite/lifetimes.hpp"
 #include "rewrite/passes.hpp"
+#include "rewrite/strands.hpp"
 #include "rewrite/threads.hpp"
 #include "rewrite/tidy.hpp"
 
@@ -30,56 +29,6 @@ constexpr double row_overhead = 192;
 constexpr double scattering_cost = 2;
 constexpr double cached_cost = 0.4;
 
-/// How far a variable moves all ports, or 0 if it does not move them alike and forwards.
-Size common_stride(const std::vector<Port>& ports, Variable variable) {
-  std::optional<Size> stride;
-  for (const Port& port : ports) {
-    if (!port) continue;
-    if (port->hides(variable) || stride.value_or(port->stride(variable)) != port->stride(variable))
-      return 0;
-    stride = port->stride(variable);
-  }
-  return std::max<Size>(stride.value_or(0), 0);
-}
-
-/// A digit that a run of stages carries.
-struct Strand {
-  Size extent;
-  /// Its stride in the source of each stage, and then in the target of the last.
-  std::vector<Size> strides;
-  /// The loop variable of each stage that holds it, and its weight in that.
-  std::vector<std::pair<Variable, Size>> holders;
-
-  /// Leaves out its lowest part, which has this extent.
-  void drop(Size low) {
-    extent /= low;
-    for (Size& stride : strides) stride *= low;
-    for (auto& [variable, weight] : holders) weight *= low;
-  }
-};
-
-/// The parts of the strands that one more stage carries on; its own loops if it is the first.
-std::vector<Strand> carried(const std::optional<std::vector<Strand>>& strands, const Piece& piece) {
-  std::vector<Strand> longer;
-  for (const Loop& loop : piece.loops) {
-    const Size from = common_stride(piece.gather, loop.variable),
-               to = common_stride(piece.scatter, loop.variable);
-    if (from == 0 || to == 0) continue;
-    for (Strand strand : strands.value_or(std::vector<Strand>{{loop.extent, {from}, {}}})) {
-      const Size stride = strand.strides.back();
-      const Size low = std::lcm(stride, from),
-                 high = std::gcd(stride * strand.extent, from * loop.extent);
-      if (high % low != 0 || high == low) continue;
-      strand.drop(low / stride);
-      strand.extent = high / low;
-      strand.strides.push_back(low / from * to);
-      strand.holders.emplace_back(loop.variable, low / from);
-      longer.push_back(std::move(strand));
-    }
-  }
-  return longer;
-}
-
 /// The parts of the strands that lie outside rows of so many reals, at both ends of the run.
 std::vector<Strand> outside_rows(std::vector<Strand> strands, Size row) {
   for (Strand& strand : strands) {
@@ -92,30 +41,6 @@ std::vector<Strand> outside_rows(std::vector<Strand> strands, Size row) {
     return a.strides.front() < b.strides.front();
   });
   return strands;
-}
-
-Size tiles_of(const std::vector<Strand>& strands) {
-  Size tiles = 1;
-  for (const Strand& strand : strands) tiles *= strand.extent;
-  return tiles;
-}
-
-/// Takes the strands' digits, which are 0, out of indices into the vector with this number in the
-/// run. Gives false if some index reaches into them.
-bool close_up(std::vector<Port>& ports, std::vector<Strand> strands, std::size_t vector) {
-  std::sort(strands.begin(), strands.end(), [&](const Strand& a, const Strand& b) {
-    return a.strides[vector] > b.strides[vector];
-  });
-  for (const Strand& strand : strands) {
-    const Size low = strand.strides[vector];
-    for (Port& port : ports) {
-      if (!port) continue;
-      const Division parts = divide(*port, low * strand.extent);
-      if (parts.remainder.highest() >= low) return false;
-      port = parts.quotient * low + parts.remainder;
-    }
-  }
-  return true;
 }
 
 /// The value of each strand's digit in the tile with this number.
@@ -133,21 +58,9 @@ std::vector<Index> digits_of(Index tile, const std::vector<Strand>& strands) {
 /// its loops.
 std::optional<Piece> within_tile(Piece piece, const std::vector<Strand>& strands,
                                  std::size_t stage) {
-  std::vector<std::size_t> order(strands.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return strands[a].holders[stage] > strands[b].holders[stage];
-  });
-  std::vector<Variable> variables(strands.size());
-  for (const std::size_t i : order) {
-    const auto [variable, weight] = strands[i].holders[stage];
-    const Size top = weight * strands[i].extent, extent = loop_of(piece, variable).extent;
-    if (extent % top != 0) return std::nullopt;
-    if (extent > top) piece = refine(piece, {Refinement::Kind::Split, variable, top}).front();
-    variables[i] = weight > 1 ? piece.free_variable() : variable;
-    if (weight > 1) piece = refine(piece, {Refinement::Kind::Split, variable, weight}).front();
-  }
-
+  const std::optional<std::vector<Variable>> split = split_out(piece, strands, stage);
+  if (!split) return std::nullopt;
+  const std::vector<Variable>& variables = *split;
   const Loop tile{piece.free_variable(), tiles_of(strands)};
   const auto with_digits = [&](const Index& number) {
     const std::vector<Index> digits = digits_of(number, strands);
@@ -243,7 +156,7 @@ class Tiler {
                                            passes_[first + 1].cost};
     if (stage == nullptr) return;
     const Size real = bytes_of(target_.precision), threads = target_.threads;
-    std::vector<Strand> strands = carried(std::nullopt, stage->pieces[0]);
+    std::vector<Strand> strands = strands_of(*stage);
     Size bytes = 0;
     for (Size stages = 2; stages <= most_stages; ++stages) {
       const VectorId between = stage->target;
@@ -251,7 +164,7 @@ class Tiler {
       if (stage == nullptr || stage->source != between ||
           lifetimes_[between].last != lifetimes_[between].first + 1)
         return;
-      strands = carried(strands, stage->pieces[0]);
+      strands = carried(strands, *stage);
       bytes = std::max(bytes, program_.vectors[between].length * real);
       if (bytes <= tile_bytes && threads == 1) continue;
       for (Size row = Caches::line_bytes; row <= longest_row_bytes; row *= 2) {

@@ -21,6 +21,19 @@ int Callable::operator()(const std::vector<void*>& pointers) const {
   });
 }
 
+int Callable::launch(const std::vector<void*>& pointers, Size batch) const {
+  return spread(pointers, [&](auto... each) {
+    return library_.function<int(decltype(each)..., std::size_t, void*)>(name_)(each..., batch,
+                                                                                nullptr);
+  });
+}
+
+int Callable::through_host(const std::vector<void*>& pointers, Size batch) const {
+  return spread(pointers, [&](auto... each) {
+    return library_.function<int(decltype(each)..., std::size_t)>(name_ + "_host")(each..., batch);
+  });
+}
+
 int Callable::init() const { return library_.function<int()>(name_ + "_init")(); }
 
 std::function<void(Size)> Callable::repeated_work(const std::vector<void*>& pointers,

@@ -22,6 +22,12 @@ class Callable {
   [[nodiscard]] std::function<void(Size)> repeated_work(const std::vector<void*>& pointers,
                                                         void* work) const;
 
+  /// For a GPU: NAME on the default stream, and NAME_host.
+  [[nodiscard]] int launch(const std::vector<void*>& pointers, Size batch) const;
+  [[nodiscard]] int through_host(const std::vector<void*>& pointers, Size batch) const;
+
+  [[nodiscard]] const SharedLibrary& library() const { return library_; }
+
  private:
   SharedLibrary library_;
   std::string name_;

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "formula/error.hpp"
+#include "runtime/build.hpp"
 #include "runtime/files.hpp"
 #include "runtime/process.hpp"
 
@@ -42,9 +43,7 @@ constexpr const char* openmp_probe_source = R"(void count_threads(int *count) {
 }  // namespace
 
 Compiler Compiler::find(Size threads) {
-  const char* named = std::getenv("CC");
-  std::istringstream words(named != nullptr ? named : "");
-  const std::vector<std::string> command(std::istream_iterator<std::string>(words), {});
+  const std::vector<std::string> command = command_in("CC");
   std::vector<Compiler> choices{Compiler(command)};
   if (command.empty()) choices = {Compiler({"cc"}), Compiler({"gcc"}), Compiler({"clang"})};
 
@@ -81,26 +80,10 @@ void Compiler::enable_openmp() {
 std::variant<SharedLibrary, std::string> Compiler::build(const std::string& main,
                                                          std::span<const Sources> included,
                                                          SharedLibrary::Stay stay) const {
-  const TemporaryFolder folder;
   std::vector<File> files{{"all-functions.c", main}};
-  for (const Sources& function : included) {
-    files.push_back({function.name + ".h", function.header});
-    files.push_back({function.name + ".c", function.source});
-  }
-  write_files(folder.path(), files);
-
-  const std::string library = (folder.path() / "functions.so").string();
-  std::vector<std::string> command = command_;
-  command.insert(command.end(), {"-O2", "-shared", "-fPIC", "-fno-semantic-interposition", "-o",
-                                 library, (folder.path() / files.front().name).string(), "-lm"});
-  const std::optional<ProcessResult> result = run_process(command);
-  if (!result) return fmt::format("cannot run '{}'", command.front());
-  if (result->status != 0) {
-    return fmt::format("'{}' failed with status {} {:.2000}", fmt::join(command_, " "),
-                       result->status, result->output);
-  }
-  if (std::optional<SharedLibrary> loaded = SharedLibrary::open(library, stay)) return *loaded;
-  return "cannot load what it built: " + SharedLibrary::failure();
+  for (const Sources& function : included) add_files(function, files);
+  return build_library(command_, {"-O2", "-shared", "-fPIC", "-fno-semantic-interposition", "-lm"},
+                       files, stay);
 }
 
 std::vector<Callable> Compiler::compile_together(std::span<const Sources> functions) const {

@@ -80,7 +80,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
   const Formula& formula = specification.formula;
   const ErrorBound bound = error_bound(formula);
   bound_ = std::ldexp(static_cast<double>(bound.roundings), 1 - significant_bits(precision));
-  const bool named = formula.is<spl::Dft>() || formula.is<spl::Transform>();
+
   const Size reals = arrays_.in.batch.extent * std::max(arrays_.in.reals(), formula.rows());
   for (Size trial = 0; trial < std::clamp<Size>(sample_reals / reals, 1, most_trials); ++trial) {
     std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
@@ -88,7 +88,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
     const std::vector<Real> x = gathered(input, arrays_.in);
     std::vector<Real> results = exact_results(specification, reference, x);
     check_range(results, bound.gain, precision);
-    const Real size = named ? norm(results) : bound.gain * norm(x);
+    const Real size = error_scale(formula, x, results);
     trials_.push_back({std::move(input), std::move(results), size});
   }
 }

@@ -20,6 +20,11 @@ class SharedLibrary {
     return reinterpret_cast<Function*>(symbol(name));
   }
 
+  template <class Value>
+  [[nodiscard]] Value& variable(const std::string& name) const {
+    return *static_cast<Value*>(symbol(name));
+  }
+
  private:
   explicit SharedLibrary(void* handle);
   [[nodiscard]] void* symbol(const std::string& name) const;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "codegen/tables.hpp"
+#include "search/gpu_model.hpp"
 
 namespace volute {
 namespace {
@@ -45,9 +46,11 @@ Candidate assess(const Design& design, const Problem& problem, NetworkCache& net
   const OperationCount operations = candidate.operations = count_operations(code);
   candidate.falls_back =
       problem.wants_vectors() && 10 * operations.in_vectors < 9 * operations.total();
-  candidate.wastes_memory = code.work_bytes() > scratch_allowance(problem, code);
+  candidate.wastes_memory = !code.grid && code.work_bytes() > scratch_allowance(problem, code);
   candidate.bytes = estimate_bytes(code);
-  candidate.workload = workload_of(code);
+  const std::optional<GpuForecast> forecast =
+      code.grid ? std::optional(forecast_on_gpu(code)) : std::nullopt;
+  candidate.workload = forecast ? forecast->workload : workload_of(code);
   candidate.fingerprint = fingerprint_of(code);
 
   const double excess =
@@ -55,7 +58,8 @@ Candidate assess(const Design& design, const Problem& problem, NetworkCache& net
   candidate.surcharge = (1 + price_of_length * excess) *
                         (candidate.falls_back ? price_of_falling_back : 1) *
                         (candidate.wastes_memory ? price_of_wasting_memory : 1);
-  const double cycles = predicted_cycles(candidate.workload, problem.profile);
+  const double cycles =
+      forecast ? forecast->cycles : predicted_cycles(candidate.workload, problem.profile);
   const auto count = static_cast<double>(
       problem.objective == Objective::Bytes ? candidate.bytes : operations.total());
   candidate.cost = problem.objective == Objective::Time ? cycles * candidate.surcharge

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "formula/unrolled.hpp"
+#include "rewrite/shared_memory.hpp"
 
 namespace volute {
 namespace {
@@ -26,7 +27,20 @@ double mean_reals(const Formula& formula, const Context& context) {
          2;
 }
 
+/// On a GPU, in the time of so many instructions, a real goes through shared memory and through
+/// global memory.
+constexpr double exchange_instructions = 8;
+constexpr double pass_instructions = 72;
+/// The largest kernels that leave a GPU thread room for everything else, in 32-bit registers.
+constexpr double most_kernel_words = 68;
+
+bool is_beyond_cache(const Problem& problem) {
+  return problem.transform_bytes() >
+         (problem.target.is_gpu() ? unpadded_shared_bytes : Caches::second_level_bytes);
+}
+
 double traffic_of(const Problem& problem) {
+  if (problem.target.is_gpu()) return exchange_instructions * cycles_per_instruction;
   const Size bytes = 2 * problem.data_bytes();
   const double per_line = bytes <= Caches::first_level_bytes    ? 0
                           : bytes <= Caches::second_level_bytes ? 1
@@ -43,7 +57,7 @@ Estimator::Estimator(const Problem& problem, bool paired)
     : counts_operations_(problem.objective == Objective::Operations),
       counts_bytes_(problem.objective == Objective::Bytes),
       wants_vectors_(problem.wants_vectors()),
-      beyond_cache_(problem.transform_bytes() > Caches::second_level_bytes),
+      beyond_cache_(is_beyond_cache(problem)),
       target_(problem.target),
       lanes_(counts_operations_ ? 1 : ceil_div(target_.lanes(), paired ? 2 : 1)),
       parts_(paired ? 1 : 2),
@@ -72,6 +86,10 @@ bool Estimator::may_unroll(const Formula& formula, const Context& context) const
   const bool scalar =
       context.left * context.right == 1 && formula.linearity() != Linearity::ComplexMatrix;
   if (wants_vectors_ && scalar && formula.cols() > largest_scalar_kernel) return false;
+  if (target_.is_gpu() && !counts_operations_ &&
+      mean_reals(formula, context) * static_cast<double>(bytes_of(target_.precision)) >
+          most_kernel_words * Gpu::word_bytes)
+    return false;
   const bool small = counts_operations_
                          ? std::max(formula.rows(), formula.cols()) <= 256
                          : mean_reals(formula, context) <=
@@ -99,8 +117,9 @@ double Estimator::kernel(const Formula& formula, double instructions,
       vectors * std::max(0.0, std::log2(vectors / (0.8 * target_.isa->registers)));
   // Beyond the cache, each input of a kernel is a stream that the hardware has to follow.
   const double streams =
-      beyond_cache_ ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
-                    : 1;
+      beyond_cache_ && !target_.is_gpu()
+          ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
+          : 1;
   const double cycles =
       streams * (cycles_per_instruction * instructions + traffic_ * vectors + 0.5 * spills + 1);
   const auto filled = [&](Size extent) {
@@ -117,16 +136,36 @@ double Estimator::kernel(const Formula& formula, double instructions,
 }
 
 double Estimator::crowding(const Outline::Item& item, const Context& context) const {
-  if (counts_operations_ || counts_bytes_) return 1;
+  if (counts_operations_ || counts_bytes_ || target_.is_gpu()) return 1;
   const Size way_bytes = Caches::first_level_bytes / Caches::first_level_ways;
   const Size stride = item.right * parts_of(context.domain) * bytes_of(target_.precision);
   const Size in_one_set = item.formula.cols() * std::gcd(stride, way_bytes) / way_bytes;
   return in_one_set > Caches::first_level_ways ? 1.5 : 1;
 }
 
+double Estimator::launches(const Formula& formula, const Outline& outline,
+                           const Context& context) const {
+  // A block takes as many neighbouring transforms as fill a sector.
+  const auto bytes_in_block = [](const Formula& f) {
+    return std::max(f.rows(), f.cols()) * Gpu::sector_bytes;
+  };
+  if (bytes_in_block(formula) <= unpadded_shared_bytes) return 0;
+  double reals = 0;
+  for (const Outline::Item& item : outline.items) {
+    const bool computes =
+        item.kind == Outline::Item::Kind::Child || item.kind == Outline::Item::Kind::Kernel;
+    const Size bytes = bytes_in_block(item.formula);
+    if (computes && bytes <= unpadded_shared_bytes)
+      reals += item.count * mean_reals(item.formula, inside(context, item)) *
+               (2 * bytes > unpadded_shared_bytes ? 1.3 : 1);
+  }
+  return reals * pass_instructions * cycles_per_instruction;
+}
+
 double Estimator::overflow(const Formula& formula, const Outline& outline,
                            const Context& context) const {
   if (!beyond_cache_ || counts_operations_ || counts_bytes_) return 0;
+  if (target_.is_gpu()) return launches(formula, outline, context);
   const Size sides = std::max(formula.cols() * parts_of(context.domain),
                               formula.rows() * parts_of(formula.output_for(context.domain)));
   Size most = 0;

@@ -60,6 +60,10 @@ class Estimator {
                                 const Context& context) const;
 
  private:
+  /// On a GPU, the passes over global memory: one for each part that fits in a block, if the whole
+  /// does not.
+  [[nodiscard]] double launches(const Formula& formula, const Outline& outline,
+                                const Context& context) const;
   [[nodiscard]] Size representative(Size extent) const;
   /// How many iterations an instruction does on average, in a loop of this extent.
   [[nodiscard]] double occupancy(Size extent) const;

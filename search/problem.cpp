@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "codegen/select.hpp"
+#include "codegen/select_grid.hpp"
 #include "codegen/tables.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "rewrite/launches.hpp"
 #include "rewrite/passes.hpp"
 #include "search/ranking.hpp"
 
@@ -40,7 +42,21 @@ bool Problem::wants_vectors() const {
 
 Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target,
            NetworkCache& networks) {
+  if (target.is_gpu())
+    return select_instructions(to_grid(tree->expansion, arrays, target), arrays, target, networks);
   return select_instructions(to_loops(tree->expansion, arrays, target), target, networks);
+}
+
+Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCache& networks) {
+  const Arrays arrays = arrays_for(problem.specification.formula);
+  if (std::optional<Grid> grid = to_block(tree->expansion, arrays, problem.target)) {
+    Code code = select_instructions(std::move(*grid), arrays, problem.target, networks);
+    if (!code.computes_tables()) return code;
+  }
+  throw BadInput(
+      fmt::format("{} is too large for a device function", brief(problem.specification.formula)),
+      "one has at most 96 KiB of shared memory, 256 KiB of tables, and no power above 16; leave "
+      "out --device-function");
 }
 
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,

@@ -23,13 +23,14 @@ struct Problem {
   Problem(const Specification& what, const Target& where, Objective measure = Objective::Time)
       : specification(what),
         formula(what.matrix()),
-        arrays(what.arrays()),
+        arrays(where.is_gpu() ? what.arrays_of_one() : what.arrays()),
         target(where),
         objective(measure) {}
 
   Specification specification;
   /// What a ruletree breaks down: one transform of the batch, with its norm.
   Formula formula;
+  /// On a GPU, where the batch is an argument, those of one transform.
   Arrays arrays;
   Target target;
   Objective objective;
@@ -54,6 +55,9 @@ void check_tables(Size bytes, const Formula& formula, Precision precision);
 /// tables.
 Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target,
            NetworkCache& networks);
+
+/// The code of a GPU's __device__ function. Throws BadInput if the formula is too large for one.
+Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCache& networks);
 
 /// The complete code. Throws BadInput if its tables are past the limit.
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,

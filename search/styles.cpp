@@ -14,10 +14,17 @@ bool is_large(const Problem& problem) {
   return 2 * problem.data_bytes() >= Caches::second_level_bytes;
 }
 
+std::vector<Choice> choices_on_gpu(const Problem& problem) {
+  if (problem.objective == Objective::Operations) return {};
+  return {Choice::Busy,     Choice::Lean,   Choice::Crowded,  Choice::Sparse,
+          Choice::Buffered, Choice::Direct, Choice::Computed, Choice::Tableless};
+}
+
 }  // namespace
 
 std::vector<Choice> free_choices(const Problem& problem) {
   const Target& target = problem.target;
+  if (target.is_gpu()) return choices_on_gpu(problem);
   const bool timed = problem.objective == Objective::Time, vectors = target.lanes() > 1;
   const Size bytes = problem.data_bytes(),
              length = vectors ? ceil_div(problem.transform_bytes(), target.isa->vector_bytes) : 0;
@@ -47,6 +54,7 @@ std::vector<Choice> free_choices(const Problem& problem) {
 std::vector<Choices> starting_styles(const Problem& problem) {
   const Size vector_bytes = problem.target.isa->vector_bytes, bytes = problem.data_bytes();
   const bool small_code = problem.objective == Objective::Bytes;
+  if (problem.target.is_gpu()) return {{Choice::Computed}};
   Choices common;
   if ((bytes > Caches::first_level_bytes || problem.target.threads > 1) && !small_code)
     common = {Choice::DepthFirst};
@@ -77,6 +85,8 @@ std::vector<Choices> predictable_variations(Choices style, const Problem& proble
   std::vector<Choices> styles = variations(style, problem);
   std::erase_if(styles, [&](Choices other) {
     const Choices change = style ^ other;
+    // What wasted sectors cost depends on the caches, which the model of a GPU hardly knows.
+    if (problem.target.is_gpu()) return change.has(Choice::Direct);
     if (change == Choices{Choice::Overlap}) return registers;
     if (change == Choices{Choice::Compact}) return registers || !pairs;
     if (change == Choices{Choice::Blocked, Choice::Planar}) return pairs;

@@ -5,6 +5,7 @@
 #include "formula/error.hpp"
 #include "runtime/interruption.hpp"
 #include "runtime/timing.hpp"
+#include "search/gpu_stopwatch.hpp"
 #include "search/stopwatch.hpp"
 
 namespace volute {
@@ -24,13 +25,15 @@ constexpr std::size_t most_remembered = 4096;
 Unit unit_of(const Problem& problem, Strategy strategy) {
   if (problem.objective != Objective::Time)
     return problem.objective == Objective::Bytes ? Unit::Bytes : Unit::Operations;
-  return strategy == Strategy::Model ? Unit::PredictedCycles : Unit::Seconds;
+  const bool timed = strategy != Strategy::Model && (!problem.target.is_gpu() || find_gpu());
+  return timed ? Unit::Seconds : Unit::PredictedCycles;
 }
 
 std::unique_ptr<Meter> meter_for(Unit unit, const Problem& problem, std::uint64_t seed,
                                  NetworkCache& networks) {
-  if (unit == Unit::Seconds) return std::make_unique<Stopwatch>(problem, seed, networks);
-  return std::make_unique<Counter>();
+  if (unit != Unit::Seconds) return std::make_unique<Counter>();
+  if (problem.target.is_gpu()) return std::make_unique<GpuStopwatch>(problem, networks);
+  return std::make_unique<Stopwatch>(problem, seed, networks);
 }
 
 double final_seconds(const SearchOptions& options) {

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "formula/print.hpp"
-#include "machine/host.hpp"
 #include "runtime/files.hpp"
+#include "runtime/gpu.hpp"
 #include "search/stored.hpp"
 
 namespace volute {
@@ -130,7 +130,7 @@ WisdomEntry entry_for(const Problem& problem, const SearchResult& result) {
   const double cost = result.finalists.front().cost;
   return {to_string(problem.specification.formula),
           options_text(problem),
-          timed ? host_processor() : "",
+          timed ? machine_name(problem.target) : "",
           result.compiler,
           std::string(name_of(result.strategy)),
           result.unit == Unit::PredictedCycles ? std::nullopt
@@ -143,20 +143,25 @@ WisdomEntry entry_for(const Problem& problem, const SearchResult& result) {
 std::string options_text(const Problem& problem, bool with_objective, std::string_view isas) {
   const Specification& specification = problem.specification;
   const DataLayout& layout = specification.layout;
-  std::string text = fmt::format("--precision {} --isa {}", name_of(problem.target.precision),
-                                 isas.empty() ? problem.target.isa->name : isas);
+  // On a GPU the batch is an argument, and no part of the code.
+  const bool gpu = problem.target.is_gpu();
+  std::string text =
+      fmt::format("--precision {} --{} {}", name_of(problem.target.precision),
+                  gpu ? "target" : "isa", isas.empty() ? problem.target.isa->name : isas);
   if (problem.target.threads > 1) text += fmt::format(" --threads {}", problem.target.threads);
   if (with_objective && problem.objective != Objective::Time)
     text += fmt::format(" --objective {}", name_of(problem.objective));
   if (specification.norm != Norm::None)
     text += fmt::format(" --norm {}", name_of(specification.norm));
-  if (layout.batch > 1) text += fmt::format(" --batch {}", layout.batch);
-  const Arrays usual = arrays_for(
-      specification.formula,
-      {layout.batch, {layout.in.stride}, {layout.out.stride}, layout.split, layout.in_place});
+  if (layout.batch > 1 && !gpu) text += fmt::format(" --batch {}", layout.batch);
+  const Arrays usual = arrays_for(specification.formula, {problem.arrays.in.batch.extent,
+                                                          {layout.in.stride},
+                                                          {layout.out.stride},
+                                                          layout.split,
+                                                          layout.in_place});
   const auto add = [&](std::string_view side, const Spacing& spacing, bool has_usual_distance) {
     if (spacing.stride > 1) text += fmt::format(" --{}-stride {}", side, spacing.stride);
-    if (layout.batch > 1 && !has_usual_distance)
+    if ((layout.batch > 1 || gpu) && !has_usual_distance)
       text += fmt::format(" --{}-dist {}", side, spacing.distance.value());
   };
   add("in", layout.in, usual.in.batch.stride == problem.arrays.in.batch.stride);
@@ -173,7 +178,7 @@ Wisdom::Wisdom(std::filesystem::path file) : file_(std::move(file)) {
 
 std::vector<WisdomEntry> Wisdom::entries_for(const Problem& problem) const {
   const std::string formula = to_string(problem.specification.formula),
-                    options = options_text(problem), host = host_processor();
+                    options = options_text(problem), host = machine_name(problem.target);
   std::vector<WisdomEntry> found;
   std::copy_if(entries_.begin(), entries_.end(), std::back_inserter(found),
                [&](const WisdomEntry& entry) {

@@ -7,10 +7,11 @@ volute_configure(volute_tests)
 target_link_libraries(volute_tests PRIVATE volute_library Catch2::Catch2 nlohmann_json::nlohmann_json
                                            Threads::Threads)
 target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:volute>"
-                           VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde")
+                           VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"
+                           VOLUTE_SHIM_HEADERS="${PROJECT_SOURCE_DIR}/runtime/shim")
 set_target_properties(volute_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(volute_tests volute)
 
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)
-catch_discover_tests(volute_tests)
+catch_discover_tests(volute_tests PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped for want of")

@@ -12,9 +12,9 @@ CProject::CProject(const std::vector<Generated>& functions) {
   std::string all;
   for (const Generated& function : functions) {
     save(function, folder_.path());
-    all += "#include \"" + function.sources.name + ".c\"\n";
+    all += "#include \"" + function.sources.name + function.sources.ending + "\"\n";
   }
-  if (!functions.empty()) write("all.c", all);
+  if (!functions.empty()) write("all" + functions.front().sources.ending, all);
 }
 
 void CProject::write(const std::string& name, const std::string& text) const {

@@ -12,7 +12,7 @@ namespace volute::test {
 /// A folder in which generated files are built the way a user would build them.
 class CProject {
  public:
-  /// Saves each function's files, and `all.c`, which includes them all.
+  /// Saves each function's files, and `all.c` or `all.cu`, which includes them all.
   explicit CProject(const std::vector<Generated>& functions);
 
   void write(const std::string& name, const std::string& text) const;

@@ -24,6 +24,7 @@ std::vector<Real> input_for(const Formula& formula) {
 }
 
 Options options_for(const Target& target) {
+  if (target.is_gpu()) return {.precision = target.precision, .target = Backend::Cuda};
   return {.precision = target.precision,
           .isa = std::string(target.isa->name),
           .threads = target.threads};

@@ -218,7 +218,8 @@ Choices Random::style() {
   }
   for (const Choice choice :
        {Choice::Narrow, Choice::Overlap, Choice::Planar, Choice::Registers, Choice::Buffered,
-        Choice::LoadsFirst, Choice::Factored, Choice::Prefetch}) {
+        Choice::LoadsFirst, Choice::Factored, Choice::Prefetch, Choice::Busy, Choice::Lean,
+        Choice::Crowded, Choice::Sparse, Choice::Direct, Choice::Computed, Choice::Tableless}) {
     if (one_in(4)) choices = choices | Choices{choice};
   }
   return choices;

@@ -1,0 +1,49 @@
+#include "cli/generated.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+#include "formula/print.hpp"
+
+namespace volute::cli {
+
+Generated generate_with_progress(const Formula& formula, const Options& options) {
+  return generate(formula, with_reporting(options, formula));
+}
+
+double vector_share(const OperationCount& ops) {
+  return ops.total() == 0 ? 0
+                          : static_cast<double>(ops.in_vectors) / static_cast<double>(ops.total());
+}
+
+Json describe(const Generated& generated) {
+  const OperationCount& ops = generated.operations;
+  Json report{{"formula", to_string(generated.specification.formula)},
+              {"name", generated.sources.name},
+              {"ruletree", generated.ruletrees},
+              {"isa", generated.isas},
+              {"variant", generated.target.isa->name},
+              {"threads", generated.threads},
+              {"precision", name_of(generated.target.precision)},
+              {"work_bytes", generated.work_bytes},
+              {"table_bytes", generated.table_bytes},
+              {"ops", json_of(ops)},
+              {"vector_share", vector_share(ops)},
+              {"target", generated.target.is_gpu() ? "cuda" : "cpu"}};
+  if (generated.target.is_gpu()) report["launches"] = generated.launches;
+  return report;
+}
+
+std::string title(const Generated& generated) {
+  const Target& target = generated.target;
+  std::string text = fmt::format("{}, {}, {}", brief(generated.specification.formula),
+                                 name_of(target.precision), target.isa->name);
+  if (generated.isas != target.isa->name) text += fmt::format(" here (of {})", generated.isas);
+  if (target.is_gpu())
+    text += fmt::format(", {} launch{}", generated.launches, generated.launches == 1 ? "" : "es");
+  if (target.threads > 1)
+    text += fmt::format(", {} of {} threads", generated.threads, target.threads);
+  return text;
+}
+
+}  // namespace volute::cli

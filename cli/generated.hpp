@@ -1,0 +1,19 @@
+// What the commands that generate code have in common.
+#pragma once
+
+#include <string>
+
+#include "cli/report.hpp"
+#include "library/generate.hpp"
+
+namespace volute::cli {
+
+Generated generate_with_progress(const Formula& formula, const Options& options);
+
+/// The part of the operations that is in vector instructions.
+double vector_share(const OperationCount& ops);
+
+Json describe(const Generated& generated);
+std::string title(const Generated& generated);
+
+}  // namespace volute::cli

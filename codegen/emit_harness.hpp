@@ -1,0 +1,24 @@
+// A stand-alone program that verifies a function on a GPU, and times it beside cuFFT and a copy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codegen/function.hpp"
+
+namespace volute {
+
+/// What a harness knows of the exact results. See harness/sketch.h.
+struct Sketch {
+  Sketch(const Specification& specification, Precision precision);
+
+  std::vector<Real> sums;
+  /// For each input, the norm to which its error is relative.
+  std::vector<Real> sizes;
+  double bound;
+};
+
+/// The text of NAME_harness.cu.
+std::string emit_harness(const Function& function, const Sketch& sketch);
+
+}  // namespace volute

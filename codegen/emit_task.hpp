@@ -1,0 +1,31 @@
+// What one thread does for a task, as statements of CUDA C++.
+#pragma once
+
+#include <string>
+
+#include "codegen/c_writer.hpp"
+#include "codegen/device_functions.hpp"
+
+namespace volute {
+
+struct TaskInBlock {
+  const Launch& launch;
+  const BlockStage& stage;
+  const Task& task;
+  const Routine& routine;
+  /// The name of its array of loaded values.
+  std::string values;
+  /// Whether the block may have more threads than the launch says.
+  bool spare_threads;
+};
+
+enum class TaskPart { Loads, Rest, Both };
+
+/// The statements rely on the launch's pointers, `thread`, and where they need them on `live`, the
+/// block's units that exist, and on `start`, the number of its first unit within its transform.
+void emit_task(const TaskInBlock& task, TaskPart part, DeviceFunctions& functions, CWriter& writer);
+
+/// The name of the pointer at which a region's storage starts for the block.
+std::string base_name(const Code& code, const Region& region, Size array);
+
+}  // namespace volute

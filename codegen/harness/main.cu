@@ -1,0 +1,220 @@
+// What follows is the same in every harness.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace volute_harness {
+
+using Contender = std::function<void()>;
+
+void require(int status, const char* what) {
+  if (status == cudaSuccess) return;
+  std::fprintf(stderr, "error: %s: %s\n", what, cudaGetErrorString((cudaError_t)status));
+  std::exit(status == cudaErrorMemoryAllocation ? 3 : 1);
+}
+
+size_t reals_of(const Side& side) { return side.rows * side.columns * side.parts; }
+
+/// Where a real of a transform lies in its array.
+size_t place_of(const Side& side, size_t transform, size_t real) {
+  const size_t value = real / side.parts;
+  return transform * side.distance + value / side.columns * side.row_stride +
+         value % side.columns * side.column_stride + (side.arrays == 1 ? real % side.parts : 0);
+}
+
+size_t array_of(const Side& side, size_t real) { return real % side.arrays; }
+
+size_t length_of(const Side& side, size_t batch) {
+  return place_of(side, batch - 1, reals_of(side) - 1) + 1;
+}
+
+/// Transforms take the sketched inputs in turn, each time with another exact factor, so that a
+/// result in the wrong place is seen.
+double factor_of(size_t transform) {
+  const int turn = (int)(transform / inputs % 7);
+  return std::ldexp(turn % 2 != 0 ? -1.0 : 1.0, turn - 3);
+}
+
+/// The device memory of one call. All that holds no input starts as NaN.
+class Batch {
+ public:
+  explicit Batch(size_t count)
+      : count_(count),
+        room_((std::max(length_of(in_side, count), length_of(out_side, count)) + 63) / 64 * 64),
+        first_out_(in_place ? 0 : in_side.arrays),
+        before_(room_ * (first_out_ + out_side.arrays), (Real)NAN) {
+    const size_t reals = reals_of(in_side);
+    // Where inputs overlap, the first ones win, and only they are judged.
+    for (size_t i = count; i-- > 0;) {
+      for (size_t real = 0; real < reals; ++real) {
+        before_[array_of(in_side, real) * room_ + place_of(in_side, i, real)] =
+            (Real)(factor_of(i) * volute_sketch::input(i % inputs * reals + real));
+      }
+    }
+    require(cudaMalloc((void**)&memory_, bytes()), "cannot allocate the arrays");
+    require(cudaMalloc(&work_, work_bytes(count) + 1), "cannot allocate the scratch");
+    require(cudaMemcpy(memory_, before_.data(), bytes(), cudaMemcpyHostToDevice), "cannot copy");
+  }
+  Batch(const Batch&) = delete;
+  ~Batch() {
+    cudaFree(memory_);
+    cudaFree(work_);
+  }
+
+  Real* in() const { return memory_; }
+  Real* out() const { return memory_ + first_out_ * room_; }
+
+  void run() const {
+    Real* const from[] = {in(), in() + room_};
+    Real* const to[] = {out(), out() + room_};
+    require(transform(from, to, count_, work_), "the transform failed");
+  }
+
+  /// The relative error of one run, which is infinite if it writes where it must not.
+  double error() const {
+    run();
+    std::vector<Real> after(before_.size());
+    require(cudaMemcpy(after.data(), memory_, bytes(), cudaMemcpyDeviceToHost), "the run failed");
+    const size_t reals = reals_of(out_side), used = std::min<size_t>(reals, volute_sketch::sums);
+    long double errors = 0, sizes = 0;
+    for (size_t i = 0; i < count_; ++i) {
+      const size_t first = i % inputs * reals;
+      std::vector<long double> sums(sketch + first, sketch + first + used);
+      for (size_t real = 0; real < reals; ++real) {
+        const size_t at =
+            (first_out_ + array_of(out_side, real)) * room_ + place_of(out_side, i, real);
+        sums[real % used] -=
+            volute_sketch::sign(first + real) * after[at] / (long double)factor_of(i);
+        after[at] = before_[at];
+      }
+      if (i >= inputs_apart) continue;
+      for (const long double sum : sums) errors += sum * sum;
+      sizes += sizes_of_results[i % inputs] * sizes_of_results[i % inputs];
+    }
+    const bool tidy = std::memcmp(after.data(), before_.data(), bytes()) == 0;
+    if (!tidy || std::isnan(errors)) return INFINITY;
+    return errors == 0 ? 0 : (double)std::sqrt(errors / sizes);
+  }
+
+ private:
+  size_t bytes() const { return before_.size() * sizeof(Real); }
+
+  size_t count_;
+  /// The reals that each array has, and the number of the output's first.
+  size_t room_;
+  size_t first_out_;
+  std::vector<Real> before_;
+  Real* memory_ = nullptr;
+  void* work_ = nullptr;
+};
+
+/// Nothing if cuFFT has no plan for the transform.
+Contender cufft_on(const Batch& batch, size_t count) {
+#if defined(PEER_TYPE) && !defined(VOLUTE_NO_CUFFT)
+  long long extents[] = {PEER_EXTENTS}, from[] = {PEER_IN_EMBED}, to[] = {PEER_OUT_EMBED};
+  cufftHandle plan;
+  size_t scratch;
+  if (cufftCreate(&plan) == CUFFT_SUCCESS &&
+      cufftMakePlanMany64(plan, (int)(sizeof extents / sizeof *extents), extents, from,
+                          in_side.column_stride / in_side.parts, in_side.distance / in_side.parts,
+                          to, out_side.column_stride / out_side.parts,
+                          out_side.distance / out_side.parts, PEER_TYPE, (long long)count,
+                          &scratch) == CUFFT_SUCCESS) {
+    return [plan, &batch] {
+      if (cufftXtExec(plan, batch.in(), batch.out(), PEER_DIRECTION) != CUFFT_SUCCESS)
+        require(cudaErrorUnknown, "cuFFT failed");
+    };
+  }
+#endif
+  (void)batch;
+  (void)count;
+  return nullptr;
+}
+
+/// The contenders alternate, and each one's fastest round counts.
+std::vector<double> race(const std::vector<Contender>& contenders) {
+  constexpr int rounds = 30, runs = 3;
+  std::vector<double> best(contenders.size(), INFINITY);
+  cudaEvent_t begin, end;
+  require(cudaEventCreate(&begin), "cannot make an event");
+  require(cudaEventCreate(&end), "cannot make an event");
+  for (int round = 0; round < rounds; ++round) {
+    for (size_t i = 0; i < contenders.size(); ++i) {
+      if (!contenders[i]) continue;
+      float milliseconds = 0;
+      contenders[i]();
+      require(cudaEventRecord(begin, 0), "cannot record an event");
+      for (int run = 0; run < runs; ++run) contenders[i]();
+      require(cudaEventRecord(end, 0), "cannot record an event");
+      require(cudaEventSynchronize(end), "a timed run failed");
+      require(cudaEventElapsedTime(&milliseconds, begin, end), "cannot read the events");
+      best[i] = std::min(best[i], milliseconds / 1e3 / runs);
+    }
+  }
+  return best;
+}
+
+void print_times(const Batch& batch, size_t count) {
+  // A copy that reads and writes as many bytes as the transform has to.
+  const size_t bytes = count * (reals_of(in_side) + reals_of(out_side)) / 2 * sizeof(Real);
+  char* spare = nullptr;
+  require(cudaMalloc((void**)&spare, 2 * bytes), "cannot allocate the arrays of the copy");
+  require(cudaMemset(spare, 1, 2 * bytes), "cannot fill the arrays of the copy");
+  const Contender copy = [&] {
+    require(cudaMemcpyAsync(spare + bytes, spare, bytes, cudaMemcpyDeviceToDevice, 0),
+            "cannot copy");
+  };
+  const Contender peer = cufft_on(batch, count);
+  const std::vector<double> times = race({[&] { batch.run(); }, copy, peer});
+  std::printf(", \"batch\": %zu, \"seconds\": %.6g, \"copy_seconds\": %.6g", count, times[0],
+              times[1]);
+  if (peer) std::printf(", \"cufft_seconds\": %.6g", times[2]);
+  cudaFree(spare);
+}
+
+/// Enough transforms to be far past the GPU's cache.
+size_t usual_batch() {
+  const size_t reals = std::max({reals_of(in_side), in_side.distance, out_side.distance});
+  return std::min(most_batch, std::max<size_t>(1, ((size_t)256 << 20) / sizeof(Real) / reals));
+}
+
+int run(int argc, char** argv) {
+  const std::string argument = argc > 1 ? argv[1] : "";
+  const bool timed = argument != "--check";
+  size_t count = timed_batch > 0 ? timed_batch : usual_batch();
+  char* end = nullptr;
+  if (timed && argc > 1) count = std::strtoull(argv[1], &end, 10);
+  if (argc > 2 || (end != nullptr && *end != '\0') || count < 1 || count > most_batch) {
+    std::fprintf(stderr, "usage: %s [--check | BATCH], with a batch from 1 to %zu\n", argv[0],
+                 most_batch);
+    return 2;
+  }
+  int devices = 0;
+  cudaDeviceProp properties;
+  if (cudaGetDeviceCount(&devices) != cudaSuccess || devices == 0) {
+    std::fprintf(stderr, "error: found no GPU\n");
+    return 3;
+  }
+  require(cudaGetDeviceProperties(&properties, 0), "cannot ask for the GPU's name");
+
+  double error = Batch(ragged_batch).error();
+  const Batch large(timed ? count : 1);
+  if (timed) error = std::max(error, large.error());
+  const bool passed = error <= bound;
+  std::printf(
+      "{\"name\": \"%s\", \"gpu\": \"%s\", \"error\": %.3g, \"bound\": %.3g, \"passed\": %s",
+      subject, properties.name, std::min(error, 1e300), bound, passed ? "true" : "false");
+  if (passed && timed) print_times(large, count);
+  std::printf("}\n");
+  return passed ? 0 : 1;
+}
+
+}  // namespace volute_harness
+
+int main(int argc, char** argv) { return volute_harness::run(argc, argv); }

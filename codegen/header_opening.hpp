@@ -1,0 +1,20 @@
+// The comment that opens a header, and says in words what its function does.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "codegen/function.hpp"
+
+namespace volute {
+
+/// A label and its text, filled to the width of a line of the comment.
+std::string fact(std::string_view label, const std::string& text);
+
+std::string operations_in_words(const Code& code);
+
+/// The comment, with these facts after those of the formula and its arrays, and the start of the
+/// include guard.
+std::string header_opening(const Function& function, const std::string& facts);
+
+}  // namespace volute

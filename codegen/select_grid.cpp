@@ -1,0 +1,108 @@
+#include "codegen/select_grid.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "codegen/kernel.hpp"
+#include "codegen/schedule.hpp"
+#include "codegen/tables.hpp"
+
+namespace volute {
+namespace {
+
+/// A larger table of twiddles does not stay in a multiprocessor's cache.
+constexpr Size largest_cached_table = Size{128} << 10;
+
+/// A thread divides faster than it loads, so only powers and listed orders go into the table.
+Pointer pointer_for(const Access& access, Table& indices) {
+  Index arithmetic(access.index.constant()), listed;
+  Size stride = 0;
+  for (const Term& term : access.index.terms()) {
+    const bool easy = Index(term).is_arithmetic();
+    (easy ? arithmetic : listed) += Index(term);
+    if (!easy) stride = std::gcd(stride, term.coefficient);
+  }
+  if (listed.is_constant()) return {.offset = arithmetic};
+  listed = divide(listed, stride).quotient;
+  std::vector<Index>& columns = indices.indices;
+  const auto column =
+      static_cast<int>(std::find(columns.begin(), columns.end(), listed) - columns.begin());
+  if (column == count_of(columns)) columns.push_back(listed);
+  return {.offset = arithmetic, .column = column, .column_stride = stride};
+}
+
+bool is_computable(const Scale& scale) {
+  return scale.entries.empty() &&
+         std::all_of(scale.roots.begin(), scale.roots.end(), [](const Scale::Root& root) {
+           return root.a.is_arithmetic() && root.b.is_arithmetic();
+         });
+}
+
+/// The kernel, from one array of registers to another.
+Block body_of(const Task& task, Choices choices, const KernelContext& context) {
+  std::vector<Node> inputs;
+  for (const Port& port : task.piece.gather)
+    inputs.push_back(port ? context.builder.access(Op::Load, 1, {0, count_of(inputs)}) : no_node);
+  const std::vector<Node> outputs = build_kernel(task.piece, choices, inputs, context);
+  for (Size port = 0; port < count_of(outputs); ++port) {
+    if (task.piece.scatter[port]) context.builder.access(Op::Store, 1, {1, port}, outputs[port]);
+  }
+  return schedule(context.builder.block(), {{.memory = 0}, {.memory = 1}}, false);
+}
+
+void add_scales(Table row, Choices choices, Routine& routine, Code& code) {
+  row.by_columns = true;
+  std::vector<Table> alone;
+  finish_table(row, routine.loops, 2, alone);
+  const bool large =
+      alone.front().length() * bytes_of(code.target.precision) > largest_cached_table;
+  if ((choices.has(Choice::Tableless) || (large && choices.has(Choice::Computed))) &&
+      std::all_of(row.scales.begin(), row.scales.end(), is_computable)) {
+    routine.roots = std::move(alone.front());
+  } else {
+    routine.scale_tables[Address::table(0)] =
+        finish_table(std::move(row), routine.loops, 2, code.tables);
+  }
+  routine.label += ", with the diagonals next to it";
+}
+
+Routine routine_for(const BlockStage& stage, const Task& task, Code& code, NetworkCache& networks) {
+  BlockBuilder builder(code.target);
+  Shuffler shuffler(builder);
+  std::map<int, ScaleRow> scales;
+  Routine routine{.label = stage.label, .loops = task.piece.loops};
+  routine.body = body_of(task, stage.choices, {builder, shuffler, networks, scales});
+  const std::vector<Instruction>& body = routine.body.instructions;
+  if (std::any_of(body.begin(), body.end(),
+                  [](const Instruction& each) { return each.address.is_in_table(); }))
+    add_scales(std::move(scales.at(0).table), stage.choices, routine, code);
+
+  Table indices{.by_columns = true};
+  for (const std::vector<Access>* side : {&task.loads, &task.stores}) {
+    for (const Access& access : *side) routine.pointers.push_back(pointer_for(access, indices));
+  }
+  if (indices.holds_indices())
+    routine.index_table = finish_table(std::move(indices), routine.loops, 1, code.tables);
+  return routine;
+}
+
+}  // namespace
+
+Code select_instructions(Grid grid, const Arrays& arrays, const Target& target,
+                         NetworkCache& networks) {
+  Code code{.target = target, .work_length = grid.work_length};
+  for (const ArrayMap& map : {arrays.in, arrays.out})
+    code.vectors.push_back({.length = map.arrays() * map.length, .domain = map.domain, .map = map});
+  for (const auto& [launch, count] : launches_of(grid)) {
+    for (const BlockStage& stage : launch->stages) {
+      for (const Task& task : stage.tasks) {
+        code.routines.push_back(routine_for(stage, task, code, networks));
+        code.routines.back().calls = count;
+      }
+    }
+  }
+  code.grid = std::move(grid);
+  return code;
+}
+
+}  // namespace volute

@@ -1,0 +1,105 @@
+// The entry points of CUDA code, called as a user would against the shim.
+
+#include <fmt/core.h>
+
+#include "formula/parse.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/cuda.hpp"
+
+namespace volute::test {
+namespace {
+
+/// A test gives 0, or the line of the first thing that does not hold. The input is an impulse at
+/// the second place, so the output of a DFT is the roots of unity.
+constexpr std::string_view prelude = R"(
+#define EXPECT(fact) if (!(fact)) return __LINE__
+static std::vector<double> x(2 * F_IN_DIST), y(2 * F_OUT_DIST);
+static bool is_right() {
+  bool right = true;
+  for (int k = 0; k < F_OUT_LEN; k += 2)
+    right = right && fabs(y[k] - cos(2 * M_PI * k / F_OUT_LEN)) + fabs(y[k + 1] + sin(2 * M_PI * k / F_OUT_LEN)) < 1e-12;
+  std::fill(y.begin(), y.end(), NAN);
+  return right;
+}
+extern "C" int test() {
+  x[2] = 1;
+)";
+
+int failing_line(const std::string& formula, std::string_view body) {
+  return run_in_shim(generate(parse_formula(formula), {.target = Backend::Cuda, .name = "f"}),
+                     fmt::format("{}#line 1\n{}return 0;\n}}\n", prelude, body));
+}
+
+TEST_CASE("a CUDA function uses the caller's stream and scratch, and takes any batch") {
+  CHECK(failing_line("DFT(2^14)", R"(int stream = 0;
+    EXPECT(f(NULL, NULL, 0, NULL) == 0 && f_work(NULL, NULL, 0, NULL, NULL) == 0 && f_host(NULL, NULL, 0) == 0);
+    EXPECT(volute_shim_launches == 0 && f_work_bytes(0) == 0 && f_work_bytes(1) == F_WORK_BYTES);
+    EXPECT(f(x.data(), y.data(), 1, &stream) == 0 && volute_shim_stream == &stream && is_right());
+    char *work = NULL;
+    EXPECT(cudaMalloc((void **)&work, f_work_bytes(2) + 8) == 0);
+    EXPECT(f_work(x.data(), y.data(), 2, work + 8, NULL) == 0 && !volute_shim_stream && is_right());
+    EXPECT(cudaFree(work) == 0);
+    EXPECT(f(NULL, y.data(), 1, NULL) == cudaErrorInvalidValue);
+    EXPECT(f(x.data(), y.data(), (size_t)F_MAX_BATCH + 1, NULL) == cudaErrorInvalidValue);
+    )") == 0);
+}
+
+TEST_CASE("a CUDA function returns the error of any call that fails, and works the next time") {
+  CHECK(failing_line("DFT(8209)", R"(int calls = 1;
+    for (;; ++calls) {
+      volute_shim_countdown = calls;
+      const int status = f_host(x.data(), y.data(), 1);
+      if (volute_shim_countdown > 0) break;
+      EXPECT(status == cudaErrorUnknown);
+    }
+    EXPECT(calls > 6 && is_right());
+    )") == 0);
+}
+
+TEST_CASE("each device gets its own copy of large tables") {
+  CHECK(failing_line("DFT(8209)", R"(for (const int device : {0, 1, 0}) {
+      EXPECT(cudaSetDevice(device) == 0 && f_host(x.data(), y.data(), 1) == 0 && is_right());
+    }
+    EXPECT(!volute_shim::symbols.empty());
+    )") == 0);
+}
+
+/// The user's kernel has more threads than the function needs, in two dimensions.
+constexpr std::string_view own_kernel = R"(
+static __global__ void own(const float *in, float *out) {
+  float *shared = (float *)volute_shared;
+  const int thread = threadIdx.x + 32 * threadIdx.y, threads = 32 * blockDim.y;
+  for (int i = thread; i < F_BLOCK_BATCH * F_IN_LEN; i += threads)
+    shared[i / F_IN_LEN * F_BLOCK_IN_DIST + i % F_IN_LEN] = in[i];
+  f_block(shared);
+  for (int i = thread; i < F_BLOCK_BATCH * F_OUT_LEN; i += threads)
+    out[i] = shared[i / F_OUT_LEN * F_BLOCK_OUT_DIST + i % F_OUT_LEN];
+}
+extern "C" int test() {
+  std::vector<float> x(F_BLOCK_BATCH * F_IN_LEN), y(F_BLOCK_BATCH * F_OUT_LEN), z = y;
+  for (size_t i = 0; i < x.size(); ++i) x[i] = sin(i * i);
+  const float *in = x.data();
+  float *out = z.data();
+  void *arguments[] = {&in, &out};
+  if (f_host(in, y.data(), F_BLOCK_BATCH) != 0) return 1;
+  for (volute_shim_order = 0; volute_shim_order < 3; ++volute_shim_order) {
+    if (cudaLaunchKernel(own, 1, dim3(32, F_BLOCK_THREADS / 32 + volute_shim_order), arguments, 4 * F_BLOCK_SHARED_LEN)) return 2;
+    for (size_t i = 0; i < y.size(); ++i) {
+      if (!(fabs(y[i] - z[i]) < 1e-3)) return 3;
+    }
+  }
+  return 0;
+})";
+
+TEST_CASE("a device function gives inside the user's kernel what the launch gives") {
+  for (const char* formula : {"DFT(8)", "DFT(1000)", "RDFT(400)", "DCT2([8, 8])"}) {
+    INFO(formula);
+    const Options options{
+        .precision = Precision::F32, .target = Backend::Cuda, .name = "f", .device_function = true};
+    CHECK(run_in_shim(generate(parse_formula(formula), options), std::string(own_kernel)) == 0);
+  }
+}
+
+}  // namespace
+}  // namespace volute::test

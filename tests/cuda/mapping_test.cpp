@@ -1,0 +1,120 @@
+// What the index maps of a launch say about its use of memory.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "formula/parse.hpp"
+#include "library/choose.hpp"
+#include "rewrite/requests.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/cuda.hpp"
+
+namespace volute::test {
+namespace {
+
+Grid grid_for(const std::string& formula, Precision precision) {
+  const Options options{.precision = precision, .target = Backend::Cuda};
+  const Problem problem = problem_for(parse_formula(formula), options);
+  NetworkCache networks;
+  return draft(choose_ruletree(problem, options, networks), problem.arrays, problem.target,
+               networks)
+      .grid.value();
+}
+
+/// The bytes of the 32-byte sectors that a request touches, less those that it uses.
+Size unused_bytes(const Request& request) {
+  std::set<Size> bytes, sectors;
+  for (const Size address : request.addresses) {
+    for (Size byte = address; byte < address + request.width; ++byte) {
+      bytes.insert(byte);
+      sectors.insert(byte / 32);
+    }
+  }
+  return 32 * count_of(sectors) - count_of(bytes);
+}
+
+/// The most different words that one of the 32 banks has to serve at once. The hardware takes 128
+/// bytes' worth of lanes at a time.
+Size conflict_ways(const Request& request) {
+  std::map<std::pair<Size, Size>, std::set<Size>> words;
+  for (Size lane = 0; lane < count_of(request.addresses); ++lane) {
+    for (Size word = request.addresses[lane] / 4;
+         4 * word < request.addresses[lane] + request.width; ++word)
+      words[{lane * request.width / 128, word % 32}].insert(word);
+  }
+  Size ways = 0;
+  for (const auto& [bank, queue] : words) ways = std::max(ways, count_of(queue));
+  return ways;
+}
+
+struct Worst {
+  Size unused_bytes = 0;
+  Size ways = 1;
+};
+
+/// Over every access of every warp of the first two blocks.
+Worst worst_requests(const Launch& launch, Precision precision) {
+  Worst worst;
+  const auto take = [&](const Region& region, const std::vector<Access>& accesses,
+                        const Warp& warp) {
+    for (const Access& access : accesses) {
+      const Request request = request_of(launch, region, access, warp, precision);
+      if (region.is_shared()) {
+        worst.ways = std::max(worst.ways, conflict_ways(request));
+      } else {
+        worst.unused_bytes = std::max(worst.unused_bytes, unused_bytes(request));
+      }
+    }
+  };
+  for (const BlockStage& stage : launch.stages) {
+    for (const Task& task : stage.tasks) {
+      for (Size number = 0; number < 2 * ceil_div(task.slots(), 32); ++number) {
+        const Warp warp = warp_of(launch, task, number % 2, number / 2);
+        take(stage.source, task.loads, warp);
+        take(stage.target, task.stores, warp);
+      }
+    }
+  }
+  return worst;
+}
+
+TEST_CASE("powers of two use whole sectors, and have no bank conflict worse than two-way") {
+  for (const Precision precision : {Precision::F32, Precision::F64}) {
+    for (const char* family : {"DFT", "RDFT", "IRDFT"}) {
+      for (Size n = 2; n <= 4096; n *= 2) {
+        INFO(family << ' ' << n << ' ' << name_of(precision));
+        const Grid grid = grid_for(fmt::format("{}({})", family, n), precision);
+        REQUIRE(launches_of(grid).size() == 1);
+        const Worst worst = worst_requests(*launches_of(grid).front().launch, precision);
+        CHECK(worst.unused_bytes == 0);
+        CHECK(worst.ways <= 2);
+      }
+    }
+  }
+}
+
+TEST_CASE("what does not fit in a block takes the fewest passes, each in whole sectors") {
+  for (const auto& [formula, passes] :
+       std::vector<std::pair<std::string, std::size_t>>{{"DFT([64, 64])", 1},
+                                                        {"DFT([16, 16, 16])", 1},
+                                                        {"DFT(2^14)", 2},
+                                                        {"DFT(2^16)", 2},
+                                                        {"DFT(2^20)", 2},
+                                                        {"DFT(2^24)", 3},
+                                                        {"DFT([512, 512])", 2},
+                                                        {"DFT([64, 64, 64])", 2}}) {
+    for (const Precision precision : {Precision::F32, Precision::F64}) {
+      INFO(formula << ' ' << name_of(precision));
+      const Grid grid = grid_for(formula, precision);
+      CHECK(launches_of(grid).size() == passes);
+      for (const CountedLaunch& each : launches_of(grid))
+        CHECK(worst_requests(*each.launch, precision).unused_bytes == 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace volute::test
