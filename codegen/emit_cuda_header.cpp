@@ -87,6 +87,7 @@ std::string block_text(const Function& function) {
 std::string gpu_facts(const Code& code) {
   std::vector<std::string> launches;
   for (const auto& [launch, count] : launches_of(code.grid.value())) {
+    if (launch->joins) continue;
     launches.push_back(fmt::format("{}blocks of {} threads with {} bytes of shared memory",
                                    count > 1 ? fmt::format("{} times ", count) : "",
                                    launch->threads,

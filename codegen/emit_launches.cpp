@@ -15,16 +15,16 @@ namespace {
 // {0} is the prefix, {1} the parameters for the caller's arrays, {2} their addresses, {3} the type
 // of a real, and {4} the shared memory that a kernel gets without asking.
 constexpr std::string_view start_source = R"(template <class Kernel>
-static cudaError_t {0}_start(Kernel *kernel, size_t units, size_t units_of_block, unsigned threads,
-    int shared_bytes, {1}, {3} *work, cudaStream_t stream) {{
-  void *arguments[] = {{{2}, &work, &units}};
-  const unsigned blocks = (unsigned)((units + units_of_block - 1) / units_of_block);
+static cudaError_t {0}_start(Kernel *kernel, size_t blocks, unsigned threads, int shared_bytes,
+    {1}, {3} *work, size_t batch, cudaStream_t stream) {{
+  void *arguments[] = {{{2}, &work, &batch}};
   if (shared_bytes > {4}) {{
     const cudaError_t status =
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes);
     if (status != cudaSuccess) return status;
   }}
-  return cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), arguments, (size_t)shared_bytes, stream);
+  return cudaLaunchKernel(kernel, dim3((unsigned)blocks), dim3(threads), arguments,
+                          (size_t)shared_bytes, stream);
 }}
 
 )";
@@ -72,6 +72,21 @@ class StageEmitter {
   std::vector<Routine>::const_iterator routine_;
 };
 
+bool joins(const GridStep& step) {
+  const auto* launch = std::get_if<Launch>(&step.value);
+  return launch != nullptr && launch->joins;
+}
+
+std::string units_text(const Launch& launch) {
+  return launch.digits.empty() ? "batch" : fmt::format("{}*batch", launch.parts());
+}
+
+std::string blocks_text(const Launch& launch) {
+  return launch.units == 1
+             ? units_text(launch)
+             : fmt::format("({} + {})/{}", units_text(launch), launch.units - 1, launch.units);
+}
+
 class LaunchEmitter {
  public:
   LaunchEmitter(const Code& code, const std::string& prefix, CWriter& definitions)
@@ -100,8 +115,18 @@ class LaunchEmitter {
 
  private:
   void emit(const std::vector<GridStep>& steps) {
-    for (const GridStep& step : steps)
-      std::visit([&](const auto& each) { emit(each); }, step.value);
+    for (auto step = steps.begin(); step != steps.end();) {
+      if (const auto* again = std::get_if<Relaunch>(&step->value)) {
+        emit(*again);
+        ++step;
+        continue;
+      }
+      std::vector<const Launch*> joined;
+      do {
+        joined.push_back(&std::get<Launch>(step++->value));
+      } while (step != steps.end() && joins(*step));
+      emit(joined);
+    }
   }
 
   void emit(const Relaunch& again) {
@@ -110,42 +135,75 @@ class LaunchEmitter {
     calls_.close();
   }
 
-  void emit(const Launch& launch) {
-    const std::string name = fmt::format("{}_launch{}", prefix_, launches_++),
-                      body = stages_.next(launch, false);
-    const bool pairs = body.find("<Aligned>") != std::string::npos;
-    definitions_.comment(
-        launch.digits.empty()
-            ? fmt::format("A block takes {} transforms.", launch.units)
-            : fmt::format("A transform has {} independent units, and a block takes {}.",
-                          launch.parts(), launch.units));
-    if (pairs) definitions_.line("template <bool Aligned>");
-    definitions_.line("static __global__ void __launch_bounds__({}, 1)", launch.threads);
-    definitions_.open("{}({}, {} *work, size_t units)", name,
-                      parameter_list(code_, code_.grid->in_place ? "" : "__restrict__ "), real_);
-    emit_prologue(launch, body);
-    definitions_.verbatim(body);
-    definitions_.close();
-    definitions_.blank();
-
+  /// One kernel, and the statements that start it.
+  void emit(const std::vector<const Launch*>& joined) {
+    const std::string name = fmt::format("{}_launch{}", prefix_, launches_++);
+    Size threads = 0;
+    std::vector<std::string> blocks;
+    for (const Launch* launch : joined) {
+      threads = std::max(threads, launch->threads);
+      blocks.push_back(blocks_text(*launch));
+    }
+    const std::string body =
+        joined.size() == 1 ? body_of(*joined.front(), "blockIdx.x") : choice_among(joined, name);
+    const bool pairs =
+        define(fmt::format("__global__ void __launch_bounds__({}, 1)", threads), name, "", body);
     asks_alignment_ = asks_alignment_ || pairs;
     calls_.line("status = {}_start({},", prefix_,
                 pairs ? fmt::format("aligned ? &{0}<true> : &{0}<false>", name) : name);
-    calls_.line("    {}batch, {}, {}, {}, {}, scratch, (cudaStream_t)stream);",
-                launch.digits.empty() ? "" : fmt::format("{}*", launch.parts()), launch.units,
-                launch.threads, launch.shared_length * bytes_of(code_.target.precision),
+    calls_.line("    {}, {}, {}, {}, scratch, batch, (cudaStream_t)stream);",
+                fmt::join(blocks, " + "), threads,
+                joined.front()->shared_length * bytes_of(code_.target.precision),
                 argument_list(code_));
     calls_.line("if (status != cudaSuccess) return status;");
   }
 
-  /// Defines the names that the body uses, and moves the pointers to the block's first transform.
-  void emit_prologue(const Launch& launch, const std::string& body) {
+  /// Gives whether the function is a template over the alignment of the caller's arrays.
+  bool define(std::string_view kind, const std::string& name, std::string_view more_parameters,
+              const std::string& body) {
+    const bool pairs = body.find("<Aligned>") != std::string::npos;
+    if (pairs) definitions_.line("template <bool Aligned>");
+    definitions_.line("static {}", kind);
+    definitions_.open("{}({}, {} *work, size_t batch{})", name,
+                      parameter_list(code_, code_.grid->in_place ? "" : "__restrict__ "), real_,
+                      more_parameters);
+    definitions_.verbatim(body);
+    definitions_.close();
+    definitions_.blank();
+    return pairs;
+  }
+
+  /// Defines a function for each of the launches, and gives the statements that find the block's.
+  std::string choice_among(const std::vector<const Launch*>& joined, const std::string& kernel) {
+    CWriter choice(1);
+    choice.line("size_t block = blockIdx.x;");
+    for (std::size_t i = 0; i < joined.size(); ++i) {
+      const Launch& launch = *joined[i];
+      const std::string name = fmt::format("{}_piece{}", kernel, i);
+      const bool pairs = define("__device__ __forceinline__ void", name, ", size_t block",
+                                fmt::format("  if (threadIdx.x >= {}) return;\n{}", launch.threads,
+                                            body_of(launch, "block")));
+      if (i > 0) choice.line("block -= {};", blocks_text(*joined[i - 1]));
+      choice.line("if (block < {}) return {}{}({}, work, batch, block);", blocks_text(launch), name,
+                  pairs ? "<Aligned>" : "", argument_list(code_));
+    }
+    return choice.text();
+  }
+
+  /// The stages, after the names that they use. The pointers move to the block's first transform.
+  std::string body_of(const Launch& launch, std::string_view block) {
+    const std::string body = stages_.next(launch, false);
+    CWriter head(1);
+    head.comment(launch.digits.empty()
+                     ? fmt::format("Transforms to a block: {}.", launch.units)
+                     : fmt::format("A transform has {} independent units, and a block takes {}.",
+                                   launch.parts(), launch.units));
     const auto uses = [&](std::string_view text) { return body.find(text) != std::string::npos; };
     if (uses("= shared")) {
-      definitions_.line("extern __shared__ __align__(16) unsigned char volute_shared[];");
-      definitions_.line("{0} *const shared = ({0} *)volute_shared;", real_);
+      head.line("extern __shared__ __align__(16) unsigned char volute_shared[];");
+      head.line("{0} *const shared = ({0} *)volute_shared;", real_);
     }
-    if (uses("= thread")) definitions_.line("const unsigned thread = threadIdx.x;");
+    if (uses("= thread")) head.line("const unsigned thread = threadIdx.x;");
     std::map<std::string, Size> pitches;
     for (const BlockStage& stage : launch.stages) {
       for (const Region& region : {stage.source, stage.target}) {
@@ -156,15 +214,16 @@ class LaunchEmitter {
           pitches[base_name(code_, region, array)] = region.pitch;
       }
     }
-    definitions_.line("const size_t first = (size_t){}*blockIdx.x;", launch.units);
+    head.line("const size_t first = (size_t){}*{};", launch.units, block);
     if (uses("< live"))
-      definitions_.line("const int live = units - first < {0} ? (int)(units - first) : {0};",
-                        launch.units);
+      head.line("const int live = {1} - first < {0} ? (int)({1} - first) : {0};", launch.units,
+                units_text(launch));
     if (uses("= start"))
-      definitions_.line("const unsigned start = (unsigned)(first % {});", launch.parts());
+      head.line("const unsigned start = (unsigned)(first % {});", launch.parts());
     for (const auto& [name, pitch] : pitches)
-      definitions_.line("{} += first{}*{};", name,
-                        launch.digits.empty() ? "" : fmt::format("/{}", launch.parts()), pitch);
+      head.line("{} += first{}*{};", name,
+                launch.digits.empty() ? "" : fmt::format("/{}", launch.parts()), pitch);
+    return head.text() + body;
   }
 
   const Code& code_;

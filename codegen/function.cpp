@@ -74,17 +74,22 @@ Size most_batch(const Code& code) {
   constexpr Size most_blocks = (Size{1} << 31) - 1, most_reals = Size{1} << 59;
   Size most = most_reals / std::max({code.input().batch.stride, code.output().batch.stride,
                                      code.work_length, Size{1}});
-  for (const auto& [launch, count] : launches_of(code.grid.value()))
-    most = std::min(most, most_blocks * launch->units / launch->parts());
+  Size blocks = 0;
+  for (const auto& [launch, count] : launches_of(code.grid.value())) {
+    blocks = (launch->joins ? blocks : 0) + ceil_div(launch->parts(), launch->units);
+    most = std::min(
+        most, launch->joins ? most_blocks / blocks : most_blocks * launch->units / launch->parts());
+  }
   return std::min(most, code.output().most_transforms().value_or(most));
 }
 
 Size ragged_batch(const Code& code) {
   // Two transforms show the distance, and a third is not worth its time if they are huge.
   constexpr Size large = Size{1} << 20;
-  Size batch = std::max(code.input().length, code.output().length) > large ? 2 : 3;
+  const Size length = std::max(code.input().reals(), code.output().reals());
+  Size batch = length > large ? 2 : 3;
   for (const auto& [launch, count] : launches_of(code.grid.value()))
-    batch = std::max(batch, 2 * (launch->units / launch->parts()) + 1);
+    batch = std::max(batch, 2 * std::min(launch->units / launch->parts(), large / 8 / length) + 1);
   return std::min(batch, most_batch(code));
 }
 

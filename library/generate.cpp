@@ -46,6 +46,7 @@ std::string command_for(const Problem& problem, const std::string& name, const O
 Generated generate(const Formula& formula, const Options& options) {
   const std::string name = options.name.value_or(default_name(formula, options.precision));
   check_name(name);
+  if (options.target == Backend::Cuda) check_cuda_name(name);
   const std::vector<Options> all_options = options_of_variants(options);
   std::vector<Problem> problems;
   std::vector<Ruletree> trees;
@@ -81,7 +82,8 @@ Generated generate(const Formula& formula, const Options& options) {
       count_operations(code), code.threads, function.work_bytes(),
       function.table_bytes()};
   if (!code.grid) return generated;
-  for (const auto& [launch, count] : launches_of(*code.grid)) generated.launches += count;
+  for (const auto& [launch, count] : launches_of(*code.grid))
+    generated.launches += launch->joins ? 0 : count;
   generated.ragged_batch = ragged_batch(code);
   if (options.harness)
     generated.harness = emit_harness(function, Sketch(problem.specification, options.precision));

@@ -6,6 +6,7 @@
 #include <array>
 #include <string_view>
 
+#include <regex>
 #include "formula/error.hpp"
 #include "formula/transforms.hpp"
 #include "formula/vocabulary.hpp"
@@ -51,6 +52,18 @@ constexpr std::array reserved_starts{
     "INTMAX_", "INTPTR_",  "M_",       "MATH_", "MB_",    "MOD_",   "PTRDIFF_", "RAND_",
     "SCHED_",  "SIG_",     "SIZE_",    "SNAN",  "STA_",   "UINT",   "WCHAR_",   "WINT_"};
 
+/// What nvcc declares in every file, with the headers of C that it includes for that.
+constexpr const char* cuda_names =
+    "cuda[A-Z].*|cufft[A-Z].*|cuda_runtime|volute_(shared|shim.*|harness|sketch)|(make_)?u?(char|"
+    "short|int|long|longlong|float|double|dim)[1-4](_..a)?|"
+    "(thread|block|grid)(Idx|Dim)|warpSize|clock64|(ll|u|ull)?(min|max)|"
+    "(r?norm([34]d)?|normcdf(inv)?|(sin|cos|sincos)pi|r(sqrt|cbrt|hypot)|erfc?inv|erfcx|fdivide|"
+    "cyl_bessel_i[01])f?|"
+    "is(greater|less|unordered).*|assert(_perror)?|strn?dupa|va_list|libraryPropertyType|CUuuid|"
+    "FILE|BUFSIZ|W?E[A-Z0-9]{2,}|"
+    "[A-Z_]+_(MAX|MIN|WIDTH|BIT|VERSION|LEVEL)|(ATOMIC|CU|CUDA|CUDART|CUFFT|LC|NL|NV|SEEK)_[A-Z_0-"
+    "9]+";
+
 bool is_taken(const std::string& name) {
   const auto starts = [&](const char* start) { return name.starts_with(start); };
   const auto is_symbol = [&](const char* ending) { return is_system_symbol(name + ending); };
@@ -89,6 +102,13 @@ void check_name(const std::string& name) {
         fmt::format("the name '{}' belongs to C, C++, their libraries or the generated code", name),
         fmt::format("choose another, such as my_{}_fn", name));
   }
+}
+
+void check_cuda_name(const std::string& name) {
+  if (std::regex_match(name, std::regex(cuda_names)))
+    throw BadInput(
+        fmt::format("the name '{}' belongs to CUDA or the headers that it includes", name),
+        fmt::format("choose another, such as my_{}_fn", name));
 }
 
 }  // namespace volute

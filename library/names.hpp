@@ -12,5 +12,7 @@ std::string default_name(const Formula& formula, Precision precision);
 
 /// Throws BadInput unless a function and its two files can have this name, in C and in C++.
 void check_name(const std::string& name);
+/// The same for what CUDA adds.
+void check_cuda_name(const std::string& name);
 
 }  // namespace volute

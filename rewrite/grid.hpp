@@ -85,6 +85,9 @@ struct Launch {
   Size units = 1;
   Size threads = 1;
   Size shared_length = 0;
+  /// Whether its blocks follow those of the launch before it in one grid. That holds for the pieces
+  /// of one stage, which are independent and use no shared memory.
+  bool joins = false;
 
   [[nodiscard]] Variable unit_variable() const { return static_cast<Variable>(digits.size()); }
   /// The units of one transform.

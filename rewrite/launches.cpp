@@ -136,8 +136,11 @@ class Planner {
 
   [[nodiscard]] Plan piece_by_piece(const Stage& stage) const {
     Plan plan;
-    for (const Piece& piece : stage.pieces)
-      append(plan, plan_of(in_iterations(program_, stage, piece)).value());
+    for (const Piece& piece : stage.pieces) {
+      Launch launch = in_iterations(program_, stage, piece);
+      launch.joins = !plan.steps.empty();
+      append(plan, plan_of(std::move(launch)).value());
+    }
     return plan;
   }
 
@@ -148,8 +151,8 @@ class Planner {
       traffic += traffic_of(launch, precision_, storage);
     const bool large = launch.shared_length * bytes_of(precision_) > Gpu::plain_shared_bytes;
     const double blocks = static_cast<double>(launch.parts()) / static_cast<double>(launch.units);
-    const double cost =
-        blocks * traffic.weight() * (large ? price_of_large_blocks : 1) + launch_overhead;
+    const double cost = blocks * traffic.weight() * (large ? price_of_large_blocks : 1) +
+                        (launch.joins ? 0 : launch_overhead);
     return Plan{{{std::move(launch)}}, cost};
   }
 

@@ -155,6 +155,9 @@ double Estimator::launches(const Formula& formula, const Outline& outline,
     const bool computes =
         item.kind == Outline::Item::Kind::Child || item.kind == Outline::Item::Kind::Kernel;
     const Size bytes = bytes_in_block(item.formula);
+    // It ties the units of a launch together, and moves a sector for each value.
+    if (item.kind == Outline::Item::Kind::Scattering)
+      reals += item.count * mean_reals(item.formula, inside(context, item));
     if (computes && bytes <= unpadded_shared_bytes)
       reals += item.count * mean_reals(item.formula, inside(context, item)) *
                (2 * bytes > unpadded_shared_bytes ? 1.3 : 1);

@@ -59,6 +59,10 @@ class Estimator {
   [[nodiscard]] double overflow(const Formula& formula, const Outline& outline,
                                 const Context& context) const;
 
+  /// What is estimated to cost so many times the best is not worth a closer look. Estimates for a
+  /// GPU are rougher, because they know nothing of sectors and occupancy.
+  [[nodiscard]] double hopeless() const { return target_.is_gpu() ? 2 : 1.4; }
+
  private:
   /// On a GPU, the passes over global memory: one for each part that fits in a block, if the whole
   /// does not.

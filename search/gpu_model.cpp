@@ -27,6 +27,10 @@ constexpr double stage_latency = 80;
 /// The part of the lesser demands that does not hide behind the greatest.
 constexpr double interference = 0.2;
 
+/// A transform in one launch has nothing to hide sectors that it uses in part, so unless `direct`
+/// asks for them they count this much against it.
+constexpr double price_of_partial_sectors = 1.5;
+
 // In instructions.
 constexpr double task_overhead = 10;
 constexpr double root_instructions = 30;
@@ -118,6 +122,9 @@ GpuForecast forecast_on_gpu(const Code& code) {
     forecast.workload.conflicts += blocks * demand.wavefronts;
     forecast.workload.second_level_misses += blocks * demand.bytes / Gpu::sector_bytes;
     forecast.workload.iterations += blocks * exposed;
+    if (code.grid->steps.size() == 1 && traffic.moved > traffic.used &&
+        !launch->stages.front().choices.has(Choice::Direct))
+      forecast.cycles *= price_of_partial_sectors;
   }
   return forecast;
 }

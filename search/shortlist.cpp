@@ -14,8 +14,6 @@ namespace {
 using Kind = Outline::Item::Kind;
 
 constexpr int kept_for_each_rule = 8;
-/// What is estimated at this many times the best is not worth a place.
-constexpr double hopeless = 1.4;
 /// In a long typed formula, only so many children are tried with other than their best tree.
 constexpr std::size_t most_varied_children = 8;
 
@@ -79,7 +77,7 @@ const std::vector<Shortlist::Entry>& Shortlist::solve(Subject& subject, const Co
     least = entries.back().cost = kernel_cost(subject.formula, context);
   }
   for (const Entry& bound : bounds) {
-    if (bound.cost > hopeless * least) break;
+    if (bound.cost > estimator_.hopeless() * least) break;
     const std::size_t first = entries.size();
     combine(subject, static_cast<std::size_t>(bound.outline - subject.outlines.data()), context,
             true, entries);
@@ -132,14 +130,14 @@ void Shortlist::combine(Subject& subject, std::size_t number, const Context& con
   }
 }
 
-void Shortlist::prune(std::vector<Entry>& entries) {
+void Shortlist::prune(std::vector<Entry>& entries) const {
   // Costs that differ by rounding alone keep the order of the rule table.
   const auto key = [](const Entry& entry) {
     return std::pair(static_cast<float>(entry.cost), entry.outline);
   };
   std::stable_sort(entries.begin(), entries.end(),
                    [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
-  const double limit = hopeless * entries.front().cost;
+  const double limit = estimator_.hopeless() * entries.front().cost;
   std::map<const Rule*, int> kept;
   std::set<std::tuple<const Rule*, std::size_t, bool>> seen;
   std::vector<Entry> survivors;

@@ -64,7 +64,7 @@ class Shortlist {
   /// one.
   void combine(Subject& subject, std::size_t number, const Context& context, bool vary,
                std::vector<Entry>& entries);
-  static void prune(std::vector<Entry>& entries);
+  void prune(std::vector<Entry>& entries) const;
 
   [[nodiscard]] std::vector<Context> contexts_in(const Outline& outline,
                                                  const Context& context) const;

@@ -8,7 +8,7 @@ target_link_libraries(volute_tests PRIVATE volute_library Catch2::Catch2 nlohman
                                            Threads::Threads)
 target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:volute>"
                            VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"
-                           VOLUTE_SHIM_HEADERS="${PROJECT_SOURCE_DIR}/runtime/shim")
+                           VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}")
 set_target_properties(volute_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(volute_tests volute)
 

@@ -74,7 +74,8 @@ for word; do
     -shared) kind='-shared -fPIC' ;;
   esac
 done
-exec c++ -std=c++17 -w $kind -DVOLUTE_NO_CUFFT -I")" VOLUTE_SHIM_HEADERS R"(" -o "$2" "$2.cpp"
+exec c++ -std=c++17 -w $kind -DVOLUTE_NO_CUFFT -I. -I")" VOLUTE_CHECKOUT
+                                       R"(/runtime/shim" -o "$2" "$2.cpp"
 )";
 
 TEST_CASE("with a GPU, verify runs on it, and bench and search run harnesses") {
@@ -100,6 +101,19 @@ TEST_CASE("with a GPU, verify runs on it, and bench and search run harnesses") {
   CHECK(contains(folder.output_of(volute + "search" + request +
                                   "--evaluations 2 --wisdom w >/dev/null 2>&1; cat w"),
                  "processor = 'Mock GPU'"));
+}
+
+TEST_CASE("the suite's script prints a row for each transform, and fails if one is wrong") {
+  const CProject folder({});
+  folder.write("nvcc", std::string(mock_nvcc));
+  folder.write("list", "DCT2([2, 3]) --batch 3\n");
+  const std::string script = "VOLUTE=volute CUDACXX='sh nvcc' " VOLUTE_CHECKOUT "/bench/cuda ";
+  CHECK(contains(folder.output_of(script + "generate suite list && " + script + "run suite"),
+                 "\n| `DCT2([2, 3]) --batch 3`, f64 | 0."));
+  const ProcessResult wrong =
+      folder.shell("rm suite/*/harness.cpp; SPOIL='s/ - t/ + t/' " + script + "run suite");
+  CHECK(wrong.status == 1);
+  CHECK(contains(wrong.output, "FAILED"));
 }
 
 }  // namespace

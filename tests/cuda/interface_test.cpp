@@ -46,7 +46,7 @@ TEST_CASE("a CUDA function uses the caller's stream and scratch, and takes any b
 }
 
 TEST_CASE("a CUDA function returns the error of any call that fails, and works the next time") {
-  CHECK(failing_line("DFT(8209)", R"(int calls = 1;
+  CHECK(failing_line("DFT(16411)", R"(int calls = 1;
     for (;; ++calls) {
       volute_shim_countdown = calls;
       const int status = f_host(x.data(), y.data(), 1);
@@ -58,7 +58,7 @@ TEST_CASE("a CUDA function returns the error of any call that fails, and works t
 }
 
 TEST_CASE("each device gets its own copy of large tables") {
-  CHECK(failing_line("DFT(8209)", R"(for (const int device : {0, 1, 0}) {
+  CHECK(failing_line("DFT(16411)", R"(for (const int device : {0, 1, 0}) {
       EXPECT(cudaSetDevice(device) == 0 && f_host(x.data(), y.data(), 1) == 0 && is_right());
     }
     EXPECT(!volute_shim::symbols.empty());

@@ -62,7 +62,8 @@ TEST_CASE("every smooth DFT is one launch with no spills and no stack frame", "[
 TEST_CASE("nvcc builds CUDA code for any formula without warnings") {
   if (!has_nvcc()) return;
   Random random(33);
-  std::vector<Generated> all{for_gpu("DFT(8209)", Precision::F32), for_gpu("I(1)", Precision::F64)};
+  std::vector<Generated> all{for_gpu("DFT(16411)", Precision::F32),
+                             for_gpu("I(1)", Precision::F64)};
   while (all.size() < 20)
     all.push_back(
         random.combination({&cuda_isa(), random.one_in(2) ? Precision::F32 : Precision::F64}));

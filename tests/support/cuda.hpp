@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "library/generate.hpp"
+#include "runtime/callable.hpp"
+#include "runtime/judge.hpp"
 
 namespace volute::test {
 
