@@ -70,7 +70,7 @@ class TaskEmitter {
   void wrap(CWriter& writer) {
     const int depth = writer.depth();
     if (rounds_ > 1) {
-      writer.line("#pragma unroll{}", task_.loads_ahead ? "" : " 1");
+      writer.line("#pragma unroll {}", task_.unrolled_rounds(launch_.threads));
       writer.open("for (unsigned r = 0; r < {}; ++r)", rounds_);
     } else {
       writer.open_scope();

@@ -116,7 +116,9 @@ void populate(Launch& launch, Size units, double threads_for_each, Precision pre
       next = round_up(task.first_thread + task.slots(), Gpu::warp) % launch.threads;
       held += words_of(task.rounds(launch.threads) * count_of(task.piece.gather), precision);
     }
-    for (Task& task : stage.tasks) task.loads_ahead = held <= room + 1;
+    // On the way out of shared memory there is neither latency to hide nor a source to overwrite.
+    const bool leaves = stage.source.is_shared() && !stage.target.is_shared();
+    for (Task& task : stage.tasks) task.loads_ahead = !leaves && held <= room + 1;
   }
 }
 

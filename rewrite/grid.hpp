@@ -58,6 +58,10 @@ struct Task {
 
   [[nodiscard]] Size slots() const;
   [[nodiscard]] Size rounds(Size threads) const { return ceil_div(slots(), threads); }
+  /// How many of them are one turn of their loop.
+  [[nodiscard]] Size unrolled_rounds(Size threads) const {
+    return loads_ahead ? rounds(threads) : ceil_div(8, reals());
+  }
   /// The reals on the larger side of its kernel.
   [[nodiscard]] Size reals() const {
     return std::max(count_of(piece.gather), count_of(piece.scatter));
