@@ -5,6 +5,12 @@ project(volute VERSION 0.1.0 LANGUAGES CXX
 option(VOLUTE_TESTS "Build the tests" OFF)
 option(VOLUTE_WERROR "Treat compiler warnings as errors" OFF)
 
+# As part of another project, Volute is a tool of the build. One for another machine cannot run here.
+include(cmake/VoluteAddLibrary.cmake)
+if(NOT PROJECT_IS_TOP_LEVEL AND (VOLUTE_EXECUTABLE OR CMAKE_CROSSCOMPILING))
+  return()
+endif()
+
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
 endif()
@@ -21,7 +27,13 @@ add_subdirectory(codegen)
 add_subdirectory(runtime)
 add_subdirectory(search)
 add_subdirectory(library)
+add_subdirectory(bundle)
+add_subdirectory(api)
 add_subdirectory(cli)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 
 if(VOLUTE_TESTS)
   enable_testing()

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(volute ${sources})
+add_executable(volute::generator ALIAS volute)
 volute_configure(volute)
-target_link_libraries(volute PRIVATE volute_library CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_target_properties(volute PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(volute PRIVATE volute_bundle CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_target_properties(volute PROPERTIES EXPORT_NAME generator RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -110,10 +110,11 @@ ExitStatus gen(const Request& request) {
   } else {
     const OperationCount& ops = generated.operations;
     fmt::print(
-        "{}\n  wrote {} and {}\n  {} additions, {} multiplications, {} fused multiply-adds\n"
+        "{}\n  wrote {}{}{}\n  {} additions, {} multiplications, {} fused multiply-adds\n"
         "  {} bytes of tables, {} bytes of scratch{}\n",
-        title(generated), fmt::join(files.begin(), files.end() - 1, ", "), files.back(), ops.add,
-        ops.mul, ops.fma, generated.table_bytes, generated.work_bytes,
+        title(generated), fmt::join(files.begin(), files.end() - 1, ", "),
+        files.size() > 1 ? " and " : "", files.back(), ops.add, ops.mul, ops.fma,
+        generated.table_bytes, generated.work_bytes,
         generated.target.is_gpu() ? " for one transform" : "");
   }
   return ExitStatus::Done;

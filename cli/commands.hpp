@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "library/generate.hpp"
+#include "library/settings.hpp"
 
 namespace volute::cli {
 
@@ -14,12 +15,18 @@ struct Request {
   /// As typed: a formula, or `@` and the name of a file that holds one.
   std::vector<std::string> formulas;
   Options options;
+  /// What made the options differ from their defaults.
+  std::vector<Setting> settings;
   std::string folder = ".";
   /// For `apply`; `-` is standard input.
   std::string numbers_file = "-";
   /// For `search`: whether to run every strategy that fits a budget, and a file for the picture.
   bool compare = false;
   std::string plot;
+  /// For `lib`.
+  std::string manifest;
+  Size parts = 0;
+  std::string depfile;
   /// For `calibrate`.
   std::string profile_file = "volute.profile";
   bool json = false;
@@ -32,6 +39,9 @@ ExitStatus bench(const Request& request);
 
 // gpu_bench.cpp
 ExitStatus bench_on_gpu(const Request& request);
+
+// lib_command.cpp
+ExitStatus lib(const Request& request);
 
 // search_commands.cpp
 ExitStatus search(const Request& request);

@@ -59,6 +59,7 @@ ExitStatus bench_on_gpu(const Request& request) {
     const Harness harness{generated.sources, generated.harness};
     const HarnessReport run = toolkit.run(std::span(&harness, 1), true).front();
     passed = passed && run.verdict.passed();
+    std::fputs(run.failure.c_str(), stderr);
     if (request.json) {
       results.push_back(describe_run(generated, run));
     } else {

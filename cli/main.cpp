@@ -31,21 +31,40 @@ class CommandLine {
     generator
         .add_option("-o,--output", request_.folder, "The folder for the files (the current one)")
         ->type_name("DIR");
-    add_generator_options(generator, request_.options);
+    add_generator_options(generator, request_);
     generator.add_flag(
         "--harness", request_.options.harness,
         "For CUDA: also writes a program that verifies the code and times it beside cuFFT");
     add_generator_options(
         add("verify", verify, 1, "Generates, compiles, runs, and compares with FFTW",
             "'DFT(1009)' --precision f32"),
-        request_.options);
-    add_generator_options(add("bench", bench, -1, "Verifies, then times the code beside FFTW",
-                              "'DFT(64)' 'DFT(1000)' --search dp"),
-                          request_.options);
+        request_);
+    add_generator_options(
+        add("bench", bench, -1, "Verifies, then times the code beside FFTW or cuFFT",
+            "'DFT(64)' 'DFT(1000)' --search dp"),
+        request_);
+    CLI::App& librarian =
+        add("lib", lib, 0, "Writes a whole library for the transforms in a manifest",
+            "myfft.toml -o myfft --wisdom myfft.wisdom");
+    librarian.add_option("MANIFEST", request_.manifest, "A TOML file that lists the transforms")
+        ->required();
+    librarian
+        .add_option("-o,--output", request_.folder, "The folder for the files (the current one)")
+        ->type_name("DIR");
+    librarian
+        .add_option("--parts", request_.parts,
+                    "Puts all sources into so many files, whose names a build can know ahead")
+        ->check(CLI::Range(1, 256).description(""))
+        ->type_name("N");
+    librarian
+        .add_option("--depfile", request_.depfile,
+                    "Also writes FILE, a rule for Make that names the files that were read")
+        ->type_name("FILE");
+    add_library_options(librarian, request_);
     CLI::App& searcher = add("search", search, 1,
                              "Searches, by dp unless told otherwise, and reports the candidates",
                              "'DFT(1024)' --search evolve --wisdom fft.wisdom");
-    add_search_options(searcher, request_.options);
+    add_search_options(searcher, request_);
     searcher
         .add_flag("--compare", request_.compare,
                   "Runs dp, evolve, hill, random and learned, each on the budget")
@@ -59,7 +78,7 @@ class CommandLine {
         .add_option("-o,--output,--profile", request_.profile_file,
                     "The file for the profile (volute.profile)")
         ->type_name("FILE");
-    add_timing_options(calibrator, request_.options, 100);
+    add_timing_options(calibrator, request_, 100);
     add("apply", apply, 1, "Applies a formula to numbers", "'DFT(4)' numbers.txt")
         .add_option("FILE", request_.numbers_file, "The numbers (standard input)");
     add("equal", equal, 2, "Tells whether two formulas are the same matrix", "'DFT(2)' 'F(2)'");

@@ -1,7 +1,7 @@
 // The options that several commands have in common.
 #pragma once
 
-#include "library/generate.hpp"
+#include "cli/commands.hpp"
 
 namespace CLI {
 class App;
@@ -9,13 +9,15 @@ class App;
 
 namespace volute::cli {
 
-// With each of these, parsing sets `options` or throws BadInput.
+// With each of these, parsing adds to the request's settings and options, or throws BadInput.
 
 /// The instruction set, the budget and the seed.
-void add_timing_options(CLI::App& app, Options& options, int default_budget);
-/// Those, and all that decides what is searched for, and how.
-void add_search_options(CLI::App& app, Options& options);
+void add_timing_options(CLI::App& app, Request& request, int default_budget);
+/// All that decides what is searched for, and how.
+void add_search_options(CLI::App& app, Request& request);
 /// Those, and what only matters to the files.
-void add_generator_options(CLI::App& app, Options& options);
+void add_generator_options(CLI::App& app, Request& request);
+/// Those that can hold for all transforms of a manifest.
+void add_library_options(CLI::App& app, Request& request);
 
 }  // namespace volute::cli

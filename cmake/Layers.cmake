@@ -5,6 +5,10 @@ function(volute_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
     $<$<BOOL:${VOLUTE_WERROR}>:-Werror>)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    # A project that is being debugged still wants a quick generator.
+    target_compile_options(${target} PRIVATE -O2)
+  endif()
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 

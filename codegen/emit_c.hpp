@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "codegen/definitions.hpp"
 #include "codegen/function.hpp"
 
 namespace volute {
@@ -11,11 +12,15 @@ struct Sources {
   /// The C identifier of the function, and the stem of both file names.
   std::string name;
   std::string header;
+  /// Empty if the header holds everything.
   std::string source;
   /// That of the source's file name.
   std::string ending = ".c";
 };
 
 Sources emit_c(const Function& function);
+
+/// All definitions, to follow the function's declarations.
+std::string emit_code(const Function& function, Definitions& definitions);
 
 }  // namespace volute

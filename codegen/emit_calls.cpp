@@ -16,8 +16,14 @@ namespace {
 
 class CallEmitter {
  public:
-  CallEmitter(const Code& code, const std::string& prefix, CWriter& definitions)
-      : code_(code), prefix_(prefix), definitions_(definitions), positions_(code.vectors.size()) {}
+  CallEmitter(const Code& code, const std::string& prefix, std::vector<std::string> tables,
+              Definitions& definitions, CWriter& writer)
+      : code_(code),
+        prefix_(prefix),
+        tables_(std::move(tables)),
+        definitions_(definitions),
+        writer_(writer),
+        positions_(code.vectors.size()) {}
 
   std::string run() {
     if (code_.threads > 1) {
@@ -42,7 +48,7 @@ class CallEmitter {
     } else {
       head.line("(void)work;");
     }
-    head.line("VOLUTE_HAS_EFFECTS();");
+    if (has_loops_) head.line("VOLUTE_HAS_EFFECTS();");
     return head.text() + calls_.text();
   }
 
@@ -61,6 +67,7 @@ class CallEmitter {
   }
 
   void emit(const Phase& phase) {
+    has_loops_ = true;
     for (round_ = 0; round_ < phase.rounds; ++round_) {
       // The end of the region is a barrier too.
       const bool last = &phase == std::get_if<Phase>(&code_.statements.back().value) &&
@@ -95,6 +102,7 @@ class CallEmitter {
   }
 
   void emit(const Repetition& repetition) {
+    has_loops_ = true;
     const std::vector<Index> outside = positions_;
     Index trip = Index::variable(depth_, repetition.count);
     for (const auto& [id, advance] : repetition.advances)
@@ -112,20 +120,23 @@ class CallEmitter {
   void emit(int number) {
     const Routine& routine = code_.routines[number];
     if (routine.body.instructions.empty()) return;
+    has_loops_ = has_loops_ || !routine.loops.empty();
     const RoutineText function = routine_text(code_, routine);
     const auto [known, is_new] =
         names_.try_emplace(function.text, fmt::format("{}_stage{}", prefix_, names_.size()));
     if (is_new) {
-      definitions_.comment(routine.label);
-      definitions_.verbatim(target_attribute(code_) + "static void " + known->second +
-                            known->first + '\n');
+      const std::size_t body = function.text.find(" {");
+      known->second =
+          definitions_.define({target_preamble(code_), target_attribute(code_), "void",
+                               function.text.substr(0, body), function.text.substr(body)},
+                              known->second, routine.label, writer_);
     }
     std::vector<std::string> arguments;
     for (const auto& [argument, strided] : function.arguments) {
       arguments.push_back(place_of(argument));
       if (strided) arguments.push_back(stride_of(argument.vector));
     }
-    for (const int table : routine.tables()) arguments.push_back(table_name(prefix_, table));
+    for (const int table : routine.tables()) arguments.push_back(tables_[table]);
     // The loop over the tiles is the outermost.
     if (routine.tile) arguments.emplace_back("i0");
     if (routine.sharing) {
@@ -158,12 +169,15 @@ class CallEmitter {
 
   const Code& code_;
   const std::string& prefix_;
-  CWriter& definitions_;
+  std::vector<std::string> tables_;
+  Definitions& definitions_;
+  CWriter& writer_;
   CWriter calls_{1};
   /// How many loops are open, and how far they have moved each vector.
   Variable depth_ = 0;
   std::vector<Index> positions_;
   int round_ = 0;
+  bool has_loops_ = false;
   /// The function for each text of a routine, and the array for the bounds of each sharing.
   std::map<std::string, std::string> names_;
   std::map<std::vector<Size>, std::string> bounds_;
@@ -173,22 +187,34 @@ class CallEmitter {
 
 }  // namespace
 
-void emit_spectra(const Code& code, const std::string& prefix, CWriter& writer) {
+void emit_spectra(const Code& code, const std::string& prefix, Definitions& definitions,
+                  CWriter& writer) {
   for (std::size_t i = 0; i < code.spectra.size(); ++i) {
     const std::string inner = spectrum_prefix(prefix, i);
     writer.comment("For the tables: " + brief(code.spectra[i].diagonal));
     writer.blank();
-    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", writer);
+    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", definitions,
+                   writer);
   }
 }
 
 void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
-                    CWriter& writer) {
-  emit_spectra(code, prefix, writer);
-  const std::string calls = CallEmitter(code, prefix, writer).run();
-  emit_tables(code, prefix, writer);
+                    Definitions& definitions, CWriter& writer) {
+  emit_spectra(code, prefix, definitions, writer);
+  CWriter tables;
+  const std::string calls =
+      CallEmitter(code, prefix, emit_tables(code, prefix, definitions, tables), definitions, writer)
+          .run();
+  writer.verbatim(tables.text());
   writer.verbatim(fmt::format("{}{}({}, void *work) {{\n{}}}\n\n", target_attribute(code), head,
                               parameter_list(code), calls));
+}
+
+std::string target_preamble(const Code& code) {
+  const Spelling spelling(code.target);
+  return fmt::format("{}{}{}{}", spelling.preamble(), spelling.preamble().empty() ? "" : "\n",
+                     spelling.features().empty() ? "" : target_macro,
+                     spelling.features().empty() ? "" : "\n");
 }
 
 std::string target_attribute(const Code& code) {

@@ -5,16 +5,18 @@
 
 #include "codegen/c_writer.hpp"
 #include "codegen/code.hpp"
+#include "codegen/definitions.hpp"
 
 namespace volute {
 
 /// Writes a static function for each different routine, the tables, and then the function `head`
 /// that makes the transform of them. That takes the parameter list and `void *work`.
 void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
-                    CWriter& writer);
+                    Definitions& definitions, CWriter& writer);
 
 /// Writes the transforms that filling the code's tables needs.
-void emit_spectra(const Code& code, const std::string& prefix, CWriter& writer);
+void emit_spectra(const Code& code, const std::string& prefix, Definitions& definitions,
+                  CWriter& writer);
 
 /// The macro through which functions ask for their instruction set. A build may define it as empty,
 /// to run the code on an emulation of the intrinsics.
@@ -35,6 +37,9 @@ constexpr std::string_view effects_macro =
 #endif
 #endif
 )";
+
+/// The lines that a file needs before the code's first function, apart from effects_macro.
+std::string target_preamble(const Code& code);
 
 /// What a function needs before it to use the code's instructions, as a whole line or nothing.
 std::string target_attribute(const Code& code);

@@ -10,7 +10,7 @@
 namespace volute {
 namespace {
 
-constexpr std::string_view cuda_header_source = R"({opening}
+constexpr std::string_view cuda_declarations_source = R"(
 #include <stddef.h>
 
 /* A batch takes (batch - 1)*DIST + LEN {real}s at each pointer. */
@@ -40,15 +40,14 @@ int {name}_work({parameters}, size_t batch, void *work, void *stream);
 int {name}_host({parameters}, size_t batch);
 
 /* Puts the tables on the current device, if they are too large to be constants. Otherwise the first
- * call there does, and waits for that. Call it before capturing a graph, and after a reset. */
+ * call there does, and waits for that. Call it before capturing a graph. After cudaDeviceReset
+ * you must call it, or the results are wrong. */
 int {name}_init(void);
 
 #ifdef __cplusplus
 }}
 #endif
-{block}
-#endif
-)";
+{block})";
 
 constexpr std::string_view block_source = R"(
 /* Inside a kernel of your own, {name}_block(shared) transforms {macro}_BLOCK_BATCH inputs.
@@ -84,6 +83,8 @@ std::string block_text(const Function& function) {
       arg("out_dist", launch.stages.back().target.pitch), arg("code", writer.text()));
 }
 
+}  // namespace
+
 std::string gpu_facts(const Code& code) {
   std::vector<std::string> launches;
   for (const auto& [launch, count] : launches_of(code.grid.value())) {
@@ -99,19 +100,21 @@ std::string gpu_facts(const Code& code) {
          fact("Launches", fmt::format("{}", fmt::join(launches, "; then ")));
 }
 
-}  // namespace
-
 std::string emit_cuda_header(const Function& function) {
+  return header_opening(function, gpu_facts(function.code())) + cuda_declarations_of(function) +
+         "\n#endif\n";
+}
+
+std::string cuda_declarations_of(const Function& function) {
   using fmt::arg;
   const Code& code = function.code();
   return fmt::format(
-      fmt::runtime(cuda_header_source), arg("opening", header_opening(function, gpu_facts(code))),
-      arg("name", function.name), arg("macro", macro_prefix(function.name)),
-      arg("real", Spelling(code.target).real_type()), arg("in_len", code.input().length),
-      arg("out_len", code.output().length), arg("in_dist", code.input().batch.stride),
-      arg("out_dist", code.output().batch.stride), arg("most", most_batch(code)),
-      arg("work_bytes", code.work_bytes()), arg("parameters", parameter_list(code)),
-      arg("block", block_text(function)));
+      fmt::runtime(cuda_declarations_source), arg("name", function.name),
+      arg("macro", macro_prefix(function.name)), arg("real", Spelling(code.target).real_type()),
+      arg("in_len", code.input().length), arg("out_len", code.output().length),
+      arg("in_dist", code.input().batch.stride), arg("out_dist", code.output().batch.stride),
+      arg("most", most_batch(code)), arg("work_bytes", code.work_bytes()),
+      arg("parameters", parameter_list(code)), arg("block", block_text(function)));
 }
 
 }  // namespace volute

@@ -14,9 +14,8 @@
 namespace volute {
 namespace {
 
-constexpr std::string_view sketch_source =
-#include "sketch.inc"
-    ;
+constexpr Size sketch_sums = 1024;
+
 constexpr std::string_view main_source =
 #include "harness.inc"
     ;
@@ -48,13 +47,19 @@ struct Side {{
 const char subject[] = "{name}";
 const Side in_side = {in}, out_side = {out};
 const bool in_place = {in_place};
-const size_t inputs = {inputs}, inputs_apart = {apart}, ragged_batch = {ragged}, timed_batch = {timed}, most_batch = {most};
+const size_t inputs = {inputs}, inputs_apart = {apart}, inputs_period = {period};
+const size_t ragged_batch = {ragged}, timed_batch = {timed}, most_batch = {most};
+const size_t sketch_sums = {sums};
 const double bound = {bound};
 
 size_t work_bytes(size_t batch) {{ return {name}_work_bytes(batch); }}
 
 int transform(Real* const* in, Real* const* out, size_t batch, void* work) {{
   return {name}_work({arguments}, batch, work, NULL);
+}}
+
+int transform_on(Real* const* in, Real* const* out, size_t batch, void* stream) {{
+  return ::{name}({arguments}, batch, stream);
 }}
 
 {peer}{arrays}
@@ -104,21 +109,30 @@ void list_long_doubles(std::string_view name, const std::vector<Real>& values, C
 
 }  // namespace
 
+std::string_view sketch_source() {
+  return
+#include "sketch.inc"
+      ;
+}
+
+double bound_in(Precision precision, const Formula& formula) {
+  return std::ldexp(static_cast<double>(error_bound(formula).roundings),
+                    precision == Precision::F32 ? -23 : -52);
+}
+
 Sketch::Sketch(const Specification& specification, Precision precision) {
   const Formula& formula = specification.formula;
-  const ErrorBound promise = error_bound(formula);
-  bound =
-      std::ldexp(static_cast<double>(promise.roundings), precision == Precision::F32 ? -23 : -52);
+  bound = bound_in(precision, formula);
   // A small formula gets several inputs, so that its error is an average.
   const Arrays arrays = specification.arrays();
-  const Size reals = arrays.out.reals(), all = volute_sketch::sums, used = std::min(reals, all);
+  const Size reals = arrays.out.reals(), all = sketch_sums, used = std::min(reals, all);
   std::vector<Real> x(arrays.in.reals());
   for (Size input = 0; input < std::clamp<Size>(all / reals, 1, 16); ++input) {
-    for (Size i = 0; i < count_of(x); ++i) x[i] = volute_sketch::input(input * count_of(x) + i);
+    for (Size i = 0; i < count_of(x); ++i) x[i] = volute_sketch_input(input * count_of(x) + i);
     const std::vector<Real> y = evaluate_reals(specification.matrix(), arrays.in.domain, x);
     sums.resize(sums.size() + used);
     for (Size i = 0; i < reals; ++i)
-      sums[input * reals + i % used] += volute_sketch::sign(input * reals + i) * y[i];
+      sums[input * reals + i % used] += volute_sketch_sign(input * reals + i) * y[i];
     sizes.push_back(error_scale(formula, x, y));
   }
 }
@@ -130,18 +144,27 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
   list_long_doubles("sizes_of_results", sketch.sizes, arrays);
   list_long_doubles("sketch", sketch.sums, arrays);
   const Size batch = function.specification.layout.batch;
+  // Groups of inputs that do not overlap. An odd period takes them through the places of a block.
+  const ArrayMap& in = code.input();
+  const Size apart = in.most_transforms().value_or(1);
+  const Size period = !in.most_transforms()
+                          ? 1
+                          : (apart + ceil_div(in.span(), std::max<Size>(in.batch.stride, 1))) *
+                                    (in.batch.stride > 0 ? 1 : Size{1} << 20) |
+                                1;
   const std::string subject = fmt::format(
       fmt::runtime(subject_source), arg("name", function.name),
       arg("real", Spelling(code.target).real_type()), arg("in", side_text(code.input())),
       arg("out", side_text(code.output())), arg("in_place", code.grid.value().in_place),
-      arg("inputs", sketch.sizes.size()),
-      arg("apart", code.input().most_transforms().value_or(most_batch(code))),
-      arg("ragged", ragged_batch(code)), arg("timed", batch > 1 ? batch : 0),
-      arg("most", most_batch(code)), arg("bound", sketch.bound),
+      arg("inputs", sketch.sizes.size()), arg("apart", apart), arg("period", period),
+      arg("ragged",
+          std::min(most_batch(code), ragged_batch(code) * std::min<Size>(period / apart, 65))),
+      arg("timed", batch > 1 ? batch : 0), arg("most", most_batch(code)), arg("sums", sketch_sums),
+      arg("bound", sketch.bound),
       arg("arguments", fmt::format("in[0]{}, out[0]{}", code.input().split ? ", in[1]" : "",
                                    code.output().split ? ", out[1]" : "")),
       arg("peer", peer_text(function)), arg("arrays", arrays.text()));
-  return fmt::format("{}{}\n{}", subject, sketch_source, main_source);
+  return fmt::format("{}{}\n{}", subject, sketch_source(), main_source);
 }
 
 }  // namespace volute

@@ -9,7 +9,7 @@
 namespace volute {
 namespace {
 
-constexpr std::string_view header_source = R"({opening}{includes}
+constexpr std::string_view declarations_source = R"({includes}
 #define {macro}_IN_LEN {in_len} /* {real}s at each input pointer */
 #define {macro}_OUT_LEN {out_len} /* {real}s at each output pointer */
 #define {macro}_WORK_BYTES {work_bytes} /* scratch that {name}_work needs */
@@ -20,18 +20,22 @@ extern "C" {{
 
 /* Needs no set-up. Gives 0, or non-zero if it could not get memory. Any number of threads may call
  * it at once. */
-int {name}({parameters});
+{linkage}int {name}({parameters});
 
 /* Fills the tables, if they are too large to be constants. Gives 0 on success. */
-int {name}_init(void);
+{linkage}int {name}_init(void);
 
 /* The same transform, after {name}_init, with the caller's scratch. {waiting} */
-void {name}_work({parameters}, void *work);
+{linkage}void {name}_work({parameters}, void *work);
 {many}
 #ifdef __cplusplus
 }}
 #endif
+)";
 
+constexpr std::string_view inline_macro = R"(
+#ifndef VOLUTE_INLINE
+#define VOLUTE_INLINE static inline
 #endif
 )";
 
@@ -39,10 +43,10 @@ constexpr std::string_view many_source = R"(
 /* Like {}, for any count of transforms. Value j of transform i is i*dist + j*stride values from
  * its pointer, where a complex value counts once and the padding of rows counts too. The transforms
  * run in any order, so none may write what another reads or writes, even where a fixed batch may. */
-int {};
+{}int {};
 )";
 
-std::string machine_facts(const Function& function) {
+std::string processor_facts(const Function& function) {
   const Code& code = function.code();
   if (function.variants.size() == 1)
     return fact("Operations", operations_in_words(code)) +
@@ -53,9 +57,11 @@ std::string machine_facts(const Function& function) {
   return facts;
 }
 
-std::string facts_of(const Function& function) {
+}  // namespace
+
+std::string machine_facts(const Function& function) {
   const Code& code = function.code();
-  std::string facts = machine_facts(function);
+  std::string facts = processor_facts(function);
   if (code.target.threads > 1) {
     facts +=
         fact("Threads", function.is_threaded()
@@ -67,8 +73,6 @@ std::string facts_of(const Function& function) {
     facts += fact("Linking", "with -lm, because the tables are computed on the first call");
   return facts;
 }
-
-}  // namespace
 
 std::string macro_prefix(std::string name) {
   for (char& letter : name) {
@@ -82,23 +86,32 @@ std::string many_declarator(const Function& function) {
                      parameter_list(function.code()), spacing_parameters);
 }
 
-std::string emit_header(const Function& function) {
+std::string linkage_of(const Function& function) {
+  return function.is_inline ? "VOLUTE_INLINE " : "";
+}
+
+std::string emit_header(const Function& function, const std::string& code) {
+  return fmt::format("{}{}\n{}{}#endif\n", header_opening(function, machine_facts(function)),
+                     declarations_of(function), code, code.empty() ? "" : "\n");
+}
+
+std::string declarations_of(const Function& function) {
   using fmt::arg;
   const Code& code = function.code();
   return fmt::format(
-      fmt::runtime(header_source), arg("name", function.name),
-      arg("macro", macro_prefix(function.name)),
-      arg("opening", header_opening(function, facts_of(function))),
+      fmt::runtime(declarations_source), arg("name", function.name),
+      arg("macro", macro_prefix(function.name)), arg("linkage", linkage_of(function)),
       arg("real", Spelling(code.target).real_type()),
 
-      arg("includes", function.has_many() ? "\n#include <stddef.h>\n" : ""),
+      arg("includes", fmt::format("{}{}", function.has_many() ? "\n#include <stddef.h>\n" : "",
+                                  function.is_inline ? inline_macro : "")),
       arg("in_len", code.input().length), arg("out_len", code.output().length),
       arg("waiting", function.is_threaded() ? "Only OpenMP allocates or waits."
                                             : "It never allocates or waits."),
       arg("work_bytes", function.work_bytes()), arg("parameters", parameter_list(code)),
-      arg("many", function.has_many()
-                      ? fmt::format(many_source, function.name, many_declarator(function))
-                      : ""));
+      arg("many", function.has_many() ? fmt::format(many_source, function.name,
+                                                    linkage_of(function), many_declarator(function))
+                                      : ""));
 }
 
 }  // namespace volute

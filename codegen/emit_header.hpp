@@ -7,7 +7,18 @@
 
 namespace volute {
 
-std::string emit_header(const Function& function);
+/// `code` is the definitions of an inline function.
+std::string emit_header(const Function& function, const std::string& code);
+
+/// The lines of a comment on the operations, the processor and what the linker needs.
+std::string machine_facts(const Function& function);
+
+/// The macros and the prototypes, with a comment on each.
+std::string declarations_of(const Function& function);
+
+/// What stands before an entry point's type. For an inline one it is a macro, which a build may
+/// define as empty to get symbols.
+std::string linkage_of(const Function& function);
 
 /// The last parameters of NAME_many.
 constexpr std::string_view spacing_parameters =

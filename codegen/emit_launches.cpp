@@ -29,13 +29,20 @@ static cudaError_t {0}_start(Kernel *kernel, size_t blocks, unsigned threads, in
 
 )";
 
+/// Statements, and the names that they leave to others to define.
+struct Body {
+  std::string text;
+  Reliance reliance;
+};
+
 /// The launches of a grid, in their order, as the routines of its code are.
 class StageEmitter {
  public:
   StageEmitter(const Code& code, const std::string& prefix, CWriter& definitions)
       : functions_(code, prefix, definitions), routine_(code.routines.begin()) {}
 
-  std::string next(const Launch& launch, bool spare_threads) {
+  Body next(const Launch& launch, bool spare_threads) {
+    Reliance reliance;
     CWriter writer(1);
     Size arrays = 0;
     for (const BlockStage& stage : launch.stages) {
@@ -48,23 +55,25 @@ class StageEmitter {
       for (const Task& task : stage.tasks)
         tasks.push_back(
             {launch, stage, task, *routine_++, fmt::format("x{}", arrays++), spare_threads});
-      emit_stage(tasks, writer);
+      emit_stage(tasks, reliance, writer);
     }
-    return writer.text();
+    return {writer.text(), reliance};
   }
 
  private:
-  void emit_stage(const std::vector<TaskInBlock>& tasks, CWriter& writer) {
+  void emit_stage(const std::vector<TaskInBlock>& tasks, Reliance& reliance, CWriter& writer) {
     if (tasks.front().stage.overwrites) {
-      for (const TaskInBlock& each : tasks) emit_task(each, TaskPart::Loads, functions_, writer);
+      for (const TaskInBlock& each : tasks)
+        emit_task(each, TaskPart::Loads, functions_, reliance, writer);
       writer.line("__syncthreads();");
-      for (const TaskInBlock& each : tasks) emit_task(each, TaskPart::Rest, functions_, writer);
+      for (const TaskInBlock& each : tasks)
+        emit_task(each, TaskPart::Rest, functions_, reliance, writer);
       return;
     }
     for (const TaskInBlock& each : tasks) {
       const bool apart = each.task.loads_ahead && each.task.rounds(each.launch.threads) > 1;
-      if (apart) emit_task(each, TaskPart::Loads, functions_, writer);
-      emit_task(each, apart ? TaskPart::Rest : TaskPart::Both, functions_, writer);
+      if (apart) emit_task(each, TaskPart::Loads, functions_, reliance, writer);
+      emit_task(each, apart ? TaskPart::Rest : TaskPart::Both, functions_, reliance, writer);
     }
   }
 
@@ -144,10 +153,10 @@ class LaunchEmitter {
       threads = std::max(threads, launch->threads);
       blocks.push_back(blocks_text(*launch));
     }
-    const std::string body =
+    const Body body =
         joined.size() == 1 ? body_of(*joined.front(), "blockIdx.x") : choice_among(joined, name);
-    const bool pairs =
-        define(fmt::format("__global__ void __launch_bounds__({}, 1)", threads), name, "", body);
+    const bool pairs = body.reliance.aligned;
+    define(fmt::format("__global__ void __launch_bounds__({}, 1)", threads), name, "", body);
     asks_alignment_ = asks_alignment_ || pairs;
     calls_.line("status = {}_start({},", prefix_,
                 pairs ? fmt::format("aligned ? &{0}<true> : &{0}<false>", name) : name);
@@ -158,52 +167,51 @@ class LaunchEmitter {
     calls_.line("if (status != cudaSuccess) return status;");
   }
 
-  /// Gives whether the function is a template over the alignment of the caller's arrays.
-  bool define(std::string_view kind, const std::string& name, std::string_view more_parameters,
-              const std::string& body) {
-    const bool pairs = body.find("<Aligned>") != std::string::npos;
-    if (pairs) definitions_.line("template <bool Aligned>");
+  void define(std::string_view kind, const std::string& name, std::string_view more_parameters,
+              const Body& body) {
+    if (body.reliance.aligned) definitions_.line("template <bool Aligned>");
     definitions_.line("static {}", kind);
     definitions_.open("{}({}, {} *work, size_t batch{})", name,
                       parameter_list(code_, code_.grid->in_place ? "" : "__restrict__ "), real_,
                       more_parameters);
-    definitions_.verbatim(body);
+    definitions_.verbatim(body.text);
     definitions_.close();
     definitions_.blank();
-    return pairs;
   }
 
   /// Defines a function for each of the launches, and gives the statements that find the block's.
-  std::string choice_among(const std::vector<const Launch*>& joined, const std::string& kernel) {
+  Body choice_among(const std::vector<const Launch*>& joined, const std::string& kernel) {
     CWriter choice(1);
+    Reliance reliance;
     choice.line("size_t block = blockIdx.x;");
     for (std::size_t i = 0; i < joined.size(); ++i) {
       const Launch& launch = *joined[i];
       const std::string name = fmt::format("{}_piece{}", kernel, i);
-      const bool pairs = define("__device__ __forceinline__ void", name, ", size_t block",
-                                fmt::format("  if (threadIdx.x >= {}) return;\n{}", launch.threads,
-                                            body_of(launch, "block")));
+      Body body = body_of(launch, "block");
+      body.text.insert(0, fmt::format("  if (threadIdx.x >= {}) return;\n", launch.threads));
+      define("__device__ __forceinline__ void", name, ", size_t block", body);
+      reliance.aligned |= body.reliance.aligned;
       if (i > 0) choice.line("block -= {};", blocks_text(*joined[i - 1]));
       choice.line("if (block < {}) return {}{}({}, work, batch, block);", blocks_text(launch), name,
-                  pairs ? "<Aligned>" : "", argument_list(code_));
+                  body.reliance.aligned ? "<Aligned>" : "", argument_list(code_));
     }
-    return choice.text();
+    return {choice.text(), reliance};
   }
 
   /// The stages, after the names that they use. The pointers move to the block's first transform.
-  std::string body_of(const Launch& launch, std::string_view block) {
-    const std::string body = stages_.next(launch, false);
+  Body body_of(const Launch& launch, std::string_view block) {
+    const auto [text, reliance] = stages_.next(launch, false);
     CWriter head(1);
     head.comment(launch.digits.empty()
                      ? fmt::format("Transforms to a block: {}.", launch.units)
                      : fmt::format("A transform has {} independent units, and a block takes {}.",
                                    launch.parts(), launch.units));
-    const auto uses = [&](std::string_view text) { return body.find(text) != std::string::npos; };
-    if (uses("= shared")) {
+
+    if (reliance.shared) {
       head.line("extern __shared__ __align__(16) unsigned char volute_shared[];");
       head.line("{0} *const shared = ({0} *)volute_shared;", real_);
     }
-    if (uses("= thread")) head.line("const unsigned thread = threadIdx.x;");
+    if (reliance.thread) head.line("const unsigned thread = threadIdx.x;");
     std::map<std::string, Size> pitches;
     for (const BlockStage& stage : launch.stages) {
       for (const Region& region : {stage.source, stage.target}) {
@@ -215,15 +223,14 @@ class LaunchEmitter {
       }
     }
     head.line("const size_t first = (size_t){}*{};", launch.units, block);
-    if (uses("< live"))
+    if (reliance.live)
       head.line("const int live = {1} - first < {0} ? (int)({1} - first) : {0};", launch.units,
                 units_text(launch));
-    if (uses("= start"))
-      head.line("const unsigned start = (unsigned)(first % {});", launch.parts());
+    if (reliance.start) head.line("const unsigned start = (unsigned)(first % {});", launch.parts());
     for (const auto& [name, pitch] : pitches)
       head.line("{} += first{}*{};", name,
                 launch.digits.empty() ? "" : fmt::format("/{}", launch.parts()), pitch);
-    return head.text() + body;
+    return {head.text() + text, {.aligned = reliance.aligned}};
   }
 
   const Code& code_;
@@ -243,9 +250,11 @@ std::string emit_launches(const Code& code, const std::string& prefix, CWriter& 
 }
 
 void emit_block_function(const Code& code, const std::string& name, CWriter& writer) {
-  emit_tables(code, name, writer);
-  const std::string body =
-      StageEmitter(code, name, writer).next(*launches_of(code.grid.value()).front().launch, true);
+  Definitions own;
+  emit_tables(code, name, own, writer);
+  const std::string body = StageEmitter(code, name, writer)
+                               .next(*launches_of(code.grid.value()).front().launch, true)
+                               .text;
   writer.open("static __device__ __forceinline__ void {}({} *shared)", name,
               Spelling(code.target).real_type());
   writer.line(

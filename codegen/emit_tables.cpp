@@ -80,17 +80,12 @@ static double *{0}_sums(void) {{
 
 )";
 
-std::string declaration(const Code& code, const std::string& prefix, int table) {
-  const bool aligned = code.target.lanes() > 1;
-  if (code.grid && !code.computes_tables())
-    return fmt::format("static __device__ __align__(16) const {} {}[{}]", element_type(code, table),
-                       table_name(prefix, table), code.tables[table].length());
-  return fmt::format("static {}{} {}[{}]{}", code.computes_tables() ? "" : "const ",
-                     element_type(code, table), table_name(prefix, table),
-                     code.tables[table].length(), aligned ? " __attribute__((aligned(64)))" : "");
+std::string declarator_of(const Code& code, int table) {
+  return fmt::format("[{}]{}", code.tables[table].length(),
+                     code.target.lanes() > 1 ? " __attribute__((aligned(64)))" : "");
 }
 
-void emit_constant(const Code& code, const std::string& prefix, int table, CWriter& writer) {
+Definition constant_table(const Code& code, int table) {
   const Spelling spelling(code.target);
   std::vector<std::string> items;
   for (const Real value : contents_of(code.tables[table])) {
@@ -98,8 +93,12 @@ void emit_constant(const Code& code, const std::string& prefix, int table, CWrit
                         ? std::to_string(static_cast<Size>(value))
                         : spelling.literal(rounded(value, code.target.precision)));
   }
-  writer.array(declaration(code, prefix, table), items);
-  writer.blank();
+  CWriter initialiser;
+  initialiser.array("", items);
+  return {.type = fmt::format("{}const {}", code.grid ? "__device__ __align__(16) " : "",
+                              element_type(code, table)),
+          .declarator = declarator_of(code, table),
+          .body = initialiser.text()};
 }
 
 class FillEmitter {
@@ -287,20 +286,25 @@ std::string spectrum_prefix(const std::string& prefix, std::size_t spectrum) {
   return fmt::format("{}_spectrum{}", prefix, spectrum);
 }
 
-void emit_tables(const Code& code, const std::string& prefix, CWriter& writer) {
+std::vector<std::string> emit_tables(const Code& code, const std::string& prefix,
+                                     Definitions& definitions, CWriter& writer) {
+  std::vector<std::string> names;
   for (int table = 0; table < count_of(code.tables); ++table) {
-    if (code.computes_tables()) {
-      writer.line("{};", declaration(code, prefix, table));
-      if (code.grid)
-        writer.line("static __device__ __align__(16) {} {}[{}];", element_type(code, table),
-                    device_table_name(code, prefix, table), code.tables[table].length());
-    } else {
-      emit_constant(code, prefix, table, writer);
+    std::string& name = names.emplace_back(table_name(prefix, table));
+    if (!code.computes_tables()) {
+      name = definitions.define(constant_table(code, table), name, "", writer);
+      continue;
     }
+    writer.line("static {} {}{};", element_type(code, table), name, declarator_of(code, table));
+    if (code.grid)
+      writer.line("static __device__ __align__(16) {} {}{};", element_type(code, table),
+                  device_table_name(code, prefix, table), declarator_of(code, table));
   }
-  if (!code.computes_tables()) return;
-  writer.blank();
-  FillEmitter(code, prefix).emit(writer);
+  if (code.computes_tables()) {
+    writer.blank();
+    FillEmitter(code, prefix).emit(writer);
+  }
+  return names;
 }
 
 }  // namespace volute

@@ -3,8 +3,10 @@
 #include <string>
 #include <string_view>
 
+#include <vector>
 #include "codegen/c_writer.hpp"
 #include "codegen/code.hpp"
+#include "codegen/definitions.hpp"
 
 namespace volute {
 
@@ -21,6 +23,8 @@ std::string spectrum_prefix(const std::string& prefix, std::size_t spectrum);
 
 /// Writes the tables: as constants, or as arrays and a function `static int PREFIX_fill(void)`,
 /// which gives 0 on success. That function calls the `_run` and `_fill` of each spectrum.
-void emit_tables(const Code& code, const std::string& prefix, CWriter& writer);
+/// Gives the names of the tables. Those of a GPU are never shared.
+std::vector<std::string> emit_tables(const Code& code, const std::string& prefix,
+                                     Definitions& definitions, CWriter& writer);
 
 }  // namespace volute

@@ -39,31 +39,31 @@ std::string digit_text(std::string_view number, Size weight, Size extent, bool h
 
 class TaskEmitter {
  public:
-  TaskEmitter(const TaskInBlock& where, DeviceFunctions& functions, int depth)
+  TaskEmitter(const TaskInBlock& where, DeviceFunctions& functions, Reliance& reliance, int depth)
       : where_(where),
         launch_(where.launch),
         task_(where.task),
         routine_(where.routine),
         functions_(functions),
+        reliance_(reliance),
         code_(functions.code()),
         spelling_(code_.target),
         rounds_(task_.rounds(launch_.threads)),
         values_(where.values + (task_.loads_ahead && rounds_ > 1 ? "[r]" : "")),
         body_(depth) {}
 
-  void load() { transfer(task_.loads, where_.stage.source, 0, values_); }
+  void load() { transfer(Helper::Load, values_); }
 
   void compute_and_store() {
-    const std::size_t first = task_.loads.size();
     const std::vector<Port>& ports = task_.piece.gather;
     if (task_.piece.kernel.empty() && std::count(ports.begin(), ports.end(), std::nullopt) == 0)
-      return transfer(task_.stores, where_.stage.target, first, values_);
+      return transfer(Helper::Store, values_);
     const bool scaled = routine_.roots || !routine_.scale_tables.empty();
     if (routine_.roots) compute_scales(*routine_.roots);
     for (const auto& [pointer, table] : routine_.scale_tables) load_scales(table);
     body_.line("{} y[{}];", spelling_.real_type(), task_.piece.scatter.size());
     body_.line("{}({}, {}y);", functions_.kernel(routine_), values_, scaled ? "w, " : "");
-    transfer(task_.stores, where_.stage.target, first, "y");
+    transfer(Helper::Store, "y");
   }
 
   /// The rounds, the guards and the variables around what has been written.
@@ -80,6 +80,8 @@ class TaskEmitter {
     const bool in_part = unit > 0 && (global_ || std::any_of(used_.begin(), used_.end(),
                                                              [&](Variable v) { return v < unit; }));
     if (ragged || in_part) used_.insert(unit);
+    reliance_.live |= ragged;
+    reliance_.start |= in_part;
 
     std::vector<std::string> guards;
     if (task_.slots() % launch_.threads != 0)
@@ -90,8 +92,10 @@ class TaskEmitter {
     const auto is_used = [&](const Loop& seat) {
       return seat.extent > 1 && used_.contains(seat.variable);
     };
-    if (task_.slots() % launch_.threads != 0 ||
-        std::any_of(task_.seats.begin(), task_.seats.end(), is_used))
+    const bool has_slot = task_.slots() % launch_.threads != 0 ||
+                          std::any_of(task_.seats.begin(), task_.seats.end(), is_used);
+    reliance_.thread |= has_slot;
+    if (has_slot)
       writer.line("const unsigned slot = thread{}{};",
                   rounds_ > 1 ? fmt::format(" + {}*r", launch_.threads) : "",
                   task_.first_thread > 0 ? fmt::format(" - {}", task_.first_thread) : "");
@@ -141,6 +145,7 @@ class TaskEmitter {
                        const Index& offset) {
     const Index unit = Index::variable(launch_.unit_variable(), launch_.units);
     std::string text = base_name(code_, region, array);
+    reliance_.shared |= region.is_shared();
     if (!region.is_shared()) {
       global_ = true;
       const std::string transform =
@@ -160,9 +165,11 @@ class TaskEmitter {
   }
 
   /// Accesses that differ by a constant share a pointer, which starts at the lowest of them.
-  void transfer(const std::vector<Access>& accesses, const Region& region, std::size_t first,
-                const std::string& registers) {
-    const bool loads = &accesses == &task_.loads;
+  void transfer(Helper direction, const std::string& registers) {
+    const bool loads = direction == Helper::Load;
+    const std::vector<Access>& accesses = loads ? task_.loads : task_.stores;
+    const Region& region = loads ? where_.stage.source : where_.stage.target;
+    const std::size_t first = loads ? 0 : task_.loads.size();
     const std::span<const Pointer> pointers =
         std::span(routine_.pointers).subspan(first, accesses.size());
     std::vector<std::pair<std::string, Size>> names(accesses.size());
@@ -188,8 +195,8 @@ class TaskEmitter {
       const auto& [name, offset] = names[i];
       const std::vector<Size>& ports = accesses[i].ports;
       if (ports.size() == 2) {
-        body_.line("{0}<{1}>({2} + {3}, {4}[{5}], {4}[{6}]);",
-                   functions_.helper(loads ? Helper::Load : Helper::Store),
+        reliance_.aligned |= callers;
+        body_.line("{0}<{1}>({2} + {3}, {4}[{5}], {4}[{6}]);", functions_.helper(direction),
                    callers ? "Aligned" : "true", name, offset, registers, ports[0], ports[1]);
       } else if (loads) {
         body_.line("{}[{}] = {}[{}];", registers, ports[0], name, offset);
@@ -246,6 +253,7 @@ class TaskEmitter {
   const Task& task_;
   const Routine& routine_;
   DeviceFunctions& functions_;
+  Reliance& reliance_;
   const Code& code_;
   Spelling spelling_;
   Size rounds_;
@@ -262,14 +270,14 @@ class TaskEmitter {
 }  // namespace
 
 void emit_task(const TaskInBlock& task, TaskPart part, DeviceFunctions& functions,
-               CWriter& writer) {
+               Reliance& reliance, CWriter& writer) {
   if (part != TaskPart::Rest) {
     const Size rounds = task.task.rounds(task.launch.threads);
     writer.line("{} {}{}[{}]{};", Spelling(functions.code().target).real_type(), task.values,
                 task.task.loads_ahead && rounds > 1 ? fmt::format("[{}]", rounds) : "",
                 task.task.piece.gather.size(), task.task.loads.empty() ? " = {}" : "");
   }
-  TaskEmitter emitter(task, functions, writer.depth() + 2);
+  TaskEmitter emitter(task, functions, reliance, writer.depth() + 2);
   if (part != TaskPart::Rest) emitter.load();
   if (part != TaskPart::Loads) emitter.compute_and_store();
   emitter.wrap(writer);

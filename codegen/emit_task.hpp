@@ -21,9 +21,20 @@ struct TaskInBlock {
 
 enum class TaskPart { Loads, Rest, Both };
 
-/// The statements rely on the launch's pointers, `thread`, and where they need them on `live`, the
-/// block's units that exist, and on `start`, the number of its first unit within its transform.
-void emit_task(const TaskInBlock& task, TaskPart part, DeviceFunctions& functions, CWriter& writer);
+/// The names that statements rely on, beside the launch's pointers to global memory.
+struct Reliance {
+  bool shared = false;
+  bool thread = false;
+  /// The block's units that exist, and the number of its first unit within its transform.
+  bool live = false;
+  bool start = false;
+  /// The parameter of the template.
+  bool aligned = false;
+};
+
+/// Adds to `reliance` what the statements need.
+void emit_task(const TaskInBlock& task, TaskPart part, DeviceFunctions& functions,
+               Reliance& reliance, CWriter& writer);
 
 /// The name of the pointer at which a region's storage starts for the block.
 std::string base_name(const Code& code, const Region& region, Size array);

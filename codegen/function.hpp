@@ -36,6 +36,8 @@ struct Function {
   std::vector<Variant> variants;
   /// For a GPU: the code of its __device__ function, if it has one.
   std::optional<Code> block{};
+  /// Whether its header holds all of it.
+  bool is_inline = false;
 
   /// The first variant's code, for what they all have in common: the arrays and the target's
   /// precision and threads.

@@ -20,7 +20,8 @@ void check_batch(const Formula& formula, Size batch) {
     throw BadInput(fmt::format("a batch cannot have {} transforms", batch), "give at least 1");
   if (batch > 1 && batch > max_values / std::max(formula.rows(), formula.cols())) {
     throw BadInput(fmt::format("a batch of {} is past the limit", batch),
-                   "a batch may have at most 2^27 values on a side; --many has no such limit");
+                   "a batch may have at most 2^27 values on a side; --many and CUDA take any count "
+                   "at run time");
   }
 }
 

@@ -43,6 +43,15 @@ class Unavailable : public Error {
   using Error::Error;
 };
 
+/// Runs `action`, and puts the place before any error that the input is to blame for.
+template <class Action>
+auto at_place(const std::string& place, Action action) try {
+  return action();
+} catch (BadInput& error) {
+  error.add_context(place);
+  throw;
+}
+
 /// States an invariant of Volute itself, and throws std::logic_error if it does not hold.
 void ensure(bool holds, std::string_view invariant);
 

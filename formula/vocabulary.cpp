@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "formula/constructors.hpp"
+#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
 #include "formula/transforms.hpp"
 
@@ -144,19 +145,6 @@ std::string canonical(std::string_view name) {
   if (!only_dash) return key;
   return key.substr(0, 3) +
          (numeral == numerals.end() ? type : std::to_string(numeral - numerals.begin() + 1));
-}
-
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
-      diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
-    }
-  }
-  return row.back();
 }
 
 std::string suggestion(std::string_view key) {

@@ -75,6 +75,8 @@ void check_backend(const Options& options) {
   refuse(cuda && options.threads != 1, "--threads", ": search shapes the blocks of threads");
   refuse(cuda && options.many, "--many",
          ": the batch is an argument anyway, and --stride and --dist give the layout");
+  refuse(cuda && options.is_inline, "--inline",
+         ": --device-function gives code to call from a kernel");
   refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
   refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
   refuse(!cuda && options.harness, "--harness", ", or add --target cuda");
@@ -144,8 +146,10 @@ Ruletree choose_ruletree(const Problem& problem, const Options& options, Network
 std::vector<SearchResult> run_searches(const Problem& problem,
                                        const std::vector<Strategy>& strategies,
                                        const Options& options, NetworkCache& networks) {
-  SearchOptions settings{
-      .budget_seconds = options.budget_seconds, .seed = options.seed, .progress = options.progress};
+  SearchOptions settings{.budget_seconds = options.budget_seconds,
+                         .seed = options.seed,
+                         .stoppable = options.stoppable,
+                         .progress = options.progress};
   settings.most_evaluations = options.most_evaluations.value_or(settings.most_evaluations);
   if (const Size cores = std::thread::hardware_concurrency();
       options.threads > cores && cores > 0 && options.objective == Objective::Time &&

@@ -31,22 +31,33 @@ ManyCode many_code(const Problem& problem, const Ruletree& tree, NetworkCache& n
   return many;
 }
 
+std::string checked_name(const Formula& formula, const Options& options) {
+  std::string name = options.name.value_or(default_name(formula, options.precision));
+  check_name(name);
+  if (options.target == Backend::Cuda) check_cuda_name(name);
+  return name;
+}
+
 /// The command in canonical form: it has the options that differ from their defaults, and no
 /// search.
 std::string command_for(const Problem& problem, const std::string& name, const Options& options,
                         const std::string& isas, const std::string& ruletrees) {
-  return fmt::format("volute gen '{}' --name {} {}{}{} --ruletree '{}'",
+  return fmt::format("volute gen '{}' --name {} {}{}{}{} --ruletree '{}'",
                      to_string(problem.specification.formula), name,
                      options_text(problem, false, isas), options.many ? " --many" : "",
+                     options.is_inline ? " --inline" : "",
                      options.device_function ? " --device-function" : "", ruletrees);
 }
 
 }  // namespace
 
-Generated generate(const Formula& formula, const Options& options) {
-  const std::string name = options.name.value_or(default_name(formula, options.precision));
-  check_name(name);
-  if (options.target == Backend::Cuda) check_cuda_name(name);
+void check_request(const Formula& formula, const Options& options) {
+  checked_name(formula, options);
+  for (const Options& each : options_of_variants(options)) problem_for(formula, each);
+}
+
+Implementation implement_function(const Formula& formula, const Options& options) {
+  const std::string name = checked_name(formula, options);
   const std::vector<Options> all_options = options_of_variants(options);
   std::vector<Problem> problems;
   std::vector<Ruletree> trees;
@@ -75,18 +86,33 @@ Generated generate(const Formula& formula, const Options& options) {
         "each instruction set has its own, and so has --many: ask for fewer");
   }
   if (options.device_function) function.block = implement_in_block(trees[own], problem, networks);
+  function.is_inline = options.is_inline;
+  return {std::move(function), trees, own, isas, ruletrees};
+}
+
+Generated generate(const Formula& formula, const Options& options) {
+  const auto [function, trees, own, isas, ruletrees] = implement_function(formula, options);
   const Code& code = function.variants[own].code;
-  Generated generated{
-      problem.specification,  isas,         ruletrees,
-      problem.target,         trees[own],   code.grid ? emit_cuda(function) : emit_c(function),
-      count_operations(code), code.threads, function.work_bytes(),
-      function.table_bytes()};
+  Generated generated{function.specification,
+                      isas,
+                      ruletrees,
+                      code.target,
+                      trees[own],
+                      code.grid ? emit_cuda(function) : emit_c(function),
+                      count_operations(code),
+                      code.threads,
+                      function.work_bytes(),
+                      function.table_bytes()};
   if (!code.grid) return generated;
   for (const auto& [launch, count] : launches_of(*code.grid))
     generated.launches += launch->joins ? 0 : count;
   generated.ragged_batch = ragged_batch(code);
+  if (const std::optional<Size> most = code.output().most_transforms(); most && options.note)
+    options.note(fmt::format(
+        "a call takes a batch of at most {}, because more outputs would overlap", *most));
+  generated.has_block = function.block.has_value();
   if (options.harness)
-    generated.harness = emit_harness(function, Sketch(problem.specification, options.precision));
+    generated.harness = emit_harness(function, Sketch(function.specification, options.precision));
   return generated;
 }
 

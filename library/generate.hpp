@@ -31,9 +31,27 @@ struct Generated {
   Size launches = 0;
   /// The batch that a check uses unless the request has one.
   Size ragged_batch = 0;
+  bool has_block = false;
   /// The text of NAME_harness.cu, if it was asked for.
   std::string harness{};
 };
+
+/// A function that has yet to be printed.
+struct Implementation {
+  Function function;
+  /// One for each variant, and the number of the variant that this processor runs.
+  std::vector<Ruletree> trees;
+  std::size_t own;
+  /// As --isa and --ruletree take them.
+  std::string isas;
+  std::string ruletrees;
+};
+
+/// Throws BadInput for most of what generate() would, but at once.
+void check_request(const Formula& formula, const Options& options);
+
+/// All of generate() but the printing.
+Implementation implement_function(const Formula& formula, const Options& options);
 
 /// Throws BadInput for a request that is not valid, and Unavailable if a timed search cannot run
 /// here.

@@ -2,10 +2,54 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
+#include "codegen/emit_header.hpp"
+#include "codegen/spelling.hpp"
 #include "library/choose.hpp"
 #include "runtime/fftw.hpp"
 
 namespace volute {
+
+namespace {
+
+// A user's kernel around the device function, and NAME_block_host, which is called like NAME_host.
+// {0} is the name, {1} the prefix of its macros, {2} the type of a real, and {3} and {4} the reals
+// of the sides.
+constexpr std::string_view block_caller = R"(
+static __global__ void {0}_block_caller({2} *data, size_t batch, size_t in_length, size_t out_length) {{
+  extern __shared__ __align__(16) unsigned char volute_shared[];
+  {2} *const shared = ({2} *)volute_shared, *const out = data + batch * in_length;
+  const size_t first = (size_t)blockIdx.x * {1}_BLOCK_BATCH;
+  const size_t count = batch - first < {1}_BLOCK_BATCH ? batch - first : {1}_BLOCK_BATCH;
+  for (size_t i = threadIdx.x; i < count * in_length; i += blockDim.x)
+    shared[i / in_length * {1}_BLOCK_IN_DIST + i % in_length] = data[first * in_length + i];
+  {0}_block(shared);
+  for (size_t i = threadIdx.x; i < count * out_length; i += blockDim.x)
+    out[first * out_length + i] = shared[i / out_length * {1}_BLOCK_OUT_DIST + i % out_length];
+}}
+
+extern "C" int {0}_block_host(const {2} *in, {2} *out, size_t batch) {{
+  size_t in_length = {3}, out_length = {4};
+  const size_t real = sizeof({2}), shared = {1}_BLOCK_SHARED_LEN * real;
+  {2} *data = NULL;
+  void *arguments[] = {{&data, &batch, &in_length, &out_length}};
+  const int failed =
+      cudaMalloc((void **)&data, batch * (in_length + out_length) * real) ||
+      cudaMemcpy(data, in, batch * in_length * real, cudaMemcpyHostToDevice) ||
+      cudaFuncSetAttribute({0}_block_caller, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)shared) ||
+      cudaLaunchKernel({0}_block_caller, dim3((unsigned)((batch - 1) / {1}_BLOCK_BATCH + 1)), dim3({1}_BLOCK_THREADS), arguments, shared, 0) ||
+      cudaMemcpy(out, data + batch * in_length, batch * out_length * real, cudaMemcpyDeviceToHost);
+  return cudaFree(data) || failed;
+}}
+)";
+
+Verdict verdict_through_host(const Callable& function, const Judge& judge, Size batch) {
+  return judge(
+      [&](const std::vector<void*>& pointers) { return function.through_host(pointers, batch); },
+      {Placement::BeforeGuard});
+}
+
+}  // namespace
 
 GpuChecker::GpuChecker(const Formula& formula, const Options& options)
     : reference_(fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator),
@@ -23,14 +67,25 @@ Verification GpuChecker::verify(const Generated& generated) const {
   const Specification specification = with_checked_batch(generated);
   const Size batch = specification.layout.batch;
   const Judge judge(specification, generated.target.precision, reference_, seed_);
-  if (shim_)
-    return {Shim::check(shim_->compile(std::span(&generated.sources, 1)).front(), judge, batch),
-            reference_, "", batch};
-  const Callable function = toolkit_.value().compile(generated.sources);
-  const Call call = [&](const std::vector<void*>& pointers) {
-    return function.through_host(pointers, batch);
-  };
-  return {judge(call, {Placement::BeforeGuard}), reference_, toolkit_.value().gpu(), batch};
+  const Specification contiguous{specification.formula, specification.norm, {.batch = batch}};
+  Sources sources = generated.sources;
+  if (generated.has_block) {
+    const Arrays arrays = contiguous.arrays();
+    sources.source +=
+        fmt::format(block_caller, sources.name, macro_prefix(sources.name),
+                    Spelling(generated.target).real_type(), arrays.in.reals(), arrays.out.reals());
+  }
+  const Callable function =
+      shim_ ? shim_->compile(std::span(&sources, 1)).front() : toolkit_.value().compile(sources);
+  Verdict verdict =
+      shim_ ? Shim::check(function, judge, batch) : verdict_through_host(function, judge, batch);
+  if (generated.has_block && verdict.passed()) {
+    const Verdict in_block =
+        verdict_through_host({function.library(), sources.name + "_block"},
+                             {contiguous, generated.target.precision, reference_, seed_}, batch);
+    if (!in_block.passed()) verdict = in_block;
+  }
+  return {verdict, reference_, toolkit_ ? toolkit_->gpu() : "", batch};
 }
 
 Specification with_checked_batch(const Generated& generated) {

@@ -54,7 +54,7 @@ constexpr std::array reserved_starts{
 
 /// What nvcc declares in every file, with the headers of C that it includes for that.
 constexpr const char* cuda_names =
-    "cuda[A-Z].*|cufft[A-Z].*|cuda_runtime|volute_(shared|shim.*|harness|sketch)|(make_)?u?(char|"
+    "cuda[A-Z].*|cufft[A-Z].*|cuda_runtime|volute_(shared|shim.*|harness|sketch.*)|(make_)?u?(char|"
     "short|int|long|longlong|float|double|dim)[1-4](_..a)?|"
     "(thread|block|grid)(Idx|Dim)|warpSize|clock64|(ll|u|ull)?(min|max)|"
     "(r?norm([34]d)?|normcdf(inv)?|(sin|cos|sincos)pi|r(sqrt|cbrt|hypot)|erfc?inv|erfcx|fdivide|"
@@ -63,6 +63,14 @@ constexpr const char* cuda_names =
     "FILE|BUFSIZ|W?E[A-Z0-9]{2,}|"
     "[A-Z_]+_(MAX|MIN|WIDTH|BIT|VERSION|LEVEL)|(ATOMIC|CU|CUDA|CUDART|CUFFT|LC|NL|NV|SEEK)_[A-Z_0-"
     "9]+";
+
+/// Headers and libraries that a library of the same name would hide, and CMake's own targets.
+constexpr std::string_view not_for_libraries =
+    " alloca arm_neon assert complex cpuid ctype cuda cuda_runtime cufft emmintrin endian errno "
+    "features fftw3 float "
+    "immintrin limits locale math pthread sched signal stdarg stddef stdint stdio stdlib string "
+    "strings time unistd wchar "
+    "c m dl rt gomp all clean depend help install package test volute ";
 
 bool is_taken(const std::string& name) {
   const auto starts = [&](const char* start) { return name.starts_with(start); };
@@ -89,7 +97,7 @@ std::string default_name(const Formula& formula, Precision precision) {
                      name_of(precision));
 }
 
-void check_name(const std::string& name) {
+void check_identifier(const std::string& name) {
   if (name.empty() || name.size() > longest_name || is_digit(name.front()) ||
       !std::all_of(name.begin(), name.end(), is_word_character)) {
     throw BadInput(
@@ -97,11 +105,25 @@ void check_name(const std::string& name) {
         fmt::format("use up to {} letters, digits and underscores, and start with a letter",
                     longest_name));
   }
+}
+
+void check_name(const std::string& name) {
+  check_identifier(name);
   if (is_taken(name)) {
     throw BadInput(
         fmt::format("the name '{}' belongs to C, C++, their libraries or the generated code", name),
         fmt::format("choose another, such as my_{}_fn", name));
   }
+}
+
+void check_library_name(const std::string& name) {
+  check_identifier(name);
+  if (!name.starts_with('_') &&
+      not_for_libraries.find(' ' + lower_case(name) + ' ') == std::string_view::npos)
+    return;
+  throw BadInput(
+      fmt::format("the name '{}' belongs to a system header, a system library or CMake", name),
+      fmt::format("choose another, such as my_{}", name));
 }
 
 void check_cuda_name(const std::string& name) {

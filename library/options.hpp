@@ -11,6 +11,10 @@ namespace volute {
 
 enum class Backend { Cpu, Cuda };
 
+constexpr std::string_view name_of(Backend backend) {
+  return backend == Backend::Cpu ? "cpu" : "cuda";
+}
+
 /// docs/commands.md explains these under their flags.
 struct Options {
   Precision precision = Precision::F64;
@@ -25,6 +29,8 @@ struct Options {
   DataLayout layout{};
   /// Whether there is also NAME_many, with its count, strides and distances as arguments.
   bool many = false;
+  /// Whether the header holds everything, as static inline functions.
+  bool is_inline = false;
   /// For CUDA: whether the header has a __device__ function, and whether there is a harness.
   bool device_function = false;
   bool harness = false;
@@ -43,6 +49,8 @@ struct Options {
   std::optional<std::filesystem::path> profile;
   std::optional<std::filesystem::path> rules;
 
+  /// Whether Ctrl-C during a search only ends the search.
+  bool stoppable = true;
   std::function<void(const Progress&)> progress;
   /// Gets what a user should know although it is no error.
   std::function<void(const std::string&)> note;

@@ -68,6 +68,8 @@ std::vector<Options> options_of_variants(const Options& options) {
     variant.budget_seconds /=
         static_cast<double>(std::count_if(isas.begin(), isas.end(), is_searched));
     if (options.ruletree) variant.ruletree = ruletree_for(*isa, *options.ruletree);
+    // Wisdom has entries for the processors that searched, so only this one's is worth a note.
+    if (!timed && isa != &pick_for_host(isas)) variant.note = nullptr;
     if (is_searched(isa)) continue;
     variant.search.reset();
     if (options.note && !isa->on_host())

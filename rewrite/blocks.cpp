@@ -133,7 +133,8 @@ bool shape_blocks(Launch& launch, Precision precision) {
                                     threads > 0 ? std::llround(usual / threads) : 1);
   const auto fits = [&](Size units, Size bytes) {
     populate(launch, units, threads, precision);
-    return lay_out_shared(launch) * bytes_of(precision) <= bytes;
+    const std::optional<Size> length = lay_out_shared(launch);
+    return length && *length * bytes_of(precision) <= bytes;
   };
   for (Size bytes = Gpu::line_bytes; bytes >= Gpu::sector_bytes; bytes /= 2) {
     const Size step = units_in_stretch(launch, bytes, precision);

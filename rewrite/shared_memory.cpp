@@ -45,7 +45,7 @@ std::map<VectorId, SharedVector> shared_vectors(Launch& launch) {
   return vectors;
 }
 
-Size lay_out_shared(Launch& launch) {
+std::optional<Size> lay_out_shared(Launch& launch) {
   std::map<VectorId, SharedVector> vectors = shared_vectors(launch);
   // The input and the output have the lowest numbers, and so they come first.
   std::vector<Lifetime> lifetimes;
@@ -59,7 +59,7 @@ Size lay_out_shared(Launch& launch) {
     const Size offset = round_up(end, 2);
     for (const std::size_t tenant : tenants) {
       SharedVector* vector = all[tenant];
-      if (offset > 0 && vector->is_callers()) return Gpu::shared_bytes;
+      if (offset > 0 && vector->is_callers()) return std::nullopt;
       const Size pitch =
           std::max(vector->regions.front()->pitch, round_up(vector->length(), vector->element()));
       for (Region* region : vector->regions)

@@ -38,9 +38,9 @@ struct SharedVector {
 std::map<VectorId, SharedVector> shared_vectors(Launch& launch);
 
 /// Gives each shared vector its place, and gives the reals that they take together. A program's
-/// input and output, if they are shared, both start at 0; where their lifetimes forbid that, the
-/// result is more than any block has.
-Size lay_out_shared(Launch& launch);
+/// input and output, if they are shared, both start at 0; where their lifetimes forbid that, it
+/// gives nothing.
+std::optional<Size> lay_out_shared(Launch& launch);
 
 /// Puts a barrier before each stage that has to see, or must not disturb, the work of an earlier
 /// one.

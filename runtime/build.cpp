@@ -18,7 +18,7 @@ std::vector<std::string> command_in(const char* variable) {
 
 void add_files(const Sources& function, std::vector<File>& files) {
   files.push_back({function.name + ".h", function.header});
-  files.push_back({function.name + function.ending, function.source});
+  if (!function.source.empty()) files.push_back({function.name + function.ending, function.source});
 }
 
 std::optional<std::string> compile_in(const std::filesystem::path& folder,

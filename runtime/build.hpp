@@ -14,7 +14,7 @@ namespace volute {
 /// The words of an environment variable; none if it is not set.
 std::vector<std::string> command_in(const char* variable);
 
-/// Appends a function's header and its source.
+/// Appends a function's header and its source, if it has one.
 void add_files(const Sources& function, std::vector<File>& files);
 
 /// Writes the files into the folder, and compiles the first into

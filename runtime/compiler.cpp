@@ -87,9 +87,9 @@ std::variant<SharedLibrary, std::string> Compiler::build(const std::string& main
 }
 
 std::vector<Callable> Compiler::compile_together(std::span<const Sources> functions) const {
-  std::string main;
+  std::string main = "#define VOLUTE_INLINE\n";
   for (const Sources& function : functions)
-    main += fmt::format("#include \"{}.c\"\n", function.name);
+    main += fmt::format("#include \"{}.{}\"\n", function.name, function.source.empty() ? 'h' : 'c');
   const auto built = build(main, functions, SharedLibrary::Stay::WhileUsed);
   if (const auto* failure = std::get_if<std::string>(&built)) {
     throw std::logic_error("generated code does not compile: " + *failure);

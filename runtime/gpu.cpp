@@ -4,13 +4,13 @@
 
 #include <array>
 #include <cmath>
-#include <future>
+
 #include <nlohmann/json.hpp>
-#include <thread>
 
 #include "formula/error.hpp"
 #include "machine/host.hpp"
 #include "runtime/build.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/process.hpp"
 
 namespace volute {
@@ -22,7 +22,9 @@ HarnessReport report_of(const ProcessResult& result) {
     throw Unavailable(fmt::format("the GPU cannot run the harness: {:.300}", result.output),
                       "free its memory, or give a smaller --batch");
   const auto json = nlohmann::json::parse(result.output, nullptr, false);
-  if (!json.is_object()) return {.verdict = {.error = INFINITY, .well_behaved = false}};
+  if (!json.is_object())
+    return {.verdict = {.error = INFINITY, .well_behaved = false},
+            .failure = fmt::format("{:.300}", result.output)};
   const auto seconds = [&](const char* key) {
     return json.contains(key) ? std::optional(json[key].get<double>()) : std::nullopt;
   };
@@ -111,18 +113,12 @@ std::vector<HarnessReport> Toolkit::run(std::span<const Harness> harnesses, bool
                        "-arch=native", with_cufft ? "-lcufft" : "-DVOLUTE_NO_CUFFT"},
                       files, program(i));
   };
-  const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
-  for (std::size_t first = 0; first < harnesses.size(); first += cores) {
-    std::vector<std::future<std::optional<std::string>>> jobs;
-    for (std::size_t i = first; i < std::min(first + cores, harnesses.size()); ++i)
-      jobs.push_back(std::async(std::launch::async, build, i));
-    for (auto& job : jobs) {
-      if (const std::optional<std::string> failure = job.get(); failure && !stop_requested())
-        throw Unavailable(
-            "nvcc cannot build the harness: " + *failure,
-            "check that the CUDA Toolkit knows this GPU and this C++ compiler, and has cuFFT");
-    }
-  }
+  for_each_in_parallel(harnesses.size(), [&](std::size_t i) {
+    if (const std::optional<std::string> failure = build(i); failure && !stop_requested())
+      throw Unavailable(
+          "nvcc cannot build the harness: " + *failure,
+          "check that the CUDA Toolkit knows this GPU and this C++ compiler, and has cuFFT");
+  });
   std::vector<HarnessReport> reports;
   reports.reserve(harnesses.size());
   for (std::size_t i = 0; i < harnesses.size(); ++i)

@@ -27,6 +27,8 @@ struct HarnessReport {
   std::optional<double> seconds;
   std::optional<double> copy_seconds;
   std::optional<double> cufft_seconds;
+  /// What it said instead, if a call of CUDA failed.
+  std::string failure{};
 };
 
 struct Harness {

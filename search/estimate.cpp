@@ -149,7 +149,18 @@ double Estimator::launches(const Formula& formula, const Outline& outline,
   const auto bytes_in_block = [](const Formula& f) {
     return std::max(f.rows(), f.cols()) * Gpu::sector_bytes;
   };
-  if (bytes_in_block(formula) <= unpadded_shared_bytes) return 0;
+  const double all = mean_reals(formula, context);
+  if (bytes_in_block(formula) <= unpadded_shared_bytes) {
+    // The stages of a direct sum differ from piece to piece, so a launch cannot cut them into
+    // units.
+    const auto is_summand = [&](const Outline::Item& item) {
+      return item.kind == Outline::Item::Kind::Child &&
+             item.count * mean_reals(item.formula, inside(context, item)) < 0.75 * all;
+    };
+    return std::any_of(outline.items.begin(), outline.items.end(), is_summand)
+               ? all * pass_instructions * cycles_per_instruction
+               : 0;
+  }
   double reals = 0;
   for (const Outline::Item& item : outline.items) {
     const bool computes =

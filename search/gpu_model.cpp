@@ -27,9 +27,11 @@ constexpr double stage_latency = 80;
 /// The part of the lesser demands that does not hide behind the greatest.
 constexpr double interference = 0.2;
 
-/// A transform in one launch has nothing to hide sectors that it uses in part, so unless `direct`
-/// asks for them they count this much against it.
+// What the default keeps clear of, beyond the time that the model sees in it: sectors that one
+// launch uses in part, unless `direct` asks for them, and before that a second launch, which needs
+// scratch and slows a small batch.
 constexpr double price_of_partial_sectors = 1.5;
+constexpr double price_of_relaunching = 3;
 
 // In instructions.
 constexpr double task_overhead = 10;
@@ -118,6 +120,7 @@ GpuForecast forecast_on_gpu(const Code& code) {
     const double exposed = alone / real_of(resident(*launch, code.target.precision));
     const double blocks = real_of(count * launch->parts()) / real_of(launch->units);
     forecast.cycles += blocks * std::hypot(pace + interference * (all - pace), exposed);
+    // A fit needs only four separate counts, so they take the places of a processor's.
     forecast.workload.additions += blocks * demand.instructions;
     forecast.workload.conflicts += blocks * demand.wavefronts;
     forecast.workload.second_level_misses += blocks * demand.bytes / Gpu::sector_bytes;
@@ -126,6 +129,7 @@ GpuForecast forecast_on_gpu(const Code& code) {
         !launch->stages.front().choices.has(Choice::Direct))
       forecast.cycles *= price_of_partial_sectors;
   }
+  if (code.grid->steps.size() > 1) forecast.cycles *= price_of_relaunching;
   return forecast;
 }
 

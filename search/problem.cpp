@@ -49,14 +49,17 @@ Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target,
 
 Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCache& networks) {
   const Arrays arrays = arrays_for(problem.specification.formula);
+  const auto refusal = [&](std::string_view cause) {
+    return BadInput(fmt::format("{} is too large for a device function: {}",
+                                brief(problem.specification.formula), cause),
+                    "leave out --device-function");
+  };
   if (std::optional<Grid> grid = to_block(tree->expansion, arrays, problem.target)) {
     Code code = select_instructions(std::move(*grid), arrays, problem.target, networks);
     if (!code.computes_tables()) return code;
+    throw refusal("its tables take more than 256 KiB");
   }
-  throw BadInput(
-      fmt::format("{} is too large for a device function", brief(problem.specification.formula)),
-      "one has at most 96 KiB of shared memory, 256 KiB of tables, and no power above 16; leave "
-      "out --device-function");
+  throw refusal("its stages take more than 84 KiB of shared memory, or it has a power above 16");
 }
 
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,

@@ -66,7 +66,8 @@ std::string cost_text(double cost, Unit unit) {
 }
 
 SearchResult search(const Problem& problem, const SearchOptions& options, NetworkCache& networks) {
-  const Stoppable stoppable;
+  std::optional<Stoppable> stoppable;
+  if (options.stoppable) stoppable.emplace();
   Trials trials(problem, options, networks);
   entry_of(options.strategy).run(trials);
   return trials.finish();

@@ -50,6 +50,8 @@ struct SearchOptions {
   bool guided = true;
   /// They join the final, and so the winner is no worse than they.
   std::vector<Rival> rivals{};
+  /// Whether Ctrl-C only ends the search, and not the program.
+  bool stoppable = true;
   std::function<void(const Progress&)> progress{};
 };
 

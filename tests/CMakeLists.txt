@@ -4,13 +4,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(volute_tests ${sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 volute_configure(volute_tests)
-target_link_libraries(volute_tests PRIVATE volute_library Catch2::Catch2 nlohmann_json::nlohmann_json
+target_link_libraries(volute_tests PRIVATE volute_bundle Catch2::Catch2 nlohmann_json::nlohmann_json
                                            Threads::Threads)
 target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:volute>"
                            VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"
-                           VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}")
+                           VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}" VOLUTE_BUILD="${PROJECT_BINARY_DIR}")
 set_target_properties(volute_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(volute_tests volute)
+add_dependencies(volute_tests volute volute_api)
 
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -41,25 +42,32 @@ double factor_of(size_t transform) {
   return std::ldexp(turn % 2 != 0 ? -1.0 : 1.0, turn - 3);
 }
 
-/// The device memory of one call. All that holds no input starts as NaN.
+/// Where inputs overlap, only some can be intact.
+bool is_judged(size_t transform) { return transform % inputs_period < inputs_apart; }
+
+/// The device memory of one call. All that holds no input starts as NaN. An awkward one starts one
+/// real past an aligned address, has a stream of its own, and brings no scratch.
 class Batch {
  public:
-  explicit Batch(size_t count)
+  explicit Batch(size_t count, bool awkward = false)
       : count_(count),
+        awkward_(awkward),
         room_((std::max(length_of(in_side, count), length_of(out_side, count)) + 63) / 64 * 64),
         first_out_(in_place ? 0 : in_side.arrays),
         before_(room_ * (first_out_ + out_side.arrays), (Real)NAN) {
     const size_t reals = reals_of(in_side);
-    // Where inputs overlap, the first ones win, and only they are judged.
-    for (size_t i = count; i-- > 0;) {
-      for (size_t real = 0; real < reals; ++real) {
-        before_[array_of(in_side, real) * room_ + place_of(in_side, i, real)] =
-            (Real)(factor_of(i) * volute_sketch::input(i % inputs * reals + real));
+    for (const bool judged : {false, true}) {
+      for (size_t i = 0; i < count; ++i) {
+        for (size_t real = 0; real < reals && is_judged(i) == judged; ++real) {
+          before_[array_of(in_side, real) * room_ + place_of(in_side, i, real)] =
+              (Real)(factor_of(i) * volute_sketch_input(i % inputs * reals + real));
+        }
       }
     }
-    require(cudaMalloc((void**)&memory_, bytes()), "cannot allocate the arrays");
+    require(cudaMalloc((void**)&memory_, bytes() + sizeof(Real)), "cannot allocate the arrays");
     require(cudaMalloc(&work_, work_bytes(count) + 1), "cannot allocate the scratch");
-    require(cudaMemcpy(memory_, before_.data(), bytes(), cudaMemcpyHostToDevice), "cannot copy");
+    require(cudaMemcpy(in(), before_.data(), bytes(), cudaMemcpyHostToDevice), "cannot copy");
+    require(cudaDeviceSynchronize(), "cannot copy");
   }
   Batch(const Batch&) = delete;
   ~Batch() {
@@ -67,21 +75,26 @@ class Batch {
     cudaFree(work_);
   }
 
-  Real* in() const { return memory_; }
-  Real* out() const { return memory_ + first_out_ * room_; }
+  Real* in() const { return memory_ + awkward_; }
+  Real* out() const { return in() + first_out_ * room_; }
 
   void run() const {
     Real* const from[] = {in(), in() + room_};
     Real* const to[] = {out(), out() + room_};
-    require(transform(from, to, count_, work_), "the transform failed");
+    if (!awkward_) return require(transform(from, to, count_, work_), "the transform failed");
+    cudaStream_t stream;
+    require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot make a stream");
+    require(transform_on(from, to, count_, stream), "the transform failed");
+    require(cudaStreamSynchronize(stream), "the run failed");
+    cudaStreamDestroy(stream);
   }
 
   /// The relative error of one run, which is infinite if it writes where it must not.
   double error() const {
     run();
     std::vector<Real> after(before_.size());
-    require(cudaMemcpy(after.data(), memory_, bytes(), cudaMemcpyDeviceToHost), "the run failed");
-    const size_t reals = reals_of(out_side), used = std::min<size_t>(reals, volute_sketch::sums);
+    require(cudaMemcpy(after.data(), in(), bytes(), cudaMemcpyDeviceToHost), "the run failed");
+    const size_t reals = reals_of(out_side), used = std::min<size_t>(reals, sketch_sums);
     long double errors = 0, sizes = 0;
     for (size_t i = 0; i < count_; ++i) {
       const size_t first = i % inputs * reals;
@@ -90,10 +103,10 @@ class Batch {
         const size_t at =
             (first_out_ + array_of(out_side, real)) * room_ + place_of(out_side, i, real);
         sums[real % used] -=
-            volute_sketch::sign(first + real) * after[at] / (long double)factor_of(i);
+            volute_sketch_sign(first + real) * after[at] / (long double)factor_of(i);
         after[at] = before_[at];
       }
-      if (i >= inputs_apart) continue;
+      if (!is_judged(i)) continue;
       for (const long double sum : sums) errors += sum * sum;
       sizes += sizes_of_results[i % inputs] * sizes_of_results[i % inputs];
     }
@@ -106,6 +119,7 @@ class Batch {
   size_t bytes() const { return before_.size() * sizeof(Real); }
 
   size_t count_;
+  bool awkward_;
   /// The reals that each array has, and the number of the output's first.
   size_t room_;
   size_t first_out_;
@@ -114,7 +128,7 @@ class Batch {
   void* work_ = nullptr;
 };
 
-/// Nothing if cuFFT has no plan for the transform.
+/// Nothing if cuFFT cannot run the transform.
 Contender cufft_on(const Batch& batch, size_t count) {
 #if defined(PEER_TYPE) && !defined(VOLUTE_NO_CUFFT)
   long long extents[] = {PEER_EXTENTS}, from[] = {PEER_IN_EMBED}, to[] = {PEER_OUT_EMBED};
@@ -125,12 +139,9 @@ Contender cufft_on(const Batch& batch, size_t count) {
                           in_side.column_stride / in_side.parts, in_side.distance / in_side.parts,
                           to, out_side.column_stride / out_side.parts,
                           out_side.distance / out_side.parts, PEER_TYPE, (long long)count,
-                          &scratch) == CUFFT_SUCCESS) {
-    return [plan, &batch] {
-      if (cufftXtExec(plan, batch.in(), batch.out(), PEER_DIRECTION) != CUFFT_SUCCESS)
-        require(cudaErrorUnknown, "cuFFT failed");
-    };
-  }
+                          &scratch) == CUFFT_SUCCESS &&
+      cufftXtExec(plan, batch.in(), batch.out(), PEER_DIRECTION) == CUFFT_SUCCESS)
+    return [plan, &batch] { cufftXtExec(plan, batch.in(), batch.out(), PEER_DIRECTION); };
 #endif
   (void)batch;
   (void)count;
@@ -160,7 +171,8 @@ std::vector<double> race(const std::vector<Contender>& contenders) {
   return best;
 }
 
-void print_times(const Batch& batch, size_t count) {
+/// As the last fields of the report.
+std::string times_of(const Batch& batch, size_t count) {
   // A copy that reads and writes as many bytes as the transform has to.
   const size_t bytes = count * (reals_of(in_side) + reals_of(out_side)) / 2 * sizeof(Real);
   char* spare = nullptr;
@@ -172,10 +184,12 @@ void print_times(const Batch& batch, size_t count) {
   };
   const Contender peer = cufft_on(batch, count);
   const std::vector<double> times = race({[&] { batch.run(); }, copy, peer});
-  std::printf(", \"batch\": %zu, \"seconds\": %.6g, \"copy_seconds\": %.6g", count, times[0],
-              times[1]);
-  if (peer) std::printf(", \"cufft_seconds\": %.6g", times[2]);
   cudaFree(spare);
+  std::ostringstream fields;
+  fields << ", \"batch\": " << count << ", \"seconds\": " << times[0]
+         << ", \"copy_seconds\": " << times[1];
+  if (peer) fields << ", \"cufft_seconds\": " << times[2];
+  return fields.str();
 }
 
 /// Enough transforms to be far past the GPU's cache.
@@ -203,15 +217,15 @@ int run(int argc, char** argv) {
   }
   require(cudaGetDeviceProperties(&properties, 0), "cannot ask for the GPU's name");
 
-  double error = Batch(ragged_batch).error();
+  double error = std::max(Batch(ragged_batch).error(), Batch(ragged_batch, true).error());
   const Batch large(timed ? count : 1);
   if (timed) error = std::max(error, large.error());
   const bool passed = error <= bound;
+  const std::string times = passed && timed ? times_of(large, count) : "";
   std::printf(
-      "{\"name\": \"%s\", \"gpu\": \"%s\", \"error\": %.3g, \"bound\": %.3g, \"passed\": %s",
-      subject, properties.name, std::min(error, 1e300), bound, passed ? "true" : "false");
-  if (passed && timed) print_times(large, count);
-  std::printf("}\n");
+      "{\"name\": \"%s\", \"gpu\": \"%s\", \"error\": %.3g, \"bound\": %.3g, \"passed\": %s%s}\n",
+      subject, properties.name, std::min(error, 1e300), bound, passed ? "true" : "false",
+      times.c_str());
   return passed ? 0 : 1;
 }
 

@@ -1,27 +1,23 @@
-// A harness cannot carry the exact result of a large transform, so it carries a sketch: each output
-// is added to one of a few sums, with a pseudo-random sign. The sketch of an error has about the
-// error's norm, and exactly that if there are no more outputs than sums.
+/* A test cannot carry the exact result of a large transform, so it carries a sketch: each output
+ * is added to one of a few sums, with a pseudo-random sign. The sketch of an error has about the
+ * error's norm, and exactly that if there are no more outputs than sums. */
 #ifndef VOLUTE_SKETCH_H
 #define VOLUTE_SKETCH_H
 
-#include <cstdint>
+#include <stdint.h>
 
-namespace volute_sketch {
-
-constexpr std::uint64_t sums = 1024;
-
-inline std::uint64_t scrambled(std::uint64_t x) {
+static inline uint64_t volute_sketch_scrambled(uint64_t x) {
   for (int round = 0; round < 3; ++round) x = ((x ^ (x >> 29U)) + 1) * 0x9E3779B97F4A7C15U;
   return x;
 }
 
-/// The input with this number: uniform in [-1, 1), and exact in a float.
-inline double input(std::uint64_t number) {
-  return static_cast<double>(scrambled(2 * number) >> 40U) / 8388608 - 1;
+/* The input with this number: uniform in [-1, 1), and exact in a float. */
+static inline double volute_sketch_input(uint64_t number) {
+  return (double)(volute_sketch_scrambled(2 * number) >> 40U) / 8388608 - 1;
 }
 
-inline int sign(std::uint64_t output) { return scrambled(2 * output + 1) >> 63U != 0 ? -1 : 1; }
-
-}  // namespace volute_sketch
+static inline int volute_sketch_sign(uint64_t output) {
+  return volute_sketch_scrambled(2 * output + 1) >> 63U != 0 ? -1 : 1;
+}
 
 #endif

@@ -306,6 +306,14 @@ inline cudaError_t cudaStreamSynchronize(cudaStream_t) {
 inline cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
 inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaStreamSynchronize(nullptr); }
 
+constexpr unsigned cudaStreamNonBlocking = 1;
+inline cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  return volute_shim::succeed([&] { *stream = (cudaStream_t)malloc(1); });
+}
+inline cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return volute_shim::succeed([&] { free(stream); });
+}
+
 inline cudaError_t cudaEventCreate(cudaEvent_t* event) {
   return volute_shim::succeed([&] { *event = new std::chrono::steady_clock::time_point; });
 }

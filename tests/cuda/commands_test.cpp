@@ -27,7 +27,9 @@ TEST_CASE("gen writes CUDA files, and their header's command makes them again") 
 
 TEST_CASE("without a GPU, verify uses the shim, search the model, and bench says what it lacks") {
   const CProject folder({});
-  CHECK(contains(folder.output_of(without_gpu + "verify 'DFT(60)' --target cuda"), "the CPU shim"));
+  CHECK(contains(
+      folder.output_of(without_gpu + "verify 'DFT(60)' --target cuda --device-function --stride 2"),
+      "the CPU shim"));
   CHECK(
       contains(folder.output_of(without_gpu +
                                 "search 'DFT(256)' --target cuda --evaluations 30 --wisdom w 2>&1"),
@@ -101,6 +103,16 @@ TEST_CASE("with a GPU, verify runs on it, and bench and search run harnesses") {
   CHECK(contains(folder.output_of(volute + "search" + request +
                                   "--evaluations 2 --wisdom w >/dev/null 2>&1; cat w"),
                  "processor = 'Mock GPU'"));
+}
+
+TEST_CASE("a harness sees a wrong transform among overlapping inputs") {
+  const CProject folder({});
+  folder.write("nvcc", std::string(mock_nvcc));
+  const std::string check =
+      "volute gen 'RDFT(40)' --in-dist 16 --target cuda --harness --name f && sh nvcc -o $out f.cu "
+      "f_harness.cu && ./$out --check";
+  CHECK(folder.shell("out=right; " + check).status == 0);
+  CHECK(folder.shell("out=wrong; export SPOIL='s/in += first.*//'; " + check).status == 1);
 }
 
 TEST_CASE("the suite's script prints a row for each transform, and fails if one is wrong") {

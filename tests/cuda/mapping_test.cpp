@@ -15,8 +15,8 @@
 namespace volute::test {
 namespace {
 
-Grid grid_for(const std::string& formula, Precision precision) {
-  const Options options{.precision = precision, .target = Backend::Cuda};
+Grid grid_for(const std::string& formula, Precision precision, const DataLayout& layout = {}) {
+  const Options options{.precision = precision, .target = Backend::Cuda, .layout = layout};
   const Problem problem = problem_for(parse_formula(formula), options);
   NetworkCache networks;
   return draft(choose_ruletree(problem, options, networks), problem.arrays, problem.target,
@@ -96,12 +96,27 @@ TEST_CASE("powers of two use whole sectors, and have no bank conflict worse than
   }
 }
 
+TEST_CASE("what just fits in a block is one launch, even where that leaves parts of sectors") {
+  for (const auto& [formula, spacing] :
+       std::vector<std::pair<std::string, Spacing>>{{"DFT(3125)", {}},
+                                                    {"DFT(4096)", {2}},
+                                                    {"DFT(4096)", {1, 4097}},
+                                                    {"DFT(3969)", {1, 3970}}}) {
+    INFO(formula << ' ' << spacing.stride);
+    CHECK(launches_of(grid_for(formula, Precision::F64, {1, spacing, spacing})).size() == 1);
+  }
+}
+
 TEST_CASE("what does not fit in a block takes the fewest passes, each in whole sectors") {
   for (const auto& [formula, passes] :
        std::vector<std::pair<std::string, std::size_t>>{{"DFT([64, 64])", 1},
                                                         {"DFT([16, 16, 16])", 1},
                                                         {"DFT(2^14)", 2},
+                                                        {"DFT(2^15)", 2},
                                                         {"DFT(2^16)", 2},
+                                                        {"DFT(2^17)", 2},
+                                                        {"DFT(2^18)", 2},
+                                                        {"DFT(2^19)", 2},
                                                         {"DFT(2^20)", 2},
                                                         {"DFT(2^24)", 3},
                                                         {"DFT([512, 512])", 2},

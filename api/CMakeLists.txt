@@ -1,0 +1,12 @@
+# The public C++ library. It holds the layers below it, so its users need none of their headers.
+configure_file(volute.hpp ${PROJECT_BINARY_DIR}/include/volute/volute.hpp COPYONLY)
+configure_file(../formula/error.hpp ${PROJECT_BINARY_DIR}/include/volute/formula/error.hpp COPYONLY)
+
+add_library(volute_api SHARED volute.cpp)
+add_library(volute::volute ALIAS volute_api)
+volute_configure(volute_api)
+target_link_libraries(volute_api PRIVATE volute_library)
+target_include_directories(volute_api INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
+set_target_properties(volute_api PROPERTIES OUTPUT_NAME volute EXPORT_NAME volute
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+                      EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PROJECT_IS_TOP_LEVEL}>>)

@@ -1,0 +1,55 @@
+static size_t place_of(const Side* side, size_t transform, size_t real) {
+  const size_t value = real / side->parts, part = real % side->parts;
+  return transform * side->distance + value / side->columns * side->row_stride +
+         value % side->columns * side->column_stride +
+         part * (side->arrays == 1 ? 1 : side->length);
+}
+
+/* The square of the error's norm, as the sketch shows it. */
+static long double squared_error(const Case* test, const void* out) {
+  const size_t reals = test->out.rows * test->out.columns * test->out.parts;
+  long double sums[SUMS] = {0}, total = 0;
+  for (size_t i = 0; i < test->batch * reals; ++i) {
+    const size_t at = place_of(&test->out, i / reals, i % reals);
+    sums[i % SUMS] +=
+        volute_sketch_sign(i) * (test->single ? ((const float*)out)[at] : ((const double*)out)[at]);
+  }
+  for (size_t i = 0; i < SUMS; ++i) total += (sums[i] - test->sums[i]) * (sums[i] - test->sums[i]);
+  return total;
+}
+
+/* NULL if all is well. The second array of a split side follows the first. */
+static const char* fault_of(const Case* test) {
+  const size_t real = test->single ? sizeof(float) : sizeof(double),
+               inputs = test->in.arrays * test->in.length;
+  char* const in = (char*)malloc(inputs * real);
+  char* const out = test->in_place ? in : (char*)calloc(test->out.arrays * test->out.length, real);
+  const char* fault = "there is no memory for its arrays";
+  if (in && out) {
+    for (size_t i = 0; i < inputs; ++i) {
+      if (test->single) {
+        ((float*)in)[i] = (float)volute_sketch_input(i);
+      } else {
+        ((double*)in)[i] = volute_sketch_input(i);
+      }
+    }
+    fault = test->call(in, out) != 0 ? "the call gave an error"
+            : squared_error(test, out) <= test->tolerance * test->tolerance ? NULL
+                                                                            : "the result is wrong";
+  }
+  if (!test->in_place) free(out);
+  free(in);
+  return fault;
+}
+
+int main(void) {
+  const size_t count = sizeof cases / sizeof *cases;
+  size_t passed = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const char* fault = fault_of(&cases[i]);
+    if (fault) printf("FAILED: %s: %s\n", cases[i].name, fault);
+    passed += !fault;
+  }
+  printf("%zu of %zu functions passed\n", passed, count);
+  return passed != count;
+}

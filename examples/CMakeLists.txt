@@ -1,0 +1,7 @@
+# All examples. Each folder is also a project of its own, to copy.
+cmake_minimum_required(VERSION 3.21)
+project(volute_examples C CXX)
+
+foreach(example bare_metal fftw_program image ofdm spectrogram)
+  add_subdirectory(${example})
+endforeach()

@@ -1,0 +1,207 @@
+// Volute as other CMake projects get it: installed, as a package, and from a git repository.
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "tests/support/c_project.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/cuda.hpp"
+#include "tests/support/machines.hpp"
+
+namespace volute::test {
+namespace {
+
+/// The prefix is moved, so that nothing can rely on where it was.
+const std::string install =
+    "cmake --install " VOLUTE_BUILD " --prefix staged >/dev/null && mv staged prefix && ";
+const std::string configure = "cmake -B build -DCMAKE_PREFIX_PATH=$PWD/prefix ",
+                  make = " >/dev/null && cmake --build build";
+const std::string preamble = "cmake_minimum_required(VERSION 3.21)\n";
+
+const std::string sum_program = R"(#include "spectrum.h"
+int main(void) {
+  float x[SPECTRUM_IN_LEN], y[SPECTRUM_OUT_LEN];
+  for (int i = 0; i < SPECTRUM_IN_LEN; ++i) x[i] = 1;
+  return spectrum(x, y) ? 0 : (int)y[0];
+})";
+
+const std::string sum_targets =
+    "volute_add_library(spectrum FORMULA \"RDFT(12)\" PRECISION f32)\nadd_executable(app "
+    "main.c)\ntarget_link_libraries(app PRIVATE spectrum)\n";
+
+TEST_CASE("a small project builds with the Debian package, for this machine and for another") {
+  const CProject folder({});
+  folder.write("CMakeLists.txt",
+               preamble + "project(app C)\nfind_package(volute 0.1 REQUIRED)\n" + sum_targets);
+  folder.write("main.c", sum_program);
+  CHECK(contains(
+      folder.output_of("cpack --config " VOLUTE_BUILD
+                       "/CPackConfig.cmake -B deb >/dev/null 2>&1 && dpkg-deb -x deb/volute_*.deb "
+                       "root && mv root/usr prefix && dpkg-deb -f deb/volute_*.deb Depends"),
+      "libfmt"));
+  CHECK(folder.shell("grep -rI " VOLUTE_CHECKOUT " prefix").output.empty());
+  CHECK(folder.shell(configure + make + " && build/app").status == 12);
+  const Machine other = qemu("aarch64", "cortex-a53");
+  CHECK(folder
+            .shell("rm -r build && CC='" + other.compiler + "' " + configure +
+                   "-DCMAKE_SYSTEM_NAME=Linux" + make + " && " + other.launcher + " build/app")
+            .status == 12);
+}
+
+/// Commits the checkout as it is, and builds a project that fetches it.
+int status_from_git(const std::string& options) {
+  const CProject folder({});
+  folder.write("CMakeLists.txt",
+               preamble +
+                   "project(app C)\ninclude(FetchContent)\nFetchContent_Declare(volute "
+                   "GIT_REPOSITORY file://${CMAKE_SOURCE_DIR}/origin GIT_TAG main)\n"
+                   "FetchContent_MakeAvailable(volute)\n" +
+                   sum_targets);
+  folder.write("main.c", sum_program);
+  const std::string git = "git --git-dir=origin/.git --work-tree=" VOLUTE_CHECKOUT
+                          " -c user.name=test -c user.email=test -c commit.gpgsign=false ";
+  const ProcessResult result = folder.shell("git init -q -b main origin && " + git + "add -A && " +
+                                            git + "commit -qm test && " + configure + "-G Ninja " +
+                                            options + make + " && build/app");
+  UNSCOPED_INFO(result.output.substr(0, 3000));
+  return result.status;
+}
+
+TEST_CASE("a project that fetches Volute uses a generator of this machine when it cross-compiles") {
+  CHECK(status_from_git("-DCMAKE_SYSTEM_NAME=Linux") == 12);
+}
+
+TEST_CASE("a project that fetches Volute builds the generator", "[.sweep]") {
+  CHECK(status_from_git("") == 12);
+}
+
+TEST_CASE("a library from a manifest follows its inputs, and links only what is called") {
+  for (const std::string generator : {"Ninja", "'Unix Makefiles'"}) {
+    const CProject folder({});
+    folder.write("CMakeLists.txt",
+                 preamble +
+                     "project(app CXX)\nfind_package(volute REQUIRED)\nvolute_add_library(fft "
+                     "MANIFEST m.toml ISA scalar)\n"
+                     "add_executable(app main.cpp)\ntarget_link_libraries(app PRIVATE fft)\n");
+    folder.write("main.cpp",
+                 "#include \"my.h\"\nint main() { double x[99] = {}, y[99]; return my_a_f64(x, y) "
+                 "+ MY_A_F64_IN_LEN; }");
+    const auto manifest = [&](const std::string& size) {
+      folder.write("m.toml",
+                   "name = 'my'\nwisdom = 'w'\n[[transform]]\nname = 'a'\nformula = 'DFT(" + size +
+                       ")'\n[[transform]]\nformula = 'DHT(n)'\nn = [2, 3, 4, 5, 6, 7, 8, 9, 10]\n");
+    };
+    INFO(generator);
+    manifest("4");
+    folder.write("w", "");
+    CHECK(folder.shell(install + configure + "-G " + generator + make + " && build/app").status ==
+          8);
+    CHECK(!contains(folder.output_of("nm build/app"), "dht"));
+    CHECK(!contains(folder.output_of("cmake --build build"), "Generating"));
+    manifest("6");
+    CHECK(folder.shell("cmake --build build && build/app").status == 12);
+    const std::string after_wisdom = folder.output_of("touch w && cmake --build build");
+    CHECK(contains(after_wisdom, "Generating my"));
+    CHECK(!contains(after_wisdom, "Building"));
+  }
+}
+
+TEST_CASE("volute_add_library makes CUDA code and inline codelets") {
+  if (!has_nvcc()) return;
+  const CProject folder({});
+  folder.write("CMakeLists.txt", preamble + R"cmake(project(app CXX CUDA)
+find_package(volute REQUIRED)
+volute_add_library(one FORMULA "DCT2([8,
+                                      8]);" TARGET cuda)
+volute_add_library(codelet FORMULA "F(2)" INLINE ISA scalar)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE one codelet)
+)cmake");
+  folder.write("main.cpp",
+               "#include \"one.h\"\n#include \"codelet.h\"\nint main() { double x[] = {5, 2}, "
+               "y[2]; codelet(x, y); return one(x, y, 0, 0) + y[0]; }");
+  CHECK(folder
+            .shell(install + configure + "-G Ninja -DCMAKE_CUDA_ARCHITECTURES=80" + make +
+                   " && build/app")
+            .status == 7);
+}
+
+TEST_CASE("the installed C++ library parses, generates, and compiles to a callable") {
+  const CProject folder({});
+  folder.write("CMakeLists.txt",
+               preamble +
+                   "project(app CXX)\nfind_package(volute REQUIRED)\nadd_executable(app "
+                   "main.cpp)\ntarget_link_libraries(app PRIVATE volute::volute)\n");
+  folder.write("main.cpp",
+               R"cpp(#include <iostream>
+#include <vector>
+#include <volute/volute.hpp>
+                     int main() {
+                       const volute::ParsedFormula formula = volute::parse("rfft(2*2)");
+                       const volute::CompiledFunction rdft =
+                           volute::compile(formula, {{"precision", "f32"}, {"isa", "scalar"}});
+                       std::vector<float> x{1, 2, 3, 4};
+                       std::complex<float> y[3];
+                       rdft(x, y);
+                       std::cout << formula.text() << ' ' << formula.rows() << ' ' << y[1] << ' '
+                                 << rdft.address<int()>("_init")() << ' '
+                                 << volute::generate(formula, {{"target", "cuda"}}).source_ending
+                                 << '\n';
+                       try {
+                         rdft(x, x);
+                       } catch (const volute::BadInput& error) {
+                         std::cout << error.what() << '\n';
+                       }
+                       try {
+                         volute::generate(formula, {{"precison", "f32"}});
+                       } catch (const volute::Error& error) {
+                         std::cout << error.report();
+                       }
+                     })cpp");
+  CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && build/app") ==
+        "RDFT(4) 3 (-2,2) 0 .cu\nthe arrays have 4 and 4 reals, and the function needs 4 and "
+        "6\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
+}
+
+/// A second of 1000 Hz at 16 kHz.
+std::string tone_file() {
+  std::string file(
+      "RIFF\0\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x80\x3e\0\0\0\x7d\0\0\2\0\x10\0data\0\x7d\0\0", 44);
+  for (int i = 0; i < 16000; ++i) {
+    const auto sample =
+        static_cast<unsigned>(std::lround(20000 * std::sin(2 * std::numbers::pi * i / 16)));
+    file += {static_cast<char>(sample), static_cast<char>(sample >> 8U)};
+  }
+  return file;
+}
+
+TEST_CASE("the examples build with the installed package, and do what they say") {
+  const CProject folder({});
+  folder.write("tone.wav", tone_file());
+  CHECK(!contains(
+      folder.output_of(install + "export CFLAGS='-Wall -Wextra' CXXFLAGS='-Wall -Wextra' && " +
+                       configure + "-G Ninja -S prefix/share/doc/volute/examples" + make),
+      "warning"));
+
+  CHECK(folder.output_of("build/spectrogram/spectrogram tone.wav >a.pgm").empty());
+  const std::string picture = folder.read("a.pgm"), head = "P5\n98 201\n255\n";
+  REQUIRE(picture.starts_with(head));
+  const auto brightest = std::max_element(picture.begin() + count_of(head), picture.end(),
+                                          [](unsigned char a, unsigned char b) { return a < b; });
+  CHECK(200 - (brightest - picture.begin() - count_of(head)) / 98 == 1000 * 400 / 16000);
+
+  CHECK(folder.shell("build/image/round_trip 0.1 <a.pgm | cmp - a.pgm").status == 0);
+  CHECK(folder.shell("build/image/round_trip 50 <a.pgm | cmp - a.pgm").status == 1);
+  CHECK(folder.output_of("build/ofdm/ofdm 'Forty bytes or so, in three symbols: ω'") ==
+        "Forty bytes or so, in three symbols: ω\n");
+  CHECK(folder.output_of("build/fftw_program/heat_with_volute") ==
+        folder.output_of("build/fftw_program/heat_with_fftw"));
+  CHECK(!contains(folder.output_of("ldd build/fftw_program/heat_with_volute"), "libfftw"));
+  CHECK(folder.shell("build/bare_metal/firmware").status == 11);
+  CHECK(!contains(folder.output_of("nm build/bare_metal/firmware"), "alloc"));
+}
+
+}  // namespace
+}  // namespace volute::test
