@@ -28,6 +28,7 @@ add_subdirectory(runtime)
 add_subdirectory(search)
 add_subdirectory(library)
 add_subdirectory(bundle)
+add_subdirectory(explorer)
 add_subdirectory(api)
 add_subdirectory(cli)
 

@@ -36,10 +36,15 @@ std::optional<ManifestEntry> opposite_of(const ManifestEntry& entry, const Manif
              : std::nullopt;
 }
 
+bool has_given_rule(const Ruletree& tree) {
+  return tree->rule == &rules::given ||
+         std::any_of(tree->children.begin(), tree->children.end(), has_given_rule);
+}
+
 /// The sign changes constants alone, so the same ruletrees serve, unless they hold a user's
 /// identity.
 Options with_ruletrees_of(const Implementation& model, Options options) {
-  const bool given = model.ruletrees.find('"') != std::string::npos;
+  const bool given = std::any_of(model.trees.begin(), model.trees.end(), has_given_rule);
   options.ruletree = given ? std::nullopt : std::optional(model.ruletrees);
   return options;
 }

@@ -1,5 +1,6 @@
-// FFTW's C interface over the functions of a library. The files under fftw/ are written for double
-// precision, and every name in them has `fftw_`, so replacing that gives single precision.
+// FFTW's C interface over the functions of a library. In the files under fftw/, fftw_real stands
+// for the type of a real, and every other name has `fftw_`, so replacing those gives either
+// precision.
 
 #include <fmt/format.h>
 
@@ -56,8 +57,8 @@ typedef enum {{
   FFTW_RODFT00, FFTW_RODFT01, FFTW_RODFT10, FFTW_RODFT11
 }} fftw_r2r_kind, fftwf_r2r_kind;
 
-typedef double fftw_real;
-typedef float fftwf_real;
+#define FFTW_MANGLE_DOUBLE(name) fftw_##name
+#define FFTW_MANGLE_FLOAT(name) fftwf_##name
 
 /* After <complex.h>, the complex types are those of C. */
 #if defined(_Complex_I) && !defined(__cplusplus) && !defined(FFTW_NO_Complex)
@@ -82,8 +83,10 @@ extern "C" {{
 )";
 
 std::string in_precision(std::string_view text, Precision precision) {
-  return boost::replace_all_copy(std::string(text), "fftw_",
-                                 precision == Precision::F32 ? "fftwf_" : "fftw_");
+  const bool single = precision == Precision::F32;
+  return boost::replace_all_copy(
+      boost::replace_all_copy(std::string(text), "fftw_real", single ? "float" : "double"), "fftw_",
+      single ? "fftwf_" : "fftw_");
 }
 
 /// The lines of a manifest that undo whichever of its defaults would keep a transform from serving.
@@ -119,8 +122,9 @@ std::string offers_of(const Bundle& bundle, Precision precision) {
 }  // namespace
 
 File fftw_header() {
-  return {"fftw3.h", fmt::format(fftw_header_source, fftw_declarations,
-                                 in_precision(fftw_declarations, Precision::F32))};
+  return {"fftw3.h",
+          fmt::format(fftw_header_source, in_precision(fftw_declarations, Precision::F64),
+                      in_precision(fftw_declarations, Precision::F32))};
 }
 
 File fftw_source_of(const Bundle& bundle, Precision precision) {

@@ -13,6 +13,8 @@ constexpr std::array<std::string_view, 13> fftw_kinds{
     "FFTW_REDFT10",   "FFTW_REDFT01",    "FFTW_REDFT11", "FFTW_RODFT00", "FFTW_RODFT10",
     "FFTW_RODFT01",   "FFTW_RODFT11",    "FFTW_DHT"};
 
+static_assert(static_cast<std::size_t>(Family::Dht) + 1 == fftw_kinds.size());
+
 bool add_dimensions(const Formula& formula, bool is_factor, FftwOffer& offer) {
   if (formula.is<spl::Tensor>()) {
     for (const Formula& factor : formula.operands()) {

@@ -12,11 +12,11 @@
 namespace volute {
 namespace {
 
-/// Whether Volute wrote the file, under this name and for this library. A checkout may have given
-/// it other line ends.
+/// Whether Volute wrote the file, under this name and for this library. Only the start of its first
+/// line counts, which no release may change.
 bool belongs_to(const std::string& library, const std::filesystem::path& file) {
   std::string signature = signature_of(library, file.filename().string()),
-              start(signature.size() - 1, ' ');
+              start(signature.find(',') + 1, ' ');
   std::ifstream(file, std::ios::binary).read(start.data(), count_of(start));
   return signature.starts_with(start);
 }

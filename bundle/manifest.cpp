@@ -37,6 +37,11 @@ std::string with_size(const std::string& formula, Size n) {
   return std::regex_replace(formula, std::regex(R"(\bn\b)"), std::to_string(n));
 }
 
+bool has_n(const std::string& formula) {
+  const std::string code = std::regex_replace(formula, std::regex("#.{0,1000}"), "");
+  return with_size(code, 0) != code;
+}
+
 /// Whether one pointer type and one description serve both.
 bool called_alike(const ManifestEntry& a, const ManifestEntry& b) {
   const auto traits = [](const ManifestEntry& entry) {
@@ -69,6 +74,9 @@ class ManifestReader {
   }
 
   void add(const Section& transform) {
+    if (transform.has("fftw_api"))
+      throw transform.error("fftw_api", "'fftw_api' is for the whole library",
+                            "put it above the first [[transform]]");
     Options options = with_settings(manifest_.defaults, transform.settings());
     const std::optional<std::string> text = transform.text("formula"),
                                      name = transform.text("name");
@@ -77,10 +85,17 @@ class ManifestReader {
                             "add a line such as: formula = \"DFT(1024)\"");
     if (name)
       at_place(transform.place("name"), [&] { check_identifier(manifest_.name + '_' + *name); });
-    if (options.isa.empty()) options.isa = options.target == Backend::Cuda ? "native" : "portable";
+    // The instruction set at the top is for those transforms that have one.
+    const bool leaves_cpu = options.target != manifest_.defaults.target &&
+                            options.target == Backend::Cuda && !transform.has("isa");
+    if (options.isa.empty() || leaves_cpu)
+      options.isa = options.target == Backend::Cuda ? "native" : "portable";
+    if (options.ruletree && options.search && transform.has("search"))
+      throw transform.error("search", "a ruletree leaves nothing to search for",
+                            "give one of the two");
     const std::vector<Precision> own = transform.precisions();
     const std::vector<Size> sizes = transform.integers("n");
-    if (sizes.empty() != (with_size(*text, 0) == *text)) {
+    if (sizes.empty() == has_n(*text)) {
       throw sizes.empty()
           ? transform.error("formula", "the formula has an n, and the transform gives none",
                             "add a line such as: n = [256, 1024]")
@@ -110,14 +125,13 @@ class ManifestReader {
 
  private:
   static void check_version(const Section& top) {
-    const std::vector<Size> version = top.integers("version");
-    if (version.empty() || version == std::vector{manifest_version}) return;
+    if (!top.has("version") || top.holds("version", manifest_version)) return;
     throw top.error(
         "version", fmt::format("this Volute reads manifests of version {}", manifest_version),
         "use a newer Volute; the key is the version of the format, and not of your library");
   }
 
-  void give_names(ManifestEntry& entry, const std::optional<std::string>& given, bool has_n) const {
+  void give_names(ManifestEntry& entry, const std::optional<std::string>& given, bool by_n) const {
     const std::string_view precision = name_of(entry.options.precision);
     const std::optional<spl::Transform> named = as_transform(entry.formula);
     std::string stem = given.value_or("formula");
@@ -128,12 +142,12 @@ class ManifestReader {
       if (named->extents.size() == 1) entry.size = named->extents.front();
       if (named->extents.size() > 1) stem += fmt::format("_{}d", named->extents.size());
     } else {
-      const std::string size = has_n   ? fmt::format("_{}", entry.size)
+      const std::string size = by_n    ? fmt::format("_{}", entry.size)
                                : given ? ""
                                        : fmt::format("_{}", entry.formula.cols());
       entry.options.name = fmt::format("{}_{}{}_{}", manifest_.name, stem, size, precision);
     }
-    if (has_n) entry.lookup = fmt::format("{}_{}_{}", manifest_.name, stem, precision);
+    if (by_n) entry.lookup = fmt::format("{}_{}_{}", manifest_.name, stem, precision);
   }
 
   void check(const ManifestEntry& entry) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "formula/edit_distance.hpp"
-#include "formula/vocabulary.hpp"
 
 namespace volute {
 namespace {
@@ -113,19 +112,20 @@ std::vector<Setting> Section::settings() const {
 }
 
 const NamedOption& Section::option_for(std::string_view key) const {
-  try {
-    return find_option(key);
-  } catch (const BadInput& unknown) {
-    const auto near = std::find_if(own_keys_.begin(), own_keys_.end(), [&](std::string_view own) {
-      return 3 * edit_distance(lower_case(key.substr(0, 60)), own) <= own.size();
-    });
-    const std::string usual = fmt::format("the keys here are {}, and the options of 'volute gen'",
-                                          fmt::join(own_keys_, ", "));
-    throw BadInput(fmt::format("unknown key '{:.60}'", key),
-                   near != own_keys_.end() ? fmt::format("did you mean {}?", *near)
-                   : unknown.hint().ends_with('?') && key.size() > 2 ? unknown.hint()
-                                                                     : usual);
+  std::string spelled(key);
+  std::replace(spelled.begin(), spelled.end(), '-', '_');
+  if (spelled != key && has(spelled))
+    throw BadInput(fmt::format("'{}' and '{}' are one option", key, spelled), "remove one");
+  std::vector<std::string> keys(own_keys_.begin(), own_keys_.end());
+  for (const NamedOption& option : named_options()) {
+    std::string& name = keys.emplace_back(option.name);
+    std::replace(name.begin(), name.end(), '-', '_');
+    if (name == spelled) return option;
   }
+  throw BadInput(fmt::format("unknown key '{:.60}'", key),
+                 did_you_mean(key, keys,
+                              fmt::format("the keys here are {}, and the options of 'volute gen'",
+                                          fmt::join(own_keys_, ", "))));
 }
 
 }  // namespace volute

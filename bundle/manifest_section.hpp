@@ -24,6 +24,11 @@ class Section {
   [[nodiscard]] BadInput error(std::string_view key, const std::string& cause,
                                const std::string& hint) const;
 
+  [[nodiscard]] bool has(std::string_view key) const { return table_.contains(key); }
+  [[nodiscard]] bool holds(std::string_view key, Size value) const {
+    return table_[key].value_exact<Size>() == value;
+  }
+
   // All of these throw BadInput for a value of another type.
   [[nodiscard]] std::optional<std::string> text(std::string_view key) const;
   [[nodiscard]] bool flag(std::string_view key) const;

@@ -27,6 +27,17 @@ struct Request {
   std::string manifest;
   Size parts = 0;
   std::string depfile;
+  /// For `show`.
+  std::string view;
+  std::string picture;
+  /// For `expand`.
+  std::vector<std::string> rules;
+  bool random = false;
+  bool all = false;
+  bool count = false;
+  bool trace = false;
+  /// For `explore`; `-` is standard input.
+  std::string script = "-";
   /// For `calibrate`.
   std::string profile_file = "volute.profile";
   bool json = false;
@@ -49,7 +60,16 @@ ExitStatus calibrate(const Request& request);
 
 // formula_commands.cpp
 ExitStatus apply(const Request& request);
+ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool json);
 ExitStatus equal(const Request& request);
+
+// explorer_commands.cpp
+ExitStatus show(const Request& request);
+ExitStatus list_rules(const Request& request);
+ExitStatus expand(const Request& request);
+
+// prompt.cpp
+ExitStatus explore(const Request& request);
 
 /// The argument, or the text of the file that it names after `@`.
 std::string text_of_argument(const std::string& argument);

@@ -20,15 +20,9 @@ namespace volute::cli {
 namespace {
 
 std::vector<Complex> read_input(const Formula& formula, const std::string& file) {
-  std::vector<Complex> x = parse_numbers(
-      file == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_file(file));
-  if (count_of(x) != formula.cols()) {
-    throw BadInput(
-        fmt::format("{} takes {} values, but {} were given", brief(formula), formula.cols(),
-                    x.size()),
-        "separate values with spaces, commas or line breaks, and write a complex one as 1+2i");
-  }
-  return x;
+  return parse_input(
+      file == "-" ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_file(file),
+      formula);
 }
 
 }  // namespace
@@ -48,7 +42,10 @@ std::vector<Formula> formulas_of(const Request& request) {
 
 ExitStatus apply(const Request& request) {
   const Formula formula = formulas_of(request).front();
-  const std::vector<Complex> x = read_input(formula, request.numbers_file);
+  return apply_to(formula, read_input(formula, request.numbers_file), request.json);
+}
+
+ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool json) {
   Domain input = formula.shape().input;
   if (std::any_of(x.begin(), x.end(), [](const Complex& value) { return value.imag() != 0; })) {
     if (formula.linearity() == Linearity::OverReals && input == Domain::Real) {
@@ -67,7 +64,7 @@ ExitStatus apply(const Request& request) {
   if (std::any_of(y.begin(), y.end(), overflows))
     throw BadInput("the result is too large for a double", "scale the formula or the numbers down");
   const Domain output = formula.output_for(input);
-  if (request.json) {
+  if (json) {
     nlohmann::ordered_json values = nlohmann::ordered_json::array();
     for (const Complex& value : y) {
       const auto re = static_cast<double>(value.real()), im = static_cast<double>(value.imag());

@@ -8,6 +8,7 @@
 #include "bundle/folder.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
+#include "formula/error.hpp"
 #include "formula/print.hpp"
 
 namespace volute::cli {
@@ -54,6 +55,11 @@ Json describe_library(const Bundle& bundle, const std::vector<File>& files,
 ExitStatus lib(const Request& request) {
   const Manifest manifest = read_manifest(request.manifest, request.settings);
   require_writable(request.folder);
+  if (std::error_code ignored;
+      std::filesystem::is_regular_file(request.depfile, ignored) &&
+      !read_file(request.depfile).starts_with(for_make(request.depfile) + ':'))
+    throw BadInput(request.depfile + " is there already, and is no rule that Volute wrote",
+                   "give --depfile a file of its own");
   const BundleReporter reporter{[](const ManifestEntry& entry) {
                                   Options options = with_reporting(entry.options, entry.formula);
                                   options.stoppable = false;

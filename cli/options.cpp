@@ -34,6 +34,10 @@ void add_all_but(CLI::App& app, Request& request, const std::set<std::string>& l
 
 }  // namespace
 
+void add_named_options(CLI::App& app, Request& request, const std::vector<std::string>& names) {
+  for (const std::string& name : names) add_option(app, request, find_option(name));
+}
+
 void add_timing_options(CLI::App& app, Request& request, int default_budget) {
   app.preparse_callback(
       [&request, default_budget](std::size_t) { request.options.budget_seconds = default_budget; });

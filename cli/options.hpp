@@ -11,6 +11,7 @@ namespace volute::cli {
 
 // With each of these, parsing adds to the request's settings and options, or throws BadInput.
 
+void add_named_options(CLI::App& app, Request& request, const std::vector<std::string>& names);
 /// The instruction set, the budget and the seed.
 void add_timing_options(CLI::App& app, Request& request, int default_budget);
 /// All that decides what is searched for, and how.

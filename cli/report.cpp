@@ -9,6 +9,12 @@
 
 namespace volute::cli {
 
+Paint paint_for(std::FILE* stream) {
+  const char *refusal = std::getenv("NO_COLOR"), *terminal = std::getenv("TERM");
+  return {isatty(fileno(stream)) != 0 && (refusal == nullptr || *refusal == '\0') &&
+          terminal != nullptr && std::string_view(terminal) != "dumb"};
+}
+
 void print_json(const Json& report) {
   fmt::print("{}\n", report.dump(-1, ' ', false, Json::error_handler_t::replace));
 }

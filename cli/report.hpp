@@ -4,11 +4,16 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
+#include <cstdio>
+#include "explorer/paint.hpp"
 #include "library/options.hpp"
 
 namespace volute::cli {
 
 using Json = nlohmann::ordered_json;
+
+/// Colours for a terminal, unless NO_COLOR is set.
+Paint paint_for(std::FILE* stream);
 
 void print_json(const Json& report);
 

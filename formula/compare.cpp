@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "formula/accuracy.hpp"
+#include "formula/constructors.hpp"
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/number_list.hpp"
@@ -23,6 +24,14 @@ std::string sides(const Formula& f) {
                      word(f.shape().output));
 }
 
+Size farthest_apart(const std::vector<Real>& a, const std::vector<Real>& b) {
+  Size worst = 0;
+  for (Size i = 1; i < count_of(a); ++i) {
+    if (std::abs(a[i] - b[i]) > std::abs(a[worst] - b[worst])) worst = i;
+  }
+  return worst;
+}
+
 class Comparison {
  public:
   Comparison(const Formula& a, const Formula& b, Domain input)
@@ -37,7 +46,7 @@ class Comparison {
     const Size length = a_.cols() * parts_of(input_);
     for (std::uint64_t seed = 0; seed < (length > 4096 ? 1U : 4U); ++seed) {
       const std::vector<Real> x = random_reals(length, seed);
-      if (const std::optional<Size> row = differing_row(x)) return describe(*row, x);
+      if (const std::optional<Size> row = differing_row(x)) return describe(*row);
     }
     return std::nullopt;
   }
@@ -54,42 +63,27 @@ class Comparison {
     // far too large for a long product, so it is capped.
     const Real noise = std::min(noise_, tolerance) * norm(x);
     if (distance(ya, yb) <= tolerance * size + noise) return std::nullopt;
-    Size worst = 0;
-    for (Size i = 1; i < count_of(ya); ++i) {
-      if (std::abs(ya[i] - yb[i]) > std::abs(ya[worst] - yb[worst])) worst = i;
-    }
-    return worst;
+    return farthest_apart(ya, yb);
   }
 
-  /// Finds a column to go with the row, by halving the support of x.
-  [[nodiscard]] std::string describe(Size row, const std::vector<Real>& x) const {
-    const auto gap = [&](Size first, Size last) {
-      std::vector<Real> part(x.size());
-      std::copy(x.begin() + first, x.begin() + last, part.begin() + first);
-      return evaluate_reals(a_, input_, part)[row] - evaluate_reals(b_, input_, part)[row];
-    };
-    std::string place = fmt::format("they differ in row {}", row / parts_of(output_));
-    if (a_.cols() > largest_located) return place;
-
-    Size first = 0, last = count_of(x);
-    while (last - first > 1) {
-      const Size middle = (first + last) / 2;
-      (std::abs(gap(first, middle)) >= std::abs(gap(middle, last)) ? last : first) = middle;
-    }
+  /// The adjoints give that row of both matrices, and so the column in which it differs most.
+  [[nodiscard]] std::string describe(Size row) const {
+    std::vector<Real> selector(a_.rows() * parts_of(output_));
+    selector[row] = 1;
+    const Size first = farthest_apart(evaluate_reals(adjoint(a_), output_, selector),
+                                      evaluate_reals(adjoint(b_), output_, selector));
     const bool matrices =
         a_.linearity() != Linearity::OverReals && b_.linearity() != Linearity::OverReals;
     const bool imaginary = !matrices && input_ == Domain::Complex && first % 2 == 1;
     std::vector<Complex> unit(a_.cols());
     unit[first / parts_of(input_)] = imaginary ? Complex(0, 1) : Complex(1);
     const auto entry = [&](const Formula& f) {
-      return number_text(evaluate(f, unit)[row / parts_of(output_)], output_);
+      return number_text(evaluate_without_noise(f, unit)[row / parts_of(output_)], output_);
     };
-    return fmt::format("{}, column {}{}: {} against {}", place, first / parts_of(input_),
-                       imaginary ? " (for the input i)" : "", entry(a_), entry(b_));
+    return fmt::format("they differ in row {}, column {}{}: {} against {}", row / parts_of(output_),
+                       first / parts_of(input_), imaginary ? " (for the input i)" : "", entry(a_),
+                       entry(b_));
   }
-
-  /// Beyond this size the column would cost more time than the comparison itself is worth.
-  static constexpr Size largest_located = 1 << 14;
 
   const Formula& a_;
   const Formula& b_;

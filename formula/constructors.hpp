@@ -58,6 +58,9 @@ inline Formula direct_sum(const Formula& a, const Formula& b) { return direct_su
 /// The operator at the root of `formula`, applied to other operands.
 Formula with_operands(const Formula& formula, const std::vector<Formula>& operands);
 
+/// The formula without any of its tags.
+Formula untagged(const Formula& formula);
+
 // Both are pushed down to the leaves, so no pass after the rules meets them.
 
 /// The transpose of a real or complex matrix, without conjugation.

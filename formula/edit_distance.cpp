@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 #include <vector>
+#include "formula/vocabulary.hpp"
 
 namespace volute {
 
@@ -18,6 +19,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+std::string did_you_mean(std::string_view name, const std::vector<std::string>& names,
+                         const std::string& otherwise) {
+  const std::string key = lower_case(name.substr(0, 60));
+  const auto distance = [&](const std::string& other) {
+    return edit_distance(key, lower_case(other));
+  };
+  const auto nearest = std::min_element(
+      names.begin(), names.end(),
+      [&](const std::string& a, const std::string& b) { return distance(a) < distance(b); });
+  const bool near =
+      nearest != names.end() && distance(*nearest) < key.size() &&
+      distance(*nearest) <= (key.size() > 4 ? 2 + key.size() / 8 : 1 + key.size() / 4);
+  return near ? "did you mean " + *nearest + '?' : otherwise;
 }
 
 }  // namespace volute

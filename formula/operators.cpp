@@ -161,6 +161,12 @@ Formula tagged(const Formula& formula, Choices choices, std::string origin) {
   return {spl::Tagged{{{formula}}, choices, std::move(origin)}, formula.shape()};
 }
 
+Formula untagged(const Formula& formula) {
+  std::vector<Formula> operands = formula.operands();
+  for (Formula& operand : operands) operand = untagged(operand);
+  return formula.is<spl::Tagged>() ? operands.front() : with_operands(formula, operands);
+}
+
 Formula with_operands(const Formula& formula, const std::vector<Formula>& operands) {
   return formula.match(
       [&](const spl::Product&) { return product(operands); },

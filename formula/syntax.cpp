@@ -24,6 +24,10 @@ class Builder {
     stack_.push_back({kind, offset(first), std::string(first, last), {}});
   }
 
+  void number(Iterator place, const std::string& digits) {
+    stack_.push_back({Kind::Number, offset(place), digits, {}});
+  }
+
   /// Starts a node at a token; what is pushed until close() becomes its operands.
   void open(Kind kind, Iterator place) {
     leaf(kind, place, place);
@@ -195,6 +199,30 @@ const auto arguments = !(tensor_sign | sum_sign) >>
                                            Iterator) { builder.reopen(Kind::Call); }) >>
                        items(')', "',' or ')'");
 
+/// The sizes in DFT₈ and L⁸₂ are arguments, in the order in which they stand.
+template <class Digit>
+auto script(const Digit& digits) {
+  return on(x3::lexeme[+digits], [&digits](Builder& builder, Iterator first, Iterator last) {
+    std::string plain;
+    const Iterator start = first;
+    for (char next = 0; x3::parse(first, last, digits, next);) plain += next;
+    builder.number(start, plain);
+  });
+}
+
+x3::symbols<char> digits_spelled(const std::array<std::string_view, 10>& spellings) {
+  x3::symbols<char> digits;
+  for (std::size_t i = 0; i < spellings.size(); ++i)
+    digits.add(std::string(spellings.at(i)), static_cast<char>('0' + i));
+  return digits;
+}
+
+const auto low_digit = digits_spelled(subscript_digits),
+           high_digit = digits_spelled(superscript_digits);
+const auto scripts = on(&(low_digit | high_digit),
+                        [](Builder& builder, Iterator, Iterator) { builder.reopen(Kind::Call); }) >>
+                     +(script(low_digit) | script(high_digit)) >> then(&Builder::close);
+
 const auto sum_def =
     chain(product, infix(x3::lit('+'), Kind::Sum) | infix(minus, Kind::Sum, true), product);
 const auto product_def =
@@ -206,7 +234,7 @@ const auto signed_power_def = with_sign(signed_power, power);
 // The exponent takes any further `^` itself, which groups them to the right.
 const auto power_def = chain(primary, infix(x3::lit('^'), Kind::Power), nested(signed_power));
 const auto primary_def =
-    leaf(number, Kind::Number) | (leaf(name, Kind::Name) >> -arguments) |
+    leaf(number, Kind::Number) | (leaf(name, Kind::Name) >> -(arguments | scripts)) |
     (opening(x3::lit('['), Kind::List) >> items(']', "',' or ']'")) |
     ('(' >> nested(sum) >> (')' | expected("an operator or ')'", "close every parenthesis"))) |
     expected("a matrix or a number", "a formula looks like (DFT(4) (x) I(2)) * L(8, 4)");
@@ -233,7 +261,7 @@ Expression parse_expression(std::string_view text) {
   return builder.result();
 }
 
-std::vector<SignedNumber> parse_number_list(std::string_view text) {
+std::vector<SignedNumber> parse_number_list(std::string_view text, std::size_t start) {
   std::vector<SignedNumber> numbers;
   bool negative = false;
   const auto sign =
@@ -245,7 +273,7 @@ std::vector<SignedNumber> parse_number_list(std::string_view text) {
                          bare_unit ? "1i" : std::string(first, last), continues});
     });
   };
-  const auto separator = blank | x3::char_(",;[]()");
+  const auto separator = blank | x3::char_(",;[](){}\"");
   const auto imaginary = -decimal >> unit;
   const auto gap = *(x3::lit(' ') | '\t');
   // "1 + 2i" and "1+2i" are one number, but "1 +2i" is two.
@@ -256,8 +284,8 @@ std::vector<SignedNumber> parse_number_list(std::string_view text) {
   const auto list = *(separator | (value >> &(separator | x3::eoi))) >>
                     (x3::eoi | expected("a number", "write numbers like 3, -0.5, 1e-3 or 1+2i"));
   Builder builder(text);
-  Iterator first = text.data();
-  x3::parse(first, first + text.size(), x3::with<Builder>(builder)[list]);
+  Iterator first = text.data() + start;
+  x3::parse(first, text.data() + text.size(), x3::with<Builder>(builder)[list]);
   return numbers;
 }
 

@@ -2,6 +2,7 @@
 // means is decided elsewhere. All of Boost.Spirit stays behind this header.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -11,6 +12,11 @@ namespace volute::syntax {
 
 constexpr std::size_t max_text_bytes = std::size_t{16} << 20U;
 constexpr int max_nesting = 200;
+
+constexpr std::array<std::string_view, 10> subscript_digits{"₀", "₁", "₂", "₃", "₄",
+                                                            "₅", "₆", "₇", "₈", "₉"};
+constexpr std::array<std::string_view, 10> superscript_digits{"⁰", "¹", "²", "³", "⁴",
+                                                              "⁵", "⁶", "⁷", "⁸", "⁹"};
 
 enum class Kind {
   Number,     ///< `text` holds the literal
@@ -47,6 +53,6 @@ struct SignedNumber {
   bool continues = false;
 };
 
-std::vector<SignedNumber> parse_number_list(std::string_view text);
+std::vector<SignedNumber> parse_number_list(std::string_view text, std::size_t start);
 
 }  // namespace volute::syntax

@@ -147,6 +147,13 @@ std::string canonical(std::string_view name) {
          (numeral == numerals.end() ? type : std::to_string(numeral - numerals.begin() + 1));
 }
 
+const Word* word_for(const std::string& key) {
+  for (const Word& word : words) {
+    if (name_of(word).size() == key.size() && lower_case(name_of(word)) == key) return &word;
+  }
+  return nullptr;
+}
+
 std::string suggestion(std::string_view key) {
   const auto distance = [&](const Word& word) {
     return edit_distance(key, canonical(name_of(word)));
@@ -178,11 +185,18 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
+std::vector<std::string> word_names() {
+  std::vector<std::string> names;
+  names.reserve(words.size());
+  for (const Word& word : words) names.emplace_back(name_of(word));
+  return names;
+}
+
+bool is_word(std::string_view name) { return word_for(canonical(name)) != nullptr; }
+
 const Word& find_word(std::string_view name) {
   const std::string key = canonical(name);
-  for (const Word& word : words) {
-    if (name_of(word).size() == key.size() && lower_case(name_of(word)) == key) return word;
-  }
+  if (const Word* word = word_for(key)) return *word;
   throw BadInput(fmt::format("unknown name '{:.60}'", name), suggestion(key.substr(0, 60)));
 }
 

@@ -52,6 +52,10 @@ struct Word {
 /// unknown one.
 const Word& find_word(std::string_view name);
 
+bool is_word(std::string_view name);
+/// The names of all words.
+std::vector<std::string> word_names();
+
 std::string lower_case(std::string_view text);
 
 }  // namespace volute

@@ -123,15 +123,16 @@ Problem problem_for(const Formula& formula, const Options& options) {
         "give --budget a positive number of seconds, and --evaluations a positive count");
   }
   if (options.profile) problem.profile = read_profile(*options.profile);
-  if (!options.rules) return problem;
-  const std::string text = read_file(*options.rules, syntax::max_text_bytes);
-  try {
-    problem.rules.add_identities(text);
-  } catch (BadInput& error) {
-    error.add_context(options.rules->string());
-    throw;
-  }
+  problem.rules = rules_of(options);
   return problem;
+}
+
+RuleSet rules_of(const Options& options) {
+  RuleSet rules;
+  if (!options.rules) return rules;
+  const std::string text = read_file(*options.rules, syntax::max_text_bytes);
+  at_place(options.rules->string(), [&] { rules.add_identities(text); });
+  return rules;
 }
 
 Ruletree choose_ruletree(const Problem& problem, const Options& options, NetworkCache& networks) {

@@ -168,17 +168,13 @@ const std::vector<NamedOption>& named_options() {
 const NamedOption& find_option(std::string_view name) {
   std::string key(name.substr(0, 60));
   std::replace(key.begin(), key.end(), '_', '-');
-  const std::vector<NamedOption>& all = named_options();
-  const auto distance = [&](const NamedOption& option) {
-    return edit_distance(lower_case(key), option.name);
-  };
-  const NamedOption& nearest = *std::min_element(
-      all.begin(), all.end(),
-      [&](const NamedOption& a, const NamedOption& b) { return distance(a) < distance(b); });
-  if (nearest.name == key) return nearest;
+  std::vector<std::string> names;
+  for (const NamedOption& option : named_options()) {
+    if (option.name == key) return option;
+    names.push_back(option.name);
+  }
   throw BadInput(fmt::format("unknown option '{:.60}'", name),
-                 distance(nearest) <= 2 ? fmt::format("did you mean {}?", nearest.name)
-                                        : "'volute gen --help' lists the options");
+                 did_you_mean(key, names, "'volute gen --help' lists the options"));
 }
 
 Options with_settings(Options options, std::vector<Setting> settings) {

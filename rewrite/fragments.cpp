@@ -94,7 +94,7 @@ std::string kernel_label(const Factor& factor) {
 
 Program kernel_program(const Factor& factor) {
   const Formula& f = factor.formula;
-  const Piece piece{.kernel = {Multiplication{f, factor.domain}}};
+  const Piece piece{.kernel = {Multiplication{f, factor.domain, factor.name}}};
   return one_stage(
       f.cols(), f.rows(), factor.right, factor.domain, factor.output_domain(),
       {Program::input, Program::output, {piece}, factor.choices, kernel_label(factor)});

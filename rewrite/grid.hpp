@@ -127,7 +127,9 @@ struct CountedLaunch {
 /// In the order of the text.
 std::vector<CountedLaunch> launches_of(const Grid& grid);
 
-/// In the same order.
+std::string to_string(const Grid& grid);
+
+/// In the order of the text.
 void for_each_launch(std::vector<GridStep>& steps, const std::function<void(Launch&)>& visit);
 
 }  // namespace volute

@@ -80,10 +80,12 @@ std::optional<Formula> drop_unit_scalar(const Formula& f) {
   return node->operands[0];
 }
 
-Formula rewrite_root(const Formula& formula) {
+Formula rewrite_root(const Formula& formula, const RewriteObserver& observer) {
   for (const NamedIdentity& each : all_identities()) {
-    if (const std::optional<Formula> rewritten = each.rewrite(formula))
-      return rewrite_root(*rewritten);
+    const std::optional<Formula> rewritten = each.rewrite(formula);
+    if (!rewritten) continue;
+    if (observer) observer(each, formula, *rewritten);
+    return rewrite_root(*rewritten, observer);
   }
   return formula;
 }
@@ -92,21 +94,27 @@ Formula rewrite_root(const Formula& formula) {
 
 std::span<const NamedIdentity> all_identities() {
   static constexpr std::array table{
-      NamedIdentity{"RecogniseIdentity", recognise_identity},
-      NamedIdentity{"MergeIdentities", merge_identities},
-      NamedIdentity{"DropNeutralOperands", drop_neutral_operands},
-      NamedIdentity{"MergeStrides", merge_strides},
-      NamedIdentity{"DropUnitScalar", drop_unit_scalar},
+      NamedIdentity{"RecogniseIdentity",
+                    "L(n, 1) = L(n, n) = T(n, 1) = T(n, n) = Take(n, n) = A^0 = I(n)",
+                    recognise_identity},
+      NamedIdentity{"MergeIdentities", "I(k) (x) I(m) = I(km) and I(k) (+) I(m) = I(k + m)",
+                    merge_identities},
+      NamedIdentity{"DropNeutralOperands", "I * A = A * I = I(1) (x) A = A (x) I(1) = A",
+                    drop_neutral_operands},
+      NamedIdentity{"MergeStrides",
+                    "L(n, k) * L(n, m) = L(n, km), or L(n, km/n) once km has gone round",
+                    merge_strides},
+      NamedIdentity{"DropUnitScalar", "1 * A = A", drop_unit_scalar},
   };
   return table;
 }
 
-Formula simplify(const Formula& formula) {
+Formula simplify(const Formula& formula, const RewriteObserver& observer) {
   const auto* tag = formula.as<spl::Tagged>();
   if (tag != nullptr && tag->choices.has(Choice::Unroll)) return formula;
   std::vector<Formula> operands = formula.operands();
-  for (Formula& operand : operands) operand = simplify(operand);
-  return rewrite_root(with_operands(formula, operands));
+  for (Formula& operand : operands) operand = simplify(operand, observer);
+  return rewrite_root(with_operands(formula, operands), observer);
 }
 
 }  // namespace volute

@@ -66,7 +66,7 @@ bool can_pair(const Piece& piece) {
              std::none_of(scaling->factors.begin(), scaling->factors.end(),
                           [](const Scale& s) { return s.constant == Complex(0); });
     }
-    const auto& [formula, domain] = std::get<Multiplication>(operation);
+    const auto& [formula, domain, name] = std::get<Multiplication>(operation);
     return domain == Domain::Complex && formula.linearity() != Linearity::OverReals;
   };
   return in_pairs(piece.gather) && in_pairs(piece.scatter) &&
@@ -91,7 +91,7 @@ double kernel_work(const Piece& piece) {
             factor.is_real() ? static_cast<double>(parts_of(scaling->domain)) : per_complex_factor;
       }
     } else {
-      const auto& [formula, domain] = std::get<Multiplication>(operation);
+      const auto& [formula, domain, name] = std::get<Multiplication>(operation);
       const auto reals = static_cast<double>(formula.cols() * parts_of(domain));
       work += per_real_and_level * reals * std::max(1.0, std::log2(reals) - 1);
     }

@@ -67,6 +67,8 @@ struct Sharing {
 struct Multiplication {
   Formula formula;
   Domain domain;
+  /// What it is the expansion of, for people. It may be empty, or cut short.
+  std::string name{};
 };
 
 /// A factor for each port, or in the complex domain for each pair of ports.
@@ -238,6 +240,9 @@ std::vector<std::vector<Index>> addresses(const Piece& piece, const std::vector<
 /// Calls `body` with the values of the variables in each iteration of the loops.
 void for_each_iteration(const std::vector<Loop>& loops, Variable variables,
                         const std::function<void(std::span<const Size>)>& body);
+
+/// A formula for the kernel: its name, if that is whole.
+std::string kernel_text(const Multiplication& kernel);
 
 std::string to_string(const Program& program);
 

@@ -35,7 +35,7 @@ bool fuse(Program& program, const Factor& earlier, Moves between, const Factor& 
   Stage& stage = std::get<Stage>(fused.steps.front().value);
   for (Piece& piece : stage.pieces) {
     if (piece.kernel.size() >= most_operations) return false;
-    piece.kernel.emplace_back(Multiplication{later.formula, later.domain});
+    piece.kernel.emplace_back(Multiplication{later.formula, later.domain, later.name});
   }
   stage.label += ", then " + kernel_label(later);
   program = std::move(fused);
@@ -46,14 +46,16 @@ class Lowering {
  public:
   /// Threads cannot divide a scatter through a table without meeting in cache lines. Unless the
   /// data is many times as long as the table, its permutation has to be a gather.
-  Lowering(const Target& target, Size reals)
-      : target_(target),
+  Lowering(const Target& target, Size reals, bool merges = true)
+      : merges_(merges),
+        target_(target),
         absorb_(target.threads > 1 ? Absorber(reals / (8 * target.threads)) : Absorber()) {}
 
   /// `input` and `choices` serve the copy that an empty chain stands for.
   [[nodiscard]] Program chain(const Chain& factors, const Vector& input, Choices choices) const {
     if (factors.empty()) return copy_program(input, choices);
 
+    if (!merges_) return one_by_one(factors);
     auto [computations, gaps] = separated(factors);
 
     if (!computations.empty()) {
@@ -75,6 +77,13 @@ class Lowering {
   }
 
  private:
+  [[nodiscard]] Program one_by_one(const Chain& factors) const {
+    std::vector<Program> programs;
+    for (const Factor& factor : factors)
+      programs.push_back(factor.kind == Factor::Kind::Move ? pass(factor) : computation(factor));
+    return in_sequence(std::move(programs));
+  }
+
   /// gaps[i] holds the moves before computations[i], and the last gap those after them all.
   struct Separated {
     std::vector<Program> computations;
@@ -208,6 +217,7 @@ class Lowering {
     return repeated(std::move(program), move.left);
   }
 
+  bool merges_;
   const Target& target_;
   Absorber absorb_;
 };
@@ -217,6 +227,11 @@ class Lowering {
 Program lower_dense(const Formula& formula, Domain domain, const Target& target) {
   const Vector input{formula.cols() * parts_of(domain), domain};
   return Lowering(target, input.length).chain(factors_of(formula, domain), input, {});
+}
+
+Program lower_without_merging(const Formula& formula, Domain domain, const Target& target) {
+  const Vector input{formula.cols() * parts_of(domain), domain};
+  return Lowering(target, input.length, false).chain(factors_of(formula, domain), input, {});
 }
 
 Program lower(const Formula& formula, const Arrays& arrays, const Target& target) {

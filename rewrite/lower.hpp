@@ -10,7 +10,10 @@ namespace volute {
 /// takes it.
 Program lower(const Formula& formula, const Arrays& arrays, const Target& target);
 
-/// The same for contiguous data of this kind, before in_arrays().
+/// What there is before merging, for people: a stage for each factor.
+Program lower_without_merging(const Formula& formula, Domain domain, const Target& target);
+
+/// The same as lower() for contiguous data of this kind, before in_arrays().
 Program lower_dense(const Formula& formula, Domain domain, const Target& target);
 
 }  // namespace volute

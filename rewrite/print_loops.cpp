@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include "formula/constructors.hpp"
 #include "formula/print.hpp"
+#include "rewrite/grid.hpp"
 #include "rewrite/loops.hpp"
 
 namespace volute {
@@ -42,6 +44,20 @@ std::string sharing_text(const std::optional<Sharing>& sharing) {
                      sharing->rounds() > 1 ? " in two rounds" : "");
 }
 
+void print_body(const Piece& piece, const std::string& indent, std::string& text) {
+  text += fmt::format("{}  gather  {}\n", indent, ports_text(piece.gather));
+  for (const Operation& operation : piece.kernel) {
+    if (const auto* scaling = std::get_if<Scaling>(&operation)) {
+      text += fmt::format("{}  scale   {}\n", indent,
+                          list_text(scaling->factors, [](const Scale& s) { return to_string(s); }));
+    } else {
+      text +=
+          fmt::format("{}  kernel  {}\n", indent, kernel_text(std::get<Multiplication>(operation)));
+    }
+  }
+  text += fmt::format("{}  scatter {}\n", indent, ports_text(piece.scatter));
+}
+
 void print(const Piece& piece, const std::string& indent, std::string& text) {
   std::string head = piece.loops.empty() ? "once" : "for";
   for (const Loop& loop : piece.loops) {
@@ -52,17 +68,7 @@ void print(const Piece& piece, const std::string& indent, std::string& text) {
   }
   if (piece.tile) head += fmt::format(", in tile i{}", piece.tile->variable);
   text += fmt::format("{}{}{}\n", indent, head, piece.paired ? ", in pairs" : "");
-  text += fmt::format("{}  gather  {}\n", indent, ports_text(piece.gather));
-  for (const Operation& operation : piece.kernel) {
-    if (const auto* scaling = std::get_if<Scaling>(&operation)) {
-      text += fmt::format("{}  scale   {}\n", indent,
-                          list_text(scaling->factors, [](const Scale& s) { return to_string(s); }));
-    } else {
-      text += fmt::format("{}  kernel  {}\n", indent,
-                          brief(std::get<Multiplication>(operation).formula));
-    }
-  }
-  text += fmt::format("{}  scatter {}\n", indent, ports_text(piece.scatter));
+  print_body(piece, indent, text);
 }
 
 void print(const Program& program, const std::vector<Step>& steps, const std::string& indent,
@@ -85,7 +91,43 @@ void print(const Program& program, const std::vector<Step>& steps, const std::st
   }
 }
 
+std::string_view storage_text(const Region& region) {
+  if (region.is_shared()) return "shared";
+  return region.storage == Storage::Work ? "work" : region.storage == Storage::Input ? "in" : "out";
+}
+
 }  // namespace
+
+std::string kernel_text(const Multiplication& kernel) {
+  return kernel.name.empty() || kernel.name.ends_with("...") ? to_string(untagged(kernel.formula))
+                                                             : kernel.name;
+}
+
+std::string to_string(const Grid& grid) {
+  std::string text;
+  for (const auto& [launch, count] : launches_of(grid)) {
+    text += fmt::format("{} blocks of {} threads and {} units{}", launch->joins ? "and" : "launch",
+                        launch->threads, launch->units,
+                        count > 1 ? fmt::format(", {} times", count) : "");
+    for (std::size_t i = 0; i < launch->digits.size(); ++i)
+      text += fmt::format("{} i{}<{}", i == 0 ? ", for" : "", i, launch->digits[i]);
+    text += '\n';
+    for (const BlockStage& stage : launch->stages) {
+      text += fmt::format("{}  stage {} -> {}\n", stage.waits ? "  barrier\n" : "",
+                          storage_text(stage.source), storage_text(stage.target));
+      for (const Task& task : stage.tasks) {
+        text += "    for";
+        for (const Loop& seat : task.seats)
+          text += seat.variable == launch->unit_variable()
+                      ? fmt::format(" unit<{}", seat.extent)
+                      : fmt::format(" i{}<{}", seat.variable, seat.extent);
+        text += " (threads)\n";
+        print_body(task.piece, "    ", text);
+      }
+    }
+  }
+  return text;
+}
 
 std::string to_string(const Program& program) {
   std::string text;

@@ -39,6 +39,9 @@ using Path = std::vector<std::size_t>;
 Ruletree subtree_at(Ruletree tree, const Path& path);
 Ruletree replaced(const Ruletree& tree, std::span<const std::size_t> path, const Ruletree& subtree);
 
+/// A rule with its parameters, such as `CooleyTukey(2,4)`.
+std::string head_text(const Rule& rule, const std::vector<Size>& parameters);
+
 /// The text form, such as `v1:CooleyTukey(2,2){unroll}[Base,Base]`: a format version, then for each
 /// node the rule, its (parameters), its {choices} and its [children], each left out if empty. A
 /// user's identity has its right side in double quotes, so the text needs no other file.

@@ -18,11 +18,6 @@ constexpr Size format_version = 1;
 /// No formula within the limits needs more levels.
 constexpr int deepest = 1000;
 
-std::string head_text(const Rule& rule, const std::vector<Size>& parameters) {
-  if (parameters.empty()) return std::string(rule.name);
-  return fmt::format("{}({})", rule.name, fmt::join(parameters, ","));
-}
-
 void print(const RuletreeNode& node, std::string& text) {
   text += head_text(*node.rule, node.parameters);
   if (node.rule == &rules::given) text += '"' + to_string(node.children[0]->formula) + '"';
@@ -185,6 +180,11 @@ class Reader {
 };
 
 }  // namespace
+
+std::string head_text(const Rule& rule, const std::vector<Size>& parameters) {
+  if (parameters.empty()) return std::string(rule.name);
+  return fmt::format("{}({})", rule.name, fmt::join(parameters, ","));
+}
 
 std::string to_string(const Ruletree& tree) {
   std::string text = fmt::format("v{}:", format_version);

@@ -1,4 +1,6 @@
 typedef struct fftw_plan_s* fftw_plan;
+typedef int (*fftw_read_char_func)(void*);
+typedef void (*fftw_write_char_func)(char, void*);
 
 /* A plan that the library lacks is NULL, and standard error gets the lines that would add it. */
 fftw_plan fftw_plan_many_dft(int rank, const int* n, int howmany, fftw_complex* in,

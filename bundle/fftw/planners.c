@@ -61,8 +61,7 @@ static void fftw_take_sides(fftw_plan plan, int kind, int in_place, const ptrdif
   plan->own_in_place = in_place;
 }
 
-/* Lets the plan use an offer. Gives how well that fits: 0 not at all, 1 with two copies, 2 with
- * one, 3 in a loop, and 4 as one call. */
+/* Lets the plan use an offer, and gives how well that fits. */
 static int fftw_fit(fftw_plan plan, const fftw_offer* offer, int kind) {
   const int in_place = plan->source == plan->target, apart = !in_place || fftw_keeps_apart(plan);
   plan->offer = offer;
@@ -73,38 +72,35 @@ static int fftw_fit(fftw_plan plan, const fftw_offer* offer, int kind) {
                                            plan->out.distance == plan->own_out.distance);
   plan->gathered = plan->scatters = 0;
   if (reads && writes && spaced && in_place == offer->in_place) {
-    if (plan->count == offer->batch) return 4;
-    if (plan->count % offer->batch == 0 && apart) return 3;
+    if (plan->count == offer->batch) return VOLUTE_AS_ONE_CALL;
+    if (plan->count % offer->batch == 0 && apart) return VOLUTE_IN_A_LOOP;
   }
   plan->gathered = !apart ? plan->count : offer->in_place || !reads;
   plan->scatters = offer->in_place || !writes || (in_place && !plan->gathered);
-  return offer->batch > 1 ? 0 : plan->gathered && plan->scatters ? 1 : 2;
+  if (offer->batch > 1) return VOLUTE_UNFIT;
+  return plan->gathered && plan->scatters ? VOLUTE_WITH_TWO_COPIES : VOLUTE_WITH_ONE_COPY;
 }
 
 static void fftw_print_manifest(const fftw_shape* shape) {
   static const char* const names[] = {"",     "",     "DHT",  "DCT1", "DCT3",
                                       "DCT2", "DCT4", "DST1", "DST3", "DST2",
-                                      "DST4", "DFT",  "DFT",  "RDFT", "IRDFT"};
+                                      "DST4", "DFT",  "IDFT", "RDFT", "IRDFT"};
   char name[640] = "", formula[720] = "";
   int mixed = 0;
   for (int i = 0; i < shape->rank; ++i) mixed |= shape->kinds[i] != shape->kinds[0];
-  for (int i = 0; i < shape->rank; ++i) {
-    const char* kind = names[shape->kinds[i]];
-    const int starts = i == 0 || mixed, listed = shape->rank > 1 && !mixed,
-              ends = mixed || i + 1 == shape->rank;
-    sprintf(name + strlen(name), "%s%s_%d", starts ? "_" : "", starts ? kind : "", shape->n[i]);
-    sprintf(formula + strlen(formula), "%s%s%s%d%s",
-            i == 0  ? ""
-            : mixed ? " (x) "
-                    : ", ",
-            starts ? kind : "",
-            !starts  ? ""
-            : listed ? "(["
-                     : "(",
-            shape->n[i],
-            !ends    ? ""
-            : listed ? "])"
-                     : ")");
+  if (mixed || shape->rank == 1) {
+    for (int i = 0; i < shape->rank; ++i) {
+      sprintf(name + strlen(name), "_%s_%d", names[shape->kinds[i]], shape->n[i]);
+      sprintf(formula + strlen(formula), "%s%s(%d)", i > 0 ? " (x) " : "", names[shape->kinds[i]],
+              shape->n[i]);
+    }
+  } else {
+    sprintf(name, "_%s", names[shape->kinds[0]]);
+    sprintf(formula, "%s([", names[shape->kinds[0]]);
+    for (int i = 0; i < shape->rank; ++i) {
+      sprintf(name + strlen(name), "_%d", shape->n[i]);
+      sprintf(formula + strlen(formula), "%d%s", shape->n[i], i + 1 < shape->rank ? ", " : "])");
+    }
   }
   fprintf(stderr,
           "# The library %s lacks a plan. These lines of its manifest would add "
@@ -114,19 +110,20 @@ static void fftw_print_manifest(const fftw_shape* shape) {
 
 static int fftw_choose_offer(fftw_plan plan, int kind) {
   const fftw_offer* best = NULL;
-  int best_fit = 0;
+  int best_fit = VOLUTE_UNFIT;
   for (const fftw_offer* offer = fftw_offers; offer->call; ++offer) {
     const int fit = memcmp(&offer->shape, &plan->shape, sizeof plan->shape) == 0
                         ? fftw_fit(plan, offer, kind)
-                        : 0;
+                        : VOLUTE_UNFIT;
     if (fit <= best_fit) continue;
     best = offer;
     best_fit = fit;
   }
   if (!best) fftw_print_manifest(&plan->shape);
   if (!best || best->init() != 0) return 0;
-  if (fftw_fit(plan, best, kind) == 4) plan->direct = best->call;
-  if (best_fit < 3) plan->buffer_length = (size_t)((plan->gathered + 1) * fftw_room(plan));
+  if (fftw_fit(plan, best, kind) == VOLUTE_AS_ONE_CALL) plan->direct = best->call;
+  if (best_fit < VOLUTE_IN_A_LOOP)
+    plan->buffer_length = (size_t)((plan->gathered + 1) * fftw_room(plan));
   return 1;
 }
 

@@ -13,6 +13,13 @@
 #define VOLUTE_C2R 14
 #define VOLUTE_MOST_RANK 32
 
+/* How well a function fits a plan, from the worst up. */
+#define VOLUTE_UNFIT 0
+#define VOLUTE_WITH_TWO_COPIES 1
+#define VOLUTE_WITH_ONE_COPY 2
+#define VOLUTE_IN_A_LOOP 3
+#define VOLUTE_AS_ONE_CALL 4
+
 /* Dimensions of one point are left out where they change nothing. */
 typedef struct {
   int rank, n[VOLUTE_MOST_RANK];

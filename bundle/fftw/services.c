@@ -1,17 +1,16 @@
 /* Memory. */
 
 void* fftw_malloc(size_t bytes) {
-  /* The block is aligned to a cache line, and the byte before it says by how much it was moved. */
-  unsigned char* block = bytes < SIZE_MAX - 64 ? (unsigned char*)malloc(bytes + 64) : NULL;
-  if (!block) return NULL;
-  const unsigned char shift = (unsigned char)(64 - (uintptr_t)block % 64);
-  block[shift - 1] = shift;
-  return block + shift;
+  /* Programs pass this memory to free(), which FFTW gets away with. Alignment only helps the speed.
+   */
+#if (__STDC_VERSION__ >= 201112L || __cplusplus >= 201703L) && !defined(_WIN32)
+  return bytes < SIZE_MAX - 64 ? aligned_alloc(64, bytes / 64 * 64 + 64) : NULL;
+#else
+  return malloc(bytes);
+#endif
 }
 
-void fftw_free(void* memory) {
-  if (memory) free((unsigned char*)memory - ((unsigned char*)memory)[-1]);
-}
+void fftw_free(void* memory) { free(memory); }
 
 fftw_real* fftw_alloc_real(size_t n) {
   return n > SIZE_MAX / sizeof(fftw_real) ? NULL : (fftw_real*)fftw_malloc(n * sizeof(fftw_real));

@@ -62,7 +62,7 @@ TEST_CASE(
             "line 3: unknown key 'precison'\nhint: did you mean precision?"},
            {top + one + "formla = 'DFT(8)'",
             "line 5: unknown key 'formla'\nhint: did you mean formula?"},
-           {top + one + "fftw_api = true", "line 5: unknown key"},
+           {top + one + "fftw_api = true", "line 5: 'fftw_api' is for the whole library"},
            {top + "fftw_api = 'yes'\n" + one, "line 3: 'fftw_api' has the wrong type"},
            {top + one + "batch = 2.5", "line 5: 'batch' has the wrong type"},
            {top + one + "precision = ['f32', 'f16']", "line 5: --precision cannot be 'f16'"},
@@ -103,9 +103,10 @@ TEST_CASE(
 TEST_CASE("a manifest with CRLF, a byte-order mark and capitals reads like a clean one") {
   const CProject folder({});
   folder.write("a.toml", manifest_top + "precision = \"f32\"\n" + a_transform);
-  folder.write("b.toml",
-               "\uFEFFname = \"my\"\r\nisa = \"Scalar\"\r\nprecision = "
-               "\"F32\"\r\n[[transform]]\r\nformula = \"\"\"fft(8) # */ ?\?/\r\n\"\"\"\r\n");
+  folder.write(
+      "b.toml",
+      "\uFEFFname = \"my\"\r\nisa = \"Scalar\"\r\nprecision = "
+      "\"F32\"\r\n[[transform]]\r\nformula = \"\"\"fft(8) # n points */ ?\?/\r\n\"\"\"\r\n");
   CHECK(folder.shell("volute lib a.toml -o a && volute lib b.toml -o b && diff -r a b").status ==
         0);
 }

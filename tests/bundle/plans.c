@@ -3,6 +3,7 @@
 #include <fftw3.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FORWARD, BACKWARD, R2C, C2R, R2R, ROOM = 4096 };
@@ -155,7 +156,7 @@ int main(void) {
     for (int i = 0; i < 2; ++i) X(destroy_plan)(plans[i]);
   }
   X(free)(x);
-  X(free)(y);
+  free(y); /* Programs do that. */
   X(cleanup_threads)();
   return !right;
 }

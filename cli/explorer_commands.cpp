@@ -1,0 +1,209 @@
+// `volute show`, `volute rules` and `volute expand`.
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/report.hpp"
+#include "explorer/forest.hpp"
+#include "explorer/notation.hpp"
+#include "explorer/steps.hpp"
+#include "explorer/views.hpp"
+#include "formula/constructors.hpp"
+#include "formula/error.hpp"
+#include "formula/print.hpp"
+#include "formula/vocabulary.hpp"
+#include "library/choose.hpp"
+#include "rewrite/identities.hpp"
+#include "runtime/files.hpp"
+
+namespace volute::cli {
+namespace {
+
+Json all_rule_records() {
+  Json list = Json::array();
+  for (const Rule* rule : all_rules())
+    list.push_back({{"name", rule->name}, {"identity", rule->identity}});
+  for (const std::span<const NamedIdentity> identities : {tensor_identities(), all_identities()}) {
+    for (const NamedIdentity& each : identities)
+      list.push_back({{"name", each.name}, {"identity", each.identity}});
+  }
+  return list;
+}
+
+/// A record for each rule and each different term that it applies to.
+Json applicable_rule_records(const Formula& formula, const RuleSet& rules) {
+  Json list = Json::array();
+  std::set<std::string> seen;
+  for (const Subterm& term : terms_of(formula)) {
+    if (!seen.insert(to_string(term.formula)).second) continue;
+    std::string_view last;
+    for (const Rewrite& rewrite : rewrites_of(term.formula, rules)) {
+      if (std::exchange(last, rewrite.name) != rewrite.name)
+        list.push_back({{"term", label_of(term.formula)},
+                        {"name", rewrite.name},
+                        {"identity", rewrite.identity},
+                        {"ways", Json::array()}});
+      list.back()["ways"].push_back(
+          {{"rule", rewrite.head}, {"result", to_string(rewrite.result)}});
+    }
+  }
+  return list;
+}
+
+void print_rule_records(const Json& list) {
+  constexpr std::size_t longest_result = 400;
+  const Paint paint = paint_for(stdout);
+  std::string term;
+  for (const Json& record : list) {
+    const bool applied = record.contains("ways");
+    if (applied && std::exchange(term, record["term"]) != record["term"])
+      fmt::print("{}\n", paint.heading(term));
+    fmt::print("{}{}: {}\n", applied ? "  " : "", paint.rule(record["name"]),
+               record["identity"].get<std::string>());
+    for (const Json& way : applied ? record["ways"] : Json::array()) {
+      const std::string result = way["result"];
+      fmt::print("    {}{}\n", way["rule"].get<std::string>(),
+                 result.size() > longest_result ? "" : " gives " + result);
+    }
+  }
+  if (list.empty()) fmt::print("no rule applies: it is made of leaves\n");
+}
+
+Json step_record(std::string_view rule, const Formula& before, const Formula& after) {
+  return {{"rule", rule}, {"before", to_string(before)}, {"after", to_string(after)}};
+}
+
+/// From the root down. A child stands for all its copies, so it is rewritten once.
+void trace_rules(const Ruletree& tree, Json& steps) {
+  Way way{tree->parameters, {}};
+  for (const Ruletree& child : tree->children) way.children.push_back(child->formula);
+  if (tree->rule != &rules::direct && tree->rule != &rules::operands)
+    steps.push_back(step_record(head_text(*tree->rule, tree->parameters), tree->formula,
+                                untagged(tree->rule->apply(tree->formula, way))));
+  for (const Ruletree& child : tree->children) trace_rules(child, steps);
+}
+
+Forest forest_of(const Request& request) {
+  std::set<std::string> names;
+  for (const std::string& name : request.rules) names.insert(canonical_rewrite_name(name));
+  return Forest(rules_of(request.options), names);
+}
+
+Json expansion_by_steps(Formula formula, const Request& request) {
+  const RuleSet rules = rules_of(request.options);
+  Json steps = Json::array();
+  for (const std::string& rule : request.rules) {
+    const Derivation step = derive(formula, rule, std::nullopt, rules);
+    steps.push_back(step_record(step.rewrite.head, step.before, step.rewrite.result));
+    formula = step.result;
+  }
+  return {{"trace", steps}, {"formula", to_string(formula)}};
+}
+
+Json expansion_by_tree(const Formula& formula, const Request& request) {
+  Dice dice(request.options.seed);
+  const Ruletree tree = request.options.ruletree
+                            ? parse_ruletree(*request.options.ruletree, formula)
+                            : forest_of(request).random_tree(formula, dice);
+  Json steps = Json::array();
+  if (request.trace) trace_rules(tree, steps);
+  const Formula result =
+      simplify(untagged(tree->expansion),
+               [&](const NamedIdentity& identity, const Formula& before, const Formula& after) {
+                 if (request.trace) steps.push_back(step_record(identity.name, before, after));
+               });
+  return {{"trace", steps}, {"ruletree", to_string(tree)}, {"formula", to_string(result)}};
+}
+
+void list_ruletrees(const Formula& formula, const Request& request) {
+  constexpr std::size_t most_digits = 6;
+  Forest forest = forest_of(request);
+  const std::string count = forest.count(formula);
+  if (count.size() > most_digits) {
+    throw BadInput(fmt::format("{} has a million ruletrees or more, which is too many to list",
+                               brief(formula)),
+                   "--count gives their number; keep to some rules, as with --rule CooleyTukey");
+  }
+  Json trees = Json::array();
+  forest.for_each(formula, [&](const Ruletree& tree) {
+    if (request.json) return trees.push_back(to_string(tree));
+    fmt::print("{}\n", to_string(tree));
+  });
+  if (request.json) print_json({{"ruletrees", trees}});
+}
+
+}  // namespace
+
+ExitStatus show(const Request& request) {
+  const Formula formula = formulas_of(request).front();
+  const std::filesystem::path file = request.picture;
+  const std::string ending = lower_case(file.extension().string());
+  if (ending == ".png" || ending == ".pdf" || ending == ".jpg" ||
+      (!file.empty() && !file.has_filename()))
+    throw BadInput(fmt::format("cannot draw into {}", file.string()),
+                   "name a file that ends in .svg or .dot, or any other for the text");
+  const Medium medium = ending == ".svg"                      ? Medium::Svg
+                        : ending == ".dot" || ending == ".gv" ? Medium::Dot
+                                                              : Medium::Text;
+  const std::string view = !request.view.empty()   ? request.view
+                           : medium == Medium::Svg ? "matrix"
+                           : medium == Medium::Dot ? "ruletree"
+                                                   : "text";
+  const std::filesystem::path folder =
+      std::filesystem::absolute(file.empty() ? "." : file).parent_path();
+  if (!file.empty()) require_writable(folder);
+
+  const std::string text = render(formula, view, medium, with_reporting(request.options, formula),
+                                  file.empty() && !request.json ? paint_for(stdout) : Paint());
+  if (!file.empty()) write_files(folder, {{file.filename().string(), text}});
+  if (request.json) {
+    print_json({{"formula", to_string(formula)},
+                {"view", lower_case(view)},
+                {file.empty() ? "text" : "file", file.empty() ? text : file.string()}});
+  } else {
+    fmt::print("{}", file.empty() ? text : "wrote " + file.string() + '\n');
+  }
+  return ExitStatus::Done;
+}
+
+ExitStatus list_rules(const Request& request) {
+  const RuleSet rules = rules_of(request.options);
+  const Json list = request.formulas.empty()
+                        ? all_rule_records()
+                        : applicable_rule_records(formulas_of(request).front(), rules);
+  if (request.json) {
+    print_json({{"rules", list}});
+  } else {
+    print_rule_records(list);
+  }
+  return ExitStatus::Done;
+}
+
+ExitStatus expand(const Request& request) {
+  const Formula formula = formulas_of(request).front();
+  if (request.all) {
+    list_ruletrees(formula, request);
+    return ExitStatus::Done;
+  }
+  Json report = request.count ? Json{{"count", forest_of(request).count(formula)}}
+                : request.rules.empty() || request.random ? expansion_by_tree(formula, request)
+                                                          : expansion_by_steps(formula, request);
+  if (!request.trace) report.erase("trace");
+  if (request.json) {
+    print_json(report);
+    return ExitStatus::Done;
+  }
+  const Paint paint = paint_for(stdout);
+  for (const Json& step : report.value("trace", Json::array()))
+    fmt::print("{}\n    {}\n  = {}\n", paint.rule(step["rule"]), step["before"].get<std::string>(),
+               step["after"].get<std::string>());
+  // As a comment, the ruletree leaves the output a formula.
+  if (report.contains("ruletree"))
+    fmt::print("{}\n", paint.aside("# " + report["ruletree"].get<std::string>()));
+  fmt::print("{}\n", report[request.count ? "count" : "formula"].get<std::string>());
+  return ExitStatus::Done;
+}
+
+}  // namespace volute::cli

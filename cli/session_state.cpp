@@ -1,0 +1,118 @@
+#include "cli/session_state.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <regex>
+
+#include "cli/report.hpp"
+#include "explorer/notation.hpp"
+#include "formula/error.hpp"
+#include "formula/parse.hpp"
+#include "formula/print.hpp"
+#include "formula/vocabulary.hpp"
+#include "library/choose.hpp"
+
+namespace volute::cli {
+namespace {
+
+const char* const name_pattern = R"([A-Za-z_]\w{0,99})";
+
+bool is_name(const std::string& word) { return std::regex_match(word, std::regex(name_pattern)); }
+bool is_constant(const std::string& word) {
+  return word == "i" || word == "j" || lower_case(word) == "pi";
+}
+
+}  // namespace
+
+Formula current_of(const Session& session) {
+  if (session.formulas.empty())
+    throw BadInput("there is no formula yet", "type one, such as DFT(8)");
+  return parse_formula(session.formulas.back());
+}
+
+Options options_of(const Session& session) {
+  std::vector<Setting> settings;
+  for (const auto& [name, value] : session.settings)
+    settings.push_back({&find_option(name), value});
+  return with_settings({}, settings);
+}
+
+Formula formula_in(const std::string& text, const Session& session) {
+  // A name has no arguments, so one may be spelled like a matrix. The x of (x) is no name.
+  const std::regex token(fmt::format(R"(\([xX]\)|\b({})\b(?!\s*\((?![xX+]\))|{}))", name_pattern,
+                                     "\xE2\x82|\xE2\x81|\xC2[\xB2\xB3\xB9]"));
+  const std::string source =
+      text_of_argument(text.substr(std::min(text.find_first_not_of(" \t"), text.size())));
+  std::string plain;
+  auto rest = source.begin();
+  for (auto match = std::sregex_iterator(source.begin(), source.end(), token);
+       match != std::sregex_iterator(); ++match) {
+    const std::string name = match->str(1);
+    if (name != "it" && !session.names.contains(name)) continue;
+    plain += fmt::format("{}Compose({})", std::string(rest, (*match)[0].first),
+                         name == "it" ? to_string(current_of(session)) : session.names.at(name));
+    rest = (*match)[0].second;
+  }
+  return parse_formula(plain.append(rest, source.end()));
+}
+
+bool is_unknown_word(const std::string& word, const Session& session) {
+  return is_name(word) && word != "it" && !is_constant(word) && !session.names.contains(word) &&
+         !is_word(word);
+}
+
+std::size_t term_number(const std::string& text, const Session& session) {
+  const std::size_t count = terms_of(current_of(session)).size();
+  std::size_t number = 0;
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (status != std::errc() || end != text.data() + text.size() || number >= count)
+    throw BadInput(fmt::format("there is no term '{:.60}'", text),
+                   fmt::format("give a number from 0 to {}; 'terms' lists them", count - 1));
+  return number;
+}
+
+Subterm term_of(const std::string& text, const Session& session) {
+  return terms_of(current_of(session))[term_number(text, session)];
+}
+
+Problem counting_problem(const Formula& formula, const Session& session) {
+  return problem_for(
+      formula,
+      {.isa = "scalar", .objective = Objective::Operations, .rules = options_of(session).rules});
+}
+
+void print_current(const Session& session) {
+  constexpr std::size_t most_listed = 12;
+  const std::vector<Subterm> terms = terms_of(current_of(session));
+  std::vector<std::string> open;
+  for (std::size_t i = 1; i < terms.size() && open.size() < most_listed; ++i) {
+    const Formula& term = terms[i].formula;
+    if (term.is<spl::Dft>() || term.is<spl::Transform>())
+      open.push_back(
+          fmt::format("{} {}", paint_for(stdout).number(fmt::format("[{}]", i)), label_of(term)));
+  }
+  fmt::print("{}\n", session.formulas.back());
+  if (!open.empty()) fmt::print("  {}\n", fmt::join(open, "  "));
+}
+
+ExitStatus move_on(const Formula& formula, Session& session) {
+  session.formulas.push_back(to_string(formula));
+  print_current(session);
+  return ExitStatus::Done;
+}
+
+void define_name(const std::string& name, const std::string& text,
+                 const std::vector<std::string>& commands, Session& session) {
+  if (!is_name(name))
+    throw BadInput(fmt::format("'{:.60}' cannot be a name", name),
+                   "a name is one word, as in A = DFT(4); 'equal A = B' compares two formulas");
+  if (name == "it" || name == "x" || name == "X" || is_constant(name) ||
+      std::count(commands.begin(), commands.end(), lower_case(name)) > 0)
+    throw BadInput(fmt::format("'{}' has a meaning already", name), "choose another name");
+  const std::string formula = to_string(formula_in(text, session));
+  fmt::print("{} = {}\n", name, session.names[name] = formula);
+}
+
+}  // namespace volute::cli
