@@ -206,10 +206,12 @@ const Network& NetworkCache::get(const Formula& formula, Domain domain,
                                  const std::vector<bool>& present) {
   std::string key = to_string(formula);
   for (const bool flag : present) key += flag ? '1' : '0';
-  auto found = networks_.find(key);
-  if (found == networks_.end())
-    found = networks_.emplace(key, network_of(formula, domain, present)).first;
-  return found->second;
+  std::unique_lock guard(lock_);
+  if (const auto found = networks_.find(key); found != networks_.end()) return found->second;
+  guard.unlock();
+  Network network = network_of(formula, domain, present);
+  guard.lock();
+  return networks_.try_emplace(key, std::move(network)).first->second;
 }
 
 }  // namespace volute

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include <mutex>
 #include "formula/formula.hpp"
 
 namespace volute {
@@ -53,12 +54,14 @@ std::vector<Real> evaluate(const Network& network, const std::vector<Real>& x);
 /// whether it may differ from zero.
 Network network_of(const Formula& formula, Domain domain, const std::vector<bool>& present);
 
-/// Keeps the networks of a search, whose candidates have most of their kernels in common.
+/// Keeps the networks of a search, whose candidates have most of their kernels in common. Threads
+/// may share one.
 class NetworkCache {
  public:
   const Network& get(const Formula& formula, Domain domain, const std::vector<bool>& present);
 
  private:
+  std::mutex lock_;
   std::map<std::string, Network> networks_;
 };
 

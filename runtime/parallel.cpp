@@ -4,14 +4,19 @@
 #include <atomic>
 #include <exception>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace volute {
 
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::vector<std::exception_ptr> failures(count);
+  static thread_local bool is_worker = false;
+  const std::size_t threads =
+      std::min<std::size_t>(count, is_worker ? 1 : std::thread::hardware_concurrency());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
+    const bool was_worker = std::exchange(is_worker, is_worker || threads > 1);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         body(i);
@@ -20,10 +25,10 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
         next = count;
       }
     }
+    is_worker = was_worker;
   };
   std::vector<std::thread> others;
-  while (others.size() + 1 < std::min<std::size_t>(count, std::thread::hardware_concurrency()))
-    others.emplace_back(work);
+  while (others.size() + 1 < threads) others.emplace_back(work);
   work();
   for (std::thread& other : others) other.join();
   for (const std::exception_ptr& failure : failures) {

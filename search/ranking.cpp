@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <atomic>
+#include "runtime/parallel.hpp"
 #include "search/model.hpp"
 #include "search/styles.hpp"
 
@@ -24,33 +26,57 @@ Ranking::Ranking(const Problem& problem, NetworkCache& networks)
 
 std::vector<Candidate> Ranking::favourites() { return explore(default_breadth); }
 
-Candidate Ranking::evaluate(const Ruletree& structure, Choices style) {
-  Candidate candidate = assess({structure, style}, problem_, networks_);
-  effort_ += candidate.instructions;
-  return candidate;
+// The cores run ahead. Work that turns out to be past the limit is dropped, so the result is that
+// of one core.
+void Ranking::evaluate(const std::vector<std::vector<Design>>& groups, Size limit,
+                       std::vector<Candidate>& candidates) {
+  std::vector<std::pair<std::size_t, const Design*>> jobs;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (const Design& design : groups[group]) jobs.emplace_back(group, &design);
+  }
+  std::vector<std::atomic<Size>> efforts(groups.size());
+  const auto is_wanted = [&](std::size_t group) {
+    Size before = effort_;
+    for (std::size_t earlier = 0; earlier < group; ++earlier) before += efforts[earlier];
+    return before < limit;
+  };
+  std::vector<std::optional<Candidate>> results(jobs.size());
+  for_each_in_parallel(jobs.size(), [&](std::size_t i) {
+    const auto [group, design] = jobs[i];
+    if (is_wanted(group))
+      efforts[group] += results[i].emplace(assess(*design, problem_, networks_)).instructions;
+  });
+  Size spent = 0;
+  for (std::size_t i = 0; i < jobs.size() && is_wanted(jobs[i].first); ++i)
+    spent += candidates.emplace_back(std::move(results[i].value())).instructions;
+  effort_ += spent;
 }
 
 std::vector<Candidate> Ranking::explore(Size breadth) {
   effort_ = 0;
   std::vector<Candidate> candidates;
   const std::vector<Choices> styles = starting_styles(problem_);
-  std::vector<std::vector<Ruletree>> lists;
-  lists.reserve(styles.size());
-  for (const Choices style : styles)
-    lists.push_back(
-        shortlist_for(style).best(breadth, problem_.formula, shortlist_for(style).outermost()));
-  for (Size place = 0; place < breadth && effort_ < breadth * first_round_effort; ++place) {
-    for (std::size_t i = 0; i < styles.size(); ++i) {
-      if (place < count_of(lists[i])) candidates.push_back(evaluate(lists[i][place], styles[i]));
-    }
+  // Each starting style has a shortlist of its own.
+  std::vector<std::vector<Ruletree>> lists(styles.size());
+  for_each_in_parallel(styles.size(), [&](std::size_t i) {
+    Shortlist& shortlist = shortlist_for(styles[i]);
+    lists[i] = shortlist.best(breadth, problem_.formula, shortlist.outermost());
+  });
+  std::vector<std::vector<Design>> places;
+  for (std::size_t i = 0; i < styles.size(); ++i) {
+    places.resize(std::max(places.size(), lists[i].size()));
+    for (std::size_t place = 0; place < lists[i].size(); ++place)
+      places[place].push_back({lists[i][place], styles[i]});
   }
+  evaluate(places, breadth * first_round_effort, candidates);
   sort_and_thin(candidates);
-  const Size varied = std::min(count_of(candidates), breadth / 3);
-  for (Size place = 0; place < varied && effort_ < breadth * total_effort; ++place) {
-    const Candidate candidate = candidates[place];
-    for (const Choices style : predictable_variations(candidate.style, problem_))
-      candidates.push_back(evaluate(candidate.structure, style));
+
+  std::vector<std::vector<Design>> varied(std::min(count_of(candidates), breadth / 3));
+  for (std::size_t place = 0; place < varied.size(); ++place) {
+    for (const Choices style : predictable_variations(candidates[place].style, problem_))
+      varied[place].push_back({candidates[place].structure, style});
   }
+  evaluate(varied, breadth * total_effort, candidates);
   sort_and_thin(candidates);
   return candidates;
 }

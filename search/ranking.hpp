@@ -25,7 +25,10 @@ class Ranking {
   Shortlist& shortlist_for(Choices style) { return style.has(Choice::Pairs) ? paired_ : separate_; }
 
  private:
-  Candidate evaluate(const Ruletree& structure, Choices style);
+  /// Adds the candidates of one group after the other, for as long as the effort is below the
+  /// limit.
+  void evaluate(const std::vector<std::vector<Design>>& groups, Size limit,
+                std::vector<Candidate>& candidates);
 
   Problem problem_;
   NetworkCache& networks_;

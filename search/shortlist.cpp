@@ -65,8 +65,9 @@ const std::vector<Shortlist::Entry>& Shortlist::solve(Subject& subject, const Co
   // Branch and bound: no outline costs less here than in the ideal context, which has few
   // subproblems.
   std::vector<Entry> bounds, entries;
-  for (std::size_t i = 0; i < subject.outlines.size(); ++i)
-    combine(subject, i, estimator_.ideal(context), false, bounds);
+  const Context ideal = estimator_.ideal(context);
+  bounds.reserve(subject.outlines.size());
+  for (std::size_t i = 0; i < subject.outlines.size(); ++i) combine(subject, i, ideal, 0, bounds);
   std::stable_sort(bounds.begin(), bounds.end(),
                    [](const Entry& a, const Entry& b) { return a.cost < b.cost; });
 
@@ -80,19 +81,21 @@ const std::vector<Shortlist::Entry>& Shortlist::solve(Subject& subject, const Co
     if (bound.cost > estimator_.hopeless() * least) break;
     const std::size_t first = entries.size();
     combine(subject, static_cast<std::size_t>(bound.outline - subject.outlines.data()), context,
-            true, entries);
+            estimator_.hopeless() * least * (1 + 1e-6), entries);
     least = std::min(least, entries[first].cost);
   }
   prune(entries);
   return subject.solved[context] = std::move(entries);
 }
 
-void Shortlist::combine(Subject& subject, std::size_t number, const Context& context, bool vary,
+void Shortlist::combine(Subject& subject, std::size_t number, const Context& context, double limit,
                         std::vector<Entry>& entries) {
   const Outline& outline = subject.outlines[number];
   const std::vector<Context> contexts = contexts_in(outline, context);
   std::vector<const std::vector<Entry>*> lists;
   std::vector<const Entry*> children;
+  lists.reserve(contexts.size());
+  children.reserve(contexts.size());
   for (std::size_t i = 0; i < contexts.size(); ++i) {
     lists.push_back(&solve(*subject.children[number][i], contexts[i]));
     children.push_back(&lists.back()->front());
@@ -106,8 +109,8 @@ void Shortlist::combine(Subject& subject, std::size_t number, const Context& con
                                                                 : estimator_.move(item, inner));
   }
 
-  const auto add = [&] {
-    Entry& entry = entries.emplace_back(Entry{&subject, &outline, children, own, {}});
+  const auto add = [&](double most) {
+    Entry entry{&subject, &outline, {}, own, {}};
     for (const Outline::Item& item : outline.items) {
       if (item.kind == Kind::Kernel) entry.signature += Signature::of_kernel(item.formula);
       if (item.kind != Kind::Child) continue;
@@ -119,12 +122,15 @@ void Shortlist::combine(Subject& subject, std::size_t number, const Context& con
       entry.cost += estimator_.weight(item) * crowding * child.cost * (continues ? 1 : 1.001);
       entry.signature += child.signature;
     }
+    if (entry.cost > most) return;
+    entry.children = children;
+    entries.push_back(std::move(entry));
   };
-  add();
-  for (std::size_t i = 0; vary && i < std::min(lists.size(), most_varied_children); ++i) {
+  add(std::numeric_limits<double>::infinity());
+  for (std::size_t i = 0; limit > 0 && i < std::min(lists.size(), most_varied_children); ++i) {
     for (auto other = lists[i]->begin() + 1; other != lists[i]->end(); ++other) {
       children[i] = &*other;
-      add();
+      add(limit);
     }
     children[i] = &lists[i]->front();
   }
@@ -135,13 +141,23 @@ void Shortlist::prune(std::vector<Entry>& entries) const {
   const auto key = [](const Entry& entry) {
     return std::pair(static_cast<float>(entry.cost), entry.outline);
   };
-  std::stable_sort(entries.begin(), entries.end(),
-                   [&](const Entry& a, const Entry& b) { return key(a) < key(b); });
-  const double limit = estimator_.hopeless() * entries.front().cost;
+  const double least =
+      std::min_element(entries.begin(), entries.end(), [&](const Entry& a, const Entry& b) {
+        return key(a) < key(b);
+      })->cost;
+  const double limit = estimator_.hopeless() * least;
+  // An entry is costly to move.
+  std::vector<Entry*> order;
+  order.reserve(entries.size());
+  for (Entry& entry : entries) order.push_back(&entry);
+  std::sort(order.begin(), order.end(), [&](const Entry* a, const Entry* b) {
+    return std::pair(key(*a), a) < std::pair(key(*b), b);
+  });
   std::map<const Rule*, int> kept;
   std::set<std::tuple<const Rule*, std::size_t, bool>> seen;
   std::vector<Entry> survivors;
-  for (Entry& entry : entries) {
+  for (Entry* next : order) {
+    Entry& entry = *next;
     if (entry.cost > limit) break;
     const Rule* rule = entry.outline != nullptr ? entry.outline->rule : nullptr;
     const bool deep_on_the_left =

@@ -61,8 +61,8 @@ class Shortlist {
   Subject& subject_for(const Formula& formula);
   const std::vector<Entry>& solve(Subject& subject, const Context& context);
   /// The entries of one outline: with the best of each child, and then with each other entry of
-  /// one.
-  void combine(Subject& subject, std::size_t number, const Context& context, bool vary,
+  /// one, if that costs no more than `limit`.
+  void combine(Subject& subject, std::size_t number, const Context& context, double limit,
                std::vector<Entry>& entries);
   void prune(std::vector<Entry>& entries) const;
 
