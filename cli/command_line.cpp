@@ -154,6 +154,7 @@ class CommandLine {
     explorer.add_option("SCRIPT", request_.script, "A file of commands (standard input)");
     explorer.remove_option(explorer.get_option("--json"));
     add_library_options(explorer, request_);
+    explorer.remove_option(explorer.get_option("--norm"));
   }
 
   [[nodiscard]] std::string help_command() const {

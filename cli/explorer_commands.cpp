@@ -87,7 +87,13 @@ void trace_rules(const Ruletree& tree, Json& steps) {
 
 Forest forest_of(const Request& request) {
   std::set<std::string> names;
-  for (const std::string& name : request.rules) names.insert(canonical_rewrite_name(name));
+  for (const std::string& name : request.rules) {
+    if (name.find('(') != std::string::npos)
+      throw BadInput(
+          fmt::format("{:.60} is one step, and a ruletree needs a rule for all sizes", name),
+          "leave out the parameters");
+    names.insert(canonical_rewrite_name(name));
+  }
   return Forest(rules_of(request.options), names);
 }
 
@@ -140,10 +146,11 @@ ExitStatus show(const Request& request) {
   const Formula formula = formulas_of(request).front();
   const std::filesystem::path file = request.picture;
   const std::string ending = lower_case(file.extension().string());
-  if (ending == ".png" || ending == ".pdf" || ending == ".jpg" ||
-      (!file.empty() && !file.has_filename()))
-    throw BadInput(fmt::format("cannot draw into {}", file.string()),
-                   "name a file that ends in .svg or .dot, or any other for the text");
+  const std::set<std::string> endings{"",     ".svg", ".dot", ".gv", ".txt", ".tex",
+                                      ".spl", ".md",  ".c",   ".cu", ".h"};
+  if (!endings.contains(ending) || (!file.empty() && !file.has_filename()))
+    throw BadInput(fmt::format("cannot write a view into {}", file.string()),
+                   "name a file that ends in .svg or .dot, or for the text in .txt, .tex or .c");
   const Medium medium = ending == ".svg"                      ? Medium::Svg
                         : ending == ".dot" || ending == ".gv" ? Medium::Dot
                                                               : Medium::Text;

@@ -26,8 +26,9 @@ char** complete(const char* word, int start, int /*end*/) {
   matches = active_completer(std::string(rl_line_buffer).substr(0, start));
   std::erase_if(matches, [&](const std::string& match) { return !match.starts_with(word); });
   // Arguments follow a matrix or a rule at once.
-  rl_completion_append_character =
-      !matches.empty() && std::isupper(matches.front().front()) != 0 ? '\0' : ' ';
+  rl_completion_append_character = !matches.empty() && std::isupper(matches.front().front()) != 0
+                                       ? 0
+                                       : static_cast<unsigned char>(' ');
   rl_attempted_completion_over = 1;
   return rl_completion_matches(word, next_match);
 }

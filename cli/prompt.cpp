@@ -31,8 +31,16 @@ namespace {
 std::atomic<pid_t> running_line;
 
 void pass_on(int signal) {
-  if (running_line > 0) kill(-running_line, signal);
-  if (signal == SIGINT) return;
+  const auto tell_line = [](int what) {
+    if (running_line > 0) kill(-running_line, what);
+  };
+  if (signal == SIGINT || signal == SIGQUIT) return tell_line(SIGINT);
+  if (signal == SIGTSTP) {
+    tell_line(SIGSTOP);
+    std::raise(SIGSTOP);
+    return tell_line(SIGCONT);
+  }
+  tell_line(signal);
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }
@@ -41,14 +49,17 @@ void pass_on(int signal) {
 void pass_signals_on() {
   struct sigaction action {};
   action.sa_handler = pass_on;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGQUIT, SIGTSTP, SIGTERM, SIGHUP})
+    sigaction(signal, &action, nullptr);
 }
 
 [[noreturn]] void run_as_child(const std::string& line, const std::string& place, Session session,
                                int channel) {
   // In a group of its own, it gets each Ctrl-C once, from the prompt.
   setpgid(0, 0);
-  std::signal(SIGHUP, SIG_DFL);
+  // The input is the prompt's.
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  for (const int signal : {SIGQUIT, SIGTSTP, SIGHUP}) std::signal(signal, SIG_DFL);
   std::signal(SIGTTOU, SIG_IGN);
   handle_interruptions();
   const ExitStatus status = reporting_failures([&] {

@@ -64,32 +64,37 @@ ExitStatus print_rules(Rest text, Session& session) {
   return delegate("rules", term_of(text.empty() ? "0" : text, session).formula, "", session);
 }
 
-ExitStatus apply_rule_or_numbers(Rest text, Session& session) {
+ExitStatus apply_rule(Rest text, Session& session) {
   const Formula formula = current_of(session);
-  if (text.empty())
-    throw BadInput(
-        "apply needs a rule or numbers",
-        "'rules' lists what applies, and 'apply 1 2 3 4' gives the result for those values");
-  if (text.size() < 2 || std::isalpha(static_cast<unsigned char>(text[0])) == 0 ||
-      std::isalpha(static_cast<unsigned char>(text[1])) == 0)
-    return apply_to(formula, parse_input(text_of_argument(text), formula), false);
+  // As in "CooleyTukey (2, 4) at 3".
   const auto [rule, place] =
       split_word(std::regex_replace(text, std::regex(R"(\s+(?=\()|\s+(at|to)\b)"), ""));
   const Derivation step = derive(
       formula, rule, place.empty() ? std::nullopt : std::optional(term_number(place, session)),
       rules_of(options_of(session)));
   fmt::print("{} on {}\n", paint_for(stdout).rule(step.rewrite.head), label_of(step.before));
-  return move_on(step.result, session);
+  return step_to(step.result, session);
+}
+
+bool starts_with_word(Rest text) { return std::regex_search(text, std::regex("^[A-Za-z]{2}")); }
+
+ExitStatus apply_rule_or_numbers(Rest text, Session& session) {
+  if (text.empty())
+    throw BadInput(
+        "apply needs a rule or numbers",
+        "'rules' lists what applies, and 'apply 1 2 3 4' gives the result for those values");
+  if (starts_with_word(text)) return apply_rule(text, session);
+  const Formula formula = current_of(session);
+  return apply_to(formula, parse_input(text_of_argument(text), formula), false);
 }
 
 ExitStatus expand_term(Rest text, Session& session) {
   if (text.starts_with('-')) return delegate("expand", current_of(session), text, session);
-  if (!text.empty() && std::isalpha(static_cast<unsigned char>(text[0])) != 0)
-    return apply_rule_or_numbers(text, session);
+  if (starts_with_word(text)) return apply_rule(text, session);
   const Subterm term = term_of(text.empty() ? "0" : text, session);
   const Problem problem = counting_problem(term.formula, session);
   NetworkCache networks;
-  return move_on(
+  return step_to(
       with_term(current_of(session), term.path, expanded(choose_ruletree(problem, {}, networks))),
       session);
 }
@@ -97,7 +102,7 @@ ExitStatus expand_term(Rest text, Session& session) {
 ExitStatus replace_term(Rest text, Session& session) {
   const std::size_t end = std::min(text.find_first_of(" \t"), text.size());
   const Subterm term = term_of(text.substr(0, end), session);
-  return move_on(
+  return step_to(
       with_term(current_of(session), term.path,
                 checked_replacement(term.formula, formula_in(text.substr(end), session))),
       session);
@@ -136,11 +141,15 @@ ExitStatus compare(Rest text, Session& session) {
                       to_string(formula_in(text.substr(text.find_last_of('=') + 1), session))});
 }
 
+const NamedOption& option_named(const std::string& word) {
+  return find_option(word.substr(std::min(word.find_first_not_of('-'), word.size())));
+}
+
 ExitStatus set_options(Rest text, Session& session) {
-  const std::vector<std::string> words = shell_words(text);
+  const std::vector<std::string> words =
+      shell_words(std::regex_replace(text, std::regex("^([-a-z_]+) *="), "$1 "));
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const NamedOption& option =
-        find_option(words[i].substr(std::min(words[i].find_first_not_of('-'), words[i].size())));
+    const NamedOption& option = option_named(words[i]);
     const bool has_value =
         i + 1 < words.size() && (option.type != NamedOption::Type::Flag || words[i + 1] == "true" ||
                                  words[i + 1] == "false");
@@ -155,7 +164,7 @@ ExitStatus set_options(Rest text, Session& session) {
 }
 
 ExitStatus unset_options(Rest text, Session& session) {
-  for (const std::string& word : shell_words(text)) session.settings.erase(find_option(word).name);
+  for (const std::string& word : shell_words(text)) session.settings.erase(option_named(word).name);
   return set_options("", session);
 }
 
@@ -191,10 +200,12 @@ constexpr std::array prompt_commands{
                   "apply 1 2i 3 4", apply_rule_or_numbers},
     PromptCommand{"expand [N]", "breaks it or term N down fully, for the fewest operations",
                   "expand 2", expand_term},
+    PromptCommand{"expand OPTIONS", "only prints, as 'volute expand' does", "expand --count",
+                  expand_term},
     PromptCommand{"replace N FORMULA", "puts an equal formula of your own in place of term N",
                   "replace 2 F(2)", replace_term},
     PromptCommand{"simplify", "removes identity matrices, and merges strides", "simplify",
-                  [](Rest, Session& s) { return move_on(simplify(current_of(s)), s); }},
+                  [](Rest, Session& s) { return step_to(simplify(current_of(s)), s); }},
     PromptCommand{"undo", "goes back to the formula before", "undo", undo},
     PromptCommand{"show [VIEW] [OPTIONS]",
                   "text unicode latex matrix ruletree formula loops dag code",
@@ -226,7 +237,23 @@ std::vector<std::string> command_names() {
   return names;
 }
 
-ExitStatus print_help(Rest text, Session& /*session*/) {
+std::string command_meant(const std::string& word) {
+  return word == "exit"   ? "quit"
+         : word == "time" ? "bench"
+         : word == "?"    ? "help"
+                          : lower_case(word);
+}
+
+/// A # inside a word, as in the name of a file, starts none.
+std::string without_comment(const std::string& line) {
+  const std::size_t end = line.starts_with('#') ? 0 : std::min(line.find(" #"), line.find("\t#"));
+  return boost::trim_copy_if(line.substr(0, end), [](char c) {
+    return c == ';' || std::isspace(static_cast<unsigned char>(c)) != 0;
+  });
+}
+
+ExitStatus print_help(Rest word, Session& /*session*/) {
+  const std::string text = command_meant(word);
   const std::vector<std::string> names = command_names();
   if (!text.empty() && std::count(names.begin(), names.end(), text) == 0)
     throw BadInput(fmt::format("unknown command '{:.60}'", text),
@@ -246,17 +273,20 @@ ExitStatus print_help(Rest text, Session& /*session*/) {
 }  // namespace
 
 ExitStatus run_line(const std::string& line, Session& session) {
-  const std::string text = boost::trim_copy(line.substr(0, line.find('#')));
+  const std::string text = without_comment(line);
   if (text.empty()) return ExitStatus::Done;
   const auto [word, rest] = split_word(text);
-  const std::string key = word == "exit"   ? "quit"
-                          : word == "time" ? "bench"
-                          : word == "?"    ? "help"
-                                           : lower_case(word);
+  const std::string key = command_meant(word);
   for (const PromptCommand& command : prompt_commands) {
     if (command.name() != key || rest.starts_with('=')) continue;
     if (!rest.empty() && command.usage == key)
       throw BadInput(key + " takes no arguments", "it works on the current formula");
+    const auto [first, others] =
+        split_word(command.name() == "show" ? split_word(rest).second : rest);
+    const std::string callee = first.substr(0, first.find('('));
+    if (callee != first && is_word(callee) && key != "ops" && key != "equal" && key != "apply")
+      throw BadInput(key + " works on the current formula",
+                     fmt::format("type {:.60} on a line of its own first", first));
     return command.run(rest, session);
   }
   const std::vector<std::string> commands = command_names();
@@ -279,6 +309,7 @@ std::vector<std::string> words_after(const std::string& start, const Session& se
   if (command == "show" && rest.empty()) return view_names();
   std::vector<std::string> words;
   const bool sets = command == "set" || command == "unset";
+  if (sets && !rest.empty()) return words;
   if (sets || command == "show" || command == "search" || command == "verify" ||
       command == "bench" || command == "gen") {
     for (const NamedOption& option : named_options())

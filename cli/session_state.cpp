@@ -17,9 +17,9 @@
 namespace volute::cli {
 namespace {
 
-const char* const name_pattern = R"([A-Za-z_]\w{0,99})";
-
-bool is_name(const std::string& word) { return std::regex_match(word, std::regex(name_pattern)); }
+bool is_name(const std::string& word) {
+  return std::regex_match(word, std::regex(R"([A-Za-z_]\w{0,99})"));
+}
 bool is_constant(const std::string& word) {
   return word == "i" || word == "j" || lower_case(word) == "pi";
 }
@@ -34,28 +34,19 @@ Formula current_of(const Session& session) {
 
 Options options_of(const Session& session) {
   std::vector<Setting> settings;
+  if (session.settings.contains("norm"))
+    throw BadInput("a norm is part of a transform, and cannot be set for all",
+                   "give it to a command, as in: show matrix --norm ortho");
   for (const auto& [name, value] : session.settings)
     settings.push_back({&find_option(name), value});
   return with_settings({}, settings);
 }
 
 Formula formula_in(const std::string& text, const Session& session) {
-  // A name has no arguments, so one may be spelled like a matrix. The x of (x) is no name.
-  const std::regex token(fmt::format(R"(\([xX]\)|\b({})\b(?!\s*\((?![xX+]\))|{}))", name_pattern,
-                                     "\xE2\x82|\xE2\x81|\xC2[\xB2\xB3\xB9]"));
-  const std::string source =
-      text_of_argument(text.substr(std::min(text.find_first_not_of(" \t"), text.size())));
-  std::string plain;
-  auto rest = source.begin();
-  for (auto match = std::sregex_iterator(source.begin(), source.end(), token);
-       match != std::sregex_iterator(); ++match) {
-    const std::string name = match->str(1);
-    if (name != "it" && !session.names.contains(name)) continue;
-    plain += fmt::format("{}Compose({})", std::string(rest, (*match)[0].first),
-                         name == "it" ? to_string(current_of(session)) : session.names.at(name));
-    rest = (*match)[0].second;
-  }
-  return parse_formula(plain.append(rest, source.end()));
+  std::map<std::string, std::string> names = session.names;
+  if (!session.formulas.empty()) names["it"] = session.formulas.back();
+  return parse_formula(
+      text_of_argument(text.substr(std::min(text.find_first_not_of(" \t"), text.size()))), names);
 }
 
 bool is_unknown_word(const std::string& word, const Session& session) {
@@ -100,6 +91,16 @@ void print_current(const Session& session) {
 ExitStatus move_on(const Formula& formula, Session& session) {
   session.formulas.push_back(to_string(formula));
   print_current(session);
+  return ExitStatus::Done;
+}
+
+ExitStatus step_to(const Formula& formula, Session& session) {
+  const bool turns_real = formula.shape().input != current_of(session).shape().input;
+  move_on(formula, session);
+  if (turns_real)
+    fmt::print(
+        "note: no complex entry is left, so its code is for real data; w(1, 0) * it is for complex "
+        "data\n");
   return ExitStatus::Done;
 }
 

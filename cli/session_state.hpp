@@ -28,6 +28,9 @@ void print_current(const Session& session);
 /// Makes a formula the current one, and prints it.
 ExitStatus move_on(const Formula& formula, Session& session);
 
+/// The same for one that is equal to the current one.
+ExitStatus step_to(const Formula& formula, Session& session);
+
 void define_name(const std::string& name, const std::string& text,
                  const std::vector<std::string>& commands, Session& session);
 

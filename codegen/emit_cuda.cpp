@@ -91,8 +91,7 @@ static int {0}_fetch({1} *out, const {1} *device, size_t length, size_t batch) {
 class CudaEmitter {
  public:
   explicit CudaEmitter(const Function& function)
-      : function_(function),
-        code_(function.code()),
+      : code_(function.code()),
         name_(function.name),
         macro_(macro_prefix(name_)),
         real_(Spelling(code_.target).real_type()) {}
@@ -209,7 +208,6 @@ class CudaEmitter {
     writer_.close();
   }
 
-  const Function& function_;
   const Code& code_;
   const std::string& name_;
   std::string macro_;

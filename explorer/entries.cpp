@@ -85,7 +85,7 @@ std::string real_text(Real x) {
   if (x == 0) return "0";
   std::optional<std::string> exact = radical_text(std::abs(x));
   if (!exact) exact = cosine_text(std::abs(x));
-  return (x < 0 ? "-" : "") + exact.value_or(fmt::format("{:.6g}", std::abs(x)));
+  return (x < 0 ? "-" : "") + exact.value_or(fmt::format("{:#.6g}", std::abs(x)));
 }
 
 /// A magnitude times a symbol.

@@ -100,7 +100,7 @@ void prune_wires(std::vector<Column>& columns) {
 
 double height_of(Size wire) { return 30 + wire_pitch * static_cast<double>(wire); }
 
-/// Gives the column's width. A weight of -1 shows in the colour alone.
+/// Gives the column's width. In a sum, a weight of -1 shows in the colour alone.
 double draw_column(const Column& column, double x, ExactForms& forms, Svg& svg) {
   const auto is_labelled = [&](const Wire& wire) {
     return wire.weight != Complex(1) &&
@@ -163,7 +163,8 @@ std::string flow_picture(const Formula& expansion) {
     svg.text(x + 10, height_of(i) + 4, "y" + subscript(std::to_string(i)), "start");
   svg.phase_wheel(x + 110, 56);
   svg.text(x + 110, 122, forms.legend());
-  return svg.finish(x + 180, std::max(height_of(wires), 136.0));
+  if (expansion.linearity() == Linearity::OverReals) svg.text(x + 110, 140, "a wire is one real");
+  return svg.finish(x + 180, std::max(height_of(wires), 152.0));
 }
 
 }  // namespace volute

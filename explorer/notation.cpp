@@ -34,7 +34,9 @@ std::string bracketed(const std::string& text) { return R"(\left()" + text + R"(
 
 /// An operator inside another gets parentheses, as in the canonical text.
 std::string latex_operand(const Expression& e) {
-  return e.kind <= Kind::List || e.kind == Kind::Power ? latex_of(e) : bracketed(latex_of(e));
+  const bool is_product = e.kind == Kind::Number && e.text.find_first_of("eE") != std::string::npos;
+  return (e.kind <= Kind::List || e.kind == Kind::Power) && !is_product ? latex_of(e)
+                                                                        : bracketed(latex_of(e));
 }
 
 std::string latex_matrix(const Expression& rows) {
@@ -139,7 +141,7 @@ std::string latex_text(const Formula& formula) {
 
 std::string label_of(const Formula& formula) {
   constexpr std::size_t longest = 72;
-  const std::string text = to_string(formula);
+  std::string text = to_string(formula);
   if (text.size() <= longest) return text;
   const char* kind = formula.is<spl::Product>()     ? "product"
                      : formula.is<spl::Tensor>()    ? "tensor product"

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
 #include <algorithm>
+#include <cmath>
 #include <regex>
+
 #include "formula/error.hpp"
 #include "formula/print.hpp"
 #include "formula/syntax.hpp"
@@ -49,16 +49,12 @@ bool follows_comma(std::string_view text, const syntax::SignedNumber& number) {
 /// 1,5 may be two numbers or one. It is taken for two, unless something else speaks for one.
 void refuse_decimal_commas(std::string_view text, std::size_t start,
                            const std::vector<syntax::SignedNumber>& numbers) {
-  const bool has_points = std::any_of(numbers.begin(), numbers.end(), [](const auto& number) {
-    return number.digits.find('.') != std::string::npos;
-  });
   const bool has_brackets = text.find_first_of("[({", start) != std::string_view::npos;
   const auto parted_otherwise = [&](std::size_t i) {
-    if (i == 0 || i >= numbers.size()) return false;
+    if (i == 0 || i >= numbers.size() || numbers[i].continues) return false;
     const std::string_view gap =
         text.substr(numbers[i - 1].offset, numbers[i].offset - numbers[i - 1].offset);
-    return gap.find_first_of(";\t") != std::string_view::npos &&
-           gap.find_first_of("\r\n") == std::string_view::npos;
+    return gap.find_first_of(",\r\n") == std::string_view::npos;
   };
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     const std::size_t at = numbers[i].offset, end = at + numbers[i].digits.size();
@@ -66,7 +62,7 @@ void refuse_decimal_commas(std::string_view text, std::size_t start,
     const bool zero_first = text[at] == '0' && is_digit_at(text, at + 1),
                quoted = text.substr(std::min(end, text.size())).starts_with('"');
     if (!zero_first && !quoted &&
-        (has_points || has_brackets || !(parted_otherwise(i - 1) || parted_otherwise(i + 1))))
+        (has_brackets || !(parted_otherwise(i - 1) || parted_otherwise(i + 1))))
       continue;
     BadInput error("this comma may part two numbers, or be a decimal comma or a mark of thousands",
                    "write numbers as in 1234.5, and put a space after a comma that parts two");
@@ -95,6 +91,14 @@ std::string cause_of_count(std::string_view text, Size wanted) {
   }
   if (count - after_commas == wanted)
     return "a comma parts two values, so a decimal comma has to be a point";
+  const std::string_view header = text.substr(0, end_of_header(text));
+  const std::size_t word = header.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (count < wanted && word != std::string_view::npos && header[word] != '#')
+    return fmt::format("the row '{:.40}' is no number, and was taken for a header",
+                       header.substr(word, header.find_first_of("\r\n", word) - word));
+  if (count < wanted &&
+      (text.find(",,") != std::string_view::npos || text.find(";;") != std::string_view::npos))
+    return "an empty cell is no value; write 0 for a zero";
   return "separate values with spaces, commas or line breaks, and write a complex one as 1+2i";
 }
 
@@ -114,6 +118,12 @@ std::vector<Complex> parse_numbers(std::string_view text) {
   const std::size_t start = end_of_header(text);
   const std::vector<syntax::SignedNumber> parts = syntax::parse_number_list(text, start);
   refuse_decimal_commas(text, start, parts);
+  const std::string_view header = text.substr(0, std::min<std::size_t>(start, 4096));
+  const std::regex more_than_values(R"x((^|\n|\xBF)"?(re(al)?"? *[,;\t] *"?im|index"? *[,;\t]))x",
+                                    std::regex::icase);
+  if (std::regex_search(header.begin(), header.end(), more_than_values))
+    throw BadInput("the header speaks of columns of parts or of indices",
+                   "give each value once, and a complex one as 1+2i");
   std::vector<Complex> numbers;
   for (const syntax::SignedNumber& number : parts) {
     try {

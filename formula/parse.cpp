@@ -9,6 +9,7 @@
 #include <variant>
 
 #include "formula/constructors.hpp"
+#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
 #include "formula/syntax.hpp"
@@ -59,6 +60,30 @@ Size as_integer(const Scalar& scalar) {
 void check_sides(const Shape& shape) {
   check_size(shape.rows, max_values);
   check_size(shape.cols, max_values);
+}
+
+void move_to(std::size_t offset, Expression& e) {
+  e.offset = e.operator_offset = offset;
+  for (Expression& operand : e.operands) move_to(offset, operand);
+}
+
+/// What a name stands for takes its place, so that errors point into the text as it was typed.
+void replace_names(std::string_view text, const std::map<std::string, std::string>& names,
+                   Expression& e) {
+  for (Expression& operand : e.operands) replace_names(text, names, operand);
+  if (e.kind != Kind::Name) return;
+  if (const auto named = names.find(e.text); named != names.end()) {
+    e.kind = Kind::Call;
+    e.text = "Compose";
+    e.operands = {syntax::parse_expression(named->second)};
+    return move_to(e.offset, e.operands.front());
+  }
+  std::vector<std::string> known;
+  known.reserve(names.size());
+  for (const auto& [name, meaning] : names) known.push_back(name);
+  const std::string hint = did_you_mean(e.text, known, "");
+  if (!hint.empty() && !is_word(e.text) && e.text.size() > 2)
+    at(text, e.offset, [&] { throw BadInput(fmt::format("unknown name '{:.60}'", e.text), hint); });
 }
 
 class Reader {
@@ -232,6 +257,12 @@ Arguments Arguments::list(Size i) const {
     }
     return Arguments(text_, items_[i].operands);
   });
+}
+
+Formula parse_formula(std::string_view text, const std::map<std::string, std::string>& names) {
+  Expression expression = syntax::parse_expression(text);
+  replace_names(text, names, expression);
+  return Reader(text).formula(expression);
 }
 
 Formula parse_formula(std::string_view text) {

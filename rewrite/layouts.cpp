@@ -9,14 +9,14 @@ namespace volute {
 namespace {
 
 /// One side of a piece.
-struct Access {
+struct VectorUse {
   const Stage* stage;
   const Piece* piece;
   const std::vector<Port>* ports;
 };
 
 /// Whether every loop moves every port by a multiple of `unit` reals.
-bool steps_by(const Access& access, Size unit) {
+bool steps_by(const VectorUse& access, Size unit) {
   const auto whole = [&](const Term& term) {
     for (const Loop& loop : access.piece->loops) {
       if (term.opaque || loop.variable != term.variable || loop.overlaps()) continue;
@@ -30,7 +30,7 @@ bool steps_by(const Access& access, Size unit) {
 }
 
 /// Whether the lanes that take consecutive values start where a unit does.
-bool is_aligned(const Access& access, Size unit) {
+bool is_aligned(const VectorUse& access, Size unit) {
   const Piece& piece = *access.piece;
   if (piece.lanes.size() == 1) return true;
   const Variable variable = piece.lanes.front().front().first;
@@ -43,8 +43,8 @@ bool is_aligned(const Access& access, Size unit) {
 
 /// A layout whose smallest repeating unit has `unit` reals suits an access that asks for it, steps
 /// through whole units, and does not want the parts of several values side by side.
-bool suit(const std::vector<Access>& accesses, Choice choice, Size unit) {
-  return std::all_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+bool suit(const std::vector<VectorUse>& accesses, Choice choice, Size unit) {
+  return std::all_of(accesses.begin(), accesses.end(), [&](const VectorUse& access) {
     const Piece& piece = *access.piece;
     return access.stage->choices.has(choice) && steps_by(access, unit) &&
            is_aligned(access, unit) && (!piece.paired || piece.lanes.size() == 1);
@@ -76,7 +76,7 @@ Layout blocked(Size width, bool natural_order, const Target& target) {
 }  // namespace
 
 void choose_layouts(Program& program, const Target& target) {
-  std::vector<std::vector<Access>> accesses(program.vectors.size());
+  std::vector<std::vector<VectorUse>> accesses(program.vectors.size());
   for (const Stage* stage : stages_of(std::as_const(program.steps))) {
     for (const Piece& piece : stage->pieces) {
       accesses[stage->source].push_back({stage, &piece, &piece.gather});
@@ -86,7 +86,7 @@ void choose_layouts(Program& program, const Target& target) {
   for (std::size_t id = Program::output + 1; id < program.vectors.size(); ++id) {
     Vector& vector = program.vectors[id];
     Size width = 1;
-    for (const Access& access : accesses[id]) {
+    for (const VectorUse& access : accesses[id]) {
       if (!access.piece->paired) width = std::max(width, access.piece->width());
     }
     if (vector.domain != Domain::Complex || width == 1) continue;

@@ -57,37 +57,38 @@ TEST_CASE(
                     before =
                         folder.output_of("volute lib m.toml -o out >/dev/null 2>&1; " + contents);
   const std::string top = manifest_top, one = a_transform;
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {top + "precison = 'f32'\n" + one,
-            "line 3: unknown key 'precison'\nhint: did you mean precision?"},
-           {top + one + "formla = 'DFT(8)'",
-            "line 5: unknown key 'formla'\nhint: did you mean formula?"},
-           {top + one + "fftw_api = true", "line 5: 'fftw_api' is for the whole library"},
-           {top + "fftw_api = 'yes'\n" + one, "line 3: 'fftw_api' has the wrong type"},
-           {top + one + "batch = 2.5", "line 5: 'batch' has the wrong type"},
-           {top + one + "precision = ['f32', 'f16']", "line 5: --precision cannot be 'f16'"},
-           {top + one + "precision = []", "line 5: the list 'precision' is empty"},
-           {top + one + one,
-            "line 5: two functions have the name my_dft_8_f64; the other is from m.toml: line 3"},
-           {top + one + "name = 'a'\n" + one + "name = 'A'", "line 6: two functions have the name"},
-           {top + "[[transform]]\nformula = 'DFT(8'", "line 4: expected"},
-           {top + "[[transform]]\nformula = 'DCT1(n)'\nn = [4, 1]", "line 4: "},
-           {top + "[[transform]]\nformula = 'DFT(n)'", "line 4: the formula has an n"},
-           {top + one + "n = 4", "line 5: the formula has no n"},
-           {top + one + "ruletree = 'v1:Base'", "line 3: "},
-           {top + "[[transform]]\nformula = 'DFT(n)'\nn = 4\n[[transform]]\nformula = 'DFT(n)'\nn "
-                  "= 8\nsplit = true",
-            "line 6: the look-up my_dft_f64"},
-           {top + one + "name = '../x'", "line 5: the name 'my_../x' is not a C identifier"},
-           {"name = '../my'\n" + one, "line 1: the name '../my' is not"},
-           {"name = 'a */ b'\n" + one, "line 1: the name"},
-           {"name = 'math'\n" + one, "line 1: the name 'math' belongs"},
-           {"name = 'my'\nfftw_api = true\ntarget = 'cuda'\n" + one,
-            "line 4: FFTW's interface has no meaning on a GPU"},
-           {"version = 2\n" + top + one, "line 1: this Volute reads manifests of version 1"},
-           {one, "line 1: the library has no name"},
-           {top + "[transform]\nformula = 'DFT(8)'", "line 3: the manifest lists no transforms"},
-           {top + "[[transform]]\nformula = DFT(8)", "line 4: "}}) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {top + "precison = 'f32'\n" + one,
+       "line 3: unknown key 'precison'\nhint: did you mean precision?"},
+      {top + one + "formla = 'DFT(8)'",
+       "line 5: unknown key 'formla'\nhint: did you mean formula?"},
+      {top + one + "fftw_api = true", "line 5: 'fftw_api' is for the whole library"},
+      {top + "fftw_api = 'yes'\n" + one, "line 3: 'fftw_api' has the wrong type"},
+      {top + one + "batch = 2.5", "line 5: 'batch' has the wrong type"},
+      {top + one + "precision = ['f32', 'f16']", "line 5: --precision cannot be 'f16'"},
+      {top + one + "precision = []", "line 5: the list 'precision' is empty"},
+      {top + one + one,
+       "line 5: two functions have the name my_dft_8_f64; the other is from m.toml: line 3"},
+      {top + one + "name = 'a'\n" + one + "name = 'A'", "line 6: two functions have the name"},
+      {top + "[[transform]]\nformula = 'DFT(8'", "line 4: expected"},
+      {top + "[[transform]]\nformula = 'DCT1(n)'\nn = [4, 1]", "line 4: "},
+      {top + "[[transform]]\nformula = 'DFT(n)'", "line 4: the formula has an n"},
+      {top + one + "n = 4", "line 5: the formula has no n"},
+      {top + one + "ruletree = 'v1:Base'", "line 3: "},
+      {top + "[[transform]]\nformula = 'DFT(n)'\nn = 4\n[[transform]]\nformula = 'DFT(n)'\nn "
+             "= 8\nsplit = true",
+       "line 6: the look-up my_dft_f64"},
+      {top + one + "name = '../x'", "line 5: the name 'my_../x' is not a C identifier"},
+      {"name = '../my'\n" + one, "line 1: the name '../my' is not"},
+      {"name = 'a */ b'\n" + one, "line 1: the name"},
+      {"name = 'math'\n" + one, "line 1: the name 'math' belongs"},
+      {"name = 'my'\nfftw_api = true\ntarget = 'cuda'\n" + one,
+       "line 4: FFTW's interface has no meaning on a GPU"},
+      {"version = 2\n" + top + one, "line 1: this Volute reads manifests of version 1"},
+      {one, "line 1: the library has no name"},
+      {top + "[transform]\nformula = 'DFT(8)'", "line 3: the manifest lists no transforms"},
+      {top + "[[transform]]\nformula = DFT(8)", "line 4: "}};
+  for (const auto& [text, message] : cases) {
     folder.write("m.toml", text);
     const ProcessResult result = folder.shell("volute lib m.toml -o out");
     INFO(text << '\n' << result.output);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <fmt/core.h>
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -96,8 +97,8 @@ TEST_CASE("a library from a manifest follows its inputs, and links only what is 
     INFO(generator);
     manifest("4");
     folder.write("w", "");
-    CHECK(folder.shell(install + configure + "-G " + generator + make + " && build/app").status ==
-          8);
+    CHECK(folder.shell(fmt::format("{}{}-G {}{} && build/app", install, configure, generator, make))
+              .status == 8);
     CHECK(!contains(folder.output_of("nm build/app"), "dht"));
     CHECK(!contains(folder.output_of("cmake --build build"), "Generating"));
     manifest("6");

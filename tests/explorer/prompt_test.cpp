@@ -32,6 +32,19 @@ TEST_CASE("an error at the prompt names its line, and loses nothing") {
   CHECK(result.output.ends_with("\nA = DFT(4)\nDFT₄ ⊗ I₂\n"));
 }
 
+TEST_CASE("the prompt points into the line as it was typed, and says when data turns real") {
+  const CProject folder({});
+  folder.write("script",
+               "radix = DFT(2)\nradix (x) radix * L(6, 2)\nI(2) (x) radx\nradix;\nshow matrix "
+               "DFT(4)\napply Base\n");
+  const std::string output = folder.shell("volute explore <script").output;
+  INFO(output);
+  for (const char* part :
+       {"\n  radix (x) radix * L(6, 2)\n                  ^", "did you mean radix?",
+        "type DFT(4) on a line of its own", "its code is for real data"})
+    CHECK(contains(output, part));
+}
+
 TEST_CASE("a misspelt name gets a suggestion, and every command's help has an example") {
   const CProject folder({});
   for (const auto& [line, hint] : std::vector<std::pair<std::string, std::string>>{

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include "explorer/forest.hpp"
 #include "explorer/notation.hpp"
 #include "explorer/pictures.hpp"
@@ -34,13 +35,13 @@ TEST_CASE("what a view prints of a random formula parses back to an equal one") 
     for (const std::string& view : view_names()) {
       const std::string text = render(formula, view, Medium::Text, options);
       if (view == "text" || view == "unicode" || view == "formula")
-        CHECK(find_difference(parse_formula(text), formula).value_or("") == "");
+        CHECK(find_difference(parse_formula(text), formula) == std::nullopt);
       CHECK(!text.empty());
     }
     const Formula expansion = expanded(parse_ruletree(*options.ruletree, formula));
     CHECK(to_string(parse_formula(unicode_text(expansion))) ==
           to_string(parse_formula(to_string(expansion))));
-    CHECK(find_difference(product(layers_of(expansion)), formula).value_or("") == "");
+    CHECK(find_difference(product(layers_of(expansion)), formula) == std::nullopt);
   }
 }
 
@@ -53,9 +54,8 @@ TEST_CASE("every rewrite of every term of a random formula keeps its matrix") {
     for (const Subterm& term : terms_of(formula)) {
       for (const Rewrite& rewrite : rewrites_of(term.formula, {})) {
         INFO(to_string(formula) << ": " << rewrite.head << " on " << to_string(term.formula));
-        CHECK(
-            find_difference(with_term(formula, term.path, rewrite.result), formula).value_or("") ==
-            "");
+        CHECK(find_difference(with_term(formula, term.path, rewrite.result), formula) ==
+              std::nullopt);
         used.insert(rewrite.name);
       }
     }
@@ -103,14 +103,15 @@ TEST_CASE("pictures are well-formed, and Graphviz reads the graphs") {
   const CProject folder({});
   for (const std::string formula : {"'DFT(8)'", "'DCT2(6)'", "'IRDFT(4) (+) IRDFT(2)'", "'I(1)'"}) {
     for (const std::string view : {"matrix", "formula", "ruletree", "dag"}) {
-      CHECK(folder.output_of("volute show " + formula + " --as " + view + " -o a.svg") ==
+      CHECK(folder.output_of(fmt::format("volute show {} --as {} -o a.svg", formula, view)) ==
             "wrote a.svg\n");
       CHECK(folder.output_of("xmllint --noout a.svg").empty());
     }
     for (const std::string view : {"ruletree", "dag"})
       CHECK(folder
-                .output_of("volute show " + formula + " --as " + view +
-                           " -o a.dot >/dev/null && dot -Tplain a.dot >/dev/null")
+                .output_of(fmt::format(
+                    "volute show {} --as {} -o a.dot >/dev/null && dot -Tplain a.dot >/dev/null",
+                    formula, view))
                 .empty());
   }
   // A radix-2 FFT of 8 points has 24 complex additions, and a dot for each.
@@ -130,17 +131,22 @@ TEST_CASE("numbers are read as people save them, or refused with the cause") {
   const Formula four = dft(4);
   for (const char* text :
        {"\uFEFFSignal 1\r\nx1,x2\r\n\r\n1,2\r\n3,4\r\n", "\"value\"\n\"1\"\n\"2\"\n\"3\"\n\"4\"",
-        "[1,2;3,4]", "{1, 2, 3, 4}", "1.0,2\t3,4", "index\r1\r2\r3\r4"})
+        "[1,2;3,4]", "{1, 2, 3, 4}", "index\r1\r2\r3\r4"})
     CHECK(parse_input(text, four) == std::vector<Complex>{1, 2, 3, 4});
-  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
-           {"1,5;2,5", "decimal comma"},
-           {"1,000\n2,500", "thousands"},
-           {"\"1,5\",\"2,5\"", "decimal comma"},
-           {"1,5\n2\n3\n4", "decimal comma"},
-           {"re,im\n1, 0\n2, 0\n3, 0\n4, 0", "twice as many"},
-           {"1 +2i 2 3 4", "1 +2i is two values"},
-           {"nan\n1\n2\n3\n4", "expected a number"},
-           {"1\n2\nx\n3\n4", "line 3"}}) {
+  for (const auto& [text, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"1,5;2,5", "decimal comma"},
+                                                        {"1,000\n2,500", "thousands"},
+                                                        {"\"1,5\",\"2,5\"", "decimal comma"},
+                                                        {"1,5\n2\n3\n4", "decimal comma"},
+                                                        {"re,im\n1, 2\n3, 4", "columns of parts"},
+                                                        {"1,234.5\t2,345.5", "thousands"},
+                                                        {"1,5 2,5", "decimal comma"},
+                                                        {"O.5\n1\n2\n3", "taken for a header"},
+                                                        {"1,,2,3", "empty cell"},
+                                                        {"1, 0\n2, 0\n3, 0\n4, 0", "twice as many"},
+                                                        {"1 +2i 2 3 4", "1 +2i is two values"},
+                                                        {"nan\n1\n2\n3\n4", "expected a number"},
+                                                        {"1\n2\nx\n3\n4", "line 3"}}) {
     INFO(text);
     CHECK(contains(refusal([&, &text = text] { parse_input(text, four); }), cause));
   }
