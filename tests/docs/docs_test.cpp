@@ -88,6 +88,9 @@ void check_output(const Exchange& exchange, const std::string& output) {
   }
 }
 
+/// A page may show two formulas that differ.
+const std::string or_unequal = " || [ $? = 1 ]";
+
 void check_page(const std::filesystem::path& file) {
   INFO(file);
   const Page page = page_of(read_file(file));
@@ -97,13 +100,13 @@ void check_page(const std::filesystem::path& file) {
   for (const Exchange& line : page.session) script += line.input + "\nhelp quit\n";
   folder.write("session", script);
   const std::vector<std::string> outputs =
-      split_at(folder.output_of("volute explore session"),
+      split_at(folder.output_of("volute explore session" + or_unequal),
                folder.output_of("echo help quit | volute explore"));
   REQUIRE(outputs.size() == page.session.size() + 1);
   for (std::size_t i = 0; i < page.session.size(); ++i) check_output(page.session[i], outputs[i]);
   for (const Exchange& command : page.commands)
-    check_output(command, folder.output_of(command.input +
-                                           (command.output == "...\n" ? "" : " || [ $? = 1 ]")));
+    check_output(command,
+                 folder.output_of(command.input + (command.output == "...\n" ? "" : or_unequal)));
 }
 
 TEST_CASE("the commands of the README and the manual work, and print what they show") {
