@@ -338,7 +338,7 @@ void vfft_rdft_400_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_RDFT_512_F32_IN_LEN 512 /* floats at each input pointer */
 #define VFFT_RDFT_512_F32_OUT_LEN 514 /* floats at each output pointer */
-#define VFFT_RDFT_512_F32_WORK_BYTES 2240 /* scratch that vfft_rdft_512_f32_work needs */
+#define VFFT_RDFT_512_F32_WORK_BYTES 4480 /* scratch that vfft_rdft_512_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -504,7 +504,7 @@ void vfft_irdft_512_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IRDFT_1024_F32_IN_LEN 1026 /* floats at each input pointer */
 #define VFFT_IRDFT_1024_F32_OUT_LEN 1024 /* floats at each output pointer */
-#define VFFT_IRDFT_1024_F32_WORK_BYTES 9152 /* scratch that vfft_irdft_1024_f32_work needs */
+#define VFFT_IRDFT_1024_F32_WORK_BYTES 9120 /* scratch that vfft_irdft_1024_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {

@@ -10,7 +10,7 @@
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'DCT3([8, 8])' --name vfft_dct3_8x8_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RowColumn(0){unroll}[Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];avx2=v1:RowColumn(0){blocked,registers}[Adjoint[Makhoul{unroll}[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];neon=v1:RowColumn(0){blocked,registers}[Adjoint[Makhoul{unroll}[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]'
+ *   volute gen 'DCT3([8, 8])' --name vfft_dct3_8x8_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RowColumn(0){unroll}[Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];avx2=v1:RowColumn(0){blocked,loadsfirst}[Adjoint[EvenOdd{unroll}[Makhoul[ComplexDft[CooleyTukey(2,2)[Base,Base]]],HalfSizeCosine[Base]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];neon=v1:RowColumn(0){blocked,registers}[Adjoint[Makhoul{unroll}[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]'
  */
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
@@ -881,7 +881,7 @@ static void vfft_dct3_8x8_f32_scalar_work(const float *in, float *out, void *wor
 #define VOLUTE_TARGET(features) __attribute__((target(features)))
 #endif
 
-/* I(8) (x) DCT3(8), then Adjoint(DCT2(8)) (x) I(8) */
+/* I(8) (x) DCT3(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k0 = _mm256_set1_ps(0.19891237f);
@@ -896,58 +896,58 @@ static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
   float *p1 = y;
   const __m128 t0 = _mm_loadu_ps(p0);
   const __m128 t1 = _mm_loadu_ps(p0 + 32);
-  const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-  const __m128 t3 = _mm_loadu_ps(p0 + 8);
-  const __m128 t4 = _mm_loadu_ps(p0 + 40);
-  const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-  const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x44);
-  const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xee);
-  const __m128 t8 = _mm_loadu_ps(p0 + 16);
-  const __m128 t9 = _mm_loadu_ps(p0 + 48);
-  const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-  const __m128 t11 = _mm_loadu_ps(p0 + 24);
-  const __m128 t12 = _mm_loadu_ps(p0 + 56);
-  const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-  const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x44);
-  const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0xee);
-  const __m256 t16 = _mm256_shuffle_ps(t7, t15, 0x88);
-  const __m256 t17 = _mm256_shuffle_ps(t7, t15, 0xdd);
-  const __m256 t18 = _mm256_shuffle_ps(t6, t14, 0x88);
-  const __m256 t19 = _mm256_shuffle_ps(t6, t14, 0xdd);
-  const __m128 t20 = _mm_loadu_ps(p0 + 4);
-  const __m128 t21 = _mm_loadu_ps(p0 + 36);
-  const __m256 t22 = _mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1);
-  const __m128 t23 = _mm_loadu_ps(p0 + 12);
-  const __m128 t24 = _mm_loadu_ps(p0 + 44);
-  const __m256 t25 = _mm256_insertf128_ps(_mm256_castps128_ps256(t23), t24, 1);
-  const __m256 t26 = _mm256_shuffle_ps(t22, t25, 0x44);
-  const __m256 t27 = _mm256_shuffle_ps(t22, t25, 0xee);
-  const __m128 t28 = _mm_loadu_ps(p0 + 20);
-  const __m128 t29 = _mm_loadu_ps(p0 + 52);
-  const __m256 t30 = _mm256_insertf128_ps(_mm256_castps128_ps256(t28), t29, 1);
-  const __m128 t31 = _mm_loadu_ps(p0 + 28);
-  const __m128 t32 = _mm_loadu_ps(p0 + 60);
-  const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t31), t32, 1);
-  const __m256 t34 = _mm256_shuffle_ps(t30, t33, 0x44);
-  const __m256 t35 = _mm256_shuffle_ps(t30, t33, 0xee);
-  const __m256 t36 = _mm256_shuffle_ps(t27, t35, 0x88);
-  const __m256 t37 = _mm256_shuffle_ps(t27, t35, 0xdd);
-  const __m256 t38 = _mm256_fmadd_ps(k0, t37, t19);
-  const __m256 t39 = _mm256_fmsub_ps(k0, t19, t37);
-  const __m256 t40 = _mm256_fmadd_ps(k1, t36, t16);
-  const __m256 t41 = _mm256_fmsub_ps(k1, t16, t36);
-  const __m256 t42 = _mm256_shuffle_ps(t26, t34, 0x88);
-  const __m256 t43 = _mm256_shuffle_ps(t26, t34, 0xdd);
-  const __m256 t44 = _mm256_fmadd_ps(k2, t43, t17);
-  const __m256 t45 = _mm256_fmsub_ps(k2, t17, t43);
+  const __m128 t2 = _mm_loadu_ps(p0 + 8);
+  const __m128 t3 = _mm_loadu_ps(p0 + 40);
+  const __m128 t4 = _mm_loadu_ps(p0 + 16);
+  const __m128 t5 = _mm_loadu_ps(p0 + 48);
+  const __m128 t6 = _mm_loadu_ps(p0 + 24);
+  const __m128 t7 = _mm_loadu_ps(p0 + 56);
+  const __m128 t8 = _mm_loadu_ps(p0 + 4);
+  const __m128 t9 = _mm_loadu_ps(p0 + 36);
+  const __m128 t10 = _mm_loadu_ps(p0 + 12);
+  const __m128 t11 = _mm_loadu_ps(p0 + 44);
+  const __m128 t12 = _mm_loadu_ps(p0 + 20);
+  const __m128 t13 = _mm_loadu_ps(p0 + 52);
+  const __m128 t14 = _mm_loadu_ps(p0 + 28);
+  const __m128 t15 = _mm_loadu_ps(p0 + 60);
+  const __m256 t16 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+  const __m256 t17 = _mm256_insertf128_ps(_mm256_castps128_ps256(t2), t3, 1);
+  const __m256 t18 = _mm256_shuffle_ps(t16, t17, 0x44);
+  const __m256 t19 = _mm256_shuffle_ps(t16, t17, 0xee);
+  const __m256 t20 = _mm256_insertf128_ps(_mm256_castps128_ps256(t4), t5, 1);
+  const __m256 t21 = _mm256_insertf128_ps(_mm256_castps128_ps256(t6), t7, 1);
+  const __m256 t22 = _mm256_shuffle_ps(t20, t21, 0x44);
+  const __m256 t23 = _mm256_shuffle_ps(t20, t21, 0xee);
+  const __m256 t24 = _mm256_shuffle_ps(t19, t23, 0x88);
+  const __m256 t25 = _mm256_shuffle_ps(t19, t23, 0xdd);
+  const __m256 t26 = _mm256_shuffle_ps(t18, t22, 0x88);
+  const __m256 t27 = _mm256_shuffle_ps(t18, t22, 0xdd);
+  const __m256 t28 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+  const __m256 t29 = _mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1);
+  const __m256 t30 = _mm256_shuffle_ps(t28, t29, 0x44);
+  const __m256 t31 = _mm256_shuffle_ps(t28, t29, 0xee);
+  const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t12), t13, 1);
+  const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t14), t15, 1);
+  const __m256 t34 = _mm256_shuffle_ps(t32, t33, 0x44);
+  const __m256 t35 = _mm256_shuffle_ps(t32, t33, 0xee);
+  const __m256 t36 = _mm256_shuffle_ps(t31, t35, 0x88);
+  const __m256 t37 = _mm256_shuffle_ps(t31, t35, 0xdd);
+  const __m256 t38 = _mm256_fmadd_ps(k0, t37, t27);
+  const __m256 t39 = _mm256_fmsub_ps(k0, t27, t37);
+  const __m256 t40 = _mm256_fmadd_ps(k1, t36, t24);
+  const __m256 t41 = _mm256_fmsub_ps(k1, t24, t36);
+  const __m256 t42 = _mm256_shuffle_ps(t30, t34, 0x88);
+  const __m256 t43 = _mm256_shuffle_ps(t30, t34, 0xdd);
+  const __m256 t44 = _mm256_fmadd_ps(k2, t43, t25);
+  const __m256 t45 = _mm256_fmsub_ps(k2, t25, t43);
   const __m256 t46 = _mm256_fmadd_ps(k3, t45, t39);
   const __m256 t47 = _mm256_fnmadd_ps(k3, t45, t39);
   const __m256 t48 = _mm256_fmsub_ps(k3, t44, t38);
   const __m256 t49 = _mm256_fmadd_ps(k3, t44, t38);
   const __m256 t50 = _mm256_add_ps(t48, t46);
   const __m256 t51 = _mm256_sub_ps(t46, t48);
-  const __m256 t52 = _mm256_fmadd_ps(k4, t42, t18);
-  const __m256 t53 = _mm256_fnmadd_ps(k4, t42, t18);
+  const __m256 t52 = _mm256_fmadd_ps(k4, t42, t26);
+  const __m256 t53 = _mm256_fnmadd_ps(k4, t42, t26);
   const __m256 t54 = _mm256_fnmadd_ps(k5, t41, t53);
   const __m256 t55 = _mm256_fmadd_ps(k5, t41, t53);
   const __m256 t56 = _mm256_fmadd_ps(k6, t51, t55);
@@ -976,54 +976,85 @@ static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
   const __m256 t79 = _mm256_shuffle_ps(t77, t67, 0xdd);
   const __m256 t80 = _mm256_permute2f128_ps(t79, t73, 0x20);
   const __m256 t81 = _mm256_permute2f128_ps(t79, t73, 0x31);
+  _mm256_storeu_ps(p1 + 56, t81);
+  _mm256_storeu_ps(p1 + 24, t80);
   const __m256 t82 = _mm256_permute2f128_ps(t78, t72, 0x20);
   const __m256 t83 = _mm256_permute2f128_ps(t78, t72, 0x31);
-  const __m256 t84 = _mm256_fmadd_ps(k1, t83, t82);
-  const __m256 t85 = _mm256_fmsub_ps(k1, t82, t83);
-  const __m256 t86 = _mm256_shuffle_ps(t76, t66, 0x88);
-  const __m256 t87 = _mm256_shuffle_ps(t76, t66, 0xdd);
-  const __m256 t88 = _mm256_permute2f128_ps(t87, t75, 0x20);
-  const __m256 t89 = _mm256_permute2f128_ps(t87, t75, 0x31);
-  const __m256 t90 = _mm256_fmadd_ps(k2, t89, t80);
-  const __m256 t91 = _mm256_fmsub_ps(k2, t80, t89);
-  const __m256 t92 = _mm256_fmadd_ps(k0, t81, t88);
-  const __m256 t93 = _mm256_fmsub_ps(k0, t88, t81);
-  const __m256 t94 = _mm256_fmadd_ps(k3, t91, t93);
-  const __m256 t95 = _mm256_fnmadd_ps(k3, t91, t93);
-  const __m256 t96 = _mm256_fmsub_ps(k3, t90, t92);
-  const __m256 t97 = _mm256_fmadd_ps(k3, t90, t92);
-  const __m256 t98 = _mm256_add_ps(t96, t94);
-  const __m256 t99 = _mm256_sub_ps(t94, t96);
-  const __m256 t100 = _mm256_permute2f128_ps(t86, t74, 0x20);
-  const __m256 t101 = _mm256_permute2f128_ps(t86, t74, 0x31);
-  const __m256 t102 = _mm256_fmadd_ps(k4, t101, t100);
-  const __m256 t103 = _mm256_fnmadd_ps(k4, t101, t100);
-  const __m256 t104 = _mm256_fnmadd_ps(k5, t85, t103);
-  const __m256 t105 = _mm256_fmadd_ps(k5, t85, t103);
-  const __m256 t106 = _mm256_fmadd_ps(k6, t99, t105);
-  const __m256 t107 = _mm256_fnmadd_ps(k6, t99, t105);
-  _mm256_storeu_ps(p1 + 48, t107);
-  _mm256_storeu_ps(p1 + 8, t106);
-  const __m256 t108 = _mm256_fnmadd_ps(k6, t98, t104);
-  const __m256 t109 = _mm256_fmadd_ps(k6, t98, t104);
-  _mm256_storeu_ps(p1 + 40, t109);
-  _mm256_storeu_ps(p1 + 16, t108);
-  const __m256 t110 = _mm256_fmadd_ps(k5, t84, t102);
-  const __m256 t111 = _mm256_fnmadd_ps(k5, t84, t102);
-  const __m256 t112 = _mm256_fmadd_ps(k7, t95, t111);
-  const __m256 t113 = _mm256_fnmadd_ps(k7, t95, t111);
-  _mm256_storeu_ps(p1 + 32, t113);
-  _mm256_storeu_ps(p1 + 24, t112);
-  const __m256 t114 = _mm256_fmadd_ps(k7, t97, t110);
-  const __m256 t115 = _mm256_fnmadd_ps(k7, t97, t110);
-  _mm256_storeu_ps(p1 + 56, t115);
-  _mm256_storeu_ps(p1, t114);
+  _mm256_storeu_ps(p1 + 48, t83);
+  _mm256_storeu_ps(p1 + 16, t82);
+  const __m256 t84 = _mm256_shuffle_ps(t76, t66, 0x88);
+  const __m256 t85 = _mm256_shuffle_ps(t76, t66, 0xdd);
+  const __m256 t86 = _mm256_permute2f128_ps(t85, t75, 0x20);
+  const __m256 t87 = _mm256_permute2f128_ps(t85, t75, 0x31);
+  _mm256_storeu_ps(p1 + 40, t87);
+  _mm256_storeu_ps(p1 + 8, t86);
+  const __m256 t88 = _mm256_permute2f128_ps(t84, t74, 0x20);
+  const __m256 t89 = _mm256_permute2f128_ps(t84, t74, 0x31);
+  _mm256_storeu_ps(p1 + 32, t89);
+  _mm256_storeu_ps(p1, t88);
+}
+
+/* Adjoint(DCT2(8)) (x) I(8) */
+VOLUTE_TARGET("avx2,fma")
+static void vfft_dct3_8x8_f32_avx2_stage1(float *y) {
+  const __m256 k0 = _mm256_set1_ps(0.70710677f);
+  const __m256 k1 = _mm256_set1_ps(0.6681786f);
+  const __m256 k2 = _mm256_set1_ps(0.19891237f);
+  const __m256 k3 = _mm256_set1_ps(0.41421357f);
+  const __m256 k4 = _mm256_set1_ps(1.4142135f);
+  const __m256 k5 = _mm256_set1_ps(1.847759f);
+  const __m256 k6 = _mm256_set1_ps(1.6629392f);
+  const __m256 k7 = _mm256_set1_ps(1.9615705f);
+  float *p0 = y;
+  const __m256 t0 = _mm256_loadu_ps(p0);
+  const __m256 t1 = _mm256_loadu_ps(p0 + 8);
+  const __m256 t2 = _mm256_loadu_ps(p0 + 16);
+  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
+  const __m256 t4 = _mm256_loadu_ps(p0 + 32);
+  const __m256 t5 = _mm256_loadu_ps(p0 + 40);
+  const __m256 t6 = _mm256_loadu_ps(p0 + 48);
+  const __m256 t7 = _mm256_loadu_ps(p0 + 56);
+  const __m256 t8 = _mm256_sub_ps(t5, t3);
+  const __m256 t9 = _mm256_add_ps(t3, t5);
+  const __m256 t10 = _mm256_fmadd_ps(k0, t9, t1);
+  const __m256 t11 = _mm256_fnmadd_ps(k0, t9, t1);
+  const __m256 t12 = _mm256_fmsub_ps(k0, t8, t7);
+  const __m256 t13 = _mm256_fnmsub_ps(k0, t8, t7);
+  const __m256 t14 = _mm256_fmsub_ps(k1, t11, t13);
+  const __m256 t15 = _mm256_fmadd_ps(k1, t13, t11);
+  const __m256 t16 = _mm256_fnmadd_ps(k2, t12, t10);
+  const __m256 t17 = _mm256_fmadd_ps(k2, t10, t12);
+  const __m256 t18 = _mm256_fmadd_ps(k3, t6, t2);
+  const __m256 t19 = _mm256_fmsub_ps(k3, t2, t6);
+  const __m256 t20 = _mm256_fmadd_ps(k4, t4, t0);
+  const __m256 t21 = _mm256_fnmadd_ps(k4, t4, t0);
+  const __m256 t22 = _mm256_fnmadd_ps(k5, t19, t21);
+  const __m256 t23 = _mm256_fmadd_ps(k5, t19, t21);
+  const __m256 t24 = _mm256_fmadd_ps(k6, t15, t23);
+  const __m256 t25 = _mm256_fnmadd_ps(k6, t15, t23);
+  _mm256_storeu_ps(p0 + 48, t25);
+  _mm256_storeu_ps(p0 + 8, t24);
+  const __m256 t26 = _mm256_fmadd_ps(k6, t14, t22);
+  const __m256 t27 = _mm256_fnmadd_ps(k6, t14, t22);
+  _mm256_storeu_ps(p0 + 40, t27);
+  _mm256_storeu_ps(p0 + 16, t26);
+  const __m256 t28 = _mm256_fmadd_ps(k5, t18, t20);
+  const __m256 t29 = _mm256_fnmadd_ps(k5, t18, t20);
+  const __m256 t30 = _mm256_fmadd_ps(k7, t17, t29);
+  const __m256 t31 = _mm256_fnmadd_ps(k7, t17, t29);
+  _mm256_storeu_ps(p0 + 32, t31);
+  _mm256_storeu_ps(p0 + 24, t30);
+  const __m256 t32 = _mm256_fmadd_ps(k7, t16, t28);
+  const __m256 t33 = _mm256_fnmadd_ps(k7, t16, t28);
+  _mm256_storeu_ps(p0 + 56, t33);
+  _mm256_storeu_ps(p0, t32);
 }
 
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_work(const float *in, float *out, void *work) {
   (void)work;
   vfft_dct3_8x8_f32_avx2_stage0(in, out);
+  vfft_dct3_8x8_f32_avx2_stage1(out);
 }
 
 #endif

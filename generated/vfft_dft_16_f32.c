@@ -10,7 +10,7 @@
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'DFT(16)' --name vfft_dft_16_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]];avx2=v1:FourStep(4,4){blocked,registers}[CooleyTukey(2,2){unroll}[Base,Base],CooleyTukey(2,2){unroll}[Base,Base]];neon=v1:CooleyTukey(2,8){pairs,registers}[Base{unroll},CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
+ *   volute gen 'DFT(16)' --name vfft_dft_16_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]];avx2=v1:FourStep(4,4){blocked,registers,loadsfirst}[SplitRadix[Base{unroll},Base],SplitRadix[Base{unroll},Base{unroll}]];neon=v1:CooleyTukey(2,8){pairs,registers}[Base{unroll},CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
  */
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
@@ -296,59 +296,59 @@ static void vfft_dft_16_f32_scalar_work(const float *in, float *out, void *work)
 #define VOLUTE_TARGET(features) __attribute__((target(features)))
 #endif
 
-/* DFT(4) (x) I(4), then DFT(4) (x) I(4) */
+/* DFT(2) (x) I(4) (+) ..., then (F(2) (x) I(2)) * (I(2) (+) (Phase(2, 4, [0, -1, 0]) * F(... (x) I(4), then DFT(2) (x) I(4) (+) ..., then (F(2) (x) I(2)) * (I(2) (+) (Phase(2, 4, [0, -1, 0]) * F(... (x) I(4) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_16_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
-  const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, 0.70710677f, -0.70710677f, 1.0f, -1.0f, 0.70710677f, -0.70710677f);
-  const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
-  const __m256 k3 = _mm256_setr_ps(0.0f, 0.0f, 0.38268343f, -0.38268343f, 0.70710677f, -0.70710677f, 0.9238795f, -0.9238795f);
-  const __m256 k4 = _mm256_setr_ps(1.0f, 1.0f, 0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
-  const __m256 k5 = _mm256_setr_ps(0.0f, 0.0f, 0.9238795f, -0.9238795f, 0.70710677f, -0.70710677f, -0.38268343f, 0.38268343f);
-  const __m256 k6 = _mm256_setr_ps(1.0f, 1.0f, 0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
+  const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, 0.38268343f, -0.38268343f, 0.70710677f, -0.70710677f, 0.9238795f, -0.9238795f);
+  const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
+  const __m256 k3 = _mm256_setr_ps(0.0f, 0.0f, 0.9238795f, -0.9238795f, 0.70710677f, -0.70710677f, -0.38268343f, 0.38268343f);
+  const __m256 k4 = _mm256_setr_ps(1.0f, 1.0f, 0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
+  const __m256 k5 = _mm256_setr_ps(0.0f, 0.0f, 0.70710677f, -0.70710677f, 1.0f, -1.0f, 0.70710677f, -0.70710677f);
+  const __m256 k6 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_shuffle_ps(t3, t3, 0xb1);
-  const __m256 t5 = _mm256_loadu_ps(p0);
-  const __m256 t6 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t7 = _mm256_add_ps(t5, t6);
-  const __m256 t8 = _mm256_sub_ps(t5, t6);
-  const __m256 t9 = _mm256_fnmadd_ps(k0, t4, t8);
-  const __m256 t10 = _mm256_fmadd_ps(k0, t4, t8);
-  const __m256 t11 = _mm256_add_ps(t7, t2);
-  const __m256 t12 = _mm256_sub_ps(t7, t2);
-  const __m256 t13 = _mm256_shuffle_ps(t12, t10, 0x44);
-  const __m256 t14 = _mm256_shuffle_ps(t12, t10, 0xee);
-  const __m256 t15 = _mm256_shuffle_ps(t11, t9, 0x44);
-  const __m256 t16 = _mm256_shuffle_ps(t11, t9, 0xee);
-  const __m256 t17 = _mm256_permute2f128_ps(t16, t14, 0x20);
-  const __m256 t18 = _mm256_permute2f128_ps(t16, t14, 0x31);
-  const __m256 t19 = _mm256_permute2f128_ps(t15, t13, 0x20);
-  const __m256 t20 = _mm256_permute2f128_ps(t15, t13, 0x31);
-  const __m256 t21 = _mm256_shuffle_ps(t20, t20, 0xb1);
-  const __m256 t22 = _mm256_mul_ps(k1, t21);
-  const __m256 t23 = _mm256_fmadd_ps(k2, t20, t22);
-  const __m256 t24 = _mm256_add_ps(t19, t23);
-  const __m256 t25 = _mm256_sub_ps(t19, t23);
-  const __m256 t26 = _mm256_shuffle_ps(t17, t17, 0xb1);
-  const __m256 t27 = _mm256_mul_ps(k3, t26);
-  const __m256 t28 = _mm256_fmadd_ps(k4, t17, t27);
-  const __m256 t29 = _mm256_shuffle_ps(t18, t18, 0xb1);
-  const __m256 t30 = _mm256_mul_ps(k5, t29);
-  const __m256 t31 = _mm256_fmadd_ps(k6, t18, t30);
-  const __m256 t32 = _mm256_add_ps(t28, t31);
-  const __m256 t33 = _mm256_sub_ps(t28, t31);
-  const __m256 t34 = _mm256_shuffle_ps(t33, t33, 0xb1);
-  const __m256 t35 = _mm256_fnmadd_ps(k0, t34, t25);
-  const __m256 t36 = _mm256_fmadd_ps(k0, t34, t25);
+  const __m256 t0 = _mm256_loadu_ps(p0);
+  const __m256 t1 = _mm256_loadu_ps(p0 + 16);
+  const __m256 t2 = _mm256_loadu_ps(p0 + 8);
+  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
+  const __m256 t4 = _mm256_sub_ps(t2, t3);
+  const __m256 t5 = _mm256_add_ps(t2, t3);
+  const __m256 t6 = _mm256_shuffle_ps(t4, t4, 0xb1);
+  const __m256 t7 = _mm256_sub_ps(t0, t1);
+  const __m256 t8 = _mm256_add_ps(t0, t1);
+  const __m256 t9 = _mm256_add_ps(t8, t5);
+  const __m256 t10 = _mm256_sub_ps(t8, t5);
+  const __m256 t11 = _mm256_fnmadd_ps(k0, t6, t7);
+  const __m256 t12 = _mm256_fmadd_ps(k0, t6, t7);
+  const __m256 t13 = _mm256_shuffle_ps(t11, t11, 0xb1);
+  const __m256 t14 = _mm256_mul_ps(k1, t13);
+  const __m256 t15 = _mm256_fmadd_ps(k2, t11, t14);
+  const __m256 t16 = _mm256_shuffle_ps(t9, t15, 0x44);
+  const __m256 t17 = _mm256_shuffle_ps(t9, t15, 0xee);
+  const __m256 t18 = _mm256_shuffle_ps(t12, t12, 0xb1);
+  const __m256 t19 = _mm256_mul_ps(k3, t18);
+  const __m256 t20 = _mm256_fmadd_ps(k4, t12, t19);
+  const __m256 t21 = _mm256_shuffle_ps(t10, t10, 0xb1);
+  const __m256 t22 = _mm256_mul_ps(k5, t21);
+  const __m256 t23 = _mm256_fmadd_ps(k6, t10, t22);
+  const __m256 t24 = _mm256_shuffle_ps(t23, t20, 0x44);
+  const __m256 t25 = _mm256_shuffle_ps(t23, t20, 0xee);
+  const __m256 t26 = _mm256_permute2f128_ps(t17, t25, 0x20);
+  const __m256 t27 = _mm256_permute2f128_ps(t17, t25, 0x31);
+  const __m256 t28 = _mm256_add_ps(t26, t27);
+  const __m256 t29 = _mm256_sub_ps(t26, t27);
+  const __m256 t30 = _mm256_shuffle_ps(t29, t29, 0xb1);
+  const __m256 t31 = _mm256_permute2f128_ps(t16, t24, 0x20);
+  const __m256 t32 = _mm256_permute2f128_ps(t16, t24, 0x31);
+  const __m256 t33 = _mm256_add_ps(t31, t32);
+  const __m256 t34 = _mm256_sub_ps(t31, t32);
+  const __m256 t35 = _mm256_fnmadd_ps(k0, t30, t34);
+  const __m256 t36 = _mm256_fmadd_ps(k0, t30, t34);
   _mm256_storeu_ps(p1 + 24, t36);
   _mm256_storeu_ps(p1 + 8, t35);
-  const __m256 t37 = _mm256_add_ps(t24, t32);
-  const __m256 t38 = _mm256_sub_ps(t24, t32);
+  const __m256 t37 = _mm256_add_ps(t33, t28);
+  const __m256 t38 = _mm256_sub_ps(t33, t28);
   _mm256_storeu_ps(p1 + 16, t38);
   _mm256_storeu_ps(p1, t37);
 }

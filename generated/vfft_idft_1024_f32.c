@@ -5,12 +5,12 @@
  *
  * Processor:  any; the last of these variants that it can run is used
  * scalar:     26112 additions, 9728 multiplications and 0 fused multiply-adds
- * avx2:       10240 additions, 1984 multiplications and 15552 fused multiply-adds
+ * avx2:       12800 additions, 3456 multiplications and 13184 fused multiply-adds
  * neon:       10240 additions, 1984 multiplications and 15552 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(16,8)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]];avx2=v1:CooleyTukey(32,32){pairs,compact}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]];neon=v1:CooleyTukey(32,32){pairs}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
+ *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(16,8)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]];avx2=v1:Stockham(4,256){pairs,loadsfirst}[CooleyTukey(2,2){unroll}[Base,Base],Stockham(16,16)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v1:CooleyTukey(32,32){pairs}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
  */
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
@@ -909,1074 +909,898 @@ static void vfft_idft_1024_f32_scalar_work(const float *in, float *out, void *wo
 #define VOLUTE_TARGET(features) __attribute__((target(features)))
 #endif
 
-/* I(32) (x) IDFT(32) */
+/* IDFT(4) (x) I(256), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_stage0(const float *x, float *y) {
-  const __m256 k0 = _mm256_set1_ps(0.70710677f);
-  const __m256 k1 = _mm256_set1_ps(0.19891237f);
-  const __m256 k2 = _mm256_set1_ps(0.6681786f);
-  const __m256 k3 = _mm256_set1_ps(0.41421357f);
-  const __m256 k4 = _mm256_set1_ps(0.84775907f);
-  const __m256 k5 = _mm256_set1_ps(0.9238795f);
-  const __m256 k6 = _mm256_set1_ps(0.98078525f);
-  const __m256 k7 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+static void vfft_idft_1024_f32_avx2_stage0(const float *x, float *y, const float *scales) {
+  const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+  for (ptrdiff_t n0 = 0; n0 < 64; ++n0) {
     const ptrdiff_t i0 = 4*n0;
+    const float *w = scales + 48*n0;
     const float *p0 = x + (2*i0);
-    float *p1 = y + (64*i0);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 1472);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t5 = _mm256_loadu_ps(p0 + 1984);
-    const __m256 t6 = _mm256_add_ps(t4, t5);
-    const __m256 t7 = _mm256_sub_ps(t4, t5);
-    const __m256 t8 = _mm256_sub_ps(t3, t7);
-    const __m256 t9 = _mm256_add_ps(t3, t7);
-    const __m256 t10 = _mm256_add_ps(t2, t6);
-    const __m256 t11 = _mm256_sub_ps(t2, t6);
-    const __m256 t12 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t13 = _mm256_loadu_ps(p0 + 1216);
-    const __m256 t14 = _mm256_add_ps(t12, t13);
-    const __m256 t15 = _mm256_sub_ps(t12, t13);
-    const __m256 t16 = _mm256_fmadd_ps(k0, t8, t15);
-    const __m256 t17 = _mm256_fnmadd_ps(k0, t8, t15);
-    const __m256 t18 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t19 = _mm256_loadu_ps(p0 + 1728);
-    const __m256 t20 = _mm256_add_ps(t18, t19);
-    const __m256 t21 = _mm256_sub_ps(t18, t19);
-    const __m256 t22 = _mm256_fmadd_ps(k0, t9, t21);
-    const __m256 t23 = _mm256_fnmadd_ps(k0, t9, t21);
-    const __m256 t24 = _mm256_fnmadd_ps(k1, t17, t23);
-    const __m256 t25 = _mm256_fmadd_ps(k1, t23, t17);
-    const __m256 t26 = _mm256_fnmadd_ps(k2, t22, t16);
-    const __m256 t27 = _mm256_fmadd_ps(k2, t16, t22);
-    const __m256 t28 = _mm256_add_ps(t14, t20);
-    const __m256 t29 = _mm256_sub_ps(t14, t20);
-    const __m256 t30 = _mm256_fmsub_ps(k3, t29, t11);
-    const __m256 t31 = _mm256_fmadd_ps(k3, t11, t29);
-    const __m256 t32 = _mm256_add_ps(t28, t10);
-    const __m256 t33 = _mm256_sub_ps(t28, t10);
-    const __m256 t34 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t35 = _mm256_loadu_ps(p0 + 1344);
-    const __m256 t36 = _mm256_add_ps(t34, t35);
-    const __m256 t37 = _mm256_sub_ps(t34, t35);
-    const __m256 t38 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t39 = _mm256_loadu_ps(p0 + 1856);
-    const __m256 t40 = _mm256_add_ps(t38, t39);
-    const __m256 t41 = _mm256_sub_ps(t38, t39);
-    const __m256 t42 = _mm256_sub_ps(t37, t41);
-    const __m256 t43 = _mm256_add_ps(t37, t41);
-    const __m256 t44 = _mm256_add_ps(t36, t40);
-    const __m256 t45 = _mm256_sub_ps(t36, t40);
-    const __m256 t46 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t47 = _mm256_loadu_ps(p0 + 1088);
-    const __m256 t48 = _mm256_add_ps(t46, t47);
-    const __m256 t49 = _mm256_sub_ps(t46, t47);
-    const __m256 t50 = _mm256_fmadd_ps(k0, t42, t49);
-    const __m256 t51 = _mm256_fnmadd_ps(k0, t42, t49);
-    const __m256 t52 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t53 = _mm256_loadu_ps(p0 + 1600);
-    const __m256 t54 = _mm256_add_ps(t52, t53);
-    const __m256 t55 = _mm256_sub_ps(t52, t53);
-    const __m256 t56 = _mm256_fmadd_ps(k0, t43, t55);
-    const __m256 t57 = _mm256_fnmadd_ps(k0, t43, t55);
-    const __m256 t58 = _mm256_fmadd_ps(k2, t57, t51);
-    const __m256 t59 = _mm256_fmsub_ps(k2, t51, t57);
-    const __m256 t60 = _mm256_fmadd_ps(k4, t59, t25);
-    const __m256 t61 = _mm256_fmsub_ps(k4, t59, t25);
-    const __m256 t62 = _mm256_fmadd_ps(k4, t58, t24);
-    const __m256 t63 = _mm256_fmsub_ps(k4, t58, t24);
-    const __m256 t64 = _mm256_fnmadd_ps(k1, t56, t50);
-    const __m256 t65 = _mm256_fmadd_ps(k1, t50, t56);
-    const __m256 t66 = _mm256_fmadd_ps(k4, t27, t65);
-    const __m256 t67 = _mm256_fnmadd_ps(k4, t27, t65);
-    const __m256 t68 = _mm256_fmadd_ps(k4, t26, t64);
-    const __m256 t69 = _mm256_fnmadd_ps(k4, t26, t64);
-    const __m256 t70 = _mm256_add_ps(t48, t54);
-    const __m256 t71 = _mm256_sub_ps(t48, t54);
-    const __m256 t72 = _mm256_fnmadd_ps(k3, t45, t71);
-    const __m256 t73 = _mm256_fmadd_ps(k3, t71, t45);
-    const __m256 t74 = _mm256_add_ps(t73, t31);
-    const __m256 t75 = _mm256_sub_ps(t73, t31);
-    const __m256 t76 = _mm256_add_ps(t72, t30);
-    const __m256 t77 = _mm256_sub_ps(t72, t30);
-    const __m256 t78 = _mm256_add_ps(t70, t44);
-    const __m256 t79 = _mm256_sub_ps(t70, t44);
-    const __m256 t80 = _mm256_sub_ps(t79, t33);
-    const __m256 t81 = _mm256_add_ps(t79, t33);
-    const __m256 t82 = _mm256_add_ps(t78, t32);
-    const __m256 t83 = _mm256_sub_ps(t78, t32);
-    const __m256 t84 = _mm256_shuffle_ps(t83, t83, 0xb1);
-    const __m256 t85 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t86 = _mm256_loadu_ps(p0 + 1152);
-    const __m256 t87 = _mm256_add_ps(t85, t86);
-    const __m256 t88 = _mm256_sub_ps(t85, t86);
-    const __m256 t89 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t90 = _mm256_loadu_ps(p0 + 1664);
-    const __m256 t91 = _mm256_add_ps(t89, t90);
-    const __m256 t92 = _mm256_sub_ps(t89, t90);
-    const __m256 t93 = _mm256_fnmadd_ps(k3, t92, t88);
-    const __m256 t94 = _mm256_fmadd_ps(k3, t88, t92);
-    const __m256 t95 = _mm256_add_ps(t87, t91);
-    const __m256 t96 = _mm256_sub_ps(t87, t91);
-    const __m256 t97 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t98 = _mm256_loadu_ps(p0 + 1920);
-    const __m256 t99 = _mm256_add_ps(t97, t98);
-    const __m256 t100 = _mm256_sub_ps(t97, t98);
-    const __m256 t101 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t102 = _mm256_loadu_ps(p0 + 1408);
-    const __m256 t103 = _mm256_add_ps(t101, t102);
-    const __m256 t104 = _mm256_sub_ps(t101, t102);
-    const __m256 t105 = _mm256_fmsub_ps(k3, t104, t100);
-    const __m256 t106 = _mm256_fmadd_ps(k3, t100, t104);
-    const __m256 t107 = _mm256_add_ps(t94, t106);
-    const __m256 t108 = _mm256_sub_ps(t94, t106);
-    const __m256 t109 = _mm256_add_ps(t93, t105);
-    const __m256 t110 = _mm256_sub_ps(t93, t105);
-    const __m256 t111 = _mm256_add_ps(t103, t99);
-    const __m256 t112 = _mm256_sub_ps(t103, t99);
-    const __m256 t113 = _mm256_sub_ps(t96, t112);
-    const __m256 t114 = _mm256_add_ps(t96, t112);
-    const __m256 t115 = _mm256_add_ps(t95, t111);
-    const __m256 t116 = _mm256_sub_ps(t95, t111);
-    const __m256 t117 = _mm256_fmadd_ps(k0, t81, t116);
-    const __m256 t118 = _mm256_fnmadd_ps(k0, t81, t116);
-    const __m256 t119 = _mm256_shuffle_ps(t118, t118, 0xb1);
-    const __m256 t120 = _mm256_shuffle_ps(t117, t117, 0xb1);
-    const __m256 t121 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t122 = _mm256_loadu_ps(p0 + 1280);
-    const __m256 t123 = _mm256_add_ps(t121, t122);
-    const __m256 t124 = _mm256_sub_ps(t121, t122);
-    const __m256 t125 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t126 = _mm256_loadu_ps(p0 + 1792);
-    const __m256 t127 = _mm256_add_ps(t125, t126);
-    const __m256 t128 = _mm256_sub_ps(t125, t126);
-    const __m256 t129 = _mm256_sub_ps(t124, t128);
-    const __m256 t130 = _mm256_add_ps(t124, t128);
-    const __m256 t131 = _mm256_add_ps(t123, t127);
-    const __m256 t132 = _mm256_sub_ps(t123, t127);
-    const __m256 t133 = _mm256_fmadd_ps(k0, t114, t132);
-    const __m256 t134 = _mm256_fnmadd_ps(k0, t114, t132);
-    const __m256 t135 = _mm256_fmadd_ps(k5, t77, t134);
-    const __m256 t136 = _mm256_fnmadd_ps(k5, t77, t134);
-    const __m256 t137 = _mm256_shuffle_ps(t136, t136, 0xb1);
-    const __m256 t138 = _mm256_shuffle_ps(t135, t135, 0xb1);
-    const __m256 t139 = _mm256_fmadd_ps(k5, t74, t133);
-    const __m256 t140 = _mm256_fnmadd_ps(k5, t74, t133);
-    const __m256 t141 = _mm256_shuffle_ps(t140, t140, 0xb1);
-    const __m256 t142 = _mm256_shuffle_ps(t139, t139, 0xb1);
-    const __m256 t143 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t144 = _mm256_loadu_ps(p0 + 1536);
-    const __m256 t145 = _mm256_add_ps(t143, t144);
-    const __m256 t146 = _mm256_sub_ps(t143, t144);
-    const __m256 t147 = _mm256_fmadd_ps(k0, t130, t146);
-    const __m256 t148 = _mm256_fnmadd_ps(k0, t130, t146);
-    const __m256 t149 = _mm256_fmadd_ps(k5, t110, t148);
-    const __m256 t150 = _mm256_fnmadd_ps(k5, t110, t148);
-    const __m256 t151 = _mm256_fmsub_ps(k6, t60, t150);
-    const __m256 t152 = _mm256_fnmsub_ps(k6, t60, t150);
-    const __m256 t153 = _mm256_shuffle_ps(t152, t152, 0xb1);
-    const __m256 t154 = _mm256_shuffle_ps(t151, t151, 0xb1);
-    const __m256 t155 = _mm256_fmsub_ps(k6, t63, t149);
-    const __m256 t156 = _mm256_fnmsub_ps(k6, t63, t149);
-    const __m256 t157 = _mm256_shuffle_ps(t156, t156, 0xb1);
-    const __m256 t158 = _mm256_shuffle_ps(t155, t155, 0xb1);
-    const __m256 t159 = _mm256_fmadd_ps(k5, t107, t147);
-    const __m256 t160 = _mm256_fnmadd_ps(k5, t107, t147);
-    const __m256 t161 = _mm256_fmadd_ps(k6, t69, t160);
-    const __m256 t162 = _mm256_fnmadd_ps(k6, t69, t160);
-    const __m256 t163 = _mm256_shuffle_ps(t162, t162, 0xb1);
-    const __m256 t164 = _mm256_shuffle_ps(t161, t161, 0xb1);
-    const __m256 t165 = _mm256_fmadd_ps(k6, t66, t159);
-    const __m256 t166 = _mm256_fnmadd_ps(k6, t66, t159);
-    const __m256 t167 = _mm256_shuffle_ps(t166, t166, 0xb1);
-    const __m256 t168 = _mm256_shuffle_ps(t165, t165, 0xb1);
-    const __m256 t169 = _mm256_loadu_ps(p0);
-    const __m256 t170 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t171 = _mm256_add_ps(t169, t170);
-    const __m256 t172 = _mm256_sub_ps(t169, t170);
-    const __m256 t173 = _mm256_fmadd_ps(k0, t129, t172);
-    const __m256 t174 = _mm256_fnmadd_ps(k0, t129, t172);
-    const __m256 t175 = _mm256_fnmadd_ps(k5, t108, t174);
-    const __m256 t176 = _mm256_fmadd_ps(k5, t108, t174);
-    const __m256 t177 = _mm256_fmadd_ps(k6, t62, t176);
-    const __m256 t178 = _mm256_fnmadd_ps(k6, t62, t176);
-    const __m256 t179 = _mm256_fnmadd_ps(k7, t153, t178);
-    const __m256 t180 = _mm256_fmadd_ps(k7, t153, t178);
-    const __m256 t181 = _mm256_fmadd_ps(k7, t154, t177);
-    const __m256 t182 = _mm256_fnmadd_ps(k7, t154, t177);
-    const __m256 t183 = _mm256_fnmadd_ps(k6, t61, t175);
-    const __m256 t184 = _mm256_fmadd_ps(k6, t61, t175);
-    const __m256 t185 = _mm256_fnmadd_ps(k7, t157, t184);
-    const __m256 t186 = _mm256_fmadd_ps(k7, t157, t184);
-    const __m256 t187 = _mm256_fmadd_ps(k7, t158, t183);
-    const __m256 t188 = _mm256_fnmadd_ps(k7, t158, t183);
-    const __m256 t189 = _mm256_fmadd_ps(k5, t109, t173);
-    const __m256 t190 = _mm256_fnmadd_ps(k5, t109, t173);
-    const __m256 t191 = _mm256_fnmadd_ps(k6, t67, t190);
-    const __m256 t192 = _mm256_fmadd_ps(k6, t67, t190);
-    const __m256 t193 = _mm256_fnmadd_ps(k7, t163, t192);
-    const __m256 t194 = _mm256_fmadd_ps(k7, t163, t192);
-    const __m256 t195 = _mm256_fmadd_ps(k7, t164, t191);
-    const __m256 t196 = _mm256_fnmadd_ps(k7, t164, t191);
-    const __m256 t197 = _mm256_fmadd_ps(k6, t68, t189);
-    const __m256 t198 = _mm256_fnmadd_ps(k6, t68, t189);
-    const __m256 t199 = _mm256_fnmadd_ps(k7, t167, t198);
-    const __m256 t200 = _mm256_fmadd_ps(k7, t167, t198);
-    const __m256 t201 = _mm256_fmadd_ps(k7, t168, t197);
-    const __m256 t202 = _mm256_fnmadd_ps(k7, t168, t197);
-    const __m256 t203 = _mm256_add_ps(t171, t145);
-    const __m256 t204 = _mm256_sub_ps(t171, t145);
-    const __m256 t205 = _mm256_fmadd_ps(k0, t113, t204);
-    const __m256 t206 = _mm256_fnmadd_ps(k0, t113, t204);
-    const __m256 t207 = _mm256_fnmadd_ps(k5, t75, t206);
-    const __m256 t208 = _mm256_fmadd_ps(k5, t75, t206);
-    const __m256 t209 = _mm256_fnmadd_ps(k7, t137, t208);
-    const __m256 t210 = _mm256_fmadd_ps(k7, t137, t208);
-    const __m256 t211 = _mm256_shuffle_ps(t210, t186, 0x44);
-    const __m256 t212 = _mm256_shuffle_ps(t210, t186, 0xee);
-    const __m256 t213 = _mm256_shuffle_ps(t209, t193, 0x44);
-    const __m256 t214 = _mm256_shuffle_ps(t209, t193, 0xee);
-    const __m256 t215 = _mm256_fmadd_ps(k7, t138, t207);
-    const __m256 t216 = _mm256_fnmadd_ps(k7, t138, t207);
-    const __m256 t217 = _mm256_shuffle_ps(t216, t196, 0x44);
-    const __m256 t218 = _mm256_shuffle_ps(t216, t196, 0xee);
-    const __m256 t219 = _mm256_shuffle_ps(t215, t187, 0x44);
-    const __m256 t220 = _mm256_shuffle_ps(t215, t187, 0xee);
-    const __m256 t221 = _mm256_fmadd_ps(k5, t76, t205);
-    const __m256 t222 = _mm256_fnmadd_ps(k5, t76, t205);
-    const __m256 t223 = _mm256_fnmadd_ps(k7, t141, t222);
-    const __m256 t224 = _mm256_fmadd_ps(k7, t141, t222);
-    const __m256 t225 = _mm256_shuffle_ps(t224, t180, 0x44);
-    const __m256 t226 = _mm256_shuffle_ps(t224, t180, 0xee);
-    const __m256 t227 = _mm256_shuffle_ps(t223, t199, 0x44);
-    const __m256 t228 = _mm256_shuffle_ps(t223, t199, 0xee);
-    const __m256 t229 = _mm256_fmadd_ps(k7, t142, t221);
-    const __m256 t230 = _mm256_fnmadd_ps(k7, t142, t221);
-    const __m256 t231 = _mm256_shuffle_ps(t230, t202, 0x44);
-    const __m256 t232 = _mm256_shuffle_ps(t230, t202, 0xee);
-    const __m256 t233 = _mm256_shuffle_ps(t229, t181, 0x44);
-    const __m256 t234 = _mm256_shuffle_ps(t229, t181, 0xee);
-    const __m256 t235 = _mm256_add_ps(t203, t131);
-    const __m256 t236 = _mm256_sub_ps(t203, t131);
-    const __m256 t237 = _mm256_fmadd_ps(k0, t80, t236);
-    const __m256 t238 = _mm256_fnmadd_ps(k0, t80, t236);
-    const __m256 t239 = _mm256_fnmadd_ps(k7, t119, t238);
-    const __m256 t240 = _mm256_fmadd_ps(k7, t119, t238);
-    const __m256 t241 = _mm256_shuffle_ps(t240, t188, 0x44);
-    const __m256 t242 = _mm256_shuffle_ps(t240, t188, 0xee);
-    const __m256 t243 = _mm256_permute2f128_ps(t242, t218, 0x20);
-    const __m256 t244 = _mm256_permute2f128_ps(t242, t218, 0x31);
-    _mm256_storeu_ps(p1 + 232, t244);
-    _mm256_storeu_ps(p1 + 104, t243);
-    const __m256 t245 = _mm256_permute2f128_ps(t241, t217, 0x20);
-    const __m256 t246 = _mm256_permute2f128_ps(t241, t217, 0x31);
-    _mm256_storeu_ps(p1 + 168, t246);
-    _mm256_storeu_ps(p1 + 40, t245);
-    const __m256 t247 = _mm256_shuffle_ps(t239, t179, 0x44);
-    const __m256 t248 = _mm256_shuffle_ps(t239, t179, 0xee);
-    const __m256 t249 = _mm256_permute2f128_ps(t248, t228, 0x20);
-    const __m256 t250 = _mm256_permute2f128_ps(t248, t228, 0x31);
-    _mm256_storeu_ps(p1 + 216, t250);
-    _mm256_storeu_ps(p1 + 88, t249);
-    const __m256 t251 = _mm256_permute2f128_ps(t247, t227, 0x20);
-    const __m256 t252 = _mm256_permute2f128_ps(t247, t227, 0x31);
-    _mm256_storeu_ps(p1 + 152, t252);
-    _mm256_storeu_ps(p1 + 24, t251);
-    const __m256 t253 = _mm256_fmadd_ps(k7, t120, t237);
-    const __m256 t254 = _mm256_fnmadd_ps(k7, t120, t237);
-    const __m256 t255 = _mm256_shuffle_ps(t254, t182, 0x44);
-    const __m256 t256 = _mm256_shuffle_ps(t254, t182, 0xee);
-    const __m256 t257 = _mm256_permute2f128_ps(t256, t232, 0x20);
-    const __m256 t258 = _mm256_permute2f128_ps(t256, t232, 0x31);
-    _mm256_storeu_ps(p1 + 248, t258);
-    _mm256_storeu_ps(p1 + 120, t257);
-    const __m256 t259 = _mm256_permute2f128_ps(t255, t231, 0x20);
-    const __m256 t260 = _mm256_permute2f128_ps(t255, t231, 0x31);
-    _mm256_storeu_ps(p1 + 184, t260);
-    _mm256_storeu_ps(p1 + 56, t259);
-    const __m256 t261 = _mm256_shuffle_ps(t253, t185, 0x44);
-    const __m256 t262 = _mm256_shuffle_ps(t253, t185, 0xee);
-    const __m256 t263 = _mm256_permute2f128_ps(t262, t214, 0x20);
-    const __m256 t264 = _mm256_permute2f128_ps(t262, t214, 0x31);
-    _mm256_storeu_ps(p1 + 200, t264);
-    _mm256_storeu_ps(p1 + 72, t263);
-    const __m256 t265 = _mm256_permute2f128_ps(t261, t213, 0x20);
-    const __m256 t266 = _mm256_permute2f128_ps(t261, t213, 0x31);
-    _mm256_storeu_ps(p1 + 136, t266);
-    _mm256_storeu_ps(p1 + 8, t265);
-    const __m256 t267 = _mm256_add_ps(t235, t115);
-    const __m256 t268 = _mm256_sub_ps(t235, t115);
-    const __m256 t269 = _mm256_fmadd_ps(k7, t84, t268);
-    const __m256 t270 = _mm256_fnmadd_ps(k7, t84, t268);
-    const __m256 t271 = _mm256_shuffle_ps(t270, t194, 0x44);
-    const __m256 t272 = _mm256_shuffle_ps(t270, t194, 0xee);
-    const __m256 t273 = _mm256_permute2f128_ps(t272, t212, 0x20);
-    const __m256 t274 = _mm256_permute2f128_ps(t272, t212, 0x31);
-    _mm256_storeu_ps(p1 + 240, t274);
-    _mm256_storeu_ps(p1 + 112, t273);
-    const __m256 t275 = _mm256_permute2f128_ps(t271, t211, 0x20);
-    const __m256 t276 = _mm256_permute2f128_ps(t271, t211, 0x31);
-    _mm256_storeu_ps(p1 + 176, t276);
-    _mm256_storeu_ps(p1 + 48, t275);
-    const __m256 t277 = _mm256_shuffle_ps(t269, t195, 0x44);
-    const __m256 t278 = _mm256_shuffle_ps(t269, t195, 0xee);
-    const __m256 t279 = _mm256_permute2f128_ps(t278, t220, 0x20);
-    const __m256 t280 = _mm256_permute2f128_ps(t278, t220, 0x31);
-    _mm256_storeu_ps(p1 + 208, t280);
-    _mm256_storeu_ps(p1 + 80, t279);
-    const __m256 t281 = _mm256_permute2f128_ps(t277, t219, 0x20);
-    const __m256 t282 = _mm256_permute2f128_ps(t277, t219, 0x31);
-    _mm256_storeu_ps(p1 + 144, t282);
-    _mm256_storeu_ps(p1 + 16, t281);
-    const __m256 t283 = _mm256_add_ps(t267, t82);
-    const __m256 t284 = _mm256_sub_ps(t267, t82);
-    const __m256 t285 = _mm256_shuffle_ps(t284, t200, 0x44);
-    const __m256 t286 = _mm256_shuffle_ps(t284, t200, 0xee);
-    const __m256 t287 = _mm256_permute2f128_ps(t286, t226, 0x20);
-    const __m256 t288 = _mm256_permute2f128_ps(t286, t226, 0x31);
-    _mm256_storeu_ps(p1 + 224, t288);
-    _mm256_storeu_ps(p1 + 96, t287);
-    const __m256 t289 = _mm256_permute2f128_ps(t285, t225, 0x20);
-    const __m256 t290 = _mm256_permute2f128_ps(t285, t225, 0x31);
-    _mm256_storeu_ps(p1 + 160, t290);
-    _mm256_storeu_ps(p1 + 32, t289);
-    const __m256 t291 = _mm256_shuffle_ps(t283, t201, 0x44);
-    const __m256 t292 = _mm256_shuffle_ps(t283, t201, 0xee);
-    const __m256 t293 = _mm256_permute2f128_ps(t292, t234, 0x20);
-    const __m256 t294 = _mm256_permute2f128_ps(t292, t234, 0x31);
-    _mm256_storeu_ps(p1 + 192, t294);
-    _mm256_storeu_ps(p1 + 64, t293);
-    const __m256 t295 = _mm256_permute2f128_ps(t291, t233, 0x20);
-    const __m256 t296 = _mm256_permute2f128_ps(t291, t233, 0x31);
-    _mm256_storeu_ps(p1 + 128, t296);
-    _mm256_storeu_ps(p1, t295);
+    float *p1 = y + (8*i0);
+    const __m256 t0 = _mm256_loadu_ps(p0);
+    const __m256 t1 = _mm256_loadu_ps(p0 + 512);
+    const __m256 t2 = _mm256_loadu_ps(p0 + 1024);
+    const __m256 t3 = _mm256_loadu_ps(p0 + 1536);
+    const __m256 t4 = _mm256_sub_ps(t1, t3);
+    const __m256 t5 = _mm256_add_ps(t1, t3);
+    const __m256 t6 = _mm256_shuffle_ps(t4, t4, 0xb1);
+    const __m256 t7 = _mm256_sub_ps(t0, t2);
+    const __m256 t8 = _mm256_add_ps(t0, t2);
+    const __m256 t9 = _mm256_add_ps(t8, t5);
+    const __m256 t10 = _mm256_sub_ps(t8, t5);
+    const __m256 t11 = _mm256_fmadd_ps(k0, t6, t7);
+    const __m256 t12 = _mm256_fnmadd_ps(k0, t6, t7);
+    const __m256 t13 = _mm256_shuffle_ps(t11, t11, 0xb1);
+    const __m256 t14 = _mm256_loadu_ps(w + 8);
+    const __m256 t15 = _mm256_mul_ps(t14, t13);
+    const __m256 t16 = _mm256_loadu_ps(w);
+    const __m256 t17 = _mm256_fmadd_ps(t16, t11, t15);
+    const __m256 t18 = _mm256_shuffle_ps(t9, t17, 0x44);
+    const __m256 t19 = _mm256_shuffle_ps(t9, t17, 0xee);
+    const __m256 t20 = _mm256_shuffle_ps(t12, t12, 0xb1);
+    const __m256 t21 = _mm256_loadu_ps(w + 40);
+    const __m256 t22 = _mm256_mul_ps(t21, t20);
+    const __m256 t23 = _mm256_loadu_ps(w + 32);
+    const __m256 t24 = _mm256_fmadd_ps(t23, t12, t22);
+    const __m256 t25 = _mm256_shuffle_ps(t10, t10, 0xb1);
+    const __m256 t26 = _mm256_loadu_ps(w + 24);
+    const __m256 t27 = _mm256_mul_ps(t26, t25);
+    const __m256 t28 = _mm256_loadu_ps(w + 16);
+    const __m256 t29 = _mm256_fmadd_ps(t28, t10, t27);
+    const __m256 t30 = _mm256_shuffle_ps(t29, t24, 0x44);
+    const __m256 t31 = _mm256_shuffle_ps(t29, t24, 0xee);
+    const __m256 t32 = _mm256_permute2f128_ps(t19, t31, 0x20);
+    const __m256 t33 = _mm256_permute2f128_ps(t19, t31, 0x31);
+    _mm256_storeu_ps(p1 + 24, t33);
+    _mm256_storeu_ps(p1 + 8, t32);
+    const __m256 t34 = _mm256_permute2f128_ps(t18, t30, 0x20);
+    const __m256 t35 = _mm256_permute2f128_ps(t18, t30, 0x31);
+    _mm256_storeu_ps(p1 + 16, t35);
+    _mm256_storeu_ps(p1, t34);
   }
 }
 
-/* IDFT(32) (x) I(32), with the diagonals next to it */
+/* IDFT(16) (x) I(64) */
 VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_stage1(float *y, const float *scales) {
+static void vfft_idft_1024_f32_avx2_stage1(float *y) {
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
-  const __m256 k3 = _mm256_set1_ps(0.6681786f);
-  const __m256 k4 = _mm256_set1_ps(0.19891237f);
-  const __m256 k5 = _mm256_set1_ps(0.84775907f);
-  const __m256 k6 = _mm256_set1_ps(0.98078525f);
-  const __m256 k7 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+  const __m256 k3 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
     const ptrdiff_t i0 = 4*n0;
-    const float *w = scales + 248*n0;
     float *p0 = y + (2*i0);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t1 = _mm256_shuffle_ps(t0, t0, 0xb1);
-    const __m256 t2 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 121));
-    const __m256 t3 = _mm256_mul_ps(t2, t1);
-    const __m256 t4 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 120));
-    const __m256 t5 = _mm256_fmaddsub_ps(t4, t0, t3);
-    const __m256 t6 = _mm256_loadu_ps(p0);
-    const __m256 t7 = _mm256_add_ps(t6, t5);
-    const __m256 t8 = _mm256_sub_ps(t6, t5);
-    const __m256 t9 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t10 = _mm256_shuffle_ps(t9, t9, 0xb1);
-    const __m256 t11 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 57));
-    const __m256 t12 = _mm256_mul_ps(t11, t10);
-    const __m256 t13 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 56));
-    const __m256 t14 = _mm256_fmaddsub_ps(t13, t9, t12);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 1536);
-    const __m256 t16 = _mm256_shuffle_ps(t15, t15, 0xb1);
-    const __m256 t17 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 185));
-    const __m256 t18 = _mm256_mul_ps(t17, t16);
-    const __m256 t19 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 184));
-    const __m256 t20 = _mm256_fmaddsub_ps(t19, t15, t18);
-    const __m256 t21 = _mm256_add_ps(t14, t20);
-    const __m256 t22 = _mm256_sub_ps(t14, t20);
-    const __m256 t23 = _mm256_add_ps(t7, t21);
-    const __m256 t24 = _mm256_sub_ps(t7, t21);
-    const __m256 t25 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t26 = _mm256_shuffle_ps(t25, t25, 0xb1);
-    const __m256 t27 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 25));
-    const __m256 t28 = _mm256_mul_ps(t27, t26);
-    const __m256 t29 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 24));
-    const __m256 t30 = _mm256_fmaddsub_ps(t29, t25, t28);
-    const __m256 t31 = _mm256_loadu_ps(p0 + 1280);
-    const __m256 t32 = _mm256_shuffle_ps(t31, t31, 0xb1);
-    const __m256 t33 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 153));
-    const __m256 t34 = _mm256_mul_ps(t33, t32);
-    const __m256 t35 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 152));
-    const __m256 t36 = _mm256_fmaddsub_ps(t35, t31, t34);
-    const __m256 t37 = _mm256_add_ps(t30, t36);
-    const __m256 t38 = _mm256_sub_ps(t30, t36);
-    const __m256 t39 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t40 = _mm256_shuffle_ps(t39, t39, 0xb1);
-    const __m256 t41 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 89));
-    const __m256 t42 = _mm256_mul_ps(t41, t40);
-    const __m256 t43 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 88));
-    const __m256 t44 = _mm256_fmaddsub_ps(t43, t39, t42);
-    const __m256 t45 = _mm256_loadu_ps(p0 + 1792);
-    const __m256 t46 = _mm256_shuffle_ps(t45, t45, 0xb1);
-    const __m256 t47 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 217));
-    const __m256 t48 = _mm256_mul_ps(t47, t46);
-    const __m256 t49 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 216));
-    const __m256 t50 = _mm256_fmaddsub_ps(t49, t45, t48);
-    const __m256 t51 = _mm256_add_ps(t44, t50);
-    const __m256 t52 = _mm256_sub_ps(t44, t50);
-    const __m256 t53 = _mm256_sub_ps(t38, t52);
-    const __m256 t54 = _mm256_add_ps(t38, t52);
-    const __m256 t55 = _mm256_fmadd_ps(k0, t54, t22);
-    const __m256 t56 = _mm256_fnmadd_ps(k0, t54, t22);
-    const __m256 t57 = _mm256_fmadd_ps(k0, t53, t8);
-    const __m256 t58 = _mm256_fnmadd_ps(k0, t53, t8);
-    const __m256 t59 = _mm256_add_ps(t37, t51);
-    const __m256 t60 = _mm256_sub_ps(t37, t51);
-    const __m256 t61 = _mm256_add_ps(t23, t59);
-    const __m256 t62 = _mm256_sub_ps(t23, t59);
-    const __m256 t63 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t64 = _mm256_shuffle_ps(t63, t63, 0xb1);
-    const __m256 t65 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 9));
-    const __m256 t66 = _mm256_mul_ps(t65, t64);
-    const __m256 t67 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 8));
-    const __m256 t68 = _mm256_fmaddsub_ps(t67, t63, t66);
-    const __m256 t69 = _mm256_loadu_ps(p0 + 1152);
-    const __m256 t70 = _mm256_shuffle_ps(t69, t69, 0xb1);
-    const __m256 t71 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 137));
-    const __m256 t72 = _mm256_mul_ps(t71, t70);
-    const __m256 t73 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 136));
-    const __m256 t74 = _mm256_fmaddsub_ps(t73, t69, t72);
-    const __m256 t75 = _mm256_add_ps(t68, t74);
-    const __m256 t76 = _mm256_sub_ps(t68, t74);
-    const __m256 t77 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t78 = _mm256_shuffle_ps(t77, t77, 0xb1);
-    const __m256 t79 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 73));
-    const __m256 t80 = _mm256_mul_ps(t79, t78);
-    const __m256 t81 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 72));
-    const __m256 t82 = _mm256_fmaddsub_ps(t81, t77, t80);
-    const __m256 t83 = _mm256_loadu_ps(p0 + 1664);
-    const __m256 t84 = _mm256_shuffle_ps(t83, t83, 0xb1);
-    const __m256 t85 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 201));
-    const __m256 t86 = _mm256_mul_ps(t85, t84);
-    const __m256 t87 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 200));
-    const __m256 t88 = _mm256_fmaddsub_ps(t87, t83, t86);
-    const __m256 t89 = _mm256_add_ps(t82, t88);
-    const __m256 t90 = _mm256_sub_ps(t82, t88);
-    const __m256 t91 = _mm256_fnmadd_ps(k1, t90, t76);
-    const __m256 t92 = _mm256_fmadd_ps(k1, t76, t90);
-    const __m256 t93 = _mm256_add_ps(t75, t89);
-    const __m256 t94 = _mm256_sub_ps(t75, t89);
-    const __m256 t95 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t96 = _mm256_shuffle_ps(t95, t95, 0xb1);
-    const __m256 t97 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 41));
-    const __m256 t98 = _mm256_mul_ps(t97, t96);
-    const __m256 t99 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 40));
-    const __m256 t100 = _mm256_fmaddsub_ps(t99, t95, t98);
-    const __m256 t101 = _mm256_loadu_ps(p0 + 1408);
-    const __m256 t102 = _mm256_shuffle_ps(t101, t101, 0xb1);
-    const __m256 t103 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 169));
-    const __m256 t104 = _mm256_mul_ps(t103, t102);
-    const __m256 t105 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 168));
-    const __m256 t106 = _mm256_fmaddsub_ps(t105, t101, t104);
-    const __m256 t107 = _mm256_add_ps(t100, t106);
-    const __m256 t108 = _mm256_sub_ps(t100, t106);
-    const __m256 t109 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t110 = _mm256_shuffle_ps(t109, t109, 0xb1);
-    const __m256 t111 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 105));
-    const __m256 t112 = _mm256_mul_ps(t111, t110);
-    const __m256 t113 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 104));
-    const __m256 t114 = _mm256_fmaddsub_ps(t113, t109, t112);
-    const __m256 t115 = _mm256_loadu_ps(p0 + 1920);
-    const __m256 t116 = _mm256_shuffle_ps(t115, t115, 0xb1);
-    const __m256 t117 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 233));
-    const __m256 t118 = _mm256_mul_ps(t117, t116);
-    const __m256 t119 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 232));
-    const __m256 t120 = _mm256_fmaddsub_ps(t119, t115, t118);
-    const __m256 t121 = _mm256_add_ps(t114, t120);
-    const __m256 t122 = _mm256_sub_ps(t114, t120);
-    const __m256 t123 = _mm256_fmsub_ps(k1, t108, t122);
-    const __m256 t124 = _mm256_fmadd_ps(k1, t122, t108);
-    const __m256 t125 = _mm256_add_ps(t92, t124);
-    const __m256 t126 = _mm256_sub_ps(t92, t124);
-    const __m256 t127 = _mm256_fnmadd_ps(k2, t126, t58);
-    const __m256 t128 = _mm256_fmadd_ps(k2, t126, t58);
-    const __m256 t129 = _mm256_fmadd_ps(k2, t125, t55);
-    const __m256 t130 = _mm256_fnmadd_ps(k2, t125, t55);
-    const __m256 t131 = _mm256_add_ps(t91, t123);
-    const __m256 t132 = _mm256_sub_ps(t91, t123);
-    const __m256 t133 = _mm256_fmadd_ps(k2, t132, t56);
-    const __m256 t134 = _mm256_fnmadd_ps(k2, t132, t56);
-    const __m256 t135 = _mm256_fmadd_ps(k2, t131, t57);
-    const __m256 t136 = _mm256_fnmadd_ps(k2, t131, t57);
-    const __m256 t137 = _mm256_add_ps(t107, t121);
-    const __m256 t138 = _mm256_sub_ps(t107, t121);
-    const __m256 t139 = _mm256_sub_ps(t94, t138);
-    const __m256 t140 = _mm256_add_ps(t94, t138);
-    const __m256 t141 = _mm256_fmadd_ps(k0, t140, t60);
-    const __m256 t142 = _mm256_fnmadd_ps(k0, t140, t60);
-    const __m256 t143 = _mm256_fmadd_ps(k0, t139, t24);
-    const __m256 t144 = _mm256_fnmadd_ps(k0, t139, t24);
-    const __m256 t145 = _mm256_add_ps(t93, t137);
-    const __m256 t146 = _mm256_sub_ps(t93, t137);
-    const __m256 t147 = _mm256_add_ps(t61, t145);
-    const __m256 t148 = _mm256_sub_ps(t61, t145);
-    const __m256 t149 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t150 = _mm256_shuffle_ps(t149, t149, 0xb1);
-    const __m256 t151 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 1));
-    const __m256 t152 = _mm256_mul_ps(t151, t150);
-    const __m256 t153 = _mm256_moveldup_ps(_mm256_loadu_ps(w));
-    const __m256 t154 = _mm256_fmaddsub_ps(t153, t149, t152);
-    const __m256 t155 = _mm256_loadu_ps(p0 + 1088);
-    const __m256 t156 = _mm256_shuffle_ps(t155, t155, 0xb1);
-    const __m256 t157 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 129));
-    const __m256 t158 = _mm256_mul_ps(t157, t156);
-    const __m256 t159 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 128));
-    const __m256 t160 = _mm256_fmaddsub_ps(t159, t155, t158);
-    const __m256 t161 = _mm256_add_ps(t154, t160);
-    const __m256 t162 = _mm256_sub_ps(t154, t160);
-    const __m256 t163 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t164 = _mm256_shuffle_ps(t163, t163, 0xb1);
-    const __m256 t165 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 65));
-    const __m256 t166 = _mm256_mul_ps(t165, t164);
-    const __m256 t167 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 64));
-    const __m256 t168 = _mm256_fmaddsub_ps(t167, t163, t166);
-    const __m256 t169 = _mm256_loadu_ps(p0 + 1600);
-    const __m256 t170 = _mm256_shuffle_ps(t169, t169, 0xb1);
-    const __m256 t171 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 193));
-    const __m256 t172 = _mm256_mul_ps(t171, t170);
-    const __m256 t173 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 192));
-    const __m256 t174 = _mm256_fmaddsub_ps(t173, t169, t172);
-    const __m256 t175 = _mm256_add_ps(t168, t174);
-    const __m256 t176 = _mm256_sub_ps(t168, t174);
-    const __m256 t177 = _mm256_add_ps(t161, t175);
-    const __m256 t178 = _mm256_sub_ps(t161, t175);
-    const __m256 t179 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t180 = _mm256_shuffle_ps(t179, t179, 0xb1);
-    const __m256 t181 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 33));
-    const __m256 t182 = _mm256_mul_ps(t181, t180);
-    const __m256 t183 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 32));
-    const __m256 t184 = _mm256_fmaddsub_ps(t183, t179, t182);
-    const __m256 t185 = _mm256_loadu_ps(p0 + 1344);
-    const __m256 t186 = _mm256_shuffle_ps(t185, t185, 0xb1);
-    const __m256 t187 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 161));
-    const __m256 t188 = _mm256_mul_ps(t187, t186);
-    const __m256 t189 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 160));
-    const __m256 t190 = _mm256_fmaddsub_ps(t189, t185, t188);
-    const __m256 t191 = _mm256_add_ps(t184, t190);
-    const __m256 t192 = _mm256_sub_ps(t184, t190);
-    const __m256 t193 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t194 = _mm256_shuffle_ps(t193, t193, 0xb1);
-    const __m256 t195 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 97));
-    const __m256 t196 = _mm256_mul_ps(t195, t194);
-    const __m256 t197 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 96));
-    const __m256 t198 = _mm256_fmaddsub_ps(t197, t193, t196);
-    const __m256 t199 = _mm256_loadu_ps(p0 + 1856);
-    const __m256 t200 = _mm256_shuffle_ps(t199, t199, 0xb1);
-    const __m256 t201 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 225));
-    const __m256 t202 = _mm256_mul_ps(t201, t200);
-    const __m256 t203 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 224));
-    const __m256 t204 = _mm256_fmaddsub_ps(t203, t199, t202);
-    const __m256 t205 = _mm256_add_ps(t198, t204);
-    const __m256 t206 = _mm256_sub_ps(t198, t204);
-    const __m256 t207 = _mm256_sub_ps(t192, t206);
-    const __m256 t208 = _mm256_add_ps(t192, t206);
-    const __m256 t209 = _mm256_fmadd_ps(k0, t208, t176);
-    const __m256 t210 = _mm256_fnmadd_ps(k0, t208, t176);
-    const __m256 t211 = _mm256_fmadd_ps(k0, t207, t162);
-    const __m256 t212 = _mm256_fnmadd_ps(k0, t207, t162);
-    const __m256 t213 = _mm256_fmadd_ps(k3, t210, t212);
-    const __m256 t214 = _mm256_fmsub_ps(k3, t212, t210);
-    const __m256 t215 = _mm256_fnmadd_ps(k4, t209, t211);
-    const __m256 t216 = _mm256_fmadd_ps(k4, t211, t209);
-    const __m256 t217 = _mm256_add_ps(t191, t205);
-    const __m256 t218 = _mm256_sub_ps(t191, t205);
-    const __m256 t219 = _mm256_fnmadd_ps(k1, t218, t178);
-    const __m256 t220 = _mm256_fmadd_ps(k1, t178, t218);
-    const __m256 t221 = _mm256_add_ps(t177, t217);
-    const __m256 t222 = _mm256_sub_ps(t177, t217);
-    const __m256 t223 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t224 = _mm256_shuffle_ps(t223, t223, 0xb1);
-    const __m256 t225 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 17));
-    const __m256 t226 = _mm256_mul_ps(t225, t224);
-    const __m256 t227 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 16));
-    const __m256 t228 = _mm256_fmaddsub_ps(t227, t223, t226);
-    const __m256 t229 = _mm256_loadu_ps(p0 + 1216);
-    const __m256 t230 = _mm256_shuffle_ps(t229, t229, 0xb1);
-    const __m256 t231 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 145));
-    const __m256 t232 = _mm256_mul_ps(t231, t230);
-    const __m256 t233 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 144));
-    const __m256 t234 = _mm256_fmaddsub_ps(t233, t229, t232);
-    const __m256 t235 = _mm256_add_ps(t228, t234);
-    const __m256 t236 = _mm256_sub_ps(t228, t234);
-    const __m256 t237 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t238 = _mm256_shuffle_ps(t237, t237, 0xb1);
-    const __m256 t239 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 81));
-    const __m256 t240 = _mm256_mul_ps(t239, t238);
-    const __m256 t241 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 80));
-    const __m256 t242 = _mm256_fmaddsub_ps(t241, t237, t240);
-    const __m256 t243 = _mm256_loadu_ps(p0 + 1728);
-    const __m256 t244 = _mm256_shuffle_ps(t243, t243, 0xb1);
-    const __m256 t245 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 209));
-    const __m256 t246 = _mm256_mul_ps(t245, t244);
-    const __m256 t247 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 208));
-    const __m256 t248 = _mm256_fmaddsub_ps(t247, t243, t246);
-    const __m256 t249 = _mm256_add_ps(t242, t248);
-    const __m256 t250 = _mm256_sub_ps(t242, t248);
-    const __m256 t251 = _mm256_add_ps(t235, t249);
-    const __m256 t252 = _mm256_sub_ps(t235, t249);
-    const __m256 t253 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t254 = _mm256_shuffle_ps(t253, t253, 0xb1);
-    const __m256 t255 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 49));
-    const __m256 t256 = _mm256_mul_ps(t255, t254);
-    const __m256 t257 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 48));
-    const __m256 t258 = _mm256_fmaddsub_ps(t257, t253, t256);
-    const __m256 t259 = _mm256_loadu_ps(p0 + 1472);
-    const __m256 t260 = _mm256_shuffle_ps(t259, t259, 0xb1);
-    const __m256 t261 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 177));
-    const __m256 t262 = _mm256_mul_ps(t261, t260);
-    const __m256 t263 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 176));
-    const __m256 t264 = _mm256_fmaddsub_ps(t263, t259, t262);
-    const __m256 t265 = _mm256_add_ps(t258, t264);
-    const __m256 t266 = _mm256_sub_ps(t258, t264);
-    const __m256 t267 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t268 = _mm256_shuffle_ps(t267, t267, 0xb1);
-    const __m256 t269 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 113));
-    const __m256 t270 = _mm256_mul_ps(t269, t268);
-    const __m256 t271 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 112));
-    const __m256 t272 = _mm256_fmaddsub_ps(t271, t267, t270);
-    const __m256 t273 = _mm256_loadu_ps(p0 + 1984);
-    const __m256 t274 = _mm256_shuffle_ps(t273, t273, 0xb1);
-    const __m256 t275 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 241));
-    const __m256 t276 = _mm256_mul_ps(t275, t274);
-    const __m256 t277 = _mm256_moveldup_ps(_mm256_loadu_ps(w + 240));
-    const __m256 t278 = _mm256_fmaddsub_ps(t277, t273, t276);
-    const __m256 t279 = _mm256_add_ps(t272, t278);
-    const __m256 t280 = _mm256_sub_ps(t272, t278);
-    const __m256 t281 = _mm256_sub_ps(t266, t280);
-    const __m256 t282 = _mm256_add_ps(t266, t280);
-    const __m256 t283 = _mm256_fmadd_ps(k0, t282, t250);
-    const __m256 t284 = _mm256_fnmadd_ps(k0, t282, t250);
-    const __m256 t285 = _mm256_fmadd_ps(k0, t281, t236);
-    const __m256 t286 = _mm256_fnmadd_ps(k0, t281, t236);
-    const __m256 t287 = _mm256_fnmadd_ps(k4, t286, t284);
-    const __m256 t288 = _mm256_fmadd_ps(k4, t284, t286);
-    const __m256 t289 = _mm256_fmadd_ps(k5, t214, t288);
-    const __m256 t290 = _mm256_fmsub_ps(k5, t214, t288);
-    const __m256 t291 = _mm256_fnmadd_ps(k6, t290, t127);
-    const __m256 t292 = _mm256_fmadd_ps(k6, t290, t127);
-    const __m256 t293 = _mm256_fmsub_ps(k6, t289, t134);
-    const __m256 t294 = _mm256_fnmsub_ps(k6, t289, t134);
-    const __m256 t295 = _mm256_shuffle_ps(t294, t294, 0xb1);
-    const __m256 t296 = _mm256_shuffle_ps(t293, t293, 0xb1);
-    const __m256 t297 = _mm256_fmadd_ps(k5, t213, t287);
-    const __m256 t298 = _mm256_fmsub_ps(k5, t213, t287);
-    const __m256 t299 = _mm256_fmsub_ps(k6, t298, t133);
-    const __m256 t300 = _mm256_fnmsub_ps(k6, t298, t133);
-    const __m256 t301 = _mm256_shuffle_ps(t300, t300, 0xb1);
-    const __m256 t302 = _mm256_fnmadd_ps(k7, t301, t292);
-    const __m256 t303 = _mm256_fmadd_ps(k7, t301, t292);
-    _mm256_storeu_ps(p0 + 1728, t303);
-    _mm256_storeu_ps(p0 + 320, t302);
-    const __m256 t304 = _mm256_shuffle_ps(t299, t299, 0xb1);
-    const __m256 t305 = _mm256_fmadd_ps(k7, t304, t291);
-    const __m256 t306 = _mm256_fnmadd_ps(k7, t304, t291);
-    _mm256_storeu_ps(p0 + 1344, t306);
-    _mm256_storeu_ps(p0 + 704, t305);
-    const __m256 t307 = _mm256_fmadd_ps(k6, t297, t128);
-    const __m256 t308 = _mm256_fnmadd_ps(k6, t297, t128);
-    const __m256 t309 = _mm256_fnmadd_ps(k7, t295, t308);
-    const __m256 t310 = _mm256_fmadd_ps(k7, t295, t308);
-    _mm256_storeu_ps(p0 + 1216, t310);
-    _mm256_storeu_ps(p0 + 832, t309);
-    const __m256 t311 = _mm256_fmadd_ps(k7, t296, t307);
-    const __m256 t312 = _mm256_fnmadd_ps(k7, t296, t307);
-    _mm256_storeu_ps(p0 + 1856, t312);
-    _mm256_storeu_ps(p0 + 192, t311);
-    const __m256 t313 = _mm256_fnmadd_ps(k3, t283, t285);
-    const __m256 t314 = _mm256_fmadd_ps(k3, t285, t283);
-    const __m256 t315 = _mm256_fmadd_ps(k5, t314, t216);
-    const __m256 t316 = _mm256_fnmadd_ps(k5, t314, t216);
-    const __m256 t317 = _mm256_fnmadd_ps(k6, t316, t136);
-    const __m256 t318 = _mm256_fmadd_ps(k6, t316, t136);
-    const __m256 t319 = _mm256_fmadd_ps(k6, t315, t129);
-    const __m256 t320 = _mm256_fnmadd_ps(k6, t315, t129);
-    const __m256 t321 = _mm256_shuffle_ps(t320, t320, 0xb1);
-    const __m256 t322 = _mm256_shuffle_ps(t319, t319, 0xb1);
-    const __m256 t323 = _mm256_fmadd_ps(k5, t313, t215);
-    const __m256 t324 = _mm256_fnmadd_ps(k5, t313, t215);
-    const __m256 t325 = _mm256_fmadd_ps(k6, t324, t130);
-    const __m256 t326 = _mm256_fnmadd_ps(k6, t324, t130);
-    const __m256 t327 = _mm256_shuffle_ps(t326, t326, 0xb1);
-    const __m256 t328 = _mm256_fnmadd_ps(k7, t327, t318);
-    const __m256 t329 = _mm256_fmadd_ps(k7, t327, t318);
-    _mm256_storeu_ps(p0 + 1600, t329);
-    _mm256_storeu_ps(p0 + 448, t328);
-    const __m256 t330 = _mm256_shuffle_ps(t325, t325, 0xb1);
-    const __m256 t331 = _mm256_fmadd_ps(k7, t330, t317);
-    const __m256 t332 = _mm256_fnmadd_ps(k7, t330, t317);
-    _mm256_storeu_ps(p0 + 1472, t332);
-    _mm256_storeu_ps(p0 + 576, t331);
-    const __m256 t333 = _mm256_fmadd_ps(k6, t323, t135);
-    const __m256 t334 = _mm256_fnmadd_ps(k6, t323, t135);
-    const __m256 t335 = _mm256_fnmadd_ps(k7, t321, t334);
-    const __m256 t336 = _mm256_fmadd_ps(k7, t321, t334);
-    _mm256_storeu_ps(p0 + 1088, t336);
-    _mm256_storeu_ps(p0 + 960, t335);
-    const __m256 t337 = _mm256_fmadd_ps(k7, t322, t333);
-    const __m256 t338 = _mm256_fnmadd_ps(k7, t322, t333);
-    _mm256_storeu_ps(p0 + 1984, t338);
-    _mm256_storeu_ps(p0 + 64, t337);
-    const __m256 t339 = _mm256_add_ps(t265, t279);
-    const __m256 t340 = _mm256_sub_ps(t265, t279);
-    const __m256 t341 = _mm256_fmsub_ps(k1, t252, t340);
-    const __m256 t342 = _mm256_fmadd_ps(k1, t340, t252);
-    const __m256 t343 = _mm256_add_ps(t220, t342);
-    const __m256 t344 = _mm256_sub_ps(t220, t342);
-    const __m256 t345 = _mm256_fnmadd_ps(k2, t344, t144);
-    const __m256 t346 = _mm256_fmadd_ps(k2, t344, t144);
-    const __m256 t347 = _mm256_fmadd_ps(k2, t343, t141);
-    const __m256 t348 = _mm256_fnmadd_ps(k2, t343, t141);
-    const __m256 t349 = _mm256_shuffle_ps(t348, t348, 0xb1);
-    const __m256 t350 = _mm256_shuffle_ps(t347, t347, 0xb1);
-    const __m256 t351 = _mm256_add_ps(t219, t341);
-    const __m256 t352 = _mm256_sub_ps(t219, t341);
-    const __m256 t353 = _mm256_fmadd_ps(k2, t352, t142);
-    const __m256 t354 = _mm256_fnmadd_ps(k2, t352, t142);
-    const __m256 t355 = _mm256_shuffle_ps(t354, t354, 0xb1);
-    const __m256 t356 = _mm256_fnmadd_ps(k7, t355, t346);
-    const __m256 t357 = _mm256_fmadd_ps(k7, t355, t346);
-    _mm256_storeu_ps(p0 + 1664, t357);
-    _mm256_storeu_ps(p0 + 384, t356);
-    const __m256 t358 = _mm256_shuffle_ps(t353, t353, 0xb1);
-    const __m256 t359 = _mm256_fmadd_ps(k7, t358, t345);
-    const __m256 t360 = _mm256_fnmadd_ps(k7, t358, t345);
-    _mm256_storeu_ps(p0 + 1408, t360);
-    _mm256_storeu_ps(p0 + 640, t359);
-    const __m256 t361 = _mm256_fmadd_ps(k2, t351, t143);
-    const __m256 t362 = _mm256_fnmadd_ps(k2, t351, t143);
-    const __m256 t363 = _mm256_fnmadd_ps(k7, t349, t362);
-    const __m256 t364 = _mm256_fmadd_ps(k7, t349, t362);
-    _mm256_storeu_ps(p0 + 1152, t364);
-    _mm256_storeu_ps(p0 + 896, t363);
-    const __m256 t365 = _mm256_fmadd_ps(k7, t350, t361);
-    const __m256 t366 = _mm256_fnmadd_ps(k7, t350, t361);
-    _mm256_storeu_ps(p0 + 1920, t366);
-    _mm256_storeu_ps(p0 + 128, t365);
-    const __m256 t367 = _mm256_add_ps(t251, t339);
-    const __m256 t368 = _mm256_sub_ps(t251, t339);
-    const __m256 t369 = _mm256_sub_ps(t222, t368);
-    const __m256 t370 = _mm256_add_ps(t222, t368);
-    const __m256 t371 = _mm256_fmadd_ps(k0, t370, t146);
-    const __m256 t372 = _mm256_fnmadd_ps(k0, t370, t146);
-    const __m256 t373 = _mm256_shuffle_ps(t372, t372, 0xb1);
-    const __m256 t374 = _mm256_shuffle_ps(t371, t371, 0xb1);
-    const __m256 t375 = _mm256_fmadd_ps(k0, t369, t62);
-    const __m256 t376 = _mm256_fnmadd_ps(k0, t369, t62);
-    const __m256 t377 = _mm256_fnmadd_ps(k7, t373, t376);
-    const __m256 t378 = _mm256_fmadd_ps(k7, t373, t376);
-    _mm256_storeu_ps(p0 + 1280, t378);
-    _mm256_storeu_ps(p0 + 768, t377);
-    const __m256 t379 = _mm256_fmadd_ps(k7, t374, t375);
-    const __m256 t380 = _mm256_fnmadd_ps(k7, t374, t375);
-    _mm256_storeu_ps(p0 + 1792, t380);
-    _mm256_storeu_ps(p0 + 256, t379);
-    const __m256 t381 = _mm256_add_ps(t221, t367);
-    const __m256 t382 = _mm256_sub_ps(t221, t367);
-    const __m256 t383 = _mm256_shuffle_ps(t382, t382, 0xb1);
-    const __m256 t384 = _mm256_fmadd_ps(k7, t383, t148);
-    const __m256 t385 = _mm256_fnmadd_ps(k7, t383, t148);
-    _mm256_storeu_ps(p0 + 1536, t385);
-    _mm256_storeu_ps(p0 + 512, t384);
-    const __m256 t386 = _mm256_add_ps(t147, t381);
-    const __m256 t387 = _mm256_sub_ps(t147, t381);
-    _mm256_storeu_ps(p0 + 1024, t387);
-    _mm256_storeu_ps(p0, t386);
+    const __m256 t0 = _mm256_loadu_ps(p0);
+    const __m256 t1 = _mm256_loadu_ps(p0 + 128);
+    const __m256 t2 = _mm256_loadu_ps(p0 + 256);
+    const __m256 t3 = _mm256_loadu_ps(p0 + 384);
+    const __m256 t4 = _mm256_loadu_ps(p0 + 512);
+    const __m256 t5 = _mm256_loadu_ps(p0 + 640);
+    const __m256 t6 = _mm256_loadu_ps(p0 + 768);
+    const __m256 t7 = _mm256_loadu_ps(p0 + 896);
+    const __m256 t8 = _mm256_loadu_ps(p0 + 1024);
+    const __m256 t9 = _mm256_loadu_ps(p0 + 1152);
+    const __m256 t10 = _mm256_loadu_ps(p0 + 1280);
+    const __m256 t11 = _mm256_loadu_ps(p0 + 1408);
+    const __m256 t12 = _mm256_loadu_ps(p0 + 1536);
+    const __m256 t13 = _mm256_loadu_ps(p0 + 1664);
+    const __m256 t14 = _mm256_loadu_ps(p0 + 1792);
+    const __m256 t15 = _mm256_loadu_ps(p0 + 1920);
+    const __m256 t16 = _mm256_add_ps(t0, t8);
+    const __m256 t17 = _mm256_sub_ps(t0, t8);
+    const __m256 t18 = _mm256_add_ps(t4, t12);
+    const __m256 t19 = _mm256_sub_ps(t4, t12);
+    const __m256 t20 = _mm256_add_ps(t16, t18);
+    const __m256 t21 = _mm256_sub_ps(t16, t18);
+    const __m256 t22 = _mm256_add_ps(t2, t10);
+    const __m256 t23 = _mm256_sub_ps(t2, t10);
+    const __m256 t24 = _mm256_add_ps(t6, t14);
+    const __m256 t25 = _mm256_sub_ps(t6, t14);
+    const __m256 t26 = _mm256_sub_ps(t23, t25);
+    const __m256 t27 = _mm256_add_ps(t23, t25);
+    const __m256 t28 = _mm256_fmadd_ps(k0, t27, t19);
+    const __m256 t29 = _mm256_fnmadd_ps(k0, t27, t19);
+    const __m256 t30 = _mm256_fmadd_ps(k0, t26, t17);
+    const __m256 t31 = _mm256_fnmadd_ps(k0, t26, t17);
+    const __m256 t32 = _mm256_add_ps(t22, t24);
+    const __m256 t33 = _mm256_sub_ps(t22, t24);
+    const __m256 t34 = _mm256_add_ps(t20, t32);
+    const __m256 t35 = _mm256_sub_ps(t20, t32);
+    const __m256 t36 = _mm256_add_ps(t1, t9);
+    const __m256 t37 = _mm256_sub_ps(t1, t9);
+    const __m256 t38 = _mm256_add_ps(t5, t13);
+    const __m256 t39 = _mm256_sub_ps(t5, t13);
+    const __m256 t40 = _mm256_fnmadd_ps(k1, t39, t37);
+    const __m256 t41 = _mm256_fmadd_ps(k1, t37, t39);
+    const __m256 t42 = _mm256_add_ps(t36, t38);
+    const __m256 t43 = _mm256_sub_ps(t36, t38);
+    const __m256 t44 = _mm256_add_ps(t3, t11);
+    const __m256 t45 = _mm256_sub_ps(t3, t11);
+    const __m256 t46 = _mm256_add_ps(t7, t15);
+    const __m256 t47 = _mm256_sub_ps(t7, t15);
+    const __m256 t48 = _mm256_fmsub_ps(k1, t45, t47);
+    const __m256 t49 = _mm256_fmadd_ps(k1, t47, t45);
+    const __m256 t50 = _mm256_add_ps(t41, t49);
+    const __m256 t51 = _mm256_sub_ps(t41, t49);
+    const __m256 t52 = _mm256_fnmadd_ps(k2, t51, t31);
+    const __m256 t53 = _mm256_fmadd_ps(k2, t51, t31);
+    const __m256 t54 = _mm256_fmadd_ps(k2, t50, t28);
+    const __m256 t55 = _mm256_fnmadd_ps(k2, t50, t28);
+    const __m256 t56 = _mm256_shuffle_ps(t55, t55, 0xb1);
+    const __m256 t57 = _mm256_shuffle_ps(t54, t54, 0xb1);
+    const __m256 t58 = _mm256_add_ps(t40, t48);
+    const __m256 t59 = _mm256_sub_ps(t40, t48);
+    const __m256 t60 = _mm256_fmadd_ps(k2, t59, t29);
+    const __m256 t61 = _mm256_fnmadd_ps(k2, t59, t29);
+    const __m256 t62 = _mm256_shuffle_ps(t61, t61, 0xb1);
+    const __m256 t63 = _mm256_fnmadd_ps(k3, t62, t53);
+    const __m256 t64 = _mm256_fmadd_ps(k3, t62, t53);
+    _mm256_storeu_ps(p0 + 1664, t64);
+    _mm256_storeu_ps(p0 + 384, t63);
+    const __m256 t65 = _mm256_shuffle_ps(t60, t60, 0xb1);
+    const __m256 t66 = _mm256_fmadd_ps(k3, t65, t52);
+    const __m256 t67 = _mm256_fnmadd_ps(k3, t65, t52);
+    _mm256_storeu_ps(p0 + 1408, t67);
+    _mm256_storeu_ps(p0 + 640, t66);
+    const __m256 t68 = _mm256_fmadd_ps(k2, t58, t30);
+    const __m256 t69 = _mm256_fnmadd_ps(k2, t58, t30);
+    const __m256 t70 = _mm256_fnmadd_ps(k3, t56, t69);
+    const __m256 t71 = _mm256_fmadd_ps(k3, t56, t69);
+    _mm256_storeu_ps(p0 + 1152, t71);
+    _mm256_storeu_ps(p0 + 896, t70);
+    const __m256 t72 = _mm256_fmadd_ps(k3, t57, t68);
+    const __m256 t73 = _mm256_fnmadd_ps(k3, t57, t68);
+    _mm256_storeu_ps(p0 + 1920, t73);
+    _mm256_storeu_ps(p0 + 128, t72);
+    const __m256 t74 = _mm256_add_ps(t44, t46);
+    const __m256 t75 = _mm256_sub_ps(t44, t46);
+    const __m256 t76 = _mm256_sub_ps(t43, t75);
+    const __m256 t77 = _mm256_add_ps(t43, t75);
+    const __m256 t78 = _mm256_fmadd_ps(k0, t77, t33);
+    const __m256 t79 = _mm256_fnmadd_ps(k0, t77, t33);
+    const __m256 t80 = _mm256_shuffle_ps(t79, t79, 0xb1);
+    const __m256 t81 = _mm256_shuffle_ps(t78, t78, 0xb1);
+    const __m256 t82 = _mm256_fmadd_ps(k0, t76, t21);
+    const __m256 t83 = _mm256_fnmadd_ps(k0, t76, t21);
+    const __m256 t84 = _mm256_fnmadd_ps(k3, t80, t83);
+    const __m256 t85 = _mm256_fmadd_ps(k3, t80, t83);
+    _mm256_storeu_ps(p0 + 1280, t85);
+    _mm256_storeu_ps(p0 + 768, t84);
+    const __m256 t86 = _mm256_fmadd_ps(k3, t81, t82);
+    const __m256 t87 = _mm256_fnmadd_ps(k3, t81, t82);
+    _mm256_storeu_ps(p0 + 1792, t87);
+    _mm256_storeu_ps(p0 + 256, t86);
+    const __m256 t88 = _mm256_add_ps(t42, t74);
+    const __m256 t89 = _mm256_sub_ps(t42, t74);
+    const __m256 t90 = _mm256_shuffle_ps(t89, t89, 0xb1);
+    const __m256 t91 = _mm256_fmadd_ps(k3, t90, t35);
+    const __m256 t92 = _mm256_fnmadd_ps(k3, t90, t35);
+    _mm256_storeu_ps(p0 + 1536, t92);
+    _mm256_storeu_ps(p0 + 512, t91);
+    const __m256 t93 = _mm256_add_ps(t34, t88);
+    const __m256 t94 = _mm256_sub_ps(t34, t88);
+    _mm256_storeu_ps(p0 + 1024, t94);
+    _mm256_storeu_ps(p0, t93);
   }
 }
 
-static const float vfft_idft_1024_f32_avx2_table0[1985] __attribute__((aligned(64))) = {
-  1.0f, 0.0f, 0.99998116f, 0.0061358847f, 0.9999247f, 0.012271538f, 0.9998306f, 0.01840673f, 1.0f,
-  0.0f, 0.9999247f, 0.012271538f, 0.9996988f, 0.024541229f, 0.99932235f, 0.036807224f, 1.0f, 0.0f,
-  0.9998306f, 0.01840673f, 0.99932235f, 0.036807224f, 0.99847555f, 0.055195246f, 1.0f, 0.0f,
-  0.9996988f, 0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 1.0f, 0.0f,
-  0.9995294f, 0.030674804f, 0.9981181f, 0.061320737f, 0.9957674f, 0.091908954f, 1.0f, 0.0f,
-  0.99932235f, 0.036807224f, 0.99729043f, 0.07356457f, 0.993907f, 0.110222206f, 1.0f, 0.0f,
-  0.99907774f, 0.04293826f, 0.9963126f, 0.08579731f, 0.99170977f, 0.1284981f, 1.0f, 0.0f,
-  0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 1.0f, 0.0f,
-  0.99847555f, 0.055195246f, 0.993907f, 0.110222206f, 0.9863081f, 0.16491312f, 1.0f, 0.0f,
-  0.9981181f, 0.061320737f, 0.99247956f, 0.12241068f, 0.9831055f, 0.18303989f, 1.0f, 0.0f,
-  0.99772304f, 0.06744392f, 0.99090266f, 0.1345807f, 0.9795698f, 0.20110464f, 1.0f, 0.0f,
-  0.99729043f, 0.07356457f, 0.9891765f, 0.14673047f, 0.9757021f, 0.21910124f, 1.0f, 0.0f,
-  0.9968203f, 0.07968244f, 0.9873014f, 0.15885815f, 0.9715039f, 0.2370236f, 1.0f, 0.0f, 0.9963126f,
-  0.08579731f, 0.98527765f, 0.17096189f, 0.96697646f, 0.25486565f, 1.0f, 0.0f, 0.9957674f,
-  0.091908954f, 0.9831055f, 0.18303989f, 0.9621214f, 0.27262136f, 1.0f, 0.0f, 0.9951847f,
-  0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 1.0f, 0.0f, 0.9945646f,
-  0.10412163f, 0.9783174f, 0.20711137f, 0.951435f, 0.30784965f, 1.0f, 0.0f, 0.993907f, 0.110222206f,
-  0.9757021f, 0.21910124f, 0.9456073f, 0.3253103f, 1.0f, 0.0f, 0.9932119f, 0.11631863f, 0.97293997f,
-  0.2310581f, 0.9394592f, 0.34266073f, 1.0f, 0.0f, 0.99247956f, 0.12241068f, 0.97003126f,
-  0.24298018f, 0.9329928f, 0.35989505f, 1.0f, 0.0f, 0.99170977f, 0.1284981f, 0.96697646f,
-  0.25486565f, 0.9262102f, 0.37700742f, 1.0f, 0.0f, 0.99090266f, 0.1345807f, 0.96377605f,
-  0.26671275f, 0.9191139f, 0.39399204f, 1.0f, 0.0f, 0.9900582f, 0.14065824f, 0.9604305f, 0.2785197f,
-  0.91170603f, 0.41084316f, 1.0f, 0.0f, 0.9891765f, 0.14673047f, 0.95694035f, 0.29028466f,
-  0.9039893f, 0.42755508f, 1.0f, 0.0f, 0.9882576f, 0.15279719f, 0.953306f, 0.30200595f, 0.89596623f,
-  0.44412214f, 1.0f, 0.0f, 0.9873014f, 0.15885815f, 0.94952816f, 0.31368175f, 0.88763964f,
-  0.46053872f, 1.0f, 0.0f, 0.9863081f, 0.16491312f, 0.9456073f, 0.3253103f, 0.8790122f, 0.47679922f,
-  1.0f, 0.0f, 0.98527765f, 0.17096189f, 0.94154406f, 0.33688986f, 0.87008697f, 0.4928982f, 1.0f,
-  0.0f, 0.9842101f, 0.17700422f, 0.937339f, 0.34841868f, 0.86086696f, 0.50883013f, 1.0f, 0.0f,
-  0.9831055f, 0.18303989f, 0.9329928f, 0.35989505f, 0.8513552f, 0.52458966f, 1.0f, 0.0f, 0.9819639f,
-  0.18906866f, 0.9285061f, 0.3713172f, 0.841555f, 0.54017144f, 0.9996988f, 0.024541229f, 0.9995294f,
-  0.030674804f, 0.99932235f, 0.036807224f, 0.99907774f, 0.04293826f, 0.99879545f, 0.049067676f,
-  0.9981181f, 0.061320737f, 0.99729043f, 0.07356457f, 0.9963126f, 0.08579731f, 0.99729043f,
-  0.07356457f, 0.9957674f, 0.091908954f, 0.993907f, 0.110222206f, 0.99170977f, 0.1284981f,
-  0.9951847f, 0.09801714f, 0.99247956f, 0.12241068f, 0.9891765f, 0.14673047f, 0.98527765f,
-  0.17096189f, 0.99247956f, 0.12241068f, 0.9882576f, 0.15279719f, 0.9831055f, 0.18303989f,
-  0.97702813f, 0.21311031f, 0.9891765f, 0.14673047f, 0.9831055f, 0.18303989f, 0.9757021f,
-  0.21910124f, 0.96697646f, 0.25486565f, 0.98527765f, 0.17096189f, 0.97702813f, 0.21311031f,
-  0.96697646f, 0.25486565f, 0.9551412f, 0.2961509f, 0.98078525f, 0.19509032f, 0.97003126f,
-  0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9757021f, 0.21910124f,
-  0.9621214f, 0.27262136f, 0.9456073f, 0.3253103f, 0.9262102f, 0.37700742f, 0.97003126f,
-  0.24298018f, 0.953306f, 0.30200595f, 0.9329928f, 0.35989505f, 0.909168f, 0.41642955f, 0.96377605f,
-  0.26671275f, 0.94359344f, 0.3311063f, 0.9191139f, 0.39399204f, 0.89044875f, 0.45508358f,
+/* IDFT(16) (x) I(64), with the diagonals next to it */
+VOLUTE_TARGET("avx2,fma")
+static void vfft_idft_1024_f32_avx2_stage2(const float *x, float *y, const float *scales) {
+  const __m256 k0 = _mm256_set1_ps(0.70710677f);
+  const __m256 k1 = _mm256_set1_ps(0.41421357f);
+  const __m256 k2 = _mm256_set1_ps(0.9238795f);
+  const __m256 k3 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+  VOLUTE_HAS_EFFECTS();
+  for (ptrdiff_t n1 = 0; n1 < 16; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 30*n1;
+    const float *p0 = x + (128*i1);
+    float *p1 = y + (8*i1);
+    const __m256 t0 = _mm256_loadu_ps(p0);
+    const __m256 t1 = _mm256_loadu_ps(p0 + 8);
+    const __m256 t2 = _mm256_loadu_ps(p0 + 16);
+    const __m256 t3 = _mm256_loadu_ps(p0 + 24);
+    const __m256 t4 = _mm256_loadu_ps(p0 + 32);
+    const __m256 t5 = _mm256_loadu_ps(p0 + 40);
+    const __m256 t6 = _mm256_loadu_ps(p0 + 48);
+    const __m256 t7 = _mm256_loadu_ps(p0 + 56);
+    const __m256 t8 = _mm256_loadu_ps(p0 + 64);
+    const __m256 t9 = _mm256_loadu_ps(p0 + 72);
+    const __m256 t10 = _mm256_loadu_ps(p0 + 80);
+    const __m256 t11 = _mm256_loadu_ps(p0 + 88);
+    const __m256 t12 = _mm256_loadu_ps(p0 + 96);
+    const __m256 t13 = _mm256_loadu_ps(p0 + 104);
+    const __m256 t14 = _mm256_loadu_ps(p0 + 112);
+    const __m256 t15 = _mm256_loadu_ps(p0 + 120);
+    const __m256 t16 = _mm256_shuffle_ps(t8, t8, 0xb1);
+    const __m256 t17 = _mm256_set1_ps(w[15]);
+    const __m256 t18 = _mm256_mul_ps(t17, t16);
+    const __m256 t19 = _mm256_set1_ps(w[14]);
+    const __m256 t20 = _mm256_fmaddsub_ps(t19, t8, t18);
+    const __m256 t21 = _mm256_add_ps(t0, t20);
+    const __m256 t22 = _mm256_sub_ps(t0, t20);
+    const __m256 t23 = _mm256_shuffle_ps(t4, t4, 0xb1);
+    const __m256 t24 = _mm256_set1_ps(w[7]);
+    const __m256 t25 = _mm256_mul_ps(t24, t23);
+    const __m256 t26 = _mm256_set1_ps(w[6]);
+    const __m256 t27 = _mm256_fmaddsub_ps(t26, t4, t25);
+    const __m256 t28 = _mm256_shuffle_ps(t12, t12, 0xb1);
+    const __m256 t29 = _mm256_set1_ps(w[23]);
+    const __m256 t30 = _mm256_mul_ps(t29, t28);
+    const __m256 t31 = _mm256_set1_ps(w[22]);
+    const __m256 t32 = _mm256_fmaddsub_ps(t31, t12, t30);
+    const __m256 t33 = _mm256_add_ps(t27, t32);
+    const __m256 t34 = _mm256_sub_ps(t27, t32);
+    const __m256 t35 = _mm256_add_ps(t21, t33);
+    const __m256 t36 = _mm256_sub_ps(t21, t33);
+    const __m256 t37 = _mm256_shuffle_ps(t2, t2, 0xb1);
+    const __m256 t38 = _mm256_set1_ps(w[3]);
+    const __m256 t39 = _mm256_mul_ps(t38, t37);
+    const __m256 t40 = _mm256_set1_ps(w[2]);
+    const __m256 t41 = _mm256_fmaddsub_ps(t40, t2, t39);
+    const __m256 t42 = _mm256_shuffle_ps(t10, t10, 0xb1);
+    const __m256 t43 = _mm256_set1_ps(w[19]);
+    const __m256 t44 = _mm256_mul_ps(t43, t42);
+    const __m256 t45 = _mm256_set1_ps(w[18]);
+    const __m256 t46 = _mm256_fmaddsub_ps(t45, t10, t44);
+    const __m256 t47 = _mm256_add_ps(t41, t46);
+    const __m256 t48 = _mm256_sub_ps(t41, t46);
+    const __m256 t49 = _mm256_shuffle_ps(t6, t6, 0xb1);
+    const __m256 t50 = _mm256_set1_ps(w[11]);
+    const __m256 t51 = _mm256_mul_ps(t50, t49);
+    const __m256 t52 = _mm256_set1_ps(w[10]);
+    const __m256 t53 = _mm256_fmaddsub_ps(t52, t6, t51);
+    const __m256 t54 = _mm256_shuffle_ps(t14, t14, 0xb1);
+    const __m256 t55 = _mm256_set1_ps(w[27]);
+    const __m256 t56 = _mm256_mul_ps(t55, t54);
+    const __m256 t57 = _mm256_set1_ps(w[26]);
+    const __m256 t58 = _mm256_fmaddsub_ps(t57, t14, t56);
+    const __m256 t59 = _mm256_add_ps(t53, t58);
+    const __m256 t60 = _mm256_sub_ps(t53, t58);
+    const __m256 t61 = _mm256_sub_ps(t48, t60);
+    const __m256 t62 = _mm256_add_ps(t48, t60);
+    const __m256 t63 = _mm256_fmadd_ps(k0, t62, t34);
+    const __m256 t64 = _mm256_fnmadd_ps(k0, t62, t34);
+    const __m256 t65 = _mm256_fmadd_ps(k0, t61, t22);
+    const __m256 t66 = _mm256_fnmadd_ps(k0, t61, t22);
+    const __m256 t67 = _mm256_add_ps(t47, t59);
+    const __m256 t68 = _mm256_sub_ps(t47, t59);
+    const __m256 t69 = _mm256_add_ps(t35, t67);
+    const __m256 t70 = _mm256_sub_ps(t35, t67);
+    const __m256 t71 = _mm256_shuffle_ps(t1, t1, 0xb1);
+    const __m256 t72 = _mm256_set1_ps(w[1]);
+    const __m256 t73 = _mm256_mul_ps(t72, t71);
+    const __m256 t74 = _mm256_set1_ps(w[0]);
+    const __m256 t75 = _mm256_fmaddsub_ps(t74, t1, t73);
+    const __m256 t76 = _mm256_shuffle_ps(t9, t9, 0xb1);
+    const __m256 t77 = _mm256_set1_ps(w[17]);
+    const __m256 t78 = _mm256_mul_ps(t77, t76);
+    const __m256 t79 = _mm256_set1_ps(w[16]);
+    const __m256 t80 = _mm256_fmaddsub_ps(t79, t9, t78);
+    const __m256 t81 = _mm256_add_ps(t75, t80);
+    const __m256 t82 = _mm256_sub_ps(t75, t80);
+    const __m256 t83 = _mm256_shuffle_ps(t5, t5, 0xb1);
+    const __m256 t84 = _mm256_set1_ps(w[9]);
+    const __m256 t85 = _mm256_mul_ps(t84, t83);
+    const __m256 t86 = _mm256_set1_ps(w[8]);
+    const __m256 t87 = _mm256_fmaddsub_ps(t86, t5, t85);
+    const __m256 t88 = _mm256_shuffle_ps(t13, t13, 0xb1);
+    const __m256 t89 = _mm256_set1_ps(w[25]);
+    const __m256 t90 = _mm256_mul_ps(t89, t88);
+    const __m256 t91 = _mm256_set1_ps(w[24]);
+    const __m256 t92 = _mm256_fmaddsub_ps(t91, t13, t90);
+    const __m256 t93 = _mm256_add_ps(t87, t92);
+    const __m256 t94 = _mm256_sub_ps(t87, t92);
+    const __m256 t95 = _mm256_fnmadd_ps(k1, t94, t82);
+    const __m256 t96 = _mm256_fmadd_ps(k1, t82, t94);
+    const __m256 t97 = _mm256_add_ps(t81, t93);
+    const __m256 t98 = _mm256_sub_ps(t81, t93);
+    const __m256 t99 = _mm256_shuffle_ps(t3, t3, 0xb1);
+    const __m256 t100 = _mm256_set1_ps(w[5]);
+    const __m256 t101 = _mm256_mul_ps(t100, t99);
+    const __m256 t102 = _mm256_set1_ps(w[4]);
+    const __m256 t103 = _mm256_fmaddsub_ps(t102, t3, t101);
+    const __m256 t104 = _mm256_shuffle_ps(t11, t11, 0xb1);
+    const __m256 t105 = _mm256_set1_ps(w[21]);
+    const __m256 t106 = _mm256_mul_ps(t105, t104);
+    const __m256 t107 = _mm256_set1_ps(w[20]);
+    const __m256 t108 = _mm256_fmaddsub_ps(t107, t11, t106);
+    const __m256 t109 = _mm256_add_ps(t103, t108);
+    const __m256 t110 = _mm256_sub_ps(t103, t108);
+    const __m256 t111 = _mm256_shuffle_ps(t7, t7, 0xb1);
+    const __m256 t112 = _mm256_set1_ps(w[13]);
+    const __m256 t113 = _mm256_mul_ps(t112, t111);
+    const __m256 t114 = _mm256_set1_ps(w[12]);
+    const __m256 t115 = _mm256_fmaddsub_ps(t114, t7, t113);
+    const __m256 t116 = _mm256_shuffle_ps(t15, t15, 0xb1);
+    const __m256 t117 = _mm256_set1_ps(w[29]);
+    const __m256 t118 = _mm256_mul_ps(t117, t116);
+    const __m256 t119 = _mm256_set1_ps(w[28]);
+    const __m256 t120 = _mm256_fmaddsub_ps(t119, t15, t118);
+    const __m256 t121 = _mm256_add_ps(t115, t120);
+    const __m256 t122 = _mm256_sub_ps(t115, t120);
+    const __m256 t123 = _mm256_fmsub_ps(k1, t110, t122);
+    const __m256 t124 = _mm256_fmadd_ps(k1, t122, t110);
+    const __m256 t125 = _mm256_add_ps(t96, t124);
+    const __m256 t126 = _mm256_sub_ps(t96, t124);
+    const __m256 t127 = _mm256_fnmadd_ps(k2, t126, t66);
+    const __m256 t128 = _mm256_fmadd_ps(k2, t126, t66);
+    const __m256 t129 = _mm256_fmadd_ps(k2, t125, t63);
+    const __m256 t130 = _mm256_fnmadd_ps(k2, t125, t63);
+    const __m256 t131 = _mm256_shuffle_ps(t130, t130, 0xb1);
+    const __m256 t132 = _mm256_shuffle_ps(t129, t129, 0xb1);
+    const __m256 t133 = _mm256_add_ps(t95, t123);
+    const __m256 t134 = _mm256_sub_ps(t95, t123);
+    const __m256 t135 = _mm256_fmadd_ps(k2, t134, t64);
+    const __m256 t136 = _mm256_fnmadd_ps(k2, t134, t64);
+    const __m256 t137 = _mm256_shuffle_ps(t136, t136, 0xb1);
+    const __m256 t138 = _mm256_fnmadd_ps(k3, t137, t128);
+    const __m256 t139 = _mm256_fmadd_ps(k3, t137, t128);
+    _mm256_storeu_ps(p1 + 1664, t139);
+    _mm256_storeu_ps(p1 + 384, t138);
+    const __m256 t140 = _mm256_shuffle_ps(t135, t135, 0xb1);
+    const __m256 t141 = _mm256_fmadd_ps(k3, t140, t127);
+    const __m256 t142 = _mm256_fnmadd_ps(k3, t140, t127);
+    _mm256_storeu_ps(p1 + 1408, t142);
+    _mm256_storeu_ps(p1 + 640, t141);
+    const __m256 t143 = _mm256_fmadd_ps(k2, t133, t65);
+    const __m256 t144 = _mm256_fnmadd_ps(k2, t133, t65);
+    const __m256 t145 = _mm256_fnmadd_ps(k3, t131, t144);
+    const __m256 t146 = _mm256_fmadd_ps(k3, t131, t144);
+    _mm256_storeu_ps(p1 + 1152, t146);
+    _mm256_storeu_ps(p1 + 896, t145);
+    const __m256 t147 = _mm256_fmadd_ps(k3, t132, t143);
+    const __m256 t148 = _mm256_fnmadd_ps(k3, t132, t143);
+    _mm256_storeu_ps(p1 + 1920, t148);
+    _mm256_storeu_ps(p1 + 128, t147);
+    const __m256 t149 = _mm256_add_ps(t109, t121);
+    const __m256 t150 = _mm256_sub_ps(t109, t121);
+    const __m256 t151 = _mm256_sub_ps(t98, t150);
+    const __m256 t152 = _mm256_add_ps(t98, t150);
+    const __m256 t153 = _mm256_fmadd_ps(k0, t152, t68);
+    const __m256 t154 = _mm256_fnmadd_ps(k0, t152, t68);
+    const __m256 t155 = _mm256_shuffle_ps(t154, t154, 0xb1);
+    const __m256 t156 = _mm256_shuffle_ps(t153, t153, 0xb1);
+    const __m256 t157 = _mm256_fmadd_ps(k0, t151, t36);
+    const __m256 t158 = _mm256_fnmadd_ps(k0, t151, t36);
+    const __m256 t159 = _mm256_fnmadd_ps(k3, t155, t158);
+    const __m256 t160 = _mm256_fmadd_ps(k3, t155, t158);
+    _mm256_storeu_ps(p1 + 1280, t160);
+    _mm256_storeu_ps(p1 + 768, t159);
+    const __m256 t161 = _mm256_fmadd_ps(k3, t156, t157);
+    const __m256 t162 = _mm256_fnmadd_ps(k3, t156, t157);
+    _mm256_storeu_ps(p1 + 1792, t162);
+    _mm256_storeu_ps(p1 + 256, t161);
+    const __m256 t163 = _mm256_add_ps(t97, t149);
+    const __m256 t164 = _mm256_sub_ps(t97, t149);
+    const __m256 t165 = _mm256_shuffle_ps(t164, t164, 0xb1);
+    const __m256 t166 = _mm256_fmadd_ps(k3, t165, t70);
+    const __m256 t167 = _mm256_fnmadd_ps(k3, t165, t70);
+    _mm256_storeu_ps(p1 + 1536, t167);
+    _mm256_storeu_ps(p1 + 512, t166);
+    const __m256 t168 = _mm256_add_ps(t69, t163);
+    const __m256 t169 = _mm256_sub_ps(t69, t163);
+    _mm256_storeu_ps(p1 + 1024, t169);
+    _mm256_storeu_ps(p1, t168);
+  }
+}
+
+static const float vfft_idft_1024_f32_avx2_table0[3072] __attribute__((aligned(64))) = {
+  1.0f, 1.0f, 0.99998116f, 0.99998116f, 0.9999247f, 0.9999247f, 0.9998306f, 0.9998306f, 0.0f, 0.0f,
+  -0.0061358847f, 0.0061358847f, -0.012271538f, 0.012271538f, -0.01840673f, 0.01840673f, 1.0f, 1.0f,
+  0.9999247f, 0.9999247f, 0.9996988f, 0.9996988f, 0.99932235f, 0.99932235f, 0.0f, 0.0f,
+  -0.012271538f, 0.012271538f, -0.024541229f, 0.024541229f, -0.036807224f, 0.036807224f, 1.0f, 1.0f,
+  0.9998306f, 0.9998306f, 0.99932235f, 0.99932235f, 0.99847555f, 0.99847555f, 0.0f, 0.0f,
+  -0.01840673f, 0.01840673f, -0.036807224f, 0.036807224f, -0.055195246f, 0.055195246f, 0.9996988f,
+  0.9996988f, 0.9995294f, 0.9995294f, 0.99932235f, 0.99932235f, 0.99907774f, 0.99907774f,
+  -0.024541229f, 0.024541229f, -0.030674804f, 0.030674804f, -0.036807224f, 0.036807224f,
+  -0.04293826f, 0.04293826f, 0.99879545f, 0.99879545f, 0.9981181f, 0.9981181f, 0.99729043f,
+  0.99729043f, 0.9963126f, 0.9963126f, -0.049067676f, 0.049067676f, -0.061320737f, 0.061320737f,
+  -0.07356457f, 0.07356457f, -0.08579731f, 0.08579731f, 0.99729043f, 0.99729043f, 0.9957674f,
+  0.9957674f, 0.993907f, 0.993907f, 0.99170977f, 0.99170977f, -0.07356457f, 0.07356457f,
+  -0.091908954f, 0.091908954f, -0.110222206f, 0.110222206f, -0.1284981f, 0.1284981f, 0.99879545f,
+  0.99879545f, 0.99847555f, 0.99847555f, 0.9981181f, 0.9981181f, 0.99772304f, 0.99772304f,
+  -0.049067676f, 0.049067676f, -0.055195246f, 0.055195246f, -0.061320737f, 0.061320737f,
+  -0.06744392f, 0.06744392f, 0.9951847f, 0.9951847f, 0.993907f, 0.993907f, 0.99247956f, 0.99247956f,
+  0.99090266f, 0.99090266f, -0.09801714f, 0.09801714f, -0.110222206f, 0.110222206f, -0.12241068f,
+  0.12241068f, -0.1345807f, 0.1345807f, 0.9891765f, 0.9891765f, 0.9863081f, 0.9863081f, 0.9831055f,
+  0.9831055f, 0.9795698f, 0.9795698f, -0.14673047f, 0.14673047f, -0.16491312f, 0.16491312f,
+  -0.18303989f, 0.18303989f, -0.20110464f, 0.20110464f, 0.99729043f, 0.99729043f, 0.9968203f,
+  0.9968203f, 0.9963126f, 0.9963126f, 0.9957674f, 0.9957674f, -0.07356457f, 0.07356457f,
+  -0.07968244f, 0.07968244f, -0.08579731f, 0.08579731f, -0.091908954f, 0.091908954f, 0.9891765f,
+  0.9891765f, 0.9873014f, 0.9873014f, 0.98527765f, 0.98527765f, 0.9831055f, 0.9831055f,
+  -0.14673047f, 0.14673047f, -0.15885815f, 0.15885815f, -0.17096189f, 0.17096189f, -0.18303989f,
+  0.18303989f, 0.9757021f, 0.9757021f, 0.9715039f, 0.9715039f, 0.96697646f, 0.96697646f, 0.9621214f,
+  0.9621214f, -0.21910124f, 0.21910124f, -0.2370236f, 0.2370236f, -0.25486565f, 0.25486565f,
+  -0.27262136f, 0.27262136f, 0.9951847f, 0.9951847f, 0.9945646f, 0.9945646f, 0.993907f, 0.993907f,
+  0.9932119f, 0.9932119f, -0.09801714f, 0.09801714f, -0.10412163f, 0.10412163f, -0.110222206f,
+  0.110222206f, -0.11631863f, 0.11631863f, 0.98078525f, 0.98078525f, 0.9783174f, 0.9783174f,
+  0.9757021f, 0.9757021f, 0.97293997f, 0.97293997f, -0.19509032f, 0.19509032f, -0.20711137f,
+  0.20711137f, -0.21910124f, 0.21910124f, -0.2310581f, 0.2310581f, 0.95694035f, 0.95694035f,
+  0.951435f, 0.951435f, 0.9456073f, 0.9456073f, 0.9394592f, 0.9394592f, -0.29028466f, 0.29028466f,
+  -0.30784965f, 0.30784965f, -0.3253103f, 0.3253103f, -0.34266073f, 0.34266073f, 0.99247956f,
+  0.99247956f, 0.99170977f, 0.99170977f, 0.99090266f, 0.99090266f, 0.9900582f, 0.9900582f,
+  -0.12241068f, 0.12241068f, -0.1284981f, 0.1284981f, -0.1345807f, 0.1345807f, -0.14065824f,
+  0.14065824f, 0.97003126f, 0.97003126f, 0.96697646f, 0.96697646f, 0.96377605f, 0.96377605f,
+  0.9604305f, 0.9604305f, -0.24298018f, 0.24298018f, -0.25486565f, 0.25486565f, -0.26671275f,
+  0.26671275f, -0.2785197f, 0.2785197f, 0.9329928f, 0.9329928f, 0.9262102f, 0.9262102f, 0.9191139f,
+  0.9191139f, 0.91170603f, 0.91170603f, -0.35989505f, 0.35989505f, -0.37700742f, 0.37700742f,
+  -0.39399204f, 0.39399204f, -0.41084316f, 0.41084316f, 0.9891765f, 0.9891765f, 0.9882576f,
+  0.9882576f, 0.9873014f, 0.9873014f, 0.9863081f, 0.9863081f, -0.14673047f, 0.14673047f,
+  -0.15279719f, 0.15279719f, -0.15885815f, 0.15885815f, -0.16491312f, 0.16491312f, 0.95694035f,
+  0.95694035f, 0.953306f, 0.953306f, 0.94952816f, 0.94952816f, 0.9456073f, 0.9456073f, -0.29028466f,
+  0.29028466f, -0.30200595f, 0.30200595f, -0.31368175f, 0.31368175f, -0.3253103f, 0.3253103f,
+  0.9039893f, 0.9039893f, 0.89596623f, 0.89596623f, 0.88763964f, 0.88763964f, 0.8790122f,
+  0.8790122f, -0.42755508f, 0.42755508f, -0.44412214f, 0.44412214f, -0.46053872f, 0.46053872f,
+  -0.47679922f, 0.47679922f, 0.98527765f, 0.98527765f, 0.9842101f, 0.9842101f, 0.9831055f,
+  0.9831055f, 0.9819639f, 0.9819639f, -0.17096189f, 0.17096189f, -0.17700422f, 0.17700422f,
+  -0.18303989f, 0.18303989f, -0.18906866f, 0.18906866f, 0.94154406f, 0.94154406f, 0.937339f,
+  0.937339f, 0.9329928f, 0.9329928f, 0.9285061f, 0.9285061f, -0.33688986f, 0.33688986f,
+  -0.34841868f, 0.34841868f, -0.35989505f, 0.35989505f, -0.3713172f, 0.3713172f, 0.87008697f,
+  0.87008697f, 0.86086696f, 0.86086696f, 0.8513552f, 0.8513552f, 0.841555f, 0.841555f, -0.4928982f,
+  0.4928982f, -0.50883013f, 0.50883013f, -0.52458966f, 0.52458966f, -0.54017144f, 0.54017144f,
+  0.98078525f, 0.98078525f, 0.9795698f, 0.9795698f, 0.9783174f, 0.9783174f, 0.97702813f,
+  0.97702813f, -0.19509032f, 0.19509032f, -0.20110464f, 0.20110464f, -0.20711137f, 0.20711137f,
+  -0.21311031f, 0.21311031f, 0.9238795f, 0.9238795f, 0.9191139f, 0.9191139f, 0.9142098f, 0.9142098f,
+  0.909168f, 0.909168f, -0.38268343f, 0.38268343f, -0.39399204f, 0.39399204f, -0.4052413f,
+  0.4052413f, -0.41642955f, 0.41642955f, 0.8314696f, 0.8314696f, 0.8211025f, 0.8211025f,
+  0.81045717f, 0.81045717f, 0.79953724f, 0.79953724f, -0.55557024f, 0.55557024f, -0.57078075f,
+  0.57078075f, -0.58579785f, 0.58579785f, -0.60061646f, 0.60061646f, 0.9757021f, 0.9757021f,
+  0.97433937f, 0.97433937f, 0.97293997f, 0.97293997f, 0.9715039f, 0.9715039f, -0.21910124f,
+  0.21910124f, -0.22508392f, 0.22508392f, -0.2310581f, 0.2310581f, -0.2370236f, 0.2370236f,
+  0.9039893f, 0.9039893f, 0.8986745f, 0.8986745f, 0.8932243f, 0.8932243f, 0.88763964f, 0.88763964f,
+  -0.42755508f, 0.42755508f, -0.43861625f, 0.43861625f, -0.44961134f, 0.44961134f, -0.46053872f,
+  0.46053872f, 0.7883464f, 0.7883464f, 0.7768885f, 0.7768885f, 0.76516724f, 0.76516724f, 0.7531868f,
+  0.7531868f, -0.6152316f, 0.6152316f, -0.62963825f, 0.62963825f, -0.64383155f, 0.64383155f,
+  -0.6578067f, 0.6578067f, 0.97003126f, 0.97003126f, 0.9685221f, 0.9685221f, 0.96697646f,
+  0.96697646f, 0.96539444f, 0.96539444f, -0.24298018f, 0.24298018f, -0.24892761f, 0.24892761f,
+  -0.25486565f, 0.25486565f, -0.2607941f, 0.2607941f, 0.8819213f, 0.8819213f, 0.8760701f,
+  0.8760701f, 0.87008697f, 0.87008697f, 0.86397284f, 0.86397284f, -0.47139674f, 0.47139674f,
+  -0.48218378f, 0.48218378f, -0.4928982f, 0.4928982f, -0.50353837f, 0.50353837f, 0.7409511f,
+  0.7409511f, 0.72846437f, 0.72846437f, 0.71573085f, 0.71573085f, 0.70275474f, 0.70275474f,
+  -0.671559f, 0.671559f, -0.6850837f, 0.6850837f, -0.69837624f, 0.69837624f, -0.7114322f,
+  0.7114322f, 0.96377605f, 0.96377605f, 0.9621214f, 0.9621214f, 0.9604305f, 0.9604305f, 0.95870346f,
+  0.95870346f, -0.26671275f, 0.26671275f, -0.27262136f, 0.27262136f, -0.2785197f, 0.2785197f,
+  -0.28440753f, 0.28440753f, 0.8577286f, 0.8577286f, 0.8513552f, 0.8513552f, 0.8448536f, 0.8448536f,
+  0.8382247f, 0.8382247f, -0.51410276f, 0.51410276f, -0.52458966f, 0.52458966f, -0.53499764f,
+  0.53499764f, -0.545325f, 0.545325f, 0.68954057f, 0.68954057f, 0.6760927f, 0.6760927f, 0.6624158f,
+  0.6624158f, 0.6485144f, 0.6485144f, -0.7242471f, 0.7242471f, -0.7368166f, 0.7368166f, -0.7491364f,
+  0.7491364f, -0.7612024f, 0.7612024f, 0.95694035f, 0.95694035f, 0.9551412f, 0.9551412f, 0.953306f,
+  0.953306f, 0.951435f, 0.951435f, -0.29028466f, 0.29028466f, -0.2961509f, 0.2961509f, -0.30200595f,
+  0.30200595f, -0.30784965f, 0.30784965f, 0.8314696f, 0.8314696f, 0.8245893f, 0.8245893f,
+  0.8175848f, 0.8175848f, 0.81045717f, 0.81045717f, -0.55557024f, 0.55557024f, -0.5657318f,
+  0.5657318f, -0.57580817f, 0.57580817f, -0.58579785f, 0.58579785f, 0.6343933f, 0.6343933f,
+  0.6200572f, 0.6200572f, 0.60551107f, 0.60551107f, 0.5907597f, 0.5907597f, -0.77301043f,
+  0.77301043f, -0.78455657f, 0.78455657f, -0.7958369f, 0.7958369f, -0.8068476f, 0.8068476f,
+  0.94952816f, 0.94952816f, 0.9475856f, 0.9475856f, 0.9456073f, 0.9456073f, 0.94359344f,
+  0.94359344f, -0.31368175f, 0.31368175f, -0.31950203f, 0.31950203f, -0.3253103f, 0.3253103f,
+  -0.3311063f, 0.3311063f, 0.8032075f, 0.8032075f, 0.7958369f, 0.7958369f, 0.7883464f, 0.7883464f,
+  0.7807372f, 0.7807372f, -0.5956993f, 0.5956993f, -0.60551107f, 0.60551107f, -0.6152316f,
+  0.6152316f, -0.6248595f, 0.6248595f, 0.57580817f, 0.57580817f, 0.56066155f, 0.56066155f,
+  0.545325f, 0.545325f, 0.52980363f, 0.52980363f, -0.8175848f, 0.8175848f, -0.82804507f,
+  0.82804507f, -0.8382247f, 0.8382247f, -0.84812033f, 0.84812033f, 0.94154406f, 0.94154406f,
+  0.9394592f, 0.9394592f, 0.937339f, 0.937339f, 0.9351835f, 0.9351835f, -0.33688986f, 0.33688986f,
+  -0.34266073f, 0.34266073f, -0.34841868f, 0.34841868f, -0.35416353f, 0.35416353f, 0.77301043f,
+  0.77301043f, 0.76516724f, 0.76516724f, 0.7572088f, 0.7572088f, 0.7491364f, 0.7491364f,
+  -0.6343933f, 0.6343933f, -0.64383155f, 0.64383155f, -0.65317285f, 0.65317285f, -0.6624158f,
+  0.6624158f, 0.51410276f, 0.51410276f, 0.49822766f, 0.49822766f, 0.48218378f, 0.48218378f,
+  0.4659765f, 0.4659765f, -0.8577286f, 0.8577286f, -0.86704624f, 0.86704624f, -0.8760701f,
+  0.8760701f, -0.8847971f, 0.8847971f, 0.9329928f, 0.9329928f, 0.93076694f, 0.93076694f, 0.9285061f,
+  0.9285061f, 0.9262102f, 0.9262102f, -0.35989505f, 0.35989505f, -0.36561298f, 0.36561298f,
+  -0.3713172f, 0.3713172f, -0.37700742f, 0.37700742f, 0.7409511f, 0.7409511f, 0.7326543f,
+  0.7326543f, 0.7242471f, 0.7242471f, 0.71573085f, 0.71573085f, -0.671559f, 0.671559f, -0.680601f,
+  0.680601f, -0.68954057f, 0.68954057f, -0.69837624f, 0.69837624f, 0.44961134f, 0.44961134f,
+  0.43309382f, 0.43309382f, 0.41642955f, 0.41642955f, 0.3996242f, 0.3996242f, -0.8932243f,
+  0.8932243f, -0.9013488f, 0.9013488f, -0.909168f, 0.909168f, -0.9166791f, 0.9166791f, 0.9238795f,
+  0.9238795f, 0.92151403f, 0.92151403f, 0.9191139f, 0.9191139f, 0.9166791f, 0.9166791f,
+  -0.38268343f, 0.38268343f, -0.38834503f, 0.38834503f, -0.39399204f, 0.39399204f, -0.3996242f,
+  0.3996242f, 0.70710677f, 0.70710677f, 0.69837624f, 0.69837624f, 0.68954057f, 0.68954057f,
+  0.680601f, 0.680601f, -0.70710677f, 0.70710677f, -0.71573085f, 0.71573085f, -0.7242471f,
+  0.7242471f, -0.7326543f, 0.7326543f, 0.38268343f, 0.38268343f, 0.36561298f, 0.36561298f,
+  0.34841868f, 0.34841868f, 0.3311063f, 0.3311063f, -0.9238795f, 0.9238795f, -0.93076694f,
+  0.93076694f, -0.937339f, 0.937339f, -0.94359344f, 0.94359344f, 0.9142098f, 0.9142098f,
+  0.91170603f, 0.91170603f, 0.909168f, 0.909168f, 0.9065957f, 0.9065957f, -0.4052413f, 0.4052413f,
+  -0.41084316f, 0.41084316f, -0.41642955f, 0.41642955f, -0.42200026f, 0.42200026f, 0.671559f,
+  0.671559f, 0.6624158f, 0.6624158f, 0.65317285f, 0.65317285f, 0.64383155f, 0.64383155f,
+  -0.7409511f, 0.7409511f, -0.7491364f, 0.7491364f, -0.7572088f, 0.7572088f, -0.76516724f,
+  0.76516724f, 0.31368175f, 0.31368175f, 0.2961509f, 0.2961509f, 0.2785197f, 0.2785197f, 0.2607941f,
+  0.2607941f, -0.94952816f, 0.94952816f, -0.9551412f, 0.9551412f, -0.9604305f, 0.9604305f,
+  -0.96539444f, 0.96539444f, 0.9039893f, 0.9039893f, 0.9013488f, 0.9013488f, 0.8986745f, 0.8986745f,
+  0.89596623f, 0.89596623f, -0.42755508f, 0.42755508f, -0.43309382f, 0.43309382f, -0.43861625f,
+  0.43861625f, -0.44412214f, 0.44412214f, 0.6343933f, 0.6343933f, 0.6248595f, 0.6248595f,
+  0.6152316f, 0.6152316f, 0.60551107f, 0.60551107f, -0.77301043f, 0.77301043f, -0.7807372f,
+  0.7807372f, -0.7883464f, 0.7883464f, -0.7958369f, 0.7958369f, 0.24298018f, 0.24298018f,
+  0.22508392f, 0.22508392f, 0.20711137f, 0.20711137f, 0.18906866f, 0.18906866f, -0.97003126f,
+  0.97003126f, -0.97433937f, 0.97433937f, -0.9783174f, 0.9783174f, -0.9819639f, 0.9819639f,
+  0.8932243f, 0.8932243f, 0.89044875f, 0.89044875f, 0.88763964f, 0.88763964f, 0.8847971f,
+  0.8847971f, -0.44961134f, 0.44961134f, -0.45508358f, 0.45508358f, -0.46053872f, 0.46053872f,
+  -0.4659765f, 0.4659765f, 0.5956993f, 0.5956993f, 0.58579785f, 0.58579785f, 0.57580817f,
+  0.57580817f, 0.5657318f, 0.5657318f, -0.8032075f, 0.8032075f, -0.81045717f, 0.81045717f,
+  -0.8175848f, 0.8175848f, -0.8245893f, 0.8245893f, 0.17096189f, 0.17096189f, 0.15279719f,
+  0.15279719f, 0.1345807f, 0.1345807f, 0.11631863f, 0.11631863f, -0.98527765f, 0.98527765f,
+  -0.9882576f, 0.9882576f, -0.99090266f, 0.99090266f, -0.9932119f, 0.9932119f, 0.8819213f,
+  0.8819213f, 0.8790122f, 0.8790122f, 0.8760701f, 0.8760701f, 0.873095f, 0.873095f, -0.47139674f,
+  0.47139674f, -0.47679922f, 0.47679922f, -0.48218378f, 0.48218378f, -0.48755017f, 0.48755017f,
+  0.55557024f, 0.55557024f, 0.545325f, 0.545325f, 0.53499764f, 0.53499764f, 0.52458966f,
+  0.52458966f, -0.8314696f, 0.8314696f, -0.8382247f, 0.8382247f, -0.8448536f, 0.8448536f,
+  -0.8513552f, 0.8513552f, 0.09801714f, 0.09801714f, 0.07968244f, 0.07968244f, 0.061320737f,
+  0.061320737f, 0.04293826f, 0.04293826f, -0.9951847f, 0.9951847f, -0.9968203f, 0.9968203f,
+  -0.9981181f, 0.9981181f, -0.99907774f, 0.99907774f, 0.87008697f, 0.87008697f, 0.86704624f,
+  0.86704624f, 0.86397284f, 0.86397284f, 0.86086696f, 0.86086696f, -0.4928982f, 0.4928982f,
+  -0.49822766f, 0.49822766f, -0.50353837f, 0.50353837f, -0.50883013f, 0.50883013f, 0.51410276f,
+  0.51410276f, 0.50353837f, 0.50353837f, 0.4928982f, 0.4928982f, 0.48218378f, 0.48218378f,
+  -0.8577286f, 0.8577286f, -0.86397284f, 0.86397284f, -0.87008697f, 0.87008697f, -0.8760701f,
+  0.8760701f, 0.024541229f, 0.024541229f, 0.0061358847f, 0.0061358847f, -0.012271538f,
+  -0.012271538f, -0.030674804f, -0.030674804f, -0.9996988f, 0.9996988f, -0.99998116f, 0.99998116f,
+  -0.9999247f, 0.9999247f, -0.9995294f, 0.9995294f, 0.8577286f, 0.8577286f, 0.854558f, 0.854558f,
+  0.8513552f, 0.8513552f, 0.84812033f, 0.84812033f, -0.51410276f, 0.51410276f, -0.519356f,
+  0.519356f, -0.52458966f, 0.52458966f, -0.52980363f, 0.52980363f, 0.47139674f, 0.47139674f,
+  0.46053872f, 0.46053872f, 0.44961134f, 0.44961134f, 0.43861625f, 0.43861625f, -0.8819213f,
+  0.8819213f, -0.88763964f, 0.88763964f, -0.8932243f, 0.8932243f, -0.8986745f, 0.8986745f,
+  -0.049067676f, -0.049067676f, -0.06744392f, -0.06744392f, -0.08579731f, -0.08579731f,
+  -0.10412163f, -0.10412163f, -0.99879545f, 0.99879545f, -0.99772304f, 0.99772304f, -0.9963126f,
+  0.9963126f, -0.9945646f, 0.9945646f, 0.8448536f, 0.8448536f, 0.841555f, 0.841555f, 0.8382247f,
+  0.8382247f, 0.8348629f, 0.8348629f, -0.53499764f, 0.53499764f, -0.54017144f, 0.54017144f,
+  -0.545325f, 0.545325f, -0.55045795f, 0.55045795f, 0.42755508f, 0.42755508f, 0.41642955f,
+  0.41642955f, 0.4052413f, 0.4052413f, 0.39399204f, 0.39399204f, -0.9039893f, 0.9039893f,
+  -0.909168f, 0.909168f, -0.9142098f, 0.9142098f, -0.9191139f, 0.9191139f, -0.12241068f,
+  -0.12241068f, -0.14065824f, -0.14065824f, -0.15885815f, -0.15885815f, -0.17700422f, -0.17700422f,
+  -0.99247956f, 0.99247956f, -0.9900582f, 0.9900582f, -0.9873014f, 0.9873014f, -0.9842101f,
+  0.9842101f, 0.8314696f, 0.8314696f, 0.82804507f, 0.82804507f, 0.8245893f, 0.8245893f, 0.8211025f,
+  0.8211025f, -0.55557024f, 0.55557024f, -0.56066155f, 0.56066155f, -0.5657318f, 0.5657318f,
+  -0.57078075f, 0.57078075f, 0.38268343f, 0.38268343f, 0.3713172f, 0.3713172f, 0.35989505f,
+  0.35989505f, 0.34841868f, 0.34841868f, -0.9238795f, 0.9238795f, -0.9285061f, 0.9285061f,
+  -0.9329928f, 0.9329928f, -0.937339f, 0.937339f, -0.19509032f, -0.19509032f, -0.21311031f,
+  -0.21311031f, -0.2310581f, -0.2310581f, -0.24892761f, -0.24892761f, -0.98078525f, 0.98078525f,
+  -0.97702813f, 0.97702813f, -0.97293997f, 0.97293997f, -0.9685221f, 0.9685221f, 0.8175848f,
+  0.8175848f, 0.8140363f, 0.8140363f, 0.81045717f, 0.81045717f, 0.8068476f, 0.8068476f,
+  -0.57580817f, 0.57580817f, -0.58081394f, 0.58081394f, -0.58579785f, 0.58579785f, -0.5907597f,
+  0.5907597f, 0.33688986f, 0.33688986f, 0.3253103f, 0.3253103f, 0.31368175f, 0.31368175f,
+  0.30200595f, 0.30200595f, -0.94154406f, 0.94154406f, -0.9456073f, 0.9456073f, -0.94952816f,
+  0.94952816f, -0.953306f, 0.953306f, -0.26671275f, -0.26671275f, -0.28440753f, -0.28440753f,
+  -0.30200595f, -0.30200595f, -0.31950203f, -0.31950203f, -0.96377605f, 0.96377605f, -0.95870346f,
+  0.95870346f, -0.953306f, 0.953306f, -0.9475856f, 0.9475856f, 0.8032075f, 0.8032075f, 0.79953724f,
+  0.79953724f, 0.7958369f, 0.7958369f, 0.79210657f, 0.79210657f, -0.5956993f, 0.5956993f,
+  -0.60061646f, 0.60061646f, -0.60551107f, 0.60551107f, -0.6103828f, 0.6103828f, 0.29028466f,
+  0.29028466f, 0.2785197f, 0.2785197f, 0.26671275f, 0.26671275f, 0.25486565f, 0.25486565f,
+  -0.95694035f, 0.95694035f, -0.9604305f, 0.9604305f, -0.96377605f, 0.96377605f, -0.96697646f,
+  0.96697646f, -0.33688986f, -0.33688986f, -0.35416353f, -0.35416353f, -0.3713172f, -0.3713172f,
+  -0.38834503f, -0.38834503f, -0.94154406f, 0.94154406f, -0.9351835f, 0.9351835f, -0.9285061f,
+  0.9285061f, -0.92151403f, 0.92151403f, 0.7883464f, 0.7883464f, 0.78455657f, 0.78455657f,
+  0.7807372f, 0.7807372f, 0.7768885f, 0.7768885f, -0.6152316f, 0.6152316f, -0.6200572f, 0.6200572f,
+  -0.6248595f, 0.6248595f, -0.62963825f, 0.62963825f, 0.24298018f, 0.24298018f, 0.2310581f,
+  0.2310581f, 0.21910124f, 0.21910124f, 0.20711137f, 0.20711137f, -0.97003126f, 0.97003126f,
+  -0.97293997f, 0.97293997f, -0.9757021f, 0.9757021f, -0.9783174f, 0.9783174f, -0.4052413f,
+  -0.4052413f, -0.42200026f, -0.42200026f, -0.43861625f, -0.43861625f, -0.45508358f, -0.45508358f,
+  -0.9142098f, 0.9142098f, -0.9065957f, 0.9065957f, -0.8986745f, 0.8986745f, -0.89044875f,
+  0.89044875f, 0.77301043f, 0.77301043f, 0.76910335f, 0.76910335f, 0.76516724f, 0.76516724f,
+  0.7612024f, 0.7612024f, -0.6343933f, 0.6343933f, -0.63912445f, 0.63912445f, -0.64383155f,
+  0.64383155f, -0.6485144f, 0.6485144f, 0.19509032f, 0.19509032f, 0.18303989f, 0.18303989f,
+  0.17096189f, 0.17096189f, 0.15885815f, 0.15885815f, -0.98078525f, 0.98078525f, -0.9831055f,
+  0.9831055f, -0.98527765f, 0.98527765f, -0.9873014f, 0.9873014f, -0.47139674f, -0.47139674f,
+  -0.48755017f, -0.48755017f, -0.50353837f, -0.50353837f, -0.519356f, -0.519356f, -0.8819213f,
+  0.8819213f, -0.873095f, 0.873095f, -0.86397284f, 0.86397284f, -0.854558f, 0.854558f, 0.7572088f,
+  0.7572088f, 0.7531868f, 0.7531868f, 0.7491364f, 0.7491364f, 0.74505776f, 0.74505776f,
+  -0.65317285f, 0.65317285f, -0.6578067f, 0.6578067f, -0.6624158f, 0.6624158f, -0.66699994f,
+  0.66699994f, 0.14673047f, 0.14673047f, 0.1345807f, 0.1345807f, 0.12241068f, 0.12241068f,
+  0.110222206f, 0.110222206f, -0.9891765f, 0.9891765f, -0.99090266f, 0.99090266f, -0.99247956f,
+  0.99247956f, -0.993907f, 0.993907f, -0.53499764f, -0.53499764f, -0.55045795f, -0.55045795f,
+  -0.5657318f, -0.5657318f, -0.58081394f, -0.58081394f, -0.8448536f, 0.8448536f, -0.8348629f,
+  0.8348629f, -0.8245893f, 0.8245893f, -0.8140363f, 0.8140363f, 0.7409511f, 0.7409511f, 0.7368166f,
+  0.7368166f, 0.7326543f, 0.7326543f, 0.72846437f, 0.72846437f, -0.671559f, 0.671559f, -0.6760927f,
+  0.6760927f, -0.680601f, 0.680601f, -0.6850837f, 0.6850837f, 0.09801714f, 0.09801714f, 0.08579731f,
+  0.08579731f, 0.07356457f, 0.07356457f, 0.061320737f, 0.061320737f, -0.9951847f, 0.9951847f,
+  -0.9963126f, 0.9963126f, -0.99729043f, 0.99729043f, -0.9981181f, 0.9981181f, -0.5956993f,
+  -0.5956993f, -0.6103828f, -0.6103828f, -0.6248595f, -0.6248595f, -0.63912445f, -0.63912445f,
+  -0.8032075f, 0.8032075f, -0.79210657f, 0.79210657f, -0.7807372f, 0.7807372f, -0.76910335f,
+  0.76910335f, 0.7242471f, 0.7242471f, 0.72000253f, 0.72000253f, 0.71573085f, 0.71573085f,
+  0.7114322f, 0.7114322f, -0.68954057f, 0.68954057f, -0.69397146f, 0.69397146f, -0.69837624f,
+  0.69837624f, -0.70275474f, 0.70275474f, 0.049067676f, 0.049067676f, 0.036807224f, 0.036807224f,
+  0.024541229f, 0.024541229f, 0.012271538f, 0.012271538f, -0.99879545f, 0.99879545f, -0.99932235f,
+  0.99932235f, -0.9996988f, 0.9996988f, -0.9999247f, 0.9999247f, -0.65317285f, -0.65317285f,
+  -0.66699994f, -0.66699994f, -0.680601f, -0.680601f, -0.69397146f, -0.69397146f, -0.7572088f,
+  0.7572088f, -0.74505776f, 0.74505776f, -0.7326543f, 0.7326543f, -0.72000253f, 0.72000253f,
+  0.70710677f, 0.70710677f, 0.70275474f, 0.70275474f, 0.69837624f, 0.69837624f, 0.69397146f,
+  0.69397146f, -0.70710677f, 0.70710677f, -0.7114322f, 0.7114322f, -0.71573085f, 0.71573085f,
+  -0.72000253f, 0.72000253f, 0.0f, 0.0f, -0.012271538f, -0.012271538f, -0.024541229f, -0.024541229f,
+  -0.036807224f, -0.036807224f, -1.0f, 1.0f, -0.9999247f, 0.9999247f, -0.9996988f, 0.9996988f,
+  -0.99932235f, 0.99932235f, -0.70710677f, -0.70710677f, -0.72000253f, -0.72000253f, -0.7326543f,
+  -0.7326543f, -0.74505776f, -0.74505776f, -0.70710677f, 0.70710677f, -0.69397146f, 0.69397146f,
+  -0.680601f, 0.680601f, -0.66699994f, 0.66699994f, 0.68954057f, 0.68954057f, 0.6850837f,
+  0.6850837f, 0.680601f, 0.680601f, 0.6760927f, 0.6760927f, -0.7242471f, 0.7242471f, -0.72846437f,
+  0.72846437f, -0.7326543f, 0.7326543f, -0.7368166f, 0.7368166f, -0.049067676f, -0.049067676f,
+  -0.061320737f, -0.061320737f, -0.07356457f, -0.07356457f, -0.08579731f, -0.08579731f,
+  -0.99879545f, 0.99879545f, -0.9981181f, 0.9981181f, -0.99729043f, 0.99729043f, -0.9963126f,
+  0.9963126f, -0.7572088f, -0.7572088f, -0.76910335f, -0.76910335f, -0.7807372f, -0.7807372f,
+  -0.79210657f, -0.79210657f, -0.65317285f, 0.65317285f, -0.63912445f, 0.63912445f, -0.6248595f,
+  0.6248595f, -0.6103828f, 0.6103828f, 0.671559f, 0.671559f, 0.66699994f, 0.66699994f, 0.6624158f,
+  0.6624158f, 0.6578067f, 0.6578067f, -0.7409511f, 0.7409511f, -0.74505776f, 0.74505776f,
+  -0.7491364f, 0.7491364f, -0.7531868f, 0.7531868f, -0.09801714f, -0.09801714f, -0.110222206f,
+  -0.110222206f, -0.12241068f, -0.12241068f, -0.1345807f, -0.1345807f, -0.9951847f, 0.9951847f,
+  -0.993907f, 0.993907f, -0.99247956f, 0.99247956f, -0.99090266f, 0.99090266f, -0.8032075f,
+  -0.8032075f, -0.8140363f, -0.8140363f, -0.8245893f, -0.8245893f, -0.8348629f, -0.8348629f,
+  -0.5956993f, 0.5956993f, -0.58081394f, 0.58081394f, -0.5657318f, 0.5657318f, -0.55045795f,
+  0.55045795f, 0.65317285f, 0.65317285f, 0.6485144f, 0.6485144f, 0.64383155f, 0.64383155f,
+  0.63912445f, 0.63912445f, -0.7572088f, 0.7572088f, -0.7612024f, 0.7612024f, -0.76516724f,
+  0.76516724f, -0.76910335f, 0.76910335f, -0.14673047f, -0.14673047f, -0.15885815f, -0.15885815f,
+  -0.17096189f, -0.17096189f, -0.18303989f, -0.18303989f, -0.9891765f, 0.9891765f, -0.9873014f,
+  0.9873014f, -0.98527765f, 0.98527765f, -0.9831055f, 0.9831055f, -0.8448536f, -0.8448536f,
+  -0.854558f, -0.854558f, -0.86397284f, -0.86397284f, -0.873095f, -0.873095f, -0.53499764f,
+  0.53499764f, -0.519356f, 0.519356f, -0.50353837f, 0.50353837f, -0.48755017f, 0.48755017f,
+  0.6343933f, 0.6343933f, 0.62963825f, 0.62963825f, 0.6248595f, 0.6248595f, 0.6200572f, 0.6200572f,
+  -0.77301043f, 0.77301043f, -0.7768885f, 0.7768885f, -0.7807372f, 0.7807372f, -0.78455657f,
+  0.78455657f, -0.19509032f, -0.19509032f, -0.20711137f, -0.20711137f, -0.21910124f, -0.21910124f,
+  -0.2310581f, -0.2310581f, -0.98078525f, 0.98078525f, -0.9783174f, 0.9783174f, -0.9757021f,
+  0.9757021f, -0.97293997f, 0.97293997f, -0.8819213f, -0.8819213f, -0.89044875f, -0.89044875f,
+  -0.8986745f, -0.8986745f, -0.9065957f, -0.9065957f, -0.47139674f, 0.47139674f, -0.45508358f,
+  0.45508358f, -0.43861625f, 0.43861625f, -0.42200026f, 0.42200026f, 0.6152316f, 0.6152316f,
+  0.6103828f, 0.6103828f, 0.60551107f, 0.60551107f, 0.60061646f, 0.60061646f, -0.7883464f,
+  0.7883464f, -0.79210657f, 0.79210657f, -0.7958369f, 0.7958369f, -0.79953724f, 0.79953724f,
+  -0.24298018f, -0.24298018f, -0.25486565f, -0.25486565f, -0.26671275f, -0.26671275f, -0.2785197f,
+  -0.2785197f, -0.97003126f, 0.97003126f, -0.96697646f, 0.96697646f, -0.96377605f, 0.96377605f,
+  -0.9604305f, 0.9604305f, -0.9142098f, -0.9142098f, -0.92151403f, -0.92151403f, -0.9285061f,
+  -0.9285061f, -0.9351835f, -0.9351835f, -0.4052413f, 0.4052413f, -0.38834503f, 0.38834503f,
+  -0.3713172f, 0.3713172f, -0.35416353f, 0.35416353f, 0.5956993f, 0.5956993f, 0.5907597f,
+  0.5907597f, 0.58579785f, 0.58579785f, 0.58081394f, 0.58081394f, -0.8032075f, 0.8032075f,
+  -0.8068476f, 0.8068476f, -0.81045717f, 0.81045717f, -0.8140363f, 0.8140363f, -0.29028466f,
+  -0.29028466f, -0.30200595f, -0.30200595f, -0.31368175f, -0.31368175f, -0.3253103f, -0.3253103f,
+  -0.95694035f, 0.95694035f, -0.953306f, 0.953306f, -0.94952816f, 0.94952816f, -0.9456073f,
+  0.9456073f, -0.94154406f, -0.94154406f, -0.9475856f, -0.9475856f, -0.953306f, -0.953306f,
+  -0.95870346f, -0.95870346f, -0.33688986f, 0.33688986f, -0.31950203f, 0.31950203f, -0.30200595f,
+  0.30200595f, -0.28440753f, 0.28440753f, 0.57580817f, 0.57580817f, 0.57078075f, 0.57078075f,
+  0.5657318f, 0.5657318f, 0.56066155f, 0.56066155f, -0.8175848f, 0.8175848f, -0.8211025f,
+  0.8211025f, -0.8245893f, 0.8245893f, -0.82804507f, 0.82804507f, -0.33688986f, -0.33688986f,
+  -0.34841868f, -0.34841868f, -0.35989505f, -0.35989505f, -0.3713172f, -0.3713172f, -0.94154406f,
+  0.94154406f, -0.937339f, 0.937339f, -0.9329928f, 0.9329928f, -0.9285061f, 0.9285061f,
+  -0.96377605f, -0.96377605f, -0.9685221f, -0.9685221f, -0.97293997f, -0.97293997f, -0.97702813f,
+  -0.97702813f, -0.26671275f, 0.26671275f, -0.24892761f, 0.24892761f, -0.2310581f, 0.2310581f,
+  -0.21311031f, 0.21311031f, 0.55557024f, 0.55557024f, 0.55045795f, 0.55045795f, 0.545325f,
+  0.545325f, 0.54017144f, 0.54017144f, -0.8314696f, 0.8314696f, -0.8348629f, 0.8348629f,
+  -0.8382247f, 0.8382247f, -0.841555f, 0.841555f, -0.38268343f, -0.38268343f, -0.39399204f,
+  -0.39399204f, -0.4052413f, -0.4052413f, -0.41642955f, -0.41642955f, -0.9238795f, 0.9238795f,
+  -0.9191139f, 0.9191139f, -0.9142098f, 0.9142098f, -0.909168f, 0.909168f, -0.98078525f,
+  -0.98078525f, -0.9842101f, -0.9842101f, -0.9873014f, -0.9873014f, -0.9900582f, -0.9900582f,
+  -0.19509032f, 0.19509032f, -0.17700422f, 0.17700422f, -0.15885815f, 0.15885815f, -0.14065824f,
+  0.14065824f, 0.53499764f, 0.53499764f, 0.52980363f, 0.52980363f, 0.52458966f, 0.52458966f,
+  0.519356f, 0.519356f, -0.8448536f, 0.8448536f, -0.84812033f, 0.84812033f, -0.8513552f, 0.8513552f,
+  -0.854558f, 0.854558f, -0.42755508f, -0.42755508f, -0.43861625f, -0.43861625f, -0.44961134f,
+  -0.44961134f, -0.46053872f, -0.46053872f, -0.9039893f, 0.9039893f, -0.8986745f, 0.8986745f,
+  -0.8932243f, 0.8932243f, -0.88763964f, 0.88763964f, -0.99247956f, -0.99247956f, -0.9945646f,
+  -0.9945646f, -0.9963126f, -0.9963126f, -0.99772304f, -0.99772304f, -0.12241068f, 0.12241068f,
+  -0.10412163f, 0.10412163f, -0.08579731f, 0.08579731f, -0.06744392f, 0.06744392f, 0.51410276f,
+  0.51410276f, 0.50883013f, 0.50883013f, 0.50353837f, 0.50353837f, 0.49822766f, 0.49822766f,
+  -0.8577286f, 0.8577286f, -0.86086696f, 0.86086696f, -0.86397284f, 0.86397284f, -0.86704624f,
+  0.86704624f, -0.47139674f, -0.47139674f, -0.48218378f, -0.48218378f, -0.4928982f, -0.4928982f,
+  -0.50353837f, -0.50353837f, -0.8819213f, 0.8819213f, -0.8760701f, 0.8760701f, -0.87008697f,
+  0.87008697f, -0.86397284f, 0.86397284f, -0.99879545f, -0.99879545f, -0.9995294f, -0.9995294f,
+  -0.9999247f, -0.9999247f, -0.99998116f, -0.99998116f, -0.049067676f, 0.049067676f, -0.030674804f,
+  0.030674804f, -0.012271538f, 0.012271538f, 0.0061358847f, -0.0061358847f, 0.4928982f, 0.4928982f,
+  0.48755017f, 0.48755017f, 0.48218378f, 0.48218378f, 0.47679922f, 0.47679922f, -0.87008697f,
+  0.87008697f, -0.873095f, 0.873095f, -0.8760701f, 0.8760701f, -0.8790122f, 0.8790122f,
+  -0.51410276f, -0.51410276f, -0.52458966f, -0.52458966f, -0.53499764f, -0.53499764f, -0.545325f,
+  -0.545325f, -0.8577286f, 0.8577286f, -0.8513552f, 0.8513552f, -0.8448536f, 0.8448536f,
+  -0.8382247f, 0.8382247f, -0.9996988f, -0.9996988f, -0.99907774f, -0.99907774f, -0.9981181f,
+  -0.9981181f, -0.9968203f, -0.9968203f, 0.024541229f, -0.024541229f, 0.04293826f, -0.04293826f,
+  0.061320737f, -0.061320737f, 0.07968244f, -0.07968244f, 0.47139674f, 0.47139674f, 0.4659765f,
+  0.4659765f, 0.46053872f, 0.46053872f, 0.45508358f, 0.45508358f, -0.8819213f, 0.8819213f,
+  -0.8847971f, 0.8847971f, -0.88763964f, 0.88763964f, -0.89044875f, 0.89044875f, -0.55557024f,
+  -0.55557024f, -0.5657318f, -0.5657318f, -0.57580817f, -0.57580817f, -0.58579785f, -0.58579785f,
+  -0.8314696f, 0.8314696f, -0.8245893f, 0.8245893f, -0.8175848f, 0.8175848f, -0.81045717f,
+  0.81045717f, -0.9951847f, -0.9951847f, -0.9932119f, -0.9932119f, -0.99090266f, -0.99090266f,
+  -0.9882576f, -0.9882576f, 0.09801714f, -0.09801714f, 0.11631863f, -0.11631863f, 0.1345807f,
+  -0.1345807f, 0.15279719f, -0.15279719f, 0.44961134f, 0.44961134f, 0.44412214f, 0.44412214f,
+  0.43861625f, 0.43861625f, 0.43309382f, 0.43309382f, -0.8932243f, 0.8932243f, -0.89596623f,
+  0.89596623f, -0.8986745f, 0.8986745f, -0.9013488f, 0.9013488f, -0.5956993f, -0.5956993f,
+  -0.60551107f, -0.60551107f, -0.6152316f, -0.6152316f, -0.6248595f, -0.6248595f, -0.8032075f,
+  0.8032075f, -0.7958369f, 0.7958369f, -0.7883464f, 0.7883464f, -0.7807372f, 0.7807372f,
+  -0.98527765f, -0.98527765f, -0.9819639f, -0.9819639f, -0.9783174f, -0.9783174f, -0.97433937f,
+  -0.97433937f, 0.17096189f, -0.17096189f, 0.18906866f, -0.18906866f, 0.20711137f, -0.20711137f,
+  0.22508392f, -0.22508392f, 0.42755508f, 0.42755508f, 0.42200026f, 0.42200026f, 0.41642955f,
+  0.41642955f, 0.41084316f, 0.41084316f, -0.9039893f, 0.9039893f, -0.9065957f, 0.9065957f,
+  -0.909168f, 0.909168f, -0.91170603f, 0.91170603f, -0.6343933f, -0.6343933f, -0.64383155f,
+  -0.64383155f, -0.65317285f, -0.65317285f, -0.6624158f, -0.6624158f, -0.77301043f, 0.77301043f,
+  -0.76516724f, 0.76516724f, -0.7572088f, 0.7572088f, -0.7491364f, 0.7491364f, -0.97003126f,
+  -0.97003126f, -0.96539444f, -0.96539444f, -0.9604305f, -0.9604305f, -0.9551412f, -0.9551412f,
+  0.24298018f, -0.24298018f, 0.2607941f, -0.2607941f, 0.2785197f, -0.2785197f, 0.2961509f,
+  -0.2961509f, 0.4052413f, 0.4052413f, 0.3996242f, 0.3996242f, 0.39399204f, 0.39399204f,
+  0.38834503f, 0.38834503f, -0.9142098f, 0.9142098f, -0.9166791f, 0.9166791f, -0.9191139f,
+  0.9191139f, -0.92151403f, 0.92151403f, -0.671559f, -0.671559f, -0.680601f, -0.680601f,
+  -0.68954057f, -0.68954057f, -0.69837624f, -0.69837624f, -0.7409511f, 0.7409511f, -0.7326543f,
+  0.7326543f, -0.7242471f, 0.7242471f, -0.71573085f, 0.71573085f, -0.94952816f, -0.94952816f,
+  -0.94359344f, -0.94359344f, -0.937339f, -0.937339f, -0.93076694f, -0.93076694f, 0.31368175f,
+  -0.31368175f, 0.3311063f, -0.3311063f, 0.34841868f, -0.34841868f, 0.36561298f, -0.36561298f,
+  0.38268343f, 0.38268343f, 0.37700742f, 0.37700742f, 0.3713172f, 0.3713172f, 0.36561298f,
+  0.36561298f, -0.9238795f, 0.9238795f, -0.9262102f, 0.9262102f, -0.9285061f, 0.9285061f,
+  -0.93076694f, 0.93076694f, -0.70710677f, -0.70710677f, -0.71573085f, -0.71573085f, -0.7242471f,
+  -0.7242471f, -0.7326543f, -0.7326543f, -0.70710677f, 0.70710677f, -0.69837624f, 0.69837624f,
+  -0.68954057f, 0.68954057f, -0.680601f, 0.680601f, -0.9238795f, -0.9238795f, -0.9166791f,
+  -0.9166791f, -0.909168f, -0.909168f, -0.9013488f, -0.9013488f, 0.38268343f, -0.38268343f,
+  0.3996242f, -0.3996242f, 0.41642955f, -0.41642955f, 0.43309382f, -0.43309382f, 0.35989505f,
+  0.35989505f, 0.35416353f, 0.35416353f, 0.34841868f, 0.34841868f, 0.34266073f, 0.34266073f,
+  -0.9329928f, 0.9329928f, -0.9351835f, 0.9351835f, -0.937339f, 0.937339f, -0.9394592f, 0.9394592f,
+  -0.7409511f, -0.7409511f, -0.7491364f, -0.7491364f, -0.7572088f, -0.7572088f, -0.76516724f,
+  -0.76516724f, -0.671559f, 0.671559f, -0.6624158f, 0.6624158f, -0.65317285f, 0.65317285f,
+  -0.64383155f, 0.64383155f, -0.8932243f, -0.8932243f, -0.8847971f, -0.8847971f, -0.8760701f,
+  -0.8760701f, -0.86704624f, -0.86704624f, 0.44961134f, -0.44961134f, 0.4659765f, -0.4659765f,
+  0.48218378f, -0.48218378f, 0.49822766f, -0.49822766f, 0.33688986f, 0.33688986f, 0.3311063f,
+  0.3311063f, 0.3253103f, 0.3253103f, 0.31950203f, 0.31950203f, -0.94154406f, 0.94154406f,
+  -0.94359344f, 0.94359344f, -0.9456073f, 0.9456073f, -0.9475856f, 0.9475856f, -0.77301043f,
+  -0.77301043f, -0.7807372f, -0.7807372f, -0.7883464f, -0.7883464f, -0.7958369f, -0.7958369f,
+  -0.6343933f, 0.6343933f, -0.6248595f, 0.6248595f, -0.6152316f, 0.6152316f, -0.60551107f,
+  0.60551107f, -0.8577286f, -0.8577286f, -0.84812033f, -0.84812033f, -0.8382247f, -0.8382247f,
+  -0.82804507f, -0.82804507f, 0.51410276f, -0.51410276f, 0.52980363f, -0.52980363f, 0.545325f,
+  -0.545325f, 0.56066155f, -0.56066155f, 0.31368175f, 0.31368175f, 0.30784965f, 0.30784965f,
+  0.30200595f, 0.30200595f, 0.2961509f, 0.2961509f, -0.94952816f, 0.94952816f, -0.951435f,
+  0.951435f, -0.953306f, 0.953306f, -0.9551412f, 0.9551412f, -0.8032075f, -0.8032075f, -0.81045717f,
+  -0.81045717f, -0.8175848f, -0.8175848f, -0.8245893f, -0.8245893f, -0.5956993f, 0.5956993f,
+  -0.58579785f, 0.58579785f, -0.57580817f, 0.57580817f, -0.5657318f, 0.5657318f, -0.8175848f,
+  -0.8175848f, -0.8068476f, -0.8068476f, -0.7958369f, -0.7958369f, -0.78455657f, -0.78455657f,
+  0.57580817f, -0.57580817f, 0.5907597f, -0.5907597f, 0.60551107f, -0.60551107f, 0.6200572f,
+  -0.6200572f, 0.29028466f, 0.29028466f, 0.28440753f, 0.28440753f, 0.2785197f, 0.2785197f,
+  0.27262136f, 0.27262136f, -0.95694035f, 0.95694035f, -0.95870346f, 0.95870346f, -0.9604305f,
+  0.9604305f, -0.9621214f, 0.9621214f, -0.8314696f, -0.8314696f, -0.8382247f, -0.8382247f,
+  -0.8448536f, -0.8448536f, -0.8513552f, -0.8513552f, -0.55557024f, 0.55557024f, -0.545325f,
+  0.545325f, -0.53499764f, 0.53499764f, -0.52458966f, 0.52458966f, -0.77301043f, -0.77301043f,
+  -0.7612024f, -0.7612024f, -0.7491364f, -0.7491364f, -0.7368166f, -0.7368166f, 0.6343933f,
+  -0.6343933f, 0.6485144f, -0.6485144f, 0.6624158f, -0.6624158f, 0.6760927f, -0.6760927f,
+  0.26671275f, 0.26671275f, 0.2607941f, 0.2607941f, 0.25486565f, 0.25486565f, 0.24892761f,
+  0.24892761f, -0.96377605f, 0.96377605f, -0.96539444f, 0.96539444f, -0.96697646f, 0.96697646f,
+  -0.9685221f, 0.9685221f, -0.8577286f, -0.8577286f, -0.86397284f, -0.86397284f, -0.87008697f,
+  -0.87008697f, -0.8760701f, -0.8760701f, -0.51410276f, 0.51410276f, -0.50353837f, 0.50353837f,
+  -0.4928982f, 0.4928982f, -0.48218378f, 0.48218378f, -0.7242471f, -0.7242471f, -0.7114322f,
+  -0.7114322f, -0.69837624f, -0.69837624f, -0.6850837f, -0.6850837f, 0.68954057f, -0.68954057f,
+  0.70275474f, -0.70275474f, 0.71573085f, -0.71573085f, 0.72846437f, -0.72846437f, 0.24298018f,
+  0.24298018f, 0.2370236f, 0.2370236f, 0.2310581f, 0.2310581f, 0.22508392f, 0.22508392f,
+  -0.97003126f, 0.97003126f, -0.9715039f, 0.9715039f, -0.97293997f, 0.97293997f, -0.97433937f,
+  0.97433937f, -0.8819213f, -0.8819213f, -0.88763964f, -0.88763964f, -0.8932243f, -0.8932243f,
+  -0.8986745f, -0.8986745f, -0.47139674f, 0.47139674f, -0.46053872f, 0.46053872f, -0.44961134f,
+  0.44961134f, -0.43861625f, 0.43861625f, -0.671559f, -0.671559f, -0.6578067f, -0.6578067f,
+  -0.64383155f, -0.64383155f, -0.62963825f, -0.62963825f, 0.7409511f, -0.7409511f, 0.7531868f,
+  -0.7531868f, 0.76516724f, -0.76516724f, 0.7768885f, -0.7768885f, 0.21910124f, 0.21910124f,
+  0.21311031f, 0.21311031f, 0.20711137f, 0.20711137f, 0.20110464f, 0.20110464f, -0.9757021f,
+  0.9757021f, -0.97702813f, 0.97702813f, -0.9783174f, 0.9783174f, -0.9795698f, 0.9795698f,
+  -0.9039893f, -0.9039893f, -0.909168f, -0.909168f, -0.9142098f, -0.9142098f, -0.9191139f,
+  -0.9191139f, -0.42755508f, 0.42755508f, -0.41642955f, 0.41642955f, -0.4052413f, 0.4052413f,
+  -0.39399204f, 0.39399204f, -0.6152316f, -0.6152316f, -0.60061646f, -0.60061646f, -0.58579785f,
+  -0.58579785f, -0.57078075f, -0.57078075f, 0.7883464f, -0.7883464f, 0.79953724f, -0.79953724f,
+  0.81045717f, -0.81045717f, 0.8211025f, -0.8211025f, 0.19509032f, 0.19509032f, 0.18906866f,
+  0.18906866f, 0.18303989f, 0.18303989f, 0.17700422f, 0.17700422f, -0.98078525f, 0.98078525f,
+  -0.9819639f, 0.9819639f, -0.9831055f, 0.9831055f, -0.9842101f, 0.9842101f, -0.9238795f,
+  -0.9238795f, -0.9285061f, -0.9285061f, -0.9329928f, -0.9329928f, -0.937339f, -0.937339f,
+  -0.38268343f, 0.38268343f, -0.3713172f, 0.3713172f, -0.35989505f, 0.35989505f, -0.34841868f,
+  0.34841868f, -0.55557024f, -0.55557024f, -0.54017144f, -0.54017144f, -0.52458966f, -0.52458966f,
+  -0.50883013f, -0.50883013f, 0.8314696f, -0.8314696f, 0.841555f, -0.841555f, 0.8513552f,
+  -0.8513552f, 0.86086696f, -0.86086696f, 0.17096189f, 0.17096189f, 0.16491312f, 0.16491312f,
+  0.15885815f, 0.15885815f, 0.15279719f, 0.15279719f, -0.98527765f, 0.98527765f, -0.9863081f,
+  0.9863081f, -0.9873014f, 0.9873014f, -0.9882576f, 0.9882576f, -0.94154406f, -0.94154406f,
+  -0.9456073f, -0.9456073f, -0.94952816f, -0.94952816f, -0.953306f, -0.953306f, -0.33688986f,
+  0.33688986f, -0.3253103f, 0.3253103f, -0.31368175f, 0.31368175f, -0.30200595f, 0.30200595f,
+  -0.4928982f, -0.4928982f, -0.47679922f, -0.47679922f, -0.46053872f, -0.46053872f, -0.44412214f,
+  -0.44412214f, 0.87008697f, -0.87008697f, 0.8790122f, -0.8790122f, 0.88763964f, -0.88763964f,
+  0.89596623f, -0.89596623f, 0.14673047f, 0.14673047f, 0.14065824f, 0.14065824f, 0.1345807f,
+  0.1345807f, 0.1284981f, 0.1284981f, -0.9891765f, 0.9891765f, -0.9900582f, 0.9900582f,
+  -0.99090266f, 0.99090266f, -0.99170977f, 0.99170977f, -0.95694035f, -0.95694035f, -0.9604305f,
+  -0.9604305f, -0.96377605f, -0.96377605f, -0.96697646f, -0.96697646f, -0.29028466f, 0.29028466f,
+  -0.2785197f, 0.2785197f, -0.26671275f, 0.26671275f, -0.25486565f, 0.25486565f, -0.42755508f,
+  -0.42755508f, -0.41084316f, -0.41084316f, -0.39399204f, -0.39399204f, -0.37700742f, -0.37700742f,
+  0.9039893f, -0.9039893f, 0.91170603f, -0.91170603f, 0.9191139f, -0.9191139f, 0.9262102f,
+  -0.9262102f, 0.12241068f, 0.12241068f, 0.11631863f, 0.11631863f, 0.110222206f, 0.110222206f,
+  0.10412163f, 0.10412163f, -0.99247956f, 0.99247956f, -0.9932119f, 0.9932119f, -0.993907f,
+  0.993907f, -0.9945646f, 0.9945646f, -0.97003126f, -0.97003126f, -0.97293997f, -0.97293997f,
+  -0.9757021f, -0.9757021f, -0.9783174f, -0.9783174f, -0.24298018f, 0.24298018f, -0.2310581f,
+  0.2310581f, -0.21910124f, 0.21910124f, -0.20711137f, 0.20711137f, -0.35989505f, -0.35989505f,
+  -0.34266073f, -0.34266073f, -0.3253103f, -0.3253103f, -0.30784965f, -0.30784965f, 0.9329928f,
+  -0.9329928f, 0.9394592f, -0.9394592f, 0.9456073f, -0.9456073f, 0.951435f, -0.951435f, 0.09801714f,
+  0.09801714f, 0.091908954f, 0.091908954f, 0.08579731f, 0.08579731f, 0.07968244f, 0.07968244f,
+  -0.9951847f, 0.9951847f, -0.9957674f, 0.9957674f, -0.9963126f, 0.9963126f, -0.9968203f,
+  0.9968203f, -0.98078525f, -0.98078525f, -0.9831055f, -0.9831055f, -0.98527765f, -0.98527765f,
+  -0.9873014f, -0.9873014f, -0.19509032f, 0.19509032f, -0.18303989f, 0.18303989f, -0.17096189f,
+  0.17096189f, -0.15885815f, 0.15885815f, -0.29028466f, -0.29028466f, -0.27262136f, -0.27262136f,
+  -0.25486565f, -0.25486565f, -0.2370236f, -0.2370236f, 0.95694035f, -0.95694035f, 0.9621214f,
+  -0.9621214f, 0.96697646f, -0.96697646f, 0.9715039f, -0.9715039f, 0.07356457f, 0.07356457f,
+  0.06744392f, 0.06744392f, 0.061320737f, 0.061320737f, 0.055195246f, 0.055195246f, -0.99729043f,
+  0.99729043f, -0.99772304f, 0.99772304f, -0.9981181f, 0.9981181f, -0.99847555f, 0.99847555f,
+  -0.9891765f, -0.9891765f, -0.99090266f, -0.99090266f, -0.99247956f, -0.99247956f, -0.993907f,
+  -0.993907f, -0.14673047f, 0.14673047f, -0.1345807f, 0.1345807f, -0.12241068f, 0.12241068f,
+  -0.110222206f, 0.110222206f, -0.21910124f, -0.21910124f, -0.20110464f, -0.20110464f, -0.18303989f,
+  -0.18303989f, -0.16491312f, -0.16491312f, 0.9757021f, -0.9757021f, 0.9795698f, -0.9795698f,
+  0.9831055f, -0.9831055f, 0.9863081f, -0.9863081f, 0.049067676f, 0.049067676f, 0.04293826f,
+  0.04293826f, 0.036807224f, 0.036807224f, 0.030674804f, 0.030674804f, -0.99879545f, 0.99879545f,
+  -0.99907774f, 0.99907774f, -0.99932235f, 0.99932235f, -0.9995294f, 0.9995294f, -0.9951847f,
+  -0.9951847f, -0.9963126f, -0.9963126f, -0.99729043f, -0.99729043f, -0.9981181f, -0.9981181f,
+  -0.09801714f, 0.09801714f, -0.08579731f, 0.08579731f, -0.07356457f, 0.07356457f, -0.061320737f,
+  0.061320737f, -0.14673047f, -0.14673047f, -0.1284981f, -0.1284981f, -0.110222206f, -0.110222206f,
+  -0.091908954f, -0.091908954f, 0.9891765f, -0.9891765f, 0.99170977f, -0.99170977f, 0.993907f,
+  -0.993907f, 0.9957674f, -0.9957674f, 0.024541229f, 0.024541229f, 0.01840673f, 0.01840673f,
+  0.012271538f, 0.012271538f, 0.0061358847f, 0.0061358847f, -0.9996988f, 0.9996988f, -0.9998306f,
+  0.9998306f, -0.9999247f, 0.9999247f, -0.99998116f, 0.99998116f, -0.99879545f, -0.99879545f,
+  -0.99932235f, -0.99932235f, -0.9996988f, -0.9996988f, -0.9999247f, -0.9999247f, -0.049067676f,
+  0.049067676f, -0.036807224f, 0.036807224f, -0.024541229f, 0.024541229f, -0.012271538f,
+  0.012271538f, -0.07356457f, -0.07356457f, -0.055195246f, -0.055195246f, -0.036807224f,
+  -0.036807224f, -0.01840673f, -0.01840673f, 0.99729043f, -0.99729043f, 0.99847555f, -0.99847555f,
+  0.99932235f, -0.99932235f, 0.9998306f, -0.9998306f,
+};
+
+static const float vfft_idft_1024_f32_avx2_table1[480] __attribute__((aligned(64))) = {
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.9996988f,
+  0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f, 0.09801714f,
+  0.99247956f, 0.12241068f, 0.9891765f, 0.14673047f, 0.98527765f, 0.17096189f, 0.98078525f,
+  0.19509032f, 0.9757021f, 0.21910124f, 0.97003126f, 0.24298018f, 0.96377605f, 0.26671275f,
+  0.95694035f, 0.29028466f, 0.94952816f, 0.31368175f, 0.94154406f, 0.33688986f, 0.9329928f,
+  0.35989505f, 0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f,
+  0.98078525f, 0.19509032f, 0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f,
+  0.33688986f, 0.9238795f, 0.38268343f, 0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f,
+  0.8577286f, 0.51410276f, 0.8314696f, 0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f,
+  0.7409511f, 0.671559f, 0.99729043f, 0.07356457f, 0.9891765f, 0.14673047f, 0.9757021f, 0.21910124f,
   0.95694035f, 0.29028466f, 0.9329928f, 0.35989505f, 0.9039893f, 0.42755508f, 0.87008697f,
-  0.4928982f, 0.94952816f, 0.31368175f, 0.92151403f, 0.38834503f, 0.88763964f, 0.46053872f,
-  0.84812033f, 0.52980363f, 0.94154406f, 0.33688986f, 0.909168f, 0.41642955f, 0.87008697f,
-  0.4928982f, 0.8245893f, 0.5657318f, 0.9329928f, 0.35989505f, 0.89596623f, 0.44412214f, 0.8513552f,
-  0.52458966f, 0.79953724f, 0.60061646f, 0.9238795f, 0.38268343f, 0.8819213f, 0.47139674f,
-  0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f, 0.9142098f, 0.4052413f, 0.86704624f,
-  0.49822766f, 0.81045717f, 0.58579785f, 0.74505776f, 0.66699994f, 0.9039893f, 0.42755508f,
-  0.8513552f, 0.52458966f, 0.7883464f, 0.6152316f, 0.71573085f, 0.69837624f, 0.8932243f,
-  0.44961134f, 0.8348629f, 0.55045795f, 0.76516724f, 0.64383155f, 0.6850837f, 0.72846437f,
-  0.8819213f, 0.47139674f, 0.8175848f, 0.57580817f, 0.7409511f, 0.671559f, 0.65317285f, 0.7572088f,
-  0.87008697f, 0.4928982f, 0.79953724f, 0.60061646f, 0.71573085f, 0.69837624f, 0.6200572f,
-  0.78455657f, 0.8577286f, 0.51410276f, 0.7807372f, 0.6248595f, 0.68954057f, 0.7242471f,
-  0.58579785f, 0.81045717f, 0.8448536f, 0.53499764f, 0.7612024f, 0.6485144f, 0.6624158f, 0.7491364f,
-  0.55045795f, 0.8348629f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f, 0.6343933f, 0.77301043f,
-  0.51410276f, 0.8577286f, 0.8175848f, 0.57580817f, 0.72000253f, 0.69397146f, 0.60551107f,
-  0.7958369f, 0.47679922f, 0.8790122f, 0.8032075f, 0.5956993f, 0.69837624f, 0.71573085f,
-  0.57580817f, 0.8175848f, 0.43861625f, 0.8986745f, 0.7883464f, 0.6152316f, 0.6760927f, 0.7368166f,
-  0.545325f, 0.8382247f, 0.3996242f, 0.9166791f, 0.77301043f, 0.6343933f, 0.65317285f, 0.7572088f,
-  0.51410276f, 0.8577286f, 0.35989505f, 0.9329928f, 0.7572088f, 0.65317285f, 0.62963825f,
-  0.7768885f, 0.48218378f, 0.8760701f, 0.31950203f, 0.9475856f, 0.7409511f, 0.671559f, 0.60551107f,
-  0.7958369f, 0.44961134f, 0.8932243f, 0.2785197f, 0.9604305f, 0.7242471f, 0.68954057f, 0.58081394f,
-  0.8140363f, 0.41642955f, 0.909168f, 0.2370236f, 0.9715039f, 0.99879545f, 0.049067676f,
-  0.99847555f, 0.055195246f, 0.9981181f, 0.061320737f, 0.99772304f, 0.06744392f, 0.9951847f,
-  0.09801714f, 0.993907f, 0.110222206f, 0.99247956f, 0.12241068f, 0.99090266f, 0.1345807f,
-  0.9891765f, 0.14673047f, 0.9863081f, 0.16491312f, 0.9831055f, 0.18303989f, 0.9795698f,
-  0.20110464f, 0.98078525f, 0.19509032f, 0.9757021f, 0.21910124f, 0.97003126f, 0.24298018f,
-  0.96377605f, 0.26671275f, 0.97003126f, 0.24298018f, 0.9621214f, 0.27262136f, 0.953306f,
-  0.30200595f, 0.94359344f, 0.3311063f, 0.95694035f, 0.29028466f, 0.9456073f, 0.3253103f,
-  0.9329928f, 0.35989505f, 0.9191139f, 0.39399204f, 0.94154406f, 0.33688986f, 0.9262102f,
-  0.37700742f, 0.909168f, 0.41642955f, 0.89044875f, 0.45508358f, 0.9238795f, 0.38268343f,
-  0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f, 0.8577286f, 0.51410276f, 0.9039893f,
-  0.42755508f, 0.8790122f, 0.47679922f, 0.8513552f, 0.52458966f, 0.8211025f, 0.57078075f,
-  0.8819213f, 0.47139674f, 0.8513552f, 0.52458966f, 0.8175848f, 0.57580817f, 0.7807372f, 0.6248595f,
-  0.8577286f, 0.51410276f, 0.8211025f, 0.57078075f, 0.7807372f, 0.6248595f, 0.7368166f, 0.6760927f,
-  0.8314696f, 0.55557024f, 0.7883464f, 0.6152316f, 0.7409511f, 0.671559f, 0.68954057f, 0.7242471f,
-  0.8032075f, 0.5956993f, 0.7531868f, 0.6578067f, 0.69837624f, 0.71573085f, 0.63912445f,
-  0.76910335f, 0.77301043f, 0.6343933f, 0.71573085f, 0.69837624f, 0.65317285f, 0.7572088f,
-  0.58579785f, 0.81045717f, 0.7409511f, 0.671559f, 0.6760927f, 0.7368166f, 0.60551107f, 0.7958369f,
-  0.52980363f, 0.84812033f, 0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f,
-  0.8314696f, 0.47139674f, 0.8819213f, 0.671559f, 0.7409511f, 0.5907597f, 0.8068476f, 0.50353837f,
-  0.86397284f, 0.41084316f, 0.91170603f, 0.6343933f, 0.77301043f, 0.545325f, 0.8382247f,
-  0.44961134f, 0.8932243f, 0.34841868f, 0.937339f, 0.5956993f, 0.8032075f, 0.49822766f, 0.86704624f,
-  0.39399204f, 0.9191139f, 0.28440753f, 0.95870346f, 0.55557024f, 0.8314696f, 0.44961134f,
-  0.8932243f, 0.33688986f, 0.94154406f, 0.21910124f, 0.9757021f, 0.51410276f, 0.8577286f,
-  0.3996242f, 0.9166791f, 0.2785197f, 0.9604305f, 0.15279719f, 0.9882576f, 0.47139674f, 0.8819213f,
-  0.34841868f, 0.937339f, 0.21910124f, 0.9757021f, 0.08579731f, 0.9963126f, 0.42755508f, 0.9039893f,
-  0.2961509f, 0.9551412f, 0.15885815f, 0.9873014f, 0.01840673f, 0.9998306f, 0.38268343f, 0.9238795f,
-  0.24298018f, 0.97003126f, 0.09801714f, 0.9951847f, -0.049067676f, 0.99879545f, 0.33688986f,
-  0.94154406f, 0.18906866f, 0.9819639f, 0.036807224f, 0.99932235f, -0.11631863f, 0.9932119f,
-  0.29028466f, 0.95694035f, 0.1345807f, 0.99090266f, -0.024541229f, 0.9996988f, -0.18303989f,
-  0.9831055f, 0.24298018f, 0.97003126f, 0.07968244f, 0.9968203f, -0.08579731f, 0.9963126f,
-  -0.24892761f, 0.9685221f, 0.19509032f, 0.98078525f, 0.024541229f, 0.9996988f, -0.14673047f,
-  0.9891765f, -0.31368175f, 0.94952816f, 0.14673047f, 0.9891765f, -0.030674804f, 0.9995294f,
-  -0.20711137f, 0.9783174f, -0.37700742f, 0.9262102f, 0.09801714f, 0.9951847f, -0.08579731f,
-  0.9963126f, -0.26671275f, 0.96377605f, -0.43861625f, 0.8986745f, 0.049067676f, 0.99879545f,
-  -0.14065824f, 0.9900582f, -0.3253103f, 0.9456073f, -0.49822766f, 0.86704624f, 0.99729043f,
-  0.07356457f, 0.9968203f, 0.07968244f, 0.9963126f, 0.08579731f, 0.9957674f, 0.091908954f,
-  0.9891765f, 0.14673047f, 0.9873014f, 0.15885815f, 0.98527765f, 0.17096189f, 0.9831055f,
-  0.18303989f, 0.9757021f, 0.21910124f, 0.9715039f, 0.2370236f, 0.96697646f, 0.25486565f,
-  0.9621214f, 0.27262136f, 0.95694035f, 0.29028466f, 0.94952816f, 0.31368175f, 0.94154406f,
-  0.33688986f, 0.9329928f, 0.35989505f, 0.9329928f, 0.35989505f, 0.92151403f, 0.38834503f,
-  0.909168f, 0.41642955f, 0.89596623f, 0.44412214f, 0.9039893f, 0.42755508f, 0.88763964f,
-  0.46053872f, 0.87008697f, 0.4928982f, 0.8513552f, 0.52458966f, 0.87008697f, 0.4928982f,
-  0.84812033f, 0.52980363f, 0.8245893f, 0.5657318f, 0.79953724f, 0.60061646f, 0.8314696f,
-  0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f, 0.7409511f, 0.671559f, 0.7883464f,
-  0.6152316f, 0.7531868f, 0.6578067f, 0.71573085f, 0.69837624f, 0.6760927f, 0.7368166f, 0.7409511f,
-  0.671559f, 0.69837624f, 0.71573085f, 0.65317285f, 0.7572088f, 0.60551107f, 0.7958369f,
-  0.68954057f, 0.7242471f, 0.63912445f, 0.76910335f, 0.58579785f, 0.81045717f, 0.52980363f,
-  0.84812033f, 0.6343933f, 0.77301043f, 0.57580817f, 0.8175848f, 0.51410276f, 0.8577286f,
-  0.44961134f, 0.8932243f, 0.57580817f, 0.8175848f, 0.50883013f, 0.86086696f, 0.43861625f,
-  0.8986745f, 0.36561298f, 0.93076694f, 0.51410276f, 0.8577286f, 0.43861625f, 0.8986745f,
-  0.35989505f, 0.9329928f, 0.2785197f, 0.9604305f, 0.44961134f, 0.8932243f, 0.36561298f,
-  0.93076694f, 0.2785197f, 0.9604305f, 0.18906866f, 0.9819639f, 0.38268343f, 0.9238795f,
-  0.29028466f, 0.95694035f, 0.19509032f, 0.98078525f, 0.09801714f, 0.9951847f, 0.31368175f,
-  0.94952816f, 0.21311031f, 0.97702813f, 0.110222206f, 0.993907f, 0.0061358847f, 0.99998116f,
-  0.24298018f, 0.97003126f, 0.1345807f, 0.99090266f, 0.024541229f, 0.9996988f, -0.08579731f,
-  0.9963126f, 0.17096189f, 0.98527765f, 0.055195246f, 0.99847555f, -0.061320737f, 0.9981181f,
-  -0.17700422f, 0.9842101f, 0.09801714f, 0.9951847f, -0.024541229f, 0.9996988f, -0.14673047f,
-  0.9891765f, -0.26671275f, 0.96377605f, 0.024541229f, 0.9996988f, -0.10412163f, 0.9945646f,
-  -0.2310581f, 0.97293997f, -0.35416353f, 0.9351835f, -0.049067676f, 0.99879545f, -0.18303989f,
-  0.9831055f, -0.31368175f, 0.94952816f, -0.43861625f, 0.8986745f, -0.12241068f, 0.99247956f,
-  -0.2607941f, 0.96539444f, -0.39399204f, 0.9191139f, -0.519356f, 0.854558f, -0.19509032f,
-  0.98078525f, -0.33688986f, 0.94154406f, -0.47139674f, 0.8819213f, -0.5956993f, 0.8032075f,
-  -0.26671275f, 0.96377605f, -0.41084316f, 0.91170603f, -0.545325f, 0.8382247f, -0.66699994f,
-  0.74505776f, -0.33688986f, 0.94154406f, -0.48218378f, 0.8760701f, -0.6152316f, 0.7883464f,
-  -0.7326543f, 0.680601f, -0.4052413f, 0.9142098f, -0.55045795f, 0.8348629f, -0.680601f, 0.7326543f,
-  -0.79210657f, 0.6103828f, -0.47139674f, 0.8819213f, -0.6152316f, 0.7883464f, -0.7409511f,
-  0.671559f, -0.8448536f, 0.53499764f, -0.53499764f, 0.8448536f, -0.6760927f, 0.7368166f,
-  -0.7958369f, 0.60551107f, -0.89044875f, 0.45508358f, -0.5956993f, 0.8032075f, -0.7326543f,
-  0.680601f, -0.8448536f, 0.53499764f, -0.9285061f, 0.3713172f, -0.65317285f, 0.7572088f,
-  -0.78455657f, 0.6200572f, -0.88763964f, 0.46053872f, -0.95870346f, 0.28440753f, 0.9951847f,
-  0.09801714f, 0.9945646f, 0.10412163f, 0.993907f, 0.110222206f, 0.9932119f, 0.11631863f,
-  0.98078525f, 0.19509032f, 0.9783174f, 0.20711137f, 0.9757021f, 0.21910124f, 0.97293997f,
-  0.2310581f, 0.95694035f, 0.29028466f, 0.951435f, 0.30784965f, 0.9456073f, 0.3253103f, 0.9394592f,
-  0.34266073f, 0.9238795f, 0.38268343f, 0.9142098f, 0.4052413f, 0.9039893f, 0.42755508f, 0.8932243f,
-  0.44961134f, 0.8819213f, 0.47139674f, 0.86704624f, 0.49822766f, 0.8513552f, 0.52458966f,
-  0.8348629f, 0.55045795f, 0.8314696f, 0.55557024f, 0.81045717f, 0.58579785f, 0.7883464f,
-  0.6152316f, 0.76516724f, 0.64383155f, 0.77301043f, 0.6343933f, 0.74505776f, 0.66699994f,
-  0.71573085f, 0.69837624f, 0.6850837f, 0.72846437f, 0.70710677f, 0.70710677f, 0.671559f,
-  0.7409511f, 0.6343933f, 0.77301043f, 0.5956993f, 0.8032075f, 0.6343933f, 0.77301043f, 0.5907597f,
-  0.8068476f, 0.545325f, 0.8382247f, 0.49822766f, 0.86704624f, 0.55557024f, 0.8314696f, 0.50353837f,
-  0.86397284f, 0.44961134f, 0.8932243f, 0.39399204f, 0.9191139f, 0.47139674f, 0.8819213f,
-  0.41084316f, 0.91170603f, 0.34841868f, 0.937339f, 0.28440753f, 0.95870346f, 0.38268343f,
-  0.9238795f, 0.31368175f, 0.94952816f, 0.24298018f, 0.97003126f, 0.17096189f, 0.98527765f,
-  0.29028466f, 0.95694035f, 0.21311031f, 0.97702813f, 0.1345807f, 0.99090266f, 0.055195246f,
-  0.99847555f, 0.19509032f, 0.98078525f, 0.110222206f, 0.993907f, 0.024541229f, 0.9996988f,
-  -0.061320737f, 0.9981181f, 0.09801714f, 0.9951847f, 0.0061358847f, 0.99998116f, -0.08579731f,
-  0.9963126f, -0.17700422f, 0.9842101f, 0.0f, 1.0f, -0.09801714f, 0.9951847f, -0.19509032f,
-  0.98078525f, -0.29028466f, 0.95694035f, -0.09801714f, 0.9951847f, -0.20110464f, 0.9795698f,
-  -0.30200595f, 0.953306f, -0.3996242f, 0.9166791f, -0.19509032f, 0.98078525f, -0.30200595f,
-  0.953306f, -0.4052413f, 0.9142098f, -0.50353837f, 0.86397284f, -0.29028466f, 0.95694035f,
-  -0.3996242f, 0.9166791f, -0.50353837f, 0.86397284f, -0.60061646f, 0.79953724f, -0.38268343f,
-  0.9238795f, -0.4928982f, 0.87008697f, -0.5956993f, 0.8032075f, -0.68954057f, 0.7242471f,
-  -0.47139674f, 0.8819213f, -0.58081394f, 0.8140363f, -0.680601f, 0.7326543f, -0.76910335f,
-  0.63912445f, -0.55557024f, 0.8314696f, -0.6624158f, 0.7491364f, -0.7572088f, 0.65317285f,
-  -0.8382247f, 0.545325f, -0.6343933f, 0.77301043f, -0.7368166f, 0.6760927f, -0.8245893f,
-  0.5657318f, -0.89596623f, 0.44412214f, -0.70710677f, 0.70710677f, -0.8032075f, 0.5956993f,
-  -0.8819213f, 0.47139674f, -0.94154406f, 0.33688986f, -0.77301043f, 0.6343933f, -0.86086696f,
-  0.50883013f, -0.9285061f, 0.3713172f, -0.97433937f, 0.22508392f, -0.8314696f, 0.55557024f,
-  -0.909168f, 0.41642955f, -0.96377605f, 0.26671275f, -0.993907f, 0.110222206f, -0.8819213f,
-  0.47139674f, -0.9475856f, 0.31950203f, -0.9873014f, 0.15885815f, -0.99998116f, -0.0061358847f,
-  -0.9238795f, 0.38268343f, -0.9757021f, 0.21910124f, -0.99879545f, 0.049067676f, -0.99247956f,
-  -0.12241068f, -0.95694035f, 0.29028466f, -0.9932119f, 0.11631863f, -0.9981181f, -0.061320737f,
-  -0.9715039f, -0.2370236f, -0.98078525f, 0.19509032f, -0.9999247f, 0.012271538f, -0.98527765f,
-  -0.17096189f, -0.937339f, -0.34841868f, -0.9951847f, 0.09801714f, -0.9957674f, -0.091908954f,
-  -0.9604305f, -0.2785197f, -0.89044875f, -0.45508358f, 0.99247956f, 0.12241068f, 0.99170977f,
-  0.1284981f, 0.99090266f, 0.1345807f, 0.9900582f, 0.14065824f, 0.97003126f, 0.24298018f,
-  0.96697646f, 0.25486565f, 0.96377605f, 0.26671275f, 0.9604305f, 0.2785197f, 0.9329928f,
-  0.35989505f, 0.9262102f, 0.37700742f, 0.9191139f, 0.39399204f, 0.91170603f, 0.41084316f,
-  0.8819213f, 0.47139674f, 0.87008697f, 0.4928982f, 0.8577286f, 0.51410276f, 0.8448536f,
-  0.53499764f, 0.8175848f, 0.57580817f, 0.79953724f, 0.60061646f, 0.7807372f, 0.6248595f,
-  0.7612024f, 0.6485144f, 0.7409511f, 0.671559f, 0.71573085f, 0.69837624f, 0.68954057f, 0.7242471f,
-  0.6624158f, 0.7491364f, 0.65317285f, 0.7572088f, 0.6200572f, 0.78455657f, 0.58579785f,
-  0.81045717f, 0.55045795f, 0.8348629f, 0.55557024f, 0.8314696f, 0.51410276f, 0.8577286f,
-  0.47139674f, 0.8819213f, 0.42755508f, 0.9039893f, 0.44961134f, 0.8932243f, 0.3996242f, 0.9166791f,
-  0.34841868f, 0.937339f, 0.2961509f, 0.9551412f, 0.33688986f, 0.94154406f, 0.2785197f, 0.9604305f,
-  0.21910124f, 0.9757021f, 0.15885815f, 0.9873014f, 0.21910124f, 0.9757021f, 0.15279719f,
-  0.9882576f, 0.08579731f, 0.9963126f, 0.01840673f, 0.9998306f, 0.09801714f, 0.9951847f,
-  0.024541229f, 0.9996988f, -0.049067676f, 0.99879545f, -0.12241068f, 0.99247956f, -0.024541229f,
-  0.9996988f, -0.10412163f, 0.9945646f, -0.18303989f, 0.9831055f, -0.2607941f, 0.96539444f,
-  -0.14673047f, 0.9891765f, -0.2310581f, 0.97293997f, -0.31368175f, 0.94952816f, -0.39399204f,
-  0.9191139f, -0.26671275f, 0.96377605f, -0.35416353f, 0.9351835f, -0.43861625f, 0.8986745f,
-  -0.519356f, 0.854558f, -0.38268343f, 0.9238795f, -0.47139674f, 0.8819213f, -0.55557024f,
-  0.8314696f, -0.6343933f, 0.77301043f, -0.4928982f, 0.87008697f, -0.58081394f, 0.8140363f,
-  -0.6624158f, 0.7491364f, -0.7368166f, 0.6760927f, -0.5956993f, 0.8032075f, -0.680601f, 0.7326543f,
-  -0.7572088f, 0.65317285f, -0.8245893f, 0.5657318f, -0.68954057f, 0.7242471f, -0.76910335f,
-  0.63912445f, -0.8382247f, 0.545325f, -0.89596623f, 0.44412214f, -0.77301043f, 0.6343933f,
-  -0.8448536f, 0.53499764f, -0.9039893f, 0.42755508f, -0.94952816f, 0.31368175f, -0.8448536f,
-  0.53499764f, -0.9065957f, 0.42200026f, -0.953306f, 0.30200595f, -0.9842101f, 0.17700422f,
-  -0.9039893f, 0.42755508f, -0.953306f, 0.30200595f, -0.98527765f, 0.17096189f, -0.99932235f,
-  0.036807224f, -0.94952816f, 0.31368175f, -0.9842101f, 0.17700422f, -0.99932235f, 0.036807224f,
-  -0.9945646f, -0.10412163f, -0.98078525f, 0.19509032f, -0.99879545f, 0.049067676f, -0.9951847f,
-  -0.09801714f, -0.97003126f, -0.24298018f, -0.99729043f, 0.07356457f, -0.9968203f, -0.07968244f,
-  -0.97293997f, -0.2310581f, -0.9262102f, -0.37700742f, -0.99879545f, -0.049067676f, -0.9783174f,
-  -0.20711137f, -0.9329928f, -0.35989505f, -0.86397284f, -0.50353837f, -0.98527765f, -0.17096189f,
-  -0.94359344f, -0.3311063f, -0.8760701f, -0.48218378f, -0.78455657f, -0.6200572f, -0.95694035f,
-  -0.29028466f, -0.8932243f, -0.44961134f, -0.8032075f, -0.5956993f, -0.68954057f, -0.7242471f,
-  -0.9142098f, -0.4052413f, -0.82804507f, -0.56066155f, -0.71573085f, -0.69837624f, -0.58081394f,
-  -0.8140363f, -0.8577286f, -0.51410276f, -0.7491364f, -0.6624158f, -0.6152316f, -0.7883464f,
-  -0.46053872f, -0.88763964f, -0.7883464f, -0.6152316f, -0.6578067f, -0.7531868f, -0.50353837f,
-  -0.86397284f, -0.3311063f, -0.94359344f, 0.9891765f, 0.14673047f, 0.9882576f, 0.15279719f,
-  0.9873014f, 0.15885815f, 0.9863081f, 0.16491312f, 0.95694035f, 0.29028466f, 0.953306f,
-  0.30200595f, 0.94952816f, 0.31368175f, 0.9456073f, 0.3253103f, 0.9039893f, 0.42755508f,
-  0.89596623f, 0.44412214f, 0.88763964f, 0.46053872f, 0.8790122f, 0.47679922f, 0.8314696f,
-  0.55557024f, 0.8175848f, 0.57580817f, 0.8032075f, 0.5956993f, 0.7883464f, 0.6152316f, 0.7409511f,
-  0.671559f, 0.72000253f, 0.69397146f, 0.69837624f, 0.71573085f, 0.6760927f, 0.7368166f, 0.6343933f,
-  0.77301043f, 0.60551107f, 0.7958369f, 0.57580817f, 0.8175848f, 0.545325f, 0.8382247f, 0.51410276f,
-  0.8577286f, 0.47679922f, 0.8790122f, 0.43861625f, 0.8986745f, 0.3996242f, 0.9166791f, 0.38268343f,
-  0.9238795f, 0.33688986f, 0.94154406f, 0.29028466f, 0.95694035f, 0.24298018f, 0.97003126f,
-  0.24298018f, 0.97003126f, 0.18906866f, 0.9819639f, 0.1345807f, 0.99090266f, 0.07968244f,
-  0.9968203f, 0.09801714f, 0.9951847f, 0.036807224f, 0.99932235f, -0.024541229f, 0.9996988f,
-  -0.08579731f, 0.9963126f, -0.049067676f, 0.99879545f, -0.11631863f, 0.9932119f, -0.18303989f,
-  0.9831055f, -0.24892761f, 0.9685221f, -0.19509032f, 0.98078525f, -0.26671275f, 0.96377605f,
-  -0.33688986f, 0.94154406f, -0.4052413f, 0.9142098f, -0.33688986f, 0.94154406f, -0.41084316f,
-  0.91170603f, -0.48218378f, 0.8760701f, -0.55045795f, 0.8348629f, -0.47139674f, 0.8819213f,
-  -0.545325f, 0.8382247f, -0.6152316f, 0.7883464f, -0.680601f, 0.7326543f, -0.5956993f, 0.8032075f,
-  -0.66699994f, 0.74505776f, -0.7326543f, 0.680601f, -0.79210657f, 0.6103828f, -0.70710677f,
-  0.70710677f, -0.77301043f, 0.6343933f, -0.8314696f, 0.55557024f, -0.8819213f, 0.47139674f,
-  -0.8032075f, 0.5956993f, -0.86086696f, 0.50883013f, -0.909168f, 0.41642955f, -0.9475856f,
-  0.31950203f, -0.8819213f, 0.47139674f, -0.9285061f, 0.3713172f, -0.96377605f, 0.26671275f,
-  -0.9873014f, 0.15885815f, -0.94154406f, 0.33688986f, -0.97433937f, 0.22508392f, -0.993907f,
-  0.110222206f, -0.99998116f, -0.0061358847f, -0.98078525f, 0.19509032f, -0.99729043f, 0.07356457f,
-  -0.99879545f, -0.049067676f, -0.98527765f, -0.17096189f, -0.99879545f, 0.049067676f, -0.9968203f,
-  -0.07968244f, -0.9783174f, -0.20711137f, -0.94359344f, -0.3311063f, -0.9951847f, -0.09801714f,
-  -0.97293997f, -0.2310581f, -0.9329928f, -0.35989505f, -0.8760701f, -0.48218378f, -0.97003126f,
-  -0.24298018f, -0.9262102f, -0.37700742f, -0.86397284f, -0.50353837f, -0.78455657f, -0.6200572f,
-  -0.9238795f, -0.38268343f, -0.8577286f, -0.51410276f, -0.77301043f, -0.6343933f, -0.671559f,
-  -0.7409511f, -0.8577286f, -0.51410276f, -0.76910335f, -0.63912445f, -0.6624158f, -0.7491364f,
-  -0.54017144f, -0.841555f, -0.77301043f, -0.6343933f, -0.6624158f, -0.7491364f, -0.53499764f,
-  -0.8448536f, -0.39399204f, -0.9191139f, -0.671559f, -0.7409511f, -0.54017144f, -0.841555f,
-  -0.39399204f, -0.9191139f, -0.2370236f, -0.9715039f, -0.55557024f, -0.8314696f, -0.4052413f,
-  -0.9142098f, -0.24298018f, -0.97003126f, -0.07356457f, -0.99729043f, -0.42755508f, -0.9039893f,
-  -0.2607941f, -0.96539444f, -0.08579731f, -0.9963126f, 0.091908954f, -0.9957674f, -0.29028466f,
-  -0.95694035f, -0.110222206f, -0.993907f, 0.07356457f, -0.99729043f, 0.25486565f, -0.96697646f,
-  -0.14673047f, -0.9891765f, 0.04293826f, -0.99907774f, 0.2310581f, -0.97293997f, 0.41084316f,
-  -0.91170603f, 0.98527765f, 0.17096189f, 0.9842101f, 0.17700422f, 0.9831055f, 0.18303989f,
-  0.9819639f, 0.18906866f, 0.94154406f, 0.33688986f, 0.937339f, 0.34841868f, 0.9329928f,
-  0.35989505f, 0.9285061f, 0.3713172f, 0.87008697f, 0.4928982f, 0.86086696f, 0.50883013f,
-  0.8513552f, 0.52458966f, 0.841555f, 0.54017144f, 0.77301043f, 0.6343933f, 0.7572088f, 0.65317285f,
-  0.7409511f, 0.671559f, 0.7242471f, 0.68954057f, 0.65317285f, 0.7572088f, 0.62963825f, 0.7768885f,
-  0.60551107f, 0.7958369f, 0.58081394f, 0.8140363f, 0.51410276f, 0.8577286f, 0.48218378f,
-  0.8760701f, 0.44961134f, 0.8932243f, 0.41642955f, 0.909168f, 0.35989505f, 0.9329928f, 0.31950203f,
-  0.9475856f, 0.2785197f, 0.9604305f, 0.2370236f, 0.9715039f, 0.19509032f, 0.98078525f, 0.14673047f,
-  0.9891765f, 0.09801714f, 0.9951847f, 0.049067676f, 0.99879545f, 0.024541229f, 0.9996988f,
-  -0.030674804f, 0.9995294f, -0.08579731f, 0.9963126f, -0.14065824f, 0.9900582f, -0.14673047f,
-  0.9891765f, -0.20711137f, 0.9783174f, -0.26671275f, 0.96377605f, -0.3253103f, 0.9456073f,
-  -0.31368175f, 0.94952816f, -0.37700742f, 0.9262102f, -0.43861625f, 0.8986745f, -0.49822766f,
-  0.86704624f, -0.47139674f, 0.8819213f, -0.53499764f, 0.8448536f, -0.5956993f, 0.8032075f,
-  -0.65317285f, 0.7572088f, -0.6152316f, 0.7883464f, -0.6760927f, 0.7368166f, -0.7326543f,
-  0.680601f, -0.78455657f, 0.6200572f, -0.7409511f, 0.671559f, -0.7958369f, 0.60551107f,
-  -0.8448536f, 0.53499764f, -0.88763964f, 0.46053872f, -0.8448536f, 0.53499764f, -0.89044875f,
-  0.45508358f, -0.9285061f, 0.3713172f, -0.95870346f, 0.28440753f, -0.9238795f, 0.38268343f,
-  -0.95694035f, 0.29028466f, -0.98078525f, 0.19509032f, -0.9951847f, 0.09801714f, -0.9757021f,
-  0.21910124f, -0.9932119f, 0.11631863f, -0.9999247f, 0.012271538f, -0.9957674f, -0.091908954f,
-  -0.99879545f, 0.049067676f, -0.9981181f, -0.061320737f, -0.98527765f, -0.17096189f, -0.9604305f,
-  -0.2785197f, -0.99247956f, -0.12241068f, -0.9715039f, -0.2370236f, -0.937339f, -0.34841868f,
-  -0.89044875f, -0.45508358f, -0.95694035f, -0.29028466f, -0.9142098f, -0.4052413f, -0.8577286f,
-  -0.51410276f, -0.7883464f, -0.6152316f, -0.8932243f, -0.44961134f, -0.82804507f, -0.56066155f,
-  -0.7491364f, -0.6624158f, -0.6578067f, -0.7531868f, -0.8032075f, -0.5956993f, -0.71573085f,
-  -0.69837624f, -0.6152316f, -0.7883464f, -0.50353837f, -0.86397284f, -0.68954057f, -0.7242471f,
-  -0.58081394f, -0.8140363f, -0.46053872f, -0.88763964f, -0.3311063f, -0.94359344f, -0.55557024f,
-  -0.8314696f, -0.42755508f, -0.9039893f, -0.29028466f, -0.95694035f, -0.14673047f, -0.9891765f,
-  -0.4052413f, -0.9142098f, -0.2607941f, -0.96539444f, -0.110222206f, -0.993907f, 0.04293826f,
-  -0.99907774f, -0.24298018f, -0.97003126f, -0.08579731f, -0.9963126f, 0.07356457f, -0.99729043f,
-  0.2310581f, -0.97293997f, -0.07356457f, -0.99729043f, 0.091908954f, -0.9957674f, 0.25486565f,
-  -0.96697646f, 0.41084316f, -0.91170603f, 0.09801714f, -0.9951847f, 0.26671275f, -0.96377605f,
-  0.42755508f, -0.9039893f, 0.57580817f, -0.8175848f, 0.26671275f, -0.96377605f, 0.43309382f,
-  -0.9013488f, 0.58579785f, -0.81045717f, 0.72000253f, -0.69397146f, 0.42755508f, -0.9039893f,
-  0.58579785f, -0.81045717f, 0.7242471f, -0.68954057f, 0.8382247f, -0.545325f, 0.57580817f,
-  -0.8175848f, 0.72000253f, -0.69397146f, 0.8382247f, -0.545325f, 0.9262102f, -0.37700742f, 0.0f,
+  0.4928982f, 0.8314696f, 0.55557024f, 0.7883464f, 0.6152316f, 0.7409511f, 0.671559f, 0.68954057f,
+  0.7242471f, 0.6343933f, 0.77301043f, 0.57580817f, 0.8175848f, 0.51410276f, 0.8577286f,
+  0.44961134f, 0.8932243f, 0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f,
+  0.29028466f, 0.9238795f, 0.38268343f, 0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f,
+  0.77301043f, 0.6343933f, 0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f,
+  0.8314696f, 0.47139674f, 0.8819213f, 0.38268343f, 0.9238795f, 0.29028466f, 0.95694035f,
+  0.19509032f, 0.98078525f, 0.09801714f, 0.9951847f, 0.99247956f, 0.12241068f, 0.97003126f,
+  0.24298018f, 0.9329928f, 0.35989505f, 0.8819213f, 0.47139674f, 0.8175848f, 0.57580817f,
+  0.7409511f, 0.671559f, 0.65317285f, 0.7572088f, 0.55557024f, 0.8314696f, 0.44961134f, 0.8932243f,
+  0.33688986f, 0.94154406f, 0.21910124f, 0.9757021f, 0.09801714f, 0.9951847f, -0.024541229f,
+  0.9996988f, -0.14673047f, 0.9891765f, -0.26671275f, 0.96377605f, 0.9891765f, 0.14673047f,
+  0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f,
+  0.6343933f, 0.77301043f, 0.51410276f, 0.8577286f, 0.38268343f, 0.9238795f, 0.24298018f,
+  0.97003126f, 0.09801714f, 0.9951847f, -0.049067676f, 0.99879545f, -0.19509032f, 0.98078525f,
+  -0.33688986f, 0.94154406f, -0.47139674f, 0.8819213f, -0.5956993f, 0.8032075f, 0.98527765f,
+  0.17096189f, 0.94154406f, 0.33688986f, 0.87008697f, 0.4928982f, 0.77301043f, 0.6343933f,
+  0.65317285f, 0.7572088f, 0.51410276f, 0.8577286f, 0.35989505f, 0.9329928f, 0.19509032f,
+  0.98078525f, 0.024541229f, 0.9996988f, -0.14673047f, 0.9891765f, -0.31368175f, 0.94952816f,
+  -0.47139674f, 0.8819213f, -0.6152316f, 0.7883464f, -0.7409511f, 0.671559f, -0.8448536f,
+  0.53499764f, 0.98078525f, 0.19509032f, 0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f,
+  0.70710677f, 0.70710677f, 0.55557024f, 0.8314696f, 0.38268343f, 0.9238795f, 0.19509032f,
+  0.98078525f, 0.0f, 1.0f, -0.19509032f, 0.98078525f, -0.38268343f, 0.9238795f, -0.55557024f,
+  0.8314696f, -0.70710677f, 0.70710677f, -0.8314696f, 0.55557024f, -0.9238795f, 0.38268343f,
+  -0.98078525f, 0.19509032f, 0.9757021f, 0.21910124f, 0.9039893f, 0.42755508f, 0.7883464f,
+  0.6152316f, 0.6343933f, 0.77301043f, 0.44961134f, 0.8932243f, 0.24298018f, 0.97003126f,
+  0.024541229f, 0.9996988f, -0.19509032f, 0.98078525f, -0.4052413f, 0.9142098f, -0.5956993f,
+  0.8032075f, -0.7572088f, 0.65317285f, -0.8819213f, 0.47139674f, -0.96377605f, 0.26671275f,
+  -0.99879545f, 0.049067676f, -0.98527765f, -0.17096189f, 0.97003126f, 0.24298018f, 0.8819213f,
+  0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
+  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, -0.38268343f, 0.9238795f, -0.5956993f,
+  0.8032075f, -0.77301043f, 0.6343933f, -0.9039893f, 0.42755508f, -0.98078525f, 0.19509032f,
+  -0.99879545f, -0.049067676f, -0.95694035f, -0.29028466f, -0.8577286f, -0.51410276f, 0.96377605f,
+  0.26671275f, 0.8577286f, 0.51410276f, 0.68954057f, 0.7242471f, 0.47139674f, 0.8819213f,
+  0.21910124f, 0.9757021f, -0.049067676f, 0.99879545f, -0.31368175f, 0.94952816f, -0.55557024f,
+  0.8314696f, -0.7572088f, 0.65317285f, -0.9039893f, 0.42755508f, -0.98527765f, 0.17096189f,
+  -0.9951847f, -0.09801714f, -0.9329928f, -0.35989505f, -0.8032075f, -0.5956993f, -0.6152316f,
+  -0.7883464f, 0.95694035f, 0.29028466f, 0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f,
+  0.38268343f, 0.9238795f, 0.09801714f, 0.9951847f, -0.19509032f, 0.98078525f, -0.47139674f,
+  0.8819213f, -0.70710677f, 0.70710677f, -0.8819213f, 0.47139674f, -0.98078525f, 0.19509032f,
+  -0.9951847f, -0.09801714f, -0.9238795f, -0.38268343f, -0.77301043f, -0.6343933f, -0.55557024f,
+  -0.8314696f, -0.29028466f, -0.95694035f, 0.94952816f, 0.31368175f, 0.8032075f, 0.5956993f,
+  0.57580817f, 0.8175848f, 0.29028466f, 0.95694035f, -0.024541229f, 0.9996988f, -0.33688986f,
+  0.94154406f, -0.6152316f, 0.7883464f, -0.8314696f, 0.55557024f, -0.96377605f, 0.26671275f,
+  -0.99879545f, -0.049067676f, -0.9329928f, -0.35989505f, -0.77301043f, -0.6343933f, -0.53499764f,
+  -0.8448536f, -0.24298018f, -0.97003126f, 0.07356457f, -0.99729043f, 0.94154406f, 0.33688986f,
+  0.77301043f, 0.6343933f, 0.51410276f, 0.8577286f, 0.19509032f, 0.98078525f, -0.14673047f,
+  0.9891765f, -0.47139674f, 0.8819213f, -0.7409511f, 0.671559f, -0.9238795f, 0.38268343f,
+  -0.99879545f, 0.049067676f, -0.95694035f, -0.29028466f, -0.8032075f, -0.5956993f, -0.55557024f,
+  -0.8314696f, -0.24298018f, -0.97003126f, 0.09801714f, -0.9951847f, 0.42755508f, -0.9039893f,
+  0.9329928f, 0.35989505f, 0.7409511f, 0.671559f, 0.44961134f, 0.8932243f, 0.09801714f, 0.9951847f,
+  -0.26671275f, 0.96377605f, -0.5956993f, 0.8032075f, -0.8448536f, 0.53499764f, -0.98078525f,
+  0.19509032f, -0.98527765f, -0.17096189f, -0.8577286f, -0.51410276f, -0.6152316f, -0.7883464f,
+  -0.29028466f, -0.95694035f, 0.07356457f, -0.99729043f, 0.42755508f, -0.9039893f, 0.7242471f,
+  -0.68954057f,
 };
 
 VOLUTE_TARGET("avx2,fma")
 static void vfft_idft_1024_f32_avx2_work(const float *in, float *out, void *work) {
-  (void)work;
+  float *scratch = (float *)((char *)work + (0 - (uintptr_t)work) % 64);
   VOLUTE_HAS_EFFECTS();
-  vfft_idft_1024_f32_avx2_stage0(in, out);
-  vfft_idft_1024_f32_avx2_stage1(out, vfft_idft_1024_f32_avx2_table0);
+  vfft_idft_1024_f32_avx2_stage0(in, scratch, vfft_idft_1024_f32_avx2_table0);
+  vfft_idft_1024_f32_avx2_stage1(scratch);
+  vfft_idft_1024_f32_avx2_stage2(scratch, out, vfft_idft_1024_f32_avx2_table1);
 }
 
 #endif

@@ -5,12 +5,12 @@
  *
  * Processor:  any; the last of these variants that it can run is used
  * scalar:     12062 additions, 5252 multiplications and 0 fused multiply-adds
- * avx2:       7982 additions, 2816 multiplications and 4460 fused multiply-adds
+ * avx2:       5634 additions, 2592 multiplications and 6568 fused multiply-adds
  * neon:       7998 additions, 2692 multiplications and 4372 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IRDFT(1024)' --name vfft_irdft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];avx2=v1:Adjoint{planar}[RealCooleyTukey(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(4,32)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]];neon=v1:Adjoint{blocked}[RealCooleyTukey(4,256)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
+ *   volute gen 'IRDFT(1024)' --name vfft_irdft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];avx2=v1:Adjoint{pairs}[RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];neon=v1:Adjoint{blocked}[RealCooleyTukey(4,256)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
  */
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
@@ -1808,13 +1808,15 @@ static void vfft_irdft_1024_f32_scalar_work(const float *in, float *out, void *w
 #define VOLUTE_TARGET(features) __attribute__((target(features)))
 #endif
 
-/* Adjoint(DFT(8)) (x) I(65) */
+/* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage0(const float *x, float *y) {
   const __m128 k0 = _mm_set1_ps(2.0f);
-  const __m128 k1 = _mm_set1_ps(-2.0f);
+  const __m128 k1 = _mm_set1_ps(0.41421357f);
   const __m128 k2 = _mm_set1_ps(1.4142135f);
   const __m128 k3 = _mm_set1_ps(0.70710677f);
+  const __m128 k4 = _mm_set1_ps(1.847759f);
+  const __m128 k5 = _mm_set1_ps(0.9238795f);
   const float *p0 = x;
   float *p1 = y;
   const __m128 t0 = _mm_load_ss(p0);
@@ -1829,904 +1831,1617 @@ static void vfft_irdft_1024_f32_avx2_stage0(const float *x, float *y) {
   const __m128 t9 = _mm_add_ss(t7, t8);
   const __m128 t10 = _mm_fmadd_ss(k0, t9, t5);
   const __m128 t11 = _mm_fnmadd_ss(k0, t9, t5);
-  _mm_store_ss(p1 + 4, t11);
-  _mm_store_ss(p1, t10);
-  const __m128 t12 = _mm_load_ss(p0 + 257);
-  const __m128 t13 = _mm_load_ss(p0 + 769);
+  const __m128 t12 = _mm_load_ss(p0 + 128);
+  const __m128 t13 = _mm_load_ss(p0 + 640);
   const __m128 t14 = _mm_add_ss(t12, t13);
-  const __m128 t15 = _mm_load_ss(p0 + 513);
-  const __m128 t16 = _mm_add_ss(t15, t14);
-  const __m128 t17 = _mm_sub_ss(t15, t14);
-  const __m128 t18 = _mm_mul_ss(k0, t17);
-  _mm_store_ss(p1 + 524, t18);
-  const __m128 t19 = _mm_mul_ss(k0, t16);
-  _mm_store_ss(p1 + 520, t19);
-  const __m128 t20 = _mm_sub_ss(t7, t12);
-  const __m128 t21 = _mm_add_ss(t7, t12);
-  const __m128 t22 = _mm_sub_ss(t12, t13);
-  const __m128 t23 = _mm_fnmadd_ss(k0, t22, t6);
-  const __m128 t24 = _mm_fmadd_ss(k0, t22, t6);
-  _mm_store_ss(p1 + 6, t24);
-  _mm_store_ss(p1 + 2, t23);
-  const __m128 t25 = _mm_sub_ss(t7, t8);
-  const __m128 t26 = _mm_add_ss(t8, t13);
-  const __m128 t27 = _mm_sub_ss(t8, t13);
-  const __m128 t28 = _mm_add_ss(t21, t27);
-  const __m128 t29 = _mm_sub_ss(t21, t27);
-  const __m128 t30 = _mm_sub_ss(t20, t26);
-  const __m128 t31 = _mm_add_ss(t20, t26);
-  const __m128 t32 = _mm_fnmadd_ss(k0, t15, t3);
-  const __m128 t33 = _mm_fmadd_ss(k0, t15, t3);
-  const __m128 t34 = _mm_sub_ss(t25, t15);
-  const __m128 t35 = _mm_add_ss(t15, t25);
-  const __m128 t36 = _mm_mul_ss(k1, t35);
-  _mm_store_ss(p1 + 526, t36);
-  const __m128 t37 = _mm_mul_ss(k0, t34);
-  _mm_store_ss(p1 + 522, t37);
-  const __m128 t38 = _mm_fnmadd_ss(k2, t29, t33);
-  const __m128 t39 = _mm_fmadd_ss(k2, t29, t33);
-  _mm_store_ss(p1 + 7, t39);
-  _mm_store_ss(p1 + 3, t38);
-  const __m128 t40 = _mm_fmadd_ss(k2, t30, t32);
-  const __m128 t41 = _mm_fnmadd_ss(k2, t30, t32);
-  _mm_store_ss(p1 + 5, t41);
-  _mm_store_ss(p1 + 1, t40);
-  const __m128 t42 = _mm_fmadd_ss(k3, t28, t4);
-  const __m128 t43 = _mm_fnmadd_ss(k3, t28, t4);
-  const __m128 t44 = _mm_fmsub_ss(k3, t31, t4);
-  const __m128 t45 = _mm_fnmsub_ss(k3, t31, t4);
-  const __m128 t46 = _mm_mul_ss(k0, t45);
-  _mm_store_ss(p1 + 527, t46);
-  const __m128 t47 = _mm_mul_ss(k0, t44);
-  _mm_store_ss(p1 + 523, t47);
-  const __m128 t48 = _mm_mul_ss(k0, t43);
-  _mm_store_ss(p1 + 525, t48);
-  const __m128 t49 = _mm_mul_ss(k0, t42);
-  _mm_store_ss(p1 + 521, t49);
+  const __m128 t15 = _mm_load_ss(p0 + 384);
+  const __m128 t16 = _mm_load_ss(p0 + 896);
+  const __m128 t17 = _mm_add_ss(t15, t16);
+  const __m128 t18 = _mm_add_ss(t14, t17);
+  const __m128 t19 = _mm_sub_ss(t14, t17);
+  const __m128 t20 = _mm_fmadd_ss(k0, t18, t10);
+  const __m128 t21 = _mm_fnmadd_ss(k0, t18, t10);
+  _mm_store_ss(p1 + 528, t21);
+  _mm_store_ss(p1, t20);
+  const __m128 t22 = _mm_load_ss(p0 + 257);
+  const __m128 t23 = _mm_load_ss(p0 + 769);
+  const __m128 t24 = _mm_add_ss(t22, t23);
+  const __m128 t25 = _mm_load_ss(p0 + 513);
+  const __m128 t26 = _mm_add_ss(t25, t24);
+  const __m128 t27 = _mm_sub_ss(t25, t24);
+  const __m128 t28 = _mm_add_ss(t27, t19);
+  const __m128 t29 = _mm_sub_ss(t27, t19);
+  const __m128 t30 = _mm_mul_ss(k0, t29);
+  _mm_store_ss(p1 + 793, t30);
+  const __m128 t31 = _mm_mul_ss(k0, t28);
+  _mm_store_ss(p1 + 265, t31);
+  const __m128 t32 = _mm_load_ss(p0 + 129);
+  const __m128 t33 = _mm_load_ss(p0 + 641);
+  const __m128 t34 = _mm_add_ss(t32, t33);
+  const __m128 t35 = _mm_load_ss(p0 + 385);
+  const __m128 t36 = _mm_load_ss(p0 + 897);
+  const __m128 t37 = _mm_add_ss(t35, t36);
+  const __m128 t38 = _mm_add_ss(t34, t37);
+  const __m128 t39 = _mm_sub_ss(t34, t37);
+  const __m128 t40 = _mm_fnmadd_ss(k0, t39, t11);
+  const __m128 t41 = _mm_fmadd_ss(k0, t39, t11);
+  _mm_store_ss(p1 + 792, t41);
+  _mm_store_ss(p1 + 264, t40);
+  const __m128 t42 = _mm_add_ss(t26, t38);
+  const __m128 t43 = _mm_sub_ss(t26, t38);
+  const __m128 t44 = _mm_mul_ss(k0, t43);
+  _mm_store_ss(p1 + 529, t44);
+  const __m128 t45 = _mm_mul_ss(k0, t42);
+  _mm_store_ss(p1 + 1, t45);
+  const __m128 t46 = _mm_add_ss(t32, t13);
+  const __m128 t47 = _mm_sub_ss(t32, t13);
+  const __m128 t48 = _mm_sub_ss(t12, t13);
+  const __m128 t49 = _mm_sub_ss(t32, t33);
+  const __m128 t50 = _mm_sub_ss(t12, t33);
+  const __m128 t51 = _mm_add_ss(t12, t33);
+  const __m128 t52 = _mm_fmsub_ss(k1, t51, t47);
+  const __m128 t53 = _mm_fmadd_ss(k1, t47, t51);
+  const __m128 t54 = _mm_fnmadd_ss(k1, t46, t50);
+  const __m128 t55 = _mm_fmadd_ss(k1, t50, t46);
+  const __m128 t56 = _mm_sub_ss(t48, t49);
+  const __m128 t57 = _mm_add_ss(t48, t49);
+  const __m128 t58 = _mm_sub_ss(t15, t36);
+  const __m128 t59 = _mm_add_ss(t15, t36);
+  const __m128 t60 = _mm_sub_ss(t35, t36);
+  const __m128 t61 = _mm_sub_ss(t15, t16);
+  const __m128 t62 = _mm_add_ss(t35, t16);
+  const __m128 t63 = _mm_sub_ss(t35, t16);
+  const __m128 t64 = _mm_fmsub_ss(k1, t63, t59);
+  const __m128 t65 = _mm_fnmsub_ss(k1, t59, t63);
+  const __m128 t66 = _mm_add_ss(t53, t65);
+  const __m128 t67 = _mm_sub_ss(t53, t65);
+  const __m128 t68 = _mm_add_ss(t52, t64);
+  const __m128 t69 = _mm_sub_ss(t52, t64);
+  const __m128 t70 = _mm_fmsub_ss(k1, t58, t62);
+  const __m128 t71 = _mm_fmadd_ss(k1, t62, t58);
+  const __m128 t72 = _mm_add_ss(t55, t71);
+  const __m128 t73 = _mm_sub_ss(t55, t71);
+  const __m128 t74 = _mm_add_ss(t54, t70);
+  const __m128 t75 = _mm_sub_ss(t54, t70);
+  const __m128 t76 = _mm_add_ss(t61, t60);
+  const __m128 t77 = _mm_sub_ss(t61, t60);
+  const __m128 t78 = _mm_add_ss(t57, t77);
+  const __m128 t79 = _mm_sub_ss(t57, t77);
+  const __m128 t80 = _mm_sub_ss(t56, t76);
+  const __m128 t81 = _mm_add_ss(t56, t76);
+  const __m128 t82 = _mm_sub_ss(t7, t23);
+  const __m128 t83 = _mm_add_ss(t7, t23);
+  const __m128 t84 = _mm_sub_ss(t22, t23);
+  const __m128 t85 = _mm_fnmadd_ss(k0, t84, t6);
+  const __m128 t86 = _mm_fmadd_ss(k0, t84, t6);
+  const __m128 t87 = _mm_fnmadd_ss(k2, t79, t86);
+  const __m128 t88 = _mm_fmadd_ss(k2, t79, t86);
+  _mm_store_ss(p1 + 924, t88);
+  _mm_store_ss(p1 + 396, t87);
+  const __m128 t89 = _mm_fmadd_ss(k2, t80, t85);
+  const __m128 t90 = _mm_fnmadd_ss(k2, t80, t85);
+  _mm_store_ss(p1 + 660, t90);
+  _mm_store_ss(p1 + 132, t89);
+  const __m128 t91 = _mm_sub_ss(t7, t8);
+  const __m128 t92 = _mm_add_ss(t22, t8);
+  const __m128 t93 = _mm_sub_ss(t22, t8);
+  const __m128 t94 = _mm_add_ss(t83, t93);
+  const __m128 t95 = _mm_sub_ss(t83, t93);
+  const __m128 t96 = _mm_sub_ss(t82, t92);
+  const __m128 t97 = _mm_add_ss(t82, t92);
+  const __m128 t98 = _mm_fnmadd_ss(k0, t25, t3);
+  const __m128 t99 = _mm_fmadd_ss(k0, t25, t3);
+  const __m128 t100 = _mm_sub_ss(t91, t25);
+  const __m128 t101 = _mm_add_ss(t25, t91);
+  const __m128 t102 = _mm_fmsub_ss(k3, t81, t101);
+  const __m128 t103 = _mm_fnmsub_ss(k3, t81, t101);
+  const __m128 t104 = _mm_mul_ss(k0, t103);
+  _mm_store_ss(p1 + 925, t104);
+  const __m128 t105 = _mm_mul_ss(k0, t102);
+  _mm_store_ss(p1 + 397, t105);
+  const __m128 t106 = _mm_fmadd_ss(k3, t78, t100);
+  const __m128 t107 = _mm_fnmadd_ss(k3, t78, t100);
+  const __m128 t108 = _mm_mul_ss(k0, t107);
+  _mm_store_ss(p1 + 661, t108);
+  const __m128 t109 = _mm_mul_ss(k0, t106);
+  _mm_store_ss(p1 + 133, t109);
+  const __m128 t110 = _mm_fnmadd_ss(k2, t94, t99);
+  const __m128 t111 = _mm_fmadd_ss(k2, t94, t99);
+  const __m128 t112 = _mm_fnmadd_ss(k4, t67, t111);
+  const __m128 t113 = _mm_fmadd_ss(k4, t67, t111);
+  _mm_store_ss(p1 + 990, t113);
+  _mm_store_ss(p1 + 462, t112);
+  const __m128 t114 = _mm_fmadd_ss(k4, t68, t110);
+  const __m128 t115 = _mm_fnmadd_ss(k4, t68, t110);
+  _mm_store_ss(p1 + 726, t115);
+  _mm_store_ss(p1 + 198, t114);
+  const __m128 t116 = _mm_fmadd_ss(k2, t96, t98);
+  const __m128 t117 = _mm_fnmadd_ss(k2, t96, t98);
+  const __m128 t118 = _mm_fnmadd_ss(k4, t73, t117);
+  const __m128 t119 = _mm_fmadd_ss(k4, t73, t117);
+  _mm_store_ss(p1 + 858, t119);
+  _mm_store_ss(p1 + 330, t118);
+  const __m128 t120 = _mm_fmadd_ss(k4, t74, t116);
+  const __m128 t121 = _mm_fnmadd_ss(k4, t74, t116);
+  _mm_store_ss(p1 + 594, t121);
+  _mm_store_ss(p1 + 66, t120);
+  const __m128 t122 = _mm_fmadd_ss(k3, t97, t4);
+  const __m128 t123 = _mm_fnmadd_ss(k3, t97, t4);
+  const __m128 t124 = _mm_fmsub_ss(k3, t95, t4);
+  const __m128 t125 = _mm_fnmsub_ss(k3, t95, t4);
+  const __m128 t126 = _mm_fmadd_ss(k5, t69, t125);
+  const __m128 t127 = _mm_fnmadd_ss(k5, t69, t125);
+  const __m128 t128 = _mm_mul_ss(k0, t127);
+  _mm_store_ss(p1 + 991, t128);
+  const __m128 t129 = _mm_mul_ss(k0, t126);
+  _mm_store_ss(p1 + 463, t129);
+  const __m128 t130 = _mm_fmadd_ss(k5, t66, t124);
+  const __m128 t131 = _mm_fnmadd_ss(k5, t66, t124);
+  const __m128 t132 = _mm_mul_ss(k0, t131);
+  _mm_store_ss(p1 + 727, t132);
+  const __m128 t133 = _mm_mul_ss(k0, t130);
+  _mm_store_ss(p1 + 199, t133);
+  const __m128 t134 = _mm_fmadd_ss(k5, t75, t123);
+  const __m128 t135 = _mm_fnmadd_ss(k5, t75, t123);
+  const __m128 t136 = _mm_mul_ss(k0, t135);
+  _mm_store_ss(p1 + 859, t136);
+  const __m128 t137 = _mm_mul_ss(k0, t134);
+  _mm_store_ss(p1 + 331, t137);
+  const __m128 t138 = _mm_fmadd_ss(k5, t72, t122);
+  const __m128 t139 = _mm_fnmadd_ss(k5, t72, t122);
+  const __m128 t140 = _mm_mul_ss(k0, t139);
+  _mm_store_ss(p1 + 595, t140);
+  const __m128 t141 = _mm_mul_ss(k0, t138);
+  _mm_store_ss(p1 + 67, t141);
 }
 
-/* Adjoint(DFT(8)) (x) I(65) */
+/* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage1(const float *x, float *y) {
-  const __m256 k0 = _mm256_set1_ps(0.70710677f);
-  const __m256 k1 = _mm256_set1_ps(2.0f);
+  const __m256 k0 = _mm256_setr_ps(1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f);
+  const __m256 k1 = _mm256_set1_ps(0.70710677f);
+  const __m256 k2 = _mm256_set1_ps(0.41421357f);
+  const __m256 k3 = _mm256_set1_ps(0.9238795f);
+  const __m256 k4 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+  const __m256 k5 = _mm256_set1_ps(2.0f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
-    const ptrdiff_t i0 = n0 < 7 ? 8*n0 : 55;
+    const ptrdiff_t i0 = n0 < 7 ? 4*n0 : 27;
     const float *p0 = x + (2*i0 + 2);
-    const float *p1 = x + (-2*i0 + 240);
-    float *p2 = y + (8*i0 + 8);
-    const __m128 t0 = _mm_loadu_ps(p0 + 256);
-    const __m128 t1 = _mm_loadu_ps(p0 + 264);
+    const float *p1 = x + (-2*i0 + 120);
+    float *p2 = y + (2*i0 + 2);
+    const __m128 t0 = _mm_loadu_ps(p1 + 900);
+    const __m128 t1 = _mm_loadu_ps(p1 + 896);
     const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-    const __m128 t3 = _mm_loadu_ps(p0 + 260);
-    const __m128 t4 = _mm_loadu_ps(p0 + 268);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x88);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xdd);
-    const __m128 t8 = _mm_loadu_ps(p1 + 524);
-    const __m128 t9 = _mm_loadu_ps(p1 + 516);
+    const __m256 t3 = _mm256_shuffle_ps(t2, t2, 0x4e);
+    const __m256 t4 = _mm256_mul_ps(k0, t3);
+    const __m256 t5 = _mm256_loadu_ps(p0);
+    const __m256 t6 = _mm256_add_ps(t5, t4);
+    const __m256 t7 = _mm256_sub_ps(t5, t4);
+    const __m128 t8 = _mm_loadu_ps(p1 + 388);
+    const __m128 t9 = _mm_loadu_ps(p1 + 384);
     const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-    const __m128 t11 = _mm_loadu_ps(p1 + 520);
-    const __m128 t12 = _mm_loadu_ps(p1 + 512);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x22);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0x77);
-    const __m256 t16 = _mm256_sub_ps(t7, t15);
-    const __m256 t17 = _mm256_add_ps(t7, t15);
-    const __m256 t18 = _mm256_add_ps(t6, t14);
-    const __m256 t19 = _mm256_sub_ps(t6, t14);
-    const __m256 t20 = _mm256_sub_ps(t19, t17);
-    const __m256 t21 = _mm256_add_ps(t19, t17);
-    const __m128 t22 = _mm_loadu_ps(p0 + 768);
-    const __m128 t23 = _mm_loadu_ps(p0 + 776);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
-    const __m128 t25 = _mm_loadu_ps(p0 + 772);
-    const __m128 t26 = _mm_loadu_ps(p0 + 780);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x88);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xdd);
-    const __m128 t30 = _mm_loadu_ps(p1 + 12);
-    const __m128 t31 = _mm_loadu_ps(p1 + 4);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
-    const __m128 t33 = _mm_loadu_ps(p1 + 8);
-    const __m128 t34 = _mm_loadu_ps(p1);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x22);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0x77);
-    const __m256 t38 = _mm256_sub_ps(t29, t37);
-    const __m256 t39 = _mm256_add_ps(t29, t37);
-    const __m256 t40 = _mm256_add_ps(t16, t38);
-    const __m256 t41 = _mm256_sub_ps(t16, t38);
-    const __m256 t42 = _mm256_add_ps(t28, t36);
-    const __m256 t43 = _mm256_sub_ps(t28, t36);
-    const __m256 t44 = _mm256_add_ps(t43, t39);
-    const __m256 t45 = _mm256_sub_ps(t43, t39);
-    const __m256 t46 = _mm256_add_ps(t21, t45);
-    const __m256 t47 = _mm256_sub_ps(t21, t45);
-    const __m256 t48 = _mm256_sub_ps(t20, t44);
-    const __m256 t49 = _mm256_add_ps(t20, t44);
-    const __m256 t50 = _mm256_add_ps(t18, t42);
-    const __m256 t51 = _mm256_sub_ps(t18, t42);
-    const __m128 t52 = _mm_loadu_ps(p0);
-    const __m128 t53 = _mm_loadu_ps(p0 + 8);
+    const __m256 t11 = _mm256_shuffle_ps(t10, t10, 0x4e);
+    const __m256 t12 = _mm256_mul_ps(k0, t11);
+    const __m256 t13 = _mm256_loadu_ps(p0 + 512);
+    const __m256 t14 = _mm256_add_ps(t13, t12);
+    const __m256 t15 = _mm256_sub_ps(t13, t12);
+    const __m256 t16 = _mm256_add_ps(t6, t14);
+    const __m256 t17 = _mm256_sub_ps(t6, t14);
+    const __m128 t18 = _mm_loadu_ps(p1 + 644);
+    const __m128 t19 = _mm_loadu_ps(p1 + 640);
+    const __m256 t20 = _mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1);
+    const __m256 t21 = _mm256_shuffle_ps(t20, t20, 0x4e);
+    const __m256 t22 = _mm256_mul_ps(k0, t21);
+    const __m256 t23 = _mm256_loadu_ps(p0 + 256);
+    const __m256 t24 = _mm256_add_ps(t23, t22);
+    const __m256 t25 = _mm256_sub_ps(t23, t22);
+    const __m128 t26 = _mm_loadu_ps(p1 + 132);
+    const __m128 t27 = _mm_loadu_ps(p1 + 128);
+    const __m256 t28 = _mm256_insertf128_ps(_mm256_castps128_ps256(t26), t27, 1);
+    const __m256 t29 = _mm256_shuffle_ps(t28, t28, 0x4e);
+    const __m256 t30 = _mm256_mul_ps(k0, t29);
+    const __m256 t31 = _mm256_loadu_ps(p0 + 768);
+    const __m256 t32 = _mm256_add_ps(t31, t30);
+    const __m256 t33 = _mm256_sub_ps(t31, t30);
+    const __m256 t34 = _mm256_sub_ps(t25, t33);
+    const __m256 t35 = _mm256_add_ps(t25, t33);
+    const __m256 t36 = _mm256_fmadd_ps(k1, t35, t15);
+    const __m256 t37 = _mm256_fnmadd_ps(k1, t35, t15);
+    const __m256 t38 = _mm256_fmadd_ps(k1, t34, t7);
+    const __m256 t39 = _mm256_fnmadd_ps(k1, t34, t7);
+    const __m256 t40 = _mm256_add_ps(t24, t32);
+    const __m256 t41 = _mm256_sub_ps(t24, t32);
+    const __m256 t42 = _mm256_add_ps(t16, t40);
+    const __m256 t43 = _mm256_sub_ps(t16, t40);
+    const __m128 t44 = _mm_loadu_ps(p1 + 772);
+    const __m128 t45 = _mm_loadu_ps(p1 + 768);
+    const __m256 t46 = _mm256_insertf128_ps(_mm256_castps128_ps256(t44), t45, 1);
+    const __m256 t47 = _mm256_shuffle_ps(t46, t46, 0x4e);
+    const __m256 t48 = _mm256_mul_ps(k0, t47);
+    const __m256 t49 = _mm256_loadu_ps(p0 + 128);
+    const __m256 t50 = _mm256_add_ps(t49, t48);
+    const __m256 t51 = _mm256_sub_ps(t49, t48);
+    const __m128 t52 = _mm_loadu_ps(p1 + 260);
+    const __m128 t53 = _mm_loadu_ps(p1 + 256);
     const __m256 t54 = _mm256_insertf128_ps(_mm256_castps128_ps256(t52), t53, 1);
-    const __m128 t55 = _mm_loadu_ps(p0 + 4);
-    const __m128 t56 = _mm_loadu_ps(p0 + 12);
-    const __m256 t57 = _mm256_insertf128_ps(_mm256_castps128_ps256(t55), t56, 1);
-    const __m256 t58 = _mm256_shuffle_ps(t54, t57, 0x88);
-    const __m256 t59 = _mm256_shuffle_ps(t54, t57, 0xdd);
-    const __m128 t60 = _mm_loadu_ps(p1 + 780);
-    const __m128 t61 = _mm_loadu_ps(p1 + 772);
-    const __m256 t62 = _mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1);
-    const __m128 t63 = _mm_loadu_ps(p1 + 776);
-    const __m128 t64 = _mm_loadu_ps(p1 + 768);
-    const __m256 t65 = _mm256_insertf128_ps(_mm256_castps128_ps256(t63), t64, 1);
-    const __m256 t66 = _mm256_shuffle_ps(t62, t65, 0x22);
-    const __m256 t67 = _mm256_shuffle_ps(t62, t65, 0x77);
-    const __m256 t68 = _mm256_sub_ps(t59, t67);
-    const __m256 t69 = _mm256_add_ps(t59, t67);
-    const __m256 t70 = _mm256_add_ps(t58, t66);
-    const __m256 t71 = _mm256_sub_ps(t58, t66);
-    const __m128 t72 = _mm_loadu_ps(p0 + 512);
-    const __m128 t73 = _mm_loadu_ps(p0 + 520);
+    const __m256 t55 = _mm256_shuffle_ps(t54, t54, 0x4e);
+    const __m256 t56 = _mm256_mul_ps(k0, t55);
+    const __m256 t57 = _mm256_loadu_ps(p0 + 640);
+    const __m256 t58 = _mm256_add_ps(t57, t56);
+    const __m256 t59 = _mm256_sub_ps(t57, t56);
+    const __m256 t60 = _mm256_fnmadd_ps(k2, t59, t51);
+    const __m256 t61 = _mm256_fmadd_ps(k2, t51, t59);
+    const __m256 t62 = _mm256_add_ps(t50, t58);
+    const __m256 t63 = _mm256_sub_ps(t50, t58);
+    const __m128 t64 = _mm_loadu_ps(p1 + 516);
+    const __m128 t65 = _mm_loadu_ps(p1 + 512);
+    const __m256 t66 = _mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1);
+    const __m256 t67 = _mm256_shuffle_ps(t66, t66, 0x4e);
+    const __m256 t68 = _mm256_mul_ps(k0, t67);
+    const __m256 t69 = _mm256_loadu_ps(p0 + 384);
+    const __m256 t70 = _mm256_add_ps(t69, t68);
+    const __m256 t71 = _mm256_sub_ps(t69, t68);
+    const __m128 t72 = _mm_loadu_ps(p1 + 4);
+    const __m128 t73 = _mm_loadu_ps(p1);
     const __m256 t74 = _mm256_insertf128_ps(_mm256_castps128_ps256(t72), t73, 1);
-    const __m128 t75 = _mm_loadu_ps(p0 + 516);
-    const __m128 t76 = _mm_loadu_ps(p0 + 524);
-    const __m256 t77 = _mm256_insertf128_ps(_mm256_castps128_ps256(t75), t76, 1);
-    const __m256 t78 = _mm256_shuffle_ps(t74, t77, 0x88);
-    const __m256 t79 = _mm256_shuffle_ps(t74, t77, 0xdd);
-    const __m128 t80 = _mm_loadu_ps(p1 + 268);
-    const __m128 t81 = _mm_loadu_ps(p1 + 260);
-    const __m256 t82 = _mm256_insertf128_ps(_mm256_castps128_ps256(t80), t81, 1);
-    const __m128 t83 = _mm_loadu_ps(p1 + 264);
-    const __m128 t84 = _mm_loadu_ps(p1 + 256);
-    const __m256 t85 = _mm256_insertf128_ps(_mm256_castps128_ps256(t83), t84, 1);
-    const __m256 t86 = _mm256_shuffle_ps(t82, t85, 0x22);
-    const __m256 t87 = _mm256_shuffle_ps(t82, t85, 0x77);
-    const __m256 t88 = _mm256_sub_ps(t79, t87);
-    const __m256 t89 = _mm256_add_ps(t79, t87);
-    const __m256 t90 = _mm256_sub_ps(t71, t89);
-    const __m256 t91 = _mm256_add_ps(t71, t89);
-    const __m256 t92 = _mm256_fnmadd_ps(k0, t47, t91);
-    const __m256 t93 = _mm256_fmadd_ps(k0, t47, t91);
-    const __m256 t94 = _mm256_mul_ps(k1, t93);
-    const __m256 t95 = _mm256_mul_ps(k1, t92);
-    const __m256 t96 = _mm256_fmadd_ps(k0, t48, t90);
-    const __m256 t97 = _mm256_fnmadd_ps(k0, t48, t90);
-    const __m256 t98 = _mm256_mul_ps(k1, t97);
-    const __m256 t99 = _mm256_mul_ps(k1, t96);
-    const __m256 t100 = _mm256_add_ps(t68, t88);
-    const __m256 t101 = _mm256_sub_ps(t68, t88);
-    const __m256 t102 = _mm256_add_ps(t101, t51);
-    const __m256 t103 = _mm256_sub_ps(t101, t51);
-    const __m256 t104 = _mm256_mul_ps(k1, t103);
-    const __m256 t105 = _mm256_mul_ps(k1, t102);
-    const __m256 t106 = _mm256_add_ps(t100, t40);
-    const __m256 t107 = _mm256_sub_ps(t100, t40);
-    const __m256 t108 = _mm256_mul_ps(k1, t107);
-    const __m256 t109 = _mm256_mul_ps(k1, t106);
-    const __m256 t110 = _mm256_add_ps(t78, t86);
-    const __m256 t111 = _mm256_sub_ps(t78, t86);
-    const __m256 t112 = _mm256_add_ps(t69, t111);
-    const __m256 t113 = _mm256_sub_ps(t69, t111);
-    const __m256 t114 = _mm256_fmadd_ps(k0, t49, t113);
-    const __m256 t115 = _mm256_fnmadd_ps(k0, t49, t113);
-    const __m256 t116 = _mm256_mul_ps(k1, t115);
-    const __m256 t117 = _mm256_shuffle_ps(t104, t116, 0x44);
-    const __m256 t118 = _mm256_shuffle_ps(t104, t116, 0xee);
-    const __m256 t119 = _mm256_mul_ps(k1, t114);
-    const __m256 t120 = _mm256_shuffle_ps(t105, t119, 0x44);
-    const __m256 t121 = _mm256_shuffle_ps(t105, t119, 0xee);
-    const __m256 t122 = _mm256_fmadd_ps(k0, t46, t112);
-    const __m256 t123 = _mm256_fnmadd_ps(k0, t46, t112);
-    const __m256 t124 = _mm256_mul_ps(k1, t123);
-    const __m256 t125 = _mm256_shuffle_ps(t108, t124, 0x44);
-    const __m256 t126 = _mm256_shuffle_ps(t108, t124, 0xee);
-    const __m256 t127 = _mm256_shuffle_ps(t126, t118, 0x88);
-    const __m256 t128 = _mm256_shuffle_ps(t126, t118, 0xdd);
-    const __m256 t129 = _mm256_shuffle_ps(t125, t117, 0x88);
-    const __m256 t130 = _mm256_shuffle_ps(t125, t117, 0xdd);
-    const __m256 t131 = _mm256_mul_ps(k1, t122);
-    const __m256 t132 = _mm256_shuffle_ps(t109, t131, 0x44);
-    const __m256 t133 = _mm256_shuffle_ps(t109, t131, 0xee);
-    const __m256 t134 = _mm256_shuffle_ps(t133, t121, 0x88);
-    const __m256 t135 = _mm256_shuffle_ps(t133, t121, 0xdd);
-    const __m256 t136 = _mm256_permute2f128_ps(t135, t128, 0x20);
-    const __m256 t137 = _mm256_permute2f128_ps(t135, t128, 0x31);
-    _mm256_storeu_ps(p2 + 576, t137);
-    _mm256_storeu_ps(p2 + 544, t136);
-    const __m256 t138 = _mm256_permute2f128_ps(t134, t127, 0x20);
-    const __m256 t139 = _mm256_permute2f128_ps(t134, t127, 0x31);
-    _mm256_storeu_ps(p2 + 568, t139);
-    _mm256_storeu_ps(p2 + 536, t138);
-    const __m256 t140 = _mm256_shuffle_ps(t132, t120, 0x88);
-    const __m256 t141 = _mm256_shuffle_ps(t132, t120, 0xdd);
-    const __m256 t142 = _mm256_permute2f128_ps(t141, t130, 0x20);
-    const __m256 t143 = _mm256_permute2f128_ps(t141, t130, 0x31);
-    _mm256_storeu_ps(p2 + 560, t143);
-    _mm256_storeu_ps(p2 + 528, t142);
-    const __m256 t144 = _mm256_permute2f128_ps(t140, t129, 0x20);
-    const __m256 t145 = _mm256_permute2f128_ps(t140, t129, 0x31);
-    _mm256_storeu_ps(p2 + 552, t145);
-    _mm256_storeu_ps(p2 + 520, t144);
-    const __m256 t146 = _mm256_add_ps(t70, t110);
-    const __m256 t147 = _mm256_sub_ps(t70, t110);
-    const __m256 t148 = _mm256_sub_ps(t147, t41);
-    const __m256 t149 = _mm256_add_ps(t147, t41);
-    const __m256 t150 = _mm256_mul_ps(k1, t149);
-    const __m256 t151 = _mm256_shuffle_ps(t150, t94, 0x44);
-    const __m256 t152 = _mm256_shuffle_ps(t150, t94, 0xee);
-    const __m256 t153 = _mm256_mul_ps(k1, t148);
-    const __m256 t154 = _mm256_shuffle_ps(t153, t95, 0x44);
-    const __m256 t155 = _mm256_shuffle_ps(t153, t95, 0xee);
-    const __m256 t156 = _mm256_add_ps(t146, t50);
-    const __m256 t157 = _mm256_sub_ps(t146, t50);
-    const __m256 t158 = _mm256_mul_ps(k1, t157);
-    const __m256 t159 = _mm256_shuffle_ps(t158, t98, 0x44);
-    const __m256 t160 = _mm256_shuffle_ps(t158, t98, 0xee);
-    const __m256 t161 = _mm256_shuffle_ps(t160, t152, 0x88);
-    const __m256 t162 = _mm256_shuffle_ps(t160, t152, 0xdd);
-    const __m256 t163 = _mm256_shuffle_ps(t159, t151, 0x88);
-    const __m256 t164 = _mm256_shuffle_ps(t159, t151, 0xdd);
-    const __m256 t165 = _mm256_mul_ps(k1, t156);
-    const __m256 t166 = _mm256_shuffle_ps(t165, t99, 0x44);
-    const __m256 t167 = _mm256_shuffle_ps(t165, t99, 0xee);
-    const __m256 t168 = _mm256_shuffle_ps(t167, t155, 0x88);
-    const __m256 t169 = _mm256_shuffle_ps(t167, t155, 0xdd);
-    const __m256 t170 = _mm256_permute2f128_ps(t169, t162, 0x20);
-    const __m256 t171 = _mm256_permute2f128_ps(t169, t162, 0x31);
-    _mm256_storeu_ps(p2 + 56, t171);
-    _mm256_storeu_ps(p2 + 24, t170);
-    const __m256 t172 = _mm256_permute2f128_ps(t168, t161, 0x20);
-    const __m256 t173 = _mm256_permute2f128_ps(t168, t161, 0x31);
-    _mm256_storeu_ps(p2 + 48, t173);
-    _mm256_storeu_ps(p2 + 16, t172);
-    const __m256 t174 = _mm256_shuffle_ps(t166, t154, 0x88);
-    const __m256 t175 = _mm256_shuffle_ps(t166, t154, 0xdd);
-    const __m256 t176 = _mm256_permute2f128_ps(t175, t164, 0x20);
-    const __m256 t177 = _mm256_permute2f128_ps(t175, t164, 0x31);
-    _mm256_storeu_ps(p2 + 40, t177);
-    _mm256_storeu_ps(p2 + 8, t176);
-    const __m256 t178 = _mm256_permute2f128_ps(t174, t163, 0x20);
-    const __m256 t179 = _mm256_permute2f128_ps(t174, t163, 0x31);
-    _mm256_storeu_ps(p2 + 32, t179);
-    _mm256_storeu_ps(p2, t178);
+    const __m256 t75 = _mm256_shuffle_ps(t74, t74, 0x4e);
+    const __m256 t76 = _mm256_mul_ps(k0, t75);
+    const __m256 t77 = _mm256_loadu_ps(p0 + 896);
+    const __m256 t78 = _mm256_add_ps(t77, t76);
+    const __m256 t79 = _mm256_sub_ps(t77, t76);
+    const __m256 t80 = _mm256_fmsub_ps(k2, t71, t79);
+    const __m256 t81 = _mm256_fmadd_ps(k2, t79, t71);
+    const __m256 t82 = _mm256_add_ps(t61, t81);
+    const __m256 t83 = _mm256_sub_ps(t61, t81);
+    const __m256 t84 = _mm256_fnmadd_ps(k3, t83, t39);
+    const __m256 t85 = _mm256_fmadd_ps(k3, t83, t39);
+    const __m256 t86 = _mm256_fmadd_ps(k3, t82, t36);
+    const __m256 t87 = _mm256_fnmadd_ps(k3, t82, t36);
+    const __m256 t88 = _mm256_shuffle_ps(t87, t87, 0xb1);
+    const __m256 t89 = _mm256_shuffle_ps(t86, t86, 0xb1);
+    const __m256 t90 = _mm256_add_ps(t60, t80);
+    const __m256 t91 = _mm256_sub_ps(t60, t80);
+    const __m256 t92 = _mm256_fmadd_ps(k3, t91, t37);
+    const __m256 t93 = _mm256_fnmadd_ps(k3, t91, t37);
+    const __m256 t94 = _mm256_shuffle_ps(t93, t93, 0xb1);
+    const __m256 t95 = _mm256_fnmadd_ps(k4, t94, t85);
+    const __m256 t96 = _mm256_fmadd_ps(k4, t94, t85);
+    const __m256 t97 = _mm256_mul_ps(k5, t96);
+    _mm256_storeu_ps(p2 + 858, t97);
+    const __m256 t98 = _mm256_mul_ps(k5, t95);
+    _mm256_storeu_ps(p2 + 198, t98);
+    const __m256 t99 = _mm256_shuffle_ps(t92, t92, 0xb1);
+    const __m256 t100 = _mm256_fmadd_ps(k4, t99, t84);
+    const __m256 t101 = _mm256_fnmadd_ps(k4, t99, t84);
+    const __m256 t102 = _mm256_mul_ps(k5, t101);
+    _mm256_storeu_ps(p2 + 726, t102);
+    const __m256 t103 = _mm256_mul_ps(k5, t100);
+    _mm256_storeu_ps(p2 + 330, t103);
+    const __m256 t104 = _mm256_fmadd_ps(k3, t90, t38);
+    const __m256 t105 = _mm256_fnmadd_ps(k3, t90, t38);
+    const __m256 t106 = _mm256_fnmadd_ps(k4, t88, t105);
+    const __m256 t107 = _mm256_fmadd_ps(k4, t88, t105);
+    const __m256 t108 = _mm256_mul_ps(k5, t107);
+    _mm256_storeu_ps(p2 + 594, t108);
+    const __m256 t109 = _mm256_mul_ps(k5, t106);
+    _mm256_storeu_ps(p2 + 462, t109);
+    const __m256 t110 = _mm256_fmadd_ps(k4, t89, t104);
+    const __m256 t111 = _mm256_fnmadd_ps(k4, t89, t104);
+    const __m256 t112 = _mm256_mul_ps(k5, t111);
+    _mm256_storeu_ps(p2 + 990, t112);
+    const __m256 t113 = _mm256_mul_ps(k5, t110);
+    _mm256_storeu_ps(p2 + 66, t113);
+    const __m256 t114 = _mm256_add_ps(t70, t78);
+    const __m256 t115 = _mm256_sub_ps(t70, t78);
+    const __m256 t116 = _mm256_sub_ps(t63, t115);
+    const __m256 t117 = _mm256_add_ps(t63, t115);
+    const __m256 t118 = _mm256_fmadd_ps(k1, t117, t41);
+    const __m256 t119 = _mm256_fnmadd_ps(k1, t117, t41);
+    const __m256 t120 = _mm256_shuffle_ps(t119, t119, 0xb1);
+    const __m256 t121 = _mm256_shuffle_ps(t118, t118, 0xb1);
+    const __m256 t122 = _mm256_fmadd_ps(k1, t116, t17);
+    const __m256 t123 = _mm256_fnmadd_ps(k1, t116, t17);
+    const __m256 t124 = _mm256_fnmadd_ps(k4, t120, t123);
+    const __m256 t125 = _mm256_fmadd_ps(k4, t120, t123);
+    const __m256 t126 = _mm256_mul_ps(k5, t125);
+    _mm256_storeu_ps(p2 + 660, t126);
+    const __m256 t127 = _mm256_mul_ps(k5, t124);
+    _mm256_storeu_ps(p2 + 396, t127);
+    const __m256 t128 = _mm256_fmadd_ps(k4, t121, t122);
+    const __m256 t129 = _mm256_fnmadd_ps(k4, t121, t122);
+    const __m256 t130 = _mm256_mul_ps(k5, t129);
+    _mm256_storeu_ps(p2 + 924, t130);
+    const __m256 t131 = _mm256_mul_ps(k5, t128);
+    _mm256_storeu_ps(p2 + 132, t131);
+    const __m256 t132 = _mm256_add_ps(t62, t114);
+    const __m256 t133 = _mm256_sub_ps(t62, t114);
+    const __m256 t134 = _mm256_shuffle_ps(t133, t133, 0xb1);
+    const __m256 t135 = _mm256_fmadd_ps(k4, t134, t43);
+    const __m256 t136 = _mm256_fnmadd_ps(k4, t134, t43);
+    const __m256 t137 = _mm256_mul_ps(k5, t136);
+    _mm256_storeu_ps(p2 + 792, t137);
+    const __m256 t138 = _mm256_mul_ps(k5, t135);
+    _mm256_storeu_ps(p2 + 264, t138);
+    const __m256 t139 = _mm256_add_ps(t42, t132);
+    const __m256 t140 = _mm256_sub_ps(t42, t132);
+    const __m256 t141 = _mm256_mul_ps(k5, t140);
+    _mm256_storeu_ps(p2 + 528, t141);
+    const __m256 t142 = _mm256_mul_ps(k5, t139);
+    _mm256_storeu_ps(p2, t142);
   }
 }
 
-/* Adjoint(DFT(8)) (x) I(65) */
+/* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage2(const float *x, float *y) {
-  const __m128 k0 = _mm_set1_ps(0.70710677f);
-  const __m128 k1 = _mm_setr_ps(-1.0f, 1.0f, 0.0f, 0.0f);
-  const __m128 k2 = _mm_set1_ps(2.0f);
-  const float *p0 = x + (128);
-  float *p1 = y + (512);
-  const __m128 t0 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 256)));
-  const __m128 t1 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 768)));
+  const __m128 k0 = _mm_setr_ps(-1.0f, 1.0f, 0.0f, 0.0f);
+  const __m128 k1 = _mm_set1_ps(2.0f);
+  const __m128 k2 = _mm_set1_ps(0.41421357f);
+  const __m128 k3 = _mm_set1_ps(0.70710677f);
+  const __m128 k4 = _mm_set1_ps(0.9238795f);
+  const float *p0 = x + (64);
+  float *p1 = y + (64);
+  const __m128 t0 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0)));
+  const __m128 t1 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512)));
   const __m128 t2 = _mm_add_ps(t0, t1);
-  const __m128 t3 = _mm_sub_ps(t0, t1);
-  const __m128 t4 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512)));
-  const __m128 t5 = _mm_fmadd_ps(k0, t2, t4);
-  const __m128 t6 = _mm_shuffle_ps(t5, t5, 0x1);
-  const __m128 t7 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0)));
-  const __m128 t8 = _mm_fmadd_ps(k0, t3, t7);
-  const __m128 t9 = _mm_fmadd_ps(k1, t6, t8);
-  const __m128 t10 = _mm_fnmadd_ps(k1, t6, t8);
-  const __m128 t11 = _mm_mul_ps(k2, t10);
-  const __m128 t12 = _mm_mul_ps(k2, t9);
-  const __m128 t13 = _mm_add_ps(t7, t4);
-  const __m128 t14 = _mm_sub_ps(t7, t4);
-  const __m128 t15 = _mm_fnmadd_ps(k0, t2, t4);
-  const __m128 t16 = _mm_add_ps(t13, t2);
-  const __m128 t17 = _mm_sub_ps(t13, t2);
-  const __m128 t18 = _mm_mul_ps(k2, t17);
-  const __m128 t19 = _mm_mul_ps(k2, t16);
-  const __m128 t20 = _mm_unpacklo_ps(t19, t12);
-  const __m128 t21 = _mm_shuffle_ps(t19, t12, 0x44);
-  const __m128 t22 = _mm_shuffle_ps(t21, t21, 0xd);
-  _mm_storel_epi64((__m128i *)(p1 + 520), _mm_castps_si128(t22));
-  _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t20));
-  const __m128 t23 = _mm_shuffle_ps(t15, t15, 0x1);
-  const __m128 t24 = _mm_fnmadd_ps(k0, t3, t7);
-  const __m128 t25 = _mm_shuffle_ps(t3, t3, 0x1);
-  const __m128 t26 = _mm_fmadd_ps(k1, t25, t14);
-  const __m128 t27 = _mm_fnmadd_ps(k1, t25, t14);
-  const __m128 t28 = _mm_mul_ps(k2, t27);
-  const __m128 t29 = _mm_unpacklo_ps(t28, t11);
-  const __m128 t30 = _mm_shuffle_ps(t28, t11, 0x44);
-  const __m128 t31 = _mm_shuffle_ps(t30, t30, 0xd);
-  _mm_storel_epi64((__m128i *)(p1 + 526), _mm_castps_si128(t31));
-  _mm_storel_epi64((__m128i *)(p1 + 6), _mm_castps_si128(t29));
-  const __m128 t32 = _mm_mul_ps(k2, t26);
-  const __m128 t33 = _mm_fnmadd_ps(k1, t23, t24);
-  const __m128 t34 = _mm_fmadd_ps(k1, t23, t24);
-  const __m128 t35 = _mm_mul_ps(k2, t34);
-  const __m128 t36 = _mm_unpacklo_ps(t18, t35);
-  const __m128 t37 = _mm_shuffle_ps(t18, t35, 0x44);
-  const __m128 t38 = _mm_shuffle_ps(t37, t37, 0xd);
-  _mm_storel_epi64((__m128i *)(p1 + 524), _mm_castps_si128(t38));
-  _mm_storel_epi64((__m128i *)(p1 + 4), _mm_castps_si128(t36));
-  const __m128 t39 = _mm_mul_ps(k2, t33);
-  const __m128 t40 = _mm_unpacklo_ps(t32, t39);
-  const __m128 t41 = _mm_shuffle_ps(t32, t39, 0x44);
-  const __m128 t42 = _mm_shuffle_ps(t41, t41, 0xd);
-  _mm_storel_epi64((__m128i *)(p1 + 522), _mm_castps_si128(t42));
-  _mm_storel_epi64((__m128i *)(p1 + 2), _mm_castps_si128(t40));
+  const __m128 t3 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 256)));
+  const __m128 t4 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 768)));
+  const __m128 t5 = _mm_add_ps(t3, t4);
+  const __m128 t6 = _mm_sub_ps(t3, t4);
+  const __m128 t7 = _mm_add_ps(t2, t5);
+  const __m128 t8 = _mm_sub_ps(t2, t5);
+  const __m128 t9 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 128)));
+  const __m128 t10 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 640)));
+  const __m128 t11 = _mm_add_ps(t9, t10);
+  const __m128 t12 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 384)));
+  const __m128 t13 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 896)));
+  const __m128 t14 = _mm_add_ps(t12, t13);
+  const __m128 t15 = _mm_add_ps(t11, t14);
+  const __m128 t16 = _mm_sub_ps(t11, t14);
+  const __m128 t17 = _mm_shuffle_ps(t16, t16, 0x1);
+  const __m128 t18 = _mm_fmadd_ps(k0, t17, t8);
+  const __m128 t19 = _mm_fnmadd_ps(k0, t17, t8);
+  const __m128 t20 = _mm_mul_ps(k1, t19);
+  _mm_storel_epi64((__m128i *)(p1 + 792), _mm_castps_si128(t20));
+  const __m128 t21 = _mm_mul_ps(k1, t18);
+  _mm_storel_epi64((__m128i *)(p1 + 264), _mm_castps_si128(t21));
+  const __m128 t22 = _mm_add_ps(t7, t15);
+  const __m128 t23 = _mm_sub_ps(t7, t15);
+  const __m128 t24 = _mm_mul_ps(k1, t23);
+  _mm_storel_epi64((__m128i *)(p1 + 528), _mm_castps_si128(t24));
+  const __m128 t25 = _mm_mul_ps(k1, t22);
+  _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t25));
+  const __m128 t26 = _mm_fmadd_ps(k2, t9, t10);
+  const __m128 t27 = _mm_sub_ps(t9, t10);
+  const __m128 t28 = _mm_fnmadd_ps(k2, t10, t9);
+  const __m128 t29 = _mm_fmadd_ps(k2, t13, t12);
+  const __m128 t30 = _mm_sub_ps(t12, t13);
+  const __m128 t31 = _mm_fmsub_ps(k2, t12, t13);
+  const __m128 t32 = _mm_add_ps(t28, t31);
+  const __m128 t33 = _mm_sub_ps(t28, t31);
+  const __m128 t34 = _mm_sub_ps(t27, t30);
+  const __m128 t35 = _mm_add_ps(t27, t30);
+  const __m128 t36 = _mm_add_ps(t26, t29);
+  const __m128 t37 = _mm_sub_ps(t26, t29);
+  const __m128 t38 = _mm_fmadd_ps(k3, t5, t1);
+  const __m128 t39 = _mm_fnmadd_ps(k3, t5, t1);
+  const __m128 t40 = _mm_sub_ps(t0, t1);
+  const __m128 t41 = _mm_fmadd_ps(k3, t34, t40);
+  const __m128 t42 = _mm_fnmadd_ps(k3, t34, t40);
+  const __m128 t43 = _mm_fmadd_ps(k4, t33, t39);
+  const __m128 t44 = _mm_fnmadd_ps(k4, t33, t39);
+  const __m128 t45 = _mm_shuffle_ps(t44, t44, 0x1);
+  const __m128 t46 = _mm_shuffle_ps(t43, t43, 0x1);
+  const __m128 t47 = _mm_fmadd_ps(k4, t36, t38);
+  const __m128 t48 = _mm_fnmadd_ps(k4, t36, t38);
+  const __m128 t49 = _mm_shuffle_ps(t48, t48, 0x1);
+  const __m128 t50 = _mm_shuffle_ps(t47, t47, 0x1);
+  const __m128 t51 = _mm_fmadd_ps(k3, t6, t0);
+  const __m128 t52 = _mm_fnmadd_ps(k3, t6, t0);
+  const __m128 t53 = _mm_fmadd_ps(k3, t35, t6);
+  const __m128 t54 = _mm_fnmadd_ps(k3, t35, t6);
+  const __m128 t55 = _mm_shuffle_ps(t54, t54, 0x1);
+  const __m128 t56 = _mm_fnmadd_ps(k0, t55, t42);
+  const __m128 t57 = _mm_fmadd_ps(k0, t55, t42);
+  const __m128 t58 = _mm_mul_ps(k1, t57);
+  _mm_storel_epi64((__m128i *)(p1 + 660), _mm_castps_si128(t58));
+  const __m128 t59 = _mm_mul_ps(k1, t56);
+  _mm_storel_epi64((__m128i *)(p1 + 396), _mm_castps_si128(t59));
+  const __m128 t60 = _mm_shuffle_ps(t53, t53, 0x1);
+  const __m128 t61 = _mm_fmadd_ps(k0, t60, t41);
+  const __m128 t62 = _mm_fnmadd_ps(k0, t60, t41);
+  const __m128 t63 = _mm_mul_ps(k1, t62);
+  _mm_storel_epi64((__m128i *)(p1 + 924), _mm_castps_si128(t63));
+  const __m128 t64 = _mm_mul_ps(k1, t61);
+  _mm_storel_epi64((__m128i *)(p1 + 132), _mm_castps_si128(t64));
+  const __m128 t65 = _mm_fnmadd_ps(k4, t37, t52);
+  const __m128 t66 = _mm_fmadd_ps(k4, t37, t52);
+  const __m128 t67 = _mm_fnmadd_ps(k0, t45, t66);
+  const __m128 t68 = _mm_fmadd_ps(k0, t45, t66);
+  const __m128 t69 = _mm_mul_ps(k1, t68);
+  _mm_storel_epi64((__m128i *)(p1 + 858), _mm_castps_si128(t69));
+  const __m128 t70 = _mm_mul_ps(k1, t67);
+  _mm_storel_epi64((__m128i *)(p1 + 198), _mm_castps_si128(t70));
+  const __m128 t71 = _mm_fmadd_ps(k0, t46, t65);
+  const __m128 t72 = _mm_fnmadd_ps(k0, t46, t65);
+  const __m128 t73 = _mm_mul_ps(k1, t72);
+  _mm_storel_epi64((__m128i *)(p1 + 726), _mm_castps_si128(t73));
+  const __m128 t74 = _mm_mul_ps(k1, t71);
+  _mm_storel_epi64((__m128i *)(p1 + 330), _mm_castps_si128(t74));
+  const __m128 t75 = _mm_fmadd_ps(k4, t32, t51);
+  const __m128 t76 = _mm_fnmadd_ps(k4, t32, t51);
+  const __m128 t77 = _mm_fnmadd_ps(k0, t49, t76);
+  const __m128 t78 = _mm_fmadd_ps(k0, t49, t76);
+  const __m128 t79 = _mm_mul_ps(k1, t78);
+  _mm_storel_epi64((__m128i *)(p1 + 594), _mm_castps_si128(t79));
+  const __m128 t80 = _mm_mul_ps(k1, t77);
+  _mm_storel_epi64((__m128i *)(p1 + 462), _mm_castps_si128(t80));
+  const __m128 t81 = _mm_fmadd_ps(k0, t50, t75);
+  const __m128 t82 = _mm_fnmadd_ps(k0, t50, t75);
+  const __m128 t83 = _mm_mul_ps(k1, t82);
+  _mm_storel_epi64((__m128i *)(p1 + 990), _mm_castps_si128(t83));
+  const __m128 t84 = _mm_mul_ps(k1, t81);
+  _mm_storel_epi64((__m128i *)(p1 + 66), _mm_castps_si128(t84));
 }
 
-/* Adjoint(DFT(4)) (x) I(136) */
+/* Adjoint(RDFT(64)) (x) I(16), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
-static void vfft_irdft_1024_f32_avx2_stage3(const float *x, float *y) {
-  const __m256 k0 = _mm256_setr_ps(0.0f, 0.38268343f, 0.70710677f, 0.9238795f, 1.0f, 0.9238795f, 0.70710677f, 0.38268343f);
-  const __m256 k1 = _mm256_setr_ps(1.0f, 0.9238795f, 0.70710677f, 0.38268343f, 0.0f, -0.38268343f, -0.70710677f, -0.9238795f);
-  const __m256 k2 = _mm256_setr_ps(0.0f, 0.19509032f, 0.38268343f, 0.55557024f, 0.70710677f, 0.8314696f, 0.9238795f, 0.98078525f);
-  const __m256 k3 = _mm256_setr_ps(1.0f, 0.98078525f, 0.9238795f, 0.8314696f, 0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f);
-  const float *p0 = x;
-  float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0 + 1032);
-  const __m256 t1 = _mm256_mul_ps(k0, t0);
-  const __m256 t2 = _mm256_loadu_ps(p0 + 512);
-  const __m256 t3 = _mm256_fmsub_ps(k1, t2, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0);
-  const __m256 t5 = _mm256_add_ps(t4, t3);
-  const __m256 t6 = _mm256_sub_ps(t4, t3);
-  const __m256 t7 = _mm256_loadu_ps(p0 + 776);
-  const __m256 t8 = _mm256_mul_ps(k2, t7);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 256);
-  const __m256 t10 = _mm256_fmsub_ps(k3, t9, t8);
-  const __m256 t11 = _mm256_mul_ps(k2, t9);
-  const __m256 t12 = _mm256_fmadd_ps(k3, t7, t11);
-  _mm256_storeu_ps(p1 + 544, t12);
-  _mm256_storeu_ps(p1 + 552, t10);
-  const __m256 t13 = _mm256_add_ps(t10, t5);
-  const __m256 t14 = _mm256_sub_ps(t5, t10);
-  const __m256 t15 = _mm256_xor_ps(t10, _mm256_set1_ps(-0.0f));
-  _mm256_storeu_ps(p1 + 568, t15);
-  _mm256_storeu_ps(p1 + 16, t14);
-  _mm256_storeu_ps(p1, t13);
-  const __m256 t16 = _mm256_sub_ps(t6, t12);
-  const __m256 t17 = _mm256_add_ps(t12, t6);
-  const __m256 t18 = _mm256_xor_ps(t12, _mm256_set1_ps(-0.0f));
-  _mm256_storeu_ps(p1 + 560, t18);
-  _mm256_storeu_ps(p1 + 24, t17);
-  _mm256_storeu_ps(p1 + 8, t16);
-}
-
-/* Adjoint(DFT(4)) (x) I(136), with the diagonals next to it */
-VOLUTE_TARGET("avx2,fma")
-static void vfft_irdft_1024_f32_avx2_stage4(const float *x, float *y, const float *scales) {
+static void vfft_irdft_1024_f32_avx2_stage3(const float *x, float *y, const float *scales) {
+  const __m256 k0 = _mm256_set1_ps(0.70710677f);
+  const __m256 k1 = _mm256_set1_ps(0.6681786f);
+  const __m256 k2 = _mm256_set1_ps(0.19891237f);
+  const __m256 k3 = _mm256_set1_ps(0.84775907f);
+  const __m256 k4 = _mm256_set1_ps(0.41421357f);
+  const __m256 k5 = _mm256_set1_ps(0.53451115f);
+  const __m256 k6 = _mm256_set1_ps(0.3033467f);
+  const __m256 k7 = _mm256_set1_ps(0.9216053f);
+  const __m256 k8 = _mm256_set1_ps(0.8206788f);
+  const __m256 k9 = _mm256_set1_ps(0.0984914f);
+  const __m256 k10 = _mm256_set1_ps(0.77675074f);
+  const __m256 k11 = _mm256_set1_ps(0.96157056f);
+  const __m256 k12 = _mm256_set1_ps(0.9238795f);
+  const __m256 k13 = _mm256_set1_ps(0.69351995f);
+  const __m256 k14 = _mm256_set1_ps(0.98078525f);
+  const __m256 k15 = _mm256_set1_ps(0.9194308f);
+  const __m256 k16 = _mm256_set1_ps(0.70370185f);
+  const __m256 k17 = _mm256_set1_ps(0.9951847f);
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
-    const ptrdiff_t i1 = n1;
-    const float *w = scales + 72*n1;
-    const float *p0 = x + (8*i1 + 8);
-    const float *p1 = x + (-8*i1 + 248);
-    float *p2 = y + (32*i1 + 32);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 520);
-    const __m256 t1 = _mm256_loadu_ps(w + 8);
-    const __m256 t2 = _mm256_mul_ps(t1, t0);
-    const __m256 t3 = _mm256_loadu_ps(p0);
-    const __m256 t4 = _mm256_loadu_ps(w);
-    const __m256 t5 = _mm256_fmsub_ps(t4, t3, t2);
-    const __m256 t6 = _mm256_mul_ps(t1, t3);
-    const __m256 t7 = _mm256_fmadd_ps(t4, t0, t6);
-    const __m256 t8 = _mm256_loadu_ps(p1 + 776);
-    const __m256 t9 = _mm256_loadu_ps(w + 40);
-    const __m256 t10 = _mm256_mul_ps(t9, t8);
-    const __m256 t11 = _mm256_loadu_ps(p1 + 256);
-    const __m256 t12 = _mm256_loadu_ps(w + 32);
-    const __m256 t13 = _mm256_fmsub_ps(t12, t11, t10);
-    const __m256 t14 = _mm256_mul_ps(t9, t11);
-    const __m256 t15 = _mm256_fmadd_ps(t12, t8, t14);
-    const __m256 t16 = _mm256_sub_ps(t7, t15);
-    const __m256 t17 = _mm256_add_ps(t7, t15);
-    const __m256 t18 = _mm256_add_ps(t5, t13);
-    const __m256 t19 = _mm256_sub_ps(t5, t13);
-    const __m256 t20 = _mm256_loadu_ps(p0 + 776);
-    const __m256 t21 = _mm256_loadu_ps(w + 24);
-    const __m256 t22 = _mm256_mul_ps(t21, t20);
-    const __m256 t23 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t24 = _mm256_loadu_ps(w + 16);
-    const __m256 t25 = _mm256_fmsub_ps(t24, t23, t22);
-    const __m256 t26 = _mm256_mul_ps(t21, t23);
-    const __m256 t27 = _mm256_fmadd_ps(t24, t20, t26);
-    const __m256 t28 = _mm256_loadu_ps(p1 + 520);
-    const __m256 t29 = _mm256_loadu_ps(w + 56);
-    const __m256 t30 = _mm256_mul_ps(t29, t28);
-    const __m256 t31 = _mm256_loadu_ps(p1);
-    const __m256 t32 = _mm256_loadu_ps(w + 48);
-    const __m256 t33 = _mm256_fmsub_ps(t32, t31, t30);
-    const __m256 t34 = _mm256_mul_ps(t29, t31);
-    const __m256 t35 = _mm256_fmadd_ps(t32, t28, t34);
-    const __m256 t36 = _mm256_sub_ps(t27, t35);
-    const __m256 t37 = _mm256_add_ps(t27, t35);
-    const __m256 t38 = _mm256_sub_ps(t19, t37);
-    const __m256 t39 = _mm256_add_ps(t19, t37);
-    const __m256 t40 = _mm256_add_ps(t16, t36);
-    const __m256 t41 = _mm256_sub_ps(t16, t36);
-    _mm256_storeu_ps(p2 + 544, t40);
-    const __m256 t42 = _mm256_add_ps(t25, t33);
-    const __m256 t43 = _mm256_sub_ps(t25, t33);
-    const __m256 t44 = _mm256_add_ps(t17, t43);
-    const __m256 t45 = _mm256_sub_ps(t17, t43);
-    const __m256 t46 = _mm256_add_ps(t18, t42);
-    const __m256 t47 = _mm256_sub_ps(t18, t42);
-    _mm256_storeu_ps(p2, t46);
-    const __m256 t48 = _mm256_set1_ps(w[65]);
-    const __m256 t49 = _mm256_mul_ps(t48, t44);
-    const __m256 t50 = _mm256_set1_ps(w[64]);
-    const __m256 t51 = _mm256_fmsub_ps(t50, t38, t49);
-    const __m256 t52 = _mm256_mul_ps(t48, t38);
-    const __m256 t53 = _mm256_fmadd_ps(t50, t44, t52);
-    _mm256_storeu_ps(p2 + 552, t53);
-    _mm256_storeu_ps(p2 + 8, t51);
-    const __m256 t54 = _mm256_set1_ps(w[67]);
-    const __m256 t55 = _mm256_mul_ps(t54, t41);
-    const __m256 t56 = _mm256_set1_ps(w[66]);
-    const __m256 t57 = _mm256_fmsub_ps(t56, t47, t55);
-    const __m256 t58 = _mm256_mul_ps(t54, t47);
-    const __m256 t59 = _mm256_fmadd_ps(t56, t41, t58);
-    _mm256_storeu_ps(p2 + 560, t59);
-    _mm256_storeu_ps(p2 + 16, t57);
-    const __m256 t60 = _mm256_set1_ps(w[69]);
-    const __m256 t61 = _mm256_mul_ps(t60, t45);
-    const __m256 t62 = _mm256_set1_ps(w[68]);
-    const __m256 t63 = _mm256_fmsub_ps(t62, t39, t61);
-    const __m256 t64 = _mm256_mul_ps(t60, t39);
-    const __m256 t65 = _mm256_fmadd_ps(t62, t45, t64);
-    _mm256_storeu_ps(p2 + 568, t65);
-    _mm256_storeu_ps(p2 + 24, t63);
-  }
-}
-
-/* Adjoint(DFT(4)) (x) I(136) */
-VOLUTE_TARGET("avx2,fma")
-static void vfft_irdft_1024_f32_avx2_stage5(const float *x, float *y) {
-  const __m256 k0 = _mm256_setr_ps(0.0f, 0.09801714f, 0.19509032f, 0.29028466f, 0.38268343f, 0.47139674f, 0.55557024f, 0.6343933f);
-  const __m256 k1 = _mm256_setr_ps(1.0f, 0.9951847f, 0.98078525f, 0.95694035f, 0.9238795f, 0.8819213f, 0.8314696f, 0.77301043f);
-  const __m256 k2 = _mm256_setr_ps(0.0f, 0.29028466f, 0.55557024f, 0.77301043f, 0.9238795f, 0.9951847f, 0.98078525f, 0.8819213f);
-  const __m256 k3 = _mm256_setr_ps(1.0f, 0.95694035f, 0.8314696f, 0.6343933f, 0.38268343f, 0.09801714f, -0.19509032f, -0.47139674f);
-  const __m256 k4 = _mm256_set1_ps(0.70710677f);
-  const __m256 k5 = _mm256_set1_ps(-0.70710677f);
-  const float *p0 = x + (128);
-  float *p1 = y + (512);
-  const __m256 t0 = _mm256_loadu_ps(p0 + 520);
-  const __m256 t1 = _mm256_mul_ps(k0, t0);
-  const __m256 t2 = _mm256_loadu_ps(p0);
-  const __m256 t3 = _mm256_fmsub_ps(k1, t2, t1);
-  const __m256 t4 = _mm256_mul_ps(k0, t2);
-  const __m256 t5 = _mm256_fmadd_ps(k1, t0, t4);
-  const __m256 t6 = _mm256_loadu_ps(p0 + 776);
-  const __m256 t7 = _mm256_mul_ps(k2, t6);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 256);
-  const __m256 t9 = _mm256_fmsub_ps(k3, t8, t7);
-  const __m256 t10 = _mm256_mul_ps(k2, t8);
-  const __m256 t11 = _mm256_fmadd_ps(k3, t6, t10);
-  const __m256 t12 = _mm256_add_ps(t3, t9);
-  _mm256_storeu_ps(p1, t12);
-  const __m256 t13 = _mm256_add_ps(t5, t11);
-  _mm256_storeu_ps(p1 + 544, t13);
-  const __m256 t14 = _mm256_sub_ps(t3, t11);
-  const __m256 t15 = _mm256_add_ps(t3, t11);
-  const __m256 t16 = _mm256_sub_ps(t5, t11);
-  const __m256 t17 = _mm256_xor_ps(t16, _mm256_set1_ps(-0.0f));
-  _mm256_storeu_ps(p1 + 16, t17);
-  const __m256 t18 = _mm256_sub_ps(t3, t9);
-  const __m256 t19 = _mm256_add_ps(t5, t9);
-  const __m256 t20 = _mm256_sub_ps(t5, t9);
-  const __m256 t21 = _mm256_add_ps(t15, t20);
-  const __m256 t22 = _mm256_sub_ps(t15, t20);
-  const __m256 t23 = _mm256_mul_ps(k4, t22);
-  _mm256_storeu_ps(p1 + 568, t23);
-  const __m256 t24 = _mm256_mul_ps(k5, t21);
-  _mm256_storeu_ps(p1 + 24, t24);
-  const __m256 t25 = _mm256_sub_ps(t14, t19);
-  const __m256 t26 = _mm256_add_ps(t14, t19);
-  const __m256 t27 = _mm256_mul_ps(k4, t26);
-  _mm256_storeu_ps(p1 + 552, t27);
-  const __m256 t28 = _mm256_mul_ps(k4, t25);
-  _mm256_storeu_ps(p1 + 8, t28);
-  _mm256_storeu_ps(p1 + 560, t18);
-}
-
-/* Adjoint(RDFT(32)) (x) I(32) */
-VOLUTE_TARGET("avx2,fma")
-static void vfft_irdft_1024_f32_avx2_stage6(const float *x, float *y) {
-  const __m256 k0 = _mm256_set1_ps(0.41421357f);
-  const __m256 k1 = _mm256_set1_ps(0.70710677f);
-  const __m256 k2 = _mm256_set1_ps(0.9238795f);
-  const __m256 k3 = _mm256_set1_ps(0.19891237f);
-  const __m256 k4 = _mm256_set1_ps(0.6681786f);
-  const __m256 k5 = _mm256_set1_ps(0.84775907f);
-  const __m256 k6 = _mm256_set1_ps(0.98078525f);
-  const __m256 k7 = _mm256_set1_ps(0.69351995f);
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+  for (ptrdiff_t n0 = 0; n0 < 2; ++n0) {
     const ptrdiff_t i0 = 8*n0;
-    const float *p0 = x + (i0);
+    const float *w = scales + 512*n0;
+    const float *p0 = x + (66*i0);
     float *p1 = y + (i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t5 = _mm256_add_ps(t4, t2);
-    const __m256 t6 = _mm256_sub_ps(t2, t4);
-    const __m256 t7 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t8 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t9 = _mm256_sub_ps(t7, t8);
-    const __m256 t10 = _mm256_add_ps(t7, t8);
-    const __m256 t11 = _mm256_add_ps(t5, t10);
-    const __m256 t12 = _mm256_sub_ps(t5, t10);
-    const __m256 t13 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t15 = _mm256_add_ps(t13, t14);
-    const __m256 t16 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t17 = _mm256_add_ps(t16, t15);
-    const __m256 t18 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t19 = _mm256_add_ps(t18, t17);
-    const __m256 t20 = _mm256_add_ps(t11, t19);
-    const __m256 t21 = _mm256_sub_ps(t11, t19);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 160);
-    const __m256 t23 = _mm256_loadu_ps(p0 + 352);
-    const __m256 t24 = _mm256_sub_ps(t22, t23);
-    const __m256 t25 = _mm256_add_ps(t22, t23);
-    const __m256 t26 = _mm256_loadu_ps(p0 + 96);
-    const __m256 t27 = _mm256_loadu_ps(p0 + 416);
-    const __m256 t28 = _mm256_sub_ps(t26, t27);
-    const __m256 t29 = _mm256_add_ps(t26, t27);
-    const __m256 t30 = _mm256_add_ps(t25, t29);
-    const __m256 t31 = _mm256_sub_ps(t29, t25);
-    const __m256 t32 = _mm256_loadu_ps(p0 + 224);
-    const __m256 t33 = _mm256_loadu_ps(p0 + 288);
-    const __m256 t34 = _mm256_sub_ps(t32, t33);
-    const __m256 t35 = _mm256_add_ps(t32, t33);
-    const __m256 t36 = _mm256_loadu_ps(p0 + 32);
-    const __m256 t37 = _mm256_loadu_ps(p0 + 480);
-    const __m256 t38 = _mm256_sub_ps(t36, t37);
-    const __m256 t39 = _mm256_add_ps(t36, t37);
-    const __m256 t40 = _mm256_add_ps(t35, t39);
-    const __m256 t41 = _mm256_sub_ps(t35, t39);
-    const __m256 t42 = _mm256_sub_ps(t30, t40);
-    const __m256 t43 = _mm256_add_ps(t30, t40);
-    const __m256 t44 = _mm256_add_ps(t20, t43);
-    const __m256 t45 = _mm256_sub_ps(t20, t43);
-    _mm256_storeu_ps(p1 + 512, t45);
-    _mm256_storeu_ps(p1, t44);
-    const __m256 t46 = _mm256_loadu_ps(p0 + 992);
-    const __m256 t47 = _mm256_add_ps(t13, t46);
-    const __m256 t48 = _mm256_sub_ps(t16, t47);
-    const __m256 t49 = _mm256_loadu_ps(p0 + 608);
-    const __m256 t50 = _mm256_sub_ps(t48, t49);
-    const __m256 t51 = _mm256_loadu_ps(p0 + 864);
-    const __m256 t52 = _mm256_add_ps(t51, t14);
-    const __m256 t53 = _mm256_sub_ps(t13, t14);
-    const __m256 t54 = _mm256_sub_ps(t51, t14);
-    const __m256 t55 = _mm256_sub_ps(t46, t13);
-    const __m256 t56 = _mm256_add_ps(t51, t46);
-    const __m256 t57 = _mm256_sub_ps(t51, t46);
-    const __m256 t58 = _mm256_add_ps(t16, t55);
-    const __m256 t59 = _mm256_add_ps(t16, t53);
-    const __m256 t60 = _mm256_sub_ps(t59, t18);
-    const __m256 t61 = _mm256_add_ps(t49, t58);
-    const __m256 t62 = _mm256_loadu_ps(p0 + 736);
-    const __m256 t63 = _mm256_add_ps(t62, t52);
-    const __m256 t64 = _mm256_add_ps(t62, t54);
-    const __m256 t65 = _mm256_sub_ps(t62, t56);
-    const __m256 t66 = _mm256_sub_ps(t57, t62);
-    const __m256 t67 = _mm256_add_ps(t49, t66);
-    const __m256 t68 = _mm256_add_ps(t49, t65);
-    const __m256 t69 = _mm256_add_ps(t60, t68);
-    const __m256 t70 = _mm256_sub_ps(t60, t68);
-    const __m256 t71 = _mm256_sub_ps(t12, t67);
-    const __m256 t72 = _mm256_add_ps(t12, t67);
-    const __m256 t73 = _mm256_add_ps(t18, t64);
-    const __m256 t74 = _mm256_sub_ps(t63, t18);
-    const __m256 t75 = _mm256_fmsub_ps(k0, t50, t74);
-    const __m256 t76 = _mm256_fnmsub_ps(k0, t74, t50);
-    const __m256 t77 = _mm256_fmsub_ps(k0, t73, t61);
-    const __m256 t78 = _mm256_fmadd_ps(k0, t61, t73);
-    const __m256 t79 = _mm256_loadu_ps(p0 + 672);
-    const __m256 t80 = _mm256_loadu_ps(p0 + 928);
-    const __m256 t81 = _mm256_add_ps(t79, t80);
-    const __m256 t82 = _mm256_sub_ps(t79, t80);
-    const __m256 t83 = _mm256_sub_ps(t6, t82);
-    const __m256 t84 = _mm256_add_ps(t6, t82);
-    const __m256 t85 = _mm256_fmadd_ps(k1, t70, t84);
-    const __m256 t86 = _mm256_fnmadd_ps(k1, t70, t84);
-    const __m256 t87 = _mm256_fnmadd_ps(k1, t69, t83);
-    const __m256 t88 = _mm256_fmadd_ps(k1, t69, t83);
-    const __m256 t89 = _mm256_sub_ps(t9, t81);
-    const __m256 t90 = _mm256_add_ps(t81, t9);
-    const __m256 t91 = _mm256_loadu_ps(p0 + 800);
-    const __m256 t92 = _mm256_sub_ps(t3, t91);
-    const __m256 t93 = _mm256_add_ps(t91, t3);
-    const __m256 t94 = _mm256_fnmadd_ps(k1, t90, t93);
-    const __m256 t95 = _mm256_fmadd_ps(k1, t90, t93);
-    const __m256 t96 = _mm256_fnmadd_ps(k2, t78, t95);
-    const __m256 t97 = _mm256_fmadd_ps(k2, t78, t95);
-    const __m256 t98 = _mm256_fmadd_ps(k2, t77, t94);
-    const __m256 t99 = _mm256_fnmadd_ps(k2, t77, t94);
-    const __m256 t100 = _mm256_fmadd_ps(k1, t89, t92);
-    const __m256 t101 = _mm256_fnmadd_ps(k1, t89, t92);
-    const __m256 t102 = _mm256_fnmadd_ps(k2, t76, t101);
-    const __m256 t103 = _mm256_fmadd_ps(k2, t76, t101);
-    const __m256 t104 = _mm256_fmadd_ps(k2, t75, t100);
-    const __m256 t105 = _mm256_fnmadd_ps(k2, t75, t100);
-    const __m256 t106 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t107 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t108 = _mm256_add_ps(t106, t107);
-    const __m256 t109 = _mm256_sub_ps(t106, t107);
-    const __m256 t110 = _mm256_sub_ps(t24, t108);
-    const __m256 t111 = _mm256_add_ps(t24, t108);
-    const __m256 t112 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t113 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t114 = _mm256_add_ps(t112, t113);
-    const __m256 t115 = _mm256_sub_ps(t112, t113);
-    const __m256 t116 = _mm256_sub_ps(t109, t115);
-    const __m256 t117 = _mm256_add_ps(t115, t109);
-    const __m256 t118 = _mm256_add_ps(t117, t41);
-    const __m256 t119 = _mm256_sub_ps(t117, t41);
-    const __m256 t120 = _mm256_sub_ps(t114, t28);
-    const __m256 t121 = _mm256_add_ps(t114, t28);
-    const __m256 t122 = _mm256_fnmsub_ps(k3, t121, t111);
-    const __m256 t123 = _mm256_fmsub_ps(k3, t111, t121);
-    const __m256 t124 = _mm256_fmsub_ps(k4, t110, t120);
-    const __m256 t125 = _mm256_fmadd_ps(k4, t120, t110);
-    const __m256 t126 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t127 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t128 = _mm256_add_ps(t126, t127);
-    const __m256 t129 = _mm256_sub_ps(t126, t127);
-    const __m256 t130 = _mm256_sub_ps(t34, t128);
-    const __m256 t131 = _mm256_add_ps(t34, t128);
-    const __m256 t132 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t133 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t134 = _mm256_add_ps(t132, t133);
-    const __m256 t135 = _mm256_sub_ps(t132, t133);
-    const __m256 t136 = _mm256_sub_ps(t135, t129);
-    const __m256 t137 = _mm256_add_ps(t135, t129);
-    const __m256 t138 = _mm256_sub_ps(t31, t137);
-    const __m256 t139 = _mm256_add_ps(t31, t137);
-    const __m256 t140 = _mm256_fmsub_ps(k0, t119, t139);
-    const __m256 t141 = _mm256_fmadd_ps(k0, t139, t119);
-    const __m256 t142 = _mm256_fnmadd_ps(k2, t141, t86);
-    const __m256 t143 = _mm256_fmadd_ps(k2, t141, t86);
-    _mm256_storeu_ps(p1 + 960, t143);
-    _mm256_storeu_ps(p1 + 448, t142);
-    const __m256 t144 = _mm256_fmadd_ps(k2, t140, t85);
-    const __m256 t145 = _mm256_fnmadd_ps(k2, t140, t85);
-    _mm256_storeu_ps(p1 + 704, t145);
-    _mm256_storeu_ps(p1 + 192, t144);
-    const __m256 t146 = _mm256_fmsub_ps(k0, t138, t118);
-    const __m256 t147 = _mm256_fnmsub_ps(k0, t118, t138);
-    const __m256 t148 = _mm256_fnmadd_ps(k2, t147, t88);
-    const __m256 t149 = _mm256_fmadd_ps(k2, t147, t88);
-    _mm256_storeu_ps(p1 + 832, t149);
-    _mm256_storeu_ps(p1 + 320, t148);
-    const __m256 t150 = _mm256_fmadd_ps(k2, t146, t87);
-    const __m256 t151 = _mm256_fnmadd_ps(k2, t146, t87);
-    _mm256_storeu_ps(p1 + 576, t151);
-    _mm256_storeu_ps(p1 + 64, t150);
-    const __m256 t152 = _mm256_sub_ps(t116, t136);
-    const __m256 t153 = _mm256_add_ps(t116, t136);
-    const __m256 t154 = _mm256_add_ps(t21, t153);
-    const __m256 t155 = _mm256_sub_ps(t21, t153);
-    _mm256_storeu_ps(p1 + 768, t155);
-    _mm256_storeu_ps(p1 + 256, t154);
-    const __m256 t156 = _mm256_add_ps(t42, t152);
-    const __m256 t157 = _mm256_sub_ps(t152, t42);
-    const __m256 t158 = _mm256_fnmadd_ps(k1, t157, t72);
-    const __m256 t159 = _mm256_fmadd_ps(k1, t157, t72);
-    _mm256_storeu_ps(p1 + 896, t159);
-    _mm256_storeu_ps(p1 + 384, t158);
-    const __m256 t160 = _mm256_fnmadd_ps(k1, t156, t71);
-    const __m256 t161 = _mm256_fmadd_ps(k1, t156, t71);
-    _mm256_storeu_ps(p1 + 640, t161);
-    _mm256_storeu_ps(p1 + 128, t160);
-    const __m256 t162 = _mm256_sub_ps(t134, t38);
-    const __m256 t163 = _mm256_add_ps(t134, t38);
-    const __m256 t164 = _mm256_fnmadd_ps(k4, t131, t163);
-    const __m256 t165 = _mm256_fnmsub_ps(k4, t163, t131);
-    const __m256 t166 = _mm256_fnmsub_ps(k5, t165, t123);
-    const __m256 t167 = _mm256_fnmadd_ps(k5, t165, t123);
-    const __m256 t168 = _mm256_fnmadd_ps(k6, t167, t99);
-    const __m256 t169 = _mm256_fmadd_ps(k6, t167, t99);
-    _mm256_storeu_ps(p1 + 864, t169);
-    _mm256_storeu_ps(p1 + 352, t168);
-    const __m256 t170 = _mm256_fnmadd_ps(k5, t164, t122);
-    const __m256 t171 = _mm256_fmadd_ps(k5, t164, t122);
-    const __m256 t172 = _mm256_fmadd_ps(k6, t171, t98);
-    const __m256 t173 = _mm256_fnmadd_ps(k6, t171, t98);
-    _mm256_storeu_ps(p1 + 608, t173);
-    _mm256_storeu_ps(p1 + 96, t172);
-    const __m256 t174 = _mm256_add_ps(t170, t166);
-    const __m256 t175 = _mm256_sub_ps(t166, t170);
-    const __m256 t176 = _mm256_fnmadd_ps(k7, t175, t97);
-    const __m256 t177 = _mm256_fmadd_ps(k7, t175, t97);
-    _mm256_storeu_ps(p1 + 992, t177);
-    _mm256_storeu_ps(p1 + 480, t176);
-    const __m256 t178 = _mm256_fnmadd_ps(k7, t174, t96);
-    const __m256 t179 = _mm256_fmadd_ps(k7, t174, t96);
-    _mm256_storeu_ps(p1 + 736, t179);
-    _mm256_storeu_ps(p1 + 224, t178);
-    const __m256 t180 = _mm256_fmsub_ps(k3, t130, t162);
-    const __m256 t181 = _mm256_fmadd_ps(k3, t162, t130);
-    const __m256 t182 = _mm256_fnmsub_ps(k5, t125, t181);
-    const __m256 t183 = _mm256_fmsub_ps(k5, t125, t181);
-    const __m256 t184 = _mm256_fnmadd_ps(k6, t183, t105);
-    const __m256 t185 = _mm256_fmadd_ps(k6, t183, t105);
-    _mm256_storeu_ps(p1 + 800, t185);
-    _mm256_storeu_ps(p1 + 288, t184);
-    const __m256 t186 = _mm256_fmsub_ps(k5, t124, t180);
-    const __m256 t187 = _mm256_fmadd_ps(k5, t124, t180);
-    const __m256 t188 = _mm256_fmadd_ps(k6, t187, t104);
-    const __m256 t189 = _mm256_fnmadd_ps(k6, t187, t104);
-    _mm256_storeu_ps(p1 + 544, t189);
-    _mm256_storeu_ps(p1 + 32, t188);
-    const __m256 t190 = _mm256_add_ps(t186, t182);
-    const __m256 t191 = _mm256_sub_ps(t182, t186);
-    const __m256 t192 = _mm256_fnmadd_ps(k7, t191, t103);
-    const __m256 t193 = _mm256_fmadd_ps(k7, t191, t103);
-    _mm256_storeu_ps(p1 + 928, t193);
-    _mm256_storeu_ps(p1 + 416, t192);
-    const __m256 t194 = _mm256_fnmadd_ps(k7, t190, t102);
-    const __m256 t195 = _mm256_fmadd_ps(k7, t190, t102);
-    _mm256_storeu_ps(p1 + 672, t195);
-    _mm256_storeu_ps(p1 + 160, t194);
+    const __m128 t0 = _mm_loadu_ps(p0 + 64);
+    const __m128 t1 = _mm_loadu_ps(p0 + 328);
+    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m128 t3 = _mm_loadu_ps(p0 + 128);
+    const __m128 t4 = _mm_loadu_ps(p0 + 392);
+    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
+    const __m256 t6 = _mm256_blend_ps(t2, t5, 0xcc);
+    const __m128 t7 = _mm_loadu_ps(p0 + 196);
+    const __m128 t8 = _mm_loadu_ps(p0 + 460);
+    const __m256 t9 = _mm256_insertf128_ps(_mm256_castps128_ps256(t7), t8, 1);
+    const __m128 t10 = _mm_loadu_ps(p0 + 260);
+    const __m128 t11 = _mm_loadu_ps(p0 + 524);
+    const __m256 t12 = _mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1);
+    const __m256 t13 = _mm256_blend_ps(t9, t12, 0xcc);
+    const __m256 t14 = _mm256_shuffle_ps(t6, t13, 0x88);
+    const __m256 t15 = _mm256_shuffle_ps(t6, t13, 0xdd);
+    const __m256 t16 = _mm256_loadu_ps(w + 504);
+    const __m256 t17 = _mm256_mul_ps(t16, t15);
+    const __m256 t18 = _mm256_loadu_ps(w + 496);
+    const __m256 t19 = _mm256_fmsub_ps(t18, t14, t17);
+    const __m128 t20 = _mm_loadu_ps(p0);
+    const __m128 t21 = _mm_loadu_ps(p0 + 264);
+    const __m256 t22 = _mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1);
+    const __m256 t23 = _mm256_blend_ps(t22, t2, 0xcc);
+    const __m128 t24 = _mm_loadu_ps(p0 + 132);
+    const __m128 t25 = _mm_loadu_ps(p0 + 396);
+    const __m256 t26 = _mm256_insertf128_ps(_mm256_castps128_ps256(t24), t25, 1);
+    const __m256 t27 = _mm256_blend_ps(t26, t9, 0xcc);
+    const __m256 t28 = _mm256_shuffle_ps(t23, t27, 0x88);
+    const __m256 t29 = _mm256_add_ps(t28, t19);
+    const __m256 t30 = _mm256_sub_ps(t28, t19);
+    const __m128 t31 = _mm_loadu_ps(p0 + 32);
+    const __m128 t32 = _mm_loadu_ps(p0 + 296);
+    const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t31), t32, 1);
+    const __m128 t34 = _mm_loadu_ps(p0 + 96);
+    const __m128 t35 = _mm_loadu_ps(p0 + 360);
+    const __m256 t36 = _mm256_insertf128_ps(_mm256_castps128_ps256(t34), t35, 1);
+    const __m256 t37 = _mm256_blend_ps(t33, t36, 0xcc);
+    const __m128 t38 = _mm_loadu_ps(p0 + 164);
+    const __m128 t39 = _mm_loadu_ps(p0 + 428);
+    const __m256 t40 = _mm256_insertf128_ps(_mm256_castps128_ps256(t38), t39, 1);
+    const __m128 t41 = _mm_loadu_ps(p0 + 228);
+    const __m128 t42 = _mm_loadu_ps(p0 + 492);
+    const __m256 t43 = _mm256_insertf128_ps(_mm256_castps128_ps256(t41), t42, 1);
+    const __m256 t44 = _mm256_blend_ps(t40, t43, 0xcc);
+    const __m256 t45 = _mm256_shuffle_ps(t37, t44, 0x88);
+    const __m256 t46 = _mm256_shuffle_ps(t37, t44, 0xdd);
+    const __m256 t47 = _mm256_loadu_ps(w + 248);
+    const __m256 t48 = _mm256_mul_ps(t47, t46);
+    const __m256 t49 = _mm256_loadu_ps(w + 240);
+    const __m256 t50 = _mm256_fmsub_ps(t49, t45, t48);
+    const __m256 t51 = _mm256_mul_ps(t47, t45);
+    const __m256 t52 = _mm256_fmadd_ps(t49, t46, t51);
+    const __m256 t53 = _mm256_sub_ps(t30, t52);
+    const __m256 t54 = _mm256_add_ps(t52, t30);
+    const __m256 t55 = _mm256_add_ps(t50, t29);
+    const __m256 t56 = _mm256_sub_ps(t29, t50);
+    const __m128 t57 = _mm_loadu_ps(p0 + 16);
+    const __m128 t58 = _mm_loadu_ps(p0 + 280);
+    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
+    const __m128 t60 = _mm_loadu_ps(p0 + 80);
+    const __m128 t61 = _mm_loadu_ps(p0 + 344);
+    const __m256 t62 = _mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1);
+    const __m256 t63 = _mm256_blend_ps(t59, t62, 0xcc);
+    const __m128 t64 = _mm_loadu_ps(p0 + 148);
+    const __m128 t65 = _mm_loadu_ps(p0 + 412);
+    const __m256 t66 = _mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1);
+    const __m128 t67 = _mm_loadu_ps(p0 + 212);
+    const __m128 t68 = _mm_loadu_ps(p0 + 476);
+    const __m256 t69 = _mm256_insertf128_ps(_mm256_castps128_ps256(t67), t68, 1);
+    const __m256 t70 = _mm256_blend_ps(t66, t69, 0xcc);
+    const __m256 t71 = _mm256_shuffle_ps(t63, t70, 0x88);
+    const __m256 t72 = _mm256_shuffle_ps(t63, t70, 0xdd);
+    const __m256 t73 = _mm256_loadu_ps(w + 120);
+    const __m256 t74 = _mm256_mul_ps(t73, t72);
+    const __m256 t75 = _mm256_loadu_ps(w + 112);
+    const __m256 t76 = _mm256_fmsub_ps(t75, t71, t74);
+    const __m256 t77 = _mm256_mul_ps(t73, t71);
+    const __m256 t78 = _mm256_fmadd_ps(t75, t72, t77);
+    const __m128 t79 = _mm_loadu_ps(p0 + 48);
+    const __m128 t80 = _mm_loadu_ps(p0 + 312);
+    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
+    const __m128 t82 = _mm_loadu_ps(p0 + 112);
+    const __m128 t83 = _mm_loadu_ps(p0 + 376);
+    const __m256 t84 = _mm256_insertf128_ps(_mm256_castps128_ps256(t82), t83, 1);
+    const __m256 t85 = _mm256_blend_ps(t81, t84, 0xcc);
+    const __m128 t86 = _mm_loadu_ps(p0 + 180);
+    const __m128 t87 = _mm_loadu_ps(p0 + 444);
+    const __m256 t88 = _mm256_insertf128_ps(_mm256_castps128_ps256(t86), t87, 1);
+    const __m128 t89 = _mm_loadu_ps(p0 + 244);
+    const __m128 t90 = _mm_loadu_ps(p0 + 508);
+    const __m256 t91 = _mm256_insertf128_ps(_mm256_castps128_ps256(t89), t90, 1);
+    const __m256 t92 = _mm256_blend_ps(t88, t91, 0xcc);
+    const __m256 t93 = _mm256_shuffle_ps(t85, t92, 0x88);
+    const __m256 t94 = _mm256_shuffle_ps(t85, t92, 0xdd);
+    const __m256 t95 = _mm256_loadu_ps(w + 376);
+    const __m256 t96 = _mm256_mul_ps(t95, t94);
+    const __m256 t97 = _mm256_loadu_ps(w + 368);
+    const __m256 t98 = _mm256_fmsub_ps(t97, t93, t96);
+    const __m256 t99 = _mm256_mul_ps(t95, t93);
+    const __m256 t100 = _mm256_fmadd_ps(t97, t94, t99);
+    const __m256 t101 = _mm256_add_ps(t78, t100);
+    const __m256 t102 = _mm256_sub_ps(t78, t100);
+    const __m256 t103 = _mm256_sub_ps(t56, t102);
+    const __m256 t104 = _mm256_add_ps(t56, t102);
+    const __m256 t105 = _mm256_sub_ps(t76, t98);
+    const __m256 t106 = _mm256_add_ps(t76, t98);
+    const __m256 t107 = _mm256_add_ps(t55, t106);
+    const __m256 t108 = _mm256_sub_ps(t55, t106);
+    const __m256 t109 = _mm256_sub_ps(t105, t101);
+    const __m256 t110 = _mm256_add_ps(t101, t105);
+    const __m256 t111 = _mm256_fmadd_ps(k0, t110, t54);
+    const __m256 t112 = _mm256_fnmadd_ps(k0, t110, t54);
+    const __m256 t113 = _mm256_fmadd_ps(k0, t109, t53);
+    const __m256 t114 = _mm256_fnmadd_ps(k0, t109, t53);
+    const __m128 t115 = _mm_loadu_ps(p0 + 40);
+    const __m128 t116 = _mm_loadu_ps(p0 + 304);
+    const __m256 t117 = _mm256_insertf128_ps(_mm256_castps128_ps256(t115), t116, 1);
+    const __m128 t118 = _mm_loadu_ps(p0 + 104);
+    const __m128 t119 = _mm_loadu_ps(p0 + 368);
+    const __m256 t120 = _mm256_insertf128_ps(_mm256_castps128_ps256(t118), t119, 1);
+    const __m256 t121 = _mm256_blend_ps(t117, t120, 0xcc);
+    const __m128 t122 = _mm_loadu_ps(p0 + 172);
+    const __m128 t123 = _mm_loadu_ps(p0 + 436);
+    const __m256 t124 = _mm256_insertf128_ps(_mm256_castps128_ps256(t122), t123, 1);
+    const __m128 t125 = _mm_loadu_ps(p0 + 236);
+    const __m128 t126 = _mm_loadu_ps(p0 + 500);
+    const __m256 t127 = _mm256_insertf128_ps(_mm256_castps128_ps256(t125), t126, 1);
+    const __m256 t128 = _mm256_blend_ps(t124, t127, 0xcc);
+    const __m256 t129 = _mm256_shuffle_ps(t121, t128, 0x88);
+    const __m256 t130 = _mm256_shuffle_ps(t121, t128, 0xdd);
+    const __m256 t131 = _mm256_loadu_ps(w + 312);
+    const __m256 t132 = _mm256_mul_ps(t131, t130);
+    const __m256 t133 = _mm256_loadu_ps(w + 304);
+    const __m256 t134 = _mm256_fmsub_ps(t133, t129, t132);
+    const __m256 t135 = _mm256_mul_ps(t131, t129);
+    const __m256 t136 = _mm256_fmadd_ps(t133, t130, t135);
+    const __m128 t137 = _mm_loadu_ps(p0 + 56);
+    const __m128 t138 = _mm_loadu_ps(p0 + 320);
+    const __m256 t139 = _mm256_insertf128_ps(_mm256_castps128_ps256(t137), t138, 1);
+    const __m128 t140 = _mm_loadu_ps(p0 + 120);
+    const __m128 t141 = _mm_loadu_ps(p0 + 384);
+    const __m256 t142 = _mm256_insertf128_ps(_mm256_castps128_ps256(t140), t141, 1);
+    const __m256 t143 = _mm256_blend_ps(t139, t142, 0xcc);
+    const __m128 t144 = _mm_loadu_ps(p0 + 188);
+    const __m128 t145 = _mm_loadu_ps(p0 + 452);
+    const __m256 t146 = _mm256_insertf128_ps(_mm256_castps128_ps256(t144), t145, 1);
+    const __m128 t147 = _mm_loadu_ps(p0 + 252);
+    const __m128 t148 = _mm_loadu_ps(p0 + 516);
+    const __m256 t149 = _mm256_insertf128_ps(_mm256_castps128_ps256(t147), t148, 1);
+    const __m256 t150 = _mm256_blend_ps(t146, t149, 0xcc);
+    const __m256 t151 = _mm256_shuffle_ps(t143, t150, 0x88);
+    const __m256 t152 = _mm256_shuffle_ps(t143, t150, 0xdd);
+    const __m256 t153 = _mm256_loadu_ps(w + 440);
+    const __m256 t154 = _mm256_mul_ps(t153, t152);
+    const __m256 t155 = _mm256_loadu_ps(w + 432);
+    const __m256 t156 = _mm256_fmsub_ps(t155, t151, t154);
+    const __m256 t157 = _mm256_mul_ps(t153, t151);
+    const __m256 t158 = _mm256_fmadd_ps(t155, t152, t157);
+    const __m256 t159 = _mm256_add_ps(t134, t156);
+    const __m128 t160 = _mm_loadu_ps(p0 + 24);
+    const __m128 t161 = _mm_loadu_ps(p0 + 288);
+    const __m256 t162 = _mm256_insertf128_ps(_mm256_castps128_ps256(t160), t161, 1);
+    const __m128 t163 = _mm_loadu_ps(p0 + 88);
+    const __m128 t164 = _mm_loadu_ps(p0 + 352);
+    const __m256 t165 = _mm256_insertf128_ps(_mm256_castps128_ps256(t163), t164, 1);
+    const __m256 t166 = _mm256_blend_ps(t162, t165, 0xcc);
+    const __m128 t167 = _mm_loadu_ps(p0 + 156);
+    const __m128 t168 = _mm_loadu_ps(p0 + 420);
+    const __m256 t169 = _mm256_insertf128_ps(_mm256_castps128_ps256(t167), t168, 1);
+    const __m128 t170 = _mm_loadu_ps(p0 + 220);
+    const __m128 t171 = _mm_loadu_ps(p0 + 484);
+    const __m256 t172 = _mm256_insertf128_ps(_mm256_castps128_ps256(t170), t171, 1);
+    const __m256 t173 = _mm256_blend_ps(t169, t172, 0xcc);
+    const __m256 t174 = _mm256_shuffle_ps(t166, t173, 0x88);
+    const __m256 t175 = _mm256_shuffle_ps(t166, t173, 0xdd);
+    const __m256 t176 = _mm256_loadu_ps(w + 184);
+    const __m256 t177 = _mm256_mul_ps(t176, t175);
+    const __m256 t178 = _mm256_loadu_ps(w + 176);
+    const __m256 t179 = _mm256_fmsub_ps(t178, t174, t177);
+    const __m256 t180 = _mm256_mul_ps(t176, t174);
+    const __m256 t181 = _mm256_fmadd_ps(t178, t175, t180);
+    const __m256 t182 = _mm256_add_ps(t179, t159);
+    const __m128 t183 = _mm_loadu_ps(p0 + 8);
+    const __m128 t184 = _mm_loadu_ps(p0 + 272);
+    const __m256 t185 = _mm256_insertf128_ps(_mm256_castps128_ps256(t183), t184, 1);
+    const __m128 t186 = _mm_loadu_ps(p0 + 72);
+    const __m128 t187 = _mm_loadu_ps(p0 + 336);
+    const __m256 t188 = _mm256_insertf128_ps(_mm256_castps128_ps256(t186), t187, 1);
+    const __m256 t189 = _mm256_blend_ps(t185, t188, 0xcc);
+    const __m128 t190 = _mm_loadu_ps(p0 + 140);
+    const __m128 t191 = _mm_loadu_ps(p0 + 404);
+    const __m256 t192 = _mm256_insertf128_ps(_mm256_castps128_ps256(t190), t191, 1);
+    const __m128 t193 = _mm_loadu_ps(p0 + 204);
+    const __m128 t194 = _mm_loadu_ps(p0 + 468);
+    const __m256 t195 = _mm256_insertf128_ps(_mm256_castps128_ps256(t193), t194, 1);
+    const __m256 t196 = _mm256_blend_ps(t192, t195, 0xcc);
+    const __m256 t197 = _mm256_shuffle_ps(t189, t196, 0x88);
+    const __m256 t198 = _mm256_shuffle_ps(t189, t196, 0xdd);
+    const __m256 t199 = _mm256_loadu_ps(w + 56);
+    const __m256 t200 = _mm256_mul_ps(t199, t198);
+    const __m256 t201 = _mm256_loadu_ps(w + 48);
+    const __m256 t202 = _mm256_fmsub_ps(t201, t197, t200);
+    const __m256 t203 = _mm256_mul_ps(t199, t197);
+    const __m256 t204 = _mm256_fmadd_ps(t201, t198, t203);
+    const __m256 t205 = _mm256_add_ps(t202, t182);
+    const __m256 t206 = _mm256_add_ps(t107, t205);
+    const __m256 t207 = _mm256_sub_ps(t107, t205);
+    const __m128 t208 = _mm_loadu_ps(p0 + 20);
+    const __m128 t209 = _mm_loadu_ps(p0 + 284);
+    const __m256 t210 = _mm256_insertf128_ps(_mm256_castps128_ps256(t208), t209, 1);
+    const __m256 t211 = _mm256_shuffle_ps(t210, t165, 0x4e);
+    const __m128 t212 = _mm_loadu_ps(p0 + 84);
+    const __m128 t213 = _mm_loadu_ps(p0 + 348);
+    const __m256 t214 = _mm256_insertf128_ps(_mm256_castps128_ps256(t212), t213, 1);
+    const __m256 t215 = _mm256_shuffle_ps(t59, t214, 0x4e);
+    const __m256 t216 = _mm256_blend_ps(t210, t214, 0xcc);
+    const __m128 t217 = _mm_loadu_ps(p0 + 152);
+    const __m128 t218 = _mm_loadu_ps(p0 + 416);
+    const __m256 t219 = _mm256_insertf128_ps(_mm256_castps128_ps256(t217), t218, 1);
+    const __m256 t220 = _mm256_shuffle_ps(t219, t172, 0x4e);
+    const __m256 t221 = _mm256_shuffle_ps(t211, t220, 0x88);
+    const __m256 t222 = _mm256_shuffle_ps(t211, t220, 0xdd);
+    const __m128 t223 = _mm_loadu_ps(p0 + 216);
+    const __m128 t224 = _mm_loadu_ps(p0 + 480);
+    const __m256 t225 = _mm256_insertf128_ps(_mm256_castps128_ps256(t223), t224, 1);
+    const __m256 t226 = _mm256_shuffle_ps(t66, t225, 0x4e);
+    const __m256 t227 = _mm256_blend_ps(t219, t225, 0xcc);
+    const __m256 t228 = _mm256_shuffle_ps(t216, t227, 0x88);
+    const __m256 t229 = _mm256_shuffle_ps(t216, t227, 0xdd);
+    const __m256 t230 = _mm256_shuffle_ps(t215, t226, 0x88);
+    const __m256 t231 = _mm256_shuffle_ps(t215, t226, 0xdd);
+    const __m256 t232 = _mm256_loadu_ps(w + 152);
+    const __m256 t233 = _mm256_mul_ps(t232, t229);
+    const __m256 t234 = _mm256_loadu_ps(w + 144);
+    const __m256 t235 = _mm256_fmsub_ps(t234, t228, t233);
+    const __m256 t236 = _mm256_mul_ps(t232, t228);
+    const __m256 t237 = _mm256_fmadd_ps(t234, t229, t236);
+    const __m128 t238 = _mm_loadu_ps(p0 + 44);
+    const __m128 t239 = _mm_loadu_ps(p0 + 308);
+    const __m256 t240 = _mm256_insertf128_ps(_mm256_castps128_ps256(t238), t239, 1);
+    const __m256 t241 = _mm256_shuffle_ps(t240, t84, 0x4e);
+    const __m128 t242 = _mm_loadu_ps(p0 + 108);
+    const __m128 t243 = _mm_loadu_ps(p0 + 372);
+    const __m256 t244 = _mm256_insertf128_ps(_mm256_castps128_ps256(t242), t243, 1);
+    const __m256 t245 = _mm256_shuffle_ps(t117, t244, 0x4e);
+    const __m256 t246 = _mm256_blend_ps(t240, t244, 0xcc);
+    const __m128 t247 = _mm_loadu_ps(p0 + 176);
+    const __m128 t248 = _mm_loadu_ps(p0 + 440);
+    const __m256 t249 = _mm256_insertf128_ps(_mm256_castps128_ps256(t247), t248, 1);
+    const __m256 t250 = _mm256_shuffle_ps(t249, t91, 0x4e);
+    const __m256 t251 = _mm256_shuffle_ps(t241, t250, 0x88);
+    const __m256 t252 = _mm256_shuffle_ps(t241, t250, 0xdd);
+    const __m128 t253 = _mm_loadu_ps(p0 + 240);
+    const __m128 t254 = _mm_loadu_ps(p0 + 504);
+    const __m256 t255 = _mm256_insertf128_ps(_mm256_castps128_ps256(t253), t254, 1);
+    const __m256 t256 = _mm256_shuffle_ps(t124, t255, 0x4e);
+    const __m256 t257 = _mm256_blend_ps(t249, t255, 0xcc);
+    const __m256 t258 = _mm256_shuffle_ps(t246, t257, 0x88);
+    const __m256 t259 = _mm256_shuffle_ps(t246, t257, 0xdd);
+    const __m256 t260 = _mm256_shuffle_ps(t245, t256, 0x88);
+    const __m256 t261 = _mm256_shuffle_ps(t245, t256, 0xdd);
+    const __m256 t262 = _mm256_loadu_ps(w + 344);
+    const __m256 t263 = _mm256_mul_ps(t262, t259);
+    const __m256 t264 = _mm256_loadu_ps(w + 336);
+    const __m256 t265 = _mm256_fmsub_ps(t264, t258, t263);
+    const __m256 t266 = _mm256_mul_ps(t262, t258);
+    const __m256 t267 = _mm256_fmadd_ps(t264, t259, t266);
+    const __m256 t268 = _mm256_sub_ps(t237, t267);
+    const __m256 t269 = _mm256_add_ps(t237, t267);
+    const __m256 t270 = _mm256_add_ps(t235, t265);
+    const __m256 t271 = _mm256_sub_ps(t235, t265);
+    const __m128 t272 = _mm_loadu_ps(p0 + 12);
+    const __m128 t273 = _mm_loadu_ps(p0 + 276);
+    const __m256 t274 = _mm256_insertf128_ps(_mm256_castps128_ps256(t272), t273, 1);
+    const __m256 t275 = _mm256_shuffle_ps(t274, t62, 0x4e);
+    const __m128 t276 = _mm_loadu_ps(p0 + 76);
+    const __m128 t277 = _mm_loadu_ps(p0 + 340);
+    const __m256 t278 = _mm256_insertf128_ps(_mm256_castps128_ps256(t276), t277, 1);
+    const __m256 t279 = _mm256_shuffle_ps(t185, t278, 0x4e);
+    const __m256 t280 = _mm256_blend_ps(t274, t278, 0xcc);
+    const __m128 t281 = _mm_loadu_ps(p0 + 144);
+    const __m128 t282 = _mm_loadu_ps(p0 + 408);
+    const __m256 t283 = _mm256_insertf128_ps(_mm256_castps128_ps256(t281), t282, 1);
+    const __m256 t284 = _mm256_shuffle_ps(t283, t69, 0x4e);
+    const __m256 t285 = _mm256_shuffle_ps(t275, t284, 0x88);
+    const __m256 t286 = _mm256_shuffle_ps(t275, t284, 0xdd);
+    const __m128 t287 = _mm_loadu_ps(p0 + 208);
+    const __m128 t288 = _mm_loadu_ps(p0 + 472);
+    const __m256 t289 = _mm256_insertf128_ps(_mm256_castps128_ps256(t287), t288, 1);
+    const __m256 t290 = _mm256_shuffle_ps(t192, t289, 0x4e);
+    const __m256 t291 = _mm256_blend_ps(t283, t289, 0xcc);
+    const __m256 t292 = _mm256_shuffle_ps(t280, t291, 0x88);
+    const __m256 t293 = _mm256_shuffle_ps(t280, t291, 0xdd);
+    const __m256 t294 = _mm256_shuffle_ps(t279, t290, 0x88);
+    const __m256 t295 = _mm256_shuffle_ps(t279, t290, 0xdd);
+    const __m256 t296 = _mm256_loadu_ps(w + 88);
+    const __m256 t297 = _mm256_mul_ps(t296, t293);
+    const __m256 t298 = _mm256_loadu_ps(w + 80);
+    const __m256 t299 = _mm256_fmsub_ps(t298, t292, t297);
+    const __m256 t300 = _mm256_mul_ps(t296, t292);
+    const __m256 t301 = _mm256_fmadd_ps(t298, t293, t300);
+    const __m128 t302 = _mm_loadu_ps(p0 + 52);
+    const __m128 t303 = _mm_loadu_ps(p0 + 316);
+    const __m256 t304 = _mm256_insertf128_ps(_mm256_castps128_ps256(t302), t303, 1);
+    const __m256 t305 = _mm256_shuffle_ps(t304, t142, 0x4e);
+    const __m128 t306 = _mm_loadu_ps(p0 + 116);
+    const __m128 t307 = _mm_loadu_ps(p0 + 380);
+    const __m256 t308 = _mm256_insertf128_ps(_mm256_castps128_ps256(t306), t307, 1);
+    const __m256 t309 = _mm256_shuffle_ps(t81, t308, 0x4e);
+    const __m256 t310 = _mm256_blend_ps(t304, t308, 0xcc);
+    const __m128 t311 = _mm_loadu_ps(p0 + 184);
+    const __m128 t312 = _mm_loadu_ps(p0 + 448);
+    const __m256 t313 = _mm256_insertf128_ps(_mm256_castps128_ps256(t311), t312, 1);
+    const __m256 t314 = _mm256_shuffle_ps(t313, t149, 0x4e);
+    const __m256 t315 = _mm256_shuffle_ps(t305, t314, 0x88);
+    const __m256 t316 = _mm256_shuffle_ps(t305, t314, 0xdd);
+    const __m128 t317 = _mm_loadu_ps(p0 + 248);
+    const __m128 t318 = _mm_loadu_ps(p0 + 512);
+    const __m256 t319 = _mm256_insertf128_ps(_mm256_castps128_ps256(t317), t318, 1);
+    const __m256 t320 = _mm256_shuffle_ps(t88, t319, 0x4e);
+    const __m256 t321 = _mm256_blend_ps(t313, t319, 0xcc);
+    const __m256 t322 = _mm256_shuffle_ps(t310, t321, 0x88);
+    const __m256 t323 = _mm256_shuffle_ps(t310, t321, 0xdd);
+    const __m256 t324 = _mm256_shuffle_ps(t309, t320, 0x88);
+    const __m256 t325 = _mm256_shuffle_ps(t309, t320, 0xdd);
+    const __m256 t326 = _mm256_loadu_ps(w + 408);
+    const __m256 t327 = _mm256_mul_ps(t326, t323);
+    const __m256 t328 = _mm256_loadu_ps(w + 400);
+    const __m256 t329 = _mm256_fmsub_ps(t328, t322, t327);
+    const __m256 t330 = _mm256_mul_ps(t326, t322);
+    const __m256 t331 = _mm256_fmadd_ps(t328, t323, t330);
+    const __m256 t332 = _mm256_sub_ps(t301, t331);
+    const __m256 t333 = _mm256_add_ps(t301, t331);
+    const __m256 t334 = _mm256_sub_ps(t271, t333);
+    const __m256 t335 = _mm256_add_ps(t271, t333);
+    const __m256 t336 = _mm256_sub_ps(t268, t332);
+    const __m256 t337 = _mm256_add_ps(t268, t332);
+    const __m256 t338 = _mm256_add_ps(t299, t329);
+    const __m256 t339 = _mm256_sub_ps(t299, t329);
+    const __m256 t340 = _mm256_sub_ps(t269, t339);
+    const __m256 t341 = _mm256_add_ps(t269, t339);
+    const __m256 t342 = _mm256_fmadd_ps(k1, t335, t341);
+    const __m256 t343 = _mm256_fmsub_ps(k1, t341, t335);
+    const __m256 t344 = _mm256_fmsub_ps(k1, t334, t340);
+    const __m256 t345 = _mm256_fmadd_ps(k1, t340, t334);
+    const __m256 t346 = _mm256_add_ps(t270, t338);
+    const __m256 t347 = _mm256_sub_ps(t270, t338);
+    const __m128 t348 = _mm_loadu_ps(p0 + 28);
+    const __m128 t349 = _mm_loadu_ps(p0 + 292);
+    const __m256 t350 = _mm256_insertf128_ps(_mm256_castps128_ps256(t348), t349, 1);
+    const __m256 t351 = _mm256_shuffle_ps(t350, t36, 0x4e);
+    const __m128 t352 = _mm_loadu_ps(p0 + 92);
+    const __m128 t353 = _mm_loadu_ps(p0 + 356);
+    const __m256 t354 = _mm256_insertf128_ps(_mm256_castps128_ps256(t352), t353, 1);
+    const __m256 t355 = _mm256_shuffle_ps(t162, t354, 0x4e);
+    const __m256 t356 = _mm256_blend_ps(t350, t354, 0xcc);
+    const __m128 t357 = _mm_loadu_ps(p0 + 160);
+    const __m128 t358 = _mm_loadu_ps(p0 + 424);
+    const __m256 t359 = _mm256_insertf128_ps(_mm256_castps128_ps256(t357), t358, 1);
+    const __m256 t360 = _mm256_shuffle_ps(t359, t43, 0x4e);
+    const __m256 t361 = _mm256_shuffle_ps(t351, t360, 0x88);
+    const __m256 t362 = _mm256_shuffle_ps(t351, t360, 0xdd);
+    const __m128 t363 = _mm_loadu_ps(p0 + 224);
+    const __m128 t364 = _mm_loadu_ps(p0 + 488);
+    const __m256 t365 = _mm256_insertf128_ps(_mm256_castps128_ps256(t363), t364, 1);
+    const __m256 t366 = _mm256_shuffle_ps(t169, t365, 0x4e);
+    const __m256 t367 = _mm256_blend_ps(t359, t365, 0xcc);
+    const __m256 t368 = _mm256_shuffle_ps(t356, t367, 0x88);
+    const __m256 t369 = _mm256_shuffle_ps(t356, t367, 0xdd);
+    const __m256 t370 = _mm256_shuffle_ps(t355, t366, 0x88);
+    const __m256 t371 = _mm256_shuffle_ps(t355, t366, 0xdd);
+    const __m256 t372 = _mm256_loadu_ps(w + 216);
+    const __m256 t373 = _mm256_mul_ps(t372, t369);
+    const __m256 t374 = _mm256_loadu_ps(w + 208);
+    const __m256 t375 = _mm256_fmsub_ps(t374, t368, t373);
+    const __m256 t376 = _mm256_mul_ps(t372, t368);
+    const __m256 t377 = _mm256_fmadd_ps(t374, t369, t376);
+    const __m128 t378 = _mm_loadu_ps(p0 + 36);
+    const __m128 t379 = _mm_loadu_ps(p0 + 300);
+    const __m256 t380 = _mm256_insertf128_ps(_mm256_castps128_ps256(t378), t379, 1);
+    const __m256 t381 = _mm256_shuffle_ps(t380, t120, 0x4e);
+    const __m128 t382 = _mm_loadu_ps(p0 + 100);
+    const __m128 t383 = _mm_loadu_ps(p0 + 364);
+    const __m256 t384 = _mm256_insertf128_ps(_mm256_castps128_ps256(t382), t383, 1);
+    const __m256 t385 = _mm256_shuffle_ps(t33, t384, 0x4e);
+    const __m256 t386 = _mm256_blend_ps(t380, t384, 0xcc);
+    const __m128 t387 = _mm_loadu_ps(p0 + 168);
+    const __m128 t388 = _mm_loadu_ps(p0 + 432);
+    const __m256 t389 = _mm256_insertf128_ps(_mm256_castps128_ps256(t387), t388, 1);
+    const __m256 t390 = _mm256_shuffle_ps(t389, t127, 0x4e);
+    const __m256 t391 = _mm256_shuffle_ps(t381, t390, 0x88);
+    const __m256 t392 = _mm256_shuffle_ps(t381, t390, 0xdd);
+    const __m128 t393 = _mm_loadu_ps(p0 + 232);
+    const __m128 t394 = _mm_loadu_ps(p0 + 496);
+    const __m256 t395 = _mm256_insertf128_ps(_mm256_castps128_ps256(t393), t394, 1);
+    const __m256 t396 = _mm256_shuffle_ps(t40, t395, 0x4e);
+    const __m256 t397 = _mm256_blend_ps(t389, t395, 0xcc);
+    const __m256 t398 = _mm256_shuffle_ps(t386, t397, 0x88);
+    const __m256 t399 = _mm256_shuffle_ps(t386, t397, 0xdd);
+    const __m256 t400 = _mm256_shuffle_ps(t385, t396, 0x88);
+    const __m256 t401 = _mm256_shuffle_ps(t385, t396, 0xdd);
+    const __m256 t402 = _mm256_loadu_ps(w + 280);
+    const __m256 t403 = _mm256_mul_ps(t402, t399);
+    const __m256 t404 = _mm256_loadu_ps(w + 272);
+    const __m256 t405 = _mm256_fmsub_ps(t404, t398, t403);
+    const __m256 t406 = _mm256_mul_ps(t402, t398);
+    const __m256 t407 = _mm256_fmadd_ps(t404, t399, t406);
+    const __m256 t408 = _mm256_sub_ps(t377, t407);
+    const __m256 t409 = _mm256_add_ps(t377, t407);
+    const __m256 t410 = _mm256_add_ps(t375, t405);
+    const __m256 t411 = _mm256_sub_ps(t375, t405);
+    const __m128 t412 = _mm_loadu_ps(p0 + 4);
+    const __m128 t413 = _mm_loadu_ps(p0 + 268);
+    const __m256 t414 = _mm256_insertf128_ps(_mm256_castps128_ps256(t412), t413, 1);
+    const __m256 t415 = _mm256_shuffle_ps(t414, t188, 0x4e);
+    const __m128 t416 = _mm_loadu_ps(p0 + 68);
+    const __m128 t417 = _mm_loadu_ps(p0 + 332);
+    const __m256 t418 = _mm256_insertf128_ps(_mm256_castps128_ps256(t416), t417, 1);
+    const __m256 t419 = _mm256_shuffle_ps(t22, t418, 0x4e);
+    const __m256 t420 = _mm256_blend_ps(t414, t418, 0xcc);
+    const __m128 t421 = _mm_loadu_ps(p0 + 136);
+    const __m128 t422 = _mm_loadu_ps(p0 + 400);
+    const __m256 t423 = _mm256_insertf128_ps(_mm256_castps128_ps256(t421), t422, 1);
+    const __m256 t424 = _mm256_shuffle_ps(t423, t195, 0x4e);
+    const __m256 t425 = _mm256_shuffle_ps(t415, t424, 0x88);
+    const __m256 t426 = _mm256_shuffle_ps(t415, t424, 0xdd);
+    const __m128 t427 = _mm_loadu_ps(p0 + 200);
+    const __m128 t428 = _mm_loadu_ps(p0 + 464);
+    const __m256 t429 = _mm256_insertf128_ps(_mm256_castps128_ps256(t427), t428, 1);
+    const __m256 t430 = _mm256_shuffle_ps(t26, t429, 0x4e);
+    const __m256 t431 = _mm256_blend_ps(t423, t429, 0xcc);
+    const __m256 t432 = _mm256_shuffle_ps(t420, t431, 0x88);
+    const __m256 t433 = _mm256_shuffle_ps(t420, t431, 0xdd);
+    const __m256 t434 = _mm256_shuffle_ps(t419, t430, 0x88);
+    const __m256 t435 = _mm256_shuffle_ps(t419, t430, 0xdd);
+    const __m256 t436 = _mm256_loadu_ps(w + 24);
+    const __m256 t437 = _mm256_mul_ps(t436, t433);
+    const __m256 t438 = _mm256_loadu_ps(w + 16);
+    const __m256 t439 = _mm256_fmsub_ps(t438, t432, t437);
+    const __m256 t440 = _mm256_mul_ps(t436, t432);
+    const __m256 t441 = _mm256_fmadd_ps(t438, t433, t440);
+    const __m128 t442 = _mm_loadu_ps(p0 + 60);
+    const __m128 t443 = _mm_loadu_ps(p0 + 324);
+    const __m256 t444 = _mm256_insertf128_ps(_mm256_castps128_ps256(t442), t443, 1);
+    const __m256 t445 = _mm256_shuffle_ps(t444, t5, 0x4e);
+    const __m128 t446 = _mm_loadu_ps(p0 + 124);
+    const __m128 t447 = _mm_loadu_ps(p0 + 388);
+    const __m256 t448 = _mm256_insertf128_ps(_mm256_castps128_ps256(t446), t447, 1);
+    const __m256 t449 = _mm256_shuffle_ps(t139, t448, 0x4e);
+    const __m256 t450 = _mm256_blend_ps(t444, t448, 0xcc);
+    const __m128 t451 = _mm_loadu_ps(p0 + 192);
+    const __m128 t452 = _mm_loadu_ps(p0 + 456);
+    const __m256 t453 = _mm256_insertf128_ps(_mm256_castps128_ps256(t451), t452, 1);
+    const __m256 t454 = _mm256_shuffle_ps(t453, t12, 0x4e);
+    const __m256 t455 = _mm256_shuffle_ps(t445, t454, 0x88);
+    const __m256 t456 = _mm256_shuffle_ps(t445, t454, 0xdd);
+    const __m128 t457 = _mm_loadu_ps(p0 + 256);
+    const __m128 t458 = _mm_loadu_ps(p0 + 520);
+    const __m256 t459 = _mm256_insertf128_ps(_mm256_castps128_ps256(t457), t458, 1);
+    const __m256 t460 = _mm256_shuffle_ps(t146, t459, 0x4e);
+    const __m256 t461 = _mm256_blend_ps(t453, t459, 0xcc);
+    const __m256 t462 = _mm256_shuffle_ps(t450, t461, 0x88);
+    const __m256 t463 = _mm256_shuffle_ps(t450, t461, 0xdd);
+    const __m256 t464 = _mm256_shuffle_ps(t449, t460, 0x88);
+    const __m256 t465 = _mm256_shuffle_ps(t449, t460, 0xdd);
+    const __m256 t466 = _mm256_loadu_ps(w + 472);
+    const __m256 t467 = _mm256_mul_ps(t466, t463);
+    const __m256 t468 = _mm256_loadu_ps(w + 464);
+    const __m256 t469 = _mm256_fmsub_ps(t468, t462, t467);
+    const __m256 t470 = _mm256_mul_ps(t466, t462);
+    const __m256 t471 = _mm256_fmadd_ps(t468, t463, t470);
+    const __m256 t472 = _mm256_sub_ps(t441, t471);
+    const __m256 t473 = _mm256_add_ps(t441, t471);
+    const __m256 t474 = _mm256_sub_ps(t411, t473);
+    const __m256 t475 = _mm256_add_ps(t411, t473);
+    const __m256 t476 = _mm256_sub_ps(t408, t472);
+    const __m256 t477 = _mm256_add_ps(t408, t472);
+    const __m256 t478 = _mm256_add_ps(t347, t477);
+    const __m256 t479 = _mm256_sub_ps(t477, t347);
+    const __m256 t480 = _mm256_add_ps(t336, t476);
+    const __m256 t481 = _mm256_sub_ps(t336, t476);
+    const __m256 t482 = _mm256_sub_ps(t207, t481);
+    const __m256 t483 = _mm256_add_ps(t207, t481);
+    const __m256 t484 = _mm256_add_ps(t439, t469);
+    const __m256 t485 = _mm256_sub_ps(t439, t469);
+    const __m256 t486 = _mm256_sub_ps(t409, t485);
+    const __m256 t487 = _mm256_add_ps(t409, t485);
+    const __m256 t488 = _mm256_fmadd_ps(k2, t475, t487);
+    const __m256 t489 = _mm256_fmsub_ps(k2, t487, t475);
+    const __m256 t490 = _mm256_fnmsub_ps(k3, t343, t489);
+    const __m256 t491 = _mm256_fmsub_ps(k3, t343, t489);
+    const __m256 t492 = _mm256_fmsub_ps(k3, t342, t488);
+    const __m256 t493 = _mm256_fmadd_ps(k3, t342, t488);
+    const __m256 t494 = _mm256_add_ps(t492, t490);
+    const __m256 t495 = _mm256_sub_ps(t490, t492);
+    const __m256 t496 = _mm256_fmsub_ps(k2, t474, t486);
+    const __m256 t497 = _mm256_fmadd_ps(k2, t486, t474);
+    const __m256 t498 = _mm256_fnmsub_ps(k3, t345, t497);
+    const __m256 t499 = _mm256_fmsub_ps(k3, t345, t497);
+    const __m256 t500 = _mm256_fmsub_ps(k3, t344, t496);
+    const __m256 t501 = _mm256_fmadd_ps(k3, t344, t496);
+    const __m256 t502 = _mm256_add_ps(t500, t498);
+    const __m256 t503 = _mm256_sub_ps(t498, t500);
+    const __m256 t504 = _mm256_add_ps(t410, t484);
+    const __m256 t505 = _mm256_sub_ps(t410, t484);
+    const __m256 t506 = _mm256_add_ps(t337, t505);
+    const __m256 t507 = _mm256_sub_ps(t337, t505);
+    const __m256 t508 = _mm256_fmadd_ps(k4, t479, t507);
+    const __m256 t509 = _mm256_fnmadd_ps(k4, t507, t479);
+    const __m256 t510 = _mm256_fnmsub_ps(k4, t478, t506);
+    const __m256 t511 = _mm256_fnmadd_ps(k4, t506, t478);
+    const __m256 t512 = _mm256_sub_ps(t346, t504);
+    const __m256 t513 = _mm256_add_ps(t346, t504);
+    const __m256 t514 = _mm256_add_ps(t206, t513);
+    const __m256 t515 = _mm256_sub_ps(t206, t513);
+    const __m256 t516 = _mm256_sub_ps(t480, t512);
+    const __m256 t517 = _mm256_add_ps(t512, t480);
+    const __m256 t518 = _mm256_loadu_ps(w + 168);
+    const __m256 t519 = _mm256_mul_ps(t518, t222);
+    const __m256 t520 = _mm256_loadu_ps(w + 160);
+    const __m256 t521 = _mm256_fmsub_ps(t520, t221, t519);
+    const __m256 t522 = _mm256_mul_ps(t518, t221);
+    const __m256 t523 = _mm256_fmadd_ps(t520, t222, t522);
+    const __m256 t524 = _mm256_loadu_ps(w + 328);
+    const __m256 t525 = _mm256_mul_ps(t524, t261);
+    const __m256 t526 = _mm256_loadu_ps(w + 320);
+    const __m256 t527 = _mm256_fmsub_ps(t526, t260, t525);
+    const __m256 t528 = _mm256_mul_ps(t524, t260);
+    const __m256 t529 = _mm256_fmadd_ps(t526, t261, t528);
+    const __m256 t530 = _mm256_sub_ps(t523, t529);
+    const __m256 t531 = _mm256_add_ps(t523, t529);
+    const __m256 t532 = _mm256_add_ps(t521, t527);
+    const __m256 t533 = _mm256_sub_ps(t521, t527);
+    const __m256 t534 = _mm256_loadu_ps(w + 72);
+    const __m256 t535 = _mm256_mul_ps(t534, t295);
+    const __m256 t536 = _mm256_loadu_ps(w + 64);
+    const __m256 t537 = _mm256_fmsub_ps(t536, t294, t535);
+    const __m256 t538 = _mm256_mul_ps(t534, t294);
+    const __m256 t539 = _mm256_fmadd_ps(t536, t295, t538);
+    const __m256 t540 = _mm256_loadu_ps(w + 424);
+    const __m256 t541 = _mm256_mul_ps(t540, t316);
+    const __m256 t542 = _mm256_loadu_ps(w + 416);
+    const __m256 t543 = _mm256_fmsub_ps(t542, t315, t541);
+    const __m256 t544 = _mm256_mul_ps(t540, t315);
+    const __m256 t545 = _mm256_fmadd_ps(t542, t316, t544);
+    const __m256 t546 = _mm256_sub_ps(t539, t545);
+    const __m256 t547 = _mm256_add_ps(t539, t545);
+    const __m256 t548 = _mm256_sub_ps(t533, t547);
+    const __m256 t549 = _mm256_add_ps(t533, t547);
+    const __m256 t550 = _mm256_sub_ps(t530, t546);
+    const __m256 t551 = _mm256_add_ps(t530, t546);
+    const __m256 t552 = _mm256_add_ps(t537, t543);
+    const __m256 t553 = _mm256_sub_ps(t537, t543);
+    const __m256 t554 = _mm256_sub_ps(t531, t553);
+    const __m256 t555 = _mm256_add_ps(t531, t553);
+    const __m256 t556 = _mm256_fmadd_ps(k5, t549, t555);
+    const __m256 t557 = _mm256_fmsub_ps(k5, t555, t549);
+    const __m256 t558 = _mm256_fmsub_ps(k5, t548, t554);
+    const __m256 t559 = _mm256_fmadd_ps(k5, t554, t548);
+    const __m256 t560 = _mm256_add_ps(t532, t552);
+    const __m256 t561 = _mm256_sub_ps(t532, t552);
+    const __m256 t562 = _mm256_loadu_ps(w + 200);
+    const __m256 t563 = _mm256_mul_ps(t562, t371);
+    const __m256 t564 = _mm256_loadu_ps(w + 192);
+    const __m256 t565 = _mm256_fmsub_ps(t564, t370, t563);
+    const __m256 t566 = _mm256_mul_ps(t562, t370);
+    const __m256 t567 = _mm256_fmadd_ps(t564, t371, t566);
+    const __m256 t568 = _mm256_loadu_ps(w + 296);
+    const __m256 t569 = _mm256_mul_ps(t568, t392);
+    const __m256 t570 = _mm256_loadu_ps(w + 288);
+    const __m256 t571 = _mm256_fmsub_ps(t570, t391, t569);
+    const __m256 t572 = _mm256_mul_ps(t568, t391);
+    const __m256 t573 = _mm256_fmadd_ps(t570, t392, t572);
+    const __m256 t574 = _mm256_sub_ps(t567, t573);
+    const __m256 t575 = _mm256_add_ps(t567, t573);
+    const __m256 t576 = _mm256_add_ps(t565, t571);
+    const __m256 t577 = _mm256_sub_ps(t565, t571);
+    const __m256 t578 = _mm256_loadu_ps(w + 40);
+    const __m256 t579 = _mm256_mul_ps(t578, t426);
+    const __m256 t580 = _mm256_loadu_ps(w + 32);
+    const __m256 t581 = _mm256_fmsub_ps(t580, t425, t579);
+    const __m256 t582 = _mm256_mul_ps(t578, t425);
+    const __m256 t583 = _mm256_fmadd_ps(t580, t426, t582);
+    const __m256 t584 = _mm256_loadu_ps(w + 456);
+    const __m256 t585 = _mm256_mul_ps(t584, t465);
+    const __m256 t586 = _mm256_loadu_ps(w + 448);
+    const __m256 t587 = _mm256_fmsub_ps(t586, t464, t585);
+    const __m256 t588 = _mm256_mul_ps(t584, t464);
+    const __m256 t589 = _mm256_fmadd_ps(t586, t465, t588);
+    const __m256 t590 = _mm256_sub_ps(t583, t589);
+    const __m256 t591 = _mm256_add_ps(t583, t589);
+    const __m256 t592 = _mm256_sub_ps(t577, t591);
+    const __m256 t593 = _mm256_add_ps(t577, t591);
+    const __m256 t594 = _mm256_sub_ps(t574, t590);
+    const __m256 t595 = _mm256_add_ps(t574, t590);
+    const __m256 t596 = _mm256_add_ps(t561, t595);
+    const __m256 t597 = _mm256_sub_ps(t595, t561);
+    const __m256 t598 = _mm256_sub_ps(t594, t550);
+    const __m256 t599 = _mm256_add_ps(t550, t594);
+    const __m256 t600 = _mm256_add_ps(t581, t587);
+    const __m256 t601 = _mm256_sub_ps(t581, t587);
+    const __m256 t602 = _mm256_sub_ps(t575, t601);
+    const __m256 t603 = _mm256_add_ps(t575, t601);
+    const __m256 t604 = _mm256_fmadd_ps(k6, t593, t603);
+    const __m256 t605 = _mm256_fmsub_ps(k6, t603, t593);
+    const __m256 t606 = _mm256_fnmadd_ps(k7, t557, t605);
+    const __m256 t607 = _mm256_fnmsub_ps(k7, t557, t605);
+    const __m256 t608 = _mm256_fmadd_ps(k7, t556, t604);
+    const __m256 t609 = _mm256_fmsub_ps(k7, t556, t604);
+    const __m256 t610 = _mm256_fmsub_ps(k6, t592, t602);
+    const __m256 t611 = _mm256_fmadd_ps(k6, t602, t592);
+    const __m256 t612 = _mm256_fnmadd_ps(k7, t559, t611);
+    const __m256 t613 = _mm256_fnmsub_ps(k7, t559, t611);
+    const __m256 t614 = _mm256_fmadd_ps(k7, t558, t610);
+    const __m256 t615 = _mm256_fmsub_ps(k7, t558, t610);
+    const __m256 t616 = _mm256_add_ps(t576, t600);
+    const __m256 t617 = _mm256_sub_ps(t576, t600);
+    const __m256 t618 = _mm256_add_ps(t551, t617);
+    const __m256 t619 = _mm256_sub_ps(t551, t617);
+    const __m256 t620 = _mm256_fmadd_ps(k1, t597, t619);
+    const __m256 t621 = _mm256_fmsub_ps(k1, t619, t597);
+    const __m256 t622 = _mm256_fnmsub_ps(k1, t596, t618);
+    const __m256 t623 = _mm256_fmsub_ps(k1, t618, t596);
+    const __m256 t624 = _mm256_add_ps(t560, t616);
+    const __m256 t625 = _mm256_sub_ps(t560, t616);
+    const __m256 t626 = _mm256_loadu_ps(w + 136);
+    const __m256 t627 = _mm256_mul_ps(t626, t231);
+    const __m256 t628 = _mm256_loadu_ps(w + 128);
+    const __m256 t629 = _mm256_fmsub_ps(t628, t230, t627);
+    const __m256 t630 = _mm256_mul_ps(t626, t230);
+    const __m256 t631 = _mm256_fmadd_ps(t628, t231, t630);
+    const __m256 t632 = _mm256_loadu_ps(w + 360);
+    const __m256 t633 = _mm256_mul_ps(t632, t252);
+    const __m256 t634 = _mm256_loadu_ps(w + 352);
+    const __m256 t635 = _mm256_fmsub_ps(t634, t251, t633);
+    const __m256 t636 = _mm256_mul_ps(t632, t251);
+    const __m256 t637 = _mm256_fmadd_ps(t634, t252, t636);
+    const __m256 t638 = _mm256_sub_ps(t631, t637);
+    const __m256 t639 = _mm256_add_ps(t631, t637);
+    const __m256 t640 = _mm256_add_ps(t629, t635);
+    const __m256 t641 = _mm256_sub_ps(t629, t635);
+    const __m256 t642 = _mm256_loadu_ps(w + 104);
+    const __m256 t643 = _mm256_mul_ps(t642, t286);
+    const __m256 t644 = _mm256_loadu_ps(w + 96);
+    const __m256 t645 = _mm256_fmsub_ps(t644, t285, t643);
+    const __m256 t646 = _mm256_mul_ps(t642, t285);
+    const __m256 t647 = _mm256_fmadd_ps(t644, t286, t646);
+    const __m256 t648 = _mm256_loadu_ps(w + 392);
+    const __m256 t649 = _mm256_mul_ps(t648, t325);
+    const __m256 t650 = _mm256_loadu_ps(w + 384);
+    const __m256 t651 = _mm256_fmsub_ps(t650, t324, t649);
+    const __m256 t652 = _mm256_mul_ps(t648, t324);
+    const __m256 t653 = _mm256_fmadd_ps(t650, t325, t652);
+    const __m256 t654 = _mm256_sub_ps(t647, t653);
+    const __m256 t655 = _mm256_add_ps(t647, t653);
+    const __m256 t656 = _mm256_sub_ps(t641, t655);
+    const __m256 t657 = _mm256_add_ps(t641, t655);
+    const __m256 t658 = _mm256_sub_ps(t638, t654);
+    const __m256 t659 = _mm256_add_ps(t638, t654);
+    const __m256 t660 = _mm256_add_ps(t645, t651);
+    const __m256 t661 = _mm256_sub_ps(t645, t651);
+    const __m256 t662 = _mm256_sub_ps(t639, t661);
+    const __m256 t663 = _mm256_add_ps(t639, t661);
+    const __m256 t664 = _mm256_fmadd_ps(k8, t657, t663);
+    const __m256 t665 = _mm256_fmsub_ps(k8, t663, t657);
+    const __m256 t666 = _mm256_fmsub_ps(k8, t656, t662);
+    const __m256 t667 = _mm256_fmadd_ps(k8, t662, t656);
+    const __m256 t668 = _mm256_add_ps(t640, t660);
+    const __m256 t669 = _mm256_sub_ps(t640, t660);
+    const __m256 t670 = _mm256_loadu_ps(w + 232);
+    const __m256 t671 = _mm256_mul_ps(t670, t362);
+    const __m256 t672 = _mm256_loadu_ps(w + 224);
+    const __m256 t673 = _mm256_fmsub_ps(t672, t361, t671);
+    const __m256 t674 = _mm256_mul_ps(t670, t361);
+    const __m256 t675 = _mm256_fmadd_ps(t672, t362, t674);
+    const __m256 t676 = _mm256_loadu_ps(w + 264);
+    const __m256 t677 = _mm256_mul_ps(t676, t401);
+    const __m256 t678 = _mm256_loadu_ps(w + 256);
+    const __m256 t679 = _mm256_fmsub_ps(t678, t400, t677);
+    const __m256 t680 = _mm256_mul_ps(t676, t400);
+    const __m256 t681 = _mm256_fmadd_ps(t678, t401, t680);
+    const __m256 t682 = _mm256_sub_ps(t675, t681);
+    const __m256 t683 = _mm256_add_ps(t675, t681);
+    const __m256 t684 = _mm256_add_ps(t673, t679);
+    const __m256 t685 = _mm256_sub_ps(t673, t679);
+    const __m256 t686 = _mm256_loadu_ps(w + 8);
+    const __m256 t687 = _mm256_mul_ps(t686, t435);
+    const __m256 t688 = _mm256_loadu_ps(w);
+    const __m256 t689 = _mm256_fmsub_ps(t688, t434, t687);
+    const __m256 t690 = _mm256_mul_ps(t686, t434);
+    const __m256 t691 = _mm256_fmadd_ps(t688, t435, t690);
+    const __m256 t692 = _mm256_loadu_ps(w + 488);
+    const __m256 t693 = _mm256_mul_ps(t692, t456);
+    const __m256 t694 = _mm256_loadu_ps(w + 480);
+    const __m256 t695 = _mm256_fmsub_ps(t694, t455, t693);
+    const __m256 t696 = _mm256_mul_ps(t692, t455);
+    const __m256 t697 = _mm256_fmadd_ps(t694, t456, t696);
+    const __m256 t698 = _mm256_sub_ps(t691, t697);
+    const __m256 t699 = _mm256_add_ps(t691, t697);
+    const __m256 t700 = _mm256_sub_ps(t685, t699);
+    const __m256 t701 = _mm256_add_ps(t685, t699);
+    const __m256 t702 = _mm256_sub_ps(t682, t698);
+    const __m256 t703 = _mm256_add_ps(t682, t698);
+    const __m256 t704 = _mm256_add_ps(t669, t703);
+    const __m256 t705 = _mm256_sub_ps(t703, t669);
+    const __m256 t706 = _mm256_sub_ps(t702, t658);
+    const __m256 t707 = _mm256_add_ps(t658, t702);
+    const __m256 t708 = _mm256_sub_ps(t707, t625);
+    const __m256 t709 = _mm256_add_ps(t625, t707);
+    const __m256 t710 = _mm256_add_ps(t598, t706);
+    const __m256 t711 = _mm256_sub_ps(t598, t706);
+    const __m256 t712 = _mm256_sub_ps(t515, t711);
+    const __m256 t713 = _mm256_add_ps(t515, t711);
+    _mm256_storeu_ps(p1 + 768, t713);
+    _mm256_storeu_ps(p1 + 256, t712);
+    const __m256 t714 = _mm256_add_ps(t689, t695);
+    const __m256 t715 = _mm256_sub_ps(t689, t695);
+    const __m256 t716 = _mm256_sub_ps(t683, t715);
+    const __m256 t717 = _mm256_add_ps(t683, t715);
+    const __m256 t718 = _mm256_fmadd_ps(k9, t701, t717);
+    const __m256 t719 = _mm256_fmsub_ps(k9, t717, t701);
+    const __m256 t720 = _mm256_fnmadd_ps(k10, t665, t719);
+    const __m256 t721 = _mm256_fnmsub_ps(k10, t665, t719);
+    const __m256 t722 = _mm256_fnmsub_ps(k11, t609, t721);
+    const __m256 t723 = _mm256_fnmadd_ps(k11, t609, t721);
+    const __m256 t724 = _mm256_fnmsub_ps(k11, t606, t720);
+    const __m256 t725 = _mm256_fmsub_ps(k11, t606, t720);
+    const __m256 t726 = _mm256_fmadd_ps(k10, t664, t718);
+    const __m256 t727 = _mm256_fmsub_ps(k10, t664, t718);
+    const __m256 t728 = _mm256_fmadd_ps(k11, t607, t727);
+    const __m256 t729 = _mm256_fmsub_ps(k11, t607, t727);
+    const __m256 t730 = _mm256_fmadd_ps(k4, t723, t729);
+    const __m256 t731 = _mm256_fnmadd_ps(k4, t729, t723);
+    const __m256 t732 = _mm256_fmsub_ps(k4, t722, t728);
+    const __m256 t733 = _mm256_fnmsub_ps(k4, t728, t722);
+    const __m256 t734 = _mm256_fmsub_ps(k11, t608, t726);
+    const __m256 t735 = _mm256_fmadd_ps(k11, t608, t726);
+    const __m256 t736 = _mm256_add_ps(t734, t724);
+    const __m256 t737 = _mm256_sub_ps(t724, t734);
+    const __m256 t738 = _mm256_fmsub_ps(k9, t700, t716);
+    const __m256 t739 = _mm256_fmadd_ps(k9, t716, t700);
+    const __m256 t740 = _mm256_fnmadd_ps(k10, t667, t739);
+    const __m256 t741 = _mm256_fnmsub_ps(k10, t667, t739);
+    const __m256 t742 = _mm256_fnmsub_ps(k11, t615, t741);
+    const __m256 t743 = _mm256_fnmadd_ps(k11, t615, t741);
+    const __m256 t744 = _mm256_fnmsub_ps(k11, t612, t740);
+    const __m256 t745 = _mm256_fmsub_ps(k11, t612, t740);
+    const __m256 t746 = _mm256_fmadd_ps(k10, t666, t738);
+    const __m256 t747 = _mm256_fmsub_ps(k10, t666, t738);
+    const __m256 t748 = _mm256_fmadd_ps(k11, t613, t747);
+    const __m256 t749 = _mm256_fmsub_ps(k11, t613, t747);
+    const __m256 t750 = _mm256_fmadd_ps(k4, t743, t749);
+    const __m256 t751 = _mm256_fnmadd_ps(k4, t749, t743);
+    const __m256 t752 = _mm256_fmsub_ps(k4, t742, t748);
+    const __m256 t753 = _mm256_fnmsub_ps(k4, t748, t742);
+    const __m256 t754 = _mm256_fmsub_ps(k11, t614, t746);
+    const __m256 t755 = _mm256_fmadd_ps(k11, t614, t746);
+    const __m256 t756 = _mm256_add_ps(t754, t744);
+    const __m256 t757 = _mm256_sub_ps(t744, t754);
+    const __m256 t758 = _mm256_add_ps(t684, t714);
+    const __m256 t759 = _mm256_sub_ps(t684, t714);
+    const __m256 t760 = _mm256_add_ps(t659, t759);
+    const __m256 t761 = _mm256_sub_ps(t659, t759);
+    const __m256 t762 = _mm256_fmadd_ps(k2, t705, t761);
+    const __m256 t763 = _mm256_fmsub_ps(k2, t761, t705);
+    const __m256 t764 = _mm256_fnmsub_ps(k3, t621, t763);
+    const __m256 t765 = _mm256_fmsub_ps(k3, t621, t763);
+    const __m256 t766 = _mm256_fmsub_ps(k3, t620, t762);
+    const __m256 t767 = _mm256_fmadd_ps(k3, t620, t762);
+    const __m256 t768 = _mm256_add_ps(t766, t764);
+    const __m256 t769 = _mm256_sub_ps(t764, t766);
+    const __m256 t770 = _mm256_fnmsub_ps(k2, t704, t760);
+    const __m256 t771 = _mm256_fmsub_ps(k2, t760, t704);
+    const __m256 t772 = _mm256_fnmsub_ps(k3, t623, t771);
+    const __m256 t773 = _mm256_fmsub_ps(k3, t623, t771);
+    const __m256 t774 = _mm256_fmsub_ps(k3, t622, t770);
+    const __m256 t775 = _mm256_fmadd_ps(k3, t622, t770);
+    const __m256 t776 = _mm256_add_ps(t774, t772);
+    const __m256 t777 = _mm256_sub_ps(t772, t774);
+    const __m256 t778 = _mm256_add_ps(t668, t758);
+    const __m256 t779 = _mm256_sub_ps(t668, t758);
+    const __m256 t780 = _mm256_sub_ps(t779, t599);
+    const __m256 t781 = _mm256_add_ps(t599, t779);
+    const __m256 t782 = _mm256_fnmsub_ps(k4, t709, t781);
+    const __m256 t783 = _mm256_fmsub_ps(k4, t781, t709);
+    const __m256 t784 = _mm256_fmsub_ps(k4, t708, t780);
+    const __m256 t785 = _mm256_fnmsub_ps(k4, t780, t708);
+    const __m256 t786 = _mm256_sub_ps(t624, t778);
+    const __m256 t787 = _mm256_add_ps(t624, t778);
+    const __m256 t788 = _mm256_add_ps(t514, t787);
+    const __m256 t789 = _mm256_sub_ps(t514, t787);
+    _mm256_storeu_ps(p1 + 512, t789);
+    _mm256_storeu_ps(p1, t788);
+    const __m256 t790 = _mm256_sub_ps(t710, t786);
+    const __m256 t791 = _mm256_add_ps(t786, t710);
+    const __m256 t792 = _mm256_fmadd_ps(k0, t791, t483);
+    const __m256 t793 = _mm256_fnmadd_ps(k0, t791, t483);
+    _mm256_storeu_ps(p1 + 896, t793);
+    _mm256_storeu_ps(p1 + 384, t792);
+    const __m256 t794 = _mm256_fmadd_ps(k0, t790, t482);
+    const __m256 t795 = _mm256_fnmadd_ps(k0, t790, t482);
+    _mm256_storeu_ps(p1 + 640, t795);
+    _mm256_storeu_ps(p1 + 128, t794);
+    const __m256 t796 = _mm256_sub_ps(t179, t134);
+    const __m256 t797 = _mm256_sub_ps(t134, t156);
+    const __m256 t798 = _mm256_sub_ps(t202, t156);
+    const __m256 t799 = _mm256_add_ps(t179, t797);
+    const __m256 t800 = _mm256_sub_ps(t799, t202);
+    const __m256 t801 = _mm256_add_ps(t204, t158);
+    const __m256 t802 = _mm256_sub_ps(t796, t801);
+    const __m256 t803 = _mm256_add_ps(t796, t801);
+    const __m256 t804 = _mm256_add_ps(t181, t136);
+    const __m256 t805 = _mm256_add_ps(t136, t158);
+    const __m256 t806 = _mm256_sub_ps(t136, t158);
+    const __m256 t807 = _mm256_sub_ps(t806, t181);
+    const __m256 t808 = _mm256_sub_ps(t181, t805);
+    const __m256 t809 = _mm256_add_ps(t204, t808);
+    const __m256 t810 = _mm256_add_ps(t204, t807);
+    const __m256 t811 = _mm256_sub_ps(t108, t810);
+    const __m256 t812 = _mm256_add_ps(t108, t810);
+    const __m256 t813 = _mm256_fnmadd_ps(k0, t517, t812);
+    const __m256 t814 = _mm256_fmadd_ps(k0, t517, t812);
+    const __m256 t815 = _mm256_fnmadd_ps(k12, t783, t814);
+    const __m256 t816 = _mm256_fmadd_ps(k12, t783, t814);
+    _mm256_storeu_ps(p1 + 704, t816);
+    _mm256_storeu_ps(p1 + 192, t815);
+    const __m256 t817 = _mm256_fnmadd_ps(k12, t782, t813);
+    const __m256 t818 = _mm256_fmadd_ps(k12, t782, t813);
+    _mm256_storeu_ps(p1 + 960, t818);
+    _mm256_storeu_ps(p1 + 448, t817);
+    const __m256 t819 = _mm256_fmadd_ps(k0, t516, t811);
+    const __m256 t820 = _mm256_fnmadd_ps(k0, t516, t811);
+    const __m256 t821 = _mm256_fnmadd_ps(k12, t785, t820);
+    const __m256 t822 = _mm256_fmadd_ps(k12, t785, t820);
+    _mm256_storeu_ps(p1 + 832, t822);
+    _mm256_storeu_ps(p1 + 320, t821);
+    const __m256 t823 = _mm256_fmadd_ps(k12, t784, t819);
+    const __m256 t824 = _mm256_fnmadd_ps(k12, t784, t819);
+    _mm256_storeu_ps(p1 + 576, t824);
+    _mm256_storeu_ps(p1 + 64, t823);
+    const __m256 t825 = _mm256_add_ps(t800, t809);
+    const __m256 t826 = _mm256_sub_ps(t809, t800);
+    const __m256 t827 = _mm256_fmadd_ps(k0, t826, t104);
+    const __m256 t828 = _mm256_fnmadd_ps(k0, t826, t104);
+    const __m256 t829 = _mm256_fnmadd_ps(k12, t509, t828);
+    const __m256 t830 = _mm256_fmadd_ps(k12, t509, t828);
+    const __m256 t831 = _mm256_fnmadd_ps(k13, t769, t830);
+    const __m256 t832 = _mm256_fmadd_ps(k13, t769, t830);
+    _mm256_storeu_ps(p1 + 864, t832);
+    _mm256_storeu_ps(p1 + 352, t831);
+    const __m256 t833 = _mm256_fnmadd_ps(k13, t768, t829);
+    const __m256 t834 = _mm256_fmadd_ps(k13, t768, t829);
+    _mm256_storeu_ps(p1 + 608, t834);
+    _mm256_storeu_ps(p1 + 96, t833);
+    const __m256 t835 = _mm256_fmadd_ps(k12, t508, t827);
+    const __m256 t836 = _mm256_fnmadd_ps(k12, t508, t827);
+    const __m256 t837 = _mm256_fnmadd_ps(k14, t765, t836);
+    const __m256 t838 = _mm256_fmadd_ps(k14, t765, t836);
+    _mm256_storeu_ps(p1 + 736, t838);
+    _mm256_storeu_ps(p1 + 224, t837);
+    const __m256 t839 = _mm256_fnmadd_ps(k14, t767, t835);
+    const __m256 t840 = _mm256_fmadd_ps(k14, t767, t835);
+    _mm256_storeu_ps(p1 + 992, t840);
+    _mm256_storeu_ps(p1 + 480, t839);
+    const __m256 t841 = _mm256_fnmadd_ps(k0, t825, t103);
+    const __m256 t842 = _mm256_fmadd_ps(k0, t825, t103);
+    const __m256 t843 = _mm256_fnmadd_ps(k12, t511, t842);
+    const __m256 t844 = _mm256_fmadd_ps(k12, t511, t842);
+    const __m256 t845 = _mm256_fnmadd_ps(k13, t777, t844);
+    const __m256 t846 = _mm256_fmadd_ps(k13, t777, t844);
+    _mm256_storeu_ps(p1 + 928, t846);
+    _mm256_storeu_ps(p1 + 416, t845);
+    const __m256 t847 = _mm256_fnmadd_ps(k13, t776, t843);
+    const __m256 t848 = _mm256_fmadd_ps(k13, t776, t843);
+    _mm256_storeu_ps(p1 + 672, t848);
+    _mm256_storeu_ps(p1 + 160, t847);
+    const __m256 t849 = _mm256_fmadd_ps(k12, t510, t841);
+    const __m256 t850 = _mm256_fnmadd_ps(k12, t510, t841);
+    const __m256 t851 = _mm256_fnmadd_ps(k14, t773, t850);
+    const __m256 t852 = _mm256_fmadd_ps(k14, t773, t850);
+    _mm256_storeu_ps(p1 + 800, t852);
+    _mm256_storeu_ps(p1 + 288, t851);
+    const __m256 t853 = _mm256_fmadd_ps(k14, t775, t849);
+    const __m256 t854 = _mm256_fnmadd_ps(k14, t775, t849);
+    _mm256_storeu_ps(p1 + 544, t854);
+    _mm256_storeu_ps(p1 + 32, t853);
+    const __m256 t855 = _mm256_sub_ps(t804, t798);
+    const __m256 t856 = _mm256_add_ps(t804, t798);
+    const __m256 t857 = _mm256_fmadd_ps(k4, t803, t856);
+    const __m256 t858 = _mm256_fnmadd_ps(k4, t856, t803);
+    const __m256 t859 = _mm256_fnmadd_ps(k12, t858, t112);
+    const __m256 t860 = _mm256_fmadd_ps(k12, t858, t112);
+    const __m256 t861 = _mm256_fmadd_ps(k13, t495, t860);
+    const __m256 t862 = _mm256_fnmadd_ps(k13, t495, t860);
+    const __m256 t863 = _mm256_fnmadd_ps(k15, t731, t862);
+    const __m256 t864 = _mm256_fmadd_ps(k15, t731, t862);
+    _mm256_storeu_ps(p1 + 688, t864);
+    _mm256_storeu_ps(p1 + 176, t863);
+    const __m256 t865 = _mm256_fnmadd_ps(k15, t730, t861);
+    const __m256 t866 = _mm256_fmadd_ps(k15, t730, t861);
+    _mm256_storeu_ps(p1 + 944, t866);
+    _mm256_storeu_ps(p1 + 432, t865);
+    const __m256 t867 = _mm256_fnmadd_ps(k13, t494, t859);
+    const __m256 t868 = _mm256_fmadd_ps(k13, t494, t859);
+    const __m256 t869 = _mm256_fnmadd_ps(k15, t733, t868);
+    const __m256 t870 = _mm256_fmadd_ps(k15, t733, t868);
+    _mm256_storeu_ps(p1 + 816, t870);
+    _mm256_storeu_ps(p1 + 304, t869);
+    const __m256 t871 = _mm256_fmadd_ps(k15, t732, t867);
+    const __m256 t872 = _mm256_fnmadd_ps(k15, t732, t867);
+    _mm256_storeu_ps(p1 + 560, t872);
+    _mm256_storeu_ps(p1 + 48, t871);
+    const __m256 t873 = _mm256_fmadd_ps(k12, t857, t111);
+    const __m256 t874 = _mm256_fnmadd_ps(k12, t857, t111);
+    const __m256 t875 = _mm256_fnmadd_ps(k14, t491, t874);
+    const __m256 t876 = _mm256_fmadd_ps(k14, t491, t874);
+    const __m256 t877 = _mm256_fnmadd_ps(k16, t737, t876);
+    const __m256 t878 = _mm256_fmadd_ps(k16, t737, t876);
+    _mm256_storeu_ps(p1 + 880, t878);
+    _mm256_storeu_ps(p1 + 368, t877);
+    const __m256 t879 = _mm256_fnmadd_ps(k16, t736, t875);
+    const __m256 t880 = _mm256_fmadd_ps(k16, t736, t875);
+    _mm256_storeu_ps(p1 + 624, t880);
+    _mm256_storeu_ps(p1 + 112, t879);
+    const __m256 t881 = _mm256_fmadd_ps(k14, t493, t873);
+    const __m256 t882 = _mm256_fnmadd_ps(k14, t493, t873);
+    const __m256 t883 = _mm256_fnmadd_ps(k17, t725, t882);
+    const __m256 t884 = _mm256_fmadd_ps(k17, t725, t882);
+    _mm256_storeu_ps(p1 + 752, t884);
+    _mm256_storeu_ps(p1 + 240, t883);
+    const __m256 t885 = _mm256_fnmadd_ps(k17, t735, t881);
+    const __m256 t886 = _mm256_fmadd_ps(k17, t735, t881);
+    _mm256_storeu_ps(p1 + 1008, t886);
+    _mm256_storeu_ps(p1 + 496, t885);
+    const __m256 t887 = _mm256_fmsub_ps(k4, t802, t855);
+    const __m256 t888 = _mm256_fnmsub_ps(k4, t855, t802);
+    const __m256 t889 = _mm256_fnmadd_ps(k12, t888, t114);
+    const __m256 t890 = _mm256_fmadd_ps(k12, t888, t114);
+    const __m256 t891 = _mm256_fmadd_ps(k13, t503, t890);
+    const __m256 t892 = _mm256_fnmadd_ps(k13, t503, t890);
+    const __m256 t893 = _mm256_fnmadd_ps(k15, t751, t892);
+    const __m256 t894 = _mm256_fmadd_ps(k15, t751, t892);
+    _mm256_storeu_ps(p1 + 720, t894);
+    _mm256_storeu_ps(p1 + 208, t893);
+    const __m256 t895 = _mm256_fnmadd_ps(k15, t750, t891);
+    const __m256 t896 = _mm256_fmadd_ps(k15, t750, t891);
+    _mm256_storeu_ps(p1 + 976, t896);
+    _mm256_storeu_ps(p1 + 464, t895);
+    const __m256 t897 = _mm256_fnmadd_ps(k13, t502, t889);
+    const __m256 t898 = _mm256_fmadd_ps(k13, t502, t889);
+    const __m256 t899 = _mm256_fnmadd_ps(k15, t753, t898);
+    const __m256 t900 = _mm256_fmadd_ps(k15, t753, t898);
+    _mm256_storeu_ps(p1 + 848, t900);
+    _mm256_storeu_ps(p1 + 336, t899);
+    const __m256 t901 = _mm256_fmadd_ps(k15, t752, t897);
+    const __m256 t902 = _mm256_fnmadd_ps(k15, t752, t897);
+    _mm256_storeu_ps(p1 + 592, t902);
+    _mm256_storeu_ps(p1 + 80, t901);
+    const __m256 t903 = _mm256_fmadd_ps(k12, t887, t113);
+    const __m256 t904 = _mm256_fnmadd_ps(k12, t887, t113);
+    const __m256 t905 = _mm256_fnmadd_ps(k14, t499, t904);
+    const __m256 t906 = _mm256_fmadd_ps(k14, t499, t904);
+    const __m256 t907 = _mm256_fnmadd_ps(k16, t757, t906);
+    const __m256 t908 = _mm256_fmadd_ps(k16, t757, t906);
+    _mm256_storeu_ps(p1 + 912, t908);
+    _mm256_storeu_ps(p1 + 400, t907);
+    const __m256 t909 = _mm256_fnmadd_ps(k16, t756, t905);
+    const __m256 t910 = _mm256_fmadd_ps(k16, t756, t905);
+    _mm256_storeu_ps(p1 + 656, t910);
+    _mm256_storeu_ps(p1 + 144, t909);
+    const __m256 t911 = _mm256_fmadd_ps(k14, t501, t903);
+    const __m256 t912 = _mm256_fnmadd_ps(k14, t501, t903);
+    const __m256 t913 = _mm256_fnmadd_ps(k17, t745, t912);
+    const __m256 t914 = _mm256_fmadd_ps(k17, t745, t912);
+    _mm256_storeu_ps(p1 + 784, t914);
+    _mm256_storeu_ps(p1 + 272, t913);
+    const __m256 t915 = _mm256_fmadd_ps(k17, t755, t911);
+    const __m256 t916 = _mm256_fnmadd_ps(k17, t755, t911);
+    _mm256_storeu_ps(p1 + 528, t916);
+    _mm256_storeu_ps(p1 + 16, t915);
   }
 }
 
-static const float vfft_irdft_1024_f32_avx2_table0[1080] __attribute__((aligned(64))) = {
+static const float vfft_irdft_1024_f32_avx2_table0[1024] __attribute__((aligned(64))) = {
   1.0f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.9995294f, 0.99932235f, 0.99907774f, 0.0f,
   0.0061358847f, 0.012271538f, 0.01840673f, 0.024541229f, 0.030674804f, 0.036807224f, 0.04293826f,
-  1.0f, 0.9795698f, 0.9191139f, 0.8211025f, 0.68954057f, 0.52980363f, 0.34841868f, 0.15279719f,
-  0.0f, 0.20110464f, 0.39399204f, 0.57078075f, 0.7242471f, 0.84812033f, 0.937339f, 0.9882576f, 1.0f,
-  0.9262102f, 0.71573085f, 0.3996242f, 0.024541229f, -0.35416353f, -0.680601f, -0.9065957f, 0.0f,
-  0.37700742f, 0.69837624f, 0.9166791f, 0.9996988f, 0.9351835f, 0.7326543f, 0.42200026f, 1.0f,
-  0.9819639f, 0.9285061f, 0.841555f, 0.7242471f, 0.58081394f, 0.41642955f, 0.2370236f, 0.0f,
-  0.18906866f, 0.3713172f, 0.54017144f, 0.68954057f, 0.8140363f, 0.909168f, 0.9715039f, 0.99879545f,
-  0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.0f, 0.0f, 1.0f, 0.9999247f,
-  0.9996988f, 0.99932235f, 0.99879545f, 0.9981181f, 0.99729043f, 0.9963126f, 0.0f, 0.012271538f,
-  0.024541229f, 0.036807224f, 0.049067676f, 0.061320737f, 0.07356457f, 0.08579731f, 1.0f,
-  0.9783174f, 0.9142098f, 0.81045717f, 0.671559f, 0.50353837f, 0.31368175f, 0.110222206f, 0.0f,
-  0.20711137f, 0.4052413f, 0.58579785f, 0.7409511f, 0.86397284f, 0.94952816f, 0.993907f, 1.0f,
-  0.9285061f, 0.7242471f, 0.41642955f, 0.049067676f, -0.3253103f, -0.65317285f, -0.88763964f, 0.0f,
-  0.3713172f, 0.68954057f, 0.909168f, 0.99879545f, 0.9456073f, 0.7572088f, 0.46053872f, 1.0f,
-  0.9831055f, 0.9329928f, 0.8513552f, 0.7409511f, 0.60551107f, 0.44961134f, 0.2785197f, 0.0f,
-  0.18303989f, 0.35989505f, 0.52458966f, 0.671559f, 0.7958369f, 0.8932243f, 0.9604305f, 0.9951847f,
-  0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.0f, 0.0f, 1.0f, 0.9998306f,
-  0.99932235f, 0.99847555f, 0.99729043f, 0.9957674f, 0.993907f, 0.99170977f, 0.0f, 0.01840673f,
-  0.036807224f, 0.055195246f, 0.07356457f, 0.091908954f, 0.110222206f, 0.1284981f, 1.0f,
-  0.97702813f, 0.909168f, 0.79953724f, 0.65317285f, 0.47679922f, 0.2785197f, 0.06744392f, 0.0f,
-  0.21311031f, 0.41642955f, 0.60061646f, 0.7572088f, 0.8790122f, 0.9604305f, 0.99772304f, 1.0f,
-  0.93076694f, 0.7326543f, 0.43309382f, 0.07356457f, -0.2961509f, -0.6248595f, -0.86704624f, 0.0f,
-  0.36561298f, 0.680601f, 0.9013488f, 0.99729043f, 0.9551412f, 0.7807372f, 0.49822766f, 1.0f,
-  0.9842101f, 0.937339f, 0.86086696f, 0.7572088f, 0.62963825f, 0.48218378f, 0.31950203f, 0.0f,
-  0.17700422f, 0.34841868f, 0.50883013f, 0.65317285f, 0.7768885f, 0.8760701f, 0.9475856f,
-  0.9891765f, 0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.0f, 0.0f, 1.0f,
-  0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f, 0.9891765f, 0.98527765f, 0.0f,
-  0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f, 0.12241068f, 0.14673047f, 0.17096189f, 1.0f,
-  0.9757021f, 0.9039893f, 0.7883464f, 0.6343933f, 0.44961134f, 0.24298018f, 0.024541229f, 0.0f,
-  0.21910124f, 0.42755508f, 0.6152316f, 0.77301043f, 0.8932243f, 0.97003126f, 0.9996988f, 1.0f,
-  0.9329928f, 0.7409511f, 0.44961134f, 0.09801714f, -0.26671275f, -0.5956993f, -0.8448536f, 0.0f,
-  0.35989505f, 0.671559f, 0.8932243f, 0.9951847f, 0.96377605f, 0.8032075f, 0.53499764f, 1.0f,
-  0.98527765f, 0.94154406f, 0.87008697f, 0.77301043f, 0.65317285f, 0.51410276f, 0.35989505f, 0.0f,
-  0.17096189f, 0.33688986f, 0.4928982f, 0.6343933f, 0.7572088f, 0.8577286f, 0.9329928f, 0.98078525f,
-  0.19509032f, 0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f, 0.0f, 0.0f, 1.0f, 0.9995294f,
-  0.9981181f, 0.9957674f, 0.99247956f, 0.9882576f, 0.9831055f, 0.97702813f, 0.0f, 0.030674804f,
-  0.061320737f, 0.091908954f, 0.12241068f, 0.15279719f, 0.18303989f, 0.21311031f, 1.0f, 0.97433937f,
-  0.8986745f, 0.7768885f, 0.6152316f, 0.42200026f, 0.20711137f, -0.01840673f, 0.0f, 0.22508392f,
-  0.43861625f, 0.62963825f, 0.7883464f, 0.9065957f, 0.9783174f, 0.9998306f, 1.0f, 0.9351835f,
-  0.7491364f, 0.4659765f, 0.12241068f, -0.2370236f, -0.5657318f, -0.8211025f, 0.0f, 0.35416353f,
-  0.6624158f, 0.8847971f, 0.99247956f, 0.9715039f, 0.8245893f, 0.57078075f, 1.0f, 0.9863081f,
-  0.9456073f, 0.8790122f, 0.7883464f, 0.6760927f, 0.545325f, 0.3996242f, 0.0f, 0.16491312f,
-  0.3253103f, 0.47679922f, 0.6152316f, 0.7368166f, 0.8382247f, 0.9166791f, 0.97003126f, 0.24298018f,
-  0.8819213f, 0.47139674f, 0.7409511f, 0.671559f, 0.0f, 0.0f, 1.0f, 0.99932235f, 0.99729043f,
-  0.993907f, 0.9891765f, 0.9831055f, 0.9757021f, 0.96697646f, 0.0f, 0.036807224f, 0.07356457f,
-  0.110222206f, 0.14673047f, 0.18303989f, 0.21910124f, 0.25486565f, 1.0f, 0.97293997f, 0.8932243f,
-  0.76516724f, 0.5956993f, 0.39399204f, 0.17096189f, -0.061320737f, 0.0f, 0.2310581f, 0.44961134f,
-  0.64383155f, 0.8032075f, 0.9191139f, 0.98527765f, 0.9981181f, 1.0f, 0.937339f, 0.7572088f,
-  0.48218378f, 0.14673047f, -0.20711137f, -0.53499764f, -0.7958369f, 0.0f, 0.34841868f, 0.65317285f,
-  0.8760701f, 0.9891765f, 0.9783174f, 0.8448536f, 0.60551107f, 1.0f, 0.9873014f, 0.94952816f,
-  0.88763964f, 0.8032075f, 0.69837624f, 0.57580817f, 0.43861625f, 0.0f, 0.15885815f, 0.31368175f,
-  0.46053872f, 0.5956993f, 0.71573085f, 0.8175848f, 0.8986745f, 0.95694035f, 0.29028466f,
-  0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f, 0.0f, 0.0f, 1.0f, 0.99907774f, 0.9963126f,
-  0.99170977f, 0.98527765f, 0.97702813f, 0.96697646f, 0.9551412f, 0.0f, 0.04293826f, 0.08579731f,
-  0.1284981f, 0.17096189f, 0.21311031f, 0.25486565f, 0.2961509f, 1.0f, 0.9715039f, 0.88763964f,
-  0.7531868f, 0.57580817f, 0.36561298f, 0.1345807f, -0.10412163f, 0.0f, 0.2370236f, 0.46053872f,
-  0.6578067f, 0.8175848f, 0.93076694f, 0.99090266f, 0.9945646f, 1.0f, 0.9394592f, 0.76516724f,
-  0.49822766f, 0.17096189f, -0.17700422f, -0.50353837f, -0.76910335f, 0.0f, 0.34266073f,
-  0.64383155f, 0.86704624f, 0.98527765f, 0.9842101f, 0.86397284f, 0.63912445f, 1.0f, 0.9882576f,
-  0.953306f, 0.89596623f, 0.8175848f, 0.72000253f, 0.60551107f, 0.47679922f, 0.0f, 0.15279719f,
-  0.30200595f, 0.44412214f, 0.57580817f, 0.69397146f, 0.7958369f, 0.8790122f, 0.94154406f,
-  0.33688986f, 0.77301043f, 0.6343933f, 0.51410276f, 0.8577286f, 0.0f, 0.0f, 1.0f, 0.99879545f,
-  0.9951847f, 0.9891765f, 0.98078525f, 0.97003126f, 0.95694035f, 0.94154406f, 0.0f, 0.049067676f,
-  0.09801714f, 0.14673047f, 0.19509032f, 0.24298018f, 0.29028466f, 0.33688986f, 1.0f, 0.97003126f,
-  0.8819213f, 0.7409511f, 0.55557024f, 0.33688986f, 0.09801714f, -0.14673047f, 0.0f, 0.24298018f,
-  0.47139674f, 0.671559f, 0.8314696f, 0.94154406f, 0.9951847f, 0.9891765f, 1.0f, 0.94154406f,
-  0.77301043f, 0.51410276f, 0.19509032f, -0.14673047f, -0.47139674f, -0.7409511f, 0.0f, 0.33688986f,
-  0.6343933f, 0.8577286f, 0.98078525f, 0.9891765f, 0.8819213f, 0.671559f, 1.0f, 0.9891765f,
-  0.95694035f, 0.9039893f, 0.8314696f, 0.7409511f, 0.6343933f, 0.51410276f, 0.0f, 0.14673047f,
-  0.29028466f, 0.42755508f, 0.55557024f, 0.671559f, 0.77301043f, 0.8577286f, 0.9238795f,
-  0.38268343f, 0.70710677f, 0.70710677f, 0.38268343f, 0.9238795f, 0.0f, 0.0f, 1.0f, 0.99847555f,
-  0.993907f, 0.9863081f, 0.9757021f, 0.9621214f, 0.9456073f, 0.9262102f, 0.0f, 0.055195246f,
-  0.110222206f, 0.16491312f, 0.21910124f, 0.27262136f, 0.3253103f, 0.37700742f, 1.0f, 0.9685221f,
-  0.8760701f, 0.72846437f, 0.53499764f, 0.30784965f, 0.061320737f, -0.18906866f, 0.0f, 0.24892761f,
-  0.48218378f, 0.6850837f, 0.8448536f, 0.951435f, 0.9981181f, 0.9819639f, 1.0f, 0.94359344f,
-  0.7807372f, 0.52980363f, 0.21910124f, -0.11631863f, -0.43861625f, -0.7114322f, 0.0f, 0.3311063f,
-  0.6248595f, 0.84812033f, 0.9757021f, 0.9932119f, 0.8986745f, 0.70275474f, 1.0f, 0.9900582f,
-  0.9604305f, 0.91170603f, 0.8448536f, 0.7612024f, 0.6624158f, 0.55045795f, 0.0f, 0.14065824f,
-  0.2785197f, 0.41084316f, 0.53499764f, 0.6485144f, 0.7491364f, 0.8348629f, 0.9039893f, 0.42755508f,
-  0.6343933f, 0.77301043f, 0.24298018f, 0.97003126f, 0.0f, 0.0f, 1.0f, 0.9981181f, 0.99247956f,
-  0.9831055f, 0.97003126f, 0.953306f, 0.9329928f, 0.909168f, 0.0f, 0.061320737f, 0.12241068f,
-  0.18303989f, 0.24298018f, 0.30200595f, 0.35989505f, 0.41642955f, 1.0f, 0.96697646f, 0.87008697f,
-  0.71573085f, 0.51410276f, 0.2785197f, 0.024541229f, -0.2310581f, 0.0f, 0.25486565f, 0.4928982f,
-  0.69837624f, 0.8577286f, 0.9604305f, 0.9996988f, 0.97293997f, 1.0f, 0.9456073f, 0.7883464f,
-  0.545325f, 0.24298018f, -0.08579731f, -0.4052413f, -0.680601f, 0.0f, 0.3253103f, 0.6152316f,
-  0.8382247f, 0.97003126f, 0.9963126f, 0.9142098f, 0.7326543f, 1.0f, 0.99090266f, 0.96377605f,
-  0.9191139f, 0.8577286f, 0.7807372f, 0.68954057f, 0.58579785f, 0.0f, 0.1345807f, 0.26671275f,
-  0.39399204f, 0.51410276f, 0.6248595f, 0.7242471f, 0.81045717f, 0.8819213f, 0.47139674f,
-  0.55557024f, 0.8314696f, 0.09801714f, 0.9951847f, 0.0f, 0.0f, 1.0f, 0.99772304f, 0.99090266f,
-  0.9795698f, 0.96377605f, 0.94359344f, 0.9191139f, 0.89044875f, 0.0f, 0.06744392f, 0.1345807f,
-  0.20110464f, 0.26671275f, 0.3311063f, 0.39399204f, 0.45508358f, 1.0f, 0.96539444f, 0.86397284f,
-  0.70275474f, 0.4928982f, 0.24892761f, -0.012271538f, -0.27262136f, 0.0f, 0.2607941f, 0.50353837f,
-  0.7114322f, 0.87008697f, 0.9685221f, 0.9999247f, 0.9621214f, 1.0f, 0.9475856f, 0.7958369f,
-  0.56066155f, 0.26671275f, -0.055195246f, -0.3713172f, -0.6485144f, 0.0f, 0.31950203f, 0.60551107f,
-  0.82804507f, 0.96377605f, 0.99847555f, 0.9285061f, 0.7612024f, 1.0f, 0.99170977f, 0.96697646f,
-  0.9262102f, 0.87008697f, 0.79953724f, 0.71573085f, 0.6200572f, 0.0f, 0.1284981f, 0.25486565f,
-  0.37700742f, 0.4928982f, 0.60061646f, 0.69837624f, 0.78455657f, 0.8577286f, 0.51410276f,
-  0.47139674f, 0.8819213f, -0.049067676f, 0.99879545f, 0.0f, 0.0f, 1.0f, 0.99729043f, 0.9891765f,
-  0.9757021f, 0.95694035f, 0.9329928f, 0.9039893f, 0.87008697f, 0.0f, 0.07356457f, 0.14673047f,
-  0.21910124f, 0.29028466f, 0.35989505f, 0.42755508f, 0.4928982f, 1.0f, 0.96377605f, 0.8577286f,
-  0.68954057f, 0.47139674f, 0.21910124f, -0.049067676f, -0.31368175f, 0.0f, 0.26671275f,
-  0.51410276f, 0.7242471f, 0.8819213f, 0.9757021f, 0.99879545f, 0.94952816f, 1.0f, 0.94952816f,
-  0.8032075f, 0.57580817f, 0.29028466f, -0.024541229f, -0.33688986f, -0.6152316f, 0.0f, 0.31368175f,
-  0.5956993f, 0.8175848f, 0.95694035f, 0.9996988f, 0.94154406f, 0.7883464f, 1.0f, 0.99247956f,
-  0.97003126f, 0.9329928f, 0.8819213f, 0.8175848f, 0.7409511f, 0.65317285f, 0.0f, 0.12241068f,
-  0.24298018f, 0.35989505f, 0.47139674f, 0.57580817f, 0.671559f, 0.7572088f, 0.8314696f,
-  0.55557024f, 0.38268343f, 0.9238795f, -0.19509032f, 0.98078525f, 0.0f, 0.0f, 1.0f, 0.9968203f,
-  0.9873014f, 0.9715039f, 0.94952816f, 0.92151403f, 0.88763964f, 0.84812033f, 0.0f, 0.07968244f,
-  0.15885815f, 0.2370236f, 0.31368175f, 0.38834503f, 0.46053872f, 0.52980363f, 1.0f, 0.9621214f,
-  0.8513552f, 0.6760927f, 0.44961134f, 0.18906866f, -0.08579731f, -0.35416353f, 0.0f, 0.27262136f,
-  0.52458966f, 0.7368166f, 0.8932243f, 0.9819639f, 0.9963126f, 0.9351835f, 1.0f, 0.951435f,
-  0.81045717f, 0.5907597f, 0.31368175f, 0.0061358847f, -0.30200595f, -0.58081394f, 0.0f,
-  0.30784965f, 0.58579785f, 0.8068476f, 0.94952816f, 0.99998116f, 0.953306f, 0.8140363f, 1.0f,
-  0.9932119f, 0.97293997f, 0.9394592f, 0.8932243f, 0.8348629f, 0.76516724f, 0.6850837f, 0.0f,
-  0.11631863f, 0.2310581f, 0.34266073f, 0.44961134f, 0.55045795f, 0.64383155f, 0.72846437f,
-  0.8032075f, 0.5956993f, 0.29028466f, 0.95694035f, -0.33688986f, 0.94154406f, 0.0f, 0.0f, 1.0f,
+  1.0f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.9981181f, 0.99729043f, 0.9963126f, 0.0f,
+  0.012271538f, 0.024541229f, 0.036807224f, 0.049067676f, 0.061320737f, 0.07356457f, 0.08579731f,
+  1.0f, 0.9998306f, 0.99932235f, 0.99847555f, 0.99729043f, 0.9957674f, 0.993907f, 0.99170977f, 0.0f,
+  0.01840673f, 0.036807224f, 0.055195246f, 0.07356457f, 0.091908954f, 0.110222206f, 0.1284981f,
+  1.0f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f, 0.9891765f, 0.98527765f,
+  0.0f, 0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f, 0.12241068f, 0.14673047f, 0.17096189f,
+  1.0f, 0.9995294f, 0.9981181f, 0.9957674f, 0.99247956f, 0.9882576f, 0.9831055f, 0.97702813f, 0.0f,
+  0.030674804f, 0.061320737f, 0.091908954f, 0.12241068f, 0.15279719f, 0.18303989f, 0.21311031f,
+  1.0f, 0.99932235f, 0.99729043f, 0.993907f, 0.9891765f, 0.9831055f, 0.9757021f, 0.96697646f, 0.0f,
+  0.036807224f, 0.07356457f, 0.110222206f, 0.14673047f, 0.18303989f, 0.21910124f, 0.25486565f, 1.0f,
+  0.99907774f, 0.9963126f, 0.99170977f, 0.98527765f, 0.97702813f, 0.96697646f, 0.9551412f, 0.0f,
+  0.04293826f, 0.08579731f, 0.1284981f, 0.17096189f, 0.21311031f, 0.25486565f, 0.2961509f, 1.0f,
+  0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f, 0.97003126f, 0.95694035f, 0.94154406f, 0.0f,
+  0.049067676f, 0.09801714f, 0.14673047f, 0.19509032f, 0.24298018f, 0.29028466f, 0.33688986f, 1.0f,
+  0.99847555f, 0.993907f, 0.9863081f, 0.9757021f, 0.9621214f, 0.9456073f, 0.9262102f, 0.0f,
+  0.055195246f, 0.110222206f, 0.16491312f, 0.21910124f, 0.27262136f, 0.3253103f, 0.37700742f, 1.0f,
+  0.9981181f, 0.99247956f, 0.9831055f, 0.97003126f, 0.953306f, 0.9329928f, 0.909168f, 0.0f,
+  0.061320737f, 0.12241068f, 0.18303989f, 0.24298018f, 0.30200595f, 0.35989505f, 0.41642955f, 1.0f,
+  0.99772304f, 0.99090266f, 0.9795698f, 0.96377605f, 0.94359344f, 0.9191139f, 0.89044875f, 0.0f,
+  0.06744392f, 0.1345807f, 0.20110464f, 0.26671275f, 0.3311063f, 0.39399204f, 0.45508358f, 1.0f,
+  0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f, 0.9329928f, 0.9039893f, 0.87008697f, 0.0f,
+  0.07356457f, 0.14673047f, 0.21910124f, 0.29028466f, 0.35989505f, 0.42755508f, 0.4928982f, 1.0f,
+  0.9968203f, 0.9873014f, 0.9715039f, 0.94952816f, 0.92151403f, 0.88763964f, 0.84812033f, 0.0f,
+  0.07968244f, 0.15885815f, 0.2370236f, 0.31368175f, 0.38834503f, 0.46053872f, 0.52980363f, 1.0f,
   0.9963126f, 0.98527765f, 0.96697646f, 0.94154406f, 0.909168f, 0.87008697f, 0.8245893f, 0.0f,
   0.08579731f, 0.17096189f, 0.25486565f, 0.33688986f, 0.41642955f, 0.4928982f, 0.5657318f, 1.0f,
-  0.9604305f, 0.8448536f, 0.6624158f, 0.42755508f, 0.15885815f, -0.12241068f, -0.39399204f, 0.0f,
-  0.2785197f, 0.53499764f, 0.7491364f, 0.9039893f, 0.9873014f, 0.99247956f, 0.9191139f, 1.0f,
-  0.953306f, 0.8175848f, 0.60551107f, 0.33688986f, 0.036807224f, -0.26671275f, -0.545325f, 0.0f,
-  0.30200595f, 0.57580817f, 0.7958369f, 0.94154406f, 0.99932235f, 0.96377605f, 0.8382247f, 1.0f,
-  0.993907f, 0.9757021f, 0.9456073f, 0.9039893f, 0.8513552f, 0.7883464f, 0.71573085f, 0.0f,
-  0.110222206f, 0.21910124f, 0.3253103f, 0.42755508f, 0.52458966f, 0.6152316f, 0.69837624f,
-  0.77301043f, 0.6343933f, 0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, 0.0f, 0.0f, 1.0f,
   0.9957674f, 0.9831055f, 0.9621214f, 0.9329928f, 0.89596623f, 0.8513552f, 0.79953724f, 0.0f,
   0.091908954f, 0.18303989f, 0.27262136f, 0.35989505f, 0.44412214f, 0.52458966f, 0.60061646f, 1.0f,
-  0.95870346f, 0.8382247f, 0.6485144f, 0.4052413f, 0.1284981f, -0.15885815f, -0.43309382f, 0.0f,
-  0.28440753f, 0.545325f, 0.7612024f, 0.9142098f, 0.99170977f, 0.9873014f, 0.9013488f, 1.0f,
-  0.9551412f, 0.8245893f, 0.6200572f, 0.35989505f, 0.06744392f, -0.2310581f, -0.50883013f, 0.0f,
-  0.2961509f, 0.5657318f, 0.78455657f, 0.9329928f, 0.99772304f, 0.97293997f, 0.86086696f, 1.0f,
+  0.9951847f, 0.98078525f, 0.95694035f, 0.9238795f, 0.8819213f, 0.8314696f, 0.77301043f, 0.0f,
+  0.09801714f, 0.19509032f, 0.29028466f, 0.38268343f, 0.47139674f, 0.55557024f, 0.6343933f, 1.0f,
   0.9945646f, 0.9783174f, 0.951435f, 0.9142098f, 0.86704624f, 0.81045717f, 0.74505776f, 0.0f,
-  0.10412163f, 0.20711137f, 0.30784965f, 0.4052413f, 0.49822766f, 0.58579785f, 0.66699994f,
-  0.7409511f, 0.671559f, 0.09801714f, 0.9951847f, -0.5956993f, 0.8032075f, 0.0f, 0.0f,
+  0.10412163f, 0.20711137f, 0.30784965f, 0.4052413f, 0.49822766f, 0.58579785f, 0.66699994f, 1.0f,
+  0.993907f, 0.9757021f, 0.9456073f, 0.9039893f, 0.8513552f, 0.7883464f, 0.71573085f, 0.0f,
+  0.110222206f, 0.21910124f, 0.3253103f, 0.42755508f, 0.52458966f, 0.6152316f, 0.69837624f, 1.0f,
+  0.9932119f, 0.97293997f, 0.9394592f, 0.8932243f, 0.8348629f, 0.76516724f, 0.6850837f, 0.0f,
+  0.11631863f, 0.2310581f, 0.34266073f, 0.44961134f, 0.55045795f, 0.64383155f, 0.72846437f, 1.0f,
+  0.99247956f, 0.97003126f, 0.9329928f, 0.8819213f, 0.8175848f, 0.7409511f, 0.65317285f, 0.0f,
+  0.12241068f, 0.24298018f, 0.35989505f, 0.47139674f, 0.57580817f, 0.671559f, 0.7572088f, 1.0f,
+  0.99170977f, 0.96697646f, 0.9262102f, 0.87008697f, 0.79953724f, 0.71573085f, 0.6200572f, 0.0f,
+  0.1284981f, 0.25486565f, 0.37700742f, 0.4928982f, 0.60061646f, 0.69837624f, 0.78455657f, 1.0f,
+  0.99090266f, 0.96377605f, 0.9191139f, 0.8577286f, 0.7807372f, 0.68954057f, 0.58579785f, 0.0f,
+  0.1345807f, 0.26671275f, 0.39399204f, 0.51410276f, 0.6248595f, 0.7242471f, 0.81045717f, 1.0f,
+  0.9900582f, 0.9604305f, 0.91170603f, 0.8448536f, 0.7612024f, 0.6624158f, 0.55045795f, 0.0f,
+  0.14065824f, 0.2785197f, 0.41084316f, 0.53499764f, 0.6485144f, 0.7491364f, 0.8348629f, 1.0f,
+  0.9891765f, 0.95694035f, 0.9039893f, 0.8314696f, 0.7409511f, 0.6343933f, 0.51410276f, 0.0f,
+  0.14673047f, 0.29028466f, 0.42755508f, 0.55557024f, 0.671559f, 0.77301043f, 0.8577286f, 1.0f,
+  0.9882576f, 0.953306f, 0.89596623f, 0.8175848f, 0.72000253f, 0.60551107f, 0.47679922f, 0.0f,
+  0.15279719f, 0.30200595f, 0.44412214f, 0.57580817f, 0.69397146f, 0.7958369f, 0.8790122f, 1.0f,
+  0.9873014f, 0.94952816f, 0.88763964f, 0.8032075f, 0.69837624f, 0.57580817f, 0.43861625f, 0.0f,
+  0.15885815f, 0.31368175f, 0.46053872f, 0.5956993f, 0.71573085f, 0.8175848f, 0.8986745f, 1.0f,
+  0.9863081f, 0.9456073f, 0.8790122f, 0.7883464f, 0.6760927f, 0.545325f, 0.3996242f, 0.0f,
+  0.16491312f, 0.3253103f, 0.47679922f, 0.6152316f, 0.7368166f, 0.8382247f, 0.9166791f, 1.0f,
+  0.98527765f, 0.94154406f, 0.87008697f, 0.77301043f, 0.65317285f, 0.51410276f, 0.35989505f, 0.0f,
+  0.17096189f, 0.33688986f, 0.4928982f, 0.6343933f, 0.7572088f, 0.8577286f, 0.9329928f, 1.0f,
+  0.9842101f, 0.937339f, 0.86086696f, 0.7572088f, 0.62963825f, 0.48218378f, 0.31950203f, 0.0f,
+  0.17700422f, 0.34841868f, 0.50883013f, 0.65317285f, 0.7768885f, 0.8760701f, 0.9475856f, 1.0f,
+  0.9831055f, 0.9329928f, 0.8513552f, 0.7409511f, 0.60551107f, 0.44961134f, 0.2785197f, 0.0f,
+  0.18303989f, 0.35989505f, 0.52458966f, 0.671559f, 0.7958369f, 0.8932243f, 0.9604305f, 1.0f,
+  0.9819639f, 0.9285061f, 0.841555f, 0.7242471f, 0.58081394f, 0.41642955f, 0.2370236f, 0.0f,
+  0.18906866f, 0.3713172f, 0.54017144f, 0.68954057f, 0.8140363f, 0.909168f, 0.9715039f, 1.0f,
+  0.98078525f, 0.9238795f, 0.8314696f, 0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f, 0.0f,
+  0.19509032f, 0.38268343f, 0.55557024f, 0.70710677f, 0.8314696f, 0.9238795f, 0.98078525f,
+  0.99879545f, 0.99847555f, 0.9981181f, 0.99772304f, 0.99729043f, 0.9968203f, 0.9963126f,
+  0.9957674f, 0.049067676f, 0.055195246f, 0.061320737f, 0.06744392f, 0.07356457f, 0.07968244f,
+  0.08579731f, 0.091908954f, 0.9951847f, 0.993907f, 0.99247956f, 0.99090266f, 0.9891765f,
+  0.9873014f, 0.98527765f, 0.9831055f, 0.09801714f, 0.110222206f, 0.12241068f, 0.1345807f,
+  0.14673047f, 0.15885815f, 0.17096189f, 0.18303989f, 0.9891765f, 0.9863081f, 0.9831055f,
+  0.9795698f, 0.9757021f, 0.9715039f, 0.96697646f, 0.9621214f, 0.14673047f, 0.16491312f,
+  0.18303989f, 0.20110464f, 0.21910124f, 0.2370236f, 0.25486565f, 0.27262136f, 0.98078525f,
+  0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f, 0.94952816f, 0.94154406f, 0.9329928f,
+  0.19509032f, 0.21910124f, 0.24298018f, 0.26671275f, 0.29028466f, 0.31368175f, 0.33688986f,
+  0.35989505f, 0.97003126f, 0.9621214f, 0.953306f, 0.94359344f, 0.9329928f, 0.92151403f, 0.909168f,
+  0.89596623f, 0.24298018f, 0.27262136f, 0.30200595f, 0.3311063f, 0.35989505f, 0.38834503f,
+  0.41642955f, 0.44412214f, 0.95694035f, 0.9456073f, 0.9329928f, 0.9191139f, 0.9039893f,
+  0.88763964f, 0.87008697f, 0.8513552f, 0.29028466f, 0.3253103f, 0.35989505f, 0.39399204f,
+  0.42755508f, 0.46053872f, 0.4928982f, 0.52458966f, 0.94154406f, 0.9262102f, 0.909168f,
+  0.89044875f, 0.87008697f, 0.84812033f, 0.8245893f, 0.79953724f, 0.33688986f, 0.37700742f,
+  0.41642955f, 0.45508358f, 0.4928982f, 0.52980363f, 0.5657318f, 0.60061646f, 0.9238795f,
+  0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f, 0.8032075f, 0.77301043f, 0.7409511f, 0.38268343f,
+  0.42755508f, 0.47139674f, 0.51410276f, 0.55557024f, 0.5956993f, 0.6343933f, 0.671559f, 0.9039893f,
+  0.8790122f, 0.8513552f, 0.8211025f, 0.7883464f, 0.7531868f, 0.71573085f, 0.6760927f, 0.42755508f,
+  0.47679922f, 0.52458966f, 0.57078075f, 0.6152316f, 0.6578067f, 0.69837624f, 0.7368166f,
+  0.8819213f, 0.8513552f, 0.8175848f, 0.7807372f, 0.7409511f, 0.69837624f, 0.65317285f, 0.60551107f,
+  0.47139674f, 0.52458966f, 0.57580817f, 0.6248595f, 0.671559f, 0.71573085f, 0.7572088f, 0.7958369f,
+  0.8577286f, 0.8211025f, 0.7807372f, 0.7368166f, 0.68954057f, 0.63912445f, 0.58579785f,
+  0.52980363f, 0.51410276f, 0.57078075f, 0.6248595f, 0.6760927f, 0.7242471f, 0.76910335f,
+  0.81045717f, 0.84812033f, 0.8314696f, 0.7883464f, 0.7409511f, 0.68954057f, 0.6343933f,
+  0.57580817f, 0.51410276f, 0.44961134f, 0.55557024f, 0.6152316f, 0.671559f, 0.7242471f,
+  0.77301043f, 0.8175848f, 0.8577286f, 0.8932243f, 0.8032075f, 0.7531868f, 0.69837624f, 0.63912445f,
+  0.57580817f, 0.50883013f, 0.43861625f, 0.36561298f, 0.5956993f, 0.6578067f, 0.71573085f,
+  0.76910335f, 0.8175848f, 0.86086696f, 0.8986745f, 0.93076694f, 0.77301043f, 0.71573085f,
+  0.65317285f, 0.58579785f, 0.51410276f, 0.43861625f, 0.35989505f, 0.2785197f, 0.6343933f,
+  0.69837624f, 0.7572088f, 0.81045717f, 0.8577286f, 0.8986745f, 0.9329928f, 0.9604305f, 0.7409511f,
+  0.6760927f, 0.60551107f, 0.52980363f, 0.44961134f, 0.36561298f, 0.2785197f, 0.18906866f,
+  0.671559f, 0.7368166f, 0.7958369f, 0.84812033f, 0.8932243f, 0.93076694f, 0.9604305f, 0.9819639f,
+  0.70710677f, 0.6343933f, 0.55557024f, 0.47139674f, 0.38268343f, 0.29028466f, 0.19509032f,
+  0.09801714f, 0.70710677f, 0.77301043f, 0.8314696f, 0.8819213f, 0.9238795f, 0.95694035f,
+  0.98078525f, 0.9951847f, 0.671559f, 0.5907597f, 0.50353837f, 0.41084316f, 0.31368175f,
+  0.21311031f, 0.110222206f, 0.0061358847f, 0.7409511f, 0.8068476f, 0.86397284f, 0.91170603f,
+  0.94952816f, 0.97702813f, 0.993907f, 0.99998116f, 0.6343933f, 0.545325f, 0.44961134f, 0.34841868f,
+  0.24298018f, 0.1345807f, 0.024541229f, -0.08579731f, 0.77301043f, 0.8382247f, 0.8932243f,
+  0.937339f, 0.97003126f, 0.99090266f, 0.9996988f, 0.9963126f, 0.5956993f, 0.49822766f, 0.39399204f,
+  0.28440753f, 0.17096189f, 0.055195246f, -0.061320737f, -0.17700422f, 0.8032075f, 0.86704624f,
+  0.9191139f, 0.95870346f, 0.98527765f, 0.99847555f, 0.9981181f, 0.9842101f, 0.55557024f,
+  0.44961134f, 0.33688986f, 0.21910124f, 0.09801714f, -0.024541229f, -0.14673047f, -0.26671275f,
+  0.8314696f, 0.8932243f, 0.94154406f, 0.9757021f, 0.9951847f, 0.9996988f, 0.9891765f, 0.96377605f,
+  0.51410276f, 0.3996242f, 0.2785197f, 0.15279719f, 0.024541229f, -0.10412163f, -0.2310581f,
+  -0.35416353f, 0.8577286f, 0.9166791f, 0.9604305f, 0.9882576f, 0.9996988f, 0.9945646f, 0.97293997f,
+  0.9351835f, 0.47139674f, 0.34841868f, 0.21910124f, 0.08579731f, -0.049067676f, -0.18303989f,
+  -0.31368175f, -0.43861625f, 0.8819213f, 0.937339f, 0.9757021f, 0.9963126f, 0.99879545f,
+  0.9831055f, 0.94952816f, 0.8986745f, 0.42755508f, 0.2961509f, 0.15885815f, 0.01840673f,
+  -0.12241068f, -0.2607941f, -0.39399204f, -0.519356f, 0.9039893f, 0.9551412f, 0.9873014f,
+  0.9998306f, 0.99247956f, 0.96539444f, 0.9191139f, 0.854558f, 0.38268343f, 0.24298018f,
+  0.09801714f, -0.049067676f, -0.19509032f, -0.33688986f, -0.47139674f, -0.5956993f, 0.9238795f,
+  0.97003126f, 0.9951847f, 0.99879545f, 0.98078525f, 0.94154406f, 0.8819213f, 0.8032075f,
+  0.33688986f, 0.18906866f, 0.036807224f, -0.11631863f, -0.26671275f, -0.41084316f, -0.545325f,
+  -0.66699994f, 0.94154406f, 0.9819639f, 0.99932235f, 0.9932119f, 0.96377605f, 0.91170603f,
+  0.8382247f, 0.74505776f, 0.29028466f, 0.1345807f, -0.024541229f, -0.18303989f, -0.33688986f,
+  -0.48218378f, -0.6152316f, -0.7326543f, 0.95694035f, 0.99090266f, 0.9996988f, 0.9831055f,
+  0.94154406f, 0.8760701f, 0.7883464f, 0.680601f, 0.24298018f, 0.07968244f, -0.08579731f,
+  -0.24892761f, -0.4052413f, -0.55045795f, -0.680601f, -0.79210657f, 0.97003126f, 0.9968203f,
+  0.9963126f, 0.9685221f, 0.9142098f, 0.8348629f, 0.7326543f, 0.6103828f, 0.19509032f, 0.024541229f,
+  -0.14673047f, -0.31368175f, -0.47139674f, -0.6152316f, -0.7409511f, -0.8448536f, 0.98078525f,
+  0.9996988f, 0.9891765f, 0.94952816f, 0.8819213f, 0.7883464f, 0.671559f, 0.53499764f, 0.14673047f,
+  -0.030674804f, -0.20711137f, -0.37700742f, -0.53499764f, -0.6760927f, -0.7958369f, -0.89044875f,
+  0.9891765f, 0.9995294f, 0.9783174f, 0.9262102f, 0.8448536f, 0.7368166f, 0.60551107f, 0.45508358f,
+  0.09801714f, -0.08579731f, -0.26671275f, -0.43861625f, -0.5956993f, -0.7326543f, -0.8448536f,
+  -0.9285061f, 0.9951847f, 0.9963126f, 0.96377605f, 0.8986745f, 0.8032075f, 0.680601f, 0.53499764f,
+  0.3713172f, 0.049067676f, -0.14065824f, -0.3253103f, -0.49822766f, -0.65317285f, -0.78455657f,
+  -0.88763964f, -0.95870346f, 0.99879545f, 0.9900582f, 0.9456073f, 0.86704624f, 0.7572088f,
+  0.6200572f, 0.46053872f, 0.28440753f, 0.0f, -0.19509032f, -0.38268343f, -0.55557024f,
+  -0.70710677f, -0.8314696f, -0.9238795f, -0.98078525f, 1.0f, 0.98078525f, 0.9238795f, 0.8314696f,
+  0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f,
 };
 
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_work(const float *in, float *out, void *work) {
   float *scratch = (float *)((char *)work + (0 - (uintptr_t)work) % 64);
   VOLUTE_HAS_EFFECTS();
-  vfft_irdft_1024_f32_avx2_stage0(in, scratch + 1232);
-  vfft_irdft_1024_f32_avx2_stage1(in, scratch + 1232);
-  vfft_irdft_1024_f32_avx2_stage2(in, scratch + 1232);
-  vfft_irdft_1024_f32_avx2_stage3(scratch + 1232, scratch);
-  vfft_irdft_1024_f32_avx2_stage4(scratch + 1232, scratch, vfft_irdft_1024_f32_avx2_table0);
-  vfft_irdft_1024_f32_avx2_stage5(scratch + 1232, scratch);
-  vfft_irdft_1024_f32_avx2_stage6(scratch, out);
+  vfft_irdft_1024_f32_avx2_stage0(in, scratch);
+  vfft_irdft_1024_f32_avx2_stage1(in, scratch);
+  vfft_irdft_1024_f32_avx2_stage2(in, scratch);
+  vfft_irdft_1024_f32_avx2_stage3(scratch, out, vfft_irdft_1024_f32_avx2_table0);
 }
 
 #endif
