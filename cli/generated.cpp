@@ -34,6 +34,29 @@ Json describe(const Generated& generated) {
   return report;
 }
 
+Json describe(const Generated& generated, const Verification& verification) {
+  Json report = describe(generated);
+  report["reference"] = verification.reference == Reference::Fftw ? "fftw" : "evaluator";
+  report["error"] = verification.verdict.error;
+  report["bound"] = verification.verdict.bound;
+  report["passed"] = verification.verdict.passed();
+  if (!generated.target.is_gpu()) return report;
+  report["ran_on"] = verification.gpu.empty() ? "shim" : "gpu";
+  report["batch"] = verification.batch;
+  if (!verification.gpu.empty()) report["gpu"] = verification.gpu;
+  return report;
+}
+
+std::string verdict_text(const Verification& verification) {
+  const Verdict& verdict = verification.verdict;
+  if (!verdict.well_behaved)
+    return "FAILED: a call gave an error, or changed its input or the gaps of its output";
+  return fmt::format("{} against {}: error {:.2e}, bound {:.2e}",
+                     verdict.passed() ? "verified" : "FAILED",
+                     verification.reference == Reference::Fftw ? "FFTW" : "the reference evaluator",
+                     verdict.error, verdict.bound);
+}
+
 std::string title(const Generated& generated) {
   const Target& target = generated.target;
   std::string text = fmt::format("{}, {}, {}", brief(generated.specification.formula),

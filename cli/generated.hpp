@@ -4,6 +4,7 @@
 #include <string>
 
 #include "cli/report.hpp"
+#include "library/check.hpp"
 #include "library/generate.hpp"
 
 namespace volute::cli {
@@ -14,6 +15,8 @@ Generated generate_with_progress(const Formula& formula, const Options& options)
 double vector_share(const OperationCount& ops);
 
 Json describe(const Generated& generated);
+Json describe(const Generated& generated, const Verification& verification);
+std::string verdict_text(const Verification& verification);
 std::string title(const Generated& generated);
 
 }  // namespace volute::cli

@@ -7,6 +7,7 @@
 #include "library/choose.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/fftw.hpp"
+#include "runtime/mkl.hpp"
 #include "runtime/timing.hpp"
 
 namespace volute {
@@ -37,7 +38,7 @@ Verification Checker::verify(const Generated& generated) const {
 }
 
 Benchmark Checker::bench(const Generated& generated,
-                         const std::optional<Generated>& one_thread) const {
+                         const std::map<Entrant, Generated>& alternatives) const {
   const Specification& specification = generated.specification;
   const Precision precision = generated.target.precision;
   const Judge judge(specification, precision, reference_, seed_);
@@ -46,27 +47,34 @@ Benchmark Checker::bench(const Generated& generated,
   if (!result.verification.verdict.passed()) return result;
 
   CallBuffers buffers(specification.arrays(), precision);
-  const Buffer work =
-      Buffer::scratch(std::max(generated.work_bytes, one_thread ? one_thread->work_bytes : 0));
-  std::vector<Contender> contenders{contender_for(function, buffers.pointers(), work.data())};
-  if (one_thread) {
-    contenders.push_back(
-        contender_for(compiler_.compile(std::span(&one_thread->sources, 1)).front(),
-                      buffers.pointers(), work.data()));
-  }
-  if (const std::optional<Formula> peer = fftw_peer(specification.formula)) {
-    if (const auto plan = fftw_measured_plan(*peer, specification.arrays(), precision,
-                                             generated.target.threads, buffers.pointers())) {
-      contenders.push_back(*plan);
-      result.peer = peer;
-    }
-  }
-  buffers.assign_input(judge.input());
+  const std::vector<void*> pointers = buffers.pointers();
+  Size work_bytes = generated.work_bytes;
+  for (const auto& [entrant, other] : alternatives)
+    work_bytes = std::max(work_bytes, other.work_bytes);
+  const Buffer work = Buffer::scratch(work_bytes);
 
+  std::vector<Contender> contenders;
+  std::vector<Entrant> entrants;
+  const auto enter = [&](Entrant entrant, const std::optional<Contender>& contender) {
+    if (!contender) return;
+    entrants.push_back(entrant);
+    contenders.push_back(*contender);
+  };
+  enter(Entrant::Work, contender_for(function, pointers, work.data()));
+  enter(Entrant::Plain, function.repeated(pointers));
+  for (const auto& [entrant, other] : alternatives)
+    enter(entrant, contender_for(compiler_.compile(std::span(&other.sources, 1)).front(), pointers,
+                                 work.data()));
+  const Arrays arrays = specification.arrays();
+  const Size threads = generated.target.threads;
+  result.peer = fftw_peer(specification.formula);
+  if (result.peer)
+    enter(Entrant::Fftw, fftw_measured_plan(*result.peer, arrays, precision, threads, pointers));
+  enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));
+
+  buffers.assign_input(judge.input());
   const std::vector<double> times = race(contenders, least_rounds, least_seconds);
-  result.seconds = times.front();
-  if (one_thread) result.one_thread_seconds = times[1];
-  if (result.peer) result.fftw_seconds = times.back();
+  for (std::size_t i = 0; i < times.size(); ++i) result.seconds[entrants[i]] = times[i];
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 
 #include "library/generate.hpp"
@@ -18,12 +19,20 @@ struct Verification {
   Size batch = 0;
 };
 
+/// What is timed in the same rounds.
+enum class Entrant {
+  Work,       ///< the code, through NAME_work
+  Plain,      ///< the code, through NAME
+  OneThread,  ///< the same transform, generated for one thread
+  Untimed,    ///< the same transform, generated without the search
+  Fftw,
+  Mkl,
+};
+
 struct Benchmark {
   Verification verification;
   /// Nothing is timed unless the code has passed.
-  std::optional<double> seconds;
-  std::optional<double> fftw_seconds;
-  std::optional<double> one_thread_seconds;
+  std::map<Entrant, double> seconds;
   /// What FFTW ran: the formula itself, or a transform of like cost.
   std::optional<Formula> peer;
 };
@@ -36,10 +45,8 @@ class Checker {
   Checker(const Formula& formula, const Options& options, Purpose purpose);
 
   [[nodiscard]] Verification verify(const Generated& generated) const;
-  /// `one_thread` is the same transform generated for one thread, which is timed in the same
-  /// rounds.
   [[nodiscard]] Benchmark bench(const Generated& generated,
-                                const std::optional<Generated>& one_thread = {}) const;
+                                const std::map<Entrant, Generated>& alternatives = {}) const;
 
  private:
   Compiler compiler_;

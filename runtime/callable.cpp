@@ -34,6 +34,16 @@ int Callable::through_host(const std::vector<void*>& pointers, Size batch) const
   });
 }
 
+std::function<void(Size)> Callable::repeated(const std::vector<void*>& pointers) const {
+  return spread(pointers, [&](auto... each) -> std::function<void(Size)> {
+    auto* const entry = library_.function<int(decltype(each)...)>(name_);
+    return [=, library = library_](Size times) {
+      auto* const run = entry;
+      for (Size i = 0; i < times; ++i) run(each...);
+    };
+  });
+}
+
 int Callable::init() const { return library_.function<int()>(name_ + "_init")(); }
 
 std::function<void(Size)> Callable::repeated_work(const std::vector<void*>& pointers,

@@ -22,6 +22,9 @@ class Callable {
   [[nodiscard]] std::function<void(Size)> repeated_work(const std::vector<void*>& pointers,
                                                         void* work) const;
 
+  /// The same for NAME, which finds its own scratch.
+  [[nodiscard]] std::function<void(Size)> repeated(const std::vector<void*>& pointers) const;
+
   /// For a GPU: NAME on the default stream, and NAME_host.
   [[nodiscard]] int launch(const std::vector<void*>& pointers, Size batch) const;
   [[nodiscard]] int through_host(const std::vector<void*>& pointers, Size batch) const;

@@ -9,6 +9,7 @@
 #include "formula/error.hpp"
 #include "formula/transforms.hpp"
 #include "runtime/shared_library.hpp"
+#include "runtime/strides.hpp"
 
 namespace volute {
 namespace {
@@ -40,19 +41,6 @@ struct IoDim {
   std::ptrdiff_t in;
   std::ptrdiff_t out;
 };
-
-/// The stride of each dimension on one side.
-std::vector<Size> strides_of(const spl::Transform& transform, const ArrayMap& map) {
-  const std::vector<Size>& extents = transform.extents;
-  const bool halved = is_real_dft(transform.family) && map.domain == Domain::Complex;
-  const Size pitch = map.rows.extent > 1 ? map.rows.stride / map.columns.stride
-                     : halved            ? bins_of(extents.back())
-                                         : extents.back();
-  std::vector<Size> strides(extents.size(), map.columns.stride / map.value_length());
-  for (Size i = count_of(extents) - 2; i >= 0; --i)
-    strides[i] = strides[i + 1] * (i + 2 == count_of(extents) ? pitch : extents[i + 1]);
-  return strides;
-}
 
 /// The library for one precision, by the letter that ends its prefix.
 class Fftw {

@@ -1,0 +1,78 @@
+"""The command line of bench/run."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from suite import measure
+from suite.chart import chart
+from suite.tables import case_table, class_table
+
+BUILD = measure.BENCH.parent / "build"
+
+
+def parse(arguments: list[str], classes: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="bench/run",
+        usage="%(prog)s [CLASS...] [-o DIR] [-- OPTION...]",
+        description="Times classes of transforms beside FFTW and MKL, in both precisions. The "
+        "options go to `volute bench`; with a --search, the untimed code runs too. VOLUTE names "
+        "the program. Run it on an otherwise idle machine.",
+        epilog="example: bench/run powers -- --search dp --budget 5",
+    )
+    parser.add_argument("classes", nargs="*", metavar="CLASS", help=", ".join(classes))
+    parser.add_argument(
+        "-o",
+        dest="folder",
+        metavar="DIR",
+        type=Path,
+        default=BUILD / "bench",
+        help="where speed.md, speed.json and speed.svg go (default: build/bench)",
+    )
+    request = parser.parse_intermixed_args(arguments)
+    for name in request.classes:
+        if name not in classes:
+            parser.error(f"unknown class '{name}'; the classes are {', '.join(classes)}")
+    return request
+
+
+def run(arguments: list[str], options: list[str]) -> None:
+    classes = measure.read_classes()
+    request = parse(arguments, list(classes))
+    request.folder.mkdir(parents=True, exist_ok=True)
+    volute = os.environ.get("VOLUTE", str(BUILD / "volute"))
+    results = []
+    for name in request.classes or classes:
+        for case in classes[name]:
+            print(f"{name}: {case}", file=sys.stderr)
+            results += [measure.run_case(volute, name, case, each, options) for each in measure.PRECISIONS]
+    record = {
+        "version": 1,
+        "machine": measure.describe_machine(),
+        "options": options,
+        "limits": measure.add_limits(results),
+        "results": [asdict(result) for result in results],
+    }
+    (request.folder / "speed.json").write_text(json.dumps(record, indent=1) + "\n")
+    (request.folder / "speed.md").write_text(class_table(results) + "\n" + case_table(results))
+    (request.folder / "speed.svg").write_text(chart(results))
+    print(class_table(results), end="")
+    print(f"wrote speed.md, speed.json and speed.svg in {request.folder}", file=sys.stderr)
+
+
+def main(arguments: list[str]) -> int:
+    cut = arguments.index("--") if "--" in arguments else len(arguments)
+    try:
+        run(arguments[:cut], arguments[cut + 1 :])
+    except subprocess.CalledProcessError as failure:
+        print(failure.stderr or failure.stdout, end="", file=sys.stderr)
+        return failure.returncode
+    except OSError as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        print("hint: build Volute first or name it in VOLUTE, and give a writable -o", file=sys.stderr)
+        return 3
+    return 0

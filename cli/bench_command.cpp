@@ -1,0 +1,126 @@
+// `volute bench`, on the processor.
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/generated.hpp"
+#include "formula/print.hpp"
+#include "library/check.hpp"
+
+namespace volute::cli {
+namespace {
+
+/// How a time other than the code's own is reported.
+struct Comparison {
+  Entrant entrant;
+  const char* field;
+  std::string_view label;
+  /// {} is that time divided by the code's.
+  std::string_view remark;
+};
+
+constexpr std::array comparisons{
+    Comparison{Entrant::OneThread, "one_thread_seconds", "alone",
+               "the threads are {:.2f} times as fast as one"},
+    Comparison{Entrant::Untimed, "untimed_seconds", "model",
+               "the searched code is {:.2f} times as fast"},
+    Comparison{Entrant::Mkl, "mkl_seconds", "MKL", "the code is {:.2f} times as fast"},
+};
+
+std::map<Entrant, Generated> alternatives_to(const Generated& generated, const Options& options) {
+  const Formula& formula = generated.specification.formula;
+  std::map<Entrant, Generated> alternatives;
+  if (generated.threads > 1) {
+    Options alone = options;
+    alone.threads = 1;
+    alternatives.emplace(Entrant::OneThread, generate_with_progress(formula, alone));
+  }
+  if (options.search.value_or(Strategy::Model) != Strategy::Model) {
+    Options untimed = options;
+    untimed.search.reset();
+    untimed.wisdom.reset();
+    alternatives.emplace(Entrant::Untimed, generate(formula, untimed));
+  }
+  return alternatives;
+}
+
+Json report_of(const Generated& generated, const Benchmark& benchmark) {
+  Json report = describe(generated, benchmark.verification);
+  const std::map<Entrant, double>& times = benchmark.seconds;
+  if (times.empty()) return report;
+  const double seconds = times.at(Entrant::Work);
+  const Arrays arrays = generated.specification.arrays();
+  report["seconds"] = seconds;
+  report["plain_seconds"] = times.at(Entrant::Plain);
+  report["gflops"] = nominal_operations(generated) / seconds / 1e9;
+  report["data_bytes"] = arrays.in.batch.extent * (arrays.in.reals() + arrays.out.reals()) *
+                         bytes_of(generated.target.precision);
+  for (const Comparison& each : comparisons) {
+    if (times.contains(each.entrant)) report[each.field] = times.at(each.entrant);
+  }
+  if (times.contains(Entrant::OneThread))
+    report["speed_up"] = times.at(Entrant::OneThread) / seconds;
+  if (!times.contains(Entrant::Fftw)) return report;
+  report["fftw_formula"] = to_string(benchmark.peer.value());
+  report["fftw_seconds"] = times.at(Entrant::Fftw);
+  report["ratio"] = times.at(Entrant::Fftw) / seconds;
+  return report;
+}
+
+void print_times(const Generated& generated, const Benchmark& benchmark) {
+  fmt::print("{}\n  {}\n", title(generated), verdict_text(benchmark.verification));
+  const std::map<Entrant, double>& times = benchmark.seconds;
+  if (times.empty()) return;
+  const auto line = [&](std::string_view label, Entrant entrant, const std::string& remark) {
+    fmt::print("  {:<6} {:>10} {:7.1f} GFLOP/s{}{}\n", label,
+               cost_text(times.at(entrant), Unit::Seconds),
+               nominal_operations(generated) / times.at(entrant) / 1e9, remark.empty() ? "" : "   ",
+               remark);
+  };
+  const auto ratio = [&](Entrant entrant) { return times.at(entrant) / times.at(Entrant::Work); };
+  line("Volute", Entrant::Work,
+       fmt::format("{:.0f}% of the operations in vectors",
+                   100 * vector_share(generated.operations)));
+  for (const Comparison& each : comparisons) {
+    if (times.contains(each.entrant))
+      line(each.label, each.entrant, fmt::format(fmt::runtime(each.remark), ratio(each.entrant)));
+  }
+  if (!times.contains(Entrant::Fftw)) return fmt::print("  FFTW has no plan for this\n");
+  const Formula& peer = benchmark.peer.value();
+  line("FFTW", Entrant::Fftw,
+       same(peer, generated.specification.formula) ? "" : "for " + brief(peer));
+  fmt::print("  ratio  {:7.2f}    above 1 is faster than FFTW\n", ratio(Entrant::Fftw));
+}
+
+}  // namespace
+
+ExitStatus bench(const Request& request) {
+  if (request.options.target == Backend::Cuda) return bench_on_gpu(request);
+  const std::vector<Formula> formulas = formulas_of(request);
+  std::vector<Checker> checkers;
+  checkers.reserve(formulas.size());
+  for (const Formula& formula : formulas)
+    checkers.emplace_back(formula, request.options, Checker::Purpose::Bench);
+
+  Json results = Json::array();
+  bool passed = true;
+  for (std::size_t i = 0; i < formulas.size(); ++i) {
+    const Generated generated = generate_with_progress(formulas[i], request.options);
+    const Benchmark benchmark =
+        checkers[i].bench(generated, alternatives_to(generated, request.options));
+    passed = passed && benchmark.verification.verdict.passed();
+    if (request.json) {
+      results.push_back(report_of(generated, benchmark));
+    } else {
+      print_times(generated, benchmark);
+      std::fflush(stdout);
+    }
+  }
+  if (request.json) print_json({{"results", results}});
+  return passed ? ExitStatus::Done : ExitStatus::ComparisonFailed;
+}
+
+}  // namespace volute::cli
