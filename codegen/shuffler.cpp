@@ -195,11 +195,29 @@ Node Shuffler::permuted(std::vector<Element> elements) {
     blocks_alike = blocks_alike && lane - lane % block_lanes_ == block_start &&
                    pattern[i] == pattern[i % block_lanes_] + block_start;
   }
-  elements.resize(block_lanes_);
   if (const std::optional<Node> node =
-          blocks_alike ? in_one_step(elements, whole_lanes_) : std::nullopt)
+          blocks_alike
+              ? in_one_step({elements.begin(), elements.begin() + block_lanes_}, whole_lanes_)
+              : whole_blocks(elements))
     return *node;
   return builder_.permutation(sources.front(), sources.back(), pattern);
+}
+
+std::optional<Node> Shuffler::whole_blocks(const std::vector<Element>& elements) {
+  if (whole_lanes_ != 4 * block_lanes_) return std::nullopt;
+  std::array<Node, 2> halves{elements.front().node, elements[whole_lanes_ / 2].node};
+  if (halves[1] == no_node) halves[1] = halves[0];
+  int immediate = 0;
+  for (int i = 0; i < whole_lanes_; ++i) {
+    const auto [node, lane] = elements[i];
+    const int block = elements[i - i % block_lanes_].lane / block_lanes_;
+    if (node != no_node && (node != halves.at(2 * i / whole_lanes_) ||
+                            lane != block * block_lanes_ + i % block_lanes_))
+      return std::nullopt;
+    immediate |= block << 2 * (i / block_lanes_);
+  }
+  return builder_.emit(
+      {Op::SelectBlocks, whole_lanes_, {halves[0], halves[1], no_node}, {}, immediate});
 }
 
 Node Shuffler::widened(Node node) {

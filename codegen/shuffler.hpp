@@ -54,6 +54,9 @@ class Shuffler {
   void bring_together(Node a, Node b, std::vector<Element>& elements);
   /// For elements from one or two sources. A shuffle within blocks serves if it can.
   Node permuted(std::vector<Element> elements);
+  /// Two blocks of one vector and two of another, which needs no list of lanes and overwrites no
+  /// source.
+  std::optional<Node> whole_blocks(const std::vector<Element>& elements);
   Node widened(Node node);
 
   BlockBuilder& builder_;

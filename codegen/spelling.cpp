@@ -21,6 +21,7 @@ enum class Width { Any, OneLane, HalfBlock, FourBlocks };
 ///   $r         the bits of a register  $w   the same, or nothing for 128
 ///   $R         twice those bits        $x   `s` for one lane, and `p` for more
 ///   $v         its reals, as `32x4`    $h   those of half of it
+///   $q         those of a quarter
 ///
 /// Where two are given, the first is for `float`.
 struct Row {
@@ -28,6 +29,8 @@ struct Row {
   std::string_view pattern;
   Width width = Width::Any;
   std::optional<ShuffleKind> shuffle{};
+  /// Whether it is only for instructions whose two operands are one.
+  bool one_source = false;
 };
 
 constexpr std::array c_rows{
@@ -76,11 +79,15 @@ constexpr std::array x86_rows{
     Row{Op::Shuffle, "_mm512_mask_blend_p$t($i, $a, $b)", Width::FourBlocks, ShuffleKind::Blend},
     Row{Op::Shuffle, "_mm$w_blend_p$t($a, $b, $i)", Width::Any, ShuffleKind::Blend},
     Row{Op::Shuffle, "_mm$w_shuffle_p$t($a, $b, $i)", Width::Any, ShuffleKind::Select},
+    Row{.op = Op::Permute,
+        .pattern = "_mm512_permutexvar_p$t(_mm512_setr_epi$e($n), $a)",
+        .one_source = true},
     Row{Op::Permute, "_mm512_permutex2var_p$t($a, _mm512_setr_epi$e($n), $b)"},
     Row{Op::LowHalf, "_mm$R_castp$t$R_p$t$r($a)"},
     Row{Op::HighHalf, "_mm256_extractf128_p$t($a, 1)"},
     Row{Op::JoinHalves, "_mm512_insertf$h(_mm512_castp$t256_p$t512($a), $b, 1)", Width::FourBlocks},
     Row{Op::JoinHalves, "_mm256_insertf128_p$t(_mm256_castp$t128_p$t256($a), $b, 1)"},
+    Row{Op::SelectBlocks, "_mm512_shuffle_f$q($a, $b, $i)", Width::FourBlocks},
     Row{Op::SelectBlocks, "_mm256_permute2f128_p$t($a, $b, $i)"},
 };
 
@@ -249,7 +256,8 @@ std::string Spelling::expression(const Instruction& instruction, const Block& bl
   const auto row = std::find_if(
       dialect_->syntax.rows.begin(), dialect_->syntax.rows.end(), [&](const Row& each) {
         return each.op == instruction.op && (each.width == Width::Any || each.width == width) &&
-               each.shuffle.value_or(instruction.shuffle) == instruction.shuffle;
+               each.shuffle.value_or(instruction.shuffle) == instruction.shuffle &&
+               (!each.one_source || operands[0] == operands[1]);
       });
   if (row == dialect_->syntax.rows.end()) throw std::logic_error("an instruction has no spelling");
 
@@ -285,6 +293,7 @@ std::string Spelling::sized(std::string_view pattern, int lanes) const {
                         {'R', std::to_string(2 * reals * real_bits)},
                         {'v', fmt::format("{}x{}", real_bits, reals)},
                         {'h', fmt::format("{}x{}", real_bits, reals / 2)},
+                        {'q', fmt::format("{}x{}", real_bits, reals / 4)},
                         {'x', lanes == 1 ? "s" : "p"}});
 }
 

@@ -64,13 +64,17 @@ double longest_chain(const Block& block) {
   return depths.empty() ? 0 : *std::max_element(depths.begin(), depths.end());
 }
 
-void count_instruction(const Instruction& instruction, double times, Workload& workload) {
+void count_instruction(const Instruction& instruction, const Target& target, double times,
+                       Workload& workload) {
   const Op op = instruction.op;
   if (op == Op::Add || op == Op::Subtract || op == Op::Negate) workload.additions += times;
   if (op == Op::Multiply || is_fused(op)) workload.multiplications += times;
   if (op == Op::Shuffle) workload.shuffles += times;
-  if (op == Op::HighHalf || op == Op::JoinHalves || op == Op::SelectBlocks || op == Op::Permute)
-    workload.block_moves += times;
+  const bool moves_blocks =
+      op == Op::HighHalf || op == Op::JoinHalves || op == Op::SelectBlocks || op == Op::Permute;
+  if (moves_blocks) workload.block_moves += times;
+  if (instruction.lanes > 2 * target.block_lanes() && !accesses_memory(op) && op != Op::Constant)
+    (moves_blocks ? workload.wide_block_moves : workload.wide_arithmetic) += times;
   if (reads_memory(op) || op == Op::Prefetch) workload.loads += times;
   if (op == Op::Store) workload.stores += times;
 }
@@ -189,7 +193,7 @@ Workload workload_of(const Code& code) {
     const double times = routine.load * static_cast<double>(routine.executions());
     const double calls = std::max(1.0, routine.load * static_cast<double>(routine.calls));
     for (const Instruction& instruction : routine.body.instructions)
-      count_instruction(instruction, times, workload);
+      count_instruction(instruction, code.target, times, workload);
     workload.spills += times * spills_of(routine.body, code.target.isa->registers);
     workload.calls += calls;
     instructions += static_cast<double>(routine.body.instructions.size());
@@ -239,6 +243,8 @@ std::span<const Feature> all_features() {
       Feature{"multiplications", &Workload::multiplications, 0.43},
       Feature{"shuffles", &Workload::shuffles, 0.33},
       Feature{"block_moves", &Workload::block_moves, 0.35},
+      Feature{"wide_arithmetic", &Workload::wide_arithmetic, 0.2},
+      Feature{"wide_block_moves", &Workload::wide_block_moves, 0.7},
       Feature{"loads", &Workload::loads, 0.039},
       Feature{"stores", &Workload::stores, 0.16},
       Feature{"spills", &Workload::spills, 0.3},

@@ -16,6 +16,9 @@ struct Workload {
   double multiplications = 0;
   double shuffles = 0;
   double block_moves = 0;
+  /// Those of the above on four blocks, which cores run on fewer ports or in two halves.
+  double wide_arithmetic = 0;
+  double wide_block_moves = 0;
   double loads = 0;
   double stores = 0;
   double spills = 0;

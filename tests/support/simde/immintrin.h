@@ -24,6 +24,10 @@ VOLUTE_BY_LANES(volute_shuffle_pd, __m512d, (i % 2 ? b : a)[(i & ~1) + (immediat
 #undef _mm512_moveldup_ps
 #undef _mm512_movedup_pd
 #undef _mm512_shuffle_pd
+#undef _mm512_shuffle_f32x4
+#undef _mm512_shuffle_f64x2
+#define _mm512_shuffle_f32x4 simde_mm512_shuffle_f32x4
+#define _mm512_shuffle_f64x2 simde_mm512_shuffle_f64x2
 #define _mm512_fmaddsub_ps(a, b, c) volute_fmaddsub_ps(a, b, c, 0)
 #define _mm512_fmaddsub_pd(a, b, c) volute_fmaddsub_pd(a, b, c, 0)
 #define _mm512_moveldup_ps(a) volute_even_lanes_ps(a, a, a, 0)
