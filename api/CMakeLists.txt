@@ -2,10 +2,15 @@
 configure_file(volute.hpp ${PROJECT_BINARY_DIR}/include/volute/volute.hpp COPYONLY)
 configure_file(../formula/error.hpp ${PROJECT_BINARY_DIR}/include/volute/formula/error.hpp COPYONLY)
 
-add_library(volute_api SHARED volute.cpp)
+# A wheel holds it inside its extension module.
+if(SKBUILD)
+  add_library(volute_api STATIC volute.cpp)
+else()
+  add_library(volute_api SHARED volute.cpp)
+endif()
 add_library(volute::volute ALIAS volute_api)
 volute_configure(volute_api)
-target_link_libraries(volute_api PRIVATE volute_library)
+target_link_libraries(volute_api PRIVATE volute_library volute_explorer)
 target_include_directories(volute_api INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 set_target_properties(volute_api PROPERTIES OUTPUT_NAME volute EXPORT_NAME volute
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}

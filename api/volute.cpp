@@ -1,12 +1,18 @@
 #include "api/volute.hpp"
 
 #include <fmt/core.h>
+#include <array>
 
+#include "explorer/entries.hpp"
+#include "explorer/notation.hpp"
+#include "formula/entries.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
+#include "formula/transforms.hpp"
 #include "library/generate.hpp"
 #include "library/settings.hpp"
 #include "runtime/compiler.hpp"
+#include "runtime/spread.hpp"
 
 namespace volute {
 
@@ -20,7 +26,7 @@ struct CompiledFunction::State {
   Precision precision;
   bool has_many;
   SharedLibrary library;
-  int (*function)(const void*, void*);
+  void* function;
 };
 
 namespace {
@@ -33,7 +39,32 @@ Options options_from(const Settings& settings) {
 
 GeneratedFiles files_from(const Generated& generated) {
   const Sources& sources = generated.sources;
-  return {sources.name, sources.header, sources.source, sources.ending, generated.ruletrees};
+  const OperationCount& ops = generated.operations;
+  return {sources.name,
+          sources.header,
+          sources.source,
+          sources.ending,
+          generated.ruletrees,
+          static_cast<std::size_t>(ops.add),
+          static_cast<std::size_t>(ops.mul),
+          static_cast<std::size_t>(ops.fma)};
+}
+
+enum class End { Input, Output };
+
+std::vector<std::size_t> shape_at(const Formula& formula, End end) {
+  const Size values = end == End::Input ? formula.cols() : formula.rows();
+  if (const auto* node = formula.as<spl::Transform>()) {
+    std::vector<std::size_t> shape(node->extents.begin(), node->extents.end());
+    shape.back() = values / (points_of(*node) / node->extents.back());
+    return shape;
+  }
+  // Diagonals keep the shape of their neighbour.
+  std::vector<Formula> factors = formula.operands();
+  std::erase_if(factors, is_diagonal);
+  if (factors.empty() || !(formula.is<spl::Product>() || formula.is<spl::Scaled>()))
+    return {static_cast<std::size_t>(values)};
+  return shape_at(end == End::Input ? factors.back() : factors.front(), end);
 }
 
 }  // namespace
@@ -48,6 +79,32 @@ bool ParsedFormula::gives_complex() const {
   return state_->formula.shape().output == Domain::Complex;
 }
 
+bool ParsedFormula::is_real_matrix() const {
+  return state_->formula.linearity() == Linearity::RealMatrix;
+}
+std::vector<std::size_t> ParsedFormula::input_shape() const {
+  return shape_at(state_->formula, End::Input);
+}
+std::vector<std::size_t> ParsedFormula::output_shape() const {
+  return shape_at(state_->formula, End::Output);
+}
+std::string ParsedFormula::latex() const { return latex_text(state_->formula); }
+
+std::vector<RunTimeDiagonal> ParsedFormula::diagonals() const {
+  std::vector<RunTimeDiagonal> all;
+  for (const NamedDiagonal& each : run_time_diagonals(state_->formula))
+    all.push_back(
+        {each.name, static_cast<std::size_t>(each.length), each.domain == Domain::Complex});
+  return all;
+}
+
+MatrixEntries ParsedFormula::matrix() const {
+  const DenseMatrix dense(state_->formula);
+  return {static_cast<std::size_t>(dense.rows),
+          static_cast<std::size_t>(dense.cols),
+          {dense.entries.begin(), dense.entries.end()}};
+}
+
 std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }
 std::size_t CompiledFunction::out_length() const { return state_->arrays.out.length; }
 const GeneratedFiles& CompiledFunction::files() const { return state_->files; }
@@ -60,33 +117,57 @@ void* CompiledFunction::symbol(std::string_view ending) const {
   return &state_->library.variable<char>(state_->files.name + std::string(ending));
 }
 
-void CompiledFunction::call(const void* in, Extent in_extent, void* out, Extent out_extent) const {
-  const Arrays& arrays = state_->arrays;
-  const auto real = static_cast<std::size_t>(bytes_of(state_->precision));
-  if (arrays.in.split || arrays.out.split)
+void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
+  const Arrays& expected = state_->arrays;
+  if (expected.in.split || expected.out.split)
     throw BadInput("a split function takes more than two arrays", "call it through address()");
-  if (in_extent.bytes_of_real != real || out_extent.bytes_of_real != real)
-    throw BadInput(
-        fmt::format("the function is for {}, and an array is not", name_of(state_->precision)),
-        "set the option precision to f32 for floats, and to f64 for doubles");
-  if (in_extent.reals < in_length() || out_extent.reals < out_length()) {
-    throw BadInput(fmt::format("the arrays have {} and {} reals, and the function needs {} and {}",
-                               in_extent.reals, out_extent.reals, in_length(), out_length()),
-                   "a complex value counts as two reals");
+  if (arrays.size() != 2 + expected.diagonals.size())
+    throw BadInput(fmt::format("the function takes {} run-time diagonals, and got {}",
+                               expected.diagonals.size(), arrays.size() - 2),
+                   "pass them after the output, in the order in which the formula names them");
+
+  const auto real = static_cast<std::size_t>(bytes_of(state_->precision));
+  const auto out = reinterpret_cast<std::uintptr_t>(std::data(arrays)[1].data);
+  std::array<void*, 2 + max_run_time_diagonals> pointers{};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const Extent& array = std::data(arrays)[i];
+    const std::string_view name = i == 0   ? "the input"
+                                  : i == 1 ? "the output"
+                                           : std::string_view(expected.diagonals[i - 2].name);
+    const std::size_t needed = i == 0   ? in_length()
+                               : i == 1 ? out_length()
+                                        : expected.diagonals[i - 2].reals();
+    if (array.bytes_of_real != real)
+      throw BadInput(
+          fmt::format("the function is for {}, and {} is not", name_of(state_->precision), name),
+          "set the option precision to f32 for floats, and to f64 for doubles");
+    if (array.reals < needed)
+      throw BadInput(
+          fmt::format("{} has {} reals, and the function needs {}", name, array.reals, needed),
+          "a complex value counts as two reals");
+    const auto start = reinterpret_cast<std::uintptr_t>(array.data);
+    const bool in_place = i == 0 && expected.in_place;
+    if (in_place ? start != out
+                 : i != 1 && start < out + out_length() * real && out < start + needed * real)
+      throw BadInput(in_place ? "the function is in place, and got two arrays"
+                              : fmt::format("{} and the output overlap", name),
+                     "pass one array as input and output if the option in-place is true, and "
+                     "separate ones otherwise");
+    pointers.at(i) = const_cast<void*>(array.data);
   }
-  const auto from = reinterpret_cast<std::uintptr_t>(in),
-             to = reinterpret_cast<std::uintptr_t>(out);
-  if (arrays.in_place ? from != to
-                      : from < to + out_length() * real && to < from + in_length() * real)
-    throw BadInput(arrays.in_place ? "the function is in place, and got two arrays"
-                                   : "the input and the output overlap",
-                   "pass one array twice if the option in-place is true, and two otherwise");
-  if (state_->function(in, out) != 0) throw std::bad_alloc();
+  const auto run = [&](auto... each) {
+    return reinterpret_cast<int (*)(decltype(each)...)>(state_->function)(each...);
+  };
+  if (spread(std::span(pointers).first(arrays.size()), run) != 0) throw std::bad_alloc();
 }
 
 ParsedFormula parse(std::string_view text) {
   return ParsedFormula(
       std::make_shared<const ParsedFormula::State>(ParsedFormula::State{parse_formula(text)}));
+}
+
+void check(const ParsedFormula& formula, const Settings& settings) {
+  check_request(formula.state().formula, options_from(settings));
 }
 
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings) {
@@ -104,7 +185,7 @@ CompiledFunction compile(const ParsedFormula& formula, const Settings& settings)
       Compiler::find(options.threads).compile(std::span(&generated.sources, 1)).front().library();
   return CompiledFunction(std::make_shared<const CompiledFunction::State>(CompiledFunction::State{
       files_from(generated), generated.specification.arrays(), options.precision, options.many,
-      library, library.function<int(const void*, void*)>(generated.sources.name)}));
+      library, &library.variable<char>(generated.sources.name)}));
 }
 
 }  // namespace volute

@@ -6,11 +6,14 @@
 
 #include <complex>
 #include <cstddef>
+#include <initializer_list>
 #include <iterator>
 #include <map>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <type_traits>
+#include <vector>
 
 #include "formula/error.hpp"
 
@@ -29,6 +32,24 @@ struct GeneratedFiles {
   std::string source_ending;
   /// As the option `ruletree` takes it.
   std::string ruletree;
+  /// The real operations of one call.
+  std::size_t additions = 0;
+  std::size_t multiplications = 0;
+  std::size_t multiply_adds = 0;
+};
+
+/// A parameter of the function, as in Diag(real w[400]).
+struct RunTimeDiagonal {
+  std::string name;
+  std::size_t length = 0;
+  bool is_complex = false;
+};
+
+struct MatrixEntries {
+  std::size_t rows = 0;
+  std::size_t cols = 0;
+  /// By rows.
+  std::vector<std::complex<double>> values;
 };
 
 class ParsedFormula {
@@ -40,6 +61,16 @@ class ParsedFormula {
   [[nodiscard]] std::size_t cols() const;
   [[nodiscard]] bool takes_complex() const;
   [[nodiscard]] bool gives_complex() const;
+  /// Whether it is a real matrix, which could act on complex data too.
+  [[nodiscard]] bool is_real_matrix() const;
+  /// The values as a row-major array, which has several dimensions next to a transform that has.
+  [[nodiscard]] std::vector<std::size_t> input_shape() const;
+  [[nodiscard]] std::vector<std::size_t> output_shape() const;
+  /// In the order of the function's parameters.
+  [[nodiscard]] std::vector<RunTimeDiagonal> diagonals() const;
+  [[nodiscard]] std::string latex() const;
+  /// For a map that takes complex values and is linear over the reals only, that of RC(formula).
+  [[nodiscard]] MatrixEntries matrix() const;
 
   struct State;
   explicit ParsedFormula(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -53,11 +84,12 @@ class ParsedFormula {
 class CompiledFunction {
  public:
   /// Takes contiguous containers, spans or arrays of reals or of std::complex values. It checks
-  /// their precision and their lengths.
-  template <class In, class Out>
-  void operator()(const In& in, Out&& out) const {
-    call(std::data(in), extent_of(std::data(in), std::size(in)), std::data(out),
-         extent_of(std::data(out), std::size(out)));
+  /// their precision and their lengths. Any run-time diagonals follow `out`.
+  template <class In, class Out, class... Diagonals>
+  void operator()(const In& in, Out&& out, const Diagonals&... diagonals) const {
+    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(std::data(out))>>);
+    call({extent_of(std::data(in), std::size(in)), extent_of(std::data(out), std::size(out)),
+          extent_of(std::data(diagonals), std::size(diagonals))...});
   }
 
   /// The reals at each input pointer and at each output pointer.
@@ -76,27 +108,30 @@ class CompiledFunction {
 
  private:
   struct Extent {
+    const void* data;
     std::size_t reals;
     std::size_t bytes_of_real;
   };
-  static Extent extent_of(const float* /*data*/, std::size_t count) {
-    return {count, sizeof(float)};
+  static Extent extent_of(const float* data, std::size_t count) {
+    return {data, count, sizeof(float)};
   }
-  static Extent extent_of(const double* /*data*/, std::size_t count) {
-    return {count, sizeof(double)};
+  static Extent extent_of(const double* data, std::size_t count) {
+    return {data, count, sizeof(double)};
   }
   template <class Real>
-  static Extent extent_of(const std::complex<Real>* /*data*/, std::size_t count) {
-    return {2 * count, sizeof(Real)};
+  static Extent extent_of(const std::complex<Real>* data, std::size_t count) {
+    return {data, 2 * count, sizeof(Real)};
   }
-
-  void call(const void* in, Extent in_extent, void* out, Extent out_extent) const;
+  void call(std::initializer_list<Extent> arrays) const;
   [[nodiscard]] void* symbol(std::string_view ending) const;
 
   std::shared_ptr<const State> state_;
 };
 
 ParsedFormula parse(std::string_view text);
+
+/// Throws what generate() would for most requests that are not valid, but at once.
+void check(const ParsedFormula& formula, const Settings& settings);
 
 /// Without a timed search, this needs no compiler.
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings = {});

@@ -84,20 +84,24 @@ struct TypedPointer {
 
 std::vector<TypedPointer> typed_pointers(const Code& code) {
   std::vector<TypedPointer> pointers;
+  const std::string_view real = Spelling(code.target).real_type();
+  const auto add = [&](const std::string& name, std::string_view constant, bool complex,
+                       Size reals) {
+    if (!complex)
+      return pointers.push_back({name, fmt::format("{}{}", constant, real), name, reals});
+    pointers.push_back({name, fmt::format("{}std::complex<{}>", constant, real),
+                        fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name),
+                        ceil_div(reals, 2)});
+  };
   for (const VectorId side : {Program::input, Program::output}) {
     const ArrayMap& map = code.vectors[side].map.value();
-    const std::string_view real = Spelling(code.target).real_type(),
-                           constant = side == Program::input ? "const " : "";
-    for (Size array = 0; array < map.arrays(); ++array) {
-      const std::string name = pointer_name(code, side, array);
-      if (map.value_length() == 1) {
-        pointers.push_back({name, fmt::format("{}{}", constant, real), name, map.length});
-      } else {
-        pointers.push_back({name, fmt::format("{}std::complex<{}>", constant, real),
-                            fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name),
-                            ceil_div(map.length, 2)});
-      }
-    }
+    for (Size array = 0; array < map.arrays(); ++array)
+      add(pointer_name(code, side, array), side == Program::input ? "const " : "",
+          map.value_length() == 2, map.length);
+  }
+  for (const VectorId id : code.diagonals()) {
+    const Vector& diagonal = code.vectors[id];
+    add(diagonal.name, "const ", diagonal.domain == Domain::Complex, diagonal.length);
   }
   return pointers;
 }
@@ -131,9 +135,10 @@ File c_header_of(const Bundle& bundle) {
     const Function& first = bundle.functions[members.begin()->second];
     std::vector<Size> sizes;
     for (const auto& [size, number] : members) sizes.push_back(size);
-    declarations += fmt::format(lookup_source, name, name + "_fn",
-                                parameter_list(first.code()) + std::string(more_parameters(first)),
-                                fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))));
+    declarations +=
+        fmt::format(lookup_source, name, name + "_fn",
+                    declared_parameters(first.code()) + std::string(more_parameters(first)),
+                    fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))));
   }
   return {bundle.name + ".h",
           fmt::format(c_header_source, bundle.name, VOLUTE_VERSION, declarations)};

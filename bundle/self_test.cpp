@@ -8,10 +8,11 @@
 #include "bundle/files.hpp"
 #include "codegen/c_writer.hpp"
 #include "codegen/emit_harness.hpp"
-#include "codegen/harness/sketch.h"
 #include "codegen/spelling.hpp"
 #include "formula/accuracy.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/run_time.hpp"
+#include "formula/sketch.h"
 #include "runtime/parallel.hpp"
 
 namespace volute {
@@ -66,9 +67,22 @@ std::string call_of(const Function& function, std::size_t number) {
     const std::string first = fmt::format("({} *){}", Spelling(code.target).real_type(), side);
     return map.split ? fmt::format("{0}, {0} + {1}", first, map.length) : first;
   };
-  return fmt::format("static int call{}(char *in, char *out) {{ return {}{}({}, {}{}); }}\n",
-                     number, function.name, code.grid ? "_host" : "", pointers("in", code.input()),
-                     pointers("out", code.output()), code.grid ? ", 1" : "");
+  CWriter writer;
+  writer.open("static int call{}(char *in, char *out)", number);
+  const std::string_view real = Spelling(code.target).real_type();
+  std::string diagonals;
+  Size count = 0;
+  for (const NamedDiagonal& each : run_time_diagonals(function.specification.formula)) {
+    writer.line("static {} diagonal{}[{}];", real, count, each.reals());
+    writer.line("for (size_t i = 0; i < {}; ++i) diagonal{}[i] = ({})volute_sketch_input({}U + i);",
+                each.reals(), count, real, stand_in_start(each));
+    diagonals += fmt::format(", diagonal{}", count++);
+  }
+  writer.line("return {}{}({}, {}{}{});", function.name, code.grid ? "_host" : "",
+              pointers("in", code.input()), pointers("out", code.output()), diagonals,
+              code.grid ? ", 1" : "");
+  writer.close();
+  return writer.text();
 }
 
 std::string case_of(const Function& function, std::size_t number) {

@@ -9,6 +9,7 @@
 #include "cli/generated.hpp"
 #include "formula/print.hpp"
 #include "library/check.hpp"
+#include "library/factor_by_factor.hpp"
 
 namespace volute::cli {
 namespace {
@@ -27,6 +28,10 @@ constexpr std::array comparisons{
                "the threads are {:.2f} times as fast as one"},
     Comparison{Entrant::Untimed, "untimed_seconds", "model",
                "the searched code is {:.2f} times as fast"},
+    Comparison{Entrant::Factors, "factors_seconds", "apart",
+               "the code is {:.2f} times as fast as its factors in turn"},
+    Comparison{Entrant::Transforms, "transforms_seconds", "bare",
+               "the code is {:.2f} times as fast as its transforms alone"},
     Comparison{Entrant::Mkl, "mkl_seconds", "MKL", "the code is {:.2f} times as fast"},
 };
 
@@ -110,7 +115,8 @@ ExitStatus bench(const Request& request) {
   for (std::size_t i = 0; i < formulas.size(); ++i) {
     const Generated generated = generate_with_progress(formulas[i], request.options);
     const Benchmark benchmark =
-        checkers[i].bench(generated, alternatives_to(generated, request.options));
+        checkers[i].bench(generated, alternatives_to(generated, request.options),
+                          generate_factors(formulas[i], request.options));
     passed = passed && benchmark.verification.verdict.passed();
     if (request.json) {
       results.push_back(report_of(generated, benchmark));

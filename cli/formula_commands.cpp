@@ -13,6 +13,7 @@
 #include "formula/number_list.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "formula/syntax.hpp"
 #include "runtime/files.hpp"
 
@@ -46,6 +47,7 @@ ExitStatus apply(const Request& request) {
 }
 
 ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool json) {
+  require_constant(formula);
   Domain input = formula.shape().input;
   if (std::any_of(x.begin(), x.end(), [](const Complex& value) { return value.imag() != 0; })) {
     if (formula.linearity() == Linearity::OverReals && input == Domain::Real) {

@@ -1,4 +1,4 @@
 volute_layer(codegen USES rewrite)
 target_compile_definitions(volute_codegen PUBLIC VOLUTE_VERSION="${PROJECT_VERSION}")
-volute_embed(volute_codegen sketch harness/sketch.h)
+volute_embed(volute_codegen sketch ../formula/sketch.h)
 volute_embed(volute_codegen harness harness/main.cu)

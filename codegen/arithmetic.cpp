@@ -34,6 +34,14 @@ Value Arithmetic::with_unit_weight(const Value& x) {
 Value Arithmetic::add(const Value& a, const Value& b) {
   if (is_zero(a) || is_zero(b)) return is_zero(a) ? b : a;
   if (same_magnitude(a.weight, b.weight)) {
+    // A sum and a difference of two products both keep the earlier one, and so share it.
+    const bool b_fuses =
+        fusable_.contains(b.node) && (!fusable_.contains(a.node) || b.node > a.node);
+    if (const auto [product, addend] = b_fuses ? std::pair(b, a) : std::pair(a, b);
+        fusable_.contains(product.node)) {
+      const auto [u, x, unused] = builder_[product.node].operands;
+      return fuse(product.weight, u, x, addend);
+    }
     if (sign_of(a.weight) == sign_of(b.weight)) {
       return {builder_.emit(Op::Add, lanes_, std::min(a.node, b.node), std::max(a.node, b.node)),
               a.weight};
@@ -67,6 +75,12 @@ std::vector<Value> Arithmetic::apply(const Network& network, const std::vector<V
 
 Value Arithmetic::multiply(const Value& x, Node u) {
   return is_zero(x) ? x : Value{builder_.emit(Op::Multiply, lanes_, u, x.node), x.weight};
+}
+
+Value Arithmetic::fusable_product(const Value& x, Node u) {
+  const Value product = multiply(x, u);
+  if (fused_ && !is_zero(product)) fusable_.insert(product.node);
+  return product;
 }
 
 Value Arithmetic::dot(Value x, Node u, Value y, Node v) {

@@ -5,6 +5,7 @@
 // So a DFT kernel has no multiplication by itself.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "codegen/network.hpp"
@@ -30,6 +31,8 @@ class Arithmetic {
 
   /// x · u, for a vector of factors.
   Value multiply(const Value& x, Node u);
+  /// The same, which an addition that uses it turns into a multiply-add.
+  Value fusable_product(const Value& x, Node u);
   /// x · u + y · v.
   Value dot(Value x, Node u, Value y, Node v);
 
@@ -53,6 +56,7 @@ class Arithmetic {
   Shuffler& shuffler_;
   Size lanes_;
   bool fused_;
+  std::set<Node> fusable_;
 };
 
 }  // namespace volute

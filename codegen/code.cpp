@@ -47,6 +47,14 @@ std::vector<int> Routine::tables() const {
   return numbers;
 }
 
+std::vector<VectorId> Code::diagonals() const {
+  std::vector<VectorId> all;
+  for (VectorId id = 0; id < count_of(vectors); ++id) {
+    if (vectors[id].storage == Storage::Diagonal) all.push_back(id);
+  }
+  return all;
+}
+
 Size Code::work_bytes() const {
   const Size alignment = grid ? Gpu::line_bytes : Caches::line_bytes;
   return work_length == 0 ? 0 : work_length * bytes_of(target.precision) + alignment;

@@ -38,7 +38,7 @@ enum class Op {
   LowHalf,
   HighHalf,
   JoinHalves,
-  SelectBlocks,  ///< a block of each of two vectors
+  SelectBlocks,  ///< any blocks of one vector in the low half, and of another in the high half
 };
 
 constexpr bool reads_memory(Op op) {
@@ -123,6 +123,8 @@ struct Pointer {
   Size column_stride = 1;
   /// Pointers with the same number may reach the same reals.
   int memory = 0;
+  /// Whether it is into a run-time diagonal, which nothing writes.
+  bool into_diagonal = false;
 };
 
 struct Argument {
@@ -157,6 +159,10 @@ struct Routine {
   /// How often one transform runs the body.
   [[nodiscard]] Size executions() const;
   [[nodiscard]] std::vector<int> tables() const;
+  /// For a GPU.
+  [[nodiscard]] bool reads_diagonals() const {
+    return !pointers.empty() && pointers.back().into_diagonal;
+  }
 };
 
 struct Statement;
@@ -200,14 +206,17 @@ struct Code {
   std::vector<Table> tables;
   std::vector<Statement> statements;
   /// For a GPU, in place of the statements. There is a routine for each task, in their order, with
-  /// a pointer for each load and then for each store. Its body reads the ports of the kernel
-  /// through the pointer number 0, and writes them through 1.
+  /// a pointer for each load, then for each store, and then for each real of a run-time diagonal.
+  /// Its body reads the ports of the kernel through the pointer number 0, writes them through 1,
+  /// and reads those reals through 2.
   std::optional<Grid> grid;
   /// What filling the tables at run time needs. The caller plans these; see tables.hpp.
   std::vector<Spectrum> spectra;
 
   [[nodiscard]] const ArrayMap& input() const { return vectors[Program::input].map.value(); }
   [[nodiscard]] const ArrayMap& output() const { return vectors[Program::output].map.value(); }
+  /// The vectors of the run-time diagonals, in the order of the function's parameters.
+  [[nodiscard]] std::vector<VectorId> diagonals() const;
   /// With room to align the start. On a GPU, for one transform.
   [[nodiscard]] Size work_bytes() const;
   [[nodiscard]] Size table_bytes() const;

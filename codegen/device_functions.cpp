@@ -66,12 +66,14 @@ std::string DeviceFunctions::kernel(const Routine& routine) {
   const Spelling spelling(code_.target);
   const bool scaled = routine.roots || !routine.scale_tables.empty();
   CWriter writer;
-  writer.open("(const {0} *x, {1}{0} *y)", spelling.real_type(),
-              scaled ? fmt::format("const {} *w, ", spelling.real_type()) : "");
+  const std::string array = fmt::format("const {} *", spelling.real_type());
+  writer.open("({}x, {}{}{} *y)", array, scaled ? array + "w, " : "",
+              routine.reads_diagonals() ? array + "d, " : "", spelling.real_type());
   const auto operand_at = [](const Address& address) {
     return MemoryOperand{address.is_in_table()  ? "w"
                          : address.pointer == 0 ? "x"
-                                                : "y",
+                         : address.pointer == 1 ? "y"
+                                                : "d",
                          std::to_string(address.offset)};
   };
   emit_instructions(routine.body, declare_constants(routine.body, spelling, writer), spelling,

@@ -188,14 +188,14 @@ class SourceEmitter {
     const Code& code = function_.code();
     writer_.blank();
     if (threads_ == 1)
-      return emit_transforms(linkage_ + "int " + many_declarator(function_), "0",
-                             "(ptrdiff_t)count");
+      return emit_transforms(linkage_ + "int " + many_declarator(function_, parameter_list(code)),
+                             "0", "(ptrdiff_t)count");
 
     emit_transforms(fmt::format("static int {}_some({}, ptrdiff_t first, ptrdiff_t last,\n    {})",
                                 name_, parameter_list(code), spacing_parameters),
                     "first", "last");
     writer_.blank();
-    writer_.open("{}int {}", linkage_, many_declarator(function_));
+    writer_.open("{}int {}", linkage_, many_declarator(function_, parameter_list(code)));
     writer_.line("const ptrdiff_t all = (ptrdiff_t)count, shares = all < {0} ? all : {0};",
                  threads_);
     writer_.line("int failed = 0;");

@@ -57,6 +57,7 @@ class CallEmitter {
     std::vector<std::string> names;
     for (Size array = 0; array < code_.input().arrays(); ++array)
       names.push_back(pointer_name(code_, Program::input, array));
+    for (const VectorId id : code_.diagonals()) names.push_back(pointer_name(code_, id, 0));
     if (code_.input().variable_stride) names.insert(names.end(), {"in_stride", "out_stride"});
     return names;
   }
@@ -155,11 +156,12 @@ class CallEmitter {
   std::string place_of(const Argument& argument) {
     const VectorId id = argument.vector;
     const Storage storage = code_.vectors[id].storage;
-    std::string place =
-        storage == Storage::Work || storage == Storage::Private
-            ? "scratch"
-            : pointer_name(code_, storage == Storage::Input ? Program::input : Program::output,
-                           argument.array);
+    const VectorId owner = storage == Storage::Input    ? Program::input
+                           : storage == Storage::Output ? Program::output
+                                                        : id;
+    std::string place = storage == Storage::Work || storage == Storage::Private
+                            ? "scratch"
+                            : pointer_name(code_, owner, argument.array);
     used_.insert(place);
     if (storage == Storage::Private)
       place += fmt::format(" + (ptrdiff_t){}*share", code_.private_length);

@@ -1,6 +1,7 @@
 #include "codegen/emit_cuda.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 #include "codegen/emit_calls.hpp"
 #include "codegen/emit_header.hpp"
 #include "codegen/emit_launches.hpp"
@@ -158,6 +159,20 @@ class CudaEmitter {
     writer_.blank();
   }
 
+  /// Puts them on the device from `start` on, and appends their places there.
+  void copy_diagonals(const std::string& start, std::vector<std::string>& places) {
+    Size offset = 0;
+    for (const VectorId id : code_.diagonals()) {
+      const Size length = code_.vectors[id].length;
+      places.push_back(
+          fmt::format("{} + {}", start, std::exchange(offset, offset + round_up(length, 32))));
+      writer_.line(
+          "if (status == cudaSuccess) status = cudaMemcpy({}, {}, {} * sizeof({}), "
+          "cudaMemcpyHostToDevice);",
+          places.back(), pointer_name(code_, id, 0), length, real_);
+    }
+  }
+
   /// All arrays are parts of one allocation.
   void emit_host() {
     const ArrayMap &in = code_.input(), &out = code_.output();
@@ -180,8 +195,11 @@ class CudaEmitter {
     }
     const std::string first_out = in_place ? "0" : fmt::format("{}*in_room", in.arrays());
     writer_.line("{} *device = NULL;", real_);
-    writer_.line("int status = cudaMalloc((void **)&device, ({} + {}*out_room) * sizeof({}));",
-                 first_out, out.arrays(), real_);
+    const std::string first_diagonal = fmt::format("{} + {}*out_room", first_out, out.arrays());
+    Size entries = 0;
+    for (const VectorId id : code_.diagonals()) entries += round_up(code_.vectors[id].length, 32);
+    writer_.line("int status = cudaMalloc((void **)&device, ({}{}) * sizeof({}));", first_diagonal,
+                 entries > 0 ? fmt::format(" + {}", entries) : "", real_);
     writer_.line("if (status != cudaSuccess) return status;");
     std::vector<std::string> places;
     for (Size array = 0; array < in.arrays(); ++array) {
@@ -193,6 +211,7 @@ class CudaEmitter {
     }
     for (Size array = 0; array < out.arrays(); ++array)
       places.push_back(fmt::format("device + {}{}", first_out, array == 0 ? "" : " + out_room"));
+    copy_diagonals("device + " + first_diagonal, places);
     writer_.line("if (status == cudaSuccess) status = ::{}({}, batch, NULL);", name_,
                  fmt::join(places, ", "));
     for (Size array = 0; array < out.arrays(); ++array) {

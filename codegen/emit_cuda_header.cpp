@@ -50,7 +50,7 @@ int {name}_init(void);
 {block})";
 
 constexpr std::string_view block_source = R"(
-/* Inside a kernel of your own, {name}_block(shared) transforms {macro}_BLOCK_BATCH inputs.
+/* Inside a kernel of your own, {name}_block(shared{diagonals}) transforms {macro}_BLOCK_BATCH inputs.
  * All threads of the block call it, and there are at least {macro}_BLOCK_THREADS.
  * `shared` is {macro}_BLOCK_SHARED_LEN {real}s of shared memory, aligned to 16 bytes.
  * Input i is contiguous from shared[i*{macro}_BLOCK_IN_DIST] on, and its output from
@@ -72,14 +72,17 @@ std::string block_text(const Function& function) {
   using fmt::arg;
   if (!function.block) return "";
   const Launch& launch = *launches_of(function.block->grid.value()).front().launch;
+  std::string diagonals;
+  for (const VectorId id : function.block->diagonals())
+    diagonals += ", " + function.block->vectors[id].name;
   CWriter writer;
   emit_block_function(*function.block, function.name + "_block", writer);
   return fmt::format(
       fmt::runtime(block_source), arg("name", function.name),
       arg("macro", macro_prefix(function.name)),
-      arg("real", Spelling(function.code().target).real_type()), arg("units", launch.units),
-      arg("threads", launch.threads), arg("length", launch.shared_length),
-      arg("in_dist", launch.stages.front().source.pitch),
+      arg("real", Spelling(function.code().target).real_type()), arg("diagonals", diagonals),
+      arg("units", launch.units), arg("threads", launch.threads),
+      arg("length", launch.shared_length), arg("in_dist", launch.stages.front().source.pitch),
       arg("out_dist", launch.stages.back().target.pitch), arg("code", writer.text()));
 }
 
@@ -114,7 +117,7 @@ std::string cuda_declarations_of(const Function& function) {
       arg("in_len", code.input().length), arg("out_len", code.output().length),
       arg("in_dist", code.input().batch.stride), arg("out_dist", code.output().batch.stride),
       arg("most", most_batch(code)), arg("work_bytes", code.work_bytes()),
-      arg("parameters", parameter_list(code)), arg("block", block_text(function)));
+      arg("parameters", declared_parameters(code)), arg("block", block_text(function)));
 }
 
 }  // namespace volute

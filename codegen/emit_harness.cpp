@@ -5,10 +5,11 @@
 
 #include <fmt/format.h>
 #include "codegen/c_writer.hpp"
-#include "codegen/harness/sketch.h"
 #include "codegen/spelling.hpp"
 #include "formula/accuracy.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/run_time.hpp"
+#include "formula/sketch.h"
 #include "formula/transforms.hpp"
 
 namespace volute {
@@ -52,6 +53,7 @@ const size_t ragged_batch = {ragged}, timed_batch = {timed}, most_batch = {most}
 const size_t sketch_sums = {sums};
 const double bound = {bound};
 
+const Real* stand_in(unsigned long long start, size_t reals);
 size_t work_bytes(size_t batch) {{ return {name}_work_bytes(batch); }}
 
 int transform(Real* const* in, Real* const* out, size_t batch, void* work) {{
@@ -152,6 +154,9 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
                           : (apart + ceil_div(in.span(), std::max<Size>(in.batch.stride, 1))) *
                                     (in.batch.stride > 0 ? 1 : Size{1} << 20) |
                                 1;
+  std::string diagonals;
+  for (const NamedDiagonal& each : run_time_diagonals(function.specification.formula))
+    diagonals += fmt::format(", stand_in({}ULL, {})", stand_in_start(each), each.reals());
   const std::string subject = fmt::format(
       fmt::runtime(subject_source), arg("name", function.name),
       arg("real", Spelling(code.target).real_type()), arg("in", side_text(code.input())),
@@ -161,8 +166,8 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
           std::min(most_batch(code), ragged_batch(code) * std::min<Size>(period / apart, 65))),
       arg("timed", batch > 1 ? batch : 0), arg("most", most_batch(code)), arg("sums", sketch_sums),
       arg("bound", sketch.bound),
-      arg("arguments", fmt::format("in[0]{}, out[0]{}", code.input().split ? ", in[1]" : "",
-                                   code.output().split ? ", out[1]" : "")),
+      arg("arguments", fmt::format("in[0]{}, out[0]{}{}", code.input().split ? ", in[1]" : "",
+                                   code.output().split ? ", out[1]" : "", diagonals)),
       arg("peer", peer_text(function)), arg("arrays", arrays.text()));
   return fmt::format("{}{}\n{}", subject, sketch_source(), main_source);
 }

@@ -8,13 +8,13 @@
 
 namespace volute {
 
-/// The text of harness/sketch.h.
+/// The text of formula/sketch.h.
 std::string_view sketch_source();
 
 /// The relative error that is promised.
 double bound_in(Precision precision, const Formula& formula);
 
-/// What a harness knows of the exact results. See harness/sketch.h.
+/// What a harness knows of the exact results. See formula/sketch.h.
 struct Sketch {
   Sketch(const Specification& specification, Precision precision);
 

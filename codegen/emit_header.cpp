@@ -81,9 +81,9 @@ std::string macro_prefix(std::string name) {
   return name;
 }
 
-std::string many_declarator(const Function& function) {
-  return fmt::format("{}_many({}, size_t count,\n    {})", function.name,
-                     parameter_list(function.code()), spacing_parameters);
+std::string many_declarator(const Function& function, const std::string& pointers) {
+  return fmt::format("{}_many({}, size_t count,\n    {})", function.name, pointers,
+                     spacing_parameters);
 }
 
 std::string linkage_of(const Function& function) {
@@ -108,10 +108,11 @@ std::string declarations_of(const Function& function) {
       arg("in_len", code.input().length), arg("out_len", code.output().length),
       arg("waiting", function.is_threaded() ? "Only OpenMP allocates or waits."
                                             : "It never allocates or waits."),
-      arg("work_bytes", function.work_bytes()), arg("parameters", parameter_list(code)),
-      arg("many", function.has_many() ? fmt::format(many_source, function.name,
-                                                    linkage_of(function), many_declarator(function))
-                                      : ""));
+      arg("work_bytes", function.work_bytes()), arg("parameters", declared_parameters(code)),
+      arg("many", function.has_many()
+                      ? fmt::format(many_source, function.name, linkage_of(function),
+                                    many_declarator(function, declared_parameters(code)))
+                      : ""));
 }
 
 }  // namespace volute

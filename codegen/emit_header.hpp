@@ -24,8 +24,8 @@ std::string linkage_of(const Function& function);
 constexpr std::string_view spacing_parameters =
     "ptrdiff_t in_stride, ptrdiff_t in_dist, ptrdiff_t out_stride, ptrdiff_t out_dist";
 
-/// The name and the parameters of NAME_many.
-std::string many_declarator(const Function& function);
+/// The name and the parameters of NAME_many, which start with these.
+std::string many_declarator(const Function& function, const std::string& pointers);
 
 /// The prefix of a function's macros.
 std::string macro_prefix(std::string name);

@@ -255,8 +255,8 @@ void emit_block_function(const Code& code, const std::string& name, CWriter& wri
   const std::string body = StageEmitter(code, name, writer)
                                .next(*launches_of(code.grid.value()).front().launch, true)
                                .text;
-  writer.open("static __device__ __forceinline__ void {}({} *shared)", name,
-              Spelling(code.target).real_type());
+  writer.open("static __device__ __forceinline__ void {}({} *shared{})", name,
+              Spelling(code.target).real_type(), diagonal_parameters(code));
   writer.line(
       "const unsigned thread = threadIdx.x + blockDim.x*(threadIdx.y + blockDim.y*threadIdx.z);");
   writer.line("__syncthreads();");

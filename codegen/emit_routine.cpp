@@ -70,6 +70,8 @@ class RoutineEmitter {
     writer.open("({})", fmt::join(parameters, ", "));
     const std::vector<std::string> names = declare_constants(routine_.body, spelling_, writer);
     if (!routine_.loops.empty()) writer.line("VOLUTE_HAS_EFFECTS();");
+    if (routine_.tile && moves_pointer(*routine_.tile))
+      writer.line("const ptrdiff_t i{0} = n{0};", *routine_.tile);
     for (const Loop& loop : routine_.loops) {
       const bool shared = routine_.sharing && routine_.sharing->variable == loop.variable;
       writer.open_loop(loop, moves_pointer(loop.variable), shared ? "first" : "0",
@@ -85,10 +87,16 @@ class RoutineEmitter {
 
  private:
   [[nodiscard]] std::string argument_name(int argument) const {
-    const bool written = routine_.arguments[argument].written;
-    const auto alike = std::count_if(routine_.arguments.begin(), routine_.arguments.end(),
-                                     [&](const Argument& each) { return each.written == written; });
-    const char* letter = written ? "y" : "x";
+    const auto letter_of = [&](const Argument& each) {
+      return each.written                                              ? "y"
+             : code_.vectors[each.vector].storage == Storage::Diagonal ? "d"
+                                                                       : "x";
+    };
+    const std::string letter = letter_of(routine_.arguments[argument]);
+    const auto alike =
+        std::count_if(routine_.arguments.begin(), routine_.arguments.end(),
+                      [&](const Argument& each) { return letter_of(each) == letter; });
+
     return alike == 1 ? letter : fmt::format("{}{}", letter, argument);
   }
 

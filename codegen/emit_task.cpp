@@ -61,8 +61,10 @@ class TaskEmitter {
     const bool scaled = routine_.roots || !routine_.scale_tables.empty();
     if (routine_.roots) compute_scales(*routine_.roots);
     for (const auto& [pointer, table] : routine_.scale_tables) load_scales(table);
+    if (routine_.reads_diagonals()) load_entries();
     body_.line("{} y[{}];", spelling_.real_type(), task_.piece.scatter.size());
-    body_.line("{}({}, {}y);", functions_.kernel(routine_), values_, scaled ? "w, " : "");
+    body_.line("{}({}, {}{}y);", functions_.kernel(routine_), values_, scaled ? "w, " : "",
+               routine_.reads_diagonals() ? "d, " : "");
     transfer(Helper::Store, "y");
   }
 
@@ -153,15 +155,28 @@ class TaskEmitter {
       if (transform != "0") text += fmt::format(" + (size_t){}*{}", region.pitch, transform);
     }
     const Index rest = offset + region.offset + (region.is_shared() ? unit * region.pitch : 0);
-    std::string sum = text_of(rest);
-    if (pointer.column) {
-      const Table& table = code_.tables[routine_.index_table.value()];
-      sum += fmt::format(" + {}*{}{}[{}]", pointer.column_stride,
-                         region.is_shared() ? "" : "(long long)",
-                         device_table_name(code_, functions_.prefix(), *routine_.index_table),
-                         text_of(row_of(table) + table.place_in_row(*pointer.column)));
-    }
+    const std::string sum = offset_text(pointer, rest, !region.is_shared());
     return sum == "0" ? text : fmt::format("{} + ({})", text, sum);
+  }
+
+  /// An offset, plus the pointer's entry of the index table if it has one.
+  std::string offset_text(const Pointer& pointer, const Index& offset, bool global) {
+    std::string sum = text_of(offset);
+    if (!pointer.column) return sum;
+    const Table& table = code_.tables[routine_.index_table.value()];
+    return fmt::format("{} + {}*{}{}[{}]", sum, pointer.column_stride, global ? "(long long)" : "",
+                       device_table_name(code_, functions_.prefix(), *routine_.index_table),
+                       text_of(row_of(table) + table.place_in_row(*pointer.column)));
+  }
+
+  void load_entries() {
+    std::vector<std::string> entries;
+    for (const Pointer& pointer : routine_.pointers) {
+      if (pointer.into_diagonal)
+        entries.push_back(fmt::format("{}[{}]", pointer_name(code_, pointer.argument, 0),
+                                      offset_text(pointer, pointer.offset, true)));
+    }
+    body_.array(fmt::format("const {} d[]", spelling_.real_type()), entries);
   }
 
   /// Accesses that differ by a constant share a pointer, which starts at the lowest of them.

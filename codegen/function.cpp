@@ -12,6 +12,11 @@ namespace {
 /// Scratch up to this size is on the stack, which leaves room for spills within 32 KiB.
 constexpr Size largest_stack_scratch = Size{18} << 10;
 
+std::string declarator(const Code& code, VectorId side, const std::string& name) {
+  return fmt::format("{}{} *{}", side == Program::output ? "" : "const ",
+                     Spelling(code.target).real_type(), name);
+}
+
 /// `decorate` gives the text for the name of a pointer on a side.
 template <class Decorate>
 std::vector<std::string> pointer_items(const Code& code, Decorate decorate) {
@@ -21,6 +26,8 @@ std::vector<std::string> pointer_items(const Code& code, Decorate decorate) {
       items.push_back(decorate(side, pointer_name(code, side, array)));
     }
   }
+  for (const VectorId id : code.diagonals())
+    items.push_back(decorate(id, pointer_name(code, id, 0)));
   return items;
 }
 
@@ -94,6 +101,8 @@ Size ragged_batch(const Code& code) {
 }
 
 std::string pointer_name(const Code& code, VectorId side, Size array) {
+  if (code.vectors[side].storage == Storage::Diagonal)
+    return fmt::format("diagonal{}", side - code.diagonals().front());
   const std::string stem = side == Program::input ? "in" : "out";
   return stem + (!code.vectors[side].map->split ? "" : array == 0 ? "_re" : "_im");
 }
@@ -103,18 +112,30 @@ std::vector<std::string> pointer_names(const Code& code) {
 }
 
 std::string parameter_list(const Code& code, std::string_view qualifier) {
-  const std::string_view real = Spelling(code.target).real_type();
   const std::string pointers = pointer_list(code, [&](VectorId side, const std::string& name) {
-    return fmt::format("{}{} *{}{}", side == Program::input ? "const " : "", real, qualifier, name);
+    return declarator(code, side, std::string(qualifier) + name);
   });
   return pointers +
          (code.input().variable_stride ? ", ptrdiff_t in_stride, ptrdiff_t out_stride" : "");
 }
 
+std::string declared_parameters(const Code& code) {
+  return pointer_list(code, [&](VectorId side, const std::string& name) {
+    return declarator(code, side, code.vectors[side].name.empty() ? name : code.vectors[side].name);
+  });
+}
+
+std::string diagonal_parameters(const Code& code) {
+  std::string text;
+  for (const VectorId id : code.diagonals())
+    text += ", " + declarator(code, id, pointer_name(code, id, 0));
+  return text;
+}
+
 std::string argument_list(const Code& code, const std::string& after_in,
                           const std::string& after_out) {
   return pointer_list(code, [&](VectorId side, const std::string& name) {
-    return name + (side == Program::input ? after_in : after_out);
+    return name + (side == Program::input ? after_in : side == Program::output ? after_out : "");
   });
 }
 

@@ -57,7 +57,8 @@ Size most_batch(const Code& code);
 /// A batch that fills some blocks of every launch and not the last, if the layout allows that.
 Size ragged_batch(const Code& code);
 
-/// The name of one of the pointers of the input or the output: `in`, or `in_re` and `in_im`.
+/// The name of one of the caller's pointers: `in`, or `in_re` and `in_im`. Run-time diagonals are
+/// numbered, so that no name of the user's meets one of a function's body.
 std::string pointer_name(const Code& code, VectorId side, Size array);
 
 /// All of them, in the order of the parameters.
@@ -65,6 +66,10 @@ std::vector<std::string> pointer_names(const Code& code);
 /// The pointers as the parameters of a C function, and then the strides if they are variable.
 std::string parameter_list(const Code& code, std::string_view qualifier = "");
 
+/// The same for a prototype, in which the diagonals have their own names.
+std::string declared_parameters(const Code& code);
+/// The parameters for the run-time diagonals alone. Each has a comma before it.
+std::string diagonal_parameters(const Code& code);
 /// The pointers as the arguments of a call, each followed by the text for its side.
 std::string argument_list(const Code& code, const std::string& after_in = "",
                           const std::string& after_out = "");

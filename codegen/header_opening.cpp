@@ -6,6 +6,7 @@
 #include "codegen/spelling.hpp"
 #include "formula/in_words.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 
 namespace volute {
 namespace {
@@ -47,6 +48,7 @@ std::string contract_facts(const Function& function) {
   const Code& code = function.code();
   const Specification& specification = function.specification;
   const std::string_view real = Spelling(code.target).real_type();
+  const std::vector<NamedDiagonal> diagonals = run_time_diagonals(specification.formula);
   const std::string arrays =
       specification.layout.in_place
           ? fmt::format("in place: pass the same {} of {}s, {} in all{}, as input and as output",
@@ -59,6 +61,7 @@ std::string contract_facts(const Function& function) {
          fact("Scaling", scaling_in_words(specification)) +
          fact("Input", layout_in_words(code.input(), real)) +
          fact("Output", layout_in_words(code.output(), real)) +
+         (diagonals.empty() ? "" : fact("Diagonals", diagonals_in_words(diagonals, real))) +
          fact("Arrays",
               fmt::format("{}; no pointer needs more than the alignment of a {}", arrays, real));
 }

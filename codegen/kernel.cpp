@@ -1,4 +1,5 @@
 #include "codegen/kernel.hpp"
+#include "codegen/run_time_scaling.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -52,6 +53,13 @@ class KernelBuilder {
   }
 
   void apply(const Scaling& scaling, std::vector<Value>& x) {
+    if (context_.vectors.back().storage != Storage::Diagonal) return apply_known(scaling, x);
+    Scaling known = scaling;
+    apply_run_time_entries(known, piece_, context_, arithmetic_, x);
+    apply_known(known, x);
+  }
+
+  void apply_known(const Scaling& scaling, std::vector<Value>& x) {
     table_ = scaling.table;
     if (piece_.paired && scaling.domain == Domain::Real) {
       for (std::size_t i = 0; i < x.size(); ++i)
@@ -88,7 +96,7 @@ class KernelBuilder {
     }
     const bool shared = factors.size() == 1;
     if (are_real(factors)) {
-      return arithmetic_.multiply(
+      return arithmetic_.fusable_product(
           x, fetch(factors,
                    piece_.paired && !shared ? Arrangement::RealPairs : Arrangement::Reals)[0]);
     }
@@ -125,7 +133,7 @@ class KernelBuilder {
     }
     if (are_real(factors)) {
       const Node a = fetch(factors, Arrangement::Reals)[0];
-      return {arithmetic_.multiply(re, a), arithmetic_.multiply(im, a)};
+      return {arithmetic_.fusable_product(re, a), arithmetic_.fusable_product(im, a)};
     }
     const std::vector<Node> w = fetch(factors, Arrangement::Parts);
     return {arithmetic_.dot(re, w[0], Arithmetic::scaled(im, -1), w[1]),

@@ -65,11 +65,12 @@ class Scheduler {
     return pointers_[code_[node].address.pointer].memory;
   }
 
-  /// Constants and table entries can be fetched at any time.
+  /// Constants and the entries of tables and diagonals can be fetched at any time.
   [[nodiscard]] bool is_free(Node node) const {
     const Instruction& instruction = code_[node];
     return instruction.op == Op::Constant ||
-           (reads_memory(instruction.op) && instruction.address.is_in_table());
+           (reads_memory(instruction.op) && (instruction.address.is_in_table() ||
+                                             pointers_[instruction.address.pointer].into_diagonal));
   }
 
   /// A loop with its own stack, because a chain of additions may be as long as a kernel.
@@ -95,7 +96,8 @@ class Scheduler {
     while (!candidates.empty()) {
       const Node node = candidates.back();
       candidates.pop_back();
-      if (is_placed(node) || (node != first && !(is_ready(node) && frees_its_register(node))))
+      if (is_placed(node) ||
+          (node != first && !(is_ready(node) && (frees_its_register(node) || starts_a_row(node)))))
         continue;
       place(node);
       // The other users of its operands are tried before its own users.
@@ -133,6 +135,14 @@ class Scheduler {
       }
     }
     return shared >= 2;
+  }
+
+  /// Whether it is one of many products of a value with the entries of a table. Each starts a sum,
+  /// and once all sums have started, every further input is used up as soon as it is loaded.
+  [[nodiscard]] bool starts_a_row(Node node) const {
+    const auto [entry, value, unused] = code_[node].operands;
+    return code_[node].op == Op::Multiply && reads_memory(code_[entry].op) && is_free(entry) &&
+           nodes_[value].users.size() > 2;
   }
 
   void place(Node node) {

@@ -32,14 +32,11 @@ class RoutineBuilder {
     const std::vector<Places> sources = places_of(piece, piece.gather, stage.source, false);
     const std::vector<Node> inputs = in_registers(stage.source)
                                          ? registers_[stage.source].load(sources, shuffler_)
-                                         : load_vectors(
-                                               sources,
-                                               [&](Address first, Size length) {
-                                                 return is_readable(stage.source, first, length);
-                                               },
-                                               builder_, shuffler_);
+                                         : load(sources, stage.source);
     const std::vector<Node> outputs =
-        build_kernel(piece, stage.choices, inputs, {builder_, shuffler_, networks_, scales_});
+        build_kernel(piece, stage.choices, inputs,
+                     {builder_, shuffler_, networks_, scales_, program_.vectors,
+                      [&](const auto& wanted) { return load_diagonals(wanted); }});
     const std::vector<Places> targets = places_of(piece, piece.scatter, stage.target, true);
     if (in_registers(stage.target)) {
       registers_[stage.target].store(targets, outputs);
@@ -84,16 +81,23 @@ class RoutineBuilder {
     for (auto& [number, row] : scales_) {
       const int own = Address::table(number);
       if (!any_access([&](int pointer) { return pointer == own; })) continue;
-      const int table = routine_.scale_tables[own] =
-          finish_table(std::move(row.table), all_loops, row.width, tables);
-      if (piece.tile && !tables[table].loops.empty() &&
-          tables[table].loops.front().variable == piece.tile->variable)
-        routine_.tile = piece.tile->variable;
+      routine_.scale_tables[own] = finish_table(std::move(row.table), all_loops, row.width, tables);
     }
     if (!routine_.scale_tables.empty()) routine_.label += ", with the diagonals next to it";
     if (any_access(
             [&](int pointer) { return pointer >= 0 && routine_.pointers[pointer].column; })) {
-      routine_.index_table = finish_table(std::move(indices_), loops, 1, tables);
+      routine_.index_table = finish_table(std::move(indices_), all_loops, 1, tables);
+    }
+    if (piece.tile) {
+      const Variable tile = piece.tile->variable;
+      const std::vector<int> own = routine_.tables();
+      const auto by_tiles = [&](int table) {
+        return !tables[table].loops.empty() && tables[table].loops.front().variable == tile;
+      };
+      if (std::any_of(own.begin(), own.end(), by_tiles) || any_access([&](int pointer) {
+            return pointer >= 0 && routine_.pointers[pointer].offset.depends_on(tile);
+          }))
+        routine_.tile = tile;
     }
     routine_.loops = std::move(loops);
     routine_.sharing = piece.sharing;
@@ -103,6 +107,23 @@ class RoutineBuilder {
  private:
   [[nodiscard]] bool in_registers(VectorId id) const {
     return program_.vectors[id].storage == Storage::Registers;
+  }
+
+  /// From the source of a stage, or else from run-time diagonals.
+  std::vector<Node> load(const std::vector<Places>& vectors, std::optional<VectorId> source = {}) {
+    const auto readable = [&](Address first, Size length) {
+      const Argument& argument = routine_.arguments[routine_.pointers[first.pointer].argument];
+      return is_readable(source.value_or(argument.vector), first, length);
+    };
+    return load_vectors(vectors, readable, builder_, shuffler_);
+  }
+
+  std::vector<Node> load_diagonals(const std::vector<std::vector<DiagonalReal>>& wanted) {
+    std::vector<Places> vectors(wanted.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      for (const auto& [id, index] : wanted[i]) vectors[i].push_back(address_of(id, index, false));
+    }
+    return load(vectors);
   }
 
   std::vector<Places> places_of(const Piece& piece, const std::vector<Port>& ports, VectorId id,
@@ -133,6 +154,7 @@ class RoutineBuilder {
     const Index start = bases_[first.pointer] - bases_[first.pointer].constant() + first.offset;
     // Between the values of one thread may lie some that another is writing.
     const bool contested = program_.threads > 1 && vector.storage != Storage::Private &&
+                           vector.storage != Storage::Diagonal &&
                            (id != Program::input || program_.in_place);
     return vector.is_solid() && !contested && start.lowest() >= 0 &&
            start.highest() + length <= reach_[id];
@@ -170,7 +192,8 @@ class RoutineBuilder {
     const VectorId vector = routine_.arguments[argument].vector;
     routine_.pointers.push_back(
         {argument, affine, column, column_stride,
-         program_.in_place && vector == Program::input ? Program::output : vector});
+         program_.in_place && vector == Program::input ? Program::output : vector,
+         program_.vectors[vector].storage == Storage::Diagonal});
     bases_.push_back(index);
     return static_cast<int>(bases_.size()) - 1;
   }

@@ -14,10 +14,10 @@ namespace {
 constexpr Size largest_cached_table = Size{128} << 10;
 
 /// A thread divides faster than it loads, so only powers and listed orders go into the table.
-Pointer pointer_for(const Access& access, Table& indices) {
-  Index arithmetic(access.index.constant()), listed;
+Pointer pointer_for(const Index& index, Table& indices) {
+  Index arithmetic(index.constant()), listed;
   Size stride = 0;
-  for (const Term& term : access.index.terms()) {
+  for (const Term& term : index.terms()) {
     const bool easy = Index(term).is_arithmetic();
     (easy ? arithmetic : listed) += Index(term);
     if (!easy) stride = std::gcd(stride, term.coefficient);
@@ -47,7 +47,8 @@ Block body_of(const Task& task, Choices choices, const KernelContext& context) {
   for (Size port = 0; port < count_of(outputs); ++port) {
     if (task.piece.scatter[port]) context.builder.access(Op::Store, 1, {1, port}, outputs[port]);
   }
-  return schedule(context.builder.block(), {{.memory = 0}, {.memory = 1}}, false);
+  return schedule(context.builder.block(),
+                  {{.memory = 0}, {.memory = 1}, {.memory = 2, .into_diagonal = true}}, false);
 }
 
 void add_scales(Table row, Choices choices, Routine& routine, Code& code) {
@@ -71,7 +72,17 @@ Routine routine_for(const BlockStage& stage, const Task& task, Code& code, Netwo
   Shuffler shuffler(builder);
   std::map<int, ScaleRow> scales;
   Routine routine{.label = stage.label, .loops = task.piece.loops};
-  routine.body = body_of(task, stage.choices, {builder, shuffler, networks, scales});
+  std::vector<DiagonalReal> entries;
+  const auto load_diagonals = [&](const std::vector<std::vector<DiagonalReal>>& wanted) {
+    std::vector<Node> nodes;
+    for (const std::vector<DiagonalReal>& lanes : wanted) {
+      nodes.push_back(builder.access(Op::Load, 1, {2, count_of(entries)}));
+      entries.push_back(lanes.front());
+    }
+    return nodes;
+  };
+  routine.body = body_of(task, stage.choices,
+                         {builder, shuffler, networks, scales, code.vectors, load_diagonals});
   const std::vector<Instruction>& body = routine.body.instructions;
   if (std::any_of(body.begin(), body.end(),
                   [](const Instruction& each) { return each.address.is_in_table(); }))
@@ -79,7 +90,13 @@ Routine routine_for(const BlockStage& stage, const Task& task, Code& code, Netwo
 
   Table indices{.by_columns = true};
   for (const std::vector<Access>* side : {&task.loads, &task.stores}) {
-    for (const Access& access : *side) routine.pointers.push_back(pointer_for(access, indices));
+    for (const Access& access : *side)
+      routine.pointers.push_back(pointer_for(access.index, indices));
+  }
+  for (const auto& [id, index] : entries) {
+    Pointer& pointer = routine.pointers.emplace_back(pointer_for(index, indices));
+    pointer.argument = id;
+    pointer.into_diagonal = true;
   }
   if (indices.holds_indices())
     routine.index_table = finish_table(std::move(indices), routine.loops, 1, code.tables);
@@ -93,6 +110,7 @@ Code select_instructions(Grid grid, const Arrays& arrays, const Target& target,
   Code code{.target = target, .work_length = grid.work_length};
   for (const ArrayMap& map : {arrays.in, arrays.out})
     code.vectors.push_back({.length = map.arrays() * map.length, .domain = map.domain, .map = map});
+  add_diagonals(code.vectors, arrays.diagonals);
   for (const auto& [launch, count] : launches_of(grid)) {
     for (const BlockStage& stage : launch->stages) {
       for (const Task& task : stage.tasks) {

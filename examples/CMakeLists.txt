@@ -2,6 +2,6 @@
 cmake_minimum_required(VERSION 3.21)
 project(volute_examples C CXX)
 
-foreach(example bare_metal fftw_program image ofdm spectrogram)
+foreach(example bare_metal fftw_program image ofdm overlap_save spectrogram)
   add_subdirectory(${example})
 endforeach()

@@ -13,6 +13,7 @@
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 
 namespace volute {
 namespace {
@@ -107,6 +108,7 @@ Size columns_of(const std::string& text) {
 DenseMatrix::DenseMatrix(const Formula& formula)
     : on_pairs(formula.linearity() == Linearity::OverReals &&
                formula.shape().input == Domain::Complex) {
+  require_constant(formula);
   const Formula shown = on_pairs ? interleaved(formula) : formula;
   rows = shown.rows();
   cols = shown.cols();

@@ -100,6 +100,10 @@ std::string latex_of(const Expression& e) {
     case Kind::Name: return e.text == "pi" ? R"(\pi)" : e.text;
     case Kind::Call: return latex_call(e);
     case Kind::List: return R"(\left[)" + latex_list(e.operands, ", ") + R"(\right])";
+    case Kind::Declaration:
+      return fmt::format(R"(\mathit{{{}}} \in \mathbb{{{}}}^{{{}}})",
+                         boost::replace_all_copy(e.operands[0].text, "_", R"(\_)"),
+                         e.text == "real" ? 'R' : 'C', latex_of(e.operands[1].operands[0]));
     case Kind::Negation: return '-' + latex_operand(e.operands[0]);
     case Kind::Power:
       return fmt::format("{{{}}}^{{{}}}", latex_operand(e.operands[0]), latex_of(e.operands[1]));

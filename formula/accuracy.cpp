@@ -88,6 +88,9 @@ ErrorBound error_bound(const Formula& formula) {
       [&](const spl::Diagonal&) {
         return ErrorBound{1, largest_entry(formula)};
       },
+      [&](const spl::RunTimeDiagonal&) {
+        return ErrorBound{1, largest_entry(formula)};
+      },
       [&](const spl::RowSums&) {
         return ErrorBound{roundings, largest_entry(formula)};
       },

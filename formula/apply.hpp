@@ -80,6 +80,9 @@ class Application {
         },
         [&](const spl::DirectSum& node) { return side_by_side(node.operands, x); },
         [&](const spl::Power& node) {
+          if (const Formula& base = node.operands[0]; is_diagonal(base))
+            return scale(std::move(x),
+                         [&](Size i) { return raised(diagonal_entry(base, i), node.exponent); });
           for (Size i = 0; i < node.exponent; ++i) x = (*this)(node.operands[0], std::move(x));
           return std::move(x);
         },

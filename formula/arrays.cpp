@@ -7,6 +7,7 @@
 
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "formula/transforms.hpp"
 
 namespace volute {
@@ -132,7 +133,8 @@ Arrays arrays_for(const Formula& formula, const DataLayout& layout) {
   if (layout.split) check_split(formula, layout);
   const Shape& shape = formula.shape();
   Arrays arrays{map_of(formula, shape.cols, shape.input, layout.in, layout),
-                map_of(formula, shape.rows, shape.output, layout.out, layout), layout.in_place};
+                map_of(formula, shape.rows, shape.output, layout.out, layout), layout.in_place,
+                run_time_diagonals(formula)};
   check_outputs_apart(arrays.out);
   if (layout.in_place)
     arrays.in.length = arrays.out.length = std::max(arrays.in.length, arrays.out.length);

@@ -66,6 +66,8 @@ struct Arrays {
   ArrayMap in;
   ArrayMap out;
   bool in_place = false;
+  /// Each is contiguous and interleaved, and serves the whole batch.
+  std::vector<NamedDiagonal> diagonals{};
 
   /// Whether like values of neighbouring transforms are closer than neighbouring values.
   [[nodiscard]] bool interleaves_batch() const;

@@ -19,4 +19,13 @@ inline Complex times(const Complex& a, const Complex& b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
+/// By repeated squaring, for an exponent that is not negative.
+inline Complex raised(Complex base, Size exponent) {
+  Complex result = 1;
+  for (; exponent > 0; exponent /= 2, base = times(base, base)) {
+    if (exponent % 2 == 1) result = times(result, base);
+  }
+  return result;
+}
+
 }  // namespace volute

@@ -27,6 +27,7 @@ inline Formula twiddles(Size n, Size m, Size root = -1) { return twiddles(n, m, 
 /// `polynomial` holds the constant, linear and quadratic coefficients.
 Formula phase(Size n, Size order, const std::array<Size, 3>& polynomial);
 Formula diagonal(std::vector<Scalar> entries);
+Formula diagonal(const NamedDiagonal& entries);
 Formula row_sums(const Formula& matrix);
 
 Formula butterfly();
@@ -67,6 +68,8 @@ Formula untagged(const Formula& formula);
 Formula transpose(const Formula& matrix);
 /// The transpose of the real matrix that acts on interleaved pairs.
 Formula adjoint(const Formula& formula);
+/// The same as one node around the formula. It is pushed down when the operand is replaced.
+Formula deferred_adjoint(const Formula& formula);
 
 /// The shapes of a · b, a ⊗ b and a ⊕ b, or the BadInput that the operator would throw. With them a
 /// parser can blame one place in a chain; the names serve its message.

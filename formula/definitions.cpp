@@ -50,7 +50,10 @@ Formula in_one_dimension(const Formula& f, Family family, Size n) {
 }  // namespace
 
 Formula definition_of(const Formula& formula) {
-  if (formula.is<spl::Adjoint>()) return adjoint(definition_of(formula.operands()[0]));
+  if (formula.is<spl::Adjoint>()) {
+    const Formula& operand = formula.operands()[0];
+    return adjoint(operand.is<spl::Transform>() ? definition_of(operand) : operand);
+  }
   const auto& [family, extents] = *formula.as<spl::Transform>();
   if (extents.size() == 1) return in_one_dimension(formula, family, extents[0]);
 

@@ -6,7 +6,9 @@
 
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/run_time.hpp"
 #include "formula/transforms.hpp"
+#include "formula/unrolled.hpp"
 
 namespace volute {
 namespace {
@@ -81,7 +83,7 @@ bool is_move(const Formula& leaf) {
 
 bool is_diagonal(const Formula& leaf) {
   return leaf.is<spl::Twiddle>() || leaf.is<spl::Phase>() || leaf.is<spl::Diagonal>() ||
-         leaf.is<spl::RowSums>();
+         leaf.is<spl::RunTimeDiagonal>() || leaf.is<spl::RowSums>();
 }
 
 Complex diagonal_entry(const Formula& leaf, Size index) {
@@ -91,6 +93,12 @@ Complex diagonal_entry(const Formula& leaf, Size index) {
   if (const auto* node = leaf.as<spl::Phase>()) {
     const Size slope = node->linear + multiply_mod(node->quadratic, index, node->order);
     return root_of_unity(node->order, node->constant + multiply_mod(slope, index, node->order));
+  }
+  if (const auto* node = leaf.as<spl::RunTimeDiagonal>()) {
+    const NamedDiagonal& entries = node->entries;
+    if (entries.domain == Domain::Real) return stand_in(entries, index);
+    return {stand_in(entries, 2 * index),
+            (node->conjugated ? -1 : 1) * stand_in(entries, 2 * index + 1)};
   }
   if (const auto* node = leaf.as<spl::RowSums>()) {
     std::call_once(node->cache->filled, [&] {
@@ -103,6 +111,20 @@ Complex diagonal_entry(const Formula& leaf, Size index) {
 }
 
 std::vector<Axis> axes_of(const spl::Tensor& tensor) {
+  // Only operands that shrink the data, or that grow it, have to be ranked by their costs.
+  const auto several = [&](auto compare) {
+    return std::count_if(tensor.operands.begin(), tensor.operands.end(),
+                         [&](const Formula& f) { return compare(f.rows(), f.cols()); }) > 1;
+  };
+  std::vector<double> costs(tensor.operands.size(), 1);
+  if (several(std::less<>()) || several(std::greater<>()))
+    std::transform(tensor.operands.begin(), tensor.operands.end(), costs.begin(), unrolled_size);
+  return axes_of(tensor, costs);
+}
+
+// A before B costs cost(A)·cols(B) + cost(B)·rows(A). Comparing that with the other order leaves
+// (rows - cols) / cost on each side.
+std::vector<Axis> axes_of(const spl::Tensor& tensor, const std::vector<double>& costs) {
   const std::vector<Formula>& operands = tensor.operands;
   std::vector<Size> order;
   std::vector<Size> extents;
@@ -110,9 +132,12 @@ std::vector<Axis> axes_of(const spl::Tensor& tensor) {
     extents.push_back(operands[i].cols());
     if (!operands[i].is<spl::Identity>()) order.insert(order.begin(), i);
   }
-  std::stable_sort(order.begin(), order.end(), [&](Size a, Size b) {
-    return operands[a].rows() * operands[b].cols() < operands[b].rows() * operands[a].cols();
-  });
+  const auto growth = [&](Size i) {
+    return static_cast<double>(operands[i].rows() - operands[i].cols()) /
+           (is_move(operands[i]) ? 1 : costs[i]);
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Size a, Size b) { return growth(a) < growth(b); });
 
   const auto volume = [](auto first, auto last) {
     return std::accumulate(first, last, Size{1}, std::multiplies<>());

@@ -26,6 +26,7 @@ FoldSource fold_source(const spl::Fold& fold, Size bin);
 bool is_move(const Formula& leaf);
 
 bool is_diagonal(const Formula& leaf);
+/// For a run-time diagonal, that of its stand-in.
 Complex diagonal_entry(const Formula& leaf, Size index);
 
 /// Row sums take a whole evaluation, so they are computed when they are first asked for.
@@ -42,7 +43,10 @@ struct Axis {
 };
 
 /// A tensor product as such factors, in the order in which they apply. Identities are left out.
-/// Operands that shrink the data go first, so that it never outgrows both sides.
+/// The order takes the fewest operations. Operands that shrink the data go first, so it never
+/// outgrows both sides.
 std::vector<Axis> axes_of(const spl::Tensor& tensor);
+/// The same, with the unrolled size of each operand at hand.
+std::vector<Axis> axes_of(const spl::Tensor& tensor, const std::vector<double>& costs);
 
 }  // namespace volute

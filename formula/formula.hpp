@@ -45,6 +45,18 @@ struct Shape {
   Domain output = Domain::Real;
   /// The largest product of nested exponents.
   Size repeats = 1;
+  /// Whether it has no run-time diagonal.
+  bool constant = true;
+};
+
+/// An array that the caller of the generated function passes: the entries of a diagonal.
+struct NamedDiagonal {
+  std::string name;
+  Domain domain;
+  Size length;
+
+  [[nodiscard]] Size reals() const { return length * parts_of(domain); }
+  friend bool operator==(const NamedDiagonal&, const NamedDiagonal&) = default;
 };
 
 class Formula {
@@ -154,6 +166,11 @@ struct Phase {
 struct Diagonal {
   std::vector<Scalar> entries;
 };
+/// The caller's entries, or their conjugates.
+struct RunTimeDiagonal {
+  NamedDiagonal entries;
+  bool conjugated;
+};
 /// The diagonal of a matrix's row sums: the matrix applied to a vector of ones. It is a constant,
 /// so the matrix is not an operand.
 struct RowSums {
@@ -208,7 +225,7 @@ struct Scaled : Operator {
 };
 /// A formula as the real matrix that acts on interleaved pairs where it has complex values: RC.
 struct Interleaved : Operator {};
-/// The adjoint of a named transform. That of any other formula is pushed down to its leaves.
+/// An adjoint that is not pushed down to the leaves, such as that of a named transform.
 struct Adjoint : Operator {};
 /// The operand itself, with choices about its implementation.
 struct Tagged : Operator {
@@ -223,10 +240,10 @@ struct Formula::Node {
   Shape shape;
   std::variant<spl::Dft, spl::Transform, spl::Identity, spl::Reversal, spl::Stride, spl::Rotation,
                spl::Permutation, spl::Residues, spl::Powers, spl::Resize, spl::Twiddle, spl::Phase,
-               spl::Diagonal, spl::RowSums, spl::Butterfly, spl::Ones, spl::Matrix, spl::Circulant,
-               spl::Pack, spl::Unpack, spl::Conjugate, spl::RealPart, spl::Fold, spl::Product,
-               spl::Tensor, spl::DirectSum, spl::Power, spl::Scaled, spl::Interleaved, spl::Adjoint,
-               spl::Tagged>
+               spl::Diagonal, spl::RunTimeDiagonal, spl::RowSums, spl::Butterfly, spl::Ones,
+               spl::Matrix, spl::Circulant, spl::Pack, spl::Unpack, spl::Conjugate, spl::RealPart,
+               spl::Fold, spl::Product, spl::Tensor, spl::DirectSum, spl::Power, spl::Scaled,
+               spl::Interleaved, spl::Adjoint, spl::Tagged>
       value;
 };
 

@@ -105,6 +105,16 @@ std::string scaling_in_words(const Specification& specification) {
       factor != nullptr ? "every output times " + factor->factor.text() : "none in this direction");
 }
 
+std::string diagonals_in_words(const std::vector<NamedDiagonal>& diagonals, std::string_view real) {
+  std::string text;
+  for (const NamedDiagonal& each : diagonals) {
+    text += fmt::format(
+        "{} is {} {}s{}; ", each.name, each.reals(), real,
+        each.domain == Domain::Complex ? ", with real and imaginary parts in turn" : "");
+  }
+  return text + "all transforms of a call use the same entries, which must not overlap the output";
+}
+
 std::string layout_in_words(const ArrayMap& map, std::string_view real) {
   const Size values = map.rows.extent * map.columns.extent, unit = map.value_length();
   const bool batched = map.batch.extent > 1;

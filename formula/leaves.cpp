@@ -8,6 +8,7 @@
 #include "formula/entries.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "formula/transforms.hpp"
 
 namespace volute {
@@ -167,7 +168,15 @@ Formula diagonal(std::vector<Scalar> entries) {
   return {spl::Diagonal{std::move(entries)}, shape};
 }
 
+Formula diagonal(const NamedDiagonal& entries) {
+  const Size n = entries.length;
+  Shape shape = entries.domain == Domain::Complex ? complex_matrix(n, n) : real_matrix(n, n);
+  shape.constant = false;
+  return {spl::RunTimeDiagonal{entries, false}, shape};
+}
+
 Formula row_sums(const Formula& matrix) {
+  require_constant(matrix, "multiply by a run-time diagonal outside RowSums");
   if (matrix.linearity() == Linearity::OverReals) {
     throw BadInput(fmt::format("{} has no row sums", brief(matrix)),
                    "RowSums takes a real or a complex matrix");

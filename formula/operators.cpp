@@ -23,6 +23,7 @@ Shape side_by_side(const Shape& a, const Shape& b) {
   Shape shape = adapts(a) ? b : a;
   shape.linearity = std::max(a.linearity, b.linearity);
   shape.repeats = std::max(a.repeats, b.repeats);
+  shape.constant = a.constant && b.constant;
   return shape;
 }
 
@@ -152,8 +153,8 @@ Formula interleaved(const Formula& formula) {
   const Shape& inner = formula.shape();
   const auto reals = [&](Domain side) { return adapts(inner) ? 2 : parts_of(side); };
   return {spl::Interleaved{{{formula}}},
-          with_sizes({.repeats = inner.repeats}, inner.rows * reals(inner.output),
-                     inner.cols * reals(inner.input))};
+          with_sizes({.repeats = inner.repeats, .constant = inner.constant},
+                     inner.rows * reals(inner.output), inner.cols * reals(inner.input))};
 }
 
 Formula tagged(const Formula& formula, Choices choices, std::string origin) {
@@ -174,7 +175,13 @@ Formula with_operands(const Formula& formula, const std::vector<Formula>& operan
       [&](const spl::DirectSum&) { return direct_sum(operands); },
       [&](const spl::Power& node) { return power(operands[0], node.exponent); },
       [&](const spl::Scaled& node) { return scaled(node.factor, operands[0]); },
-      [&](const spl::Interleaved&) { return interleaved(operands[0]); },
+      [&](const spl::Interleaved&) {
+        // A map from reals to reals may have become a real matrix, which has no pairs to act on.
+        const Shape& inner = formula.operands()[0].shape();
+        const bool on_reals =
+            inner.linearity == Linearity::OverReals && inner.input == Domain::Real;
+        return on_reals && adapts(operands[0].shape()) ? operands[0] : interleaved(operands[0]);
+      },
       [&](const spl::Adjoint&) { return adjoint(operands[0]); },
       [&](const spl::Tagged& node) { return tagged(operands[0], node.choices, node.origin); },
       [&](const auto&) { return formula; });

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <utility>
 #include <variant>
@@ -12,6 +13,7 @@
 #include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "formula/syntax.hpp"
 #include "formula/vocabulary.hpp"
 
@@ -70,6 +72,7 @@ void move_to(std::size_t offset, Expression& e) {
 /// What a name stands for takes its place, so that errors point into the text as it was typed.
 void replace_names(std::string_view text, const std::map<std::string, std::string>& names,
                    Expression& e) {
+  if (e.kind == Kind::Declaration) return replace_names(text, names, e.operands.back());
   for (Expression& operand : e.operands) replace_names(text, names, operand);
   if (e.kind != Kind::Name) return;
   if (const auto named = names.find(e.text); named != names.end()) {
@@ -126,6 +129,8 @@ class Reader {
         case Kind::DirectSum: return direct_sum(operands(e, sum_shape));
         case Kind::Product: return multiplied(e);
         case Kind::Sum: return added(e);
+        case Kind::Declaration:
+          throw BadInput("a declaration cannot stand here", "write it as in Diag(real w[400])");
         case Kind::List: break;
       }
       throw BadInput(
@@ -230,6 +235,39 @@ class Reader {
   std::string_view text_;
 };
 
+/// A name stands for one array wherever it is declared.
+void check_declarations(std::string_view text, const Expression& e,
+                        std::vector<NamedDiagonal>& known) {
+  for (Size i = 0; i < count_of(e.operands); ++i) {
+    check_declarations(text, e.operands[i], known);
+    if (e.operands[i].kind != Kind::Declaration) continue;
+    const NamedDiagonal next = Arguments(text, e.operands).declaration(i);
+    const auto earlier = std::find_if(known.begin(), known.end(), [&](const NamedDiagonal& each) {
+      return each.name == next.name;
+    });
+    at(text, e.operands[i].offset, [&] {
+      if (earlier == known.end()) {
+        known.push_back(next);
+      } else if (*earlier != next) {
+        throw BadInput(fmt::format("'{:.60}' is declared as {:.80} and as {:.80}", next.name,
+                                   to_string(*earlier), to_string(next)),
+                       "one name is one array: give the other its own name");
+      }
+      if (count_of(known) > max_run_time_diagonals)
+        throw BadInput(
+            fmt::format("the formula has more than {} run-time diagonals", max_run_time_diagonals),
+            "join some: Diag(real a[4]) (+) Diag(real b[4]) can be Diag(real c[8])");
+    });
+  }
+}
+
+Formula read_whole(std::string_view text, const Expression& expression) {
+  Formula formula = Reader(text).formula(expression);
+  std::vector<NamedDiagonal> known;
+  check_declarations(text, expression, known);
+  return formula;
+}
+
 }  // namespace
 
 Formula Arguments::formula(Size i) const { return Reader(text_).formula(items_[i]); }
@@ -250,6 +288,22 @@ Choice Arguments::choice(Size i) const {
   return at(text_, items_[i].offset, [&] { return parse_choice(items_[i].text); });
 }
 
+NamedDiagonal Arguments::declaration(Size i) const {
+  const Expression& e = items_[i];
+  return at(text_, e.offset, [&] {
+    const std::string kind = lower_case(e.text);
+    if (kind != "real" && kind != "complex")
+      throw BadInput(fmt::format("'{:.60}' is not a kind of data", e.text),
+                     "write real or complex; the precision is an option");
+    // Several sizes are those of a row-major array.
+    const Arguments sizes = Arguments(text_, e.operands).list(1);
+    Size length = sizes.count() > 0 ? 1 : 0;
+    for (const Size extent : sizes.all(&Arguments::size)) check_size(length *= extent, max_values);
+    return NamedDiagonal{e.operands[0].text, kind == "real" ? Domain::Real : Domain::Complex,
+                         length};
+  });
+}
+
 Arguments Arguments::list(Size i) const {
   return at(text_, items_[i].offset, [&] {
     if (items_[i].kind != Kind::List) {
@@ -262,11 +316,11 @@ Arguments Arguments::list(Size i) const {
 Formula parse_formula(std::string_view text, const std::map<std::string, std::string>& names) {
   Expression expression = syntax::parse_expression(text);
   replace_names(text, names, expression);
-  return Reader(text).formula(expression);
+  return read_whole(text, expression);
 }
 
 Formula parse_formula(std::string_view text) {
-  return Reader(text).formula(syntax::parse_expression(text));
+  return read_whole(text, syntax::parse_expression(text));
 }
 
 }  // namespace volute

@@ -1,4 +1,5 @@
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 
 #include <fmt/format.h>
 
@@ -100,6 +101,10 @@ std::string to_string(const Formula& formula) {
                       centred(node.quadratic, node.order));
       },
       [&](const spl::Diagonal& node) { return format("Diag({})", list(node.entries)); },
+      [&](const spl::RunTimeDiagonal& node) {
+        const std::string text = format("Diag({})", to_string(node.entries));
+        return node.conjugated ? "Adjoint(" + text + ')' : text;
+      },
       [&](const spl::RowSums& node) { return format("RowSums({})", to_string(node.matrix)); },
       [&](const spl::Butterfly&) { return std::string("F(2)"); },
       [&](const spl::Ones&) { return format("Ones({}, {})", n, cols); },

@@ -75,6 +75,14 @@ Scalar Scalar::literal(std::string_view text) {
   return {value, false, digits, Binding::Atom};
 }
 
+Scalar Scalar::of(const Complex& value, bool complex) {
+  const auto part = [](Real x, std::string_view unit) {
+    const Scalar magnitude = literal(fmt::format("{:.21g}{}", std::abs(x), unit));
+    return x < 0 ? -magnitude : magnitude;
+  };
+  return complex ? part(value.real(), "") + part(value.imag(), "i") : part(value.real(), "");
+}
+
 Scalar Scalar::pi() { return {std::numbers::pi_v<Real>, false, "pi", Binding::Atom}; }
 
 Scalar Scalar::imaginary_unit() { return {{0, 1}, true, "i", Binding::Atom}; }

@@ -18,6 +18,8 @@ class Scalar {
 
   /// Decimal digits with an optional exponent, and an optional `i` or `j` at the end.
   static Scalar literal(std::string_view text);
+  /// A computed number, spelled with all of its digits.
+  static Scalar of(const Complex& value, bool complex);
   static Scalar pi();
   static Scalar imaginary_unit();
   /// w(n, k) = exp(2πi·k/n).

@@ -223,6 +223,17 @@ const auto scripts = on(&(low_digit | high_digit),
                         [](Builder& builder, Iterator, Iterator) { builder.reopen(Kind::Call); }) >>
                      +(script(low_digit) | script(high_digit)) >> then(&Builder::close);
 
+const auto lacks_declaration = expected(
+    "a kind, a name and a size, or arguments in parentheses",
+    "a run-time diagonal is Diag(real w[n]) or Diag(complex h[n]), and a matrix is like DFT(8)");
+/// What follows the kind in `real w[400]`.
+const auto declaration =
+    (on(&(name >> (x3::lit('[') | ')')),
+        [](Builder& builder, Iterator, Iterator) { builder.reopen(Kind::Declaration); }) >>
+     leaf(name, Kind::Name) >> (opening(x3::lit('['), Kind::List) | lacks_declaration) >>
+     items(']', "',' or ']'") >> then(&Builder::close)) |
+    (&x3::lit('[') >> lacks_declaration);
+
 const auto sum_def =
     chain(product, infix(x3::lit('+'), Kind::Sum) | infix(minus, Kind::Sum, true), product);
 const auto product_def =
@@ -234,7 +245,7 @@ const auto signed_power_def = with_sign(signed_power, power);
 // The exponent takes any further `^` itself, which groups them to the right.
 const auto power_def = chain(primary, infix(x3::lit('^'), Kind::Power), nested(signed_power));
 const auto primary_def =
-    leaf(number, Kind::Number) | (leaf(name, Kind::Name) >> -(arguments | scripts)) |
+    leaf(number, Kind::Number) | (leaf(name, Kind::Name) >> -(arguments | scripts | declaration)) |
     (opening(x3::lit('['), Kind::List) >> items(']', "',' or ']'")) |
     ('(' >> nested(sum) >> (')' | expected("an operator or ')'", "close every parenthesis"))) |
     expected("a matrix or a number", "a formula looks like (DFT(4) (x) I(2)) * L(8, 4)");

@@ -19,16 +19,17 @@ constexpr std::array<std::string_view, 10> superscript_digits{"⁰", "¹", "²",
                                                               "⁵", "⁶", "⁷", "⁸", "⁹"};
 
 enum class Kind {
-  Number,     ///< `text` holds the literal
-  Name,       ///< `text` holds the name
-  Call,       ///< a name with arguments
-  List,       ///< [a, b, …]
-  Negation,   ///< -a
-  Power,      ///< a^b
-  Tensor,     ///< a ⊗ b ⊗ …
-  DirectSum,  ///< a ⊕ b ⊕ …
-  Product,    ///< a · b / c …
-  Sum,        ///< a + b - c …
+  Number,       ///< `text` holds the literal
+  Name,         ///< `text` holds the name
+  Call,         ///< a name with arguments
+  List,         ///< [a, b, …]
+  Declaration,  ///< `text` holds a type, and the operands are a name and a list: real w[n]
+  Negation,     ///< -a
+  Power,        ///< a^b
+  Tensor,       ///< a ⊗ b ⊗ …
+  DirectSum,    ///< a ⊕ b ⊕ …
+  Product,      ///< a · b / c …
+  Sum,          ///< a + b - c …
 };
 
 struct Expression {

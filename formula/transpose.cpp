@@ -10,6 +10,12 @@
 namespace volute {
 namespace {
 
+Shape turned(Shape shape) {
+  std::swap(shape.rows, shape.cols);
+  std::swap(shape.input, shape.output);
+  return shape;
+}
+
 /// Mirrors a formula in its diagonal, and conjugates its entries if asked to.
 class Mirror {
  public:
@@ -34,6 +40,10 @@ class Mirror {
                        {sign * node.constant, sign * node.linear, sign * node.quadratic});
         },
         [&](const spl::Diagonal& node) { return diagonal(entries(node.entries)); },
+        [&](spl::RunTimeDiagonal node) {
+          node.conjugated ^= conjugating_ && node.entries.domain == Domain::Complex;
+          return Formula(node, f.shape());
+        },
         [&](const spl::RowSums& node) {
           return conjugating_ ? row_sums(transpose(adjoint(node.matrix))) : f;
         },
@@ -47,7 +57,12 @@ class Mirror {
         [&](const spl::Unpack&) { return pack(f.cols()); },
         [&](const spl::Conjugate&) { return f; }, [&](const spl::RealPart&) { return f; },
         [&](const spl::Fold& node) { return inverted(node, f); },
-        [&](const spl::Adjoint& node) { return node.operands[0]; },
+        [&](const spl::Adjoint& node) {
+          const Formula& operand = node.operands[0];
+          return conjugating_ || f.linearity() == Linearity::RealMatrix
+                     ? operand
+                     : transpose(adjoint(operand));
+        },
         [&](const spl::Product&) {
           std::vector<Formula> factors = operands(f);
           std::reverse(factors.begin(), factors.end());
@@ -71,14 +86,8 @@ class Mirror {
     return {node, turned(f.shape())};
   }
 
-  static Shape turned(Shape shape) {
-    std::swap(shape.rows, shape.cols);
-    std::swap(shape.input, shape.output);
-    return shape;
-  }
-
   [[nodiscard]] Formula mirrored(const spl::Transform& node, const Formula& f) const {
-    if (f.linearity() != Linearity::ComplexMatrix) return {spl::Adjoint{{{f}}}, turned(f.shape())};
+    if (f.linearity() != Linearity::ComplexMatrix) return deferred_adjoint(f);
     if (!conjugating_) return f;
     return transform(node.family == Family::Dft ? Family::Idft : Family::Dft, node.extents);
   }
@@ -128,5 +137,9 @@ Formula transpose(const Formula& matrix) {
 }
 
 Formula adjoint(const Formula& formula) { return Mirror(true)(formula); }
+
+Formula deferred_adjoint(const Formula& formula) {
+  return {spl::Adjoint{{{formula}}}, turned(formula.shape())};
+}
 
 }  // namespace volute

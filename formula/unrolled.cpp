@@ -8,6 +8,7 @@
 #include "formula/entries.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 
 namespace volute {
 
@@ -23,9 +24,14 @@ double unrolled_size(const Formula& formula) {
       },
       [&](const spl::Circulant& node) { return rows * static_cast<double>(node.taps.size()); },
       [&](const spl::Tensor& node) {
+        const std::vector<Formula>& operands = node.operands;
+        std::vector<double> costs(operands.size());
+        std::transform(operands.begin(), operands.end(), costs.begin(), unrolled_size);
         double size = 0;
-        for (const Axis& axis : axes_of(node)) {
-          size += static_cast<double>(axis.left * axis.right) * unrolled_size(axis.operand);
+        for (const Axis& axis : axes_of(node, costs)) {
+          const auto own = std::find_if(operands.begin(), operands.end(),
+                                        [&](const Formula& f) { return same(f, axis.operand); });
+          size += static_cast<double>(axis.left * axis.right) * costs[own - operands.begin()];
         }
         return size;
       },
@@ -43,7 +49,13 @@ double unrolled_size(const Formula& formula) {
   return std::max({inside, rows, cols});
 }
 
+bool has_many_constants(const Formula& formula) {
+  constexpr double most_constants = 600;
+  return formula.is<spl::Matrix>() && unrolled_size(formula) > most_constants;
+}
+
 void require_unrollable(const Formula& formula) {
+  require_constant(formula, "move the choice 'unroll' to its constant parts, or use 'registers'");
   constexpr double limit = 60000;
   // A transform grows as it is expanded, so it is refused before that work is done.
   constexpr Size largest_transform = 1024;

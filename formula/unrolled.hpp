@@ -8,7 +8,11 @@ namespace volute {
 /// It is a floating-point number because it may be astronomical.
 double unrolled_size(const Formula& formula);
 
-/// Throws BadInput if that is too much for one kernel. The limit admits a DFT of 1024 points.
+/// Whether it is a matrix that is faster as loops over a table than with each entry in the code.
+bool has_many_constants(const Formula& formula);
+
+/// Throws BadInput if it is not constant, or too much for one kernel. The limit admits a DFT of
+/// 1024 points.
 void require_unrollable(const Formula& formula);
 
 }  // namespace volute

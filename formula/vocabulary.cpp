@@ -11,6 +11,7 @@
 #include "formula/constructors.hpp"
 #include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
+#include "formula/run_time.hpp"
 #include "formula/transforms.hpp"
 
 namespace volute {
@@ -39,6 +40,11 @@ Formula make_twiddles(Args args) {
 Formula make_butterfly(Args args) {
   if (args.integer(0) != 2) throw BadInput("F has only the size 2", "use DFT(n) for other sizes");
   return butterfly();
+}
+
+Formula make_diagonal(Args args) {
+  return args.is_declaration(0) ? diagonal(args.declaration(0))
+                                : diagonal(args.list(0).all(&Arguments::scalar));
 }
 
 Formula make_matrix(Args args) {
@@ -95,8 +101,7 @@ constexpr std::array words{
     Word{"F(2)", 1, 1, make_butterfly},
     Word{"L(n, k)", 2, 2, [](Args a) { return stride(a.size(0), a.integer(1)); }},
     Word{"T(n, m), T(n, m, k) or T(n, m, k, order)", 2, 4, make_twiddles},
-    Word{"Diag([d0, d1, ...])", 1, 1,
-         [](Args a) { return diagonal(a.list(0).all(&Arguments::scalar)); }},
+    Word{"Diag([d0, d1, ...]), Diag(real w[n]) or Diag(complex h[n])", 1, 1, make_diagonal},
     Word{"Mat([[a, b], [c, d]])", 1, 1, make_matrix},
     Word{"Perm([p0, p1, ...])", 1, 1,
          [](Args a) { return permutation(a.list(0).all(&Arguments::integer)); }},
@@ -117,8 +122,8 @@ constexpr std::array words{
     Word{"Conj(n)", 1, 1, [](Args a) { return conjugation(a.size(0)); }},
     Word{"RealPart(n)", 1, 1, [](Args a) { return real_projection(a.size(0)); }},
     Word{"Fold(k, m)", 2, 2, [](Args a) { return fold(a.size(0), a.size(1)); }},
-    Word{"Transpose(A)", 1, 1, [](Args a) { return transpose(a.formula(0)); }},
-    Word{"Adjoint(A)", 1, 1, [](Args a) { return adjoint(a.formula(0)); }},
+    Word{"Transpose(A)", 1, 1, [](Args a) { return transpose_in_order(a.formula(0)); }},
+    Word{"Adjoint(A)", 1, 1, [](Args a) { return adjoint_in_order(a.formula(0)); }},
     Word{"Tensor(A, B, ...)", 1, any_number,
          [](Args a) { return tensor(a.all(&Arguments::formula)); }},
     Word{"DirectSum(A, B, ...)", 1, any_number,

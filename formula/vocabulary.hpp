@@ -19,12 +19,16 @@ class Arguments {
 
   [[nodiscard]] Size count() const { return count_of(items_); }
   [[nodiscard]] bool is_list(Size i) const { return items_[i].kind == syntax::Kind::List; }
+  [[nodiscard]] bool is_declaration(Size i) const {
+    return items_[i].kind == syntax::Kind::Declaration;
+  }
   [[nodiscard]] Formula formula(Size i) const;
   [[nodiscard]] Scalar scalar(Size i) const;
   [[nodiscard]] Size integer(Size i) const;
   /// An integer that can be the side of a matrix.
   [[nodiscard]] Size size(Size i) const;
   [[nodiscard]] Choice choice(Size i) const;
+  [[nodiscard]] NamedDiagonal declaration(Size i) const;
   [[nodiscard]] Arguments list(Size i) const;
 
   /// All arguments, read by one of the functions above.

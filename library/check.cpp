@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formula/entries.hpp"
+#include "formula/error.hpp"
 #include "formula/transforms.hpp"
 #include "library/choose.hpp"
+#include "library/factor_by_factor.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/fftw.hpp"
 #include "runtime/mkl.hpp"
@@ -22,6 +25,14 @@ Compiler compiler_for(Options options) {
   return Compiler::find(options.threads);
 }
 
+/// A formula that the evaluator judges is timed whether or not FFTW is there.
+bool has_fftw(Precision precision, Size threads) try {
+  require_fftw(precision, threads);
+  return true;
+} catch (const Unavailable&) {
+  return false;
+}
+
 }  // namespace
 
 Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
@@ -32,17 +43,22 @@ Checker::Checker(const Formula& formula, const Options& options, Purpose purpose
     require_fftw(options.precision, purpose == Purpose::Bench ? options.threads : 1);
 }
 
+Callable Checker::compile(const Generated& generated) const {
+  return compiler_.compile(std::span(&generated.sources, 1)).front();
+}
+
 Verification Checker::verify(const Generated& generated) const {
   const Judge judge(generated.specification, generated.target.precision, reference_, seed_);
-  return {judge(compiler_.compile(std::span(&generated.sources, 1)).front()), reference_};
+  return {judge(compile(generated)), reference_};
 }
 
 Benchmark Checker::bench(const Generated& generated,
-                         const std::map<Entrant, Generated>& alternatives) const {
+                         const std::map<Entrant, Generated>& alternatives,
+                         const std::vector<Generated>& factors) const {
   const Specification& specification = generated.specification;
   const Precision precision = generated.target.precision;
   const Judge judge(specification, precision, reference_, seed_);
-  const Callable function = compiler_.compile(std::span(&generated.sources, 1)).front();
+  const Callable function = compile(generated);
   Benchmark result{{judge(function), reference_}};
   if (!result.verification.verdict.passed()) return result;
 
@@ -63,13 +79,28 @@ Benchmark Checker::bench(const Generated& generated,
   enter(Entrant::Work, contender_for(function, pointers, work.data()));
   enter(Entrant::Plain, function.repeated(pointers));
   for (const auto& [entrant, other] : alternatives)
-    enter(entrant, contender_for(compiler_.compile(std::span(&other.sources, 1)).front(), pointers,
-                                 work.data()));
+    enter(entrant, contender_for(compile(other), pointers, work.data()));
   const Arrays arrays = specification.arrays();
   const Size threads = generated.target.threads;
   result.peer = fftw_peer(specification.formula);
   if (result.peer)
     enter(Entrant::Fftw, fftw_measured_plan(*result.peer, arrays, precision, threads, pointers));
+  if (!factors.empty()) {
+    std::vector<CompiledFactor> all, transforms;
+    bool only_diagonals_between = true;
+    for (const Generated& factor : factors) {
+      const Formula& formula = factor.specification.formula;
+      all.push_back({factor, compile(factor)});
+      if (fftw_offers(formula)) transforms.push_back(all.back());
+      only_diagonals_between &= fftw_offers(formula) || is_diagonal(formula);
+    }
+    enter(Entrant::Factors, factor_by_factor(all, Library::Volute, pointers));
+    if (only_diagonals_between && transforms.size() < all.size())
+      enter(Entrant::Transforms, factor_by_factor(transforms, Library::Volute, pointers));
+    if (has_fftw(precision, threads))
+      enter(Entrant::Fftw, factor_by_factor(all, Library::Fftw, pointers));
+    result.peer = specification.formula;
+  }
   enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));
 
   buffers.assign_input(judge.input());

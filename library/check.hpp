@@ -21,11 +21,13 @@ struct Verification {
 
 /// What is timed in the same rounds.
 enum class Entrant {
-  Work,       ///< the code, through NAME_work
-  Plain,      ///< the code, through NAME
-  OneThread,  ///< the same transform, generated for one thread
-  Untimed,    ///< the same transform, generated without the search
-  Fftw,
+  Work,        ///< the code, through NAME_work
+  Plain,       ///< the code, through NAME
+  OneThread,   ///< the same transform, generated for one thread
+  Untimed,     ///< the same transform, generated without the search
+  Factors,     ///< the code for each factor of a product in turn
+  Transforms,  ///< the same without the diagonals, if all other factors are transforms
+  Fftw,        ///< for a product, in place of the factors that it offers
   Mkl,
 };
 
@@ -46,9 +48,12 @@ class Checker {
 
   [[nodiscard]] Verification verify(const Generated& generated) const;
   [[nodiscard]] Benchmark bench(const Generated& generated,
-                                const std::map<Entrant, Generated>& alternatives = {}) const;
+                                const std::map<Entrant, Generated>& alternatives = {},
+                                const std::vector<Generated>& factors = {}) const;
 
  private:
+  [[nodiscard]] Callable compile(const Generated& generated) const;
+
   Compiler compiler_;
   Reference reference_;
   std::uint64_t seed_;

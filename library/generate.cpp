@@ -6,6 +6,7 @@
 #include "codegen/emit_harness.hpp"
 #include "formula/error.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "library/choose.hpp"
 #include "library/names.hpp"
 #include "library/variants.hpp"
@@ -35,6 +36,8 @@ std::string checked_name(const Formula& formula, const Options& options) {
   std::string name = options.name.value_or(default_name(formula, options.precision));
   check_name(name);
   if (options.target == Backend::Cuda) check_cuda_name(name);
+  for (const NamedDiagonal& diagonal : run_time_diagonals(formula))
+    check_diagonal_name(diagonal.name, name);
   return name;
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include <regex>
+#include "codegen/emit_header.hpp"
 #include "formula/error.hpp"
 #include "formula/transforms.hpp"
 #include "formula/vocabulary.hpp"
@@ -72,13 +73,16 @@ constexpr std::string_view not_for_libraries =
     "strings time unistd wchar "
     "c m dl rt gomp all clean depend help install package test volute ";
 
-bool is_taken(const std::string& name) {
+bool is_reserved(const std::string& name) {
   const auto starts = [&](const char* start) { return name.starts_with(start); };
+  return name.ends_with("_t") || reserved.find(' ' + name + ' ') != std::string_view::npos ||
+         std::any_of(reserved_starts.begin(), reserved_starts.end(), starts);
+}
+
+bool is_taken(const std::string& name) {
   const auto is_symbol = [&](const char* ending) { return is_system_symbol(name + ending); };
   constexpr std::array endings{"", "_init", "_work", "_many"};
-  return name.ends_with("_t") || reserved.find(' ' + name + ' ') != std::string_view::npos ||
-         std::any_of(reserved_starts.begin(), reserved_starts.end(), starts) ||
-         std::any_of(endings.begin(), endings.end(), is_symbol);
+  return is_reserved(name) || std::any_of(endings.begin(), endings.end(), is_symbol);
 }
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -114,6 +118,20 @@ void check_name(const std::string& name) {
         fmt::format("the name '{}' belongs to C, C++, their libraries or the generated code", name),
         fmt::format("choose another, such as my_{}_fn", name));
   }
+}
+
+void check_diagonal_name(const std::string& name, const std::string& function) {
+  check_identifier(name);
+  // The other parameters on a GPU, and the macros of headers that a user of such code includes.
+  constexpr std::string_view others =
+      " batch stream shared I complex imaginary errno EOF stdin stdout stderr ";
+  if (!is_reserved(name) && others.find(' ' + name + ' ') == std::string_view::npos &&
+      name != function && !name.starts_with(macro_prefix(function) + '_'))
+    return;
+  throw BadInput(fmt::format("a diagonal cannot be called '{}': that is a word of C or C++, "
+                             "another parameter, or a name of the generated code",
+                             name),
+                 "choose another, such as window or response");
 }
 
 void check_library_name(const std::string& name) {

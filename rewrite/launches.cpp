@@ -27,7 +27,7 @@ constexpr double price_of_large_blocks = 1.1;
 
 /// In place, whether no transform writes where another one reads.
 bool transforms_keep_apart(const Arrays& arrays) {
-  const auto& [in, out, in_place] = arrays;
+  const auto& [in, out, in_place, diagonals] = arrays;
   if (!in_place) return true;
   return in.batch.stride == out.batch.stride &&
          (in.batch.stride >= std::max(in.span(), out.span()) ||

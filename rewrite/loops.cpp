@@ -70,6 +70,14 @@ Index Vector::address(const Index& index) const {
          ((value / block * 2 + part) * block + layout.places[value % block] - index.constant());
 }
 
+void add_diagonals(std::vector<Vector>& vectors, const std::vector<NamedDiagonal>& diagonals) {
+  for (const NamedDiagonal& each : diagonals)
+    vectors.push_back({.length = each.reals(),
+                       .domain = each.domain,
+                       .storage = Storage::Diagonal,
+                       .name = each.name});
+}
+
 std::vector<Stage*> stages_of(std::vector<Step>& steps) {
   std::vector<Stage*> stages;
   collect_stages(steps, stages);

@@ -167,6 +167,7 @@ enum class Storage {
   Private,  ///< scratch memory of which each thread has a copy
   Shared,   ///< the shared memory of a block of GPU threads
   Registers,
+  Diagonal,  ///< the caller's array for a run-time diagonal
 };
 
 struct Vector {
@@ -183,6 +184,8 @@ struct Vector {
   /// For the program's input and output: how the caller's arrays hold it. Indices are then places
   /// in those arrays, the second of a split side following the first.
   std::optional<ArrayMap> map{};
+  /// For a run-time diagonal.
+  std::string name{};
 
   /// Whether it is one array in which every real is a value's.
   [[nodiscard]] bool is_solid() const { return !map || (map->is_dense() && !map->split); }
@@ -211,6 +214,9 @@ struct Program {
   /// The vector whose memory this one uses; it may be the vector itself.
   [[nodiscard]] VectorId home(VectorId id) const { return vectors[id].host.value_or(id); }
 };
+
+/// Appends a vector for each run-time diagonal. Only scale factors read them, and no stage does.
+void add_diagonals(std::vector<Vector>& vectors, const std::vector<NamedDiagonal>& diagonals);
 
 /// Every stage, in the order of the text.
 std::vector<Stage*> stages_of(std::vector<Step>& steps);

@@ -10,9 +10,11 @@
 #include "rewrite/absorb.hpp"
 #include "rewrite/caller_arrays.hpp"
 #include "rewrite/fragments.hpp"
+#include "rewrite/fusion.hpp"
 #include "rewrite/lanes.hpp"
 #include "rewrite/merge.hpp"
 #include "rewrite/mirror.hpp"
+#include "rewrite/pruning.hpp"
 #include "rewrite/trace.hpp"
 
 namespace volute {
@@ -21,7 +23,7 @@ namespace {
 /// Two kernels on the same fibres, with only scale factors between them, are one stage: each
 /// iteration of the second reads just what one iteration of the first wrote. `program` is that of
 /// `earlier`, with the kernels that it has taken so far.
-bool fuse(Program& program, const Factor& earlier, Moves between, const Factor& later) {
+bool append_kernel(Program& program, const Factor& earlier, Moves between, const Factor& later) {
   // Three kernels and the scalings between them; a longer chain would only be a longer body.
   constexpr std::size_t most_operations = 5;
   const bool same_fibres =
@@ -30,15 +32,15 @@ bool fuse(Program& program, const Factor& earlier, Moves between, const Factor& 
       earlier.output_domain() == later.domain && later.formula.rows() == later.formula.cols() &&
       later.output_domain() == later.domain;
   if (!same_fibres || !std::all_of(between.begin(), between.end(), keeps_places)) return false;
-  Program fused = program;
-  if (!Absorber().following(fused, between, between.size()).empty()) return false;
-  Stage& stage = std::get<Stage>(fused.steps.front().value);
+  Program longer = program;
+  if (!Absorber().following(longer, between, between.size()).empty()) return false;
+  Stage& stage = std::get<Stage>(longer.steps.front().value);
   for (Piece& piece : stage.pieces) {
     if (piece.kernel.size() >= most_operations) return false;
     piece.kernel.emplace_back(Multiplication{later.formula, later.domain, later.name});
   }
   stage.label += ", then " + kernel_label(later);
-  program = std::move(fused);
+  program = std::move(longer);
   return true;
 }
 
@@ -64,8 +66,13 @@ class Lowering {
       gaps.front() = take_outer(computations.front(), Side::Gather, gaps.front());
       gaps.back() = take_outer(computations.back(), Side::Scatter, gaps.back());
     }
-    for (std::size_t i = 1; i < computations.size(); ++i) {
-      gaps[i] = share(computations[i - 1], gaps[i], computations[i]);
+    for (Size i = 1; i < count_of(computations);) {
+      if (const std::optional<Moves> rest = share(computations[i - 1], gaps[i], computations[i])) {
+        gaps[i++] = *rest;
+      } else {
+        computations.erase(computations.begin() + i);
+        gaps.erase(gaps.begin() + i);
+      }
     }
 
     std::vector<Program> programs;
@@ -98,7 +105,7 @@ class Lowering {
       if (factor->kind == Factor::Kind::Move) continue;
       const Moves gap(first, factor);
       first = factor + 1;
-      if (previous != nullptr && fuse(result.computations.back(), *previous, gap, *factor))
+      if (previous != nullptr && append_kernel(result.computations.back(), *previous, gap, *factor))
         continue;
       result.gaps.push_back(gap);
       result.computations.push_back(computation(*factor));
@@ -139,8 +146,8 @@ class Lowering {
   }
 
   /// Divides the moves between two programs in the cheapest way, and gives those that neither
-  /// takes.
-  Moves share(Program& earlier, Moves moves, Program& later) const {
+  /// takes. Nothing if the earlier one has taken them all, and the later one too.
+  std::optional<Moves> share(Program& earlier, Moves moves, Program& later) const {
     if (moves.empty()) return moves;
     struct Outcome {
       Program earlier;
@@ -148,12 +155,15 @@ class Lowering {
       Moves rest;
     };
     std::optional<Outcome> best;
+    std::optional<Program> one;
     double least = std::numeric_limits<double>::infinity();
     const auto consider = [&](std::size_t taken, Cuts cuts) {
+      if (one) return;
       Outcome trial{earlier, later, {}};
       trial.rest = absorb_.preceding(trial.later,
                                      absorb_.following(trial.earlier, moves, taken, cuts), cuts);
       trial.rest = absorb_.following(trial.earlier, trial.rest, trial.rest.size(), cuts);
+      if (trial.rest.empty()) one = fused(trial.earlier, trial.later);
       const double cost = estimate(trial.earlier) + estimate(trial.later) + estimate(trial.rest);
       // In a near tie the later stage takes them, which keeps a decimation in time in place.
       constexpr double clear_gain = 0.99;
@@ -169,6 +179,10 @@ class Lowering {
     if (count_pieces(best.value().earlier) + count_pieces(best.value().later) >
         count_pieces(earlier) + count_pieces(later))
       consider(0, Cuts::Avoided);
+    if (one) {
+      earlier = std::move(*one);
+      return std::nullopt;
+    }
     earlier = std::move(best.value().earlier);
     later = std::move(best.value().later);
     return best.value().rest;
@@ -226,7 +240,9 @@ class Lowering {
 
 Program lower_dense(const Formula& formula, Domain domain, const Target& target) {
   const Vector input{formula.cols() * parts_of(domain), domain};
-  return Lowering(target, input.length).chain(factors_of(formula, domain), input, {});
+  Program program = Lowering(target, input.length).chain(factors_of(formula, domain), input, {});
+  prune(program);
+  return program;
 }
 
 Program lower_without_merging(const Formula& formula, Domain domain, const Target& target) {

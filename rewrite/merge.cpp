@@ -36,23 +36,6 @@ std::optional<Scaling> scaling_of(const std::vector<Port>& ports, std::vector<Sc
   return Scaling{std::move(scales), Domain::Real};
 }
 
-/// Adds a scaling at one end of a kernel, or multiplies it into the one that is there.
-void attach(std::vector<Operation>& kernel, Side side, Scaling scaling) {
-  if (std::all_of(scaling.factors.begin(), scaling.factors.end(),
-                  [](const Scale& s) { return s.is_one(); })) {
-    return;
-  }
-  Scaling* neighbour = nullptr;
-  if (!kernel.empty())
-    neighbour = std::get_if<Scaling>(side == Side::Gather ? &kernel.front() : &kernel.back());
-  if (neighbour != nullptr && neighbour->domain == scaling.domain) {
-    for (std::size_t i = 0; i < scaling.factors.size(); ++i)
-      neighbour->factors[i] *= scaling.factors[i];
-  } else {
-    kernel.insert(side == Side::Gather ? kernel.begin() : kernel.end(), std::move(scaling));
-  }
-}
-
 /// Traces one side of a piece through the move, refining the piece for as long as that helps.
 bool merge_piece(const Piece& piece, Side side, const Trace& trace, std::vector<Piece>& merged) {
   std::vector<Piece> pending{piece};
@@ -171,6 +154,22 @@ std::vector<Dimension> digits_of(const ArrayMap& map, bool interleaved_batch) {
 }
 
 }  // namespace
+
+void attach(std::vector<Operation>& kernel, Side side, Scaling scaling) {
+  if (std::all_of(scaling.factors.begin(), scaling.factors.end(),
+                  [](const Scale& s) { return s.is_one(); })) {
+    return;
+  }
+  Scaling* neighbour = nullptr;
+  if (!kernel.empty())
+    neighbour = std::get_if<Scaling>(side == Side::Gather ? &kernel.front() : &kernel.back());
+  if (neighbour != nullptr && neighbour->domain == scaling.domain) {
+    for (std::size_t i = 0; i < scaling.factors.size(); ++i)
+      neighbour->factors[i] *= scaling.factors[i];
+  } else {
+    kernel.insert(side == Side::Gather ? kernel.begin() : kernel.end(), std::move(scaling));
+  }
+}
 
 bool merge_arrays(Program& program, Side side, const ArrayMap& map, bool interleaved_batch) {
   const std::vector<Dimension> digits = digits_of(map, interleaved_batch);

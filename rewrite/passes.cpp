@@ -36,6 +36,7 @@ Program to_loops(const Formula& expansion, const Arrays& arrays, Target target,
     pass.run(program, target);
     if (observer) observer(pass.name, program);
   }
+  add_diagonals(program.vectors, arrays.diagonals);
   return program;
 }
 

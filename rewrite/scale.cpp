@@ -50,6 +50,15 @@ Scale Scale::substitute(const Index::Substitution& replacement) const {
   return result;
 }
 
+std::vector<Scale::Entry> Scale::take_run_time_entries() {
+  const auto first = std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) {
+    return entry.diagonal.shape().constant;
+  });
+  std::vector<Entry> taken(first, entries.end());
+  entries.erase(first, entries.end());
+  return taken;
+}
+
 Scale& Scale::operator*=(Root root) {
   const auto vanishes = [&](const Index& x) {
     return x.is_constant() && x.constant() % root.order == 0;
@@ -65,7 +74,8 @@ Scale& Scale::operator*=(Root root) {
 }
 
 Scale& Scale::operator*=(Entry entry) {
-  if (entry.index.is_constant() && !is_computed_whole(entry.diagonal)) {
+  if (entry.index.is_constant() && entry.diagonal.shape().constant &&
+      !is_computed_whole(entry.diagonal)) {
     constant = times(constant, diagonal_entry(entry.diagonal, entry.index.constant()));
   } else {
     entries.push_back(std::move(entry));

@@ -9,7 +9,7 @@
 
 namespace volute {
 
-/// A product of a constant, roots of unity and entries of constant diagonals.
+/// A product of a constant, roots of unity and entries of diagonals.
 struct Scale {
   /// exp(2πi·a·b/order).
   struct Root {
@@ -19,7 +19,7 @@ struct Scale {
     friend bool operator==(const Root&, const Root&) = default;
   };
 
-  /// An entry of a Diag or of RowSums.
+  /// An entry of a Diag, which may be one for run time, or of RowSums.
   struct Entry {
     Formula diagonal;
     Index index;
@@ -39,6 +39,9 @@ struct Scale {
 
   [[nodiscard]] Complex evaluate(std::span<const Size> values) const;
   [[nodiscard]] Scale substitute(const Index::Substitution& replacement) const;
+
+  /// Removes the entries that are given at run time, so that the rest can go into a table.
+  std::vector<Entry> take_run_time_entries();
 
   /// These fold a factor into the constant if its indices are constant.
   Scale& operator*=(Root root);

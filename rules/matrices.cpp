@@ -1,4 +1,7 @@
 // Constant matrices that are too large for one kernel.
+#include <algorithm>
+#include <map>
+
 #include "formula/constructors.hpp"
 #include "formula/idioms.hpp"
 #include "rules/rule.hpp"
@@ -8,6 +11,71 @@ namespace {
 
 /// The most values that one kernel of these rules adds up.
 constexpr Size longest_sum = 16;
+/// The most columns in a block, and the least matrix that is worth blocks.
+constexpr Size widest_block = 64;
+constexpr Size fewest_blocked_entries = 64;
+
+Size count_nonzeros(const Formula& matrix) {
+  const std::vector<Scalar>& entries = matrix.as<spl::Matrix>()->entries;
+  return std::count_if(entries.begin(), entries.end(),
+                       [](const Scalar& x) { return x.value() != Complex(0); });
+}
+
+/// Whether it is mostly zeros, so that no rule should multiply by them.
+bool is_sparse(const Formula& matrix) {
+  const Size entries = count_nonzeros(matrix);
+  return entries > 0 && 3 * entries <= matrix.rows() * matrix.cols();
+}
+
+struct SparseRow {
+  Size number;
+  /// Those of its entries other than zero.
+  std::vector<Size> columns{};
+};
+
+/// Rows of zeros are left out.
+std::map<Size, std::vector<SparseRow>> rows_by_length(const Formula& matrix) {
+  const std::vector<Scalar>& entries = matrix.as<spl::Matrix>()->entries;
+  std::map<Size, std::vector<SparseRow>> groups;
+  for (Size i = 0; i < matrix.rows(); ++i) {
+    SparseRow row{i};
+    for (Size j = 0; j < matrix.cols(); ++j) {
+      if (entries[i * matrix.cols() + j].value() != Complex(0)) row.columns.push_back(j);
+    }
+    if (const Size length = count_of(row.columns); length > 0)
+      groups[length].push_back(std::move(row));
+  }
+  return groups;
+}
+
+/// y[i] = x[sources[i]], for n inputs. Each repeat of a source comes from another copy of x.
+Formula selection(const std::vector<Size>& sources, Size n) {
+  std::vector<Size> uses(n), order;
+  order.reserve(sources.size());
+  for (const Size source : sources) order.push_back(uses[source]++ * n + source);
+  const Size copies = *std::max_element(uses.begin(), uses.end());
+  for (Size i = 0; i < copies * n; ++i) {
+    if (i / n >= uses[i % n]) order.push_back(i);
+  }
+  const Formula moved =
+      std::is_sorted(order.begin(), order.end()) ? identity(copies * n) : permutation(order);
+  const Formula taken = take(count_of(sources), copies * n) * moved;
+  return copies == 1 ? taken : taken * tensor(ones(copies, 1), identity(n));
+}
+
+/// The first product of each of the rows, then the second, and so on.
+Formula terms_of(const Formula& matrix, const std::vector<SparseRow>& rows) {
+  std::vector<Scalar> factors;
+  std::vector<Size> columns;
+  for (std::size_t term = 0; term < rows.front().columns.size(); ++term) {
+    for (const SparseRow& row : rows) {
+      columns.push_back(row.columns[term]);
+      factors.push_back(
+          matrix.as<spl::Matrix>()->entries[row.number * matrix.cols() + columns.back()]);
+    }
+  }
+  return diagonal(std::move(factors)) * selection(columns, matrix.cols());
+}
 
 }  // namespace
 
@@ -25,7 +93,8 @@ const Rule matrix_vector{
           return tensor(way.children[0], identity(f.rows())) *
                  diagonal(by_columns.as<spl::Matrix>()->entries) *
                  tensor(identity(f.cols()), ones(f.rows(), 1));
-        }};
+        },
+    .is_outdone = is_sparse};
 
 const Rule sum_tree{.name = "SumTree",
                     .identity = "Ones(r, c) = Ones(r, m) * (Ones(1, k) (x) I(m)) * Pad(km, c)",
@@ -41,44 +110,71 @@ const Rule sum_tree{.name = "SumTree",
                                  pad(k * m, f.cols());
                         }};
 
-const Rule stencil{
-    .name = "Stencil",
+// A kernel keeps the sums of b rows in registers, and loads each of its inputs once for them all.
+// With ⊗ I(m) around it, the inputs are vectors and the entries are broadcast.
+const Rule row_blocks{
+    .name = "RowBlocks",
     .identity =
-        "Circulant(n, h) = (Mat([h]) (x) I(n)) * (Rotate(n, 0) (+) Rotate(n, 1) (+) ...) * "
-        "(Ones(t, 1) (x) I(n))",
+        "A = (Ones(1, k) (x) I(r)) * (I(kr/b) (x) I(b) (x) Ones(1, c/k)) * Diag(blocks of A) * "
+        "(I(k) (x) Ones(r, 1) (x) I(c/k))",
     .for_loops_only = true,
     .ways =
         [](const Formula& f) {
-          const auto* node = f.as<spl::Circulant>();
-          return std::vector<Way>(node != nullptr && count_of(node->taps) <= longest_sum ? 1 : 0);
+          std::vector<Way> ways;
+          if (!f.is<spl::Matrix>() || f.rows() * f.cols() < fewest_blocked_entries) return ways;
+          for (const Size width : {widest_block / 2, widest_block}) {
+            const Size k = ceil_div(f.cols(), width);
+            if (!ways.empty() && ways.back().parameters[1] == k) break;
+            for (const Size b : {2, 4, 6, 8}) {
+              if (b <= f.rows()) ways.push_back({{b, k}, {ones(1, k)}});
+            }
+          }
+          return ways;
         },
     .apply =
-        [](const Formula& f, const Way&) {
-          const std::vector<Scalar>& taps = f.as<spl::Circulant>()->taps;
-          const Size n = f.rows(), t = count_of(taps);
-          std::vector<Formula> shifts;
-          for (Size j = 0; j < t; ++j) shifts.push_back(rotation(n, j));
-          return tensor(matrix(1, t, taps), identity(n)) * direct_sum(shifts) *
-                 tensor(ones(t, 1), identity(n));
-        }};
+        [](const Formula& f, const Way& way) {
+          const Size b = way.parameters[0], k = way.parameters[1];
+          const Size rows = round_up(f.rows(), b), width = ceil_div(f.cols(), k);
+          const std::vector<Scalar>& all = f.as<spl::Matrix>()->entries;
+          std::vector<Scalar> entries;
+          for (Size i = 0; i < k * rows * width; ++i) {
+            const Size row = i / width % rows, col = i / width / rows * width + i % width;
+            entries.push_back(row < f.rows() && col < f.cols() ? all[row * f.cols() + col]
+                                                               : Scalar(0));
+          }
+          const Formula block = tagged(tensor(identity(b), ones(1, width)), {Choice::Unroll});
+          return tensor(way.children[0], take(f.rows(), rows)) *
+                 tensor(identity(k * rows / b), block) * diagonal(std::move(entries)) *
+                 tensor({identity(k), ones(rows, 1), identity(width)}) * pad(k * width, f.cols());
+        },
+    .is_outdone = is_sparse};
 
-// Real taps make a real matrix, which gets zero imaginary parts on the way in and drops them again.
-const Rule convolution{
-    .name = "Convolution",
-    .identity = "Circulant(n, h) = IDFT(n) * RowSums(1/n * DFT(n) * Pad(n, t) * Diag(h)) * DFT(n)",
+// The rows with w entries other than zero are one loop, which gathers its inputs through a table.
+const Rule sparse{
+    .name = "Sparse",
+    .identity =
+        "A = P * (... (+) (Ones(1, w) (x) I(m)) * Diag(entries) * Gather (+) ...) * (Ones(g, 1) "
+        "(x) I(c))",
     .for_loops_only = true,
     .ways = [](const Formula& f) -> std::vector<Way> {
-      if (!f.is<spl::Circulant>()) return {};
-      return one_way({dft(f.rows(), 1), dft(f.rows(), -1)});
+      if (!f.is<spl::Matrix>()) return {};
+      const Size entries = count_nonzeros(f);
+      if (entries == 0 || entries == f.rows() * f.cols()) return {};
+      Way way;
+      for (const auto& [length, rows] : rows_by_length(f)) way.children.push_back(ones(1, length));
+      return {way};
     },
     .apply =
         [](const Formula& f, const Way& way) {
-          const std::vector<Scalar>& taps = f.as<spl::Circulant>()->taps;
-          const Size n = f.rows();
-          const Formula spectrum = row_sums(
-              scaled(Scalar(1) / Scalar(n), dft(n) * pad(n, count_of(taps)) * diagonal(taps)));
-          const Formula cyclic = way.children[0] * spectrum * way.children[1];
-          return f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic);
+          std::vector<Formula> groups;
+          std::vector<Size> order;
+          for (const auto& [length, rows] : rows_by_length(f)) {
+            groups.push_back(tensor(way.children[groups.size()], identity(count_of(rows))) *
+                             terms_of(f, rows));
+            for (const SparseRow& row : rows) order.push_back(row.number);
+          }
+          return transpose(selection(order, f.rows())) * direct_sum(groups) *
+                 tensor(ones(count_of(groups), 1), identity(f.cols()));
         }};
 
 }  // namespace volute::rules

@@ -37,6 +37,8 @@ struct Rule {
   /// The right side of the identity. Each child of the way may have been replaced by an equal
   /// formula, its expansion.
   Formula (*apply)(const Formula&, const Way&) = nullptr;
+  /// Whether another rule does so much better on the formula that search passes over this one.
+  bool (*is_outdone)(const Formula&) = nullptr;
 };
 
 /// Every rule. At least one applies to any formula.
@@ -100,8 +102,21 @@ extern const Rule hadamard;
 // matrices.cpp
 extern const Rule matrix_vector;
 extern const Rule sum_tree;
+extern const Rule row_blocks;
+extern const Rule sparse;
+
+// circulants.cpp
 extern const Rule stencil;
+extern const Rule sliding;
 extern const Rule convolution;
+extern const Rule diagonalise;
+
+// pipelines.cpp
+extern const Rule collapse;
+extern const Rule group;
+extern const Rule filter;
+extern const Rule pruned_input;
+extern const Rule pruned_output;
 
 }  // namespace rules
 }  // namespace volute

@@ -12,6 +12,7 @@
 #include "formula/idioms.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 
 namespace volute {
 namespace {
@@ -43,6 +44,13 @@ std::vector<Statement> statements_of(std::string_view text) {
   return statements;
 }
 
+std::vector<Breakdown> worth_trying(const Formula& formula, std::vector<Breakdown> all) {
+  std::erase_if(all, [&](const Breakdown& each) {
+    return each.rule->is_outdone != nullptr && each.rule->is_outdone(formula);
+  });
+  return all;
+}
+
 /// Reads a part of the text, so that an error has its line in the whole.
 Formula formula_in(std::string_view text, std::size_t begin, std::size_t end) {
   const auto lines = static_cast<std::size_t>(std::count(text.begin(), text.begin() + begin, '\n'));
@@ -52,6 +60,12 @@ Formula formula_in(std::string_view text, std::size_t begin, std::size_t end) {
 }  // namespace
 
 Formula checked_replacement(const Formula& left, const Formula& right) {
+  const std::vector<NamedDiagonal> passed = run_time_diagonals(left);
+  for (const NamedDiagonal& needed : run_time_diagonals(right)) {
+    if (std::find(passed.begin(), passed.end(), needed) == passed.end())
+      throw BadInput(fmt::format("{} has no diagonal {}", brief(left), to_string(needed)),
+                     "the right side of an identity may use only those of the left side");
+  }
   if (const std::optional<std::string> difference = find_difference(left, right)) {
     throw BadInput(
         fmt::format("the identity for {} is false: {}", brief(left), *difference),
@@ -124,14 +138,14 @@ std::vector<Breakdown> RuleSet::breakdowns(const Formula& formula) const {
 }
 
 std::vector<Breakdown> RuleSet::for_kernel(const Formula& formula) const {
-  const std::vector<Breakdown> all = breakdowns(formula);
+  const std::vector<Breakdown> all = worth_trying(formula, breakdowns(formula));
   std::vector<Breakdown> useful = all;
   std::erase_if(useful, [](const Breakdown& each) { return each.rule->for_loops_only; });
   return useful.empty() ? all : useful;
 }
 
 std::vector<Breakdown> RuleSet::for_loops(const Formula& formula) const {
-  std::vector<Breakdown> useful = breakdowns(formula);
+  std::vector<Breakdown> useful = worth_trying(formula, breakdowns(formula));
   std::erase_if(useful, [](const Breakdown& each) { return each.rule->for_kernels_only; });
   return useful;
 }

@@ -22,7 +22,8 @@ const Rule direct{
     .identity = "A = A, for a permutation, a diagonal or a small matrix",
     .ways =
         [](const Formula& f) { return std::vector<Way>(is_move(f) || is_small_matrix(f) ? 1 : 0); },
-    .apply = [](const Formula& f, const Way&) { return f; }};
+    .apply = [](const Formula& f, const Way&) { return f; },
+    .is_outdone = has_many_constants};
 
 const Rule given{.name = "Given",
                  .identity = "A = B, by an identity of the user's",
@@ -48,6 +49,10 @@ const Rule operands{
             if (!is_move(operand)) operand = *child++;
           }
           return with_operands(f, replaced);
+        },
+    .is_outdone =
+        [](const Formula& f) {
+          return !collapse.ways(f).empty() || !group.ways(f).empty() || !filter.ways(f).empty();
         }};
 
 }  // namespace volute::rules

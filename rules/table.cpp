@@ -41,8 +41,17 @@ std::span<const Rule* const> all_rules() {
       &rules::hadamard,
       &rules::matrix_vector,
       &rules::sum_tree,
+      &rules::row_blocks,
+      &rules::sparse,
       &rules::stencil,
+      &rules::sliding,
       &rules::convolution,
+      &rules::diagonalise,
+      &rules::collapse,
+      &rules::group,
+      &rules::filter,
+      &rules::pruned_input,
+      &rules::pruned_output,
   };
   return table;
 }

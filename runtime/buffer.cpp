@@ -9,6 +9,7 @@
 #include <new>
 
 #include "formula/error.hpp"
+#include "formula/run_time.hpp"
 
 namespace volute {
 
@@ -78,11 +79,17 @@ std::vector<Real> Buffer::values() const {
 
 CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement placement)
     : in_(buffers_for(arrays.in, precision, placement)),
-      out_(arrays.in_place ? in_ : buffers_for(arrays.out, precision, placement)) {}
+      out_(arrays.in_place ? in_ : buffers_for(arrays.out, precision, placement)) {
+  for (const NamedDiagonal& diagonal : arrays.diagonals) {
+    std::vector<Real> entries(diagonal.reals());
+    for (Size i = 0; i < count_of(entries); ++i) entries[i] = stand_in(diagonal, i);
+    diagonals_.emplace_back(diagonal.reals(), precision, placement).assign(entries);
+  }
+}
 
 std::vector<void*> CallBuffers::pointers() const {
   std::vector<void*> all;
-  for (const std::vector<Buffer>* side : {&in_, &out_}) {
+  for (const std::vector<Buffer>* side : {&in_, &out_, &diagonals_}) {
     for (const Buffer& buffer : *side) all.push_back(buffer.data());
   }
   return all;

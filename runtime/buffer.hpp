@@ -49,6 +49,8 @@ class CallBuffers {
   std::vector<Buffer> in_;
   /// In place, these share the memory of the input's.
   std::vector<Buffer> out_;
+  /// These hold their stand-ins.
+  std::vector<Buffer> diagonals_;
 };
 
 }  // namespace volute

@@ -1,19 +1,9 @@
 #include "runtime/callable.hpp"
 
 #include "formula/error.hpp"
+#include "runtime/spread.hpp"
 
 namespace volute {
-namespace {
-
-/// Calls `use` with the pointers as separate arguments.
-template <class Use>
-auto spread(const std::vector<void*>& p, Use use) {
-  ensure(p.size() >= 2 && p.size() <= 4, "each side has one or two arrays");
-  if (p.size() == 2) return use(p[0], p[1]);
-  return p.size() == 3 ? use(p[0], p[1], p[2]) : use(p[0], p[1], p[2], p[3]);
-}
-
-}  // namespace
 
 int Callable::operator()(const std::vector<void*>& pointers) const {
   return spread(pointers, [&](auto... each) {

@@ -156,11 +156,14 @@ std::vector<Real> fftw_evaluate(const Formula& formula, Size batch, const std::v
 std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formula,
                                                             const Arrays& arrays,
                                                             Precision precision, Size threads,
-                                                            const std::vector<void*>& pointers) {
+                                                            const std::vector<void*>& pointers,
+                                                            Input input) {
   const Fftw fftw = in_precision(precision);
   if (threads > 1) fftw.use_threads(threads);
   // It cannot preserve the input of a backward real DFT in several dimensions.
-  std::shared_ptr<void> plan = fftw.plan(formula, arrays, pointers, measure | preserve_input);
+  std::shared_ptr<void> plan = input == Input::Kept
+                                   ? fftw.plan(formula, arrays, pointers, measure | preserve_input)
+                                   : nullptr;
   if (plan == nullptr) plan = fftw.plan(formula, arrays, pointers, measure);
   if (threads > 1) fftw.use_threads(1);
   if (plan == nullptr) return std::nullopt;

@@ -27,11 +27,15 @@ void require_fftw(Precision precision, Size threads = 1);
 /// The formula in long double, on the interleaved reals of `batch` inputs in a row.
 std::vector<Real> fftw_evaluate(const Formula& formula, Size batch, const std::vector<Real>& x);
 
+/// Whether a plan may overwrite its input.
+enum class Input { Kept, Spent };
+
 /// Plans with FFTW_MEASURE, which overwrites the arrays, and gives a function that executes the
 /// plan so many times. Nothing if FFTW has no plan for the layout.
 std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formula,
                                                             const Arrays& arrays,
                                                             Precision precision, Size threads,
-                                                            const std::vector<void*>& pointers);
+                                                            const std::vector<void*>& pointers,
+                                                            Input input = Input::Kept);
 
 }  // namespace volute

@@ -83,6 +83,8 @@ Context Estimator::inside(const Context& outer, const Outline::Item& item) const
 }
 
 bool Estimator::may_unroll(const Formula& formula, const Context& context) const {
+  if (!formula.shape().constant || (!counts_operations_ && has_many_constants(formula)))
+    return false;
   const bool scalar =
       context.left * context.right == 1 && formula.linearity() != Linearity::ComplexMatrix;
   if (wants_vectors_ && scalar && formula.cols() > largest_scalar_kernel) return false;

@@ -18,7 +18,8 @@ Space::Space(const Problem& problem) : problem_(problem), choices_(free_choices(
 
 bool Space::may_unroll(const Formula& formula) const {
   const bool counts_operations = problem_.objective == Objective::Operations;
-  return std::min(formula.rows(), formula.cols()) <= (counts_operations ? 256 : 65) &&
+  return formula.shape().constant &&
+         std::min(formula.rows(), formula.cols()) <= (counts_operations ? 256 : 65) &&
          unrolled_size(formula) <= (counts_operations ? 8000 : 1000);
 }
 

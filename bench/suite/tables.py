@@ -12,6 +12,7 @@ FIGURES: dict[str, Figure] = {
     "FFTW, untimed": lambda result: result.ratio("fftw_seconds", "untimed_seconds"),
     "MKL": lambda result: result.ratio("mkl_seconds"),
     "factors apart": lambda result: result.ratio("factors_seconds"),
+    "transforms alone": lambda result: result.ratio("transforms_seconds"),
     "share of the limit": lambda result: result.share_of_limit,
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -18,6 +19,20 @@ void require(int status, const char* what) {
   if (status == cudaSuccess) return;
   std::fprintf(stderr, "error: %s: %s\n", what, cudaGetErrorString((cudaError_t)status));
   std::exit(status == cudaErrorMemoryAllocation ? 3 : 1);
+}
+
+/// The entries of a run-time diagonal, which stay on the device.
+const Real* stand_in(unsigned long long start, size_t reals) {
+  static std::map<unsigned long long, Real*> known;
+  Real*& device = known[start];
+  if (device != nullptr) return device;
+  std::vector<Real> entries(reals);
+  for (size_t i = 0; i < reals; ++i) entries[i] = (Real)volute_sketch_input(start + i);
+  require(cudaMalloc((void**)&device, reals * sizeof(Real)), "cannot allocate a diagonal");
+  require(cudaMemcpy(device, entries.data(), reals * sizeof(Real), cudaMemcpyHostToDevice),
+          "cannot copy");
+  require(cudaDeviceSynchronize(), "cannot copy");
+  return device;
 }
 
 size_t reals_of(const Side& side) { return side.rows * side.columns * side.parts; }

@@ -197,6 +197,11 @@ TEST_CASE("the examples build with the installed package, and do what they say")
   CHECK(folder.shell("build/image/round_trip 50 <a.pgm | cmp - a.pgm").status == 1);
   CHECK(folder.output_of("build/ofdm/ofdm 'Forty bytes or so, in three symbols: ω'") ==
         "Forty bytes or so, in three symbols: ω\n");
+  // The longest filter, as a delay by 256 samples.
+  CHECK(folder
+            .shell("{ head -c 512 /dev/zero; head -c -512 tone.wav; } >late && "
+                   "build/overlap_save/convolve $(yes 0 | head -256) 1 <tone.wav | cmp - late")
+            .status == 0);
   CHECK(folder.output_of("build/fftw_program/heat_with_volute") ==
         folder.output_of("build/fftw_program/heat_with_fftw"));
   CHECK(!contains(folder.output_of("ldd build/fftw_program/heat_with_volute"), "libfftw"));

@@ -44,6 +44,16 @@ TEST_CASE("bench names what FFTW ran in place of a transform that it lacks") {
   CHECK(result["fftw_formula"] == "DCT4(8)");
 }
 
+TEST_CASE("bench times a product beside its factors, and searched code beside the default") {
+  const Json result =
+      Json::parse(CProject({}).output_of("volute bench 'RDFT(16) * Diag(real w[16])' --search hill "
+                                         "--evaluations 1 --json 2>/dev/null"))["results"][0];
+  for (const char* field : {"plain_seconds", "untimed_seconds", "factors_seconds",
+                            "transforms_seconds", "fftw_seconds"})
+    CHECK(result.value(field, 0.0) > 0);
+  CHECK(result["data_bytes"] == (16 + 18) * 8);
+}
+
 TEST_CASE("an option for one side wins over that for both, in any order") {
   CHECK(CProject({}).output_of("volute gen 'DHT(4)' --out-stride 2 --stride 3 >/dev/null && grep "
                                "_LEN dht_4_f64.h | cut -d' ' -f3") == "10\n7\n");

@@ -33,11 +33,16 @@ constexpr std::string_view exact_arrays_driver = R"(#include <stdio.h>
 }
 )";
 
-std::vector<Generated> random_cases(std::uint64_t seed, int count) {
+Formula any_formula(Random& random) {
+  return random.one_in(3) ? dft(random.between(2, 150)) : random.formula();
+}
+
+std::vector<Generated> random_cases(std::uint64_t seed, int count,
+                                    const std::function<Formula(Random&)>& draw = any_formula) {
   Random random(seed);
   std::vector<Generated> all;
   while (count_of(all) < count) {
-    const Formula formula = random.one_in(3) ? dft(random.between(2, 150)) : random.formula();
+    const Formula formula = draw(random);
     Options options = options_for(random.target());
     if (!random.one_in(5)) options.ruletree = to_string(random.ruletree(formula));
     Generated generated = generate_another(formula, options);
@@ -49,6 +54,10 @@ std::vector<Generated> random_cases(std::uint64_t seed, int count) {
 
 TEST_CASE("the code for a random formula computes it within the bound") {
   check_compiled(random_cases(9, 200));
+}
+
+TEST_CASE("the code for a random pipeline computes it within the bound") {
+  check_compiled(random_cases(11, 120, &Random::pipeline));
 }
 
 TEST_CASE("the code for a random formula is clean under AddressSanitizer and UBSan") {

@@ -80,7 +80,7 @@ TEST_CASE("a side is complex by its spelling, not by its value") {
 TEST_CASE("the text of any formula parses back to it") {
   Random random(1);
   for (int i = 0; i < 300; ++i) {
-    const Formula original = random.formula();
+    const Formula original = random.one_in(4) ? random.pipeline() : random.formula();
     for (const Formula& formula : {original, random.ruletree(original)->expansion}) {
       const std::string text = to_string(formula);
       INFO(text);

@@ -66,7 +66,7 @@ constexpr std::string_view many_driver = R"(#include <math.h>
 )";
 
 std::string comparison_with_many(const Generated& generated) {
-  const auto [in, out, in_place] = generated.specification.arrays();
+  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
   const auto pointers = [count = in.arrays() + out.arrays()](char array) {
     std::string list;
     for (Size i = 0; i < count; ++i) list += fmt::format("{}{}[{}]", i == 0 ? "" : ", ", array, i);

@@ -54,7 +54,7 @@ bool is_affine(const Program& program) {
 TEST_CASE("every pass keeps the matrix of a random formula") {
   Random random(6);
   for (int i = 0; i < 600; ++i) {
-    const Ruletree tree = random.ruletree(random.formula());
+    const Ruletree tree = random.ruletree(random.one_in(3) ? random.pipeline() : random.formula());
     check_every_pass(tree, random.any_target());
   }
 }

@@ -33,6 +33,7 @@ std::vector<Formula> samples() {
     formulas.push_back(parse_formula(text));
   Random random(3);
   for (int i = 0; i < 400; ++i) formulas.push_back(random.formula());
+  for (int i = 0; i < 300; ++i) formulas.push_back(random.pipeline());
   for (const char* text : {"Ones(3, 100)", "Mat([[1, 2, i], [4, 5, 6]])",
                            "Circulant(70, [1, 2, 3])", "Circulant(9, [i, 2])"}) {
     formulas.push_back(parse_formula(text));
@@ -64,7 +65,9 @@ TEST_CASE("every way of every rule gives the matrix that it was applied to") {
 TEST_CASE("the text of a ruletree replays it") {
   Random random(4);
   for (int i = 0; i < 200; ++i) {
-    const Formula formula = random.one_in(2) ? random.formula() : dft(random.between(1, 200));
+    const Formula formula = random.one_in(3)   ? random.pipeline()
+                            : random.one_in(2) ? random.formula()
+                                               : dft(random.between(1, 200));
     const Ruletree tree = random.ruletree(formula);
     CHECK(to_string(parse_ruletree(to_string(tree), formula)->expansion) ==
           to_string(tree->expansion));

@@ -45,7 +45,7 @@ constexpr std::uintptr_t largest_page = 65536;
 
 /// The bytes of each distinct array of a call.
 std::vector<Size> array_bytes(const Generated& generated) {
-  const auto [in, out, in_place] = generated.specification.arrays();
+  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
   const Size real = bytes_of(generated.target.precision);
   std::vector<Size> bytes(in.arrays(), in.length * real);
   if (!in_place) bytes.insert(bytes.end(), out.arrays(), out.length * real);

@@ -44,7 +44,8 @@ Size Random::threads() { return one_in(3) ? among<Size>({2, 3, 4, 8, 64}) : 1; }
 Generated Random::combination(const Target& target, bool many) {
   for (;;) {
     const bool typed = one_in(6);
-    const Formula drawn = typed ? formula() : named(one_in(8) ? 600 : 70);
+    const Formula drawn =
+        typed ? (one_in(2) ? formula() : pipeline()) : named(one_in(8) ? 600 : 70);
     Options options = options_for(target);
     options.layout = layout(drawn);
     options.many = many;
@@ -175,7 +176,7 @@ Formula Random::square_leaf(Size n, bool complex) {
     case 0: return reversal(n);
     case 1: return stride(n, divisor_of(n));
     case 2: return rotation(n, between(0, n));
-    case 3: return diagonal(scalars(n, complex));
+    case 3: return random_diagonal(n, complex);
     case 4: return circulant(n, scalars(between(1, std::min<Size>(n, 4)), complex));
     case 5: {
       std::vector<Size> sources;
@@ -231,7 +232,8 @@ Ruletree Random::ruletree(const Formula& formula) {
 }
 
 Ruletree Random::subtree(const Formula& formula, bool unrolled) {
-  const bool unroll = !unrolled && unrolled_size(formula) <= 80 && !one_in(4);
+  const bool unroll =
+      !unrolled && formula.shape().constant && unrolled_size(formula) <= 80 && !one_in(4);
   std::vector<const Rule*> rules;
   for (const Rule* rule : all_rules()) {
     const bool fits = unroll || unrolled ? !rule->for_loops_only : !rule->for_kernels_only;

@@ -29,6 +29,8 @@ class Random {
 
   /// Any formula of moderate size, from all leaves and operators.
   Formula formula();
+  /// The same with run-time diagonals among the leaves, or a pipeline around transforms.
+  Formula pipeline();
   /// Any named transform of about so many points at most, some in several dimensions.
   Formula named(Size points);
   /// Any layout that has a meaning for the formula.
@@ -50,12 +52,18 @@ class Random {
   Formula leaf(Size rows, Size cols, bool complex);
   Formula square_leaf(Size n, bool complex);
   Formula over_reals(int depth);
+  Formula random_diagonal(Size n, bool complex);
+  Formula filter(Size n);
+  Formula pruned(Size n);
+  Formula constant_matrix(Size n);
+  Formula collapsing(Size n);
   Ruletree subtree(const Formula& formula, bool unrolled);
   std::vector<Scalar> scalars(Size count, bool complex);
   Size divisor_of(Size n);
   Choices style();
 
   std::mt19937_64 engine_;
+  bool draws_run_time_diagonals_ = false;
 };
 
 /// Every instruction set of this processor, in both precisions.

@@ -1,0 +1,137 @@
+#include "codegen/run_time_scaling.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "formula/error.hpp"
+
+namespace volute {
+namespace {
+
+/// At most one entry for each factor of a scaling.
+using Round = std::vector<std::optional<Scale::Entry>>;
+
+std::vector<Round> take_rounds(Scaling& scaling) {
+  std::vector<Round> rounds;
+  for (std::size_t i = 0; i < scaling.factors.size(); ++i) {
+    std::vector<Scale::Entry> entries = scaling.factors[i].take_run_time_entries();
+    if (rounds.size() < entries.size())
+      rounds.resize(entries.size(), Round(scaling.factors.size()));
+    for (std::size_t round = 0; round < entries.size(); ++round)
+      rounds[round][i] = std::move(entries[round]);
+  }
+  return rounds;
+}
+
+const spl::RunTimeDiagonal& diagonal_of(const Scale::Entry& entry) {
+  return *entry.diagonal.as<spl::RunTimeDiagonal>();
+}
+
+/// All vectors of a round are asked for before any is loaded, so that they share loads and
+/// shuffles.
+class EntryMultiplier {
+ public:
+  using Value = Arithmetic::Value;
+
+  EntryMultiplier(const Piece& piece, const KernelContext& context, Arithmetic& arithmetic,
+                  std::vector<Value>& x)
+      : piece_(piece), context_(context), arithmetic_(arithmetic), x_(x) {}
+
+  void apply(const Round& round, Domain domain) {
+    const bool by_parts = piece_.paired && domain == Domain::Real;
+    for (std::size_t i = 0; i < round.size(); i += by_parts ? 2 : 1) {
+      const std::optional<Scale::Entry>& entry = round[i];
+      if (by_parts) {
+        plan_parts(i / 2, entry, round[i + 1]);
+      } else if (entry && diagonal_of(*entry).entries.domain == Domain::Complex) {
+        plan_complex(i, *entry);
+      } else if (entry) {
+        plan_real(i, piece_.paired ? 1 : parts_of(domain), *entry);
+      }
+    }
+    loaded_ = context_.load_diagonals(wanted_);
+    for (const std::function<void()>& step : steps_) step();
+  }
+
+ private:
+  /// Asks for one part of an entry in each lane, and for pairs also of a second. Gives its place in
+  /// `loaded_`.
+  std::size_t want(const Scale::Entry& first, const Scale::Entry& second, Size part) {
+    std::vector<DiagonalReal>& reals = wanted_.emplace_back();
+    for (const Lane& lane : piece_.lanes) {
+      reals.push_back(real_of(first, lane, part));
+      if (piece_.paired) reals.push_back(real_of(second, lane, part));
+    }
+    return wanted_.size() - 1;
+  }
+
+  [[nodiscard]] DiagonalReal real_of(const Scale::Entry& entry, const Lane& lane, Size part) const {
+    const NamedDiagonal& named = diagonal_of(entry).entries;
+    const std::vector<Vector>& vectors = context_.vectors;
+    const auto vector = std::find_if(vectors.begin(), vectors.end(),
+                                     [&](const Vector& each) { return each.name == named.name; });
+    ensure(vector != vectors.end(), "each run-time diagonal is a parameter");
+    return {static_cast<VectorId>(vector - vectors.begin()),
+            entry.index.substitute(at_lane(piece_, lane)) * parts_of(named.domain) + part};
+  }
+
+  void plan_real(std::size_t factor, std::size_t vectors, const Scale::Entry& entry) {
+    steps_.emplace_back([this, factor, vectors, w = want(entry, entry, 0)] {
+      for (std::size_t i = factor * vectors; i < (factor + 1) * vectors; ++i)
+        x_[i] = arithmetic_.fusable_product(x_[i], loaded_[w]);
+    });
+  }
+
+  /// Neighbouring reals that are taken as a pair. One of them may have no entry.
+  void plan_parts(std::size_t i, const std::optional<Scale::Entry>& re,
+                  const std::optional<Scale::Entry>& im) {
+    if (!re && !im) return;
+    const int missing = !re ? 0 : !im ? 1 : -1;
+    steps_.emplace_back([this, i, missing, w = want(re ? *re : *im, im ? *im : *re, 0)] {
+      std::vector<Element> elements;
+      elements.reserve(piece_.width());
+      for (int lane = 0; lane < piece_.width(); ++lane)
+        elements.push_back(
+            {lane % 2 == missing ? context_.builder.constant(piece_.width(), {1}) : loaded_[w],
+             lane});
+      x_[i] = arithmetic_.fusable_product(x_[i], context_.shuffler.assemble(elements));
+    });
+  }
+
+  void plan_complex(std::size_t i, const Scale::Entry& entry) {
+    const Real sign = diagonal_of(entry).conjugated ? -1 : 1;
+    const std::size_t first = want(entry, entry, 0);
+    steps_.emplace_back([this, i, sign, first, second = want(entry, entry, 1)] {
+      const Node a = loaded_[first], b = loaded_[second];
+      if (!piece_.paired) {
+        const Value re = x_[2 * i], im = x_[2 * i + 1];
+        x_[2 * i] = arithmetic_.dot(re, a, Arithmetic::scaled(im, -sign), b);
+        x_[2 * i + 1] = arithmetic_.dot(im, a, Arithmetic::scaled(re, sign), b);
+      } else if (sign > 0 && context_.builder.target().isa->negated_addends) {
+        x_[i] = arithmetic_.multiply_complex(x_[i], a, b);
+      } else {
+        const Value along = arithmetic_.multiply(x_[i], a);
+        x_[i] = arithmetic_.add_rotated(along,
+                                        Arithmetic::scaled(arithmetic_.multiply(x_[i], b), sign));
+      }
+    });
+  }
+
+  const Piece& piece_;
+  const KernelContext& context_;
+  Arithmetic& arithmetic_;
+  std::vector<Value>& x_;
+  std::vector<std::vector<DiagonalReal>> wanted_;
+  std::vector<Node> loaded_;
+  std::vector<std::function<void()>> steps_;
+};
+
+}  // namespace
+
+void apply_run_time_entries(Scaling& scaling, const Piece& piece, const KernelContext& context,
+                            Arithmetic& arithmetic, std::vector<Arithmetic::Value>& x) {
+  for (const Round& round : take_rounds(scaling))
+    EntryMultiplier(piece, context, arithmetic, x).apply(round, scaling.domain);
+}
+
+}  // namespace volute

@@ -1,0 +1,159 @@
+#include "rewrite/fusion.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "rewrite/merge.hpp"
+
+namespace volute {
+namespace {
+
+/// A longer chain of kernels would only be a longer body.
+constexpr Size most_fused_kernels = 4;
+/// How often the pieces may be split or cut to make them correspond.
+constexpr int most_refinements = 12;
+
+Size kernels_in(const Piece& piece) {
+  return std::count_if(piece.kernel.begin(), piece.kernel.end(), [](const Operation& each) {
+    return std::holds_alternative<Multiplication>(each);
+  });
+}
+
+/// Whether the first iteration of `reader` reads the ports of the first one of `writer`.
+bool start_alike(const Piece& writer, const Piece& reader) {
+  return std::equal(writer.scatter.begin(), writer.scatter.end(), reader.gather.begin(),
+                    reader.gather.end(), [](const Port& out, const Port& in) {
+                      return !in || (out && out->is_affine() && in->is_affine() &&
+                                     out->constant() == in->constant());
+                    });
+}
+
+/// A change to the loops of one index that brings them closer to those of another.
+std::optional<Refinement> towards(const Index& coarse, const Index& fine) {
+  const auto with_stride = [&](Size stride) {
+    return std::find_if(fine.terms().begin(), fine.terms().end(),
+                        [&](const Term& term) { return term.coefficient == stride; });
+  };
+  for (const Term& term : coarse.terms()) {
+    const auto like = with_stride(term.coefficient);
+    if (like == fine.terms().end() || like->extent >= term.extent) continue;
+    const bool goes_on = term.extent % like->extent == 0 &&
+                         with_stride(like->coefficient * like->extent) != fine.terms().end();
+    return Refinement{goes_on ? Refinement::Kind::Split : Refinement::Kind::Cut, term.variable,
+                      like->extent};
+  }
+  return std::nullopt;
+}
+
+/// A cut that leaves out a loop of which the other index has no like.
+std::optional<Refinement> first_trip(const Index& coarse, const Index& fine) {
+  for (const Term& term : coarse.terms()) {
+    if (std::none_of(fine.terms().begin(), fine.terms().end(),
+                     [&](const Term& other) { return other.coefficient == term.coefficient; }))
+      return Refinement{Refinement::Kind::Cut, term.variable, 1};
+  }
+  return std::nullopt;
+}
+
+/// Clears the values that the reader takes for zero.
+Scaling mask_of(const std::vector<Port>& gather) {
+  bool in_pairs = gather.size() % 2 == 0;
+  for (std::size_t i = 0; in_pairs && i < gather.size(); i += 2)
+    in_pairs = gather[i].has_value() == gather[i + 1].has_value();
+  Scaling mask{{}, in_pairs ? Domain::Complex : Domain::Real};
+  for (std::size_t i = 0; i < gather.size(); i += in_pairs ? 2 : 1)
+    mask.factors.push_back({gather[i] ? 1 : 0});
+  return mask;
+}
+
+/// For pieces whose loops correspond by their strides in this port.
+std::optional<Piece> joined(Piece writer, Piece reader, std::size_t port) {
+  std::map<Size, Index> by_stride;
+  for (const Term& term : writer.scatter[port].value().terms())
+    by_stride[term.coefficient] = Index::variable(term.variable, term.extent);
+  const Index anchor = reader.gather[port].value();
+  if (by_stride.size() != writer.loops.size() || anchor.terms().size() != reader.loops.size() ||
+      kernels_in(writer) + kernels_in(reader) > most_fused_kernels)
+    return std::nullopt;
+  substitute(reader, [&](Variable v) { return by_stride[anchor.stride(v)]; });
+  for (std::size_t i = 0; i < reader.gather.size(); ++i) {
+    if (reader.gather[i] && reader.gather[i] != writer.scatter[i]) return std::nullopt;
+  }
+  attach(writer.kernel, Side::Scatter, mask_of(reader.gather));
+  for (Operation& operation : reader.kernel) {
+    if (auto* scaling = std::get_if<Scaling>(&operation)) {
+      attach(writer.kernel, Side::Scatter, std::move(*scaling));
+    } else {
+      writer.kernel.push_back(std::move(operation));
+    }
+  }
+  writer.scatter = std::move(reader.scatter);
+  return writer;
+}
+
+/// Finds the writer for each reader, and refines both until their loops correspond. A writer that
+/// is left over wrote what nothing reads.
+std::optional<std::vector<Piece>> joined(std::vector<Piece> writers, std::vector<Piece> readers) {
+  std::vector<Piece> pieces;
+  for (int refinements = 0; !readers.empty();) {
+    const auto reader = readers.begin();
+    const auto port =
+        static_cast<std::size_t>(std::find_if(reader->gather.begin(), reader->gather.end(),
+                                              [](const Port& each) { return each.has_value(); }) -
+                                 reader->gather.begin());
+    const auto writer = std::find_if(writers.begin(), writers.end(),
+                                     [&](const Piece& each) { return start_alike(each, *reader); });
+    if (port == reader->gather.size() || writer == writers.end() || refinements > most_refinements)
+      return std::nullopt;
+
+    const auto refined = [&](std::vector<Piece>& list, auto place,
+                             const std::optional<Refinement>& how) {
+      if (!how) return false;
+      const std::vector<Piece> finer = refine(*place, *how);
+      list.insert(list.erase(place), finer.begin(), finer.end());
+      ++refinements;
+      return true;
+    };
+    const Index out = writer->scatter[port].value(), in = reader->gather[port].value();
+    if (refined(writers, writer, towards(out, in)) || refined(readers, reader, towards(in, out)) ||
+        refined(writers, writer, first_trip(out, in)) ||
+        refined(readers, reader, first_trip(in, out)))
+      continue;
+
+    std::optional<Piece> both = joined(*writer, *reader, port);
+    if (!both) return std::nullopt;
+    pieces.push_back(std::move(*both));
+    writers.erase(writer);
+    readers.erase(reader);
+  }
+  return pieces;
+}
+
+}  // namespace
+
+std::optional<Program> fused(const Program& earlier, const Program& later) {
+  const auto* last = std::get_if<Stage>(&earlier.steps.back().value);
+  const auto* next = std::get_if<Stage>(&later.steps.front().value);
+  if (last == nullptr || next == nullptr || later.steps.size() > 1 || next->pieces.empty())
+    return std::nullopt;
+  const auto starts_like_next = [&](const Piece& piece) {
+    return start_alike(piece, next->pieces.front());
+  };
+  if (last->target != Program::output ||
+      std::none_of(last->pieces.begin(), last->pieces.end(), starts_like_next))
+    return std::nullopt;
+  for (const Stage* stage : stages_of(earlier.steps)) {
+    if (stage != last && stage->target == Program::output) return std::nullopt;
+  }
+  std::optional<std::vector<Piece>> pieces = joined(last->pieces, next->pieces);
+  if (!pieces) return std::nullopt;
+
+  Program program = earlier;
+  auto& stage = std::get<Stage>(program.steps.back().value);
+  stage.pieces = std::move(*pieces);
+  stage.label += ", then " + next->label;
+  program.vectors[Program::output] = later.vectors[Program::output];
+  return program;
+}
+
+}  // namespace volute
