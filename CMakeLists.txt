@@ -3,6 +3,7 @@ project(volute VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A generator of fast linear transforms")
 
 option(VOLUTE_TESTS "Build the tests" OFF)
+option(VOLUTE_PYTHON "Build the Python package" OFF)
 option(VOLUTE_WERROR "Treat compiler warnings as errors" OFF)
 
 # As part of another project, Volute is a tool of the build. One for another machine cannot run here.
@@ -32,7 +33,11 @@ add_subdirectory(explorer)
 add_subdirectory(api)
 add_subdirectory(cli)
 
-if(PROJECT_IS_TOP_LEVEL)
+if(VOLUTE_PYTHON OR SKBUILD)
+  add_subdirectory(python)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
   include(cmake/Install.cmake)
 endif()
 

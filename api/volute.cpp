@@ -166,6 +166,13 @@ ParsedFormula parse(std::string_view text) {
       std::make_shared<const ParsedFormula::State>(ParsedFormula::State{parse_formula(text)}));
 }
 
+std::string isa_on_host(const Settings& settings) {
+  const Options options = options_from(settings);
+  const Isa& isa = pick_for_host(find_isas(options.isa));
+  require_host_support({&isa, options.precision});
+  return std::string(isa.name);
+}
+
 void check(const ParsedFormula& formula, const Settings& settings) {
   check_request(formula.state().formula, options_from(settings));
 }

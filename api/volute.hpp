@@ -130,6 +130,9 @@ class CompiledFunction {
 
 ParsedFormula parse(std::string_view text);
 
+/// What the option `isa` comes to on this processor. Throws Unavailable if that cannot run it.
+std::string isa_on_host(const Settings& settings);
+
 /// Throws what generate() would for most requests that are not valid, but at once.
 void check(const ParsedFormula& formula, const Settings& settings);
 

@@ -45,25 +45,63 @@ typedef struct {
   long double tolerance, sums[SUMS];
 } Case;
 
-static int call0(char *in, char *out) { return vfft_dft_16_f32((float *)in, (float *)out); }
-static int call1(char *in, char *out) { return vfft_dft_64_f32((float *)in, (float *)out); }
-static int call2(char *in, char *out) { return vfft_dft_256_f32((float *)in, (float *)out); }
-static int call3(char *in, char *out) { return vfft_dft_1024_f32((float *)in, (float *)out); }
-static int call4(char *in, char *out) { return vfft_idft_16_f32((float *)in, (float *)out); }
-static int call5(char *in, char *out) { return vfft_idft_64_f32((float *)in, (float *)out); }
-static int call6(char *in, char *out) { return vfft_idft_256_f32((float *)in, (float *)out); }
-static int call7(char *in, char *out) { return vfft_idft_1024_f32((float *)in, (float *)out); }
-static int call8(char *in, char *out) { return vfft_rdft_256_f32((float *)in, (float *)out); }
-static int call9(char *in, char *out) { return vfft_rdft_400_f32((float *)in, (float *)out); }
-static int call10(char *in, char *out) { return vfft_rdft_512_f32((float *)in, (float *)out); }
-static int call11(char *in, char *out) { return vfft_rdft_1024_f32((float *)in, (float *)out); }
-static int call12(char *in, char *out) { return vfft_rdft_2048_f32((float *)in, (float *)out); }
-static int call13(char *in, char *out) { return vfft_irdft_256_f32((float *)in, (float *)out); }
-static int call14(char *in, char *out) { return vfft_irdft_512_f32((float *)in, (float *)out); }
-static int call15(char *in, char *out) { return vfft_irdft_1024_f32((float *)in, (float *)out); }
-static int call16(char *in, char *out) { return vfft_irdft_2048_f32((float *)in, (float *)out); }
-static int call17(char *in, char *out) { return vfft_dct2_8x8_f32((float *)in, (float *)out); }
-static int call18(char *in, char *out) { return vfft_dct3_8x8_f32((float *)in, (float *)out); }
+static int call0(char *in, char *out) {
+  return vfft_dft_16_f32((float *)in, (float *)out);
+}
+static int call1(char *in, char *out) {
+  return vfft_dft_64_f32((float *)in, (float *)out);
+}
+static int call2(char *in, char *out) {
+  return vfft_dft_256_f32((float *)in, (float *)out);
+}
+static int call3(char *in, char *out) {
+  return vfft_dft_1024_f32((float *)in, (float *)out);
+}
+static int call4(char *in, char *out) {
+  return vfft_idft_16_f32((float *)in, (float *)out);
+}
+static int call5(char *in, char *out) {
+  return vfft_idft_64_f32((float *)in, (float *)out);
+}
+static int call6(char *in, char *out) {
+  return vfft_idft_256_f32((float *)in, (float *)out);
+}
+static int call7(char *in, char *out) {
+  return vfft_idft_1024_f32((float *)in, (float *)out);
+}
+static int call8(char *in, char *out) {
+  return vfft_rdft_256_f32((float *)in, (float *)out);
+}
+static int call9(char *in, char *out) {
+  return vfft_rdft_400_f32((float *)in, (float *)out);
+}
+static int call10(char *in, char *out) {
+  return vfft_rdft_512_f32((float *)in, (float *)out);
+}
+static int call11(char *in, char *out) {
+  return vfft_rdft_1024_f32((float *)in, (float *)out);
+}
+static int call12(char *in, char *out) {
+  return vfft_rdft_2048_f32((float *)in, (float *)out);
+}
+static int call13(char *in, char *out) {
+  return vfft_irdft_256_f32((float *)in, (float *)out);
+}
+static int call14(char *in, char *out) {
+  return vfft_irdft_512_f32((float *)in, (float *)out);
+}
+static int call15(char *in, char *out) {
+  return vfft_irdft_1024_f32((float *)in, (float *)out);
+}
+static int call16(char *in, char *out) {
+  return vfft_irdft_2048_f32((float *)in, (float *)out);
+}
+static int call17(char *in, char *out) {
+  return vfft_dct2_8x8_f32((float *)in, (float *)out);
+}
+static int call18(char *in, char *out) {
+  return vfft_dct3_8x8_f32((float *)in, (float *)out);
+}
 
 static const Case cases[] = {
   {"vfft_dft_16_f32", call0, 1, 0, 1, {1, 32, 2, 1, 32, 16, 2, 32}, {1, 32, 2, 1, 32, 16, 2, 32}, 7.83e-06L, {

@@ -15,3 +15,10 @@ add_dependencies(volute_tests volute volute_api)
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)
 catch_discover_tests(volute_tests PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped for want of")
+
+if(VOLUTE_PYTHON)
+  add_test(NAME "the Python package" COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider
+           ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties("the Python package" PROPERTIES COST 100
+                       ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VOLUTE=$<TARGET_FILE:volute>")
+endif()

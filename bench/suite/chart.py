@@ -62,7 +62,8 @@ def panel(name: str, results: list[Result]) -> Iterator[str]:
         if each:
             path = " ".join("{:.0f},{:.0f}".format(*place(*point)) for point in each)
             dashes = ' stroke-dasharray="4 3"' if precision == "f32" else ""
-            yield f'<polyline points="{path}" fill="none" stroke="{SERIES[field][1]}" stroke-width="1.6"{dashes}/>'
+            style = f'fill="none" stroke="{SERIES[field][1]}" stroke-width="1.6"{dashes}'
+            yield f'<polyline points="{path}" {style}/>'
 
 
 def chart(results: list[Result]) -> str:
@@ -72,7 +73,9 @@ def chart(results: list[Result]) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
         + 'font-family="sans-serif" font-size="11">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
-        text(LEFT, 18, "GFLOP/s against the bytes of input and output. Solid is f64, and dashed f32."),
+        text(
+            LEFT, 18, "GFLOP/s against the bytes of input and output. Solid is f64, and dashed f32."
+        ),
     ]
     shown = [style for field, style in SERIES.items() if any(field in r.report for r in results)]
     for i, (name, colour) in enumerate(shown):

@@ -49,7 +49,9 @@ def run(arguments: list[str], options: list[str]) -> None:
     for name in request.classes or classes:
         for case in classes[name]:
             print(f"{name}: {case}", file=sys.stderr)
-            results += [measure.run_case(volute, name, case, each, options) for each in measure.PRECISIONS]
+            results += [
+                measure.run_case(volute, name, case, each, options) for each in measure.PRECISIONS
+            ]
     record = {
         "version": 1,
         "machine": measure.describe_machine(),
@@ -73,6 +75,8 @@ def main(arguments: list[str]) -> int:
         return failure.returncode
     except OSError as failure:
         print(f"error: {failure}", file=sys.stderr)
-        print("hint: build Volute first or name it in VOLUTE, and give a writable -o", file=sys.stderr)
+        print(
+            "hint: build Volute first or name it in VOLUTE, and give a writable -o", file=sys.stderr
+        )
         return 3
     return 0

@@ -162,7 +162,7 @@ TEST_CASE("the installed C++ library parses, generates, and compiles to a callab
                        }
                      })cpp");
   CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && build/app") ==
-        "RDFT(4) 3 (-2,2) 0 .cu\nthe arrays have 4 and 4 reals, and the function needs 4 and "
+        "RDFT(4) 3 (-2,2) 0 .cu\nthe output has 4 reals, and the function needs "
         "6\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
 }
 

@@ -1,0 +1,180 @@
+#include "python/dispatcher.hpp"
+
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
+#include <numpy/arrayobject.h>
+
+#include <algorithm>
+#include <span>
+
+#include "runtime/spread.hpp"
+
+namespace volute::python {
+namespace {
+
+namespace nb = nanobind;
+
+/// Vector stores that straddle cache lines are slow, and NumPy aligns to less than a line.
+constexpr npy_intp output_alignment = 64;
+
+/// Null unless it is a plain array whose elements a C function can read.
+PyArrayObject* as_array(nb::handle object) {
+  if (!object.is_valid() || PyArray_CheckExact(object.ptr()) == 0) return nullptr;
+  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
+  return PyArray_ISBEHAVED_RO(array) ? array : nullptr;
+}
+
+std::span<const npy_intp> shape_of(PyArrayObject* array) {
+  return {PyArray_DIMS(array), static_cast<std::size_t>(PyArray_NDIM(array))};
+}
+
+/// Whether its last axes are these, and contiguous.
+bool ends_in(PyArrayObject* array, const Shape& core) {
+  int axis = PyArray_NDIM(array);
+  npy_intp stride = PyArray_ITEMSIZE(array);
+  for (auto extent = core.rbegin(); extent != core.rend(); stride *= *extent++) {
+    if (--axis < 0 || PyArray_DIM(array, axis) != *extent ||
+        (*extent > 1 && PyArray_STRIDE(array, axis) != stride))
+      return false;
+  }
+  return true;
+}
+
+/// Its lowest byte, and the one after its highest.
+std::pair<const char*, const char*> bounds_of(PyArrayObject* array) {
+  const char *low = PyArray_BYTES(array), *high = low + PyArray_ITEMSIZE(array);
+  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
+    const npy_intp reach =
+        std::max<npy_intp>(PyArray_DIM(array, axis) - 1, 0) * PyArray_STRIDE(array, axis);
+    (reach < 0 ? low : high) += reach;
+  }
+  return {low, high};
+}
+
+bool may_overlap(PyArrayObject* a, PyArrayObject* b) {
+  const auto first = bounds_of(a), second = bounds_of(b);
+  return std::less<>()(first.first, second.second) && std::less<>()(second.first, first.second);
+}
+
+nb::object checked(PyObject* object) {
+  if (object == nullptr) throw nb::python_error();
+  return nb::steal(object);
+}
+
+/// An aligned view into a slightly longer array.
+nb::object new_output(std::span<const npy_intp> batch, const Shape& core, int type) {
+  std::array<npy_intp, NPY_MAXDIMS + 32> shape;
+  const auto* const end =
+      std::copy(core.begin(), core.end(), std::copy(batch.begin(), batch.end(), shape.data()));
+  const auto axes = static_cast<int>(end - shape.data());
+  npy_intp length = PyArray_OverflowMultiplyList(shape.data(), axes);
+  if (length < 0 || length > NPY_MAX_INTP - output_alignment) throw std::bad_alloc();
+  length += output_alignment / 4;
+  nb::object memory = checked(PyArray_SimpleNew(1, &length, type));
+  char* start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(memory.ptr()));
+  start += (0 - reinterpret_cast<std::uintptr_t>(start)) % output_alignment;
+  nb::object view = checked(PyArray_SimpleNewFromData(axes, shape.data(), type, start));
+  if (PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(view.ptr()), memory.release().ptr()) !=
+      0)
+    throw nb::python_error();
+  return view;
+}
+
+/// The leading axes, as they were while the GIL was held.
+struct Batch {
+  struct Axis {
+    npy_intp extent;
+    npy_intp in_stride;
+    npy_intp out_stride;
+  };
+  std::array<Axis, NPY_MAXDIMS> axes;
+  std::size_t count;
+};
+
+/// Whether every call succeeded.
+template <class Call>
+bool for_each_transform(std::span<const Batch::Axis> axes, char* in, char* out, const Call& call) {
+  if (axes.empty()) return call(in, out) == 0;
+  const auto [extent, in_stride, out_stride] = axes.front();
+  for (npy_intp i = 0; i < extent; ++i) {
+    if (!for_each_transform(axes.subspan(1), in + i * in_stride, out + i * out_stride, call))
+      return false;
+  }
+  return true;
+}
+
+void run_batch(std::uintptr_t address, std::span<void* const> pointers, const Batch& batch) {
+  const nb::gil_scoped_release unlocked;
+  const bool done = spread(pointers, [&](void* in, void* out, auto... diagonals) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an address as a number
+    auto* const function = reinterpret_cast<int (*)(void*, void*, decltype(diagonals)...)>(address);
+    return for_each_transform({batch.axes.data(), batch.count}, static_cast<char*>(in),
+                              static_cast<char*>(out),
+                              [=](char* x, char* y) { return function(x, y, diagonals...); });
+  });
+  if (!done) throw std::bad_alloc();
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(std::vector<Form> forms,
+                       const std::vector<std::pair<std::string, Py_ssize_t>>& diagonals)
+    : forms_(std::move(forms)) {
+  for (const auto& [name, length] : diagonals)
+    diagonals_.emplace_back(nb::str(name.c_str()), length);
+}
+
+void Dispatcher::add(Specialisation specialisation) {
+  specialisations_.push_back(std::move(specialisation));
+}
+
+nb::object Dispatcher::run(nb::handle x, nb::handle out, nb::handle diagonals) const {
+  PyArrayObject* const input = as_array(x);
+  if (input == nullptr ||
+      static_cast<std::size_t>(PyDict_Size(diagonals.ptr())) != diagonals_.size())
+    return nb::none();
+  const auto code = std::find_if(
+      specialisations_.begin(), specialisations_.end(),
+      [&](const Specialisation& each) { return each.input_type == PyArray_TYPE(input); });
+  const auto form = std::find_if(forms_.begin(), forms_.end(), [&](const Form& each) {
+    return each.input.size() <= shape_of(input).size() &&
+           std::equal(each.input.rbegin(), each.input.rend(), shape_of(input).rbegin());
+  });
+  if (code == specialisations_.end() || form == forms_.end() ||
+      (PyArray_SIZE(input) > 0 && !ends_in(input, form->input)))
+    return nb::none();
+
+  Batch batch;
+  batch.count = shape_of(input).size() - form->input.size();
+  const std::span<const npy_intp> leading = shape_of(input).first(batch.count);
+  nb::object result =
+      out.is_none() ? new_output(leading, form->output, code->output_type) : nb::borrow(out);
+  PyArrayObject* const output = as_array(result);
+  if (output == nullptr || PyArray_TYPE(output) != code->output_type ||
+      !PyArray_ISWRITEABLE(output) ||
+      shape_of(output).size() != batch.count + form->output.size() ||
+      !std::equal(leading.begin(), leading.end(), shape_of(output).begin()) ||
+      (PyArray_SIZE(output) > 0 && (!ends_in(output, form->output) || may_overlap(input, output))))
+    return nb::none();
+  for (int axis = 0; axis < static_cast<int>(batch.count); ++axis)
+    batch.axes.at(axis) = {leading[axis], PyArray_STRIDE(input, axis),
+                           PyArray_STRIDE(output, axis)};
+
+  std::array<void*, 2 + max_run_time_diagonals> pointers{PyArray_DATA(input), PyArray_DATA(output)};
+  for (std::size_t i = 0; i < diagonals_.size(); ++i) {
+    PyArrayObject* const entries =
+        as_array(PyDict_GetItem(diagonals.ptr(), diagonals_[i].first.ptr()));
+    if (entries == nullptr || PyArray_TYPE(entries) != code->diagonal_types[i] ||
+        PyArray_SIZE(entries) != diagonals_[i].second || !PyArray_IS_C_CONTIGUOUS(entries) ||
+        may_overlap(entries, output))
+      return nb::none();
+    pointers.at(2 + i) = PyArray_DATA(entries);
+  }
+  run_batch(code->address, std::span(pointers).first(2 + diagonals_.size()), batch);
+  return result;
+}
+
+void import_numpy() {
+  if (_import_array() < 0) throw nb::python_error();
+}
+
+}  // namespace volute::python

@@ -1,0 +1,52 @@
+// The part of a call from Python that has to be quick: from NumPy's arrays to the C function.
+//
+// It only takes arrays that the function can use as they are. For all others it gives None, and
+// volute/transform.py converts them or says what is wrong.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace volute::python {
+
+using Shape = std::vector<Py_ssize_t>;
+
+/// The last axes of an input, and those of its output.
+struct Form {
+  Shape input;
+  Shape output;
+};
+
+/// One precision of a formula. The types are NumPy's numbers for them.
+struct Specialisation {
+  std::uintptr_t address = 0;
+  int input_type = 0;
+  int output_type = 0;
+  std::vector<int> diagonal_types;
+};
+
+class Dispatcher {
+ public:
+  /// The first form that fits an input is used. The diagonals are names with their lengths.
+  Dispatcher(std::vector<Form> forms,
+             const std::vector<std::pair<std::string, Py_ssize_t>>& diagonals);
+
+  void add(Specialisation specialisation);
+  /// Gives the output. `out` may be None.
+  [[nodiscard]] nanobind::object run(nanobind::handle x, nanobind::handle out,
+                                     nanobind::handle diagonals) const;
+
+ private:
+  std::vector<Form> forms_;
+  std::vector<std::pair<nanobind::str, Py_ssize_t>> diagonals_;
+  std::vector<Specialisation> specialisations_;
+};
+
+/// Loads NumPy's C interface.
+void import_numpy();
+
+}  // namespace volute::python

@@ -1,0 +1,54 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+
+version: str
+
+class Unavailable(RuntimeError): ...
+
+class RunTimeDiagonal:
+    name: str
+    length: int
+    is_complex: bool
+
+class MatrixEntries:
+    rows: int
+    cols: int
+    values: bytes
+
+class ParsedFormula:
+    text: str
+    rows: int
+    cols: int
+    takes_complex: bool
+    gives_complex: bool
+    is_real_matrix: bool
+    input_shape: list[int]
+    output_shape: list[int]
+    diagonals: list[RunTimeDiagonal]
+    latex: str
+    def matrix(self) -> MatrixEntries: ...
+
+class GeneratedFiles:
+    name: str
+    header: str
+    source: str
+    ruletree: str
+    additions: int
+    multiplications: int
+    multiply_adds: int
+
+class Dispatcher:
+    def __init__(
+        self,
+        forms: Sequence[tuple[Sequence[int], Sequence[int]]],
+        diagonals: Sequence[tuple[str, int]],
+    ) -> None: ...
+    def _add(self, address: int, x: int, out: int, diagonals: Sequence[int], /) -> None: ...
+    def _run(self, x: object, out: object, diagonals: dict[str, Any]) -> NDArray[Any] | None: ...
+
+def parse(text: str, /) -> ParsedFormula: ...
+def isa_on_host(settings: Mapping[str, str], /) -> str: ...
+def check(formula: ParsedFormula, settings: Mapping[str, str], /) -> None: ...
+def generate(formula: ParsedFormula, settings: Mapping[str, str], /) -> GeneratedFiles: ...

@@ -1,0 +1,73 @@
+"""Builds generated C with the system's compiler."""
+
+import contextlib
+import ctypes
+import os
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from volute import cache
+from volute._native import Unavailable
+
+_REMEDY = "hint: install one (on Debian or Ubuntu: apt install gcc libc6-dev), or name it in CC"
+
+
+class Compiler:
+    """The one that CC names, with any flags that it holds, or else `cc`, `gcc` or `clang`."""
+
+    def __init__(self, threaded: bool) -> None:
+        words = shlex.split(os.environ.get("CC", ""))
+        names = words[:1] or ["cc", "gcc", "clang"]
+        program = next(filter(None, map(shutil.which, names)), None)
+        if program is None:
+            raise Unavailable(f"found no C compiler: tried {', '.join(names)}\n{_REMEDY}")
+        self._command = [program, *words[1:], "-O2", "-fPIC", "-fno-semantic-interposition"]
+        if threaded:
+            self._command.append("-fopenmp")
+        # A launcher such as ccache has the compiler as its argument.
+        programs = filter(None, map(shutil.which, [program, *words[1:]]))
+        self._identity = [self._command, [cache.identity_of(each) for each in programs]]
+
+    def load(self, name: str, header: str, source: str) -> ctypes.CDLL:
+        """The library of one function, from the cache if it is there. It is never unloaded."""
+        entry = cache.key_of(header, source, self._identity) + ".so"
+        if found := cache.find(entry):
+            # Another process may remove it at any time.
+            with contextlib.suppress(OSError):
+                return ctypes.CDLL(str(found[0]))
+        with self._built(name, header, source, entry, ["-shared", "-lm"]) as library:
+            cache.store(entry, library.read_bytes())
+            try:
+                return ctypes.CDLL(str(library))
+            except OSError as failure:
+                raise Unavailable(
+                    f"cannot load what the compiler built: {failure}\n"
+                    "hint: CC must build for this machine, and TMPDIR must allow programs to run"
+                ) from None
+
+    def assembly(self, name: str, header: str, source: str) -> str:
+        with self._built(name, header, source, "function.s", ["-S"]) as listing:
+            return listing.read_text()
+
+    @contextlib.contextmanager
+    def _built(
+        self, name: str, header: str, source: str, product: str, flags: list[str]
+    ) -> Iterator[Path]:
+        with tempfile.TemporaryDirectory(prefix="volute-") as folder:
+            Path(folder, f"{name}.h").write_text(header)
+            Path(folder, f"{name}.c").write_text(source)
+            command = [*self._command, "-o", f"{folder}/{product}", f"{folder}/{name}.c", *flags]
+            try:
+                subprocess.run(
+                    command, check=True, capture_output=True, text=True, errors="replace"
+                )
+            except (OSError, subprocess.CalledProcessError) as failure:
+                reason = getattr(failure, "stderr", None) or str(failure)
+                raise Unavailable(
+                    f"the C compiler does not work: {reason[:2000]}\n{_REMEDY}"
+                ) from None
+            yield Path(folder, product)

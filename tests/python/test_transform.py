@@ -1,0 +1,173 @@
+import ctypes
+import pickle
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import volute
+
+rng = np.random.default_rng(1)
+
+
+@pytest.fixture(scope="module")
+def rdft():
+    return volute.compile("RDFT(40)")
+
+
+def close(y, expected):
+    assert y.shape == expected.shape
+    assert_allclose(y, expected, rtol=0, atol=500 * np.finfo(y.dtype).eps)
+
+
+def test_it_specialises_on_the_dtype_and_not_on_the_batch():
+    f = volute.compile("RDFT(12)", isa="scalar")
+    assert f.signatures == []
+    for shape in (12,), (3, 12), (2, 5, 12), (0, 12), (4, 0, 12):
+        x = rng.standard_normal(shape)
+        close(f(x), np.fft.rfft(x))
+    close(f(list(range(12))), np.fft.rfft(range(12)))
+    assert f.signatures == [(np.float64, np.complex128)]
+    assert f(np.ones(12, np.float32)).dtype == np.complex64
+    assert f.signatures[1] == (np.float32, np.complex64)
+
+
+def test_any_layout_gives_the_same_result(rdft):
+    base = rng.standard_normal((6, 80))
+    unaligned = np.frombuffer(b"x" + base.tobytes(), offset=1).reshape(base.shape)
+    for x in (
+        base[::-2, :40],
+        base[:, ::2],
+        base[:, :39:-1],
+        np.asfortranarray(base[:, :40]),
+        np.broadcast_to(base[0, :40], (3, 40)),
+        base[:, :40].astype(">f8"),
+        unaligned[:, :40],
+        np.ma.masked_array(base[:, :40]),
+    ):
+        close(rdft(x), np.fft.rfft(np.array(x, float)))
+
+
+def test_contiguous_rows_are_not_copied(rdft):
+    x = rng.standard_normal((4000, 50))[::-2, 5:45]
+    out = np.empty((2000, 30), complex)[:, :21]
+    rdft(x[0])
+    tracemalloc.start()
+    assert rdft(x, out=out) is out
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4096
+    close(out, np.fft.rfft(x))
+
+
+def test_out_may_be_strided_or_overlap_the_input():
+    f = volute.compile("DFT(16)", isa="scalar")
+    x = rng.standard_normal((3, 16)) + 0j
+    expected, spread = np.fft.fft(x), np.zeros((3, 32), complex)
+    f(x, out=spread[:, ::2])
+    close(spread[:, ::2], expected)
+    assert not spread[:, 1::2].any()
+    assert f(x, out=x) is x
+    close(x, expected)
+
+
+def test_diagonals_are_passed_by_name():
+    f = volute.compile("IRDFT([4, 6]) * Diag(complex h[4, 4]) * RDFT([4, 6]) * Diag(real x[24])")
+    data, w = rng.standard_normal((2, 4, 6)), rng.standard_normal((4, 6))
+    h = np.fft.rfft2(rng.standard_normal((4, 6))) / 24
+    expected = np.fft.irfft2(h * np.fft.rfft2(data * w)) * 24
+    close(f(data, x=w, h=h), expected)
+    close(f(data.reshape(2, 24), h=np.asfortranarray(h), x=w.tolist()), expected.reshape(2, 24))
+    for error, diagonals in [
+        (TypeError, {"x": w}),
+        (TypeError, {"x": w, "h": h, "g": h}),
+        (TypeError, {"x": w + 0j, "h": h}),
+        (ValueError, {"x": w[1:], "h": h}),
+    ]:
+        with pytest.raises(error, match="diagonal"):
+            f(data, **diagonals)
+
+
+def test_a_real_matrix_takes_complex_data_too():
+    x = np.array([1 + 2j, 3 - 1j])
+    assert_array_equal(volute.compile("F(2)", isa="scalar")(x), [4 + 1j, -2 + 3j])
+
+
+def test_it_shows_its_code(rdft):
+    assert "rdft_40_f64_work" in rdft.source
+    assert "rdft_40_f64_work:" in rdft.assembly
+    assert set(rdft.ops) == {"add", "mul", "fma"}
+    assert volute.compile("RDFT(40)", ruletree=rdft.ruletree).source == rdft.source
+    x, y = rng.standard_normal(40), np.empty(21, complex)
+    function = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(rdft.address)
+    assert function(x.ctypes.data, y.ctypes.data) == 0
+    assert_array_equal(y, rdft(x))
+    assert_array_equal(pickle.loads(pickle.dumps(rdft))(x), y)
+
+
+def test_threads_share_one_first_call():
+    f = volute.compile("DFT(6)", isa="scalar")
+    x = rng.standard_normal((8, 6)) + 0j
+    with ThreadPoolExecutor(8) as pool:
+        close(np.array(list(pool.map(f, x))), np.fft.fft(x))
+    assert len(f.signatures) == 1
+
+
+def test_other_threads_run_during_a_call(rdft):
+    # Every row goes to the same place, so only another thread can see any result but the last.
+    rows = np.broadcast_to(np.array([[1.0] * 40, [2.0] * 40]), (10**6, 2, 40))
+    place = rdft(rows[0, 1])
+    out = np.lib.stride_tricks.as_strided(place, (10**6, 2, 21), (0, 0, 16))
+    seen = threading.Event()
+
+    def work():
+        for _ in range(200):
+            if not seen.is_set():
+                rdft(rows, out=out)
+
+    worker = threading.Thread(target=work)
+    worker.start()
+    while worker.is_alive():
+        if place[0].real == 40:
+            seen.set()
+    assert seen.is_set()
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "action"),
+    [
+        (
+            ValueError,
+            r"takes 8 values, but L\(6, 2\) gives 6",
+            lambda f: volute.compile("DFT(8) * L(6, 2)"),
+        ),
+        (ValueError, "did you mean precision", lambda f: volute.compile("DFT(8)", precison="f32")),
+        (ValueError, "no meaning here", lambda f: volute.compile("DFT(8)", in_place=True)),
+        (ValueError, "nested deeper", lambda f: volute.compile("(" * 10**5)),
+        (ValueError, "expected", lambda f: volute.compile("DFT(8) \0 \udc80")),
+        (TypeError, "a formula is a text", lambda f: volute.compile(8)),
+        (ValueError, r"shape \(\.\.\., 40\), but got \(39,\)", lambda f: f(np.ones(39))),
+        (ValueError, r"but got \(\)", lambda f: f(1.0)),
+        (TypeError, "takes real values", lambda f: f(np.ones(40, complex))),
+        (TypeError, "no code for", lambda f: f(np.ones(40, np.longdouble))),
+        (TypeError, "no code for", lambda f: f(None)),
+        (TypeError, "complex128", lambda f: f(np.ones(40), out=np.ones(21))),
+        (TypeError, "not list", lambda f: f(np.ones(40), out=[0] * 21)),
+        (ValueError, "shape", lambda f: f(np.ones((2, 40)), out=np.ones((3, 21), complex))),
+        (ValueError, "read-only", lambda f: f(np.ones(40), out=np.broadcast_to(0j, 21))),
+    ],
+)
+def test_bad_input_raises(rdft, error, message, action):
+    rdft(np.ones(40))
+    with pytest.raises(error, match=message):
+        action(rdft)
+
+
+@pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
+def test_a_missing_compiler_says_what_to_install(monkeypatch, compiler):
+    monkeypatch.setenv("CC", compiler)
+    with pytest.raises(volute.Unavailable, match="apt install gcc"):
+        volute.compile("DFT(2)")([1, 2])
