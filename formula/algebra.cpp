@@ -17,6 +17,11 @@ namespace {
 /// Multiplying circulants takes quadratic time, and a longer one goes through the DFT anyway.
 constexpr Size most_multiplied_taps = 512;
 
+/// The product, spelled without factors of 1.
+Scalar multiplied(const Scalar& a, const Scalar& b) {
+  return a.as_integer() == 1 ? b : b.as_integer() == 1 ? a : a * b;
+}
+
 std::optional<Family> inverse_of(Family family) {
   constexpr std::array pairs{
       std::pair{Family::Dft, Family::Idft}, std::pair{Family::Rdft, Family::Irdft},
@@ -32,7 +37,7 @@ std::optional<Formula> cancel_transforms(const Formula& a, const Formula& b) {
   if (!are_inverses(a, b)) return std::nullopt;
   const spl::Transform named = as_transform(a).value_or(spl::Transform{Family::Dft, {a.rows()}});
   Scalar gain(1);
-  for (const Size n : named.extents) gain = gain * Scalar(period_of(named.family, n));
+  for (const Size n : named.extents) gain = multiplied(gain, Scalar(period_of(named.family, n)));
   if (named.family != Family::Rdft) return scaled(gain, identity(a.rows()));
   if (named.extents.size() > 1) return std::nullopt;
   return scaled(gain, hermitian_weights(a.cols(), Scalar(1)));
@@ -114,7 +119,7 @@ class Collapser {
  public:
   void add(const Formula& factor) {
     const Framed next(factor);
-    if (next.scalar.as_integer() != 1) scalar_ = scalar_ * next.scalar;
+    scalar_ = multiplied(scalar_, next.scalar);
     if (next.core.is<spl::Identity>() ||
         (next.core.is<spl::Tensor>() && axes_of(*next.core.as<spl::Tensor>()).empty()))
       return;
@@ -170,7 +175,7 @@ Framed::Framed(const Formula& formula) : core(formula) {
     const auto* node = core.as<spl::Tensor>();
     const std::vector<Axis> axes = node != nullptr ? axes_of(*node) : std::vector<Axis>();
     if (multiple != nullptr && !multiple->factor.is_complex()) {
-      scalar = scalar.as_integer() == 1 ? multiple->factor : scalar * multiple->factor;
+      scalar = multiplied(scalar, multiple->factor);
       core = Formula(multiple->operands[0]);
     } else if (axes.size() == 1) {
       left *= axes[0].left;

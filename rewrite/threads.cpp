@@ -148,8 +148,11 @@ class Divider {
                !writes[i].scattered_by(loop);
       });
       const auto crosses_shares = [&](const Loop& loop) {
-        return loop.trips() > 1 && (writes[i].scattered_by(loop) ||
-                                    writes[i].distance(loop) < distance * shared.trips());
+        // Its lanes alone may reach back past the trips that the last share holds back.
+        const bool spreads = loop.trips() > 1 ||
+                             writes[i].distance(loop) / loop.step * (loop.extent - 1) >= distance;
+        return spreads && (writes[i].scattered_by(loop) ||
+                           writes[i].distance(loop) < distance * shared.trips());
       };
       if (whole_lines) {
         if (!slight) piece.sharing = best_sharing(piece, writes[i], whole_lines);

@@ -27,6 +27,9 @@ double mean_reals(const Formula& formula, const Context& context) {
          2;
 }
 
+/// A row of constants is taken to run over shifts of one stream.
+bool is_stencil(const Formula& formula) { return formula.is<spl::Matrix>() && formula.rows() == 1; }
+
 /// On a GPU, in the time of so many instructions, a real goes through shared memory and through
 /// global memory.
 constexpr double exchange_instructions = 8;
@@ -113,13 +116,14 @@ double Estimator::kernel(const Formula& formula, double instructions,
       context.domain == Domain::Complex && formula.linearity() != Linearity::OverReals;
   if (matrix && formula.linearity() == Linearity::RealMatrix) instructions *= parts_;
   if (counts_operations_) return instructions;
-  const double vectors = mean_reals(formula, context) * (matrix ? parts_ / 2 : 1);
+  const double vectors =
+      (is_stencil(formula) ? 1 : mean_reals(formula, context)) * (matrix ? parts_ / 2 : 1);
   if (counts_bytes_) return 5 * (instructions + 2 * vectors) + bytes_per_stage;
   const double spills =
       vectors * std::max(0.0, std::log2(vectors / (0.8 * target_.isa->registers)));
   // Beyond the cache, each input of a kernel is a stream that the hardware has to follow.
   const double streams =
-      beyond_cache_ && !target_.is_gpu()
+      beyond_cache_ && !target_.is_gpu() && !is_stencil(formula)
           ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
           : 1;
   const double cycles =
@@ -186,8 +190,8 @@ double Estimator::overflow(const Formula& formula, const Outline& outline,
                               formula.rows() * parts_of(formula.output_for(context.domain)));
   Size most = 0;
   for (const Outline::Item& item : outline.items)
-    most = std::max(most, item.left * item.formula.cols() * item.right *
-                              parts_of(inside(context, item).domain));
+    most = std::max(most, item.left * (is_stencil(item.formula) ? 1 : item.formula.cols()) *
+                              item.right * parts_of(inside(context, item).domain));
   return most > sides
              ? 2 * traffic_ * static_cast<double>(most) / static_cast<double>(target_.lanes())
              : 0;

@@ -85,14 +85,21 @@ class Footprint {
   Footprint(const Routine& routine, Precision precision) {
     const Size real = bytes_of(precision);
     std::map<std::pair<int, Size>, Size> used;  // bytes of each line
-    std::set<Address> seen;
+    std::map<Address, Size> reals;
     std::set<int> prefetched;
     for (const Instruction& instruction : routine.body.instructions) {
       const Address address = instruction.address;
       if (instruction.op == Op::Prefetch) prefetched.insert(address.pointer);
-      if (!accesses_memory(instruction.op) || address.is_in_table() || !seen.insert(address).second)
-        continue;
-      const Size bytes = instruction.op == Op::Broadcast ? real : instruction.lanes * real;
+      if (accesses_memory(instruction.op) && !address.is_in_table())
+        reals.try_emplace(address, instruction.op == Op::Broadcast ? 1 : instruction.lanes);
+    }
+    // The accesses of a stencil overlap, and each real counts once.
+    Address end{-1, 0};
+    for (const auto& [address, length] : reals) {
+      const Address last{address.pointer, address.offset + length};
+      if (last <= end) continue;
+      const Size bytes = (last.offset - std::max(address, end).offset) * real;
+      end = last;
       used[{address.pointer, address.offset * real / Caches::line_bytes}] += bytes;
       bytes_ += static_cast<double>(bytes);
       if (is_cold(routine, address.pointer)) cold_bytes_ += static_cast<double>(bytes);

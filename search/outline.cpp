@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "formula/constructors.hpp"
 #include "formula/entries.hpp"
 
 namespace volute {
@@ -70,7 +71,12 @@ void drop_outer_transpositions(std::vector<Item>& items) {
 
 Outline outline_of(const Formula& formula, Breakdown breakdown) {
   Outline outline{breakdown.rule, std::move(breakdown.way), {}};
-  walk(outline.rule->apply(formula, outline.way), {Kind::Child, formula}, outline);
+  // A tag keeps a product inside a product from being spliced, so that it is found again.
+  Way marked = outline.way;
+  for (Formula& child : marked.children) {
+    if (!child.operands().empty()) child = tagged(child, {Choice::Serial});
+  }
+  walk(outline.rule->apply(formula, marked), {Kind::Child, formula}, outline);
   drop_outer_transpositions(outline.items);
   return outline;
 }

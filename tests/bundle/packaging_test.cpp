@@ -162,8 +162,8 @@ TEST_CASE("the installed C++ library parses, generates, and compiles to a callab
                        }
                      })cpp");
   CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && build/app") ==
-        "RDFT(4) 3 (-2,2) 0 .cu\nthe output has 4 reals, and the function needs "
-        "6\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
+        "RDFT(4) 3 (-2,2) 0 .cu\nthe input and the output overlap"
+        "\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
 }
 
 /// A second of 1000 Hz at 16 kHz.

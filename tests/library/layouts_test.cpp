@@ -67,9 +67,11 @@ constexpr std::string_view many_driver = R"(#include <math.h>
 
 std::string comparison_with_many(const Generated& generated) {
   const auto [in, out, in_place, diagonals] = generated.specification.arrays();
-  const auto pointers = [count = in.arrays() + out.arrays()](char array) {
+  const auto pointers = [count = in.arrays() + out.arrays(),
+                         more = count_of(diagonals)](char array) {
     std::string list;
     for (Size i = 0; i < count; ++i) list += fmt::format("{}{}[{}]", i == 0 ? "" : ", ", array, i);
+    for (Size i = 0; i < more; ++i) list += fmt::format(", d{}", i);
     return list;
   };
   const auto spacing = [](const ArrayMap& map) {
@@ -78,9 +80,13 @@ std::string comparison_with_many(const Generated& generated) {
   };
   const std::string& name = generated.sources.name;
   std::string text = "{\n";
+  const char* real = generated.target.precision == Precision::F64 ? "double" : "float";
+  for (std::size_t i = 0; i < diagonals.size(); ++i)
+    text +=
+        fmt::format("{0} d{1}[{2}];\nfor (int i = 0; i < {2}; ++i) d{1}[i] = ({0})cos(i + {1});\n",
+                    real, i, diagonals[i].reals());
   for (const char array : {'p', 'q'}) {
-    text += fmt::format("ARRAYS({0}, {1}, {2}_IN_LEN, {2}_OUT_LEN, {3}, {4:d})\n",
-                        generated.target.precision == Precision::F64 ? "double" : "float", array,
+    text += fmt::format("ARRAYS({0}, {1}, {2}_IN_LEN, {2}_OUT_LEN, {3}, {4:d})\n", real, array,
                         macro_prefix(name), in.arrays(), in_place);
   }
   return text + fmt::format(

@@ -167,6 +167,7 @@ TEST_CASE("pipelines work with threads, batches and tiles") {
       code_for("Diag(complex h[256, 256]) * DFT([256, 256])", {.threads = 2}),
       code_for("DFT(101) * Diag(complex h[101])",
                {.layout = {.batch = 16, .in = {16, 1}, .out = {16, 1}}}),
+      code_for("Take(3072, 4096) * Rotate(4096, 7) * " + convolution(4096), {}),
       code_for("Circulant(2^16, [1, 2, 0, 3])^4", {.threads = 2}),
       code_for("Circulant(1000, [1/4, 1/2, 1/4])^2000", {})};
   check_compiled(all);
@@ -254,7 +255,7 @@ TEST_CASE("a sparse matrix costs its entries, and a dense one next to an identit
   const Generated sparse = code_for(
       listed_matrix(200, 300,
                     [](Size i, Size j) { return i % 50 != 0 && (j == i || j == 200 + i % 7); }),
-      {});
+      {.isa = "scalar"});
   CHECK(sparse.operations.total() == 196 * 3);
   const Generated dense = code_for(dense_matrix(48, 40) + " (x) I(64)");
   CHECK(contains(dense.ruletrees, "RowBlocks"));

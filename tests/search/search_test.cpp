@@ -69,7 +69,7 @@ TEST_CASE("a fit finds the weights that made the costs, whatever their unit") {
   truth[2] /= 2;
   std::vector<Series> all(4);
   Dice dice(1);
-  for (std::size_t i = 0; i < 400; ++i) {
+  for (std::size_t i = 0; i < 20 * all_features().size(); ++i) {
     Workload workload;
     for (const Feature& feature : all_features())
       workload.*feature.count =

@@ -23,8 +23,8 @@ static int call(int number, void **p);
 int main(int argc, char **argv) {
   const long page = sysconf(_SC_PAGESIZE), arrays = argc / 2 - 1;
   FILE *file = fopen("arrays", "r+b");
-  void *p[4] = {0};
-  size_t bytes[4];
+  void *p[20] = {0};
+  size_t bytes[20];
   for (int a = 0; a < arrays; ++a) {
     const long start = atol(argv[2 * a + 3]) % page;
     bytes[a] = atol(argv[2 * a + 2]);
@@ -49,6 +49,7 @@ std::vector<Size> array_bytes(const Generated& generated) {
   const Size real = bytes_of(generated.target.precision);
   std::vector<Size> bytes(in.arrays(), in.length * real);
   if (!in_place) bytes.insert(bytes.end(), out.arrays(), out.length * real);
+  for (const NamedDiagonal& diagonal : diagonals) bytes.push_back(diagonal.reals() * real);
   return bytes;
 }
 
@@ -57,8 +58,11 @@ std::string calls_of(const std::vector<Generated>& all) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Arrays arrays = all[i].specification.arrays();
     std::vector<Size> pointers;
+    const Size distinct = count_of(array_bytes(all[i])),
+               data = distinct - count_of(arrays.diagonals);
     for (Size a = 0; a < arrays.in.arrays() + arrays.out.arrays(); ++a)
-      pointers.push_back(a % count_of(array_bytes(all[i])));
+      pointers.push_back(a % data);
+    for (Size a = data; a < distinct; ++a) pointers.push_back(a);
     text += fmt::format("  if (number == {}) return {}(p[{}]);\n", i, all[i].sources.name,
                         fmt::join(pointers, "], p["));
   }
@@ -100,7 +104,9 @@ void check_on(const Machine& machine, const std::vector<Generated>& all) {
   project.write("main.c", std::string(driver) + calls_of(all));
   CHECK(project.output_of(machine.compiler + " -Wall -Wextra main.c -lm").empty());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    check_call(all[i], [&](const std::vector<void*>& pointers) {
+    check_call(all[i], [&](std::vector<void*> pointers) {
+      if (const Arrays arrays = all[i].specification.arrays(); arrays.in_place)
+        pointers.erase(pointers.begin(), pointers.begin() + arrays.in.arrays());
       return call_in(project, fmt::format("{} ./a.out {}", machine.launcher, i),
                      array_bytes(all[i]), pointers);
     });
