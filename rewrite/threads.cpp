@@ -57,6 +57,15 @@ class Writes {
     return std::max<Size>(least, 1);
   }
 
+  /// How far apart the first and the last lane of one trip write.
+  [[nodiscard]] Size span_of_lanes(const Loop& loop) const {
+    Size most = 0;
+    for (const Port& port : piece_.scatter) {
+      if (port) most = std::max(most, std::abs(port->stride(loop.variable)) * (loop.step - 1));
+    }
+    return most;
+  }
+
   /// The trips after which all addresses have moved by whole lines; all if that divides unevenly.
   [[nodiscard]] Size grain(const Loop& loop) const {
     Size common = 0;
@@ -149,8 +158,7 @@ class Divider {
       });
       const auto crosses_shares = [&](const Loop& loop) {
         // Its lanes alone may reach back past the trips that the last share holds back.
-        const bool spreads = loop.trips() > 1 ||
-                             writes[i].distance(loop) / loop.step * (loop.extent - 1) >= distance;
+        const bool spreads = loop.trips() > 1 || writes[i].span_of_lanes(loop) >= distance;
         return spreads && (writes[i].scattered_by(loop) ||
                            writes[i].distance(loop) < distance * shared.trips());
       };
