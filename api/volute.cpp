@@ -177,8 +177,11 @@ void check(const ParsedFormula& formula, const Settings& settings) {
   check_request(formula.state().formula, options_from(settings));
 }
 
-GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings) {
-  return files_from(generate(formula.state().formula, options_from(settings)));
+GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings,
+                        const std::function<void()>& checkpoint) {
+  Options options = options_from(settings);
+  if (checkpoint) options.progress = [&](const Progress&) { checkpoint(); };
+  return files_from(generate(formula.state().formula, options));
 }
 
 CompiledFunction compile(const ParsedFormula& formula, const Settings& settings) {

@@ -6,6 +6,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <map>
@@ -136,8 +137,10 @@ std::string isa_on_host(const Settings& settings);
 /// Throws what generate() would for most requests that are not valid, but at once.
 void check(const ParsedFormula& formula, const Settings& settings);
 
-/// Without a timed search, this needs no compiler.
-GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings = {});
+/// Without a timed search, this needs no compiler. A search calls `checkpoint` now and then, and
+/// ends with any exception of that.
+GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings = {},
+                        const std::function<void()>& checkpoint = {});
 
 /// Generates code for this processor, builds it with the C compiler, and loads it.
 CompiledFunction compile(const ParsedFormula& formula, const Settings& settings = {});

@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
+#include <set>
 
 namespace volute {
 namespace {
@@ -31,6 +32,29 @@ Size lookahead(const Routine& routine, const Pointer& pointer, Size real) {
 }
 
 }  // namespace
+
+void prefetch_next_array(Routine& routine, VectorId side, const Code& code) {
+  const Size bytes = code.vectors[side].map.value().length * bytes_of(code.target.precision);
+  if (bytes > std::numeric_limits<int>::max()) return;
+  std::vector<Instruction> body;
+  std::vector<Node> places;
+  std::set<std::pair<int, Size>> lines;
+  for (Instruction instruction : routine.body.instructions) {
+    for (Node& operand : instruction.operands)
+      operand = operand == no_node ? no_node : places[operand];
+    places.push_back(static_cast<Node>(body.size()));
+    body.push_back(instruction);
+    const Address address = instruction.address;
+    if (accesses_memory(instruction.op) && !address.is_in_table() &&
+        routine.arguments[routine.pointers[address.pointer].argument].vector == side &&
+        lines.emplace(address.pointer, floor_div(address.offset, code.target.line())).second)
+      body.push_back({.op = Op::Prefetch,
+                      .lanes = 1,
+                      .address = address,
+                      .immediate = static_cast<int>(bytes)});
+  }
+  routine.body.instructions = std::move(body);
+}
 
 void add_prefetches(Routine& routine, const Target& target) {
   // One address for each pointer and line.

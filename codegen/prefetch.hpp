@@ -8,4 +8,8 @@ namespace volute {
 /// argument. Lines that follow one another along a long loop are left to the hardware.
 void add_prefetches(Routine& routine, const Target& target);
 
+/// Follows each access to a new line of a caller's array with a prefetch of that line in the next
+/// array. Memory then delivers it while this call computes.
+void prefetch_next_array(Routine& routine, VectorId side, const Code& code);
+
 }  // namespace volute

@@ -260,9 +260,12 @@ class Selector {
       RoutineBuilder builder(program_, around.reach, code_.target, networks_);
       builder.add(stage, piece);
       calls.push_back(call(builder.finish(stage.label, piece, code_.tables), around));
-      if (stage.choices.has(Choice::Prefetch) && code_.target.lanes() > 1 &&
-          !code_.input().variable_stride)
-        add_prefetches(code_.routines.back(), code_.target);
+      if (code_.target.lanes() == 1 || code_.input().variable_stride) continue;
+      if (stage.choices.has(Choice::Prefetch)) add_prefetches(code_.routines.back(), code_.target);
+      for (const VectorId side : {stage.source, stage.target}) {
+        if (stage.choices.has(Choice::Ahead) && program_.vectors[side].map)
+          prefetch_next_array(code_.routines.back(), side, code_);
+      }
     }
     warm_.insert({program_.home(stage.source), program_.home(stage.target)});
     return calls;

@@ -27,6 +27,7 @@ constexpr std::array choice_words{
     ChoiceWord{Choice::Tiled, "tiled"},
     ChoiceWord{Choice::Factored, "factored"},
     ChoiceWord{Choice::Prefetch, "prefetch"},
+    ChoiceWord{Choice::Ahead, "ahead"},
     ChoiceWord{Choice::Serial, "serial"},
     ChoiceWord{Choice::Busy, "busy"},
     ChoiceWord{Choice::Lean, "lean"},

@@ -25,7 +25,9 @@ enum class Choice {
                ///< cache.
   Factored,    ///< A large table of twiddles is the product of two small ones.
   Prefetch,    ///< Loops ask ahead for data that is not in the cache.
-  Serial,      ///< At the root: one thread does everything, however many there are.
+  Ahead,   ///< Loops ask for the arrays of the next call, which are taken to follow those of this
+           ///< one.
+  Serial,  ///< At the root: one thread does everything, however many there are.
   // For a GPU.
   Busy,      ///< A thread takes twice as many values.
   Lean,      ///< A thread takes half as many values, where the kernels allow it.

@@ -102,7 +102,10 @@ std::optional<std::string> find_difference(const Formula& a, const Formula& b) {
   if (a.rows() != b.rows() || a.cols() != b.cols() || !meet) {
     return fmt::format("the first {}, and the second {}", sides(a), sides(b));
   }
-  return Comparison(a, b, input).run();
+  std::optional<std::string> difference = Comparison(a, b, input).run();
+  if (difference && !(a.shape().constant && b.shape().constant))
+    *difference += ", with pseudo-random entries for each run-time diagonal";
+  return difference;
 }
 
 }  // namespace volute

@@ -365,8 +365,8 @@ static int fftw_plan_axes(fftw_plan plan, int kind) {
 /* `kinds` has one for each dimension, or is NULL if all have `kind`. */
 static fftw_plan fftw_make_plan(int rank, const int* n, int kind, const fftw_r2r_kind* kinds,
                                 int count, fftw_array from, fftw_array to) {
-  int kept[VOLUTE_MOST_RANK], valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
-                              by_axes = 0;
+  int kept[VOLUTE_MOST_RANK] = {0}, valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
+      by_axes = 0;
   double points = 1;
   fftw_plan plan = (fftw_plan)calloc(1, sizeof *plan);
   if (!plan) return NULL;

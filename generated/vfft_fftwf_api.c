@@ -384,8 +384,8 @@ static int fftwf_plan_axes(fftwf_plan plan, int kind) {
 /* `kinds` has one for each dimension, or is NULL if all have `kind`. */
 static fftwf_plan fftwf_make_plan(int rank, const int* n, int kind, const fftwf_r2r_kind* kinds,
                                 int count, fftwf_array from, fftwf_array to) {
-  int kept[VOLUTE_MOST_RANK], valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
-                              by_axes = 0;
+  int kept[VOLUTE_MOST_RANK] = {0}, valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
+      by_axes = 0;
   double points = 1;
   fftwf_plan plan = (fftwf_plan)calloc(1, sizeof *plan);
   if (!plan) return NULL;

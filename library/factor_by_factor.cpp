@@ -1,35 +1,52 @@
 #include "library/factor_by_factor.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <memory>
 
+#include "formula/algebra.hpp"
 #include "formula/constructors.hpp"
+#include "library/names.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/fftw.hpp"
 
 namespace volute {
 
+namespace {
+
+/// In the order of the text. An application folds real scalars into its data, so they are left out.
+void collect_factors(const Formula& formula, std::vector<Formula>& factors) {
+  const Framed framed(formula);
+  if (!framed.core.is<spl::Product>()) return factors.push_back(framed.around(framed.core));
+  for (const Formula& each : framed.core.operands()) collect_factors(framed.around(each), factors);
+}
+
+bool holds_transform(const Formula& f) {
+  return f.is<spl::Dft>() || f.is<spl::Transform>() ||
+         std::any_of(f.operands().begin(), f.operands().end(), holds_transform);
+}
+
+}  // namespace
+
 std::vector<Generated> generate_factors(const Formula& formula, const Options& options) {
   constexpr std::size_t most_factors = 8;
-  const std::vector<Formula>& operands = formula.operands();
+  std::vector<Formula> operands;
+  collect_factors(formula, operands);
   const Arrays arrays = arrays_for(formula, options.layout);
   const bool contiguous = arrays.in.is_dense() && arrays.out.is_dense() &&
                           !arrays.interleaves_batch() && !options.layout.split && !arrays.in_place;
-  if (!formula.is<spl::Product>() || operands.size() > most_factors || !contiguous ||
+  if (operands.size() < 2 || operands.size() > most_factors || !contiguous ||
       std::none_of(operands.begin(), operands.end(), fftw_offers))
     return {};
 
   std::vector<Generated> factors;
   Options each = options;
   each.layout = {.batch = options.layout.batch};
+  each.name = options.name.value_or(default_name(formula, options.precision));
   each.ruletree.reset();
   each.wisdom.reset();
   each.budget_seconds /= static_cast<double>(operands.size());
   Domain domain = formula.shape().input;
   for (auto factor = operands.rbegin(); factor != operands.rend(); ++factor) {
-    each.name = fmt::format("factor{}", factors.size());
     const bool on_pairs = domain != factor->shape().input;
     factors.push_back(generate(on_pairs ? interleaved(*factor) : *factor, each));
     domain = factor->output_for(domain);
@@ -51,6 +68,8 @@ std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& fac
   std::vector<Contender> calls;
   for (std::size_t i = 0; i < factors.size(); ++i) {
     const Specification& factor = factors[i].generated.specification;
+    if (library == Library::Fftw && !fftw_offers(factor.formula) && holds_transform(factor.formula))
+      return std::nullopt;
     std::vector<void*> pointers =
         diagonals.emplace_back(factor.arrays(), target.precision).pointers();
     pointers[0] = i == 0 ? arrays[0] : buffers[(i - 1) % 2].data();

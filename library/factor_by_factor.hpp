@@ -11,8 +11,8 @@
 
 namespace volute {
 
-/// The code for each factor, in the order of application. None unless the formula is a short
-/// product on contiguous arrays, with a factor that FFTW offers.
+/// The code for each factor, in the order of application, and each for a library of its own. None
+/// unless the formula is a short product on contiguous arrays, with a factor that FFTW offers.
 std::vector<Generated> generate_factors(const Formula& formula, const Options& options);
 
 struct CompiledFactor {
@@ -23,7 +23,8 @@ struct CompiledFactor {
 /// Who computes the factors that FFTW offers.
 enum class Library { Volute, Fftw };
 
-/// Runs the factors from the first of these arrays to the second. Nothing if FFTW has no plan.
+/// Runs the factors from the first of these arrays to the second. Nothing if FFTW is to compute a
+/// transform for which it has no plan.
 std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& factors,
                                           Library library, const std::vector<void*>& arrays);
 

@@ -124,9 +124,10 @@ void check_diagonal_name(const std::string& name, const std::string& function) {
   check_identifier(name);
   // The other parameters on a GPU, and the macros of headers that a user of such code includes.
   constexpr std::string_view others =
-      " batch stream shared I complex imaginary errno EOF stdin stdout stderr ";
+      " batch stream shared I complex imaginary errno BUFSIZ EOF stdin stdout stderr ";
   if (!is_reserved(name) && others.find(' ' + name + ' ') == std::string_view::npos &&
-      name != function && !name.starts_with(macro_prefix(function) + '_'))
+      name != function && name != function + "_H_INCLUDED" &&
+      !name.starts_with(macro_prefix(function) + '_') && !name.starts_with("VOLUTE_"))
     return;
   throw BadInput(fmt::format("a diagonal cannot be called '{}': that is a word of C or C++, "
                              "another parameter, or a name of the generated code",

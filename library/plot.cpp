@@ -16,7 +16,7 @@ constexpr double bottom = 340;
 constexpr std::size_t most_dots = 300;
 
 /// Maps a range of values to a range of the picture.
-struct Axis {
+struct PlotAxis {
   double first;
   double last;
   double from;
@@ -54,7 +54,7 @@ std::string text(double x, double y, std::string_view words, std::string_view an
                      anchor, colour, safe);
 }
 
-std::string panel(const Axis& x, const Axis& y, std::string_view heading) {
+std::string panel(const PlotAxis& x, const PlotAxis& y, std::string_view heading) {
   std::string svg = text(x.from, top - 12, heading, "start");
   for (const double tick : y.ticks()) {
     svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#ddd'/>\n", x.from, y.at(tick), x.to) +
@@ -69,7 +69,7 @@ double relative(const Trial& trial, const SearchResult& result) {
   return (trial.cost + 1e-30) / (result.history.front().cost + 1e-30);
 }
 
-std::string best_so_far(const SearchResult& result, const Axis& x, const Axis& y,
+std::string best_so_far(const SearchResult& result, const PlotAxis& x, const PlotAxis& y,
                         std::string_view colour) {
   std::string path = fmt::format("M{:.1f} {:.1f}", x.at(0), y.at(1));
   double best = 1;
@@ -83,7 +83,7 @@ std::string best_so_far(const SearchResult& result, const Axis& x, const Axis& y
 }
 
 /// A dot for each candidate, or for an even sample of them, from left to right as they were tried.
-std::string spread(const SearchResult& result, const Axis& x, const Axis& y,
+std::string spread(const SearchResult& result, const PlotAxis& x, const PlotAxis& y,
                    std::string_view colour) {
   const std::size_t count = result.history.size(), dots = std::min(count, most_dots);
   std::string path;
@@ -109,8 +109,8 @@ std::string plot_svg(const std::string& title, std::span<const SearchResult> res
       highest = std::max(highest, relative(trial, result));
     }
   }
-  const Axis time{0, seconds, 56, 420}, best{0.99 * lowest, 1.01, bottom, top};
-  const Axis columns{0, static_cast<double>(results.size()), 490, 860},
+  const PlotAxis time{0, seconds, 56, 420}, best{0.99 * lowest, 1.01, bottom, top};
+  const PlotAxis columns{0, static_cast<double>(results.size()), 490, 860},
       all{0.95 * lowest, 1.05 * highest, bottom, top, true};
 
   std::string svg =
@@ -125,8 +125,8 @@ std::string plot_svg(const std::string& title, std::span<const SearchResult> res
     svg += text(time.at(tick), bottom + 18, fmt::format("{:.4g}", tick));
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string_view colour = colours.at(i % colours.size());
-    const Axis column{0, 1, columns.at(static_cast<double>(i) + 0.1),
-                      columns.at(static_cast<double>(i) + 0.9)};
+    const PlotAxis column{0, 1, columns.at(static_cast<double>(i) + 0.1),
+                          columns.at(static_cast<double>(i) + 0.9)};
     svg += best_so_far(results[i], time, best, colour) + spread(results[i], column, all, colour);
     svg += text(column.at(0.5), bottom + 18, name_of(results[i].strategy), "middle", colour) +
            text(column.at(0.5), bottom + 38, fmt::format("{} tried", results[i].history.size()));

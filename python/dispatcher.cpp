@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "python/unlocked.hpp"
 #include "runtime/spread.hpp"
 
 namespace volute::python {
@@ -14,7 +15,7 @@ namespace {
 namespace nb = nanobind;
 
 /// Vector stores that straddle cache lines are slow, and NumPy aligns to less than a line.
-constexpr npy_intp output_alignment = 64;
+constexpr npy_intp line_bytes = 64;
 
 /// Null unless it is a plain array whose elements a C function can read.
 PyArrayObject* as_array(nb::handle object) {
@@ -67,11 +68,11 @@ nb::object new_output(std::span<const npy_intp> batch, const Shape& core, int ty
       std::copy(core.begin(), core.end(), std::copy(batch.begin(), batch.end(), shape.data()));
   const auto axes = static_cast<int>(end - shape.data());
   npy_intp length = PyArray_OverflowMultiplyList(shape.data(), axes);
-  if (length < 0 || length > NPY_MAX_INTP - output_alignment) throw std::bad_alloc();
-  length += output_alignment / 4;
+  if (length < 0 || length > NPY_MAX_INTP - line_bytes) throw std::bad_alloc();
+  length += line_bytes / 4;
   nb::object memory = checked(PyArray_SimpleNew(1, &length, type));
   char* start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(memory.ptr()));
-  start += (0 - reinterpret_cast<std::uintptr_t>(start)) % output_alignment;
+  start += (0 - reinterpret_cast<std::uintptr_t>(start)) % line_bytes;
   nb::object view = checked(PyArray_SimpleNewFromData(axes, shape.data(), type, start));
   if (PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(view.ptr()), memory.release().ptr()) !=
       0)
@@ -88,27 +89,40 @@ struct Batch {
   };
   std::array<Axis, NPY_MAXDIMS> axes;
   std::size_t count;
+  /// How much of the next input and output to ask for before a call.
+  npy_intp in_ahead = 0;
+  npy_intp out_ahead = 0;
 };
 
-/// Whether every call succeeded.
+/// The two streams go side by side, which keeps more lines on their way.
+void prefetch_transform(const Batch& batch, const char* in, const char* out) {
+  for (npy_intp byte = 0; byte < std::max(batch.in_ahead, batch.out_ahead); byte += line_bytes) {
+    if (byte < batch.in_ahead) __builtin_prefetch(in + byte, 0, 2);
+    if (byte < batch.out_ahead) __builtin_prefetch(out + byte, 0, 2);
+  }
+}
+
+/// Goes through the axes from this one on. Gives whether every call succeeded.
 template <class Call>
-bool for_each_transform(std::span<const Batch::Axis> axes, char* in, char* out, const Call& call) {
-  if (axes.empty()) return call(in, out) == 0;
-  const auto [extent, in_stride, out_stride] = axes.front();
+bool for_each_transform(const Batch& batch, std::size_t axis, char* in, char* out,
+                        const Call& call) {
+  if (axis == batch.count) return call(in, out) == 0;
+  const auto [extent, in_stride, out_stride] = batch.axes[axis];
   for (npy_intp i = 0; i < extent; ++i) {
-    if (!for_each_transform(axes.subspan(1), in + i * in_stride, out + i * out_stride, call))
+    if (i + 1 < extent)
+      prefetch_transform(batch, in + (i + 1) * in_stride, out + (i + 1) * out_stride);
+    if (!for_each_transform(batch, axis + 1, in + i * in_stride, out + i * out_stride, call))
       return false;
   }
   return true;
 }
 
 void run_batch(std::uintptr_t address, std::span<void* const> pointers, const Batch& batch) {
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   const bool done = spread(pointers, [&](void* in, void* out, auto... diagonals) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an address as a number
     auto* const function = reinterpret_cast<int (*)(void*, void*, decltype(diagonals)...)>(address);
-    return for_each_transform({batch.axes.data(), batch.count}, static_cast<char*>(in),
-                              static_cast<char*>(out),
+    return for_each_transform(batch, 0, static_cast<char*>(in), static_cast<char*>(out),
                               [=](char* x, char* y) { return function(x, y, diagonals...); });
   });
   if (!done) throw std::bad_alloc();
@@ -132,25 +146,27 @@ nb::object Dispatcher::run(nb::handle x, nb::handle out, nb::handle diagonals) c
   if (input == nullptr ||
       static_cast<std::size_t>(PyDict_Size(diagonals.ptr())) != diagonals_.size())
     return nb::none();
-  const auto code = std::find_if(
-      specialisations_.begin(), specialisations_.end(),
-      [&](const Specialisation& each) { return each.input_type == PyArray_TYPE(input); });
+  const npy_intp size = PyArray_SIZE(input);
+  const auto code = std::find_if(specialisations_.begin(), specialisations_.end(),
+                                 [&](const Specialisation& each) {
+                                   return each.types[0] == PyArray_TYPE(input) &&
+                                          each.sizes.first <= size && size < each.sizes.second;
+                                 });
   const auto form = std::find_if(forms_.begin(), forms_.end(), [&](const Form& each) {
     return each.input.size() <= shape_of(input).size() &&
            std::equal(each.input.rbegin(), each.input.rend(), shape_of(input).rbegin());
   });
   if (code == specialisations_.end() || form == forms_.end() ||
-      (PyArray_SIZE(input) > 0 && !ends_in(input, form->input)))
+      (size > 0 && !ends_in(input, form->input)))
     return nb::none();
 
   Batch batch;
   batch.count = shape_of(input).size() - form->input.size();
   const std::span<const npy_intp> leading = shape_of(input).first(batch.count);
   nb::object result =
-      out.is_none() ? new_output(leading, form->output, code->output_type) : nb::borrow(out);
+      out.is_none() ? new_output(leading, form->output, code->types[1]) : nb::borrow(out);
   PyArrayObject* const output = as_array(result);
-  if (output == nullptr || PyArray_TYPE(output) != code->output_type ||
-      !PyArray_ISWRITEABLE(output) ||
+  if (output == nullptr || PyArray_TYPE(output) != code->types[1] || !PyArray_ISWRITEABLE(output) ||
       shape_of(output).size() != batch.count + form->output.size() ||
       !std::equal(leading.begin(), leading.end(), shape_of(output).begin()) ||
       (PyArray_SIZE(output) > 0 && (!ends_in(output, form->output) || may_overlap(input, output))))
@@ -159,11 +175,17 @@ nb::object Dispatcher::run(nb::handle x, nb::handle out, nb::handle diagonals) c
     batch.axes.at(axis) = {leading[axis], PyArray_STRIDE(input, axis),
                            PyArray_STRIDE(output, axis)};
 
+  if (code->prefetches) {
+    const npy_intp transforms = PyArray_MultiplyList(leading.data(), static_cast<int>(batch.count));
+    batch.in_ahead = PyArray_NBYTES(input) / transforms;
+    batch.out_ahead = PyArray_NBYTES(output) / transforms;
+  }
+
   std::array<void*, 2 + max_run_time_diagonals> pointers{PyArray_DATA(input), PyArray_DATA(output)};
   for (std::size_t i = 0; i < diagonals_.size(); ++i) {
     PyArrayObject* const entries =
         as_array(PyDict_GetItem(diagonals.ptr(), diagonals_[i].first.ptr()));
-    if (entries == nullptr || PyArray_TYPE(entries) != code->diagonal_types[i] ||
+    if (entries == nullptr || PyArray_TYPE(entries) != code->types[2 + i] ||
         PyArray_SIZE(entries) != diagonals_[i].second || !PyArray_IS_C_CONTIGUOUS(entries) ||
         may_overlap(entries, output))
       return nb::none();

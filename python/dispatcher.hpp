@@ -21,12 +21,15 @@ struct Form {
   Shape output;
 };
 
-/// One precision of a formula. The types are NumPy's numbers for them.
+/// The code for one precision of a formula, and for some sizes of input.
 struct Specialisation {
   std::uintptr_t address = 0;
-  int input_type = 0;
-  int output_type = 0;
-  std::vector<int> diagonal_types;
+  /// NumPy's numbers for the dtypes of the input, the output and each diagonal.
+  std::vector<int> types;
+  /// It takes inputs from the first number of elements, up to but without the second.
+  std::pair<Py_ssize_t, Py_ssize_t> sizes;
+  /// Whether the arrays of the next transform are asked for before each call.
+  bool prefetches = false;
 };
 
 class Dispatcher {

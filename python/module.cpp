@@ -9,13 +9,13 @@
 
 #include "api/volute.hpp"
 #include "python/dispatcher.hpp"
+#include "python/unlocked.hpp"
 
 namespace volute::python {
 namespace {
 
 namespace nb = nanobind;
 using namespace nb::literals;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// An excerpt may end inside a character.
 void set_error(PyObject* type, const Error& error) {
@@ -68,7 +68,7 @@ void define_generator(nb::module_& module) {
       .def_prop_ro("output_shape", &ParsedFormula::output_shape)
       .def_prop_ro("diagonals", &ParsedFormula::diagonals)
       .def_prop_ro("latex", &ParsedFormula::latex)
-      .def("matrix", &ParsedFormula::matrix, WithoutGil());
+      .def("matrix", &ParsedFormula::matrix, nb::call_guard<Unlocked>());
   nb::class_<GeneratedFiles>(module, "GeneratedFiles")
       .def_ro("name", &GeneratedFiles::name)
       .def_ro("header", &GeneratedFiles::header)
@@ -79,7 +79,10 @@ void define_generator(nb::module_& module) {
       .def_ro("multiply_adds", &GeneratedFiles::multiply_adds);
   module.def("parse", &parse);
   module.def("check", &check);
-  module.def("generate", &generate, WithoutGil());
+  module.def("generate", [](const ParsedFormula& formula, const Settings& settings) {
+    Unlocked unlocked;
+    return generate(formula, settings, [&] { unlocked.check_signals(); });
+  });
   module.def("isa_on_host", &isa_on_host);
 }
 
@@ -94,9 +97,9 @@ void define_dispatcher(nb::module_& module) {
              new (self) Dispatcher(std::move(forms), diagonals);
            })
       .def("_add",
-           [](Dispatcher& self, std::uintptr_t address, int input, int output,
-              std::vector<int> diagonals) {
-             self.add({address, input, output, std::move(diagonals)});
+           [](Dispatcher& self, std::uintptr_t address, std::vector<int> types,
+              std::pair<Py_ssize_t, Py_ssize_t> sizes, bool prefetches) {
+             self.add({address, std::move(types), sizes, prefetches});
            })
       .def(
           "_run",

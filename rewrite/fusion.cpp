@@ -67,7 +67,7 @@ Scaling mask_of(const std::vector<Port>& gather) {
 }
 
 /// For pieces whose loops correspond by their strides in this port.
-std::optional<Piece> joined(Piece writer, Piece reader, std::size_t port) {
+std::optional<Piece> in_one_body(Piece writer, Piece reader, std::size_t port) {
   std::map<Size, Index> by_stride;
   for (const Term& term : writer.scatter[port].value().terms())
     by_stride[term.coefficient] = Index::variable(term.variable, term.extent);
@@ -93,7 +93,8 @@ std::optional<Piece> joined(Piece writer, Piece reader, std::size_t port) {
 
 /// Finds the writer for each reader, and refines both until their loops correspond. A writer that
 /// is left over wrote what nothing reads.
-std::optional<std::vector<Piece>> joined(std::vector<Piece> writers, std::vector<Piece> readers) {
+std::optional<std::vector<Piece>> fused_pieces(std::vector<Piece> writers,
+                                               std::vector<Piece> readers) {
   std::vector<Piece> pieces;
   for (int refinements = 0; !readers.empty();) {
     const auto reader = readers.begin();
@@ -120,7 +121,7 @@ std::optional<std::vector<Piece>> joined(std::vector<Piece> writers, std::vector
         refined(readers, reader, first_trip(in, out)))
       continue;
 
-    std::optional<Piece> both = joined(*writer, *reader, port);
+    std::optional<Piece> both = in_one_body(*writer, *reader, port);
     if (!both) return std::nullopt;
     pieces.push_back(std::move(*both));
     writers.erase(writer);
@@ -145,7 +146,7 @@ std::optional<Program> fused(const Program& earlier, const Program& later) {
   for (const Stage* stage : stages_of(earlier.steps)) {
     if (stage != last && stage->target == Program::output) return std::nullopt;
   }
-  std::optional<std::vector<Piece>> pieces = joined(last->pieces, next->pieces);
+  std::optional<std::vector<Piece>> pieces = fused_pieces(last->pieces, next->pieces);
   if (!pieces) return std::nullopt;
 
   Program program = earlier;

@@ -40,7 +40,8 @@ Formula without_wrapping(Size m, const std::vector<Scalar>& taps) {
 
 }  // namespace
 
-// The first outputs filter a short copy of both ends, and the others are one loop.
+// Window is the filter without wrapping, and Last and First take as many values as it reaches back.
+// So the first outputs filter a short copy of both ends, and the others are one loop.
 const Rule sliding{
     .name = "Sliding",
     .identity = "Circulant(n, h) = (Window * (Last (+) First) (+) Window) * (Ones(3, 1) (x) I(n))",
@@ -104,7 +105,8 @@ const Rule convolution{
           return f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic);
         }};
 
-// The child is a filter, so its middle stages become one. Real taps take real DFTs.
+// Convolution has a ruletree for each direction. Here the child is a whole filter, so its middle
+// stages become one, and real taps take real DFTs.
 const Rule diagonalise{
     .name = "Diagonalise",
     .identity =

@@ -15,7 +15,7 @@ from suite.tables import case_table, class_table
 BUILD = measure.BENCH.parent / "build"
 
 
-def parse(arguments: list[str], classes: list[str]) -> argparse.Namespace:
+def parse(arguments: list[str], options: list[str], classes: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run",
         usage="%(prog)s [CLASS...] [-o DIR] [-- OPTION...]",
@@ -34,6 +34,9 @@ def parse(arguments: list[str], classes: list[str]) -> argparse.Namespace:
         help="where speed.md, speed.json and speed.svg go (default: build/bench)",
     )
     request = parser.parse_intermixed_args(arguments)
+    for option in options:
+        if option.partition("=")[0] in ("--precision", "--json", "--help", "-h", "--target"):
+            parser.error(f"{option} cannot be passed on to `volute bench`")
     for name in request.classes:
         if name not in classes:
             parser.error(f"unknown class '{name}'; the classes are {', '.join(classes)}")
@@ -42,7 +45,7 @@ def parse(arguments: list[str], classes: list[str]) -> argparse.Namespace:
 
 def run(arguments: list[str], options: list[str]) -> None:
     classes = measure.read_classes()
-    request = parse(arguments, list(classes))
+    request = parse(arguments, options, list(classes))
     request.folder.mkdir(parents=True, exist_ok=True)
     volute = os.environ.get("VOLUTE", str(BUILD / "volute"))
     results = []

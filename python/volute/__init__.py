@@ -4,15 +4,17 @@
 >>> y = spectrum(frames, w=numpy.hanning(400))
 """
 
-from volute import _native, scipy_backend
+from volute import _native
 from volute._native import Unavailable
+from volute.backend import scipy_backend
 from volute.formula import Formula, direct_sum, kron
 from volute.specialisation import Specialisation
-from volute.transform import Transform, compile
+from volute.transform import Signature, Transform, compile
 
 __version__ = _native.version
 __all__ = [
     "Formula",
+    "Signature",
     "Specialisation",
     "Transform",
     "Unavailable",

@@ -9,6 +9,7 @@ import contextlib
 import hashlib
 import json
 import os
+import stat
 import tempfile
 import warnings
 from pathlib import Path
@@ -50,7 +51,8 @@ def _folder() -> Path | None:
         folder.mkdir(mode=0o700, exist_ok=True)
         own, parent = folder.lstat(), folder.parent.stat()
         # Whoever can rename the folder can put code in its place.
-        replaceable = parent.st_mode & 0o002 and not parent.st_mode & 0o1000
+        open_to_others = parent.st_mode & 0o022 and not parent.st_mode & stat.S_ISVTX
+        replaceable = open_to_others or parent.st_uid not in (0, os.geteuid())
         if own.st_uid != os.geteuid() or own.st_mode & 0o077 or replaceable:
             raise PermissionError(f"other users can reach {folder}")
     except (OSError, RuntimeError) as failure:
@@ -80,7 +82,7 @@ def find(name: str) -> tuple[Path, bytes] | None:
 def store(name: str, contents: bytes) -> None:
     """A cache that cannot be written is no error."""
     folder = _folder()
-    if folder is None:
+    if folder is None or len(contents) + _CHECKSUM_BYTES > _capacity():
         return
     with contextlib.suppress(OSError):
         handle, draft = tempfile.mkstemp(dir=folder, suffix=".draft")
@@ -90,13 +92,15 @@ def store(name: str, contents: bytes) -> None:
             Path(draft).replace(folder / name)
         finally:
             Path(draft).unlink(missing_ok=True)
-    _trim(folder)
+        _trim(folder)
 
 
 def _trim(folder: Path) -> None:
     """Removes the entries that were used longest ago, until the rest fit."""
     entries = []
     for file in folder.iterdir():
+        if file.suffix not in (".json", ".so", ".draft"):
+            continue
         with contextlib.suppress(OSError):
             status = file.stat()
             entries.append((status.st_mtime_ns, status.st_size, file))

@@ -13,7 +13,16 @@ from pathlib import Path
 from volute import cache
 from volute._native import Unavailable
 
+_FLAGS = ["-O2", "-fPIC", "-fno-semantic-interposition", "-fvisibility=default"]
+_OMP_PAUSE_SOFT = 1
 _REMEDY = "hint: install one (on Debian or Ubuntu: apt install gcc libc6-dev), or name it in CC"
+
+
+def _stop_threads_before_forks(library: ctypes.CDLL) -> None:
+    """A child would wait for OpenMP's threads, which it does not inherit."""
+    with contextlib.suppress(AttributeError):  # code that keeps to one thread has no runtime
+        pause = library["omp_pause_resource_all"]
+        os.register_at_fork(before=lambda: pause(_OMP_PAUSE_SOFT))
 
 
 class Compiler:
@@ -25,7 +34,7 @@ class Compiler:
         program = next(filter(None, map(shutil.which, names)), None)
         if program is None:
             raise Unavailable(f"found no C compiler: tried {', '.join(names)}\n{_REMEDY}")
-        self._command = [program, *words[1:], "-O2", "-fPIC", "-fno-semantic-interposition"]
+        self._command = [program, *words[1:], *_FLAGS]
         if threaded:
             self._command.append("-fopenmp")
         # A launcher such as ccache has the compiler as its argument.
@@ -34,6 +43,11 @@ class Compiler:
 
     def load(self, name: str, header: str, source: str) -> ctypes.CDLL:
         """The library of one function, from the cache if it is there. It is never unloaded."""
+        library = self._loaded(name, header, source)
+        _stop_threads_before_forks(library)
+        return library
+
+    def _loaded(self, name: str, header: str, source: str) -> ctypes.CDLL:
         entry = cache.key_of(header, source, self._identity) + ".so"
         if found := cache.find(entry):
             # Another process may remove it at any time.
@@ -65,6 +79,7 @@ class Compiler:
                 subprocess.run(
                     command, check=True, capture_output=True, text=True, errors="replace"
                 )
+                Path(folder, product).stat()
             except (OSError, subprocess.CalledProcessError) as failure:
                 reason = getattr(failure, "stderr", None) or str(failure)
                 raise Unavailable(

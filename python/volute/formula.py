@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import operator
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ class Formula:
         return -1 * self
 
     def __pow__(self, exponent: int) -> Formula:
-        return Formula(f"({self})^({exponent})")
+        return Formula(f"({self})^({operator.index(exponent)})")
 
     def __eq__(self, other: object) -> bool:
         """Whether both have the same canonical text."""
@@ -92,8 +93,10 @@ class Formula:
         return f"${self._parsed.latex}$"
 
 
-def _combined(operator: str, *operands: Formula | str) -> Formula:
-    return Formula(f"{operator}({', '.join(str(Formula(each)) for each in operands)})")
+def _combined(word: str, *operands: Formula | str) -> Formula:
+    if any(isinstance(each, np.ndarray) for each in operands):
+        raise TypeError("a formula applies to arrays through volute.compile, or as its matrix()")
+    return Formula(f"{word}({', '.join(str(Formula(each)) for each in operands)})")
 
 
 def kron(*factors: Formula | str) -> Formula:

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import json
+import re
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,9 @@ from volute import _native, cache
 from volute.compiler import Compiler
 
 _FILE_OPTIONS = ("wisdom", "profile", "rules")
+_SEARCH_OPTIONS = ("search", "budget", "evaluations", *_FILE_OPTIONS)
+#: The rule at the root of a ruletree's text with its parameters, and its choices.
+_ROOT = re.compile(r'(v\d+:\w+(?:"[^"]*")?(?:\([^)]*\))?)(?:\{([^}]*)\})?')
 
 
 def _generate(formula: _native.ParsedFormula, settings: Mapping[str, str]) -> dict[str, Any]:
@@ -22,7 +26,8 @@ def _generate(formula: _native.ParsedFormula, settings: Mapping[str, str]) -> di
             files[option] = Path(settings[option]).read_bytes().hex()
     generator = _native.version, cache.identity_of(_native.__file__), _native.isa_on_host(settings)
     entry = cache.key_of(generator, formula.text, dict(settings), files) + ".json"
-    if found := cache.find(entry):
+    records_wisdom = "search" in settings and "wisdom" in settings
+    if not records_wisdom and (found := cache.find(entry)):
         return dict(json.loads(found[1]))
     made = _native.generate(formula, settings)
     record = {
@@ -41,6 +46,7 @@ class Specialisation:
 
     def __init__(self, formula: _native.ParsedFormula, settings: Mapping[str, str]) -> None:
         self._compiler = Compiler(threaded=settings.get("threads", "1") != "1")
+        self._request = formula, settings
         record = _generate(formula, settings)
         self.name: str = record["name"]
         self.header: str = record["header"]
@@ -55,6 +61,19 @@ class Specialisation:
         self.ctypes.restype = ctypes.c_int
         #: That of the same function.
         self.address: int = ctypes.cast(self.ctypes, ctypes.c_void_p).value or 0
+
+    def __repr__(self) -> str:
+        return f"<volute.Specialisation {self.name} at {self.address:#x}>"
+
+    def with_choice(self, choice: str) -> "Specialisation":
+        """The same ruletree, with one more choice at the root of each variant."""
+        formula, settings = self._request
+        ruletree = _ROOT.sub(
+            lambda root: f"{root[1]}{{{choice}{',' if root[2] else ''}{root[2] or ''}}}",
+            self.ruletree,
+        )
+        kept = {name: value for name, value in settings.items() if name not in _SEARCH_OPTIONS}
+        return Specialisation(formula, {**kept, "ruletree": ruletree})
 
     @cached_property
     def assembly(self) -> str:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import sys
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +17,7 @@ from volute.formula import Formula
 from volute.specialisation import Specialisation
 
 Array = NDArray[Any]
-Option = str | int | float | bool | os.PathLike[str] | None
+Option = str | int | float | bool | os.PathLike[str] | type | np.dtype[Any] | None
 
 _REALS: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.float32), "f64": np.dtype(np.float64)}
 _COMPLEX: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.complex64), "f64": np.dtype(np.complex128)}
@@ -24,6 +26,12 @@ _FOR_C_ONLY = {
     *("batch", "many", "split", "in-place", "inline", "device-function", "harness"),
     *(side + what for side in ("", "in-", "out-") for what in ("stride", "dist")),
 }
+
+
+#: An input of so many bytes comes from beyond the cache, so each transform asks for the next.
+_LONG_BATCH_BYTES = 4 << 20
+#: For a transform of such a size the code does that as it goes. A shorter one can wait for it all.
+_AHEAD_BYTES = range(32 << 10, 256 << 10)
 
 
 class Signature(NamedTuple):
@@ -42,13 +50,19 @@ def _settings_of(options: Mapping[str, Option]) -> dict[str, str]:
     settings = {}
     for keyword, value in options.items():
         name = keyword.replace("_", "-")
+        if value is None or (value is False and name in _FOR_C_ONLY):
+            continue
         if name in _FOR_C_ONLY or (name == "target" and str(value).lower() == "cuda"):
             raise ValueError(
                 f"the option {keyword} has no meaning here\n"
                 "hint: the arrays of a call give its layout; `volute gen` writes other code"
             )
-        if value is not None:
-            settings[name] = str(value).lower() if name == "precision" else str(value)
+        text = str(value)
+        if name == "precision":
+            text = getattr(value, "__name__", text).lower().replace("float", "f")
+        elif name == "ruletree" and text.startswith("@"):
+            text = Path(text[1:]).read_text(encoding="utf-8-sig")
+        settings[name] = text
     return settings
 
 
@@ -67,7 +81,8 @@ class Transform(_native.Dispatcher):
         lengths = [(name, each.length) for name, each in self._diagonals.items()]
         super().__init__(list(self._forms.items()), lengths)
         self._specialisations: dict[str, Specialisation] = {}
-        self._lock = threading.Lock()
+        self._for_long_batches: set[str] = set()
+        self._locks: dict[int, threading.Lock] = {}
 
     def __call__(self, x: ArrayLike, /, out: Array | None = None, **diagonals: ArrayLike) -> Array:
         """Transforms the last axes of `x`, for each index of the others."""
@@ -109,8 +124,19 @@ class Transform(_native.Dispatcher):
         return self.specialise().ops
 
     @property
+    def header(self) -> str:
+        return self.specialise().header
+
+    @property
     def address(self) -> int:
+        if len(self._specialisations) > 1:
+            raise ValueError("there is code for two dtypes; use specialise(dtype).address")
         return self.specialise().address
+
+    @property
+    def _lock(self) -> threading.Lock:
+        """One for each process, because a fork may copy one that another thread holds."""
+        return self._locks.setdefault(os.getpid(), threading.Lock())
 
     def _precision(self, dtype: DTypeLike) -> str:
         own = precision_of(np.dtype(dtype))
@@ -131,11 +157,34 @@ class Transform(_native.Dispatcher):
         with self._lock:
             if precision not in self._specialisations:
                 code = Specialisation(self._parsed, {**self._settings, "precision": precision})
-                takes, gives = self._signature(precision)
-                types = [self._diagonal_type(name, precision).num for name in self._diagonals]
-                self._add(code.address, takes.num, gives.num, types)
+                self._offer(code.address, precision, (0, self._long_batch(precision)))
                 self._specialisations[precision] = code
             return self._specialisations[precision]
+
+    def _long_batch(self, precision: str) -> int:
+        """The fewest elements of an input that is one."""
+        return max(
+            _LONG_BATCH_BYTES // self._signature(precision).input.itemsize, 2 * self._parsed.cols
+        )
+
+    def _prepare_long_batches(self, precision: str) -> None:
+        code = self._code_for(precision)
+        with self._lock:
+            if precision in self._for_long_batches:
+                return
+            size = max(self.formula.shape) * self._signature(precision).input.itemsize
+            if size in _AHEAD_BYTES:
+                code = code.with_choice("ahead")
+            sizes = self._long_batch(precision), sys.maxsize
+            self._offer(code.address, precision, sizes, prefetches=size < _AHEAD_BYTES.start)
+            self._for_long_batches.add(precision)
+
+    def _offer(
+        self, address: int, precision: str, sizes: tuple[int, int], prefetches: bool = False
+    ) -> None:
+        diagonals = [self._diagonal_type(name, precision) for name in self._diagonals]
+        types = [dtype.num for dtype in (*self._signature(precision), *diagonals)]
+        self._add(address, types, sizes, prefetches)
 
     def _convert_and_run(
         self, values: ArrayLike, out: Array | None, given: dict[str, ArrayLike]
@@ -152,6 +201,8 @@ class Transform(_native.Dispatcher):
             _check_output(out, shape, _COMPLEX[precision] if by_parts else gives)
         diagonals = self._converted_diagonals(given, precision)
         self._code_for(precision)
+        if x.size >= self._long_batch(precision):
+            self._prepare_long_batches(precision)
 
         if by_parts:
             y = np.empty(shape, _COMPLEX[precision])

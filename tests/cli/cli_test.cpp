@@ -45,9 +45,9 @@ TEST_CASE("bench names what FFTW ran in place of a transform that it lacks") {
 }
 
 TEST_CASE("bench times a product beside its factors, and searched code beside the default") {
-  const Json result =
-      Json::parse(CProject({}).output_of("volute bench 'RDFT(16) * Diag(real w[16])' --search hill "
-                                         "--evaluations 1 --json 2>/dev/null"))["results"][0];
+  const Json result = Json::parse(
+      CProject({}).output_of("volute bench '2 * RDFT(16) * Diag(real w[16])' --search hill "
+                             "--evaluations 1 --json 2>/dev/null"))["results"][0];
   for (const char* field : {"plain_seconds", "untimed_seconds", "factors_seconds",
                             "transforms_seconds", "fftw_seconds"})
     CHECK(result.value(field, 0.0) > 0);

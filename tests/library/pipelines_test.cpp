@@ -98,6 +98,7 @@ TEST_CASE("a bad declaration of a diagonal is refused with status 2") {
            {"gen 'Diag(real w[4]) * Diag(complex w[4])'", "as real w[4] and as complex w[4]"},
            {"gen 'Diag(real int[4])'", "cannot be called 'int'"},
            {"gen 'Diag(real out[4])'", "cannot be called 'out'"},
+           {"gen 'Diag(real VOLUTE_INLINE[4])' --inline", "cannot be called"},
            {"gen 'Diag(real work[4])'", "cannot be called 'work'"},
            {"gen 'Diag(real stream[4])' --target cuda", "cannot be called 'stream'"},
            {"gen 'Diag(real f[4])' --name f", "cannot be called 'f'"},

@@ -80,6 +80,8 @@ def test_scipy_computes_what_it_declines(call):
         lambda x: scipy.fft.fft(x, n=0),
         lambda x: scipy.fft.fft(x, n=-1),
         lambda x: scipy.fft.fft(x, axis=2),
+        lambda x: scipy.fft.fft(x, axes=0),
+        lambda x: scipy.fft.fft(x, 6, n=3),
         lambda x: scipy.fft.fft(x, norm="none"),
         lambda x: scipy.fft.fftn(x, axes=(0, 0)),
         lambda x: scipy.fft.rfft(x + 0j),

@@ -171,3 +171,11 @@ def test_a_missing_compiler_says_what_to_install(monkeypatch, compiler):
     monkeypatch.setenv("CC", compiler)
     with pytest.raises(volute.Unavailable, match="apt install gcc"):
         volute.compile("DFT(2)")([1, 2])
+
+
+@pytest.mark.parametrize("n", [64, 2048])
+def test_a_batch_beyond_the_cache_gives_the_same_bits(n):
+    f = volute.compile(f"DFT({n})")
+    x = rng.standard_normal((3, 100000 // n, 2 * n)).view(complex)
+    assert_array_equal(f(x), [f(part) for part in x])
+    assert len(f.signatures) == 1

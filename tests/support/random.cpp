@@ -220,7 +220,8 @@ Choices Random::style() {
   for (const Choice choice :
        {Choice::Narrow, Choice::Overlap, Choice::Planar, Choice::Registers, Choice::Buffered,
         Choice::LoadsFirst, Choice::Factored, Choice::Prefetch, Choice::Busy, Choice::Lean,
-        Choice::Crowded, Choice::Sparse, Choice::Direct, Choice::Computed, Choice::Tableless}) {
+        Choice::Crowded, Choice::Sparse, Choice::Direct, Choice::Computed, Choice::Tableless,
+        Choice::Ahead}) {
     if (one_in(4)) choices = choices | Choices{choice};
   }
   return choices;

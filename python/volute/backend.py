@@ -9,13 +9,11 @@ import inspect
 import operator
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from volute.transform import Array, Transform, precision_of
-
-__ua_domain__ = "numpy.scipy.fft"
 
 _COVERED = re.compile(r"(?P<inverse>i?)(?P<kind>r?fft|dct|dst)(?P<axes>[2n]?)")
 _NORMS = ("backward", "ortho", "forward")
@@ -112,15 +110,29 @@ def _compute(kind: str, inverse: bool, call: dict[str, Any]) -> Array:
     return np.ascontiguousarray(np.moveaxis(y, last, axes))
 
 
-def __ua_function__(
+def _arguments(
     method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> Any:
-    covered = _COVERED.fullmatch(method.__name__)
-    if covered is None:
-        return NotImplemented
+) -> dict[str, Any]:
+    """All by their names, with the defaults."""
     positional, defaults = _parameters(method)
-    call = {**defaults, **dict(zip(positional, args, strict=False)), **kwargs}
-    try:
-        return _compute(covered["kind"], bool(covered["inverse"]), call)
-    except _Declined:
-        return NotImplemented
+    given = dict(zip(positional, args, strict=False))
+    _require(len(given) == len(args) and kwargs.keys() <= defaults.keys() - given.keys())
+    return {**defaults, **given, **kwargs}
+
+
+class scipy_backend:
+    """What `scipy.fft.set_backend` takes."""
+
+    __ua_domain__: ClassVar = "numpy.scipy.fft"
+
+    @staticmethod
+    def __ua_function__(method: Any, args: Any, kwargs: Any) -> Any:
+        covered = _COVERED.fullmatch(method.__name__)
+        if covered is None:
+            return NotImplemented
+        try:
+            return _compute(
+                covered["kind"], bool(covered["inverse"]), _arguments(method, args, kwargs)
+            )
+        except _Declined:
+            return NotImplemented

@@ -1,0 +1,26 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def test_the_benchmark_writes_a_table_json_and_a_chart(tmp_path):
+    command = [
+        sys.executable,
+        CHECKOUT / "bench/run",
+        "windows",
+        "-o",
+        tmp_path,
+        "--",
+        "--isa",
+        "scalar",
+    ]
+    assert "| `windows` |" in subprocess.check_output(command, text=True)
+    results = json.loads((tmp_path / "speed.json").read_text())["results"]
+    assert len(results) == 4
+    assert all(each["arithmetic_seconds"] > 0 and each["report"]["passed"] for each in results)
+    assert "RDFT(400)" in (tmp_path / "speed.md").read_text()
+    assert ElementTree.parse(tmp_path / "speed.svg").findall(".//{*}polyline")
