@@ -178,7 +178,7 @@ ExitStatus finish(Rest /*none*/, Session& session) {
   return ExitStatus::Done;
 }
 
-ExitStatus print_help(Rest text, Session& session);
+ExitStatus print_help(Rest word, Session& session);
 
 struct PromptCommand {
   /// Its name, and its arguments.

@@ -96,6 +96,8 @@ struct Batch {
 
 /// The two streams go side by side, which keeps more lines on their way.
 void prefetch_transform(const Batch& batch, const char* in, const char* out) {
+  // GCC takes a function that only prefetches for one without effects, and drops its calls.
+  __asm__ __volatile__("");
   for (npy_intp byte = 0; byte < std::max(batch.in_ahead, batch.out_ahead); byte += line_bytes) {
     if (byte < batch.in_ahead) __builtin_prefetch(in + byte, 0, 2);
     if (byte < batch.out_ahead) __builtin_prefetch(out + byte, 0, 2);

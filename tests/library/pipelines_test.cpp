@@ -17,14 +17,14 @@
 namespace volute::test {
 namespace {
 
-const Options fewest_operations{.isa = "scalar", .objective = Objective::Operations};
+const Options by_operations{.isa = "scalar", .objective = Objective::Operations};
 
 Generated code_for(const std::string& text, const Options& options = {.isa = "avx2"}) {
   return generate_another(parse_formula(text), options);
 }
 
 Size operations_of(const std::string& text) {
-  return code_for(text, fewest_operations).operations.total();
+  return code_for(text, by_operations).operations.total();
 }
 
 Program loops_of(const Generated& generated) {
@@ -218,7 +218,7 @@ TEST_CASE("a DFT with a sixteenth of its inputs or outputs saves a quarter of th
 
 TEST_CASE("pruning goes through every stage of loops") {
   // One input is copied to every output, and one output is a sum, through any ruletree.
-  Options options = fewest_operations;
+  Options options = by_operations;
   options.ruletree =
       "v1:Operands[Hadamard(2,8)[Hadamard,Hadamard(2,4)[Hadamard,Hadamard(2,2)[Hadamard,Hadamard]]]"
       "]";
