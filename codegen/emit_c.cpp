@@ -59,6 +59,8 @@ __attribute__((destructor)) static void {0}_release(void) {{
 
 )";
 
+constexpr std::string_view flattened = "#ifdef __GNUC__\n__attribute__((flatten))\n#endif\n";
+
 /// The functions that each variant has, and that the entry points call.
 enum class Part { Work, Contiguous, Strided };
 
@@ -98,6 +100,8 @@ class SourceEmitter {
     if (function_.scratch() == Scratch::Heap)
       writer_.verbatim(fmt::format(scratch_slots, name_, slots_));
 
+    if (is_shorter_than_a_few_calls())
+      writer_.verbatim(std::string(flattened) + target_attribute(function_.code()));
     open_entry(fmt::format("{}int {}({})", linkage_, name_, parameter_list(function_.code())));
     writer_.line("{}_work({}, work);", name_, argument_list(function_.code()));
     close_entry();
@@ -108,6 +112,15 @@ class SourceEmitter {
  private:
   [[nodiscard]] bool dispatches() const { return function_.variants.size() > 1; }
 
+  /// NAME then holds the code itself, and does not call NAME_work.
+  [[nodiscard]] bool is_shorter_than_a_few_calls() const {
+    constexpr Size most_instructions = 150;
+    Size instructions = 0;
+    for (const Routine& routine : function_.code().routines)
+      instructions += routine.executions() * count_of(routine.body.instructions);
+    return !dispatches() && function_.scratch() == Scratch::None &&
+           instructions <= most_instructions;
+  }
   [[nodiscard]] std::string stem_of(const Variant& variant) const {
     return dispatches() ? fmt::format("{}_{}", name_, variant.code.target.isa->name) : name_;
   }
