@@ -22,7 +22,8 @@ namespace {
 
 /// Two kernels on the same fibres, with only scale factors between them, are one stage: each
 /// iteration of the second reads just what one iteration of the first wrote. `program` is that of
-/// `earlier`, with the kernels that it has taken so far.
+/// `earlier`, with the kernels that it has taken so far. This reads the fibres off the factors,
+/// before any move has merged; fused() finds the cases that only the merged ports show.
 bool append_kernel(Program& program, const Factor& earlier, Moves between, const Factor& later) {
   // Three kernels and the scalings between them; a longer chain would only be a longer body.
   constexpr std::size_t most_operations = 5;

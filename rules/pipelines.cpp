@@ -98,6 +98,24 @@ std::vector<Size> pruning_factors(const Formula& transform, const Formula& neigh
   return factors;
 }
 
+enum class Pruned { Input, Output };
+
+/// The children are the smaller pruned DFT, and before it for an output the sum of k values.
+std::vector<Way> pruned_ways(const Formula& f, Pruned side) {
+  std::vector<Way> ways;
+  const Factors factors = factors_in(f);
+  if (factors.size() != 2) return ways;
+  const bool input = side == Pruned::Input;
+  const Formula &whole = factors[input ? 0 : 1], &resize = factors[input ? 1 : 0];
+  for (const Size k : pruning_factors(whole, resize)) {
+    const Size m = whole.rows() / k, p = kept_by(resize);
+    Formula inner = dft(m, root_of(whole));
+    if (p < m) inner = input ? inner * pad(m, p) : take(p, m) * inner;
+    ways.push_back({{k, m}, input ? std::vector{inner} : std::vector{ones(1, k), inner}});
+  }
+  return ways;
+}
+
 /// 2 if the first factors are a DFT next to a Take or a Pad that prunes it; or 0.
 std::size_t pruning_length(Factors factors) {
   if (factors.size() < 2) return 0;
@@ -180,50 +198,29 @@ const Rule filter{
     .is_outdone = collapses};
 
 // Of the k terms of each first butterfly, all but one are zero.
-const Rule pruned_input{.name = "PrunedInput",
-                        .identity =
-                            "DFT(km) * Pad(km, p) = (DFT(m) * Pad(m, p) (x) I(k)) * T(pk, k, -1, "
-                            "km) * (I(p) (x) Ones(k, 1))",
-                        .for_loops_only = true,
-                        .ways =
-                            [](const Formula& f) {
-                              std::vector<Way> ways;
-                              const Factors factors = factors_in(f);
-                              if (factors.size() != 2) return ways;
-                              for (const Size k : pruning_factors(factors[0], factors[1])) {
-                                const Size m = f.rows() / k, p = f.cols();
-                                const Formula inner = dft(m, root_of(factors[0]));
-                                ways.push_back({{k, m}, {p == m ? inner : inner * pad(m, p)}});
-                              }
-                              return ways;
-                            },
-                        .apply =
-                            [](const Formula& f, const Way& way) {
-                              const Size k = way.parameters[0], p = f.cols();
-                              return tensor(way.children[0], identity(k)) *
-                                     twiddles(p * k, k, root_of(f.operands()[0]), f.rows()) *
-                                     tensor(identity(p), ones(k, 1));
-                            }};
+const Rule pruned_input{
+    .name = "PrunedInput",
+    .identity =
+        "DFT(km) * Pad(km, p) = "
+        "(DFT(m) * Pad(m, p) (x) I(k)) * T(pk, k, -1, km) * (I(p) (x) Ones(k, 1))",
+    .for_loops_only = true,
+    .ways = [](const Formula& f) { return pruned_ways(f, Pruned::Input); },
+    .apply =
+        [](const Formula& f, const Way& way) {
+          const Size k = way.parameters[0], p = f.cols();
+          return tensor(way.children[0], identity(k)) *
+                 twiddles(p * k, k, root_of(f.operands()[0]), f.rows()) *
+                 tensor(identity(p), ones(k, 1));
+        }};
 
 // The transpose of that: each last butterfly is left with its first output, the sum.
 const Rule pruned_output{
     .name = "PrunedOutput",
     .identity =
-        "Take(p, km) * DFT(km) = (I(p) (x) Ones(1, k)) * T(pk, k, -1, km) * (Take(p, m) * DFT(m) "
-        "(x) I(k))",
+        "Take(p, km) * DFT(km) = "
+        "(I(p) (x) Ones(1, k)) * T(pk, k, -1, km) * (Take(p, m) * DFT(m) (x) I(k))",
     .for_loops_only = true,
-    .ways =
-        [](const Formula& f) {
-          std::vector<Way> ways;
-          const Factors factors = factors_in(f);
-          if (factors.size() != 2) return ways;
-          for (const Size k : pruning_factors(factors[1], factors[0])) {
-            const Size m = f.cols() / k, p = f.rows();
-            const Formula inner = dft(m, root_of(factors[1]));
-            ways.push_back({{k, m}, {ones(1, k), p == m ? inner : take(p, m) * inner}});
-          }
-          return ways;
-        },
+    .ways = [](const Formula& f) { return pruned_ways(f, Pruned::Output); },
     .apply =
         [](const Formula& f, const Way& way) {
           const Size k = way.parameters[0], p = f.rows();
