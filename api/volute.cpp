@@ -1,6 +1,6 @@
 #include "api/volute.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <array>
 
 #include "explorer/entries.hpp"
@@ -168,7 +168,8 @@ ParsedFormula parse(std::string_view text) {
 
 std::string isa_on_host(const Settings& settings) {
   const Options options = options_from(settings);
-  const Isa& isa = pick_for_host(find_isas(options.isa));
+  const auto listed = find_isas(options.isa);
+  const Isa& isa = pick_for_host(listed);
   require_host_support({&isa, options.precision});
   return std::string(isa.name);
 }

@@ -1,6 +1,6 @@
 #include "bundle/folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

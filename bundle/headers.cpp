@@ -1,6 +1,7 @@
 // The header of a library, and the overloads that C++ gets on top of it.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bundle/files.hpp"
 #include "codegen/emit_cuda.hpp"

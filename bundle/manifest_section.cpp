@@ -1,6 +1,7 @@
 #include "bundle/manifest_section.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -101,7 +102,7 @@ std::vector<Setting> Section::settings() const {
   for (const auto& item : table_) {
     const std::string_view key = item.first.str();
     if (key == "precision" || own_keys_.contains(key)) continue;
-    const NamedOption& option = at_place(place(key), [&] { return std::cref(option_for(key)); });
+    const NamedOption& option = *at_place(place(key), [&] { return &option_for(key); });
     std::string value =
         fmt::format("{}", fmt::join(items(key, option.type, option.name == "isa"), ","));
     if (option.type == Type::File && !value.empty()) value = (file_.parent_path() / value).string();

@@ -1,6 +1,7 @@
 // A program that checks every function of a library where it is built, with no other library.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

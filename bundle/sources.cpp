@@ -2,6 +2,7 @@
 // what is needed together.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "bundle/files.hpp"
 #include "codegen/emit_calls.hpp"

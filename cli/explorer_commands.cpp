@@ -58,8 +58,10 @@ void print_rule_records(const Json& list) {
   std::string term;
   for (const Json& record : list) {
     const bool applied = record.contains("ways");
-    if (applied && std::exchange(term, record["term"]) != record["term"])
+    if (applied && record["term"] != term) {
+      term = record["term"].get<std::string>();
       fmt::print("{}\n", paint.heading(term));
+    }
     fmt::print("{}{}: {}\n", applied ? "  " : "", paint.rule(record["name"]),
                record["identity"].get<std::string>());
     for (const Json& way : applied ? record["ways"] : Json::array()) {

@@ -2,7 +2,7 @@
 // to its end. So no error, no lack of memory and no Ctrl-C can end the prompt or harm its state.
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

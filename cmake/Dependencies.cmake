@@ -1,6 +1,7 @@
 # What the generator is built with. FFTW is not here: `verify` and `bench` load it at run time.
-find_package(Boost 1.74 REQUIRED COMPONENTS filesystem)
-find_package(fmt 8 REQUIRED)
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+find_package(BoostHeaders 1.74 REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(CLI11 2 REQUIRED)
 find_package(nlohmann_json 3 REQUIRED)
 find_package(tomlplusplus 3 REQUIRED)

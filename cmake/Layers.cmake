@@ -5,6 +5,10 @@ function(volute_configure target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
     $<$<BOOL:${VOLUTE_WERROR}>:-Werror>)
+  if(CMAKE_UNITY_BUILD)
+    # GCC takes every included file for a header that several units share. These have one unit.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
   if(NOT PROJECT_IS_TOP_LEVEL)
     # A project that is being debugged still wants a quick generator.
     target_compile_options(${target} PRIVATE -O2)

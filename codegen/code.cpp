@@ -1,6 +1,6 @@
 #include "codegen/code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/container_hash/hash.hpp>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "codegen/emit_c.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "codegen/emit_calls.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>

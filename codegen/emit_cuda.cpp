@@ -1,6 +1,7 @@
 #include "codegen/emit_cuda.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <utility>
 #include "codegen/emit_calls.hpp"
 #include "codegen/emit_header.hpp"

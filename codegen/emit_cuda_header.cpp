@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "codegen/emit_cuda.hpp"
 #include "codegen/emit_header.hpp"
 #include "codegen/emit_launches.hpp"

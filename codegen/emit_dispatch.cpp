@@ -1,6 +1,7 @@
 #include "codegen/emit_dispatch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

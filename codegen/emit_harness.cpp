@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "codegen/c_writer.hpp"
 #include "codegen/spelling.hpp"
 #include "formula/accuracy.hpp"

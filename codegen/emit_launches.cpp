@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include "codegen/emit_tables.hpp"
 #include "codegen/emit_task.hpp"
 #include "codegen/function.hpp"

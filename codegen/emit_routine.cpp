@@ -1,6 +1,7 @@
 #include "codegen/emit_routine.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

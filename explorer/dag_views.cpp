@@ -1,6 +1,6 @@
 #include "explorer/dag_views.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

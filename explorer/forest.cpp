@@ -1,6 +1,6 @@
 #include "explorer/forest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>

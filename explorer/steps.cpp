@@ -1,6 +1,7 @@
 #include "explorer/steps.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

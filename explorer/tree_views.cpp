@@ -1,6 +1,6 @@
 #include "explorer/tree_views.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "formula/choices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

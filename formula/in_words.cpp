@@ -1,6 +1,7 @@
 #include "formula/in_words.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formula/transforms.hpp"
 

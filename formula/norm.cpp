@@ -1,6 +1,6 @@
 #include "formula/norm.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

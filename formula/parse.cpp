@@ -2,7 +2,7 @@
 // read as whichever it turns out to be, and its user checks that it is the right one.
 #include "formula/parse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

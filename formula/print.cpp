@@ -2,6 +2,7 @@
 #include "formula/run_time.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "formula/scalar.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

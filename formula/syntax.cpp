@@ -1,6 +1,6 @@
 #include "formula/syntax.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/spirit/home/x3.hpp>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "formula/transforms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "library/choose.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <thread>

@@ -1,6 +1,7 @@
 #include "library/generate.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/emit_cuda.hpp"
 #include "codegen/emit_harness.hpp"

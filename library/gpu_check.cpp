@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "codegen/emit_header.hpp"
 #include "codegen/spelling.hpp"
 #include "library/choose.hpp"

@@ -1,6 +1,6 @@
 #include "machine/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <map>

@@ -1,6 +1,6 @@
 #include "rewrite/fragments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

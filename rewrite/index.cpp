@@ -1,6 +1,6 @@
 #include "rewrite/index.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

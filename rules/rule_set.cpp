@@ -1,6 +1,6 @@
 #include "rules/rule_set.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "runtime/build.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <iterator>

@@ -1,6 +1,6 @@
 #include "runtime/fftw.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <memory>

@@ -1,43 +1,74 @@
 #include "runtime/process.hpp"
 
+#include <fcntl.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <future>
-
-#include <algorithm>  // Boost.Process 1.74 needs it, and does not include it
-
-#if __has_include(<boost/process/v1.hpp>)
-#include <boost/process/v1.hpp>
-namespace process = boost::process::v1;
-#else
-#include <boost/process.hpp>
-namespace process = boost::process;
-#endif
+#include <new>
 
 #include "runtime/files.hpp"
 
 namespace volute {
+namespace {
+
+/// The standard streams of a child: no input, and both outputs in one file.
+class Redirection {
+ public:
+  explicit Redirection(const std::filesystem::path& log) {
+    if (posix_spawn_file_actions_init(&actions_) != 0) throw std::bad_alloc();
+    if (posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDONLY, 0) != 0 ||
+        posix_spawn_file_actions_addopen(&actions_, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT,
+                                         S_IRUSR | S_IWUSR) != 0 ||
+        posix_spawn_file_actions_adddup2(&actions_, STDOUT_FILENO, STDERR_FILENO) != 0) {
+      posix_spawn_file_actions_destroy(&actions_);
+      throw std::bad_alloc();
+    }
+  }
+  Redirection(const Redirection&) = delete;
+  Redirection& operator=(const Redirection&) = delete;
+  ~Redirection() { posix_spawn_file_actions_destroy(&actions_); }
+
+  [[nodiscard]] const posix_spawn_file_actions_t* actions() const { return &actions_; }
+
+ private:
+  posix_spawn_file_actions_t actions_{};
+};
+
+/// How the child ended, as `waitpid` encodes it. A process that ignores SIGCHLD is not told that,
+/// and gets 0 once the child has gone.
+int wait_for(pid_t child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
+}  // namespace
 
 std::optional<ProcessResult> run_process(const std::vector<std::string>& command) {
-  const std::string& name = command.front();
-  const std::string program =
-      name.find('/') != std::string::npos ? name : process::search_path(name).string();
-  if (program.empty()) return std::nullopt;
+  std::vector<std::string> words = command;
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
 
   // A file, and not a pipe: a child that another thread starts would inherit the pipe and hold it
   // open.
   const TemporaryFolder folder;
-  const std::string log = (folder.path() / "output").string();
-  std::error_code error;
-  process::child child(
-      process::exe = program, process::args = std::vector(command.begin() + 1, command.end()),
-      process::std_in<process::null, (process::std_out & process::std_err)> log, error);
-  if (error) return std::nullopt;
-  child.wait();
-  return ProcessResult{child.exit_code(), read_file(log)};
+  const std::filesystem::path log = folder.path() / "output";
+  pid_t child = 0;
+  if (posix_spawnp(&child, arguments.front(), Redirection(log).actions(), nullptr, arguments.data(),
+                   environ) != 0)
+    return std::nullopt;
+
+  constexpr int signalled = 128;
+  const int status = wait_for(child);
+  return ProcessResult{WIFEXITED(status) ? WEXITSTATUS(status) : signalled + WTERMSIG(status),
+                       read_file(log)};
 }
 
 std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned seconds) {
@@ -56,9 +87,7 @@ std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned se
       _exit(failed);
     }
   }
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
+  const int status = wait_for(child);
   return WIFEXITED(status) && WEXITSTATUS(status) < failed ? std::optional(WEXITSTATUS(status))
                                                            : std::nullopt;
 }

@@ -8,6 +8,7 @@
 namespace volute {
 
 struct ProcessResult {
+  /// The exit status, or as in a shell, 128 plus the signal that ended the program.
   int status;
   /// Standard output and standard error, as they came.
   std::string output;

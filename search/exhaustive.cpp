@@ -1,6 +1,6 @@
 // Every design of the space, if the budget has room for them all.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "search/profile_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "search/stored.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <sstream>

@@ -1,6 +1,6 @@
 // A program that is written for FFTW, linked with FFTW and with a generated library.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iterator>
 #include <sstream>

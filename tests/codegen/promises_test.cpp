@@ -1,5 +1,5 @@
 // What docs/generated-code.md promises of every generated function.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <sstream>

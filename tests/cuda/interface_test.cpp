@@ -1,6 +1,6 @@
 // The entry points of CUDA code, called as a user would against the shim.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/parse.hpp"
 #include "tests/support/catch.hpp"

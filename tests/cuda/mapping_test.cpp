@@ -1,6 +1,6 @@
 // What the index maps of a launch say about its use of memory.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

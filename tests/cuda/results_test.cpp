@@ -1,6 +1,6 @@
 // The unchanged text of CUDA code, run on the CPU and held against FFTW.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/shim.hpp"
 #include "tests/support/catch.hpp"

@@ -1,6 +1,6 @@
 // CUDA code as NVIDIA's compiler sees it.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

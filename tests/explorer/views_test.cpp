@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include "explorer/forest.hpp"
 #include "explorer/notation.hpp"
 #include "explorer/pictures.hpp"

@@ -1,5 +1,5 @@
 // Functions with a variant for each of several instruction sets.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/constructors.hpp"
 #include "formula/parse.hpp"

@@ -1,6 +1,6 @@
 // Batches, strides, split arrays, transforms in place, and norms, as compiled code.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>

@@ -1,5 +1,6 @@
 // Windows, filters, pruning and constant matrices.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "rewrite/passes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/compare.hpp"
 #include "formula/constructors.hpp"

@@ -1,5 +1,5 @@
 // How the loop form divides the work among threads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

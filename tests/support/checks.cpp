@@ -1,6 +1,6 @@
 #include "tests/support/checks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"

@@ -1,6 +1,7 @@
 #include "tests/support/machines.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdint>
 #include <cstring>

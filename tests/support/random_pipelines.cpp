@@ -1,5 +1,5 @@
 // The formulas that applications build around transforms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/constructors.hpp"
 #include "formula/transforms.hpp"
