@@ -95,7 +95,7 @@ void Stopwatch::time(std::span<const Candidate> candidates, std::vector<Reading>
     costs.push_back(&readings[i].cost);
   }
   if (field.empty()) return;
-  field.insert(field.end(), pacers.begin(), pacers.end());
+  for (const Runner* pacer : pacers) field.push_back(pacer);
 
   Size work_bytes = 0;
   for (const Runner* runner : field) work_bytes = std::max(work_bytes, runner->work_bytes);
