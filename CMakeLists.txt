@@ -16,6 +16,15 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
 endif()
 
+# Most of the time for one source goes into the system's headers, so several are compiled as one unit.
+# Whoever builds the tests is likely to edit, and wants small units.
+if(NOT DEFINED CMAKE_UNITY_BUILD AND NOT VOLUTE_TESTS)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
