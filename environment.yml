@@ -1,0 +1,37 @@
+# What Volute needs, from conda-forge. The scripts make their environments of this list where there
+# is no apt or no root, and read it only as far as the section that they need.
+name: volute
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # build
+  - gxx>=12
+  - cmake>=3.21
+  - ninja
+  - make
+  - ccache
+  - libboost-headers
+  - cli11>=2
+  - fmt>=9
+  - nlohmann_json>=3
+  - tomlplusplus>=3
+  - libedit
+  - mimalloc
+  - fftw
+  # python
+  - python>=3.10
+  - pip
+  # test
+  - catch2
+  - clang
+  - clangxx
+  - lld
+  - llvm-openmp
+  - simde
+  - gcc_impl_linux-aarch64
+  - qemu-execve-aarch64
+  - git
+  - pkg-config
+  - graphviz
+  - libxml2
