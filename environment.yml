@@ -1,5 +1,6 @@
 # What Volute needs, from conda-forge. The scripts make their environments of this list where there
-# is no apt or no root, and read it only as far as the section that they need.
+# is no apt or no root, and read it only as far as the section that they need. The last section
+# exists only for x86-64.
 name: volute
 channels:
   - conda-forge
@@ -29,9 +30,11 @@ dependencies:
   - lld
   - llvm-openmp
   - simde
-  - gcc_impl_linux-aarch64
-  - qemu-execve-aarch64
   - git
   - pkg-config
   - graphviz
   - libxml2
+  # cross
+  - gcc_impl_linux-aarch64
+  - qemu-execve-aarch64
+  - gcc_impl_win-64
