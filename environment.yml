@@ -8,6 +8,7 @@ channels:
 dependencies:
   # build
   - gxx>=12
+  - binutils
   - cmake>=3.21
   - ninja
   - make
