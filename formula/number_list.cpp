@@ -7,6 +7,7 @@
 #include <regex>
 
 #include "formula/error.hpp"
+#include "formula/number_table.hpp"
 #include "formula/print.hpp"
 #include "formula/syntax.hpp"
 
@@ -71,6 +72,29 @@ void refuse_decimal_commas(std::string_view text, std::size_t start,
   }
 }
 
+/// In accounts and spreadsheets, (2.25) is -2.25. Python writes (1+2j) and (2.25,).
+void refuse_bracketed_amounts(std::string_view text,
+                              const std::vector<syntax::SignedNumber>& numbers) {
+  for (const syntax::SignedNumber& number : numbers) {
+    if (number.offset == 0 || number.digits.ends_with('i') || number.digits.ends_with('j'))
+      continue;
+    const std::size_t before = text.find_last_not_of(" \t", number.offset - 1);
+    if (before == std::string_view::npos || text[before] != '(') continue;
+    // It may have marks of thousands.
+    std::size_t end = number.offset + number.digits.size();
+    while (text.substr(end).starts_with(',') && is_digit_at(text, end + 1) &&
+           is_digit_at(text, end + 2) && is_digit_at(text, end + 3) && !is_digit_at(text, end + 4))
+      end = std::min(text.find_first_not_of("0123456789.", end + 1), text.size());
+    const std::size_t after = text.find_first_not_of(" \t", end);
+    if (after == std::string_view::npos || text[after] != ')') continue;
+    BadInput error("a number in parentheses may be a negative one, as in accounts",
+                   fmt::format("write it as -{0:.40} or as {0:.40}",
+                               text.substr(number.offset, end - number.offset)));
+    error.locate(text, before);
+    throw error;
+  }
+}
+
 std::string cause_of_count(std::string_view text, Size wanted) {
   const std::vector<syntax::SignedNumber> parts =
       syntax::parse_number_list(text, end_of_header(text));
@@ -91,14 +115,16 @@ std::string cause_of_count(std::string_view text, Size wanted) {
   }
   if (count - after_commas == wanted)
     return "a comma parts two values, so a decimal comma has to be a point";
-  const std::string_view header = text.substr(0, end_of_header(text));
-  const std::size_t word = header.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (count < wanted && word != std::string_view::npos && header[word] != '#')
-    return fmt::format("the row '{:.40}' is no number, and was taken for a header",
-                       header.substr(word, header.find_first_of("\r\n", word) - word));
-  if (count < wanted &&
-      (text.find(",,") != std::string_view::npos || text.find(";;") != std::string_view::npos))
-    return "an empty cell is no value; write 0 for a zero";
+  if (count < wanted && has_empty_row(text, end_of_header(text)))
+    return "an empty row or an empty cell is no value; write 0 for a zero";
+  // A first value that is mistyped or missing is the last row of the header.
+  std::string_view row = text.substr(0, end_of_header(text));
+  row = row.substr(0, row.find_last_not_of(" \t\r\n") + 1);
+  row.remove_prefix(row.find_last_of("\r\n") + 1);
+  if (row.starts_with("\uFEFF")) row.remove_prefix(3);
+  if (count < wanted && row == "\"\"") return "an empty cell is no value; write 0 for a zero";
+  if (count < wanted && !row.empty() && !row.starts_with('#'))
+    return fmt::format("the row '{:.40}' is no number, and was taken for a header", row);
   return "separate values with spaces, commas or line breaks, and write a complex one as 1+2i";
 }
 
@@ -115,9 +141,12 @@ std::vector<Complex> parse_input(std::string_view text, const Formula& formula) 
 std::vector<Complex> parse_numbers(std::string_view text) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw BadInput("the numbers are in UTF-16", "save them as UTF-8");
+  refuse_error_cells(text);
   const std::size_t start = end_of_header(text);
   const std::vector<syntax::SignedNumber> parts = syntax::parse_number_list(text, start);
+  refuse_bracketed_amounts(text, parts);
   refuse_decimal_commas(text, start, parts);
+  refuse_empty_cells(text, start);
   const std::string_view header = text.substr(0, std::min<std::size_t>(start, 4096));
   const std::regex more_than_values(R"x((^|\n|\xBF)"?(re(al)?"? *[,;\t] *"?im|index"? *[,;\t]))x",
                                     std::regex::icase);

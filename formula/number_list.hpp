@@ -11,7 +11,8 @@ namespace volute {
 
 /// Reads numbers such as `-1.5`, `2i` and `1+2j`. White space, commas, semicolons and brackets
 /// separate them, `#` starts a comment, and rows of words at the top are a header. Throws BadInput
-/// for anything else, and for commas that may be decimal ones.
+/// for anything else, and for what is ambiguous: commas that may be decimal ones, empty cells, and
+/// a number alone in parentheses.
 std::vector<Complex> parse_numbers(std::string_view text);
 
 /// The same for a formula's input, with the likely cause if their count is wrong.

@@ -131,22 +131,41 @@ TEST_CASE("numbers are read as people save them, or refused with the cause") {
   const Formula four = dft(4);
   for (const char* text :
        {"\uFEFFSignal 1\r\nx1,x2\r\n\r\n1,2\r\n3,4\r\n", "\"value\"\n\"1\"\n\"2\"\n\"3\"\n\"4\"",
-        "[1,2;3,4]", "{1, 2, 3, 4}", "index\r1\r2\r3\r4"})
+        "[1,2;3,4]", "{1, 2, 3, 4}", "index\r1\r2\r3\r4", "(1, 2, 3, 4)",
+        "(1+0j)\n(2+0j)\n(3,)\n(4,)", "1, 2,\n3, 4\n", "[1,\n2, 3,\n4]", ",1,2,\n,,,\n,3,4,\n",
+        "1\t\t2\n3\t\t4", "1\n2\n\n3\n4"})
     CHECK(parse_input(text, four) == std::vector<Complex>{1, 2, 3, 4});
-  for (const auto& [text, cause] :
-       std::vector<std::pair<std::string, std::string>>{{"1,5;2,5", "decimal comma"},
-                                                        {"1,000\n2,500", "thousands"},
-                                                        {"\"1,5\",\"2,5\"", "decimal comma"},
-                                                        {"1,5\n2\n3\n4", "decimal comma"},
-                                                        {"re,im\n1, 2\n3, 4", "columns of parts"},
-                                                        {"1,234.5\t2,345.5", "thousands"},
-                                                        {"1,5 2,5", "decimal comma"},
-                                                        {"O.5\n1\n2\n3", "taken for a header"},
-                                                        {"1,,2,3", "empty cell"},
-                                                        {"1, 0\n2, 0\n3, 0\n4, 0", "twice as many"},
-                                                        {"1 +2i 2 3 4", "1 +2i is two values"},
-                                                        {"nan\n1\n2\n3\n4", "expected a number"},
-                                                        {"1\n2\nx\n3\n4", "line 3"}}) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"1,5;2,5", "decimal comma"},
+           {"1,000\n2,500", "thousands"},
+           {"\"1,5\",\"2,5\"", "decimal comma"},
+           {"1,5\n2\n3\n4", "decimal comma"},
+           {"re,im\n1, 2\n3, 4", "columns of parts"},
+           {"1,234.5\t2,345.5", "thousands"},
+           {"1,5 2,5", "decimal comma"},
+           {"O.5\n1\n2\n3", "taken for a header"},
+           {"1,,2,3", "empty cell"},
+           {"a,b,c\n1,2,\n3,4,", "empty cell"},
+           {"x\n\"\"\n1\n2\n3", "empty cell"},
+           {"x\nn/a\n1\n2\n3", "the row 'n/a'"},
+           {"1,2\n#DIV/0!,9\n3,4", "spreadsheet's error"},
+           {"1,,2,3,4", "empty cell"},
+           {"1; ;2;3;4", "empty cell"},
+           {"1,\"\",2,3,4", "empty cell"},
+           {"a,b,c\n,1,2\n3,4,", "line 2"},
+           {"a,b,c\r\n1,2,3\r\n4,,", "line 3"},
+           {"1\t2\t\n\t3\t4", "empty cell"},
+           {"1\t\t2\t3\t4", "empty cell"},
+           {"1\n\"\"\n2\n3\n4", "empty cell"},
+           {"1\n\n2\n3", "empty row"},
+           {"1\n(2.25)\n3\n4", "write it as -2.25"},
+           {"(1)\n2\n3\n4", "write it as -1"},
+           {"1,\"( 2 )\",3,4", "negative"},
+           {"1\n(2,250.50)\n3", "negative"},
+           {"1, 0\n2, 0\n3, 0\n4, 0", "twice as many"},
+           {"1 +2i 2 3 4", "1 +2i is two values"},
+           {"nan\n1\n2\n3\n4", "expected a number"},
+           {"1\n2\nx\n3\n4", "line 3"}}) {
     INFO(text);
     CHECK(contains(refusal([&, &text = text] { parse_input(text, four); }), cause));
   }
