@@ -150,7 +150,7 @@ ExitStatus calibrate(const Request& request) {
   } else {
     fmt::print(
         "wrote {0}; use it with --profile {0}\nthe model's typical error on {1} timings: {2:.1f}% "
-        "with the built-in weights, {3:.1f}% with these\n",
+        "with the built-in weights, {3:.1f}% with weights fitted to the other formulas' timings\n",
         file.string(), calibration.measurements, 100 * calibration.error_before,
         100 * calibration.error_after);
   }

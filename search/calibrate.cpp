@@ -1,12 +1,13 @@
 #include "search/calibrate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "formula/error.hpp"
 #include "formula/parse.hpp"
 #include "runtime/timing.hpp"
-#include "search/regression.hpp"
 #include "search/trials.hpp"
 
 namespace volute {
@@ -23,12 +24,18 @@ constexpr std::array subjects{
 /// A series needs about this long to hold enough different code.
 constexpr double least_seconds_for_each = 4;
 constexpr double least_budget = 10;
+/// On a slow or busy machine a series takes more than its share of the time to get so many timings,
+/// and there are fewer series.
+constexpr Size least_timings_for_each = 13;
 
-/// Tries the model's favourites in turn with mutations of them, for as long as the trials go on.
-void sample(Trials& trials) {
+/// Tries the model's favourites in turn with mutations of them.
+void sample(Trials& trials, double end_of_share) {
   constexpr std::size_t half_batch = 6;
   const std::vector<Design> favourites = trials.favourites();
-  for (std::size_t first = 1; trials.goes_on(); first += half_batch) {
+  const auto wants_more = [&] {
+    return now() < end_of_share || count_of(trials.history()) < least_timings_for_each;
+  };
+  for (std::size_t first = 1; trials.goes_on() && wants_more(); first += half_batch) {
     std::vector<Design> designs = trials.collect(
         half_batch, [&] { return trials.breeder().mutation(trials.dice().among(favourites)); });
     for (std::size_t i = first; i < std::min(first + half_batch, favourites.size()); ++i)
@@ -40,6 +47,24 @@ void sample(Trials& trials) {
 
 }  // namespace
 
+Calibration calibration_from(const std::vector<Series>& all) {
+  Size timings = 0, compared = 0;
+  for (const Series& series : all) {
+    timings += count_of(series);
+    compared += series.size() > 1 ? 1 : 0;
+  }
+  const Size weights = count_of(all_features());
+  if (count_ratios(all) < weights || compared < 2) {
+    throw Unavailable(
+        fmt::format("too few timings for a calibration: {} of {} formula{}, where it needs two "
+                    "formulas or more, and {} timings besides the first of each",
+                    timings, all.size(), all.size() == 1 ? "" : "s", weights),
+        "give it a larger --budget, or run it when the machine is quiet");
+  }
+  return {fit(all, built_in_profile()), timings, relative_error(all, built_in_profile()),
+          held_out_error(all, built_in_profile())};
+}
+
 Calibration calibrate(const Isa& isa, double budget_seconds, std::uint64_t seed,
                       const std::function<void(Size, double)>& progress) {
   if (!std::isfinite(budget_seconds) || budget_seconds < least_budget)
@@ -49,27 +74,25 @@ Calibration calibrate(const Isa& isa, double budget_seconds, std::uint64_t seed,
       std::clamp<double>(budget_seconds / least_seconds_for_each, 1, subjects.size()));
   NetworkCache networks;
   std::vector<Series> all;
-  Calibration result{};
-  for (std::size_t i = 0; i < count && (i == 0 || now() < deadline); ++i) {
+  std::string compiler;
+  Size timings = 0;
+  for (std::size_t i = 0; i < count && now() < deadline; ++i) {
     const Problem problem({parse_formula(subjects.at(i))},
                           {&isa, i % 2 == 0 ? Precision::F64 : Precision::F32});
     const SearchOptions options{
-        .strategy = Strategy::Random,
-        .budget_seconds = (deadline - now()) / static_cast<double>(count - i),
-        .seed = seed};
+        .strategy = Strategy::Random, .budget_seconds = deadline - now(), .seed = seed};
+    const double end_of_share = now() + options.budget_seconds / static_cast<double>(count - i);
     Trials trials(problem, options, networks);
-    sample(trials);
-    const SearchResult measured = trials.finish();
+    sample(trials, end_of_share);
     Series& series = all.emplace_back();
-    for (const Trial& trial : measured.history)
+    for (const Trial& trial : trials.history())
       series.push_back({trial.candidate.workload, trial.cost});
-    result.measurements += count_of(series);
-    result.compiler = measured.compiler;
-    if (progress) progress(result.measurements, std::max(0.0, deadline - now()));
+    timings += count_of(series);
+    compiler = trials.compiler();
+    if (progress) progress(timings, std::max(0.0, deadline - now()));
   }
-  result.profile = fit(all, built_in_profile());
-  result.error_before = relative_error(all, built_in_profile());
-  result.error_after = relative_error(all, result.profile);
+  Calibration result = calibration_from(all);
+  result.compiler = compiler;
   return result;
 }
 

@@ -47,6 +47,18 @@ std::vector<Residual> residuals_of(const std::vector<Series>& all, const Profile
   return residuals;
 }
 
+double squared_errors(const Series& series, const Profile& profile) {
+  std::vector<Residual> residuals;
+  add_residuals(series, profile, residuals);
+  double squares = 0;
+  for (const Residual& each : residuals) squares += each.error * each.error;
+  return squares;
+}
+
+double root_of_mean(double squares, const std::vector<Series>& all) {
+  return std::sqrt(squares / static_cast<double>(std::max<Size>(count_ratios(all), 1)));
+}
+
 }  // namespace
 
 // Gauss-Newton on the logarithms of the weights, with each round solved one weight at a time.
@@ -70,11 +82,26 @@ Profile fit(const std::vector<Series>& all, const Profile& prior) {
   return weights;
 }
 
+Size count_ratios(const std::vector<Series>& all) {
+  Size ratios = 0;
+  for (const Series& series : all) ratios += std::max<Size>(count_of(series) - 1, 0);
+  return ratios;
+}
+
 double relative_error(const std::vector<Series>& all, const Profile& profile) {
-  const std::vector<Residual> residuals = residuals_of(all, profile);
   double squares = 0;
-  for (const Residual& each : residuals) squares += each.error * each.error;
-  return residuals.empty() ? 0 : std::sqrt(squares / static_cast<double>(residuals.size()));
+  for (const Series& series : all) squares += squared_errors(series, profile);
+  return root_of_mean(squares, all);
+}
+
+double held_out_error(const std::vector<Series>& all, const Profile& prior) {
+  double squares = 0;
+  for (Size held = 0; held < count_of(all); ++held) {
+    std::vector<Series> others = all;
+    others.erase(others.begin() + held);
+    squares += squared_errors(all[held], fit(others, prior));
+  }
+  return root_of_mean(squares, all);
 }
 
 }  // namespace volute

@@ -19,7 +19,13 @@ using Series = std::vector<Observation>;
 /// so that one about which the series say little stays where it was.
 Profile fit(const std::vector<Series>& all, const Profile& prior);
 
+/// How many independent ratios the series hold: in each, one observation only sets the unit.
+Size count_ratios(const std::vector<Series>& all);
+
 /// The root of the mean squared relative error, within the series.
 double relative_error(const std::vector<Series>& all, const Profile& profile);
+
+/// The same by cross-validation: each series is predicted by a fit to all the others.
+double held_out_error(const std::vector<Series>& all, const Profile& prior);
 
 }  // namespace volute

@@ -50,6 +50,8 @@ class Trials {
   [[nodiscard]] double seconds_for_each() const { return seconds_for_each_; }
 
   [[nodiscard]] const std::vector<Trial>& history() const { return history_; }
+  /// The compiler that its times hold for.
+  [[nodiscard]] std::string compiler() const { return meter_->compiler(); }
   /// The best few, the best first.
   [[nodiscard]] std::vector<Trial> leaders(std::size_t count) const;
 

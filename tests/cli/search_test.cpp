@@ -46,7 +46,31 @@ void check_refused(const CProject& folder, const std::string& line, const std::s
   CHECK(contains(result.output, cause));
 }
 
-TEST_CASE("every strategy times candidates, and none ends behind the default") {
+/// A C compiler that puts functions of its own in the place of a candidate's. They run $FIRST for
+/// the candidate that a search compiles first, which is its default, and $OTHERS for the rest. In
+/// these statements, RIGHT calls the candidate's own code, and SLOW takes far longer than that.
+constexpr const char* meddling_compiler = R"sh(
+for each in "$@"; do case $each in *.c) folder=${each%/*};; esac; done
+for file in "$folder"/candidate*.c; do
+  [ -f "$file" ] || continue
+  name=$(basename "$file" .c)
+  if mkdir seen 2>/dev/null; then body=$FIRST; else body=$OTHERS; fi
+  sed -i -E "s/\b($name|${name}_work)\(/own_\1(/g" "$file" "$folder/$name.h"
+  cat >>"$file" <<END
+#define SLOW for (volatile int i = 0; i < 20000; ++i) {}
+#define RIGHT own_$name(in, out)
+int $name(const double *in, double *out) { $body; return 0; }
+void ${name}_work(const double *in, double *out, void *work) { $body; }
+END
+done
+exec cc "$@"
+)sh";
+
+std::string with_meddling(const std::string& first, const std::string& others) {
+  return "rm -rf seen; FIRST='" + first + "' OTHERS='" + others + "' CC='sh meddle' ";
+}
+
+TEST_CASE("a comparison times candidates of every strategy, and reports the best of each") {
   const CProject folder({});
   const Json report = json_of(
       folder,
@@ -57,30 +81,43 @@ TEST_CASE("every strategy times candidates, and none ends behind the default") {
     CHECK(search["failures"].empty());
   }
   std::string titles;
-  for (const Json& finalist : report["finalists"]) {
-    CHECK(finalist["cost"] >= report["finalists"][0]["cost"]);
-    titles += finalist["titles"].dump();
-  }
+  for (const Json& finalist : report["finalists"]) titles += finalist["titles"].dump();
   for (const char* title : {"default", "dp", "evolve", "hill", "random", "learned"})
     CHECK(contains(titles, title));
   CHECK(folder.output_of("grep -c -e stroke-linecap -e '>evolve<' p.svg") == "6\n");
 }
 
+TEST_CASE("no strategy ends behind the default, and each leaves a default that is slow") {
+  const CProject folder({});
+  folder.write("meddle", meddling_compiler);
+  const std::string gen = "volute gen 'DFT(12)' --isa scalar";
+  const Json standard = json_of(folder, gen)["ruletree"];
+  for (const std::string strategy : {"dp", "evolve", "hill", "random", "learned"}) {
+    INFO(strategy);
+    const std::string search = gen + " --evaluations 8 --budget 10 --search " + strategy;
+    CHECK(json_of(folder, with_meddling("RIGHT", "SLOW; RIGHT") + search)["ruletree"] == standard);
+    CHECK(json_of(folder, with_meddling("SLOW; RIGHT", "RIGHT") + search)["ruletree"] != standard);
+  }
+}
+
 TEST_CASE("a candidate that is wrong, crashes or does not compile is reported, and cannot win") {
   const CProject folder({});
-  for (const auto& [damage, fault] : Pairs{{"s/ - t/ + t/", "wrong results"},
-                                           {"s/(void)work;/__builtin_trap();/", "crashes"},
-                                           {"s/static void/?/", "does not compile"}}) {
-    // The candidates with a second stage are spoilt, and the default has one stage.
-    folder.write("spoil",
-                 "for each in \"$@\"; do case $each in *.c) grep -ls _stage1 \"${each%/*}\"/*.c | "
-                 "xargs -r sed -i '" +
-                     damage + "';; esac; done\nexec cc \"$@\"\n");
-    const std::string output =
-        folder.output_of("CC='sh spoil' volute search 'DFT(4)' --isa scalar --search exhaustive");
-    INFO(output);
-    CHECK(contains(output, fault));
-    CHECK(contains(output,
+  folder.write("meddle", meddling_compiler);
+  const std::string request = " 'DFT(4)' --isa scalar";
+  const Json standard = json_of(folder, "volute gen" + request)["ruletree"];
+  for (const auto& [damage, fault] : Pairs{{"RIGHT; out[3] = -out[3]", "wrong results"},
+                                           {"__builtin_trap()", "crashes"},
+                                           {"?", "does not compile"}}) {
+    // Only the default is right, and it is by far the slowest.
+    const Json report =
+        Json::parse(folder.output_of(with_meddling("SLOW; RIGHT", damage) + "volute search" +
+                                     request + " --search exhaustive --budget 20 --json 2>log"));
+    const std::string notes = folder.read("log");
+    INFO(notes);
+    CHECK(report["ruletree"] == standard);
+    CHECK(report["finalists"].size() == 1);
+    CHECK(contains(notes, fault));
+    CHECK(contains(notes,
                    "This is a bug in Volute; please report it with:\n  volute verify 'DFT(4)'"));
   }
 }
@@ -170,8 +207,11 @@ TEST_CASE("processes that add to one wisdom file lose nothing, and a killed one 
 TEST_CASE("a calibration gives a profile, which changes the default only where it is named") {
   const CProject folder({});
   const Json usual = json_of(folder, "volute gen 'DFT(360)'");
-  const Json report = json_of(folder, "volute calibrate --budget 10 --isa scalar");
-  CHECK(report["error_after"] <= report["error_before"]);
+  // Without optimisation the compiler leaves time for enough timings, also on a busy machine.
+  folder.write("quick", "exec cc \"$@\" -O0\n");
+  const Json report = json_of(folder, "CC='sh quick' volute calibrate --budget 30 --isa scalar");
+  CHECK(report["measurements"] > count_of(all_features()));
+  CHECK(report["error_after"] > 0);
   CHECK(json_of(folder, "volute gen 'DFT(360)'") == usual);
   CHECK(json_of(folder, "volute gen 'DFT(360)' --profile volute.profile").contains("ruletree"));
   folder.write("v1", "format = 'volute-profile'\nversion = 1\n[weights]\niterations = 1000\n");
@@ -179,6 +219,19 @@ TEST_CASE("a calibration gives a profile, which changes the default only where i
   check_refused(folder, "sed s/1000/-1/ v1 >bad; volute gen 'DFT(8)' --profile bad", "bad: line 4");
   check_refused(folder, "volute calibrate --budget 1", "too small");
   check_refused(folder, "echo notes >other; volute calibrate -o other", "other: line 1");
+}
+
+TEST_CASE("a calibration with too few timings fails, and leaves the profile that was there") {
+  const CProject folder({});
+  const std::string profile = "format = 'volute-profile'\nversion = 1\n[weights]\niterations = 9\n";
+  folder.write("volute.profile", profile);
+  folder.write("busy", "sleep 2; exec cc \"$@\"\n");
+  const ProcessResult result =
+      folder.shell("CC='sh busy' volute calibrate --budget 10 --isa scalar");
+  INFO(result.output);
+  CHECK(result.status == 3);
+  CHECK(contains(result.output, "too few timings"));
+  CHECK(folder.read("volute.profile") == profile);
 }
 
 TEST_CASE("a user's identity joins the search, and its ruletree replays without the file") {
