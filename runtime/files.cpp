@@ -3,15 +3,16 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
-
 #include <cerrno>
-
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <system_error>
+#include <utility>
 
 #include "formula/error.hpp"
 
@@ -31,7 +32,8 @@ Unavailable unwritable(const fs::path& path, const std::error_code& reason) {
 /// A file or a folder that is open for reading.
 class Descriptor {
  public:
-  explicit Descriptor(const fs::path& path) : number_(open(path.c_str(), O_RDONLY | O_CLOEXEC)) {}
+  explicit Descriptor(const fs::path& path, int flags = 0)
+      : number_(open(path.c_str(), O_RDONLY | O_CLOEXEC | flags)) {}
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
   ~Descriptor() {
@@ -40,10 +42,28 @@ class Descriptor {
 
   [[nodiscard]] bool is_open() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
+  int release() { return std::exchange(number_, -1); }
+
+  /// Waits for the exclusive lock, which ends with the process at the latest.
+  [[nodiscard]] bool lock() const {
+    while (flock(number_, LOCK_EX) != 0) {
+      if (errno != EINTR) return false;
+    }
+    return true;
+  }
 
  private:
   int number_;
 };
+
+constexpr std::string_view locked_pattern = ".volute-temp-XXXXXX";
+/// Releases that take no lock name their folders so. Only its age tells that one is abandoned.
+constexpr std::string_view unlocked_pattern = ".volute-XXXXXX";
+constexpr std::time_t longest_use_seconds = 3600;
+
+bool is_made_from(std::string_view pattern, std::string_view name) {
+  return name.size() == pattern.size() && name.starts_with(pattern.substr(0, pattern.find('X')));
+}
 
 fs::path system_temporary_folder() {
   const char* named = std::getenv("TMPDIR");
@@ -55,14 +75,43 @@ fs::path system_temporary_folder() {
 TemporaryFolder::TemporaryFolder() : TemporaryFolder(system_temporary_folder()) {}
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
-  std::string pattern = (fs::absolute(parent) / ".volute-XXXXXX").string();
-  if (mkdtemp(pattern.data()) == nullptr) throw unwritable(parent, last_error());
-  path_ = pattern;
+  remove_abandoned_folders(parent);
+  // Until a folder is locked, another process may take it for an abandoned one.
+  while (lock_ < 0) {
+    std::string name = (fs::absolute(parent) / locked_pattern).string();
+    if (mkdtemp(name.data()) == nullptr) throw unwritable(parent, last_error());
+    Descriptor folder(name);
+    if (!folder.is_open() && errno != ENOENT) throw unwritable(parent, last_error());
+    // Where the file system has no locks, no process can get one to remove the folder either.
+    if (!folder.is_open() || (folder.lock() && access(name.c_str(), F_OK) != 0)) continue;
+    // The files go one level down, since update_file() locks the folder of its file.
+    path_ = fs::path(name) / "files";
+    if (mkdir(path_.c_str(), S_IRWXU) != 0) throw unwritable(parent, last_error());
+    lock_ = folder.release();
+  }
 }
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  fs::remove_all(path_.parent_path(), ignored);
+  close(lock_);
+}
+
+void remove_abandoned_folders(const fs::path& parent) {
+  std::error_code error, ignored;
+  for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    const bool takes_lock = is_made_from(locked_pattern, name);
+    if (!takes_lock && !is_made_from(unlocked_pattern, name)) continue;
+    const Descriptor folder(entry->path(), O_DIRECTORY | O_NOFOLLOW);
+    struct stat facts {};
+    if (!folder.is_open() || fstat(folder.number(), &facts) != 0 || facts.st_uid != geteuid())
+      continue;
+    if (takes_lock ? flock(folder.number(), LOCK_EX | LOCK_NB) == 0
+                   : std::time(nullptr) - facts.st_mtime > longest_use_seconds)
+      fs::remove_all(entry->path(), ignored);
+  }
 }
 
 void require_writable(const fs::path& folder) {
@@ -110,7 +159,8 @@ void update_file(const fs::path& path,
 
   // The folder is locked, because the file itself is replaced.
   const Descriptor lock(folder);
-  if (!lock.is_open() || flock(lock.number(), LOCK_EX) != 0) throw unwritable(folder, last_error());
+  if (!lock.is_open() || !lock.lock()) throw unwritable(folder, last_error());
+  remove_abandoned_folders(folder);
   const bool exists = fs::exists(file, error);
   const std::string before = exists ? read_file(file) : "", after = change(before);
   if (after == before) return;

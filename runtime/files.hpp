@@ -9,8 +9,9 @@
 
 namespace volute {
 
-/// A private folder that is removed with all that it holds. Throws Unavailable if it cannot be
-/// made.
+/// A private folder that is removed with all that it holds. It is locked while it lives, so that
+/// the next one in the same place can remove it if its process was killed. Throws Unavailable if it
+/// cannot be made.
 class TemporaryFolder {
  public:
   /// In the system's place for temporary files.
@@ -25,7 +26,12 @@ class TemporaryFolder {
  private:
   Uninterruptible uninterruptible_;
   std::filesystem::path path_;
+  /// The descriptor that holds the lock.
+  int lock_ = -1;
 };
+
+/// Removes the temporary folders that killed processes have left in this one.
+void remove_abandoned_folders(const std::filesystem::path& parent);
 
 /// Throws Unavailable unless the folder can be written to, or made.
 void require_writable(const std::filesystem::path& folder);
