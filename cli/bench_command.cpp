@@ -47,6 +47,7 @@ std::map<Entrant, Generated> alternatives_to(const Generated& generated, const O
     Options untimed = options;
     untimed.search.reset();
     untimed.wisdom.reset();
+    untimed.earlier_winner = nullptr;
     alternatives.emplace(Entrant::Untimed, generate(formula, untimed));
   }
   return alternatives;

@@ -39,6 +39,7 @@ ExitStatus verify_with(const AnyChecker& checker, const Formula& formula, const 
 ExitStatus gen(const Request& request) {
   const Formula formula = formulas_of(request).front();
   require_writable(request.folder);
+  if (request.options.search) check_destination(formula, request.options, request.folder);
   const Generated generated = generate_with_progress(formula, request.options);
   std::vector<std::string> files;
   for (const std::filesystem::path& file : save(generated, request.folder))

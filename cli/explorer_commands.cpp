@@ -15,6 +15,7 @@
 #include "formula/print.hpp"
 #include "formula/vocabulary.hpp"
 #include "library/choose.hpp"
+#include "library/ownership.hpp"
 #include "rewrite/identities.hpp"
 #include "runtime/files.hpp"
 
@@ -163,6 +164,9 @@ ExitStatus show(const Request& request) {
   const std::filesystem::path folder =
       std::filesystem::absolute(file.empty() ? "." : file).parent_path();
   if (!file.empty()) require_writable(folder);
+  const bool is_source = ending == ".c" || ending == ".cu" || ending == ".h";
+  if (!file.empty() && (is_source || lower_case(view) == "code"))
+    Owner{}.require_replaceable(file, "name another file with -o, or remove that one");
 
   const std::string text = render(formula, view, medium, with_reporting(request.options, formula),
                                   file.empty() && !request.json ? paint_for(stdout) : Paint());

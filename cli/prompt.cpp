@@ -23,7 +23,8 @@
 
 namespace volute::cli {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Session, formulas, names, settings, finished)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Winner, objective, ruletree)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Session, formulas, names, settings, winners, finished)
 
 namespace {
 

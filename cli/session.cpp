@@ -10,6 +10,7 @@
 #include "cli/command_line.hpp"
 #include "cli/report.hpp"
 #include "cli/session_state.hpp"
+#include "cli/winners.hpp"
 #include "explorer/notation.hpp"
 #include "explorer/steps.hpp"
 #include "explorer/views.hpp"
@@ -45,10 +46,10 @@ std::vector<std::string> shell_words(const std::string& text) {
 
 /// Runs a command of the command line on a formula.
 ExitStatus delegate(const std::string& command, const Formula& formula, const std::string& more,
-                    const Session& session) {
+                    Session& session) {
   std::vector<std::string> arguments{command, to_string(formula)};
   for (const std::string& word : shell_words(more)) arguments.push_back(word);
-  return run_command(arguments, options_of(session));
+  return run_command(arguments, options_with_winners(arguments, session));
 }
 
 ExitStatus print_terms(Rest /*none*/, Session& session) {
@@ -157,6 +158,7 @@ ExitStatus set_options(Rest text, Session& session) {
       throw BadInput(option.name + " needs a value",
                      fmt::format("write: set {} {}", option.name, option.values));
     session.settings[option.name] = has_value ? words[++i] : "true";
+    if (overrules_winners(option.name) || option.name == "objective") session.winners.clear();
   }
   options_of(session);
   for (const auto& [name, value] : session.settings) fmt::print("{} {}\n", name, value);

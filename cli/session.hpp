@@ -9,6 +9,12 @@
 
 namespace volute::cli {
 
+/// The result of a search.
+struct Winner {
+  std::string objective;
+  std::string ruletree;
+};
+
 /// All of it is text, so that a command can run in a process of its own and send it back.
 struct Session {
   /// The current formula is the last.
@@ -16,6 +22,8 @@ struct Session {
   std::map<std::string, std::string> names;
   /// The generator's options, by their names.
   std::map<std::string, std::string> settings;
+  /// By the formula, and then by the options that shape its code.
+  std::map<std::string, std::map<std::string, Winner>> winners;
   bool finished = false;
 };
 

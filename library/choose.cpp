@@ -10,6 +10,7 @@
 #include "formula/syntax.hpp"
 #include "runtime/files.hpp"
 #include "runtime/gpu.hpp"
+#include "search/least_tables.hpp"
 #include "search/profile_file.hpp"
 #include "search/ranking.hpp"
 #include "search/wisdom.hpp"
@@ -124,6 +125,7 @@ Problem problem_for(const Formula& formula, const Options& options) {
   }
   if (options.profile) problem.profile = read_profile(*options.profile);
   problem.rules = rules_of(options);
+  problem.checkpoint = options.checkpoint;
   return problem;
 }
 
@@ -137,6 +139,9 @@ RuleSet rules_of(const Options& options) {
 
 Ruletree choose_ruletree(const Problem& problem, const Options& options, NetworkCache& networks) {
   if (options.ruletree) return replay(*options.ruletree, problem);
+  if (const std::optional<Ruletree> tree =
+          options.earlier_winner ? options.earlier_winner(problem) : std::nullopt)
+    return *tree;
   if (options.search)
     return run_searches(problem, {*options.search}, options, networks).back().winner();
   if (const std::optional<Ruletree> tree = options.wisdom ? recall(problem, options) : std::nullopt)
@@ -147,6 +152,7 @@ Ruletree choose_ruletree(const Problem& problem, const Options& options, Network
 std::vector<SearchResult> run_searches(const Problem& problem,
                                        const std::vector<Strategy>& strategies,
                                        const Options& options, NetworkCache& networks) {
+  check_tables(least_table_bytes(problem), problem.specification.formula, problem.target.precision);
   SearchOptions settings{.budget_seconds = options.budget_seconds,
                          .seed = options.seed,
                          .stoppable = options.stoppable,
@@ -176,6 +182,7 @@ std::vector<SearchResult> run_searches(const Problem& problem,
     report_failures(result, problem, options);
     settings.rivals.push_back({std::string(name_of(strategy)), result.own_best});
     if (wisdom) wisdom->record(problem, result);
+    if (options.keep_winner) options.keep_winner(problem, result);
     if (!result.interrupted) continue;
     note(options, "the search was interrupted; going on with the best so far");
     break;

@@ -1,4 +1,4 @@
-// From a request to a ruletree: by replay, from wisdom, or by search.
+// From a request to a ruletree: by replay, from an earlier search or wisdom, or by search.
 #pragma once
 
 #include "library/options.hpp"

@@ -10,9 +10,11 @@
 #include "formula/run_time.hpp"
 #include "library/choose.hpp"
 #include "library/names.hpp"
+#include "library/ownership.hpp"
 #include "library/variants.hpp"
 #include "runtime/build.hpp"
 #include "runtime/files.hpp"
+#include "search/least_tables.hpp"
 #include "search/ranking.hpp"
 #include "search/wisdom.hpp"
 
@@ -22,7 +24,8 @@ namespace {
 ManyCode many_code(const Problem& problem, const Ruletree& tree, NetworkCache& networks) {
   const auto& [formula, norm, layout] = problem.specification;
   const auto code_for = [&](const Arrays& arrays) {
-    return implement(tree, arrays, {problem.target.isa, problem.target.precision}, networks);
+    return implement(tree, arrays, {problem.target.isa, problem.target.precision}, networks,
+                     problem.checkpoint);
   };
   ManyCode many{std::nullopt, code_for(arrays_with_variable_strides(formula, layout))};
   if (layout.batch > 1 || layout.in.stride > 1 || layout.out.stride > 1 ||
@@ -53,27 +56,59 @@ std::string command_for(const Problem& problem, const std::string& name, const O
                      options.device_function ? " --device-function" : "", ruletrees);
 }
 
+void check_all_tables(Size bytes, Size versions, const Formula& formula) {
+  if (bytes <= max_table_bytes) return;
+  throw BadInput(
+      fmt::format(
+          "the {} versions of {} need at least {} MiB of tables together, and the limit is 1 GiB",
+          versions, brief(formula), bytes >> 20),
+      "each instruction set has its own, and so has --many: ask for fewer");
+}
+
+/// One for each variant. Throws BadInput if their tables are bound to be past the limit.
+std::vector<Problem> problems_for(const Formula& formula, const std::vector<Options>& variants) {
+  std::vector<Problem> problems;
+  Size bytes = 0, versions = 0;
+  for (const Options& each : variants) {
+    const Size least = least_table_bytes(problems.emplace_back(problem_for(formula, each)));
+    check_tables(least, formula, each.precision);
+    const Size codes = each.many ? 2 : 1;
+    bytes += codes * least;
+    versions += codes;
+  }
+  check_all_tables(bytes, versions, formula);
+  return problems;
+}
+
+constexpr const char* harness_ending = "_harness.cu";
+
+void require_own_file(const std::filesystem::path& file) {
+  Owner{}.require_replaceable(file,
+                              "give another --name or another folder with -o, or remove that file");
+}
+
 }  // namespace
 
 void check_request(const Formula& formula, const Options& options) {
   checked_name(formula, options);
-  for (const Options& each : options_of_variants(options)) problem_for(formula, each);
+  problems_for(formula, options_of_variants(options));
 }
 
 Implementation implement_function(const Formula& formula, const Options& options) {
   const std::string name = checked_name(formula, options);
   const std::vector<Options> all_options = options_of_variants(options);
-  std::vector<Problem> problems;
+  const std::vector<Problem> problems = problems_for(formula, all_options);
   std::vector<Ruletree> trees;
   std::vector<Variant> variants;
   std::vector<std::string> names;
   std::size_t own = 0;
   NetworkCache networks;
   for (const Options& each : all_options) {
-    const Problem& problem = problems.emplace_back(problem_for(formula, each));
+    const Problem& problem = problems[variants.size()];
     const Ruletree& tree = trees.emplace_back(choose_ruletree(problem, each, networks));
     if (problem.target.isa->on_host()) own = variants.size();
-    variants.push_back({implement(tree, problem.arrays, problem.target, networks)});
+    variants.push_back(
+        {implement(tree, problem.arrays, problem.target, networks, problem.checkpoint)});
     if (options.many) variants.back().many = many_code(problem, tree, networks);
     names.emplace_back(problem.target.isa->name);
   }
@@ -83,12 +118,7 @@ Implementation implement_function(const Formula& formula, const Options& options
                     ruletrees = ruletrees_text(all_options, trees);
   Function function{name, problem.specification,
                     command_for(problem, name, options, isas, ruletrees), std::move(variants)};
-  if (function.table_bytes() > max_table_bytes) {
-    throw BadInput(
-        fmt::format("the {} versions of {} need {} MiB of tables together, and the limit is 1 GiB",
-                    function.codes().size(), brief(formula), function.table_bytes() >> 20),
-        "each instruction set has its own, and so has --many: ask for fewer");
-  }
+  check_all_tables(function.table_bytes(), count_of(function.codes()), formula);
   if (options.device_function) function.block = implement_in_block(trees[own], problem, networks);
   function.is_inline = options.is_inline;
   return {std::move(function), trees, own, isas, ruletrees};
@@ -120,12 +150,22 @@ Generated generate(const Formula& formula, const Options& options) {
   return generated;
 }
 
+void check_destination(const Formula& formula, const Options& options,
+                       const std::filesystem::path& folder) {
+  const std::string name = checked_name(formula, options);
+  require_own_file(folder / (name + ".h"));
+  if (!options.is_inline)
+    require_own_file(folder / (name + (options.target == Backend::Cuda ? ".cu" : ".c")));
+  if (options.harness) require_own_file(folder / (name + harness_ending));
+}
+
 std::vector<std::filesystem::path> save(const Generated& generated,
                                         const std::filesystem::path& folder) {
   std::vector<File> files;
   add_files(generated.sources, files);
   if (!generated.harness.empty())
-    files.push_back({generated.sources.name + "_harness.cu", generated.harness});
+    files.push_back({generated.sources.name + harness_ending, generated.harness});
+  for (const File& file : files) require_own_file(folder / file.name);
   write_files(folder, files);
   std::vector<std::filesystem::path> paths;
   paths.reserve(files.size());

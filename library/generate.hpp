@@ -57,8 +57,12 @@ Implementation implement_function(const Formula& formula, const Options& options
 /// here.
 Generated generate(const Formula& formula, const Options& options);
 
+/// Throws what save() would for the files of this request, before any work is spent on them.
+void check_destination(const Formula& formula, const Options& options,
+                       const std::filesystem::path& folder);
+
 /// Writes the header, the source and any harness into the folder, all or none, and gives their
-/// paths.
+/// paths. Throws BadInput rather than replace a file that Volute did not write.
 std::vector<std::filesystem::path> save(const Generated& generated,
                                         const std::filesystem::path& folder);
 

@@ -54,6 +54,12 @@ struct Options {
   std::function<void(const Progress&)> progress;
   /// Gets what a user should know although it is no error.
   std::function<void(const std::string&)> note;
+  Checkpoint checkpoint;
+
+  /// For a caller that remembers its searches: the first gets each result, and a ruletree from the
+  /// second is used in place of a search, the wisdom or the default.
+  std::function<void(const Problem&, const SearchResult&)> keep_winner;
+  std::function<std::optional<Ruletree>(const Problem&)> earlier_winner;
 };
 
 }  // namespace volute

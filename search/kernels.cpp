@@ -10,6 +10,7 @@ namespace volute {
 
 KernelSearch::KernelSearch(const Problem& problem, bool paired, NetworkCache& networks)
     : rules_(problem.rules),
+      checkpoint_(problem.checkpoint),
       fused_(problem.target.isa->fma && problem.objective != Objective::Operations),
       paired_(paired),
       networks_(networks) {}
@@ -21,6 +22,7 @@ const std::vector<KernelSearch::Kernel>& KernelSearch::ranked(const Formula& for
 
   std::vector<Kernel> kernels;
   for (const auto& [rule, way] : rules_.for_kernel(formula)) {
+    checkpoint_.pass();
     std::vector<Ruletree> children;
     for (const Formula& child : way.children) children.push_back(best(child).tree);
     const Ruletree tree = make_ruletree(formula, *rule, way.parameters, std::move(children));

@@ -28,6 +28,7 @@ class KernelSearch {
   double instructions(const Formula& expansion, const Formula& formula);
 
   RuleSet rules_;
+  Checkpoint checkpoint_;
   bool fused_;
   bool paired_;
   NetworkCache& networks_;

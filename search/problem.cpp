@@ -17,11 +17,11 @@ namespace volute {
 
 void check_tables(Size bytes, const Formula& formula, Precision precision) {
   if (bytes <= max_table_bytes) return;
-  throw BadInput(
-      fmt::format("{} needs {} MiB of tables, and the limit is 1 GiB", brief(formula), bytes >> 20),
-      precision == Precision::F64 && bytes / 2 <= max_table_bytes
-          ? "use a smaller size, or --precision f32"
-          : "use a smaller size");
+  throw BadInput(fmt::format("{} needs at least {} MiB of tables, and the limit is 1 GiB",
+                             brief(formula), bytes >> 20),
+                 precision == Precision::F64 && bytes / 2 <= max_table_bytes
+                     ? "use a smaller size, or try --precision f32"
+                     : "use a smaller size");
 }
 
 std::string_view name_of(Objective objective) {
@@ -63,7 +63,8 @@ Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCac
 }
 
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
-               NetworkCache& networks) {
+               NetworkCache& networks, const Checkpoint& checkpoint) {
+  checkpoint.pass();
   Code code = draft(tree, arrays, target, networks);
   check_tables(code.table_bytes(), tree->formula, target.precision);
   if (!code.computes_tables()) return code;
@@ -73,10 +74,11 @@ Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
   const Target plain{&find_isa("scalar"), Precision::F64};
   for (const Formula& diagonal : diagonals_in(code)) {
     if (!is_computed_whole(diagonal)) continue;
-    const Problem sums({diagonal.as<spl::RowSums>()->matrix}, plain);
-    code.spectra.push_back(
-        {diagonal, std::make_shared<const Code>(implement(
-                       Ranking(sums, networks).favourite().tree(), sums.arrays, plain, networks))});
+    Problem sums({diagonal.as<spl::RowSums>()->matrix}, plain);
+    sums.checkpoint = checkpoint;
+    code.spectra.push_back({diagonal, std::make_shared<const Code>(
+                                          implement(Ranking(sums, networks).favourite().tree(),
+                                                    sums.arrays, plain, networks, checkpoint))});
   }
   check_tables(code.table_bytes(), tree->formula, target.precision);
   return code;

@@ -1,6 +1,8 @@
 // What is searched for, and the way from a candidate to its code.
 #pragma once
 
+#include <functional>
+
 #include "codegen/code.hpp"
 #include "codegen/network.hpp"
 #include "formula/specification.hpp"
@@ -19,6 +21,15 @@ enum class Objective {
 /// As the command line spells it.
 std::string_view name_of(Objective objective);
 
+/// Long work passes it between its steps, from any of its threads, and ends with what it throws.
+struct Checkpoint {
+  std::function<void()> action{};
+
+  void pass() const {
+    if (action) action();
+  }
+};
+
 struct Problem {
   Problem(const Specification& what, const Target& where, Objective measure = Objective::Time)
       : specification(what),
@@ -36,6 +47,7 @@ struct Problem {
   Objective objective;
   RuleSet rules;
   Profile profile = built_in_profile();
+  Checkpoint checkpoint{};
 
   /// The bytes of the larger side, for one transform and for the batch.
   [[nodiscard]] Size transform_bytes() const;
@@ -61,6 +73,6 @@ Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCac
 
 /// The complete code. Throws BadInput if its tables are past the limit.
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
-               NetworkCache& networks);
+               NetworkCache& networks, const Checkpoint& checkpoint = {});
 
 }  // namespace volute

@@ -42,6 +42,7 @@ void Ranking::evaluate(const std::vector<std::vector<Design>>& groups, Size limi
   };
   std::vector<std::optional<Candidate>> results(jobs.size());
   for_each_in_parallel(jobs.size(), [&](std::size_t i) {
+    problem_.checkpoint.pass();
     const auto [group, design] = jobs[i];
     if (is_wanted(group))
       efforts[group] += results[i].emplace(assess(*design, problem_, networks_)).instructions;

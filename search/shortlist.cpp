@@ -46,6 +46,7 @@ Shortlist::Subject& Shortlist::subject_for(const Formula& formula) {
   const auto [place, is_new] = subjects_.try_emplace(to_string(formula), Subject{formula, {}});
   Subject& subject = place->second;
   if (!is_new) return subject;
+  checkpoint_.pass();
   for (Breakdown& breakdown : rules_.for_loops(formula))
     subject.outlines.push_back(outline_of(formula, std::move(breakdown)));
   for (const Outline& outline : subject.outlines) {
@@ -62,6 +63,7 @@ const std::vector<Shortlist::Entry>& Shortlist::solve(Subject& subject, const Co
   const Entry whole{&subject, nullptr, {}, 0, Signature::of_kernel(subject.formula)};
   if (context.unrolled) return subject.solved[context] = {whole};
 
+  checkpoint_.pass();
   // Branch and bound: no outline costs less here than in the ideal context, which has few
   // subproblems.
   std::vector<Entry> bounds, entries;
@@ -149,7 +151,9 @@ void Shortlist::prune(std::vector<Entry>& entries) const {
   // An entry is costly to move.
   std::vector<Entry*> order;
   order.reserve(entries.size());
-  for (Entry& entry : entries) order.push_back(&entry);
+  for (Entry& entry : entries) {
+    if (key(entry).first <= static_cast<float>(limit)) order.push_back(&entry);
+  }
   std::sort(order.begin(), order.end(), [&](const Entry* a, const Entry* b) {
     return std::pair(key(*a), a) < std::pair(key(*b), b);
   });

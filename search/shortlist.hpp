@@ -15,7 +15,10 @@ namespace volute {
 class Shortlist {
  public:
   Shortlist(const Problem& problem, bool paired, NetworkCache& networks)
-      : rules_(problem.rules), estimator_(problem, paired), kernels_(problem, paired, networks) {}
+      : rules_(problem.rules),
+        checkpoint_(problem.checkpoint),
+        estimator_(problem, paired),
+        kernels_(problem, paired, networks) {}
 
   /// At least one and at most `count`, cheapest first.
   std::vector<Ruletree> best(Size count, const Formula& formula, const Context& context);
@@ -72,6 +75,7 @@ class Shortlist {
   Ruletree tree_of(const Entry& entry);
 
   RuleSet rules_;
+  Checkpoint checkpoint_;
   Estimator estimator_;
   KernelSearch kernels_;
   std::map<std::string, Subject> subjects_;

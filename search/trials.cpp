@@ -63,6 +63,7 @@ Trials::Trials(const Problem& problem, const SearchOptions& options, NetworkCach
 }
 
 const Candidate& Trials::assess(const Design& design) {
+  problem_.checkpoint.pass();
   const std::string text = to_string(design.tree());
   if (const auto known = assessed_.find(text); known != assessed_.end()) return known->second;
   if (assessed_.size() == most_remembered) assessed_.clear();
@@ -129,6 +130,7 @@ std::vector<double> Trials::try_out(const std::vector<Design>& designs) {
 
 void Trials::read(const std::vector<Candidate>& batch) {
   if (batch.empty()) return;
+  problem_.checkpoint.pass();
   const double begin = now();
   const std::vector<Reading> readings = meter_->read(batch);
   seconds_for_each_ = (now() - begin) / static_cast<double>(batch.size());
@@ -187,6 +189,7 @@ void Trials::tell(double best_cost, bool finished) {
 }
 
 SearchResult Trials::finish() {
+  problem_.checkpoint.pass();
   std::vector<Trial> finalists = leaders(most_finalists);
   const auto enter = [&](const Candidate& candidate) -> Trial& {
     const auto same_code = std::find_if(finalists.begin(), finalists.end(), [&](const Trial& each) {

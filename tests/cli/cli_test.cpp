@@ -87,7 +87,8 @@ TEST_CASE("apply and equal use the reference evaluator") {
 
 TEST_CASE("bad input gets status 2, and changes no file") {
   const CProject folder({});
-  folder.write("f.c", "kept");
+  // Volute may replace this file.
+  const std::string kept = folder.output_of("volute show 'DFT(2)' --as code | tee f.c");
   for (const auto& [arguments, cause] : Pairs{
            {"gen 'DFT(8' --name f", "expected"},
            {"gen 'DFT(0)' --name f -o new", "at least 1"},
@@ -136,7 +137,7 @@ TEST_CASE("bad input gets status 2, and changes no file") {
     CHECK(contains(result.output, cause));
     CHECK(contains(result.output, "\nhint: "));
   }
-  CHECK(folder.output_of("ls -A; cat f.c") == "f.c\nkept");
+  CHECK(folder.output_of("ls -A; cat f.c") == "f.c\n" + kept);
 }
 
 TEST_CASE("what the machine lacks gets status 3, and gen needs none of it") {

@@ -45,6 +45,30 @@ TEST_CASE("the prompt points into the line as it was typed, and says when data t
     CHECK(contains(output, part));
 }
 
+TEST_CASE("after a search at the prompt, the other commands use its winner") {
+  const CProject folder({});
+  const auto last_output = [&](const std::string& before, const std::string& command) {
+    folder.write("script", "set isa sse2\nDFT(64)\n" + before + "\nM = I(1)\n" + command + '\n');
+    const std::string output = folder.output_of("volute explore script 2>/dev/null");
+    return output.substr(output.find("M = I(1)"));
+  };
+  const std::string search = "search --search model --objective size";
+  const std::string found =
+      folder.output_of("volute " + search + " 'DFT(64)' --isa sse2 | grep -m1 v1:");
+  const std::string replay = " --ruletree " + found.substr(0, found.size() - 1);
+  for (const std::string command :
+       {"show ruletree", "show formula", "show loops", "show dag", "show code", "gen --json"}) {
+    INFO(command);
+    CHECK(last_output(search, command) == last_output("", command + replay));
+  }
+  const std::string standard = last_output("", "gen --json");
+  CHECK(last_output(search + "\nDFT(8)\nundo", "gen --json") != standard);
+  CHECK(last_output(search, "gen --json --objective time") == standard);
+  CHECK(last_output(search, "gen --json --search model") == standard);
+  CHECK(last_output(search + "\nset search model", "gen --json") == standard);
+  CHECK(last_output(search + " --precision f32", "gen --json") == standard);
+}
+
 TEST_CASE("a misspelt name gets a suggestion, and every command's help has an example") {
   const CProject folder({});
   for (const auto& [line, hint] : std::vector<std::pair<std::string, std::string>>{
