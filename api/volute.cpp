@@ -1,13 +1,18 @@
 #include "api/volute.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <array>
+#include <exception>
+#include <mutex>
 
 #include "explorer/entries.hpp"
 #include "explorer/notation.hpp"
 #include "formula/entries.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
+#include "formula/run_time.hpp"
 #include "formula/transforms.hpp"
 #include "library/generate.hpp"
 #include "library/settings.hpp"
@@ -18,6 +23,7 @@ namespace volute {
 
 struct ParsedFormula::State {
   Formula formula;
+  std::map<std::string, std::vector<Size>> diagonal_shapes;
 };
 
 struct CompiledFunction::State {
@@ -69,7 +75,18 @@ std::vector<std::size_t> shape_at(const Formula& formula, End end) {
 
 }  // namespace
 
-std::string ParsedFormula::text() const { return to_string(state_->formula); }
+std::string ParsedFormula::text() const {
+  std::string text = to_string(state_->formula);
+  for (const NamedDiagonal& each : run_time_diagonals(state_->formula)) {
+    const std::string flat = to_string(each),
+                      shaped = fmt::format("{}[{}]", flat.substr(0, flat.find('[')),
+                                           fmt::join(state_->diagonal_shapes.at(each.name), ", "));
+    for (std::size_t at = 0; (at = text.find(flat, at)) != std::string::npos; at += shaped.size())
+      text.replace(at, flat.size(), shaped);
+  }
+  return text;
+}
+
 std::size_t ParsedFormula::rows() const { return state_->formula.rows(); }
 std::size_t ParsedFormula::cols() const { return state_->formula.cols(); }
 bool ParsedFormula::takes_complex() const {
@@ -92,9 +109,13 @@ std::string ParsedFormula::latex() const { return latex_text(state_->formula); }
 
 std::vector<RunTimeDiagonal> ParsedFormula::diagonals() const {
   std::vector<RunTimeDiagonal> all;
-  for (const NamedDiagonal& each : run_time_diagonals(state_->formula))
-    all.push_back(
-        {each.name, static_cast<std::size_t>(each.length), each.domain == Domain::Complex});
+  for (const NamedDiagonal& each : run_time_diagonals(state_->formula)) {
+    const std::vector<Size>& shape = state_->diagonal_shapes.at(each.name);
+    all.push_back({each.name,
+                   static_cast<std::size_t>(each.length),
+                   each.domain == Domain::Complex,
+                   {shape.begin(), shape.end()}});
+  }
   return all;
 }
 
@@ -162,8 +183,9 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
 }
 
 ParsedFormula parse(std::string_view text) {
-  return ParsedFormula(
-      std::make_shared<const ParsedFormula::State>(ParsedFormula::State{parse_formula(text)}));
+  ParsedFormula::State state{parse_formula(text), {}};
+  if (!state.formula.shape().constant) state.diagonal_shapes = declared_shapes(text);
+  return ParsedFormula(std::make_shared<const ParsedFormula::State>(std::move(state)));
 }
 
 std::string isa_on_host(const Settings& settings) {
@@ -181,7 +203,20 @@ void check(const ParsedFormula& formula, const Settings& settings) {
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings,
                         const std::function<void()>& checkpoint) {
   Options options = options_from(settings);
-  if (checkpoint) options.progress = [&](const Progress&) { checkpoint(); };
+  std::mutex turn;
+  std::exception_ptr ending;
+  // Once it has thrown, every thread ends with that exception.
+  options.checkpoint.action = [&] {
+    if (!checkpoint) return;
+    const std::lock_guard<std::mutex> lock(turn);
+    if (ending) std::rethrow_exception(ending);
+    try {
+      checkpoint();
+    } catch (...) {
+      ending = std::current_exception();
+      throw;
+    }
+  };
   return files_from(generate(formula.state().formula, options));
 }
 

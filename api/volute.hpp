@@ -44,6 +44,8 @@ struct RunTimeDiagonal {
   std::string name;
   std::size_t length = 0;
   bool is_complex = false;
+  /// The sizes that it was declared with, which are those of a row-major array.
+  std::vector<std::size_t> shape{};
 };
 
 struct MatrixEntries {
@@ -55,7 +57,7 @@ struct MatrixEntries {
 
 class ParsedFormula {
  public:
-  /// The canonical spelling.
+  /// The canonical spelling, with run-time diagonals in the shapes that they were declared with.
   [[nodiscard]] std::string text() const;
   /// The values of its result and of its argument, a complex one counting once.
   [[nodiscard]] std::size_t rows() const;
@@ -137,8 +139,8 @@ std::string isa_on_host(const Settings& settings);
 /// Throws what generate() would for most requests that are not valid, but at once.
 void check(const ParsedFormula& formula, const Settings& settings);
 
-/// Without a timed search, this needs no compiler. A search calls `checkpoint` now and then, and
-/// ends with any exception of that.
+/// Without a timed search, this needs no compiler. The work calls `checkpoint` often, from any of
+/// its threads but from one at a time, and ends with any exception of that.
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings = {},
                         const std::function<void()>& checkpoint = {});
 

@@ -261,6 +261,14 @@ void check_declarations(std::string_view text, const Expression& e,
   }
 }
 
+void collect_shapes(std::string_view text, const Expression& e,
+                    std::map<std::string, std::vector<Size>>& shapes) {
+  for (const Expression& operand : e.operands) collect_shapes(text, operand, shapes);
+  if (e.kind != Kind::Declaration) return;
+  std::vector<Size>& shape = shapes[e.operands[0].text];
+  if (shape.size() < 2) shape = Arguments(text, e.operands).list(1).all(&Arguments::size);
+}
+
 Formula read_whole(std::string_view text, const Expression& expression) {
   Formula formula = Reader(text).formula(expression);
   std::vector<NamedDiagonal> known;
@@ -321,6 +329,12 @@ Formula parse_formula(std::string_view text, const std::map<std::string, std::st
 
 Formula parse_formula(std::string_view text) {
   return read_whole(text, syntax::parse_expression(text));
+}
+
+std::map<std::string, std::vector<Size>> declared_shapes(std::string_view text) {
+  std::map<std::string, std::vector<Size>> shapes;
+  collect_shapes(text, syntax::parse_expression(text), shapes);
+  return shapes;
 }
 
 }  // namespace volute

@@ -40,6 +40,14 @@ bool ends_in(PyArrayObject* array, const Shape& core) {
   return true;
 }
 
+/// Whether it has this shape, or as many entries while it or the shape is flat.
+bool fits(PyArrayObject* array, const Shape& shape) {
+  const std::span<const npy_intp> own = shape_of(array);
+  if (own.size() > 1 && shape.size() > 1)
+    return std::equal(own.begin(), own.end(), shape.begin(), shape.end());
+  return PyArray_SIZE(array) == PyArray_MultiplyList(shape.data(), static_cast<int>(shape.size()));
+}
+
 /// Its lowest byte, and the one after its highest.
 std::pair<const char*, const char*> bounds_of(PyArrayObject* array) {
   const char *low = PyArray_BYTES(array), *high = low + PyArray_ITEMSIZE(array);
@@ -133,10 +141,9 @@ void run_batch(std::uintptr_t address, std::span<void* const> pointers, const Ba
 }  // namespace
 
 Dispatcher::Dispatcher(std::vector<Form> forms,
-                       const std::vector<std::pair<std::string, Py_ssize_t>>& diagonals)
+                       const std::vector<std::pair<std::string, Shape>>& diagonals)
     : forms_(std::move(forms)) {
-  for (const auto& [name, length] : diagonals)
-    diagonals_.emplace_back(nb::str(name.c_str()), length);
+  for (const auto& [name, shape] : diagonals) diagonals_.emplace_back(nb::str(name.c_str()), shape);
 }
 
 void Dispatcher::add(Specialisation specialisation) {
@@ -188,7 +195,7 @@ nb::object Dispatcher::run(nb::handle x, nb::handle out, nb::handle diagonals) c
     PyArrayObject* const entries =
         as_array(PyDict_GetItem(diagonals.ptr(), diagonals_[i].first.ptr()));
     if (entries == nullptr || PyArray_TYPE(entries) != code->types[2 + i] ||
-        PyArray_SIZE(entries) != diagonals_[i].second || !PyArray_IS_C_CONTIGUOUS(entries) ||
+        !fits(entries, diagonals_[i].second) || !PyArray_IS_C_CONTIGUOUS(entries) ||
         may_overlap(entries, output))
       return nb::none();
     pointers.at(2 + i) = PyArray_DATA(entries);

@@ -34,9 +34,8 @@ struct Specialisation {
 
 class Dispatcher {
  public:
-  /// The first form that fits an input is used. The diagonals are names with their lengths.
-  Dispatcher(std::vector<Form> forms,
-             const std::vector<std::pair<std::string, Py_ssize_t>>& diagonals);
+  /// The first form that fits an input is used. The diagonals are names with their shapes.
+  Dispatcher(std::vector<Form> forms, const std::vector<std::pair<std::string, Shape>>& diagonals);
 
   void add(Specialisation specialisation);
   /// Gives the output. `out` may be None.
@@ -45,7 +44,7 @@ class Dispatcher {
 
  private:
   std::vector<Form> forms_;
-  std::vector<std::pair<nanobind::str, Py_ssize_t>> diagonals_;
+  std::vector<std::pair<nanobind::str, Shape>> diagonals_;
   std::vector<Specialisation> specialisations_;
 };
 

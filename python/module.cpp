@@ -7,9 +7,13 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
+#include <optional>
+
 #include "api/volute.hpp"
 #include "python/dispatcher.hpp"
 #include "python/unlocked.hpp"
+#include "runtime/files.hpp"
 
 namespace volute::python {
 namespace {
@@ -46,10 +50,16 @@ void define_errors(nb::module_& module) {
       unavailable);
 }
 
+/// One thread sets it, to end the work of another.
+struct StopFlag {
+  std::atomic<bool> is_set = false;
+};
+
 void define_generator(nb::module_& module) {
   nb::class_<RunTimeDiagonal>(module, "RunTimeDiagonal")
       .def_ro("name", &RunTimeDiagonal::name)
       .def_ro("length", &RunTimeDiagonal::length)
+      .def_ro("shape", &RunTimeDiagonal::shape)
       .def_ro("is_complex", &RunTimeDiagonal::is_complex);
   nb::class_<MatrixEntries>(module, "MatrixEntries")
       .def_ro("rows", &MatrixEntries::rows)
@@ -79,18 +89,39 @@ void define_generator(nb::module_& module) {
       .def_ro("multiply_adds", &GeneratedFiles::multiply_adds);
   module.def("parse", &parse);
   module.def("check", &check);
-  module.def("generate", [](const ParsedFormula& formula, const Settings& settings) {
-    Unlocked unlocked;
-    return generate(formula, settings, [&] { unlocked.check_signals(); });
+  nb::class_<StopFlag>(module, "StopFlag").def(nb::init<>()).def("set", [](StopFlag& flag) {
+    flag.is_set = true;
   });
+  module.def("generate",
+             [](const ParsedFormula& formula, const Settings& settings, const StopFlag& stop) {
+               const Unlocked unlocked;
+               return generate(formula, settings, [&] {
+                 if (stop.is_set) throw std::runtime_error("the generator was stopped");
+               });
+             });
   module.def("isa_on_host", &isa_on_host);
+}
+
+/// A context manager that gives the path of a TemporaryFolder.
+struct FolderContext {
+  std::optional<TemporaryFolder> folder;
+};
+
+void define_folder(nb::module_& module) {
+  nb::class_<FolderContext>(module, "TemporaryFolder")
+      .def(nb::init<>())
+      .def("__enter__",
+           [](FolderContext& self) {
+             return nb::steal(PyUnicode_DecodeFSDefault(self.folder.emplace().path().c_str()));
+           })
+      .def("__exit__", [](FolderContext& self, const nb::args&) { self.folder.reset(); });
 }
 
 void define_dispatcher(nb::module_& module) {
   nb::class_<Dispatcher>(module, "Dispatcher")
       .def("__init__",
            [](Dispatcher* self, const std::vector<std::pair<Shape, Shape>>& shapes,
-              const std::vector<std::pair<std::string, Py_ssize_t>>& diagonals) {
+              const std::vector<std::pair<std::string, Shape>>& diagonals) {
              std::vector<Form> forms;
              forms.reserve(shapes.size());
              for (const auto& [input, output] : shapes) forms.push_back({input, output});
@@ -119,5 +150,6 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = VOLUTE_VERSION;
   volute::python::define_errors(module);
   volute::python::define_generator(module);
+  volute::python::define_folder(module);
   volute::python::define_dispatcher(module);
 }

@@ -2,7 +2,6 @@
 
 #include <nanobind/nanobind.h>
 #include <unistd.h>
-#include <memory>
 
 namespace volute::python {
 
@@ -12,20 +11,10 @@ class Unlocked {
   Unlocked() = default;
   Unlocked(const Unlocked&) = delete;
   Unlocked& operator=(const Unlocked&) = delete;
-  ~Unlocked() { lock(); }
 
-  /// Throws what Python's handler of a pending signal raises, such as KeyboardInterrupt.
-  void check_signals() {
-    lock();
-    const std::unique_ptr<Unlocked, void (*)(Unlocked*)> again(
-        this, [](Unlocked* self) { self->state_ = PyEval_SaveThread(); });
-    if (PyErr_CheckSignals() != 0) throw nanobind::python_error();
-  }
-
- private:
   /// When the interpreter ends, it unwinds a daemon thread that asks for the GIL. That would abort
   /// the process here, so the thread waits for the end instead.
-  void lock() {
+  ~Unlocked() {
     try {
       PyEval_RestoreThread(state_);
     } catch (...) {
@@ -33,6 +22,7 @@ class Unlocked {
     }
   }
 
+ private:
   PyThreadState* state_ = PyEval_SaveThread();
 };
 

@@ -10,6 +10,7 @@ class Unavailable(RuntimeError): ...
 class RunTimeDiagonal:
     name: str
     length: int
+    shape: list[int]
     is_complex: bool
 
 class MatrixEntries:
@@ -39,11 +40,18 @@ class GeneratedFiles:
     multiplications: int
     multiply_adds: int
 
+class StopFlag:
+    def set(self) -> None: ...
+
+class TemporaryFolder:
+    def __enter__(self) -> str: ...
+    def __exit__(self, *exception: object) -> None: ...
+
 class Dispatcher:
     def __init__(
         self,
         forms: Sequence[tuple[Sequence[int], Sequence[int]]],
-        diagonals: Sequence[tuple[str, int]],
+        diagonals: Sequence[tuple[str, Sequence[int]]],
     ) -> None: ...
     def _add(
         self, address: int, types: Sequence[int], sizes: tuple[int, int], prefetches: bool, /
@@ -53,4 +61,6 @@ class Dispatcher:
 def parse(text: str, /) -> ParsedFormula: ...
 def isa_on_host(settings: Mapping[str, str], /) -> str: ...
 def check(formula: ParsedFormula, settings: Mapping[str, str], /) -> None: ...
-def generate(formula: ParsedFormula, settings: Mapping[str, str], /) -> GeneratedFiles: ...
+def generate(
+    formula: ParsedFormula, settings: Mapping[str, str], stop: StopFlag, /
+) -> GeneratedFiles: ...

@@ -1,9 +1,10 @@
 """A backend for `scipy.fft`: `with scipy.fft.set_backend(volute.scipy_backend): ...`.
 
-It declines what it does not cover, and also what is not valid, so that SciPy computes the one and
-reports the other in its own words.
+It declines what it does not cover or cannot compile here, and also what is not valid, so that SciPy
+computes the one and reports the other in its own words.
 """
 
+import contextlib
 import functools
 import inspect
 import operator
@@ -13,11 +14,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from volute._native import Unavailable
 from volute.transform import Array, Transform, precision_of
 
 _COVERED = re.compile(r"(?P<inverse>i?)(?P<kind>r?fft|dct|dst)(?P<axes>[2n]?)")
 _NORMS = ("backward", "ortho", "forward")
 _INVERSE_TYPES = {1: 1, 2: 3, 3: 2, 4: 4}
+_PROBE = np.zeros(1)
 
 
 class _Declined(Exception):
@@ -31,10 +34,7 @@ def _require(condition: object) -> None:
 
 @functools.lru_cache(maxsize=512)
 def _compiled(name: str, sizes: tuple[int, ...], norm: str) -> Transform:
-    try:
-        return Transform(f"{name}({list(sizes)})", {"norm": norm})
-    except ValueError:
-        raise _Declined from None
+    return Transform(f"{name}({list(sizes)})", {"norm": norm})
 
 
 @functools.cache
@@ -120,6 +120,25 @@ def _arguments(
     return {**defaults, **given, **kwargs}
 
 
+@functools.cache
+def _register_scipy() -> None:
+    import scipy.fft
+
+    scipy.fft.register_backend("scipy")
+
+
+def _ensure_successor() -> None:
+    """`set_global_backend` takes the place of SciPy's own backend, which then has to be registered
+    to get what is declined."""
+    import scipy.fft
+
+    try:
+        with scipy.fft.skip_backend(scipy_backend):
+            scipy.fft.fft(_PROBE)
+    except NotImplementedError:
+        _register_scipy()
+
+
 class scipy_backend:
     """What `scipy.fft.set_backend` takes."""
 
@@ -128,11 +147,11 @@ class scipy_backend:
     @staticmethod
     def __ua_function__(method: Any, args: Any, kwargs: Any) -> Any:
         covered = _COVERED.fullmatch(method.__name__)
-        if covered is None:
-            return NotImplemented
-        try:
-            return _compute(
-                covered["kind"], bool(covered["inverse"]), _arguments(method, args, kwargs)
-            )
-        except _Declined:
-            return NotImplemented
+        if covered is not None:
+            # A ValueError is for a size or a value that Volute does not take.
+            with contextlib.suppress(_Declined, Unavailable, ValueError):
+                return _compute(
+                    covered["kind"], bool(covered["inverse"]), _arguments(method, args, kwargs)
+                )
+        _ensure_successor()
+        return NotImplemented

@@ -5,13 +5,14 @@ import ctypes
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 from volute import cache
-from volute._native import Unavailable
+from volute._native import TemporaryFolder, Unavailable
 
 _FLAGS = ["-O2", "-fPIC", "-fno-semantic-interposition", "-fvisibility=default"]
 _OMP_PAUSE_SOFT = 1
@@ -23,6 +24,31 @@ def _stop_threads_before_forks(library: ctypes.CDLL) -> None:
     with contextlib.suppress(AttributeError):  # code that keeps to one thread has no runtime
         pause = library["omp_pause_resource_all"]
         os.register_at_fork(before=lambda: pause(_OMP_PAUSE_SOFT))
+
+
+def _run(command: list[str], folder: str) -> None:
+    """An exception, such as KeyboardInterrupt, ends the compiler and the programs that it runs."""
+    with tempfile.TemporaryFile("w+", errors="replace", dir=folder) as log:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            # Unlike Popen.wait, this does not linger after Ctrl-C. The process is left to reap.
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        except ChildProcessError:  # SIGCHLD is ignored, and the process has ended
+            pass
+        except BaseException:
+            os.killpg(process.pid, signal.SIGTERM)
+            raise
+        finally:
+            status = process.wait()
+        if status != 0:
+            log.seek(0)
+            raise subprocess.CalledProcessError(status, command, log.read())
 
 
 class Compiler:
@@ -71,17 +97,15 @@ class Compiler:
     def _built(
         self, name: str, header: str, source: str, product: str, flags: list[str]
     ) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="volute-") as folder:
+        with TemporaryFolder() as folder:
             Path(folder, f"{name}.h").write_text(header)
             Path(folder, f"{name}.c").write_text(source)
             command = [*self._command, "-o", f"{folder}/{product}", f"{folder}/{name}.c", *flags]
             try:
-                subprocess.run(
-                    command, check=True, capture_output=True, text=True, errors="replace"
-                )
+                _run(command, folder)
                 Path(folder, product).stat()
             except (OSError, subprocess.CalledProcessError) as failure:
-                reason = getattr(failure, "stderr", None) or str(failure)
+                reason = getattr(failure, "output", None) or str(failure)
                 raise Unavailable(
                     f"the C compiler does not work: {reason[:2000]}\n{_REMEDY}"
                 ) from None

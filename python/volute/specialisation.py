@@ -11,6 +11,7 @@ from typing import Any
 
 from volute import _native, cache
 from volute.compiler import Compiler
+from volute.generator import generate
 
 _FILE_OPTIONS = ("wisdom", "profile", "rules")
 _SEARCH_OPTIONS = ("search", "budget", "evaluations", *_FILE_OPTIONS)
@@ -29,7 +30,7 @@ def _generate(formula: _native.ParsedFormula, settings: Mapping[str, str]) -> di
     records_wisdom = "search" in settings and "wisdom" in settings
     if not records_wisdom and (found := cache.find(entry)):
         return dict(json.loads(found[1]))
-    made = _native.generate(formula, settings)
+    made = generate(formula, settings)
     record = {
         "name": made.name,
         "header": made.header,

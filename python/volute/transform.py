@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import operator
 import os
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,13 +75,14 @@ class Transform(_native.Dispatcher):
         self.formula = Formula(formula)
         self._parsed = parsed = self.formula._parsed
         self._settings = _settings_of(options)
-        _native.check(parsed, self._settings)
+        # The first call settles the precision, and floats have the smaller tables.
+        _native.check(parsed, {"precision": "f32", **self._settings})
         self._diagonals = {each.name: each for each in parsed.diagonals}
         #: The last axes of an input and of its output: as an array, and as a vector.
         self._forms = {tuple(parsed.input_shape): tuple(parsed.output_shape)}
         self._forms.setdefault((parsed.cols,), (parsed.rows,))
-        lengths = [(name, each.length) for name, each in self._diagonals.items()]
-        super().__init__(list(self._forms.items()), lengths)
+        shapes = [(name, each.shape) for name, each in self._diagonals.items()]
+        super().__init__(list(self._forms.items()), shapes)
         self._specialisations: dict[str, Specialisation] = {}
         self._for_long_batches: set[str] = set()
         self._locks: dict[int, threading.Lock] = {}
@@ -249,8 +252,20 @@ class Transform(_native.Dispatcher):
                 raise ValueError(
                     f"the diagonal {name} has {diagonal.length} entries, but got {entries.size}"
                 )
-            converted[name] = np.require(entries, dtype, ["C", "A"])
+            if not _is_regrouping(entries.shape, diagonal.shape):
+                raise ValueError(
+                    f"the diagonal {name} has the shape {tuple(diagonal.shape)}, "
+                    f"but got {entries.shape}\n"
+                    "hint: transpose or reshape the array, or pass it flat in row-major order"
+                )
+            converted[name] = np.require(entries, dtype, ["C", "A"]).reshape(-1)
         return converted
+
+
+def _is_regrouping(shape: Sequence[int], other: Sequence[int]) -> bool:
+    """Whether joining neighbouring axes of one gives the other, as (6, 5) gives (30,)."""
+    cuts, others = (set(accumulate(each, operator.mul, initial=1)) for each in (shape, other))
+    return cuts <= others or others <= cuts
 
 
 def _check_output(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:

@@ -39,9 +39,69 @@ try:
 except KeyboardInterrupt:
     pass
 """,
+    "the end, while a daemon thread generates": """
+f = volute.compile("DFT(960)", search="random", objective="ops", budget=10000)
+threading.Thread(target=lambda: f.source, daemon=True).start()
+time.sleep(0.5)
+""",
+    # The generator is held up in reading its rules from a pipe, for as long as the test likes.
+    "Ctrl-C while the generator reaches no checkpoint": """
+os.mkfifo("rules")
+def interrupt():
+    global pipe
+    pipe = open("rules", "w")
+    os.kill(os.getpid(), signal.SIGINT)
+threading.Thread(target=interrupt).start()
+try:
+    volute.generator.generate(volute.Formula("DFT(8)")._parsed, {"rules": "rules"})
+    raise AssertionError
+except KeyboardInterrupt:
+    pipe.close()
+""",
+    "Ctrl-C while code is generated": """
+def interrupt():
+    global spent
+    while time.process_time() < start + 0.3:
+        time.sleep(0.01)
+    spent = time.process_time()
+    os.kill(os.getpid(), signal.SIGINT)
+f, start = volute.compile("RDFT(181440)", isa="portable"), time.process_time()
+threading.Thread(target=interrupt).start()
+try:
+    f.source
+    raise AssertionError
+except KeyboardInterrupt:
+    for thread in set(threading.enumerate()) - {threading.main_thread()}:
+        thread.join()
+    # The whole of it takes the processor over ten times as long.
+    assert time.process_time() < spent + 1
+assert volute.compile("DFT(2)", isa="scalar")([1, 2])[0] == 3
+""",
+    "Ctrl-C while code is compiled": """
+os.mkfifo("alive")
+os.environ["CC"] = "sh -c '(sleep 1; kill -INT $PPID; exec sleep 1000) >alive & wait'"
+alive = os.open("alive", os.O_RDONLY | os.O_NONBLOCK)
+try:
+    volute.compile("DFT(2)", isa="scalar").source
+    raise AssertionError
+except KeyboardInterrupt:
+    os.set_blocking(alive, True)
+    assert os.read(alive, 1) == b""  # the compiler's child has ended
+""",
+    "a kill while code is compiled": """
+os.environ["TMPDIR"] = os.getcwd()
+if (child := os.fork()) == 0:
+    os.environ["CC"] = "sh -c 'kill -KILL $PPID'"
+    volute.compile("DCT2(3)", isa="scalar").source
+os.waitpid(child, 0)
+assert os.listdir()
+volute.compile("DCT2(3)", isa="scalar").assembly
+assert not os.listdir()
+""",
 }
 
 
 @pytest.mark.parametrize("event", SCRIPTS)
-def test_the_interpreter_survives(event):
-    subprocess.run([sys.executable, "-c", PREAMBLE + SCRIPTS[event]], check=True, timeout=200)
+def test_the_interpreter_survives(event, tmp_path):
+    command = [sys.executable, "-c", PREAMBLE + SCRIPTS[event]]
+    subprocess.run(command, check=True, timeout=200, cwd=tmp_path)

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -94,3 +96,45 @@ def test_scipy_reports_what_is_not_valid(call):
     with scipy.fft.set_backend(volute.scipy_backend), pytest.raises(own.type) as through:
         call(np.ones((2, 3)))
     assert str(through.value) == str(own.value)
+
+
+GLOBAL_BACKEND = """
+import numpy as np, scipy.fft, volute
+x = np.arange(6.0)
+mapped = np.memmap("mapped", float, "w+", shape=6)
+mapped[:] = x
+expected = {call}
+scipy.fft.set_global_backend(volute.scipy_backend)
+np.testing.assert_allclose({call}, expected, atol=1e-12)
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "compiler"),
+    [
+        ("scipy.fft.hfft(x)", "cc"),
+        ("scipy.fft.fht(x, 0.1, 0)", "cc"),
+        ("scipy.fft.fft(x, workers=2)", "cc"),
+        ("scipy.fft.fft(mapped)", "cc"),
+        ("scipy.fft.fft(np.ones((0, 4)))", "cc"),
+        ("scipy.fft.fft(x)", "no-such-compiler"),
+        ("scipy.fft.fft(x)", "false"),
+    ],
+)
+def test_as_the_global_backend_it_leaves_the_rest_to_scipy(call, compiler, tmp_path):
+    subprocess.run(
+        [sys.executable, "-c", GLOBAL_BACKEND.format(call=call)],
+        check=True,
+        cwd=tmp_path,
+        env={**os.environ, "CC": compiler},
+    )
+
+
+@pytest.mark.parametrize("module", ["test_basic", "test_real_transforms"])
+def test_scipys_own_tests_pass_without_a_compiler(module, tmp_path):
+    script = (
+        "import pytest, scipy.fft, volute; scipy.fft.set_global_backend(volute.scipy_backend); "
+        f"raise SystemExit(pytest.main(['-q', '--pyargs', 'scipy.fft.tests.{module}']))"
+    )
+    environment = {**os.environ, "CC": "no-such-compiler"}
+    subprocess.run([sys.executable, "-c", script], check=True, cwd=tmp_path, env=environment)

@@ -91,6 +91,19 @@ def test_diagonals_are_passed_by_name():
             f(data, **diagonals)
 
 
+def test_a_diagonal_keeps_the_shape_that_it_was_declared_with():
+    formula = volute.Formula("Diag(complex h[6, 5]) * DFT([6, 5])")
+    x, h = rng.standard_normal((2, 6, 5)) + 1j * rng.standard_normal((2, 6, 5))
+    direct = volute.compile(formula, isa="scalar")
+    composed = volute.compile(formula @ "I(30)", isa="scalar")
+    for f in direct, pickle.loads(pickle.dumps(direct)), composed:
+        for shape in (6, 5), (30,), (1, 6, 5), (30, 1), (2, 3, 5):
+            close(f(x.ravel(), h=h.reshape(shape)).ravel(), (h * np.fft.fft2(x)).ravel())
+        for wrong in h.T, h.T.copy(), h.reshape(3, 10):
+            with pytest.raises(ValueError, match=r"h has the shape \(6, 5\)"):
+                f(x.ravel(), h=wrong)
+
+
 def test_a_real_matrix_takes_complex_data_too():
     x = np.array([1 + 2j, 3 - 1j])
     assert_array_equal(volute.compile("F(2)", isa="scalar")(x), [4 + 1j, -2 + 3j])
