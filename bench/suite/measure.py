@@ -62,9 +62,14 @@ def describe_machine() -> Report:
     }
 
 
-def run_case(volute: str, group: str, case: str, precision: str, options: list[str]) -> Result:
+def words_of(case: str) -> list[str]:
+    """The formula and its options, as arguments for volute."""
     formula, bracket, layout = case.rpartition(")")
-    command = [volute, "bench", formula + bracket, *layout.split(), "--precision", precision]
+    return [formula + bracket, *layout.split()]
+
+
+def run_case(volute: str, group: str, case: str, precision: str, options: list[str]) -> Result:
+    command = [volute, "bench", *words_of(case), "--precision", precision]
     report = json.loads(output_of([*command, "--json", *options]))["results"][0]
     return Result(group, case, precision, report)
 

@@ -24,3 +24,13 @@ def test_the_benchmark_writes_a_table_json_and_a_chart(tmp_path):
     assert all(each["arithmetic_seconds"] > 0 and each["report"]["passed"] for each in results)
     assert "RDFT(400)" in (tmp_path / "speed.md").read_text()
     assert ElementTree.parse(tmp_path / "speed.svg").findall(".//{*}polyline")
+
+
+def test_the_benchmark_of_compilers_sees_a_slow_build_and_keeps_its_builds(tmp_path):
+    command = [sys.executable, CHECKOUT / "bench/compilers", "windows", "-o", tmp_path]
+    command += ["--isa", "scalar", "--precision", "f32", "-c", "cc -O1", "-c", "cc -O0"]
+    subprocess.check_call([*command, "--build-only"])
+    builds = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.so")}
+    assert len(builds) == 4
+    assert "| windows | 0." in subprocess.check_output(command, text=True)
+    assert all(path.stat().st_mtime_ns == time for path, time in builds.items())
