@@ -10,14 +10,27 @@
 namespace volute {
 namespace {
 
-constexpr std::string_view cmake_source = R"(cmake_minimum_required(VERSION 3.21)
+constexpr std::string_view cmake_source = R"cmake(cmake_minimum_required(VERSION 3.21)
 {architectures}project({name} LANGUAGES {languages})
 
 add_library({name}{sources})
 target_include_directories({name} PUBLIC $<BUILD_INTERFACE:${{CMAKE_CURRENT_SOURCE_DIR}}>)
 set_target_properties({name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
-# A build without a type would not optimise at all.
-target_compile_options({name} PRIVATE $<$<CONFIG:>:-O2>)
+
+# The code is optimised in every configuration, which MSVC refuses with its run-time checks.
+target_compile_options({name} PRIVATE
+  $<$<AND:$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>,$<COMPILE_LANGUAGE:C>>:-O2>)
+if(MSVC)
+  set_target_properties({name} PROPERTIES MSVC_RUNTIME_CHECKS "")
+  foreach(configuration "" Debug ${{CMAKE_BUILD_TYPE}} ${{CMAKE_CONFIGURATION_TYPES}})
+    string(REGEX REPLACE "_$" "" flags "CMAKE_C_FLAGS_${{configuration}}")
+    string(TOUPPER ${{flags}} flags)
+    string(REGEX REPLACE "(^| )[/-](RTC[1csu]+|Od|Ob0)" "" ${{flags}} "${{${{flags}}}}")
+  endforeach()
+elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # A linker can then drop the functions that are not called.
+  target_compile_options({name} PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffunction-sections -fdata-sections>)
+endif()
 {links}
 option({macro}_SELF_TEST "Build the self-test of {name}" ${{PROJECT_IS_TOP_LEVEL}})
 if({macro}_SELF_TEST)
@@ -30,7 +43,7 @@ endif()
 install(TARGETS {name} DESTINATION lib)
 install(FILES{headers} DESTINATION include/{name})
 install(FILES {name}.pc DESTINATION lib/pkgconfig)
-)";
+)cmake";
 
 constexpr std::string_view cuda_architectures =
     R"(if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
@@ -71,7 +84,9 @@ File cmake_lists_of(const Bundle& bundle, const std::vector<File>& headers,
   using fmt::arg;
   const Needs needs = needs_of(bundle);
   std::string links, header_list, source_list;
-  if (needs.maths) links += fmt::format("target_link_libraries({} PUBLIC m)\n", bundle.name);
+  if (needs.maths)
+    links +=
+        fmt::format("if(NOT WIN32)\n  target_link_libraries({} PUBLIC m)\nendif()\n", bundle.name);
   if (needs.openmp)
     links += fmt::format(
         "find_package(OpenMP REQUIRED)\ntarget_link_libraries({} PUBLIC OpenMP::OpenMP_C)\n",
