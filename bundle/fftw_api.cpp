@@ -10,6 +10,7 @@
 #include "bundle/fftw_offers.hpp"
 #include "bundle/files.hpp"
 #include "codegen/c_writer.hpp"
+#include "codegen/prelude.hpp"
 
 namespace volute {
 namespace {
@@ -129,9 +130,10 @@ File fftw_header() {
 }
 
 File fftw_source_of(const Bundle& bundle, Precision precision) {
-  return {bundle.name + in_precision("_fftw_api.c", precision),
-          fmt::format("{}\n{}\n{}", in_precision(fftw_plans, precision),
-                      offers_of(bundle, precision), in_precision(fftw_rest, precision))};
+  return {
+      bundle.name + in_precision("_fftw_api.c", precision),
+      with_prelude(fmt::format("{}\n{}\n{}", in_precision(fftw_plans, precision),
+                               offers_of(bundle, precision), in_precision(fftw_rest, precision)))};
 }
 
 }  // namespace volute

@@ -7,6 +7,7 @@
 #include "codegen/emit_cuda.hpp"
 #include "codegen/emit_header.hpp"
 #include "codegen/header_opening.hpp"
+#include "codegen/prelude.hpp"
 #include "codegen/spelling.hpp"
 #include "formula/print.hpp"
 
@@ -70,7 +71,7 @@ std::string section_of(const Function& function) {
   text += function.code().grid ? cuda_declarations_of(function) : declarations_of(function);
   if (!function.is_inline) return text;
   Definitions own;
-  return text + '\n' + emit_code(function, own);
+  return text + '\n' + with_prelude(emit_code(function, own));
 }
 
 /// One of a function's pointers, as C++ has it.

@@ -5,8 +5,8 @@
 #include <fmt/ranges.h>
 
 #include "bundle/files.hpp"
-#include "codegen/emit_calls.hpp"
 #include "codegen/emit_cuda.hpp"
+#include "codegen/prelude.hpp"
 #include "runtime/parallel.hpp"
 
 namespace volute {
@@ -56,7 +56,7 @@ std::string hashed_name(const std::string& library, std::string_view kind, std::
 
 std::string either_of(const std::set<std::string>& conditions) {
   if (conditions.contains("") || conditions.size() == 1) return *conditions.begin();
-  return fmt::format("({})", fmt::join(conditions, ") || \\\n    ("));
+  return fmt::format("({})", fmt::join(conditions, ") || ("));
 }
 
 std::vector<File> shared_sources(const std::string& library, const Usages& usages,
@@ -72,16 +72,16 @@ std::vector<File> shared_sources(const std::string& library, const Usages& usage
   std::vector<File> files;
   for (const auto& [users, sections] : groups) {
     const std::string list = fmt::format("{}", fmt::join(users, "\n *   "));
-    std::string text = fmt::format(
-        "/* What occurs more than once in:\n *   {}\n */\n#include <stdint.h>\n\n{}\n{}\n", list,
-        hidden_macro, effects_macro);
+    std::string text;
     for (const auto& [key, writer] : sections) {
       const auto& [condition, preamble] = key;
       text += condition.empty()
                   ? preamble + writer.text()
                   : fmt::format("#if {}\n{}{}#endif\n\n", condition, preamble, writer.text());
     }
-    files.push_back({hashed_name(library, "shared", list) + ".c", text});
+    files.push_back({hashed_name(library, "shared", list) + ".c",
+                     fmt::format("/* What occurs more than once in:\n *   {}\n */\n{}", list,
+                                 with_prelude(text))});
   }
   return files;
 }
@@ -92,9 +92,7 @@ File function_source(const Function& function, const Definitions::Names& shared)
   Definitions definitions(&shared);
   return {function.name + ".c",
           origin_of(function) +
-              (function.is_inline
-                   ? ""
-                   : fmt::format("{}\n{}", hidden_macro, emit_code(function, definitions)))};
+              (function.is_inline ? "" : with_prelude(emit_code(function, definitions)))};
 }
 
 File lookup_file(const Bundle& bundle, const std::string& name) {

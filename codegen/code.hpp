@@ -125,6 +125,8 @@ struct Pointer {
   int memory = 0;
   /// Whether it is into a run-time diagonal, which nothing writes.
   bool into_diagonal = false;
+  /// Whether it is to values that have no room on the stack, which a compiler must not keep there.
+  bool for_spills = false;
 };
 
 struct Argument {

@@ -13,7 +13,7 @@ namespace volute {
 
 /// A C definition without its name and its linkage.
 struct Definition {
-  /// Whole lines that have to come first: includes and macros in the file, and then an attribute.
+  /// What has to come first: the includes of the intrinsics in the file, and then an attribute.
   std::string preamble;
   std::string attribute;
   /// What stands before the name, what declares it after that, and the body or the initialiser.
@@ -26,16 +26,6 @@ struct Definition {
   [[nodiscard]] std::string text(std::string_view linkage, std::string_view name) const;
   [[nodiscard]] std::string declaration(std::string_view name) const;
 };
-
-/// What declaration() relies on.
-constexpr std::string_view hidden_macro = R"(#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-)";
 
 class Definitions {
  public:

@@ -18,6 +18,8 @@ std::vector<std::string> declare_constants(const Block& block, const Spelling& s
 struct MemoryOperand {
   std::string pointer;
   std::string offset;
+  /// Whether a compiler must forget what it has stored there.
+  bool opaque = false;
 };
 
 /// Writes all other instructions.

@@ -10,6 +10,7 @@
 #include "codegen/emit_header.hpp"
 #include "codegen/emit_tables.hpp"
 #include "codegen/header_opening.hpp"
+#include "codegen/prelude.hpp"
 #include "codegen/spelling.hpp"
 
 namespace volute {
@@ -21,46 +22,36 @@ constexpr std::string_view no_init = R"(int {0}_init(void) {{ return 0; }}
 
 )";
 
-// {1} fills all tables.
 constexpr std::string_view init_once = R"(int {0}_init(void) {{
-  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-  static int filled;
-  int status = 0;
-  if (__atomic_load_n(&filled, __ATOMIC_ACQUIRE)) return 0;
-  pthread_mutex_lock(&lock);
-  if (!filled) {{
-    status = {1};
-    if (status == 0) __atomic_store_n(&filled, 1, __ATOMIC_RELEASE);
-  }}
-  pthread_mutex_unlock(&lock);
-  return status;
+  static void *volatile done, *volatile lock;
+  return volute_once(&done, &lock, {0}_fill_all);
 }}
 
 )";
 
-// {1} is the number of slots.
+// {1} is the number of slots. MSVC has no destructors, but in a DLL its atexit serves as one.
 constexpr std::string_view scratch_slots =
-    R"(/* Scratch is kept between calls, so that a call takes no fresh pages from the system. Puts a
- * buffer or NULL into a slot, and gives what was there. */
-static void *{0}_exchange(int slot, void *work) {{
-#ifdef __GNUC__
-  static void *spare[{1}];
-  return __atomic_exchange_n(&spare[slot], work, __ATOMIC_ACQ_REL);
-#else
-  (void)slot;
-  return work;
-#endif
-}}
+    R"(/* Scratch is kept between calls, so that a call takes no fresh pages from the system. */
+static void *volatile {0}_spare[{1}];
 
-#ifdef __GNUC__
-__attribute__((destructor)) static void {0}_release(void) {{
-  for (int slot = 0; slot < {1}; ++slot) free({0}_exchange(slot, NULL));
+#if VOLUTE_HAS_SYSTEM
+#if defined(__GNUC__) || defined(__clang__)
+__attribute__((destructor))
+#endif
+static void {0}_release(void) {{
+  for (int slot = 0; slot < {1}; ++slot) free(volute_put_aside(&{0}_spare[slot], NULL));
 }}
 #endif
+
+static void *{0}_allocate(size_t bytes) {{
+#if VOLUTE_HAS_SYSTEM && !defined(__GNUC__) && !defined(__clang__)
+  static void *volatile registered;
+  if (!VOLUTE_EXCHANGE(&registered, (void *)&registered)) atexit({0}_release);
+#endif
+  return malloc(bytes);
+}}
 
 )";
-
-constexpr std::string_view flattened = "#ifdef __GNUC__\n__attribute__((flatten))\n#endif\n";
 
 /// The functions that each variant has, and that the entry points call.
 enum class Part { Work, Contiguous, Strided };
@@ -84,6 +75,7 @@ class SourceEmitter {
         linkage_(linkage_of(function)),
         name_(function.name),
         threads_(function.code().target.threads),
+        scratch_(function.scratch()),
         slots_(std::max<Size>(8, threads_)) {
     for (const Part part : {Part::Work, Part::Contiguous, Part::Strided}) {
       if (code_of(function.variants.front(), part) != nullptr) parts_.push_back(part);
@@ -91,18 +83,17 @@ class SourceEmitter {
   }
 
   std::string text() {
-    emit_includes();
+    if (function_.computes_tables()) writer_.line("#include <math.h>\n");
     for (const Variant& variant : function_.variants) emit_variant(variant);
     if (dispatches()) emit_dispatch();
-    const std::string fill = dispatches() ? name_ + "_fill()" : fill_of(function_.variants.front());
+    if (function_.computes_tables()) emit_fill();
     writer_.verbatim(
         linkage_ +
-        fmt::format(fmt::runtime(function_.computes_tables() ? init_once : no_init), name_, fill));
-    if (function_.scratch() == Scratch::Heap)
-      writer_.verbatim(fmt::format(scratch_slots, name_, slots_));
+        fmt::format(fmt::runtime(function_.computes_tables() ? init_once : no_init), name_));
+    if (scratch_ == Scratch::Heap) writer_.verbatim(fmt::format(scratch_slots, name_, slots_));
 
     if (is_shorter_than_a_few_calls())
-      writer_.verbatim(std::string(flattened) + target_attribute(function_.code()));
+      writer_.verbatim("VOLUTE_FLATTEN\n" + target_attribute(function_.code()));
     open_entry(fmt::format("{}int {}({})", linkage_, name_, parameter_list(function_.code())));
     writer_.line("{}_work({}, work);", name_, argument_list(function_.code()));
     close_entry();
@@ -119,8 +110,7 @@ class SourceEmitter {
     Size instructions = 0;
     for (const Routine& routine : function_.code().routines)
       instructions += routine.executions() * count_of(routine.body.instructions);
-    return !dispatches() && function_.scratch() == Scratch::None &&
-           instructions <= most_instructions;
+    return !dispatches() && scratch_ == Scratch::None && instructions <= most_instructions;
   }
   [[nodiscard]] std::string stem_of(const Variant& variant) const {
     return dispatches() ? fmt::format("{}_{}", name_, variant.code.target.isa->name) : name_;
@@ -145,15 +135,6 @@ class SourceEmitter {
         fills.push_back(prefix_of(variant, part) + "_fill()");
     }
     return fills.empty() ? "0" : fmt::format("{}", fmt::join(fills, " || "));
-  }
-
-  void emit_includes() {
-    if (function_.computes_tables()) writer_.line("#include <math.h>\n#include <pthread.h>");
-    writer_.line("#include <stddef.h>\n#include <stdint.h>");
-    if (function_.computes_tables() || function_.scratch() == Scratch::Heap)
-      writer_.line("#include <stdlib.h>");
-    writer_.blank();
-    writer_.line("{}", effects_macro);
   }
 
   void emit_variant(const Variant& variant) {
@@ -188,12 +169,17 @@ class SourceEmitter {
       writer_.close();
       writer_.blank();
     }
-    if (!function_.computes_tables()) return;
-    writer_.open("static int {}_fill(void)", name_);
-    writer_.line("int status;");
-    emit_choice(
-        function_, [&](const Variant& variant) { return "status = " + fill_of(variant); }, writer_);
-    writer_.line("return status;");
+  }
+
+  void emit_fill() {
+    writer_.open("static int {}_fill_all(void)", name_);
+    if (dispatches()) {
+      writer_.line("int status;");
+      emit_choice(
+          function_, [&](const Variant& variant) { return "status = " + fill_of(variant); },
+          writer_);
+    }
+    writer_.line("return {};", dispatches() ? "status" : fill_of(function_.variants.front()));
     writer_.close();
     writer_.blank();
   }
@@ -212,11 +198,13 @@ class SourceEmitter {
     writer_.open("{}int {}", linkage_, many_declarator(function_, parameter_list(code)));
     writer_.line("const ptrdiff_t all = (ptrdiff_t)count, shares = all < {0} ? all : {0};",
                  threads_);
+    writer_.line("ptrdiff_t share;");
     writer_.line("int failed = 0;");
-    writer_.openmp(fmt::format(
-        "parallel for num_threads({}) schedule(static, 1) reduction(|: failed) if (shares > 1)",
-        threads_));
-    writer_.open("for (ptrdiff_t share = 0; share < shares; ++share)");
+    writer_.openmp(
+        fmt::format("parallel for num_threads({}) schedule(static, 1) reduction(|: failed) \\\n"
+                    "    if (shares > 1 && VOLUTE_HAS_THREADS())",
+                    threads_));
+    writer_.open("for (share = 0; share < shares; ++share)");
     writer_.line("failed |= {}_some({}, all * share / shares, all * (share + 1) / shares,", name_,
                  argument_list(code));
     writer_.line("    in_stride, in_dist, out_stride, out_dist);");
@@ -248,24 +236,24 @@ class SourceEmitter {
   void open_entry(const std::string& declaration) {
     const std::string macro = macro_prefix(name_);
     writer_.open("{}", declaration);
-    if (function_.scratch() == Scratch::Stack) {
+    if (scratch_ == Scratch::Stack) {
       writer_.line("{0} work[{1}_WORK_BYTES / sizeof({0})];",
                    Spelling(function_.code().target).real_type(), macro);
     } else {
       writer_.line("void *work = NULL;");
     }
     if (function_.computes_tables()) writer_.line("if ({}_init() != 0) return 1;", name_);
-    if (function_.scratch() != Scratch::Heap) return;
-    writer_.line("for (int slot = 0; slot < {} && !work; ++slot) work = {}_exchange(slot, NULL);",
-                 slots_, name_);
-    writer_.line("if (!work) work = malloc({}_WORK_BYTES);", macro);
+    if (scratch_ != Scratch::Heap) return;
+    writer_.line("for (int slot = 0; slot < {} && !work; ++slot)", slots_);
+    writer_.line("  work = volute_put_aside(&{}_spare[slot], NULL);", name_);
+    writer_.line("if (!work) work = {}_allocate({}_WORK_BYTES);", name_, macro);
     writer_.line("if (!work) return 1;");
   }
 
   void close_entry() {
-    if (function_.scratch() == Scratch::Heap) {
-      writer_.line("for (int slot = 0; slot < {} && work; ++slot) work = {}_exchange(slot, work);",
-                   slots_, name_);
+    if (scratch_ == Scratch::Heap) {
+      writer_.line("for (int slot = 0; slot < {} && work; ++slot)", slots_);
+      writer_.line("  work = volute_put_aside(&{}_spare[slot], work);", name_);
       writer_.line("free(work);");
     }
     writer_.line("return 0;");
@@ -277,6 +265,7 @@ class SourceEmitter {
   std::string linkage_;
   const std::string& name_;
   Size threads_;
+  Scratch scratch_;
   /// How many scratch buffers are kept between calls.
   Size slots_;
   std::vector<Part> parts_;
@@ -291,7 +280,7 @@ std::string emit_code(const Function& function, Definitions& definitions) {
 
 Sources emit_c(const Function& function) {
   Definitions own;
-  const std::string code = emit_code(function, own);
+  const std::string code = with_prelude(emit_code(function, own));
   if (function.is_inline) return {function.name, emit_header(function, code)};
   return {function.name, emit_header(function, ""), source_opening(function) + code};
 }

@@ -20,7 +20,7 @@ struct Sources {
 
 Sources emit_c(const Function& function);
 
-/// All definitions, to follow the function's declarations.
+/// All definitions, to follow the function's declarations and a prelude.
 std::string emit_code(const Function& function, Definitions& definitions);
 
 }  // namespace volute

@@ -28,8 +28,11 @@ class CallEmitter {
 
   std::string run() {
     if (code_.threads > 1) {
-      calls_.openmp(fmt::format("parallel num_threads({})", code_.threads));
+      calls_.openmp(
+          fmt::format("parallel num_threads({}) if (VOLUTE_HAS_THREADS())", code_.threads));
       calls_.open("/* Any number of threads can run the {} shares. */", code_.threads);
+      // MSVC's OpenMP for C takes no declaration in the head of a loop.
+      calls_.line("int share;");
     }
     emit(code_.statements);
     if (code_.threads > 1) calls_.close();
@@ -75,7 +78,7 @@ class CallEmitter {
       const bool last = &phase == std::get_if<Phase>(&code_.statements.back().value) &&
                         round_ + 1 == phase.rounds;
       calls_.openmp(last ? "for schedule(static, 1) nowait" : "for schedule(static, 1)");
-      calls_.open("for (int share = 0; share < {}; ++share)", code_.threads);
+      calls_.open("for (share = 0; share < {}; ++share)", code_.threads);
       for (const Statement& statement : phase.body) emit_share(statement);
       calls_.close();
     }
@@ -214,10 +217,8 @@ void emit_transform(const Code& code, const std::string& prefix, const std::stri
 }
 
 std::string target_preamble(const Code& code) {
-  const Spelling spelling(code.target);
-  return fmt::format("{}{}{}{}", spelling.preamble(), spelling.preamble().empty() ? "" : "\n",
-                     spelling.features().empty() ? "" : target_macro,
-                     spelling.features().empty() ? "" : "\n");
+  const std::string_view includes = Spelling(code.target).preamble();
+  return includes.empty() ? "" : fmt::format("{}\n", includes);
 }
 
 std::string target_attribute(const Code& code) {

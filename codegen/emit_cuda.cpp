@@ -8,6 +8,7 @@
 #include "codegen/emit_launches.hpp"
 #include "codegen/emit_tables.hpp"
 #include "codegen/header_opening.hpp"
+#include "codegen/prelude.hpp"
 #include "codegen/spelling.hpp"
 #include "machine/gpu.hpp"
 
@@ -16,33 +17,35 @@ namespace {
 
 // {0} is the name, and {1} the statements that copy the tables.
 constexpr std::string_view upload_source =
-    R"(/* Whether a device has the tables: as it knows itself, and as the host remembers. */
+    R"(/* Each context has its own copy of the tables, and cudaDeviceReset ends a context. This says whether
+ * the copy is filled. To ask takes a wait, so the host remembers the latest contexts that said yes. */
 static __device__ int {0}_filled;
-static std::atomic<bool> {0}_ready[256];
+static std::atomic<unsigned long long> {0}_ready[256];
 
 int {0}_init(void) {{
   static std::mutex lock;
   static bool computed;
+  static unsigned char oldest;
   const std::lock_guard<std::mutex> guard(lock);
-  int device = 0, filled = 0;
-  cudaError_t status = cudaGetDevice(&device);
-  if (status == cudaSuccess) status = cudaMemcpyFromSymbol(&filled, {0}_filled, sizeof filled);
+  int filled = 0;
+  cudaError_t status = cudaMemcpyFromSymbol(&filled, {0}_filled, sizeof filled);
   if (status == cudaSuccess && !filled) {{
     if (!computed && {0}_fill() != 0) return cudaErrorMemoryAllocation;
     computed = true;
     filled = 1;
 {1}    if (status == cudaSuccess) status = cudaMemcpyToSymbol({0}_filled, &filled, sizeof filled);
-    if (status == cudaSuccess) status = cudaStreamSynchronize(0);
   }}
-  if (status == cudaSuccess && device < 256) {0}_ready[device] = true;
+  if (status == cudaSuccess) status = cudaStreamSynchronize(0);
+  if (status == cudaSuccess && !volute_is_current({0}_ready, 256)) {0}_ready[oldest++] = volute_context();
   return status;
 }}
 
 static cudaError_t {0}_prepare(void) {{
-  int device = 0;
-  const cudaError_t status = cudaGetDevice(&device);
-  if (status != cudaSuccess || (device < 256 && {0}_ready[device])) return status;
-  return (cudaError_t){0}_init();
+  void *address;
+  if (volute_is_current({0}_ready, 256)) return cudaSuccess;
+  /* A thread has no context before its first such call. This one does not wait. */
+  const cudaError_t status = cudaGetSymbolAddress(&address, {0}_filled);
+  return status != cudaSuccess || volute_is_current({0}_ready, 256) ? status : (cudaError_t){0}_init();
 }}
 
 )";
@@ -115,11 +118,10 @@ class CudaEmitter {
 
  private:
   void emit_includes() {
-    for (const char* header : {"cuda_runtime.h", "math.h", "stdint.h", "stdlib.h", "string.h"})
+    for (const char* header : {"cuda_runtime.h", "math.h", "string.h"})
       writer_.line("#include <{}>", header);
-    if (code_.computes_tables()) writer_.line("\n#include <atomic>\n#include <mutex>");
+    if (code_.computes_tables()) writer_.line("\n#include <mutex>");
     writer_.blank();
-    if (!code_.spectra.empty()) writer_.line("{}", effects_macro);
   }
 
   void emit_init() {
@@ -237,7 +239,9 @@ class CudaEmitter {
 
 }  // namespace
 
-std::string emit_cuda_code(const Function& function) { return CudaEmitter(function).text(); }
+std::string emit_cuda_code(const Function& function) {
+  return with_prelude(CudaEmitter(function).text());
+}
 
 Sources emit_cuda(const Function& function) {
   return {function.name, emit_cuda_header(function),

@@ -27,7 +27,7 @@ extern "C" {{
 #endif
 
 /* Each int is a cudaError_t, and each stream a cudaStream_t. Any number of host threads may call at
- * once, and each call uses the current device. */
+ * once, and each call uses the current device and context. */
 
 /* Queues `batch` transforms of device memory on the stream. It needs no set-up, and takes any
  * scratch from the stream's memory pool. */
@@ -40,9 +40,8 @@ int {name}_work({parameters}, size_t batch, void *work, void *stream);
 /* The same for host memory. It copies both ways, and returns when the output is there. */
 int {name}_host({parameters}, size_t batch);
 
-/* Puts the tables on the current device, if they are too large to be constants. Otherwise the first
- * call there does, and waits for that. Call it before capturing a graph. After cudaDeviceReset
- * you must call it, or the results are wrong. */
+/* Puts the tables into the current context, if they are too large to be constants. Otherwise the
+ * first call there does, and waits for that. Call it before capturing a graph. */
 int {name}_init(void);
 
 #ifdef __cplusplus

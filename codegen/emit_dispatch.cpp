@@ -11,25 +11,14 @@ namespace volute {
 namespace {
 
 // {0} is the name, and {1} the expression that finds the number of the best variant.
-constexpr std::string_view x86_detection = R"(#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int {0}_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {{
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}}
-
-/* The number of the best variant. Asking the processor is slow, so the answer is kept. */
+constexpr std::string_view x86_detection =
+    R"(/* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int {0}_variant(void) {{
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {{
     variant = {1};
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }}
   return variant;
 }}
@@ -66,7 +55,7 @@ std::string condition_for(const Function& function, const Variant& variant) {
   if (&variant != &function.variants.front()) return std::string(platform_of(variant).condition);
   std::vector<std::string> elsewhere;
   for (const auto& [condition, variants] : architectures_of(function)) {
-    if (variants.back() != &variant) elsewhere.push_back(fmt::format("!({})", condition));
+    if (variants.back() != &variant) elsewhere.push_back(fmt::format("!{}", condition));
   }
   return fmt::format("{}", fmt::join(elsewhere, " && "));
 }
@@ -76,7 +65,7 @@ void emit_detection(const Function& function, CWriter& writer) {
     if (variants.size() == 1) continue;
     std::string best;
     for (std::size_t i = 0; i + 1 < variants.size(); ++i) {
-      best += fmt::format("{}_supports({:#x}) ? {} /* {} */\n            : ", function.name,
+      best += fmt::format("volute_supports({:#x}) ? {} /* {} */\n            : ",
                           fmt::join(platform_of(*variants[i]).cpuid_bits.value(), ", "), i + 1,
                           variants[i]->code.target.isa->name);
     }

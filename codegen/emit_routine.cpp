@@ -10,6 +10,8 @@
 #include "codegen/c_writer.hpp"
 #include "codegen/emit_block.hpp"
 #include "codegen/emit_tables.hpp"
+#include "codegen/frame.hpp"
+#include "codegen/listing.hpp"
 #include "codegen/spelling.hpp"
 
 namespace volute {
@@ -23,11 +25,10 @@ class RoutineEmitter {
     for (const Instruction& instruction : routine.body.instructions) {
       if (!accesses_memory(instruction.op)) continue;
       const auto [pointer, offset] = instruction.address;
-      Size& lowest = starts_.try_emplace(pointer, offset).first->second;
-      lowest =
-          pointer < 0
-              ? 0
-              : std::min(lowest, offset - offset % pitch_of(routine.pointers[pointer].argument));
+      const Size start =
+          pointer < 0 ? 0 : offset - modulo(offset, pitch_of(routine.pointers[pointer].argument));
+      Size& lowest = starts_.try_emplace(pointer, start).first->second;
+      lowest = std::min(lowest, start);
     }
   }
 
@@ -69,8 +70,77 @@ class RoutineEmitter {
     if (routine_.sharing) parameters.emplace_back("ptrdiff_t first, ptrdiff_t last");
     CWriter writer;
     writer.open("({})", fmt::join(parameters, ", "));
+    const bool listed = needs_listing(routine_, code_.target);
+    if (listed) writer.verbatim("#if VOLUTE_OPTIMISED\n");
+    write_instructions(writer);
+    if (listed) {
+      writer.verbatim("#else\n");
+      write_listing(writer);
+      writer.verbatim("#endif\n");
+    }
+    writer.close();
+    return writer.text();
+  }
+
+ private:
+  void write_instructions(CWriter& writer) const {
+    if (spelling_.pins() && needs_frame(routine_.body, code_.target))
+      writer.line("VOLUTE_ALIGN_FRAME();");
     const std::vector<std::string> names = declare_constants(routine_.body, spelling_, writer);
     if (!routine_.loops.empty()) writer.line("VOLUTE_HAS_EFFECTS();");
+    open_loops(writer);
+    for (const auto& [number, start] : starts_) {
+      if (number >= 0 && !routine_.pointers[number].column)
+        writer.line("{}p{} = {};", pointer_type(routine_.pointers[number].argument), number,
+                    start_of(number));
+    }
+    emit_instructions(
+        routine_.body, names, spelling_,
+        [&](const Address& address) { return memory_operand(address); }, writer);
+    writer.close(static_cast<int>(routine_.loops.size()));
+  }
+
+  void write_listing(CWriter& writer) const {
+    // Where there are strides, an offset counts in pairs, each of which is one stride.
+    std::map<int, int> numbers;
+    std::vector<std::string> places{"NULL"}, strides{"2"};
+    bool strided = false;
+    for (const auto& [pointer, start] : starts_) {
+      numbers[pointer] = static_cast<int>(places.size());
+      places.push_back(start_of(pointer));
+      const bool own = pointer >= 0 && uses_stride(routine_.pointers[pointer].argument);
+      strides.push_back(own ? argument_name(routine_.pointers[pointer].argument) + 's' : "2");
+      strided = strided || own;
+    }
+    const Listing listing = listing_of(routine_.body, code_.target, [&](const Address& address) {
+      const Size offset = address.offset - starts_.at(address.pointer),
+                 pitch = address.is_in_table()
+                             ? 1
+                             : pitch_of(routine_.pointers[address.pointer].argument);
+      return Address{numbers.at(address.pointer),
+                     pitch == 1 ? offset : offset / pitch * 2 + offset % pitch};
+    });
+
+    const std::string_view real = spelling_.real_type();
+    std::vector<std::string> steps, data;
+    for (const auto& step : listing.steps) steps.push_back(fmt::format("{}", fmt::join(step, ",")));
+    for (const double value : listing.data) data.push_back(spelling_.literal(value));
+    writer.array("static const ptrdiff_t steps[]", steps);
+    if (!data.empty()) {
+      writer.array(fmt::format("static const {} data[]", real), data);
+      places.front() = "data";
+    }
+    writer.line("{} slots[{}*{}];", real, listing.slots, listing.lanes);
+    open_loops(writer);
+    writer.array(fmt::format("const {} *const places[]", real), places);
+    if (strided) writer.array("const ptrdiff_t strides[]", strides);
+    writer.line("volute_run_{}(steps, {}, places, {}, slots, {});", name_of(code_.target.precision),
+                steps.size(), strided ? "strides" : "NULL", listing.lanes);
+    writer.close(static_cast<int>(routine_.loops.size()));
+  }
+
+  /// Inside them, the current rows of the tables have their names.
+  void open_loops(CWriter& writer) const {
     if (routine_.tile && moves_pointer(*routine_.tile))
       writer.line("const ptrdiff_t i{0} = n{0};", *routine_.tile);
     for (const Loop& loop : routine_.loops) {
@@ -78,15 +148,14 @@ class RoutineEmitter {
       writer.open_loop(loop, moves_pointer(loop.variable), shared ? "first" : "0",
                        shared ? "last" : "");
     }
-    declare_pointers(writer);
-    emit_instructions(
-        routine_.body, names, spelling_,
-        [&](const Address& address) { return memory_operand(address); }, writer);
-    writer.close(static_cast<int>(routine_.loops.size()) + 1);
-    return writer.text();
+    for (const auto& [pointer, table] : routine_.scale_tables)
+      writer.line("const {0} *w{1} = scales{1}{2};", spelling_.real_type(), suffix_of(pointer),
+                  row_offset(code_.tables[table]));
+    if (routine_.index_table)
+      writer.line("const int32_t *at = indices{};",
+                  row_offset(code_.tables[*routine_.index_table]));
   }
 
- private:
   [[nodiscard]] std::string argument_name(int argument) const {
     const auto letter_of = [&](const Argument& each) {
       return each.written                                              ? "y"
@@ -139,21 +208,12 @@ class RoutineEmitter {
     });
   }
 
-  void declare_pointers(CWriter& writer) const {
-    for (const auto& [pointer, table] : routine_.scale_tables)
-      writer.line("const {0} *w{1} = scales{1}{2};", spelling_.real_type(), suffix_of(pointer),
-                  row_offset(code_.tables[table]));
-    if (routine_.index_table)
-      writer.line("const int32_t *at = indices{};",
-                  row_offset(code_.tables[*routine_.index_table]));
-    for (const auto& [number, start] : starts_) {
-      if (number < 0 || routine_.pointers[number].column) continue;
-      const Pointer& pointer = routine_.pointers[number];
-      const Index offset = pointer.offset + start;
-      writer.line("{}p{} = {}{};", pointer_type(pointer.argument), number,
-                  argument_name(pointer.argument),
-                  offset == 0 ? "" : " + (" + offset_text(pointer, offset) + ')');
-    }
+  /// The lowest address that is reached through a pointer.
+  [[nodiscard]] std::string start_of(int number) const {
+    if (number < 0) return "w" + suffix_of(number);
+    const Pointer& pointer = routine_.pointers[number];
+    const std::string offset = offset_text(pointer, pointer.offset + starts_.at(number));
+    return argument_name(pointer.argument) + (offset == "0" ? "" : " + (" + offset + ')');
   }
 
   /// A pointer and an offset from it.
@@ -163,7 +223,8 @@ class RoutineEmitter {
     const Pointer& pointer = routine_.pointers[address.pointer];
     if (!pointer.column) {
       return {fmt::format("p{}", address.pointer),
-              offset_text(pointer, address.offset - starts_.at(address.pointer))};
+              offset_text(pointer, address.offset - starts_.at(address.pointer)),
+              pointer.for_spills};
     }
     return {argument_name(pointer.argument), offset_text(pointer, pointer.offset + address.offset)};
   }

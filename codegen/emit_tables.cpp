@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <optional>
 #include <set>
 
 #include "codegen/spelling.hpp"
@@ -12,30 +15,58 @@
 namespace volute {
 namespace {
 
-// What the fill function computes with. In each text, {0} is the prefix, {1} a type that is wider
-// than the tables', and {2} the suffix of its functions.
+// What the fill function computes with. In each text, {0} is the prefix.
 
-constexpr std::string_view multiply_source =
-    R"(static void {0}_multiply({1} z[2], {1} re, {1} im) {{
-  const {1} x = z[0], y = z[1];
+/// Arithmetic that is wider than the tables' own. `long double` is not, on many systems.
+struct FillArithmetic {
+  std::string_view type;
+  /// What makes one of these of a double, and a double of one of these.
+  std::string_view widened;
+  std::string_view narrowed;
+  std::string_view multiply_source;
+  std::string_view rotate_source;
+};
+
+constexpr std::string_view rotate_opening =
+    R"(/* Multiplies z by exp(2 pi i ab/n). The angle is reduced to an octant in integers. */
+static void {0}_rotate({1} z[2], long long n, long long a, long long b) {{
+  const long long eighths = 8 * ((a % n * (b % n) % n + n) % n), octant = eighths / n;
+  const double rest = (double)(octant % 2 ? n - eighths % n : eighths % n);
+)";
+
+constexpr FillArithmetic for_floats{
+    "double", "{}", "{}",
+    R"(static void {0}_multiply(double z[2], double re, double im) {{
+  const double x = z[0], y = z[1];
   z[0] = x * re - y * im;
   z[1] = x * im + y * re;
 }}
 
-)";
-
-constexpr std::string_view rotate_source =
-    R"(/* Multiplies z by exp(2 pi i ab/n). The angle is reduced to an octant in integers. */
-static void {0}_rotate({1} z[2], long long n, long long a, long long b) {{
-  const long long eighths = 8 * ((a % n * (b % n) % n + n) % n), octant = eighths / n;
-  const long long rest = octant % 2 ? n - eighths % n : eighths % n;
-  const {1} angle = ({1})0.785398163397448309615660845819875721L * ({1})rest / ({1})n;
-  const {1} c = cos{2}(angle), s = sin{2}(angle);
-  const {1} x = (octant + 1) & 2 ? s : c, y = (octant + 1) & 2 ? c : s;
+)",
+    R"(  const double angle = 0.78539816339744831 * rest / (double)n, c = cos(angle), s = sin(angle);
+  const double x = (octant + 1) & 2 ? s : c, y = (octant + 1) & 2 ? c : s;
   {0}_multiply(z, (octant + 2) & 4 ? -x : x, octant & 4 ? -y : y);
 }}
 
-)";
+)"};
+
+constexpr FillArithmetic for_doubles{
+    "volute_wide", "volute_widen({}, 0)", "volute_narrow({})",
+    R"(static void {0}_multiply(volute_wide z[2], volute_wide re, volute_wide im) {{
+  const volute_wide x = z[0], y = z[1];
+  z[0] = volute_add(volute_multiply(x, re), volute_negate(volute_multiply(y, im)));
+  z[1] = volute_add(volute_multiply(x, im), volute_multiply(y, re));
+}}
+
+)",
+    R"(  const volute_wide eighth_turn = volute_widen(0.78539816339744831, 3.061616997868383e-17);
+  const volute_wide angle = volute_divide(volute_multiply(eighth_turn, volute_widen(rest, 0)), (double)n);
+  const volute_wide c = volute_series(angle, 0), s = volute_multiply(angle, volute_series(angle, 1));
+  const volute_wide x = (octant + 1) & 2 ? s : c, y = (octant + 1) & 2 ? c : s;
+  {0}_multiply(z, (octant + 2) & 4 ? volute_negate(x) : x, octant & 4 ? volute_negate(y) : y);
+}}
+
+)"};
 
 constexpr std::string_view power_source =
     R"(static long long {0}_power(long long base, long long exponent, long long modulus) {{
@@ -50,15 +81,13 @@ constexpr std::string_view power_source =
 
 // {1} is the base, and {2} the modulus.
 constexpr std::string_view logarithm_source =
-    R"(/* The exponent for which {1}^exponent = x modulo {2}. */
-static long long {0}_log_{1}_{2}(long long x) {{
-  static int32_t exponents[{2}];
-  if (exponents[0] == 0) {{
-    long long power = 1;
-    for (int32_t e = 0; e < {2} - 1; ++e, power = power * {1} % {2}) exponents[power] = e;
-    exponents[0] = {2} - 1;
-  }}
-  return exponents[x];
+    R"(/* For each x, the exponent for which {1}^exponent = x modulo {2}. */
+static int32_t {0}_log_{1}_{2}[{2}];
+
+static void {0}_fill_log_{1}_{2}(void) {{
+  long long power = 1;
+  for (int32_t e = 0; e < {2} - 1; ++e, power = power * {1} % {2}) {0}_log_{1}_{2}[power] = e;
+  {0}_log_{1}_{2}[0] = {2} - 1;
 }}
 
 )";
@@ -81,8 +110,11 @@ static double *{0}_sums(void) {{
 )";
 
 std::string declarator_of(const Code& code, int table) {
-  return fmt::format("[{}]{}", code.tables[table].length(),
-                     code.target.lanes() > 1 ? " __attribute__((aligned(64)))" : "");
+  return fmt::format("[{}]", code.tables[table].length());
+}
+
+std::string alignment_of(const Code& code) {
+  return code.target.lanes() > 1 ? "VOLUTE_ALIGNED " : "";
 }
 
 Definition constant_table(const Code& code, int table) {
@@ -95,7 +127,8 @@ Definition constant_table(const Code& code, int table) {
   }
   CWriter initialiser;
   initialiser.array("", items);
-  return {.type = fmt::format("{}const {}", code.grid ? "__device__ __align__(16) " : "",
+  return {.attribute = alignment_of(code),
+          .type = fmt::format("{}const {}", code.grid ? "__device__ __align__(16) " : "",
                               element_type(code, table)),
           .declarator = declarator_of(code, table),
           .body = initialiser.text()};
@@ -107,15 +140,16 @@ class FillEmitter {
       : code_(code),
         prefix_(prefix),
         single_(code.target.precision == Precision::F32),
-        wide_(single_ ? "double" : "long double") {}
+        wide_(single_ ? for_floats : for_doubles) {}
 
   void emit(CWriter& writer) {
     CWriter body(1);
     for (int table = 0; table < count_of(code_.tables); ++table) fill(table, body);
 
-    for (const std::string_view source : {multiply_source, rotate_source, power_source}) {
+    for (const std::string_view source :
+         {wide_.multiply_source, rotate_opening, wide_.rotate_source, power_source}) {
       if (needed_.contains(source))
-        writer.verbatim(fmt::format(fmt::runtime(source), prefix_, wide_, single_ ? "" : "l"));
+        writer.verbatim(fmt::format(fmt::runtime(source), prefix_, wide_.type));
     }
     for (const auto& [base, modulus] : logarithms_)
       writer.verbatim(fmt::format(logarithm_source, prefix_, base, modulus));
@@ -136,6 +170,8 @@ class FillEmitter {
       writer.line("double *sums{} = {}{}_sums();", i, ready, inner);
       writer.line("if (!sums{}) {{ {}return 1; }}", i, release(i));
     }
+    for (const auto& [base, modulus] : logarithms_)
+      writer.line("{}_fill_log_{}_{}();", prefix_, base, modulus);
     writer.verbatim(body.text());
     writer.line("{}return 0;", release(code_.spectra.size()));
     writer.close();
@@ -166,9 +202,10 @@ class FillEmitter {
       using Part = Table::Cell::Part;
       const auto [part, scale] = table.cells[i];
       if (part == Part::Unused) continue;
-      statements[scale] += fmt::format("\nrow[{}] = ({}){}z[{}];", table.place_in_row(i),
-                                       element_type(code_, number),
-                                       part == Part::MinusIm ? "-" : "", part == Part::Re ? 0 : 1);
+      statements[scale] += fmt::format(
+          "\nrow[{}] = ({}){}{};", table.place_in_row(i), element_type(code_, number),
+          part == Part::MinusIm ? "-" : "",
+          fmt::format(fmt::runtime(wide_.narrowed), part == Part::Re ? "z[0]" : "z[1]"));
     }
     writer.rolled(statements);
     writer.close(std::max(static_cast<int>(table.loops.size()), 1));
@@ -176,28 +213,43 @@ class FillEmitter {
 
   /// Leaves the factor in z.
   std::string statements_for(const Scale& scale) {
-    std::string text = fmt::format("{} z[2] = {{{}, {}}};", wide_, literal(scale.constant.real()),
-                                   literal(scale.constant.imag()));
-    if (!scale.is_constant()) needed_.insert(multiply_source);
+    std::string text = fmt::format("{} z[2] = {{{}, {}}};", wide_.type,
+                                   literal(scale.constant.real()), literal(scale.constant.imag()));
+    if (!scale.is_constant()) needed_.insert(wide_.multiply_source);
     for (const Scale::Root& root : scale.roots) {
-      needed_.insert(rotate_source);
+      needed_.insert({rotate_opening, wide_.rotate_source});
       text += fmt::format("\n{}_rotate(z, {}, {}, {});", prefix_, root.order, text_of(root.a),
                           text_of(root.b));
     }
     for (const auto& [diagonal, index] : scale.entries) {
-      const std::string array = array_of(diagonal);
       const bool real = diagonal.linearity() == Linearity::RealMatrix;
-      text += fmt::format("\n{}_multiply(z, {}[{}], {});", prefix_, array,
-                          text_of(index * (real ? 1 : 2)),
-                          real ? "0" : fmt::format("{}[{}]", array, text_of(index * 2 + 1)));
+      text += fmt::format("\n{}_multiply(z, {}, {});", prefix_,
+                          entry_of(diagonal, index * (real ? 1 : 2)),
+                          real ? widened("0") : entry_of(diagonal, index * 2 + 1));
     }
     return text;
   }
 
+  [[nodiscard]] std::string widened(const std::string& value) const {
+    return fmt::format(fmt::runtime(wide_.widened), value);
+  }
+
+  /// One real of a diagonal. A list is wide already, and a spectrum is of doubles.
+  std::string entry_of(const Formula& diagonal, const Index& index) {
+    const std::string entry = fmt::format("{}[{}]", array_of(diagonal), text_of(index));
+    return spectrum_of(diagonal) ? widened(entry) : entry;
+  }
+
+  /// An initialiser of the wide type.
   [[nodiscard]] std::string literal(Real value) const {
     const double held = rounded(value, code_.target.precision);
-    return value == 0 || value == 1 ? fmt::format("{:.1f}", held)
-                                    : fmt::format("{:.20e}{}", value, single_ ? "" : "L");
+    const Spelling doubles({code_.target.isa, Precision::F64});
+    if (single_) return doubles.literal(static_cast<double>(value));
+    constexpr unsigned tail_bits = 27;
+    const auto head =
+        std::bit_cast<double>(std::bit_cast<std::uint64_t>(held) >> tail_bits << tail_bits);
+    return fmt::format("{{{}, {}}}", doubles.literal(head),
+                       doubles.literal(static_cast<double>(value - Real(head))));
   }
 
   std::string text_of(const Index& index) {
@@ -213,19 +265,25 @@ class FillEmitter {
                              operation.modulus);
         case Opaque::Kind::Logarithm:
           logarithms_.emplace(operation.base, operation.modulus);
-          return fmt::format("{}_log_{}_{}({})", prefix_, operation.base, operation.modulus,
-                             argument);
+          return fmt::format("(long long){}_log_{}_{}[{}]", prefix_, operation.base,
+                             operation.modulus, argument);
         case Opaque::Kind::Lookup: break;
       }
       return fmt::format("(long long){}[{}]", array_of(operation.permutation.value()), argument);
     });
   }
 
+  [[nodiscard]] std::optional<std::size_t> spectrum_of(const Formula& f) const {
+    for (std::size_t i = 0; i < code_.spectra.size(); ++i) {
+      if (same(code_.spectra[i].diagonal, f)) return i;
+    }
+    return std::nullopt;
+  }
+
   /// The array with the entries of a diagonal or of a permutation.
   std::string array_of(const Formula& f) {
-    for (std::size_t i = 0; i < code_.spectra.size(); ++i) {
-      if (same(code_.spectra[i].diagonal, f)) return fmt::format("sums{}", i);
-    }
+    if (const std::optional<std::size_t> spectrum = spectrum_of(f))
+      return fmt::format("sums{}", *spectrum);
     auto found = std::find_if(listed_.begin(), listed_.end(),
                               [&](const Formula& each) { return same(each, f); });
     if (found == listed_.end()) found = listed_.insert(found, f);
@@ -244,7 +302,7 @@ class FillEmitter {
           items.push_back(literal(diagonal_entry(f, i).imag()));
       }
       writer.array(fmt::format("static const {} {}_list{}[]",
-                               permutation != nullptr ? "int32_t" : wide_, prefix_, number),
+                               permutation != nullptr ? "int32_t" : wide_.type, prefix_, number),
                    items);
       writer.blank();
     }
@@ -253,7 +311,7 @@ class FillEmitter {
   const Code& code_;
   const std::string& prefix_;
   bool single_;
-  std::string_view wide_;
+  const FillArithmetic& wide_;
   std::set<std::string_view> needed_;
   /// Bases with their moduli.
   std::set<std::pair<Size, Size>> logarithms_;
@@ -295,7 +353,8 @@ std::vector<std::string> emit_tables(const Code& code, const std::string& prefix
       name = definitions.define(constant_table(code, table), name, "", writer);
       continue;
     }
-    writer.line("static {} {}{};", element_type(code, table), name, declarator_of(code, table));
+    writer.line("{}static {} {}{};", alignment_of(code), element_type(code, table), name,
+                declarator_of(code, table));
     if (code.grid)
       writer.line("static __device__ __align__(16) {} {}{};", element_type(code, table),
                   device_table_name(code, prefix, table), declarator_of(code, table));

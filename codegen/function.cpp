@@ -5,13 +5,16 @@
 
 #include <algorithm>
 
+#include "codegen/frame.hpp"
 #include "codegen/spelling.hpp"
 
 namespace volute {
 namespace {
 
-/// Scratch up to this size is on the stack, which leaves room for spills within 32 KiB.
+/// Scratch up to this size is on the stack, if the routines' own frames leave room for it.
 constexpr Size largest_stack_scratch = Size{18} << 10;
+/// Of the promised 32 KiB, the rest is for the frames of the callers and of the C library.
+constexpr Size most_stack = Size{30} << 10;
 
 std::string declarator(const Code& code, VectorId side, const std::string& name) {
   return fmt::format("{}{} *{}", side == Program::output ? "" : "const ",
@@ -75,7 +78,9 @@ bool Function::computes_tables() const {
 
 Scratch Function::scratch() const {
   if (work_bytes() == 0) return Scratch::None;
-  return work_bytes() <= largest_stack_scratch ? Scratch::Stack : Scratch::Heap;
+  Size room = largest_stack_scratch;
+  for (const Code* each : codes()) room = std::min(room, most_stack - frame_bytes(*each));
+  return work_bytes() <= room ? Scratch::Stack : Scratch::Heap;
 }
 
 Size most_batch(const Code& code) {

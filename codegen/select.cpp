@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "codegen/frame.hpp"
 #include "codegen/kernel.hpp"
 #include "codegen/memory.hpp"
 #include "codegen/prefetch.hpp"
@@ -224,6 +225,7 @@ class Selector {
     Surroundings outermost;
     for (const Vector& vector : program_.vectors) outermost.reach.push_back(vector.footprint());
     code_.statements = statements_of(program_.steps, outermost);
+    spill_to_scratch(code_);
     return std::move(code_);
   }
 

@@ -53,8 +53,7 @@ constexpr std::array cuda_rows{
 };
 
 /// It may look past the end of an array, so the address is an integer.
-constexpr std::string_view prefetch =
-    "__builtin_prefetch((const void *)((uintptr_t)($p) + $i), 0, 2)";
+constexpr std::string_view prefetch = "VOLUTE_PREFETCH((uintptr_t)($p) + $i)";
 
 constexpr std::array x86_rows{
     Row{Op::Load, "_mm_load_s$t($p)", Width::OneLane},
@@ -89,6 +88,10 @@ constexpr std::array x86_rows{
     Row{Op::JoinHalves, "_mm512_insertf$h(_mm512_castp$t256_p$t512($a), $b, 1)", Width::FourBlocks},
     Row{Op::JoinHalves, "_mm256_insertf128_p$t(_mm256_castp$t128_p$t256($a), $b, 1)"},
     Row{Op::SelectBlocks, "_mm512_shuffle_f$q($a, $b, $i)", Width::FourBlocks},
+    // If Clang sees that the operands are one, it takes an instruction that is slower on AMD.
+    Row{.op = Op::SelectBlocks,
+        .pattern = "_mm256_permute2f128_p$t($a, VOLUTE_PIN($a), $i)",
+        .one_source = true},
     Row{Op::SelectBlocks, "_mm256_permute2f128_p$t($a, $b, $i)"},
 };
 
@@ -121,9 +124,7 @@ constexpr std::array neon_rows{
     Row{Op::Shuffle, "vrev64q_f32($a)", Width::Any, ShuffleKind::SwapNeighbours},
     Row{Op::Shuffle, "vextq_f$e($a, $b, $j)", Width::Any, ShuffleKind::Slide},
     Row{Op::Shuffle, "vcopyq_laneq_f$e($a, $j, $b, $k)", Width::Any, ShuffleKind::Insert},
-    Row{Op::Permute,
-        "vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32($a), "
-        "vreinterpretq_u8_f32($b)}}), ((uint8x16_t){$n})))"},
+    Row{Op::Permute, "volute_permute($a, $b, $n)"},
 };
 
 /// The spellings that are not those of instructions.
@@ -133,27 +134,38 @@ struct Syntax {
   std::string_view splat;
   std::string_view list;
   std::span<const Row> rows;
-  /// Whether a permutation lists bytes, and not lanes.
-  bool permutes_bytes = false;
+  /// Whether the compiler is held to the order of the instructions.
+  bool pins = false;
 };
 
 constexpr Syntax c_syntax{"", "$a", "", c_rows};
-constexpr Syntax x86_syntax{"__m$r$d", "_mm$w_set1_p$t($a)", "_mm$w_setr_p$t($a)", x86_rows};
-constexpr Syntax neon_syntax{"float$v_t", "vdupq_n_f$e($a)", "{$a}", neon_rows, true};
+constexpr Syntax x86_syntax{"__m$r$d", "_mm$w_set1_p$t($a)", "_mm$w_setr_p$t($a)", x86_rows, true};
+constexpr Syntax neon_syntax{"float$v_t", "vdupq_n_f$e($a)", "volute_lanes_f$e($a)", neon_rows};
 
 constexpr std::string_view immintrin =
-    R"(/* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
+    R"(#if defined(__GNUC__) && !defined(__clang__)
+/* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
+#endif
 )";
 
-constexpr std::string_view x86_64 = "defined(__GNUC__) && defined(__x86_64__)";
-constexpr std::string_view aarch64 = "defined(__AARCH64EL__) && defined(__ARM_NEON)";
+constexpr std::string_view x86_64 = "VOLUTE_X86_64";
+constexpr std::string_view aarch64 = "VOLUTE_AARCH64";
 
 // Leaf 1: FMA, OSXSAVE and AVX. Leaf 7: AVX2, and AVX-512 F, DQ and VL.
 constexpr unsigned avx_bits = 1U << 12U | 1U << 27U | 1U << 28U;
@@ -177,6 +189,10 @@ std::string fill(std::string_view pattern, std::initializer_list<Field> fields) 
     }
   }
   return text;
+}
+
+std::string lane_list(const std::vector<double>& lanes) {
+  return fmt::format("{:.0f}", fmt::join(lanes, ", "));
 }
 
 }  // namespace
@@ -222,6 +238,7 @@ std::string_view Spelling::real_type() const {
 std::string_view Spelling::preamble() const { return dialect_->preamble; }
 
 std::string_view Spelling::features() const { return dialect_->features; }
+bool Spelling::pins() const { return dialect_->syntax.pins; }
 const Platform& Spelling::platform() const { return dialect_->platform; }
 
 std::string Spelling::literal(double value) const {
@@ -296,16 +313,6 @@ std::string Spelling::sized(std::string_view pattern, int lanes) const {
                         {'h', fmt::format("{}x{}", real_bits, reals / 2)},
                         {'q', fmt::format("{}x{}", real_bits, reals / 4)},
                         {'x', lanes == 1 ? "s" : "p"}});
-}
-
-std::string Spelling::lane_list(const std::vector<double>& lanes) const {
-  const Size units = dialect_->syntax.permutes_bytes ? bytes_of(target_.precision) : 1;
-  std::vector<Size> numbers;
-  for (const double lane : lanes) {
-    for (Size unit = 0; unit < units; ++unit)
-      numbers.push_back(static_cast<Size>(lane) * units + unit);
-  }
-  return fmt::format("{}", fmt::join(numbers, ", "));
 }
 
 }  // namespace volute

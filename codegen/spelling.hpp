@@ -34,6 +34,8 @@ class Spelling {
   [[nodiscard]] std::string_view preamble() const;
   [[nodiscard]] std::string_view features() const;
   [[nodiscard]] const Platform& platform() const;
+  /// Whether values go through VOLUTE_PIN, which holds a compiler to their order.
+  [[nodiscard]] bool pins() const;
 
   [[nodiscard]] std::string literal(double value) const;
   [[nodiscard]] std::string type(int lanes) const;
@@ -47,8 +49,6 @@ class Spelling {
  private:
   /// Fills in the fields that depend on the precision and the width alone.
   [[nodiscard]] std::string sized(std::string_view pattern, int lanes) const;
-
-  [[nodiscard]] std::string lane_list(const std::vector<double>& lanes) const;
 
   Target target_;
   const Dialect* dialect_;

@@ -9,6 +9,7 @@
 
 #include <regex>
 #include "codegen/emit_header.hpp"
+#include "codegen/prelude.hpp"
 #include "formula/error.hpp"
 #include "formula/transforms.hpp"
 #include "formula/vocabulary.hpp"
@@ -45,6 +46,10 @@ constexpr std::string_view reserved =
     "TIME_UTC TIMER_ABSTIME"
     " WCONTINUED WEXITED WEXITSTATUS WIFCONTINUED WIFEXITED WIFSIGNALED WIFSTOPPED WNOHANG WNOWAIT "
     "WSTOPPED WSTOPSIG WTERMSIG WUNTRACED"
+    " F_OK R_OK W_OK X_OK F_LOCK F_TEST F_TLOCK F_ULOCK L_INCR L_SET L_XTND SEEK_CUR SEEK_END "
+    "SEEK_SET"
+    " STDERR_FILENO STDIN_FILENO STDOUT_FILENO POLLERR POLLHUP POLLIN POLLNVAL POLLOUT POLLPRI"
+    " POLLRDBAND POLLRDNORM POLLWRBAND POLLWRNORM"
     " in out work count i slot in_re in_im out_re out_im in_stride in_dist out_stride out_dist ";
 
 /// How the other names of those headers start.
@@ -70,13 +75,15 @@ constexpr const char* cuda_names =
 constexpr std::string_view not_for_libraries =
     " alloca arm_neon assert complex cpuid ctype cuda cuda_runtime cufft emmintrin endian errno "
     "features fftw3 float "
-    "immintrin limits locale math pthread sched signal stdarg stddef stdint stdio stdlib string "
+    "immintrin intrin limits locale math poll pthread sched signal stdarg stddef stdint stdio "
+    "stdlib string "
     "strings time unistd wchar "
     "c m dl rt gomp all clean depend help install package test volute ";
 
 bool is_reserved(const std::string& name) {
   const auto starts = [&](const char* start) { return name.starts_with(start); };
-  return name.ends_with("_t") || reserved.find(' ' + name + ' ') != std::string_view::npos ||
+  return name.ends_with("_t") || is_in_prelude(name) ||
+         reserved.find(' ' + name + ' ') != std::string_view::npos ||
          std::any_of(reserved_starts.begin(), reserved_starts.end(), starts);
 }
 

@@ -67,20 +67,10 @@ static ptrdiff_t fftw_room(const fftw_plan plan) {
   return (span + 15) / 16 * 16;
 }
 
-/* Puts a buffer or NULL aside for the next call, and gives what was there. */
-static fftw_real* fftw_exchange(fftw_plan plan, fftw_real* buffer) {
-#ifdef __GNUC__
-  return __atomic_exchange_n(&plan->spare, buffer, __ATOMIC_ACQ_REL);
-#else
-  (void)plan;
-  return buffer;
-#endif
-}
-
 static void fftw_run_buffered(fftw_plan plan, const fftw_real* in, fftw_real* out) {
   const ptrdiff_t room = fftw_room(plan), gathered = plan->gathered;
   const int rank = plan->shape.rank;
-  fftw_real* buffer = fftw_exchange(plan, NULL);
+  fftw_real* buffer = (fftw_real*)volute_put_aside(&plan->spare, NULL);
   if (!buffer) buffer = fftw_alloc_real(plan->buffer_length);
   if (!buffer) fftw_out_of_memory();
   for (ptrdiff_t i = 0; i < plan->count; ++i) {
@@ -95,7 +85,7 @@ static void fftw_run_buffered(fftw_plan plan, const fftw_real* in, fftw_real* ou
     fftw_work(plan, gathered > 0 ? slot : in + i * plan->in.distance, y, buffer + gathered * room);
     if (plan->scatters) fftw_copy(0, rank, &plan->own_out, y, &plan->out, place);
   }
-  fftw_free(fftw_exchange(plan, buffer));
+  fftw_free(volute_put_aside(&plan->spare, buffer));
 }
 
 static void fftw_run_in_steps(fftw_plan plan, const fftw_real* in, fftw_real* out) {

@@ -1,6 +1,5 @@
 /* FFTW's interface. A plan is a function of the library, and the way in which it meets the caller's
  * arrays: directly where their layouts agree, and through a buffer where they do not. */
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,5 +72,5 @@ struct fftw_plan_s {
   int scatters;
   size_t buffer_length;
   /* A buffer that the last call left behind. */
-  fftw_real* spare;
+  void* volatile spare;
 };

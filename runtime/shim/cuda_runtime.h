@@ -27,6 +27,7 @@
 #include <vector>
 
 #define __CUDACC__
+#define CUDART_VERSION 13000
 #define __global__
 #define __device__
 #define __host__
@@ -83,6 +84,8 @@ int volute_shim_order = 0;
 /// If this is positive, the call of the runtime that takes it down to 0 fails.
 int volute_shim_countdown = 0;
 int volute_shim_launches = 0;
+/// How often the host has waited for a stream.
+int volute_shim_waits = 0;
 /// The stream of the last launch.
 void* volute_shim_stream = nullptr;
 }
@@ -101,10 +104,10 @@ struct Thread {
   int place;
 };
 
-/// A device's copy of a __device__ variable. That of the current device is in the variable.
+/// Each context's copy of a __device__ variable. That of the current one is in the variable.
 struct Symbol {
   size_t bytes;
-  std::map<int, std::vector<unsigned char>> copies;
+  std::map<unsigned long long, std::vector<unsigned char>> copies;
 };
 
 static std::recursive_mutex lock;
@@ -115,6 +118,30 @@ static std::function<void()> body;
 static std::map<void*, size_t> allocations, shared_limits;
 static std::map<void*, Symbol> symbols;
 static int device;
+/// The numbers of the current context and of each device's primary one. A context is made by the
+/// first call that needs it, and is 0 until then.
+static unsigned long long current_context, primary_contexts[2], contexts_made;
+
+static void switch_to(unsigned long long context) {
+  for (auto& [address, symbol] : symbols) {
+    symbol.copies[current_context].assign((unsigned char*)address,
+                                          (unsigned char*)address + symbol.bytes);
+    symbol.copies[context].resize(symbol.bytes);
+    memcpy(address, symbol.copies[context].data(), symbol.bytes);
+  }
+  current_context = context;
+}
+
+/// The driver's cuCtxGetId, for the current context.
+static int get_context_id(void*, unsigned long long* id) {
+  constexpr int invalid_context = 201;
+  const std::lock_guard<std::recursive_mutex> guard(lock);
+  *id = current_context;
+  return current_context == 0 ? invalid_context : 0;
+}
+
+/// What the driver's cuCtxCreate does: another context on the device becomes the current one.
+inline void create_context() { switch_to(++contexts_made); }
 
 static void barrier(int line) {
   running->place = line;
@@ -193,6 +220,10 @@ template <class Action>
 cudaError_t call(Action action) {
   const std::lock_guard<std::recursive_mutex> guard(lock);
   if (volute_shim_countdown > 0 && --volute_shim_countdown == 0) return cudaErrorUnknown;
+  if (current_context == 0) {
+    if (primary_contexts[device] == 0) primary_contexts[device] = ++contexts_made;
+    switch_to(primary_contexts[device]);
+  }
   return action();
 }
 
@@ -275,7 +306,19 @@ cudaError_t cudaMemcpyFromSymbol(void* to, const Symbol& symbol, size_t bytes) {
   return cudaMemcpy(to, &symbol, bytes, cudaMemcpyDeviceToHost);
 }
 
-// There are two devices, which differ only in their copies of the variables that were written.
+template <class Symbol>
+cudaError_t cudaGetSymbolAddress(void** address, Symbol& symbol) {
+  return volute_shim::succeed([&] { *address = &symbol; });
+}
+
+constexpr unsigned long long cudaEnableDefault = 0;
+inline cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned,
+                                                    unsigned long long) {
+  *function = strcmp(name, "cuCtxGetId") == 0 ? (void*)volute_shim::get_context_id : nullptr;
+  return cudaSuccess;
+}
+
+// There are two devices. Contexts differ only in their copies of the variables that were written.
 inline cudaError_t cudaGetDeviceCount(int* count) {
   return volute_shim::succeed([&] { *count = 2; });
 }
@@ -285,13 +328,15 @@ inline cudaError_t cudaGetDevice(int* device) {
 
 inline cudaError_t cudaSetDevice(int device) {
   return volute_shim::succeed([&] {
-    for (auto& [address, symbol] : volute_shim::symbols) {
-      symbol.copies[volute_shim::device].assign((unsigned char*)address,
-                                                (unsigned char*)address + symbol.bytes);
-      symbol.copies[device].resize(symbol.bytes);
-      memcpy(address, symbol.copies[device].data(), symbol.bytes);
-    }
     volute_shim::device = device;
+    volute_shim::switch_to(volute_shim::primary_contexts[device]);
+  });
+}
+
+inline cudaError_t cudaDeviceReset() {
+  return volute_shim::succeed([] {
+    volute_shim::primary_contexts[volute_shim::device] = 0;
+    volute_shim::switch_to(0);
   });
 }
 
@@ -301,7 +346,7 @@ inline cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
 
 // All work is done by the time that its call returns.
 inline cudaError_t cudaStreamSynchronize(cudaStream_t) {
-  return volute_shim::succeed([] {});
+  return volute_shim::succeed([] { ++volute_shim_waits; });
 }
 inline cudaError_t cudaDeviceSynchronize() { return cudaStreamSynchronize(nullptr); }
 inline cudaError_t cudaEventSynchronize(cudaEvent_t) { return cudaStreamSynchronize(nullptr); }

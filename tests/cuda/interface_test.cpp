@@ -65,6 +65,18 @@ TEST_CASE("each device gets its own copy of large tables") {
     )") == 0);
 }
 
+TEST_CASE("large tables are there after a reset, and in a second context on one device") {
+  CHECK(failing_line("DFT(20011)", R"(EXPECT(f_host(x.data(), y.data(), 1) == 0 && is_right());
+    EXPECT(cudaDeviceReset() == 0 && f_host(x.data(), y.data(), 1) == 0 && is_right());
+    volute_shim::create_context();
+    EXPECT(f_host(x.data(), y.data(), 1) == 0 && is_right());
+    const int waits = volute_shim_waits;
+    EXPECT(f(x.data(), y.data(), 1, NULL) == 0 && is_right());
+    EXPECT(cudaSetDevice(0) == 0 && f(x.data(), y.data(), 1, NULL) == 0 && is_right());
+    EXPECT(volute_shim_waits == waits);
+    )") == 0);
+}
+
 /// The user's kernel has more threads than the function needs, in two dimensions.
 constexpr std::string_view own_kernel = R"(
 static __global__ void own(const float *in, float *out) {

@@ -96,8 +96,9 @@ Machine qemu(const std::string& architecture, const std::string& processor) {
 
 Machine emulator_of(const Isa& isa) {
   if (isa.name == "neon") return qemu("aarch64", "cortex-a53");
-  return {"cc -O0 -fopenmp -Wno-psabi '-DVOLUTE_TARGET(features)=' -isystem '" VOLUTE_SIMDE_HEADERS
-          "'"};
+  return {
+      "cc -O0 -DVOLUTE_OPTIMISED -fopenmp -Wno-psabi '-DVOLUTE_TARGET(features)=' -isystem "
+      "'" VOLUTE_SIMDE_HEADERS "'"};
 }
 
 void check_on(const Machine& machine, const std::vector<Generated>& all) {

@@ -1,0 +1,3 @@
+#pragma once
+
+typedef long long jmp_buf[32];
