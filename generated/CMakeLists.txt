@@ -31,8 +31,21 @@ add_library(vfft
   vfft_fftwf_api.c)
 target_include_directories(vfft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 set_target_properties(vfft PROPERTIES POSITION_INDEPENDENT_CODE ON)
-# A build without a type would not optimise at all.
-target_compile_options(vfft PRIVATE $<$<CONFIG:>:-O2>)
+
+# The code is optimised in every configuration, which MSVC refuses with its run-time checks.
+target_compile_options(vfft PRIVATE
+  $<$<AND:$<NOT:$<CONFIG:Release,RelWithDebInfo,MinSizeRel>>,$<COMPILE_LANGUAGE:C>>:-O2>)
+if(MSVC)
+  set_target_properties(vfft PROPERTIES MSVC_RUNTIME_CHECKS "")
+  foreach(configuration "" Debug ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+    string(REGEX REPLACE "_$" "" flags "CMAKE_C_FLAGS_${configuration}")
+    string(TOUPPER ${flags} flags)
+    string(REGEX REPLACE "(^| )[/-](RTC[1csu]+|Od|Ob0)" "" ${flags} "${${flags}}")
+  endforeach()
+elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # A linker can then drop the functions that are not called.
+  target_compile_options(vfft PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffunction-sections -fdata-sections>)
+endif()
 
 option(VFFT_SELF_TEST "Build the self-test of vfft" ${PROJECT_IS_TOP_LEVEL})
 if(VFFT_SELF_TEST)

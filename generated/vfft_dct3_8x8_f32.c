@@ -12,28 +12,151 @@
  *
  *   volute gen 'DCT3([8, 8])' --name vfft_dct3_8x8_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RowColumn(0){unroll}[Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];avx2=v1:RowColumn(0){blocked,loadsfirst}[Adjoint[EvenOdd{unroll}[Makhoul[ComplexDft[CooleyTukey(2,2)[Base,Base]]],HalfSizeCosine[Base]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];neon=v1:RowColumn(0){blocked,registers}[Adjoint[Makhoul{unroll}[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]],Adjoint{unroll}[Makhoul[ComplexDft[CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
-#ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
-#define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
 #else
-#define VOLUTE_HAS_EFFECTS() (void)0
+#define VOLUTE_X86_64 0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* DCT3([8, 8]) */
 static void vfft_dct3_8x8_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.19509032f;
@@ -867,23 +990,31 @@ static void vfft_dct3_8x8_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* I(8) (x) DCT3(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.19891237f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.6681786f);
@@ -910,93 +1041,125 @@ static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
   const __m128 t13 = _mm_loadu_ps(p0 + 52);
   const __m128 t14 = _mm_loadu_ps(p0 + 28);
   const __m128 t15 = _mm_loadu_ps(p0 + 60);
-  const __m256 t16 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-  const __m256 t17 = _mm256_insertf128_ps(_mm256_castps128_ps256(t2), t3, 1);
-  const __m256 t18 = _mm256_shuffle_ps(t16, t17, 0x44);
-  const __m256 t19 = _mm256_shuffle_ps(t16, t17, 0xee);
-  const __m256 t20 = _mm256_insertf128_ps(_mm256_castps128_ps256(t4), t5, 1);
-  const __m256 t21 = _mm256_insertf128_ps(_mm256_castps128_ps256(t6), t7, 1);
-  const __m256 t22 = _mm256_shuffle_ps(t20, t21, 0x44);
-  const __m256 t23 = _mm256_shuffle_ps(t20, t21, 0xee);
-  const __m256 t24 = _mm256_shuffle_ps(t19, t23, 0x88);
-  const __m256 t25 = _mm256_shuffle_ps(t19, t23, 0xdd);
-  const __m256 t26 = _mm256_shuffle_ps(t18, t22, 0x88);
-  const __m256 t27 = _mm256_shuffle_ps(t18, t22, 0xdd);
-  const __m256 t28 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-  const __m256 t29 = _mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1);
-  const __m256 t30 = _mm256_shuffle_ps(t28, t29, 0x44);
-  const __m256 t31 = _mm256_shuffle_ps(t28, t29, 0xee);
-  const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t12), t13, 1);
-  const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t14), t15, 1);
-  const __m256 t34 = _mm256_shuffle_ps(t32, t33, 0x44);
-  const __m256 t35 = _mm256_shuffle_ps(t32, t33, 0xee);
-  const __m256 t36 = _mm256_shuffle_ps(t31, t35, 0x88);
-  const __m256 t37 = _mm256_shuffle_ps(t31, t35, 0xdd);
-  const __m256 t38 = _mm256_fmadd_ps(k0, t37, t27);
-  const __m256 t39 = _mm256_fmsub_ps(k0, t27, t37);
-  const __m256 t40 = _mm256_fmadd_ps(k1, t36, t24);
-  const __m256 t41 = _mm256_fmsub_ps(k1, t24, t36);
-  const __m256 t42 = _mm256_shuffle_ps(t30, t34, 0x88);
-  const __m256 t43 = _mm256_shuffle_ps(t30, t34, 0xdd);
-  const __m256 t44 = _mm256_fmadd_ps(k2, t43, t25);
-  const __m256 t45 = _mm256_fmsub_ps(k2, t25, t43);
-  const __m256 t46 = _mm256_fmadd_ps(k3, t45, t39);
-  const __m256 t47 = _mm256_fnmadd_ps(k3, t45, t39);
-  const __m256 t48 = _mm256_fmsub_ps(k3, t44, t38);
-  const __m256 t49 = _mm256_fmadd_ps(k3, t44, t38);
-  const __m256 t50 = _mm256_add_ps(t48, t46);
-  const __m256 t51 = _mm256_sub_ps(t46, t48);
-  const __m256 t52 = _mm256_fmadd_ps(k4, t42, t26);
-  const __m256 t53 = _mm256_fnmadd_ps(k4, t42, t26);
-  const __m256 t54 = _mm256_fnmadd_ps(k5, t41, t53);
-  const __m256 t55 = _mm256_fmadd_ps(k5, t41, t53);
-  const __m256 t56 = _mm256_fmadd_ps(k6, t51, t55);
-  const __m256 t57 = _mm256_fnmadd_ps(k6, t51, t55);
-  const __m256 t58 = _mm256_fnmadd_ps(k6, t50, t54);
-  const __m256 t59 = _mm256_fmadd_ps(k6, t50, t54);
-  const __m256 t60 = _mm256_fmadd_ps(k5, t40, t52);
-  const __m256 t61 = _mm256_fnmadd_ps(k5, t40, t52);
-  const __m256 t62 = _mm256_fmadd_ps(k7, t47, t61);
-  const __m256 t63 = _mm256_fnmadd_ps(k7, t47, t61);
-  const __m256 t64 = _mm256_shuffle_ps(t63, t59, 0x44);
-  const __m256 t65 = _mm256_shuffle_ps(t63, t59, 0xee);
-  const __m256 t66 = _mm256_shuffle_ps(t58, t62, 0x44);
-  const __m256 t67 = _mm256_shuffle_ps(t58, t62, 0xee);
-  const __m256 t68 = _mm256_fmadd_ps(k7, t49, t60);
-  const __m256 t69 = _mm256_fnmadd_ps(k7, t49, t60);
-  const __m256 t70 = _mm256_shuffle_ps(t57, t69, 0x44);
-  const __m256 t71 = _mm256_shuffle_ps(t57, t69, 0xee);
-  const __m256 t72 = _mm256_shuffle_ps(t65, t71, 0x88);
-  const __m256 t73 = _mm256_shuffle_ps(t65, t71, 0xdd);
-  const __m256 t74 = _mm256_shuffle_ps(t64, t70, 0x88);
-  const __m256 t75 = _mm256_shuffle_ps(t64, t70, 0xdd);
-  const __m256 t76 = _mm256_shuffle_ps(t68, t56, 0x44);
-  const __m256 t77 = _mm256_shuffle_ps(t68, t56, 0xee);
-  const __m256 t78 = _mm256_shuffle_ps(t77, t67, 0x88);
-  const __m256 t79 = _mm256_shuffle_ps(t77, t67, 0xdd);
-  const __m256 t80 = _mm256_permute2f128_ps(t79, t73, 0x20);
-  const __m256 t81 = _mm256_permute2f128_ps(t79, t73, 0x31);
+  const __m256 t16 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
+  const __m256 t17 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t2), t3, 1));
+  const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t16, t17, 0x44));
+  const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t16, t17, 0xee));
+  const __m256 t20 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t4), t5, 1));
+  const __m256 t21 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t6), t7, 1));
+  const __m256 t22 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t21, 0x44));
+  const __m256 t23 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t21, 0xee));
+  const __m256 t24 = VOLUTE_PIN(_mm256_shuffle_ps(t19, t23, 0x88));
+  const __m256 t25 = VOLUTE_PIN(_mm256_shuffle_ps(t19, t23, 0xdd));
+  const __m256 t26 = VOLUTE_PIN(_mm256_shuffle_ps(t18, t22, 0x88));
+  const __m256 t27 = VOLUTE_PIN(_mm256_shuffle_ps(t18, t22, 0xdd));
+  const __m256 t28 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
+  const __m256 t29 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1));
+  const __m256 t30 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t29, 0x44));
+  const __m256 t31 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t29, 0xee));
+  const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t12), t13, 1));
+  const __m256 t33 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t14), t15, 1));
+  const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t33, 0x44));
+  const __m256 t35 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t33, 0xee));
+  const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t31, t35, 0x88));
+  const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t31, t35, 0xdd));
+  const __m256 t38 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t37, t27));
+  const __m256 t39 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t27, t37));
+  const __m256 t40 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t36, t24));
+  const __m256 t41 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t24, t36));
+  const __m256 t42 = VOLUTE_PIN(_mm256_shuffle_ps(t30, t34, 0x88));
+  const __m256 t43 = VOLUTE_PIN(_mm256_shuffle_ps(t30, t34, 0xdd));
+  const __m256 t44 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t43, t25));
+  const __m256 t45 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t25, t43));
+  const __m256 t46 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t45, t39));
+  const __m256 t47 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t45, t39));
+  const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t44, t38));
+  const __m256 t49 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t44, t38));
+  const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t48, t46));
+  const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t46, t48));
+  const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t42, t26));
+  const __m256 t53 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t42, t26));
+  const __m256 t54 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t41, t53));
+  const __m256 t55 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t41, t53));
+  const __m256 t56 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t51, t55));
+  const __m256 t57 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t51, t55));
+  const __m256 t58 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t50, t54));
+  const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t50, t54));
+  const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t40, t52));
+  const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t40, t52));
+  const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t47, t61));
+  const __m256 t63 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t47, t61));
+  const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t59, 0x44));
+  const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t59, 0xee));
+  const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t62, 0x44));
+  const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t62, 0xee));
+  const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t49, t60));
+  const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t49, t60));
+  const __m256 t70 = VOLUTE_PIN(_mm256_shuffle_ps(t57, t69, 0x44));
+  const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t57, t69, 0xee));
+  const __m256 t72 = VOLUTE_PIN(_mm256_shuffle_ps(t65, t71, 0x88));
+  const __m256 t73 = VOLUTE_PIN(_mm256_shuffle_ps(t65, t71, 0xdd));
+  const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t64, t70, 0x88));
+  const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t64, t70, 0xdd));
+  const __m256 t76 = VOLUTE_PIN(_mm256_shuffle_ps(t68, t56, 0x44));
+  const __m256 t77 = VOLUTE_PIN(_mm256_shuffle_ps(t68, t56, 0xee));
+  const __m256 t78 = VOLUTE_PIN(_mm256_shuffle_ps(t77, t67, 0x88));
+  const __m256 t79 = VOLUTE_PIN(_mm256_shuffle_ps(t77, t67, 0xdd));
+  const __m256 t80 = VOLUTE_PIN(_mm256_permute2f128_ps(t79, t73, 0x20));
+  const __m256 t81 = VOLUTE_PIN(_mm256_permute2f128_ps(t79, t73, 0x31));
   _mm256_storeu_ps(p1 + 56, t81);
   _mm256_storeu_ps(p1 + 24, t80);
-  const __m256 t82 = _mm256_permute2f128_ps(t78, t72, 0x20);
-  const __m256 t83 = _mm256_permute2f128_ps(t78, t72, 0x31);
+  const __m256 t82 = VOLUTE_PIN(_mm256_permute2f128_ps(t78, t72, 0x20));
+  const __m256 t83 = VOLUTE_PIN(_mm256_permute2f128_ps(t78, t72, 0x31));
   _mm256_storeu_ps(p1 + 48, t83);
   _mm256_storeu_ps(p1 + 16, t82);
-  const __m256 t84 = _mm256_shuffle_ps(t76, t66, 0x88);
-  const __m256 t85 = _mm256_shuffle_ps(t76, t66, 0xdd);
-  const __m256 t86 = _mm256_permute2f128_ps(t85, t75, 0x20);
-  const __m256 t87 = _mm256_permute2f128_ps(t85, t75, 0x31);
+  const __m256 t84 = VOLUTE_PIN(_mm256_shuffle_ps(t76, t66, 0x88));
+  const __m256 t85 = VOLUTE_PIN(_mm256_shuffle_ps(t76, t66, 0xdd));
+  const __m256 t86 = VOLUTE_PIN(_mm256_permute2f128_ps(t85, t75, 0x20));
+  const __m256 t87 = VOLUTE_PIN(_mm256_permute2f128_ps(t85, t75, 0x31));
   _mm256_storeu_ps(p1 + 40, t87);
   _mm256_storeu_ps(p1 + 8, t86);
-  const __m256 t88 = _mm256_permute2f128_ps(t84, t74, 0x20);
-  const __m256 t89 = _mm256_permute2f128_ps(t84, t74, 0x31);
+  const __m256 t88 = VOLUTE_PIN(_mm256_permute2f128_ps(t84, t74, 0x20));
+  const __m256 t89 = VOLUTE_PIN(_mm256_permute2f128_ps(t84, t74, 0x31));
   _mm256_storeu_ps(p1 + 32, t89);
   _mm256_storeu_ps(p1, t88);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,32,4, 1,2,1,8,4, 1,3,1,40,4, 1,4,1,16,4, 1,5,1,48,4, 1,6,1,24,4, 1,7,1,56,4,
+    1,8,1,4,4, 1,9,1,36,4, 1,10,1,12,4, 1,11,1,44,4, 1,12,1,20,4, 1,13,1,52,4, 1,14,1,28,4,
+    1,15,1,60,4, 4,1,0,1,0, 4,3,2,3,0, 4,2,1,3,8, 4,3,1,3,16, 4,5,4,5,0, 4,7,6,7,0, 4,6,5,7,8,
+    4,7,5,7,16, 4,5,3,7,24, 4,7,3,7,32, 4,3,2,6,24, 4,6,2,6,32, 4,9,8,9,0, 4,11,10,11,0, 4,10,9,11,8,
+    4,11,9,11,16, 4,13,12,13,0, 4,15,14,15,0, 4,14,13,15,8, 4,15,13,15,16, 4,13,11,15,24,
+    4,15,11,15,32, 3,11,0,40,1, 9,12,11,15,6, 10,15,11,6,15, 3,6,0,41,1, 9,11,6,13,5, 10,13,6,5,13,
+    4,5,10,14,24, 4,14,10,14,32, 3,10,0,42,1, 9,6,10,14,7, 10,14,10,7,14, 3,7,0,43,1, 9,10,7,14,15,
+    11,15,7,14,15, 10,14,7,6,12, 9,12,7,6,12, 5,6,14,10,14, 6,14,10,14,10, 3,10,0,44,1, 9,7,10,5,3,
+    11,3,10,5,3, 3,5,0,45,1, 11,10,5,13,3, 9,3,5,13,3, 3,13,0,46,1, 9,9,13,14,3, 11,3,13,14,3,
+    11,14,13,6,10, 9,10,13,6,10, 9,6,5,11,7, 11,7,5,11,7, 3,11,0,47,1, 9,5,11,15,7, 11,7,11,15,7,
+    4,15,7,10,8, 4,10,7,10,16, 4,7,14,5,8, 4,5,14,5,16, 9,14,11,12,6, 11,6,11,12,6, 4,12,3,6,8,
+    4,6,3,6,16, 4,3,10,6,24, 4,6,10,6,32, 4,10,15,12,24, 4,12,15,12,32, 4,15,14,9,8, 4,9,14,9,16,
+    4,14,9,5,24, 4,5,9,5,32, 4,9,5,6,0, 4,6,5,6,48, 0,6,2,56,8, 0,9,2,24,8, 4,9,14,3,0, 4,3,14,3,48,
+    0,3,2,48,8, 0,9,2,16,8, 4,9,15,7,24, 4,7,15,7,32, 4,15,7,12,0, 4,12,7,12,48, 0,12,2,40,8,
+    0,15,2,8,8, 4,15,9,10,0, 4,10,9,10,48, 0,10,2,32,8, 0,15,2,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.19891237f, 0.41421357f,
+    0.6681786f, 0.84775907f, 1.4142135f, 1.847759f, 1.3870399f, 1.9615705f, 4.0f, 5.0f, 6.0f, 7.0f,
+    12.0f, 13.0f, 14.0f, 15.0f,
+  };
+  float slots[16*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 106, places, NULL, slots, 8);
+#endif
 }
 
 /* Adjoint(DCT2(8)) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_stage1(float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.6681786f);
   const __m256 k2 = _mm256_set1_ps(0.19891237f);
@@ -1006,48 +1169,67 @@ static void vfft_dct3_8x8_f32_avx2_stage1(float *y) {
   const __m256 k6 = _mm256_set1_ps(1.6629392f);
   const __m256 k7 = _mm256_set1_ps(1.9615705f);
   float *p0 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t2 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t6 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t7 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t8 = _mm256_sub_ps(t5, t3);
-  const __m256 t9 = _mm256_add_ps(t3, t5);
-  const __m256 t10 = _mm256_fmadd_ps(k0, t9, t1);
-  const __m256 t11 = _mm256_fnmadd_ps(k0, t9, t1);
-  const __m256 t12 = _mm256_fmsub_ps(k0, t8, t7);
-  const __m256 t13 = _mm256_fnmsub_ps(k0, t8, t7);
-  const __m256 t14 = _mm256_fmsub_ps(k1, t11, t13);
-  const __m256 t15 = _mm256_fmadd_ps(k1, t13, t11);
-  const __m256 t16 = _mm256_fnmadd_ps(k2, t12, t10);
-  const __m256 t17 = _mm256_fmadd_ps(k2, t10, t12);
-  const __m256 t18 = _mm256_fmadd_ps(k3, t6, t2);
-  const __m256 t19 = _mm256_fmsub_ps(k3, t2, t6);
-  const __m256 t20 = _mm256_fmadd_ps(k4, t4, t0);
-  const __m256 t21 = _mm256_fnmadd_ps(k4, t4, t0);
-  const __m256 t22 = _mm256_fnmadd_ps(k5, t19, t21);
-  const __m256 t23 = _mm256_fmadd_ps(k5, t19, t21);
-  const __m256 t24 = _mm256_fmadd_ps(k6, t15, t23);
-  const __m256 t25 = _mm256_fnmadd_ps(k6, t15, t23);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t5, t3));
+  const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t3, t5));
+  const __m256 t10 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t9, t1));
+  const __m256 t11 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t9, t1));
+  const __m256 t12 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t8, t7));
+  const __m256 t13 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t8, t7));
+  const __m256 t14 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t11, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t13, t11));
+  const __m256 t16 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t12, t10));
+  const __m256 t17 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t10, t12));
+  const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t6, t2));
+  const __m256 t19 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t2, t6));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t4, t0));
+  const __m256 t21 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t4, t0));
+  const __m256 t22 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t19, t21));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t19, t21));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t15, t23));
+  const __m256 t25 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t15, t23));
   _mm256_storeu_ps(p0 + 48, t25);
   _mm256_storeu_ps(p0 + 8, t24);
-  const __m256 t26 = _mm256_fmadd_ps(k6, t14, t22);
-  const __m256 t27 = _mm256_fnmadd_ps(k6, t14, t22);
+  const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t14, t22));
+  const __m256 t27 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t14, t22));
   _mm256_storeu_ps(p0 + 40, t27);
   _mm256_storeu_ps(p0 + 16, t26);
-  const __m256 t28 = _mm256_fmadd_ps(k5, t18, t20);
-  const __m256 t29 = _mm256_fnmadd_ps(k5, t18, t20);
-  const __m256 t30 = _mm256_fmadd_ps(k7, t17, t29);
-  const __m256 t31 = _mm256_fnmadd_ps(k7, t17, t29);
+  const __m256 t28 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t18, t20));
+  const __m256 t29 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t18, t20));
+  const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t17, t29));
+  const __m256 t31 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t17, t29));
   _mm256_storeu_ps(p0 + 32, t31);
   _mm256_storeu_ps(p0 + 24, t30);
-  const __m256 t32 = _mm256_fmadd_ps(k7, t16, t28);
-  const __m256 t33 = _mm256_fnmadd_ps(k7, t16, t28);
+  const __m256 t32 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t16, t28));
+  const __m256 t33 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t16, t28));
   _mm256_storeu_ps(p0 + 56, t33);
   _mm256_storeu_ps(p0, t32);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,8,8, 1,2,1,16,8, 1,3,1,24,8, 1,4,1,32,8, 1,5,1,40,8, 1,6,1,48,8, 1,7,1,56,8,
+    6,8,5,3,5, 5,5,3,5,3, 3,3,0,0,1, 9,9,3,5,1, 11,1,3,5,1, 10,5,3,8,7, 12,7,3,8,7, 3,8,0,1,1,
+    10,3,8,1,7, 9,1,8,7,1, 3,7,0,2,1, 11,8,7,5,9, 9,5,7,9,5, 3,9,0,3,1, 9,7,9,6,2, 10,6,9,2,6,
+    3,2,0,4,1, 9,9,2,4,0, 11,0,2,4,0, 3,4,0,5,1, 11,2,4,6,0, 9,0,4,6,0, 3,6,0,6,1, 9,10,6,1,0,
+    11,0,6,1,0, 0,0,1,48,8, 0,10,1,8,8, 9,10,6,3,2, 11,2,6,3,2, 0,2,1,40,8, 0,10,1,16,8, 9,10,4,7,9,
+    11,9,4,7,9, 3,7,0,7,1, 9,4,7,5,9, 11,9,7,5,9, 0,9,1,32,8, 0,4,1,24,8, 9,4,7,8,10, 11,10,7,8,10,
+    0,10,1,56,8, 0,4,1,0,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.6681786f, 0.19891237f, 0.41421357f, 1.4142135f, 1.847759f, 1.6629392f, 1.9615705f,
+  };
+  float slots[11*8];
+  const float *const places[] = {
+    data, y,
+  };
+  volute_run_f32(steps, 50, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -1059,11 +1241,12 @@ static void vfft_dct3_8x8_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* I(8) (x) DCT3(8), then Adjoint(DCT2(8)) (x) I(8) */
 static void vfft_dct3_8x8_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.6681786f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.19891237f);
@@ -1274,6 +1457,49 @@ static void vfft_dct3_8x8_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t183 = vfmsq_f32(t178, k7, t167);
   vst1q_f32(p1 + 56, t183);
   vst1q_f32(p1, t182);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,36,4, 1,1,1,44,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,1,52,4, 1,3,1,60,4, 4,4,0,3,0, 4,3,0,3,4,
+    4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,32,4, 1,5,1,40,4, 4,6,2,5,0, 4,5,2,5,4,
+    1,2,1,48,4, 1,7,1,56,4, 4,8,2,7,0, 4,7,2,7,4, 4,2,5,7,8, 4,7,5,7,12, 3,5,0,16,1, 9,9,5,4,7,
+    11,4,5,7,4, 3,7,0,17,1, 9,10,7,0,2, 11,0,7,2,0, 4,2,6,8,8, 4,8,6,8,12, 3,6,0,18,1, 9,11,6,3,8,
+    11,3,6,8,3, 3,8,0,19,1, 9,12,8,4,3, 11,3,8,4,3, 11,4,8,9,11, 9,11,8,9,11, 5,9,4,12,4, 6,12,4,12,4,
+    3,4,0,20,1, 9,13,4,1,2, 11,2,4,1,2, 3,1,0,21,1, 9,14,1,0,2, 11,2,1,0,2, 3,0,0,22,1, 9,15,0,12,2,
+    11,2,0,12,2, 9,12,0,9,14, 11,14,0,9,14, 9,9,1,10,13, 11,13,1,10,13, 3,10,0,23,1, 11,16,10,3,13,
+    9,13,10,3,13, 4,3,13,14,0, 4,14,13,14,4, 4,13,12,16,0, 4,16,12,16,4, 9,12,10,11,9, 11,9,10,11,9,
+    4,11,2,9,0, 4,9,2,9,4, 4,2,14,9,8, 4,9,14,9,12, 4,14,3,11,8, 4,11,3,11,12, 4,3,12,15,0,
+    4,15,12,15,4, 4,12,15,16,8, 4,16,15,16,12, 4,15,3,13,8, 4,13,3,13,12, 1,3,1,4,4, 1,17,1,12,4,
+    4,18,3,17,0, 4,17,3,17,4, 1,3,1,20,4, 1,19,1,28,4, 4,20,3,19,0, 4,19,3,19,4, 4,3,17,19,8,
+    4,19,17,19,12, 4,17,18,20,8, 4,20,18,20,12, 1,18,1,0,4, 1,21,1,8,4, 4,22,18,21,0, 4,21,18,21,4,
+    1,18,1,16,4, 1,23,1,24,4, 4,24,18,23,0, 4,23,18,23,4, 4,18,21,23,8, 4,23,21,23,12, 9,21,5,20,23,
+    11,20,5,23,20, 9,23,7,3,18, 11,3,7,18,3, 4,18,22,24,8, 4,24,22,24,12, 9,22,6,19,24, 11,19,6,24,19,
+    9,24,8,20,19, 11,19,8,20,19, 11,20,8,21,22, 9,22,8,21,22, 5,21,20,24,20, 6,24,20,24,20,
+    9,20,4,17,18, 11,18,4,17,18, 9,17,1,3,18, 11,18,1,3,18, 9,3,0,24,18, 11,18,0,24,18, 9,24,0,21,17,
+    11,17,0,21,17, 9,21,1,23,20, 11,20,1,23,20, 11,23,10,19,20, 9,20,10,19,20, 4,19,20,17,0,
+    4,17,20,17,4, 4,20,24,23,0, 4,23,24,23,4, 9,24,10,22,21, 11,21,10,22,21, 4,22,18,21,0,
+    4,21,18,21,4, 4,18,17,21,8, 4,21,17,21,12, 9,17,5,11,21, 11,11,5,21,11, 9,21,7,2,18, 11,2,7,18,2,
+    4,18,19,22,8, 4,22,19,22,12, 9,19,6,9,22, 11,9,6,22,9, 9,22,8,11,9, 11,9,8,11,9, 11,11,8,17,19,
+    9,19,8,17,19, 5,17,11,22,11, 6,22,11,22,11, 9,11,4,14,18, 11,18,4,14,18, 9,14,1,2,18,
+    11,18,1,2,18, 9,2,0,22,18, 11,18,0,22,18, 0,18,2,52,4, 0,2,2,12,4, 9,2,0,17,14, 11,14,0,17,14,
+    0,14,2,44,4, 0,2,2,20,4, 9,2,1,21,11, 11,11,1,21,11, 11,21,10,9,11, 9,11,10,9,11, 0,11,2,36,4,
+    0,21,2,28,4, 9,21,10,19,2, 11,2,10,19,2, 0,2,2,60,4, 0,21,2,4,4, 4,21,24,3,0, 4,3,24,3,4,
+    4,24,3,23,8, 4,23,3,23,12, 9,3,5,13,23, 11,13,5,23,13, 9,23,7,12,24, 11,12,7,24,12, 4,24,21,20,8,
+    4,20,21,20,12, 9,21,6,16,20, 11,16,6,20,16, 9,20,8,13,16, 11,16,8,13,16, 11,13,8,3,21,
+    9,21,8,3,21, 5,3,13,20,13, 6,20,13,20,13, 9,13,4,15,24, 11,24,4,15,24, 9,15,1,12,24,
+    11,24,1,12,24, 9,12,0,20,24, 11,24,0,20,24, 0,24,2,48,4, 0,12,2,8,4, 9,12,0,3,15, 11,15,0,3,15,
+    0,15,2,40,4, 0,12,2,16,4, 9,12,1,23,13, 11,13,1,23,13, 11,23,10,16,13, 9,13,10,16,13, 0,13,2,32,4,
+    0,23,2,24,4, 9,23,10,21,12, 11,12,10,21,12, 0,12,2,56,4, 0,23,2,0,4,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
+    0.6681786f, 0.41421357f, 0.19891237f, 0.84775907f, 1.4142135f, 1.847759f, 1.3870399f, 1.9615705f,
+  };
+  float slots[25*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 208, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_dct3_8x8_f32_neon_work(const float *in, float *out, void *work) {
@@ -1283,39 +1509,27 @@ static void vfft_dct3_8x8_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_dct3_8x8_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_dct3_8x8_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_dct3_8x8_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_dct3_8x8_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_dct3_8x8_f32_variant()) {
     case 1: vfft_dct3_8x8_f32_avx2_work(in, out, work); break;
     default: vfft_dct3_8x8_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_dct3_8x8_f32_neon_work(in, out, work);
 #else
   vfft_dct3_8x8_f32_scalar_work(in, out, work);

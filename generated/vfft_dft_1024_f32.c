@@ -12,28 +12,183 @@
  *
  *   volute gen 'DFT(1024)' --name vfft_dft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(16,8)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]];avx2=v1:CooleyTukey(8,128){pairs}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v1:CooleyTukey(32,32){pairs}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* DFT(8) (x) I(128), with the diagonals next to it */
 static void vfft_dft_1024_f32_scalar_stage0(const float *x, float *y, const float *scales) {
   const float k0 = 0.70710677f;
@@ -899,23 +1054,32 @@ static void vfft_dft_1024_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* I(64) (x) DFT(16) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_1024_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.41421357f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -927,156 +1091,199 @@ static void vfft_dft_1024_f32_avx2_stage0(const float *x, float *y) {
       const ptrdiff_t i1 = 4*n1;
       const float *p0 = x + (16*i0 + 2*i1);
       float *p1 = y + (32*i0 + 256*i1);
-      const __m256 t0 = _mm256_loadu_ps(p0 + 128);
-      const __m256 t1 = _mm256_loadu_ps(p0 + 1152);
-      const __m256 t2 = _mm256_add_ps(t0, t1);
-      const __m256 t3 = _mm256_sub_ps(t0, t1);
-      const __m256 t4 = _mm256_loadu_ps(p0 + 640);
-      const __m256 t5 = _mm256_loadu_ps(p0 + 1664);
-      const __m256 t6 = _mm256_add_ps(t4, t5);
-      const __m256 t7 = _mm256_sub_ps(t4, t5);
-      const __m256 t8 = _mm256_fnmadd_ps(k0, t7, t3);
-      const __m256 t9 = _mm256_fnmsub_ps(k0, t3, t7);
-      const __m256 t10 = _mm256_add_ps(t2, t6);
-      const __m256 t11 = _mm256_sub_ps(t2, t6);
-      const __m256 t12 = _mm256_loadu_ps(p0 + 896);
-      const __m256 t13 = _mm256_loadu_ps(p0 + 1920);
-      const __m256 t14 = _mm256_add_ps(t12, t13);
-      const __m256 t15 = _mm256_sub_ps(t12, t13);
-      const __m256 t16 = _mm256_loadu_ps(p0 + 384);
-      const __m256 t17 = _mm256_loadu_ps(p0 + 1408);
-      const __m256 t18 = _mm256_add_ps(t16, t17);
-      const __m256 t19 = _mm256_sub_ps(t16, t17);
-      const __m256 t20 = _mm256_fmsub_ps(k0, t19, t15);
-      const __m256 t21 = _mm256_fnmsub_ps(k0, t15, t19);
-      const __m256 t22 = _mm256_add_ps(t9, t21);
-      const __m256 t23 = _mm256_sub_ps(t9, t21);
-      const __m256 t24 = _mm256_add_ps(t8, t20);
-      const __m256 t25 = _mm256_sub_ps(t8, t20);
-      const __m256 t26 = _mm256_add_ps(t18, t14);
-      const __m256 t27 = _mm256_sub_ps(t18, t14);
-      const __m256 t28 = _mm256_sub_ps(t11, t27);
-      const __m256 t29 = _mm256_add_ps(t11, t27);
-      const __m256 t30 = _mm256_add_ps(t10, t26);
-      const __m256 t31 = _mm256_sub_ps(t10, t26);
-      const __m256 t32 = _mm256_shuffle_ps(t31, t31, 0xb1);
-      const __m256 t33 = _mm256_loadu_ps(p0 + 256);
-      const __m256 t34 = _mm256_loadu_ps(p0 + 1280);
-      const __m256 t35 = _mm256_add_ps(t33, t34);
-      const __m256 t36 = _mm256_sub_ps(t33, t34);
-      const __m256 t37 = _mm256_loadu_ps(p0 + 768);
-      const __m256 t38 = _mm256_loadu_ps(p0 + 1792);
-      const __m256 t39 = _mm256_add_ps(t37, t38);
-      const __m256 t40 = _mm256_sub_ps(t37, t38);
-      const __m256 t41 = _mm256_sub_ps(t36, t40);
-      const __m256 t42 = _mm256_add_ps(t36, t40);
-      const __m256 t43 = _mm256_add_ps(t35, t39);
-      const __m256 t44 = _mm256_sub_ps(t35, t39);
-      const __m256 t45 = _mm256_fnmsub_ps(k1, t29, t44);
-      const __m256 t46 = _mm256_fmsub_ps(k1, t29, t44);
-      const __m256 t47 = _mm256_shuffle_ps(t46, t46, 0xb1);
-      const __m256 t48 = _mm256_shuffle_ps(t45, t45, 0xb1);
-      const __m256 t49 = _mm256_loadu_ps(p0 + 512);
-      const __m256 t50 = _mm256_loadu_ps(p0 + 1536);
-      const __m256 t51 = _mm256_add_ps(t49, t50);
-      const __m256 t52 = _mm256_sub_ps(t49, t50);
-      const __m256 t53 = _mm256_fnmsub_ps(k1, t42, t52);
-      const __m256 t54 = _mm256_fmsub_ps(k1, t42, t52);
-      const __m256 t55 = _mm256_fnmadd_ps(k2, t25, t54);
-      const __m256 t56 = _mm256_fmadd_ps(k2, t25, t54);
-      const __m256 t57 = _mm256_shuffle_ps(t56, t56, 0xb1);
-      const __m256 t58 = _mm256_shuffle_ps(t55, t55, 0xb1);
-      const __m256 t59 = _mm256_fmadd_ps(k2, t22, t53);
-      const __m256 t60 = _mm256_fnmadd_ps(k2, t22, t53);
-      const __m256 t61 = _mm256_shuffle_ps(t60, t60, 0xb1);
-      const __m256 t62 = _mm256_shuffle_ps(t59, t59, 0xb1);
-      const __m256 t63 = _mm256_loadu_ps(p0);
-      const __m256 t64 = _mm256_loadu_ps(p0 + 1024);
-      const __m256 t65 = _mm256_add_ps(t63, t64);
-      const __m256 t66 = _mm256_sub_ps(t63, t64);
-      const __m256 t67 = _mm256_fmadd_ps(k1, t41, t66);
-      const __m256 t68 = _mm256_fnmadd_ps(k1, t41, t66);
-      const __m256 t69 = _mm256_fmadd_ps(k2, t23, t68);
-      const __m256 t70 = _mm256_fnmadd_ps(k2, t23, t68);
-      const __m256 t71 = _mm256_fnmadd_ps(k3, t57, t70);
-      const __m256 t72 = _mm256_fmadd_ps(k3, t57, t70);
-      const __m256 t73 = _mm256_fmadd_ps(k3, t58, t69);
-      const __m256 t74 = _mm256_fnmadd_ps(k3, t58, t69);
-      const __m256 t75 = _mm256_fmadd_ps(k2, t24, t67);
-      const __m256 t76 = _mm256_fnmadd_ps(k2, t24, t67);
-      const __m256 t77 = _mm256_fnmadd_ps(k3, t61, t76);
-      const __m256 t78 = _mm256_fmadd_ps(k3, t61, t76);
-      const __m256 t79 = _mm256_fmadd_ps(k3, t62, t75);
-      const __m256 t80 = _mm256_fnmadd_ps(k3, t62, t75);
-      const __m256 t81 = _mm256_add_ps(t65, t51);
-      const __m256 t82 = _mm256_sub_ps(t65, t51);
-      const __m256 t83 = _mm256_fmadd_ps(k1, t28, t82);
-      const __m256 t84 = _mm256_fnmadd_ps(k1, t28, t82);
-      const __m256 t85 = _mm256_fnmadd_ps(k3, t47, t84);
-      const __m256 t86 = _mm256_fmadd_ps(k3, t47, t84);
-      const __m256 t87 = _mm256_shuffle_ps(t86, t74, 0x44);
-      const __m256 t88 = _mm256_shuffle_ps(t86, t74, 0xee);
-      const __m256 t89 = _mm256_shuffle_ps(t85, t77, 0x44);
-      const __m256 t90 = _mm256_shuffle_ps(t85, t77, 0xee);
-      const __m256 t91 = _mm256_fmadd_ps(k3, t48, t83);
-      const __m256 t92 = _mm256_fnmadd_ps(k3, t48, t83);
-      const __m256 t93 = _mm256_shuffle_ps(t92, t80, 0x44);
-      const __m256 t94 = _mm256_shuffle_ps(t92, t80, 0xee);
-      const __m256 t95 = _mm256_shuffle_ps(t91, t71, 0x44);
-      const __m256 t96 = _mm256_shuffle_ps(t91, t71, 0xee);
-      const __m256 t97 = _mm256_add_ps(t81, t43);
-      const __m256 t98 = _mm256_sub_ps(t81, t43);
-      const __m256 t99 = _mm256_fnmadd_ps(k3, t32, t98);
-      const __m256 t100 = _mm256_fmadd_ps(k3, t32, t98);
-      const __m256 t101 = _mm256_shuffle_ps(t100, t72, 0x44);
-      const __m256 t102 = _mm256_shuffle_ps(t100, t72, 0xee);
-      const __m256 t103 = _mm256_permute2f128_ps(t102, t94, 0x20);
-      const __m256 t104 = _mm256_permute2f128_ps(t102, t94, 0x31);
+      const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+      const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1152));
+      const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+      const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+      const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
+      const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1664));
+      const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+      const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+      const __m256 t8 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t7, t3));
+      const __m256 t9 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t3, t7));
+      const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+      const __m256 t11 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+      const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
+      const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1920));
+      const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t12, t13));
+      const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t12, t13));
+      const __m256 t16 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+      const __m256 t17 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1408));
+      const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t16, t17));
+      const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t16, t17));
+      const __m256 t20 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t15));
+      const __m256 t21 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t15, t19));
+      const __m256 t22 = VOLUTE_PIN(_mm256_add_ps(t9, t21));
+      const __m256 t23 = VOLUTE_PIN(_mm256_sub_ps(t9, t21));
+      const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t8, t20));
+      const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t8, t20));
+      const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t18, t14));
+      const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t18, t14));
+      const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t11, t27));
+      const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t11, t27));
+      const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t10, t26));
+      const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t10, t26));
+      const __m256 t32 = VOLUTE_PIN(_mm256_shuffle_ps(t31, t31, 0xb1));
+      const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+      const __m256 t34 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1280));
+      const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t33, t34));
+      const __m256 t36 = VOLUTE_PIN(_mm256_sub_ps(t33, t34));
+      const __m256 t37 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+      const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1792));
+      const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t37, t38));
+      const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t37, t38));
+      const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t36, t40));
+      const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t36, t40));
+      const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t35, t39));
+      const __m256 t44 = VOLUTE_PIN(_mm256_sub_ps(t35, t39));
+      const __m256 t45 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t29, t44));
+      const __m256 t46 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t29, t44));
+      const __m256 t47 = VOLUTE_PIN(_mm256_shuffle_ps(t46, t46, 0xb1));
+      const __m256 t48 = VOLUTE_PIN(_mm256_shuffle_ps(t45, t45, 0xb1));
+      const __m256 t49 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+      const __m256 t50 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
+      const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t49, t50));
+      const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t49, t50));
+      const __m256 t53 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t42, t52));
+      const __m256 t54 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t42, t52));
+      const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t25, t54));
+      const __m256 t56 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t25, t54));
+      const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+      const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
+      const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t22, t53));
+      const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t22, t53));
+      const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
+      const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t59, 0xb1));
+      const __m256 t63 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+      const __m256 t64 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
+      const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t63, t64));
+      const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t63, t64));
+      const __m256 t67 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t41, t66));
+      const __m256 t68 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t41, t66));
+      const __m256 t69 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t23, t68));
+      const __m256 t70 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t23, t68));
+      const __m256 t71 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t57, t70));
+      const __m256 t72 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t57, t70));
+      const __m256 t73 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t58, t69));
+      const __m256 t74 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t58, t69));
+      const __m256 t75 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t24, t67));
+      const __m256 t76 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t24, t67));
+      const __m256 t77 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t61, t76));
+      const __m256 t78 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t61, t76));
+      const __m256 t79 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t62, t75));
+      const __m256 t80 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t62, t75));
+      const __m256 t81 = VOLUTE_PIN(_mm256_add_ps(t65, t51));
+      const __m256 t82 = VOLUTE_PIN(_mm256_sub_ps(t65, t51));
+      const __m256 t83 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t28, t82));
+      const __m256 t84 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t28, t82));
+      const __m256 t85 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t47, t84));
+      const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t47, t84));
+      const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t86, t74, 0x44));
+      const __m256 t88 = VOLUTE_PIN(_mm256_shuffle_ps(t86, t74, 0xee));
+      const __m256 t89 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t77, 0x44));
+      const __m256 t90 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t77, 0xee));
+      const __m256 t91 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t48, t83));
+      const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t48, t83));
+      const __m256 t93 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t80, 0x44));
+      const __m256 t94 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t80, 0xee));
+      const __m256 t95 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t71, 0x44));
+      const __m256 t96 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t71, 0xee));
+      const __m256 t97 = VOLUTE_PIN(_mm256_add_ps(t81, t43));
+      const __m256 t98 = VOLUTE_PIN(_mm256_sub_ps(t81, t43));
+      const __m256 t99 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t32, t98));
+      const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t32, t98));
+      const __m256 t101 = VOLUTE_PIN(_mm256_shuffle_ps(t100, t72, 0x44));
+      const __m256 t102 = VOLUTE_PIN(_mm256_shuffle_ps(t100, t72, 0xee));
+      const __m256 t103 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x20));
+      const __m256 t104 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x31));
       _mm256_storeu_ps(p1 + 792, t104);
       _mm256_storeu_ps(p1 + 280, t103);
-      const __m256 t105 = _mm256_permute2f128_ps(t101, t93, 0x20);
-      const __m256 t106 = _mm256_permute2f128_ps(t101, t93, 0x31);
+      const __m256 t105 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x20));
+      const __m256 t106 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x31));
       _mm256_storeu_ps(p1 + 536, t106);
       _mm256_storeu_ps(p1 + 24, t105);
-      const __m256 t107 = _mm256_shuffle_ps(t99, t73, 0x44);
-      const __m256 t108 = _mm256_shuffle_ps(t99, t73, 0xee);
-      const __m256 t109 = _mm256_permute2f128_ps(t108, t90, 0x20);
-      const __m256 t110 = _mm256_permute2f128_ps(t108, t90, 0x31);
+      const __m256 t107 = VOLUTE_PIN(_mm256_shuffle_ps(t99, t73, 0x44));
+      const __m256 t108 = VOLUTE_PIN(_mm256_shuffle_ps(t99, t73, 0xee));
+      const __m256 t109 = VOLUTE_PIN(_mm256_permute2f128_ps(t108, t90, 0x20));
+      const __m256 t110 = VOLUTE_PIN(_mm256_permute2f128_ps(t108, t90, 0x31));
       _mm256_storeu_ps(p1 + 776, t110);
       _mm256_storeu_ps(p1 + 264, t109);
-      const __m256 t111 = _mm256_permute2f128_ps(t107, t89, 0x20);
-      const __m256 t112 = _mm256_permute2f128_ps(t107, t89, 0x31);
+      const __m256 t111 = VOLUTE_PIN(_mm256_permute2f128_ps(t107, t89, 0x20));
+      const __m256 t112 = VOLUTE_PIN(_mm256_permute2f128_ps(t107, t89, 0x31));
       _mm256_storeu_ps(p1 + 520, t112);
       _mm256_storeu_ps(p1 + 8, t111);
-      const __m256 t113 = _mm256_add_ps(t97, t30);
-      const __m256 t114 = _mm256_sub_ps(t97, t30);
-      const __m256 t115 = _mm256_shuffle_ps(t114, t78, 0x44);
-      const __m256 t116 = _mm256_shuffle_ps(t114, t78, 0xee);
-      const __m256 t117 = _mm256_permute2f128_ps(t116, t88, 0x20);
-      const __m256 t118 = _mm256_permute2f128_ps(t116, t88, 0x31);
+      const __m256 t113 = VOLUTE_PIN(_mm256_add_ps(t97, t30));
+      const __m256 t114 = VOLUTE_PIN(_mm256_sub_ps(t97, t30));
+      const __m256 t115 = VOLUTE_PIN(_mm256_shuffle_ps(t114, t78, 0x44));
+      const __m256 t116 = VOLUTE_PIN(_mm256_shuffle_ps(t114, t78, 0xee));
+      const __m256 t117 = VOLUTE_PIN(_mm256_permute2f128_ps(t116, t88, 0x20));
+      const __m256 t118 = VOLUTE_PIN(_mm256_permute2f128_ps(t116, t88, 0x31));
       _mm256_storeu_ps(p1 + 784, t118);
       _mm256_storeu_ps(p1 + 272, t117);
-      const __m256 t119 = _mm256_permute2f128_ps(t115, t87, 0x20);
-      const __m256 t120 = _mm256_permute2f128_ps(t115, t87, 0x31);
+      const __m256 t119 = VOLUTE_PIN(_mm256_permute2f128_ps(t115, t87, 0x20));
+      const __m256 t120 = VOLUTE_PIN(_mm256_permute2f128_ps(t115, t87, 0x31));
       _mm256_storeu_ps(p1 + 528, t120);
       _mm256_storeu_ps(p1 + 16, t119);
-      const __m256 t121 = _mm256_shuffle_ps(t113, t79, 0x44);
-      const __m256 t122 = _mm256_shuffle_ps(t113, t79, 0xee);
-      const __m256 t123 = _mm256_permute2f128_ps(t122, t96, 0x20);
-      const __m256 t124 = _mm256_permute2f128_ps(t122, t96, 0x31);
+      const __m256 t121 = VOLUTE_PIN(_mm256_shuffle_ps(t113, t79, 0x44));
+      const __m256 t122 = VOLUTE_PIN(_mm256_shuffle_ps(t113, t79, 0xee));
+      const __m256 t123 = VOLUTE_PIN(_mm256_permute2f128_ps(t122, t96, 0x20));
+      const __m256 t124 = VOLUTE_PIN(_mm256_permute2f128_ps(t122, t96, 0x31));
       _mm256_storeu_ps(p1 + 768, t124);
       _mm256_storeu_ps(p1 + 256, t123);
-      const __m256 t125 = _mm256_permute2f128_ps(t121, t95, 0x20);
-      const __m256 t126 = _mm256_permute2f128_ps(t121, t95, 0x31);
+      const __m256 t125 = VOLUTE_PIN(_mm256_permute2f128_ps(t121, t95, 0x20));
+      const __m256 t126 = VOLUTE_PIN(_mm256_permute2f128_ps(t121, t95, 0x31));
       _mm256_storeu_ps(p1 + 512, t126);
       _mm256_storeu_ps(p1, t125);
     }
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,128,8, 1,1,1,1152,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,640,8, 1,3,1,1664,8, 5,4,0,3,0, 6,3,0,3,0,
+    3,0,0,0,1, 11,5,0,3,1, 12,3,0,1,3, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,896,8, 1,6,1,1920,8, 5,7,2,6,2,
+    6,6,2,6,2, 1,2,1,384,8, 1,8,1,1408,8, 5,9,2,8,2, 6,8,2,8,2, 10,2,0,8,6, 12,8,0,6,8, 5,6,3,8,3,
+    6,8,3,8,3, 5,3,5,2,5, 6,2,5,2,5, 5,5,9,7,9, 6,7,9,7,9, 6,9,4,7,4, 5,7,4,7,4, 5,4,1,5,1, 6,5,1,5,1,
+    4,5,5,5,1, 1,1,1,256,8, 1,0,1,1280,8, 5,10,1,0,1, 6,0,1,0,1, 1,1,1,768,8, 1,11,1,1792,8,
+    5,12,1,11,1, 6,11,1,11,1, 6,1,0,11,0, 5,11,0,11,0, 5,0,10,12,10, 6,12,10,12,10, 3,10,0,9,1,
+    12,13,10,7,12, 10,12,10,7,12, 4,12,12,12,1, 4,13,13,13,1, 1,7,1,512,8, 1,14,1,1536,8, 5,15,7,14,7,
+    6,14,7,14,7, 12,7,10,11,14, 10,14,10,11,14, 3,11,0,10,1, 11,16,11,2,14, 9,14,11,2,14,
+    4,14,14,14,1, 4,16,16,16,1, 9,2,11,6,7, 11,7,11,6,7, 4,7,7,7,1, 4,2,2,2,1, 1,6,1,0,8,
+    1,17,1,1024,8, 5,18,6,17,6, 6,17,6,17,6, 9,6,10,1,17, 11,17,10,1,17, 9,1,11,8,17, 11,17,11,8,17,
+    1,8,0,11,8, 11,19,8,14,17, 9,17,8,14,17, 9,14,8,16,1, 11,1,8,16,1, 9,16,11,3,6, 11,6,11,3,6,
+    11,3,8,7,6, 9,6,8,7,6, 9,7,8,2,16, 11,16,8,2,16, 5,2,18,15,18, 6,15,18,15,18, 9,18,10,9,15,
+    11,15,10,9,15, 11,9,8,12,15, 9,15,8,12,15, 4,12,15,1,19, 4,1,15,1,27, 4,15,9,3,19, 4,3,9,3,27,
+    9,9,8,13,18, 11,18,8,13,18, 4,13,18,16,19, 4,16,18,16,27, 4,18,9,19,19, 4,19,9,19,27, 5,9,2,0,2,
+    6,0,2,0,2, 11,2,8,5,0, 9,0,8,5,0, 4,5,0,17,19, 4,17,0,17,27, 4,0,17,16,35, 4,16,17,16,43,
+    0,16,2,792,8, 0,0,2,280,8, 4,0,5,13,35, 4,13,5,13,43, 0,13,2,536,8, 0,0,2,24,8, 4,0,2,14,19,
+    4,14,2,14,27, 4,2,14,3,35, 4,3,14,3,43, 0,3,2,776,8, 0,2,2,264,8, 4,2,0,15,35, 4,15,0,15,43,
+    0,15,2,520,8, 0,2,2,8,8, 5,2,9,4,9, 6,4,9,4,9, 4,9,4,6,19, 4,6,4,6,27, 4,4,6,1,35, 4,1,6,1,43,
+    0,1,2,784,8, 0,4,2,272,8, 4,4,9,12,35, 4,12,9,12,43, 0,12,2,528,8, 0,4,2,16,8, 4,4,2,7,19,
+    4,7,2,7,27, 4,2,7,19,35, 4,19,7,19,43, 0,19,2,768,8, 0,2,2,256,8, 4,2,4,18,35, 4,18,4,18,43,
+    0,18,2,512,8, 0,2,2,0,8,
+  };
+  static const float data[] = {
+    0.41421357f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, 0.70710677f, 0.9238795f, -1.0f,
+    1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f,
+    2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f,
+    11.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f,
+  };
+  float slots[20*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = n0;
+    for (ptrdiff_t n1 = 0; n1 < 2; ++n1) {
+      const ptrdiff_t i1 = 4*n1;
+      const float *const places[] = {
+        data, x + (16*i0 + 2*i1), y + (32*i0 + 256*i1),
+      };
+      volute_run_f32(steps, 147, places, NULL, slots, 8);
+    }
+  }
+#endif
 }
 
 /* I(8) (x) DFT(8) (x) I(16), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_1024_f32_avx2_stage1(float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
@@ -1086,93 +1293,125 @@ static void vfft_dft_1024_f32_avx2_stage1(float *y, const float *scales) {
       const ptrdiff_t i0 = 4*n0;
       const float *w = scales + 112*n0;
       float *p0 = y + (2*i0 + 256*i1);
-      const __m256 t0 = _mm256_loadu_ps(p0 + 128);
-      const __m256 t1 = _mm256_shuffle_ps(t0, t0, 0xb1);
+      const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+      const __m256 t1 = VOLUTE_PIN(_mm256_shuffle_ps(t0, t0, 0xb1));
       const __m256 t2 = _mm256_loadu_ps(w + 56);
-      const __m256 t3 = _mm256_mul_ps(t2, t1);
+      const __m256 t3 = VOLUTE_PIN(_mm256_mul_ps(t2, t1));
       const __m256 t4 = _mm256_loadu_ps(w + 48);
-      const __m256 t5 = _mm256_fmadd_ps(t4, t0, t3);
-      const __m256 t6 = _mm256_loadu_ps(p0);
-      const __m256 t7 = _mm256_add_ps(t6, t5);
-      const __m256 t8 = _mm256_sub_ps(t6, t5);
-      const __m256 t9 = _mm256_loadu_ps(p0 + 64);
-      const __m256 t10 = _mm256_shuffle_ps(t9, t9, 0xb1);
+      const __m256 t5 = VOLUTE_PIN(_mm256_fmadd_ps(t4, t0, t3));
+      const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+      const __m256 t7 = VOLUTE_PIN(_mm256_add_ps(t6, t5));
+      const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t6, t5));
+      const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+      const __m256 t10 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t9, 0xb1));
       const __m256 t11 = _mm256_loadu_ps(w + 24);
-      const __m256 t12 = _mm256_mul_ps(t11, t10);
+      const __m256 t12 = VOLUTE_PIN(_mm256_mul_ps(t11, t10));
       const __m256 t13 = _mm256_loadu_ps(w + 16);
-      const __m256 t14 = _mm256_fmadd_ps(t13, t9, t12);
-      const __m256 t15 = _mm256_loadu_ps(p0 + 192);
-      const __m256 t16 = _mm256_shuffle_ps(t15, t15, 0xb1);
+      const __m256 t14 = VOLUTE_PIN(_mm256_fmadd_ps(t13, t9, t12));
+      const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+      const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t15, t15, 0xb1));
       const __m256 t17 = _mm256_loadu_ps(w + 88);
-      const __m256 t18 = _mm256_mul_ps(t17, t16);
+      const __m256 t18 = VOLUTE_PIN(_mm256_mul_ps(t17, t16));
       const __m256 t19 = _mm256_loadu_ps(w + 80);
-      const __m256 t20 = _mm256_fmadd_ps(t19, t15, t18);
-      const __m256 t21 = _mm256_add_ps(t14, t20);
-      const __m256 t22 = _mm256_sub_ps(t14, t20);
-      const __m256 t23 = _mm256_add_ps(t7, t21);
-      const __m256 t24 = _mm256_sub_ps(t7, t21);
-      const __m256 t25 = _mm256_loadu_ps(p0 + 32);
-      const __m256 t26 = _mm256_shuffle_ps(t25, t25, 0xb1);
+      const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(t19, t15, t18));
+      const __m256 t21 = VOLUTE_PIN(_mm256_add_ps(t14, t20));
+      const __m256 t22 = VOLUTE_PIN(_mm256_sub_ps(t14, t20));
+      const __m256 t23 = VOLUTE_PIN(_mm256_add_ps(t7, t21));
+      const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t7, t21));
+      const __m256 t25 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+      const __m256 t26 = VOLUTE_PIN(_mm256_shuffle_ps(t25, t25, 0xb1));
       const __m256 t27 = _mm256_loadu_ps(w + 8);
-      const __m256 t28 = _mm256_mul_ps(t27, t26);
+      const __m256 t28 = VOLUTE_PIN(_mm256_mul_ps(t27, t26));
       const __m256 t29 = _mm256_loadu_ps(w);
-      const __m256 t30 = _mm256_fmadd_ps(t29, t25, t28);
-      const __m256 t31 = _mm256_loadu_ps(p0 + 160);
-      const __m256 t32 = _mm256_shuffle_ps(t31, t31, 0xb1);
+      const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(t29, t25, t28));
+      const __m256 t31 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 160));
+      const __m256 t32 = VOLUTE_PIN(_mm256_shuffle_ps(t31, t31, 0xb1));
       const __m256 t33 = _mm256_loadu_ps(w + 72);
-      const __m256 t34 = _mm256_mul_ps(t33, t32);
+      const __m256 t34 = VOLUTE_PIN(_mm256_mul_ps(t33, t32));
       const __m256 t35 = _mm256_loadu_ps(w + 64);
-      const __m256 t36 = _mm256_fmadd_ps(t35, t31, t34);
-      const __m256 t37 = _mm256_add_ps(t30, t36);
-      const __m256 t38 = _mm256_sub_ps(t30, t36);
-      const __m256 t39 = _mm256_loadu_ps(p0 + 96);
-      const __m256 t40 = _mm256_shuffle_ps(t39, t39, 0xb1);
+      const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(t35, t31, t34));
+      const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t30, t36));
+      const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t30, t36));
+      const __m256 t39 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+      const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t39, t39, 0xb1));
       const __m256 t41 = _mm256_loadu_ps(w + 40);
-      const __m256 t42 = _mm256_mul_ps(t41, t40);
+      const __m256 t42 = VOLUTE_PIN(_mm256_mul_ps(t41, t40));
       const __m256 t43 = _mm256_loadu_ps(w + 32);
-      const __m256 t44 = _mm256_fmadd_ps(t43, t39, t42);
-      const __m256 t45 = _mm256_loadu_ps(p0 + 224);
-      const __m256 t46 = _mm256_shuffle_ps(t45, t45, 0xb1);
+      const __m256 t44 = VOLUTE_PIN(_mm256_fmadd_ps(t43, t39, t42));
+      const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 224));
+      const __m256 t46 = VOLUTE_PIN(_mm256_shuffle_ps(t45, t45, 0xb1));
       const __m256 t47 = _mm256_loadu_ps(w + 104);
-      const __m256 t48 = _mm256_mul_ps(t47, t46);
+      const __m256 t48 = VOLUTE_PIN(_mm256_mul_ps(t47, t46));
       const __m256 t49 = _mm256_loadu_ps(w + 96);
-      const __m256 t50 = _mm256_fmadd_ps(t49, t45, t48);
-      const __m256 t51 = _mm256_add_ps(t44, t50);
-      const __m256 t52 = _mm256_sub_ps(t44, t50);
-      const __m256 t53 = _mm256_sub_ps(t38, t52);
-      const __m256 t54 = _mm256_add_ps(t38, t52);
-      const __m256 t55 = _mm256_fnmsub_ps(k0, t54, t22);
-      const __m256 t56 = _mm256_fmsub_ps(k0, t54, t22);
-      const __m256 t57 = _mm256_shuffle_ps(t56, t56, 0xb1);
-      const __m256 t58 = _mm256_shuffle_ps(t55, t55, 0xb1);
-      const __m256 t59 = _mm256_fmadd_ps(k0, t53, t8);
-      const __m256 t60 = _mm256_fnmadd_ps(k0, t53, t8);
-      const __m256 t61 = _mm256_fnmadd_ps(k1, t57, t60);
-      const __m256 t62 = _mm256_fmadd_ps(k1, t57, t60);
+      const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(t49, t45, t48));
+      const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t44, t50));
+      const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t44, t50));
+      const __m256 t53 = VOLUTE_PIN(_mm256_sub_ps(t38, t52));
+      const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t38, t52));
+      const __m256 t55 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t54, t22));
+      const __m256 t56 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t54, t22));
+      const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+      const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
+      const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t53, t8));
+      const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t53, t8));
+      const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t57, t60));
+      const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t57, t60));
       _mm256_storeu_ps(p0 + 160, t62);
       _mm256_storeu_ps(p0 + 96, t61);
-      const __m256 t63 = _mm256_fmadd_ps(k1, t58, t59);
-      const __m256 t64 = _mm256_fnmadd_ps(k1, t58, t59);
+      const __m256 t63 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t58, t59));
+      const __m256 t64 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t58, t59));
       _mm256_storeu_ps(p0 + 224, t64);
       _mm256_storeu_ps(p0 + 32, t63);
-      const __m256 t65 = _mm256_add_ps(t37, t51);
-      const __m256 t66 = _mm256_sub_ps(t37, t51);
-      const __m256 t67 = _mm256_shuffle_ps(t66, t66, 0xb1);
-      const __m256 t68 = _mm256_fnmadd_ps(k1, t67, t24);
-      const __m256 t69 = _mm256_fmadd_ps(k1, t67, t24);
+      const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t37, t51));
+      const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t37, t51));
+      const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t66, t66, 0xb1));
+      const __m256 t68 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t67, t24));
+      const __m256 t69 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t67, t24));
       _mm256_storeu_ps(p0 + 192, t69);
       _mm256_storeu_ps(p0 + 64, t68);
-      const __m256 t70 = _mm256_add_ps(t23, t65);
-      const __m256 t71 = _mm256_sub_ps(t23, t65);
+      const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t23, t65));
+      const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t23, t65));
       _mm256_storeu_ps(p0 + 128, t71);
       _mm256_storeu_ps(p0, t70);
     }
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,128,8, 4,1,0,0,0, 1,2,1,56,8, 7,1,2,1,2, 1,2,1,48,8, 9,1,2,0,1, 1,0,2,0,8, 5,2,0,1,0,
+    6,1,0,1,0, 1,0,2,64,8, 4,3,0,0,0, 1,4,1,24,8, 7,3,4,3,4, 1,4,1,16,8, 9,3,4,0,3, 1,0,2,192,8,
+    4,4,0,0,0, 1,5,1,88,8, 7,4,5,4,5, 1,5,1,80,8, 9,4,5,0,4, 5,0,3,4,3, 6,4,3,4,3, 5,3,2,0,2,
+    6,0,2,0,2, 1,2,2,32,8, 4,5,2,2,0, 1,6,1,8,8, 7,5,6,5,6, 1,6,1,0,8, 9,5,6,2,5, 1,2,2,160,8,
+    4,6,2,2,0, 1,7,1,72,8, 7,6,7,6,7, 1,7,1,64,8, 9,6,7,2,6, 5,2,5,6,5, 6,6,5,6,5, 1,5,2,96,8,
+    4,7,5,5,0, 1,8,1,40,8, 7,7,8,7,8, 1,8,1,32,8, 9,7,8,5,7, 1,5,2,224,8, 4,8,5,5,0, 1,9,1,104,8,
+    7,8,9,8,9, 1,9,1,96,8, 9,8,9,5,8, 5,5,7,8,7, 6,8,7,8,7, 6,7,6,8,6, 5,8,6,8,6, 3,6,0,8,1,
+    12,9,6,8,4, 10,4,6,8,4, 4,4,4,4,0, 4,9,9,9,0, 9,8,6,7,1, 11,1,6,7,1, 1,7,0,9,8, 11,6,7,4,1,
+    9,1,7,4,1, 0,1,2,160,8, 0,6,2,96,8, 9,6,7,9,8, 11,8,7,9,8, 0,8,2,224,8, 0,6,2,32,8, 5,6,2,5,2,
+    6,5,2,5,2, 4,5,5,5,0, 11,2,7,5,0, 9,0,7,5,0, 0,0,2,192,8, 0,2,2,64,8, 5,2,3,6,3, 6,6,3,6,3,
+    0,6,2,128,8, 0,2,2,0,8,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
+    1.0f, -1.0f, 1.0f,
+  };
+  float slots[10*8];
+  for (ptrdiff_t n1 = 0; n1 < 8; ++n1) {
+    const ptrdiff_t i1 = n1;
+    for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+      const ptrdiff_t i0 = 4*n0;
+      const float *w = scales + 112*n0;
+      const float *const places[] = {
+        data, w, y + (2*i0 + 256*i1),
+      };
+      volute_run_f32(steps, 82, places, NULL, slots, 8);
+    }
+  }
+#endif
 }
 
 /* DFT(8) (x) I(128), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_1024_f32_avx2_stage2(float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
@@ -1180,90 +1419,118 @@ static void vfft_dft_1024_f32_avx2_stage2(float *y, const float *scales) {
     const ptrdiff_t i0 = 4*n0;
     const float *w = scales + 112*n0;
     float *p0 = y + (2*i0);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t1 = _mm256_shuffle_ps(t0, t0, 0xb1);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
+    const __m256 t1 = VOLUTE_PIN(_mm256_shuffle_ps(t0, t0, 0xb1));
     const __m256 t2 = _mm256_loadu_ps(w + 56);
-    const __m256 t3 = _mm256_mul_ps(t2, t1);
+    const __m256 t3 = VOLUTE_PIN(_mm256_mul_ps(t2, t1));
     const __m256 t4 = _mm256_loadu_ps(w + 48);
-    const __m256 t5 = _mm256_fmadd_ps(t4, t0, t3);
-    const __m256 t6 = _mm256_loadu_ps(p0);
-    const __m256 t7 = _mm256_add_ps(t6, t5);
-    const __m256 t8 = _mm256_sub_ps(t6, t5);
-    const __m256 t9 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t10 = _mm256_shuffle_ps(t9, t9, 0xb1);
+    const __m256 t5 = VOLUTE_PIN(_mm256_fmadd_ps(t4, t0, t3));
+    const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t7 = VOLUTE_PIN(_mm256_add_ps(t6, t5));
+    const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t6, t5));
+    const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t10 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t9, 0xb1));
     const __m256 t11 = _mm256_loadu_ps(w + 24);
-    const __m256 t12 = _mm256_mul_ps(t11, t10);
+    const __m256 t12 = VOLUTE_PIN(_mm256_mul_ps(t11, t10));
     const __m256 t13 = _mm256_loadu_ps(w + 16);
-    const __m256 t14 = _mm256_fmadd_ps(t13, t9, t12);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 1536);
-    const __m256 t16 = _mm256_shuffle_ps(t15, t15, 0xb1);
+    const __m256 t14 = VOLUTE_PIN(_mm256_fmadd_ps(t13, t9, t12));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
+    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t15, t15, 0xb1));
     const __m256 t17 = _mm256_loadu_ps(w + 88);
-    const __m256 t18 = _mm256_mul_ps(t17, t16);
+    const __m256 t18 = VOLUTE_PIN(_mm256_mul_ps(t17, t16));
     const __m256 t19 = _mm256_loadu_ps(w + 80);
-    const __m256 t20 = _mm256_fmadd_ps(t19, t15, t18);
-    const __m256 t21 = _mm256_add_ps(t14, t20);
-    const __m256 t22 = _mm256_sub_ps(t14, t20);
-    const __m256 t23 = _mm256_add_ps(t7, t21);
-    const __m256 t24 = _mm256_sub_ps(t7, t21);
-    const __m256 t25 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t26 = _mm256_shuffle_ps(t25, t25, 0xb1);
+    const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(t19, t15, t18));
+    const __m256 t21 = VOLUTE_PIN(_mm256_add_ps(t14, t20));
+    const __m256 t22 = VOLUTE_PIN(_mm256_sub_ps(t14, t20));
+    const __m256 t23 = VOLUTE_PIN(_mm256_add_ps(t7, t21));
+    const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t7, t21));
+    const __m256 t25 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t26 = VOLUTE_PIN(_mm256_shuffle_ps(t25, t25, 0xb1));
     const __m256 t27 = _mm256_loadu_ps(w + 8);
-    const __m256 t28 = _mm256_mul_ps(t27, t26);
+    const __m256 t28 = VOLUTE_PIN(_mm256_mul_ps(t27, t26));
     const __m256 t29 = _mm256_loadu_ps(w);
-    const __m256 t30 = _mm256_fmadd_ps(t29, t25, t28);
-    const __m256 t31 = _mm256_loadu_ps(p0 + 1280);
-    const __m256 t32 = _mm256_shuffle_ps(t31, t31, 0xb1);
+    const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(t29, t25, t28));
+    const __m256 t31 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1280));
+    const __m256 t32 = VOLUTE_PIN(_mm256_shuffle_ps(t31, t31, 0xb1));
     const __m256 t33 = _mm256_loadu_ps(w + 72);
-    const __m256 t34 = _mm256_mul_ps(t33, t32);
+    const __m256 t34 = VOLUTE_PIN(_mm256_mul_ps(t33, t32));
     const __m256 t35 = _mm256_loadu_ps(w + 64);
-    const __m256 t36 = _mm256_fmadd_ps(t35, t31, t34);
-    const __m256 t37 = _mm256_add_ps(t30, t36);
-    const __m256 t38 = _mm256_sub_ps(t30, t36);
-    const __m256 t39 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t40 = _mm256_shuffle_ps(t39, t39, 0xb1);
+    const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(t35, t31, t34));
+    const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t30, t36));
+    const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t30, t36));
+    const __m256 t39 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t39, t39, 0xb1));
     const __m256 t41 = _mm256_loadu_ps(w + 40);
-    const __m256 t42 = _mm256_mul_ps(t41, t40);
+    const __m256 t42 = VOLUTE_PIN(_mm256_mul_ps(t41, t40));
     const __m256 t43 = _mm256_loadu_ps(w + 32);
-    const __m256 t44 = _mm256_fmadd_ps(t43, t39, t42);
-    const __m256 t45 = _mm256_loadu_ps(p0 + 1792);
-    const __m256 t46 = _mm256_shuffle_ps(t45, t45, 0xb1);
+    const __m256 t44 = VOLUTE_PIN(_mm256_fmadd_ps(t43, t39, t42));
+    const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1792));
+    const __m256 t46 = VOLUTE_PIN(_mm256_shuffle_ps(t45, t45, 0xb1));
     const __m256 t47 = _mm256_loadu_ps(w + 104);
-    const __m256 t48 = _mm256_mul_ps(t47, t46);
+    const __m256 t48 = VOLUTE_PIN(_mm256_mul_ps(t47, t46));
     const __m256 t49 = _mm256_loadu_ps(w + 96);
-    const __m256 t50 = _mm256_fmadd_ps(t49, t45, t48);
-    const __m256 t51 = _mm256_add_ps(t44, t50);
-    const __m256 t52 = _mm256_sub_ps(t44, t50);
-    const __m256 t53 = _mm256_sub_ps(t38, t52);
-    const __m256 t54 = _mm256_add_ps(t38, t52);
-    const __m256 t55 = _mm256_fnmsub_ps(k0, t54, t22);
-    const __m256 t56 = _mm256_fmsub_ps(k0, t54, t22);
-    const __m256 t57 = _mm256_shuffle_ps(t56, t56, 0xb1);
-    const __m256 t58 = _mm256_shuffle_ps(t55, t55, 0xb1);
-    const __m256 t59 = _mm256_fmadd_ps(k0, t53, t8);
-    const __m256 t60 = _mm256_fnmadd_ps(k0, t53, t8);
-    const __m256 t61 = _mm256_fnmadd_ps(k1, t57, t60);
-    const __m256 t62 = _mm256_fmadd_ps(k1, t57, t60);
+    const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(t49, t45, t48));
+    const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t44, t50));
+    const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t44, t50));
+    const __m256 t53 = VOLUTE_PIN(_mm256_sub_ps(t38, t52));
+    const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t38, t52));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t54, t22));
+    const __m256 t56 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t54, t22));
+    const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+    const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t53, t8));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t53, t8));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t57, t60));
+    const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t57, t60));
     _mm256_storeu_ps(p0 + 1280, t62);
     _mm256_storeu_ps(p0 + 768, t61);
-    const __m256 t63 = _mm256_fmadd_ps(k1, t58, t59);
-    const __m256 t64 = _mm256_fnmadd_ps(k1, t58, t59);
+    const __m256 t63 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t58, t59));
+    const __m256 t64 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t58, t59));
     _mm256_storeu_ps(p0 + 1792, t64);
     _mm256_storeu_ps(p0 + 256, t63);
-    const __m256 t65 = _mm256_add_ps(t37, t51);
-    const __m256 t66 = _mm256_sub_ps(t37, t51);
-    const __m256 t67 = _mm256_shuffle_ps(t66, t66, 0xb1);
-    const __m256 t68 = _mm256_fnmadd_ps(k1, t67, t24);
-    const __m256 t69 = _mm256_fmadd_ps(k1, t67, t24);
+    const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t37, t51));
+    const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t37, t51));
+    const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t66, t66, 0xb1));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t67, t24));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t67, t24));
     _mm256_storeu_ps(p0 + 1536, t69);
     _mm256_storeu_ps(p0 + 512, t68);
-    const __m256 t70 = _mm256_add_ps(t23, t65);
-    const __m256 t71 = _mm256_sub_ps(t23, t65);
+    const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t23, t65));
+    const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t23, t65));
     _mm256_storeu_ps(p0 + 1024, t71);
     _mm256_storeu_ps(p0, t70);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1024,8, 4,1,0,0,0, 1,2,1,56,8, 7,1,2,1,2, 1,2,1,48,8, 9,1,2,0,1, 1,0,2,0,8, 5,2,0,1,0,
+    6,1,0,1,0, 1,0,2,512,8, 4,3,0,0,0, 1,4,1,24,8, 7,3,4,3,4, 1,4,1,16,8, 9,3,4,0,3, 1,0,2,1536,8,
+    4,4,0,0,0, 1,5,1,88,8, 7,4,5,4,5, 1,5,1,80,8, 9,4,5,0,4, 5,0,3,4,3, 6,4,3,4,3, 5,3,2,0,2,
+    6,0,2,0,2, 1,2,2,256,8, 4,5,2,2,0, 1,6,1,8,8, 7,5,6,5,6, 1,6,1,0,8, 9,5,6,2,5, 1,2,2,1280,8,
+    4,6,2,2,0, 1,7,1,72,8, 7,6,7,6,7, 1,7,1,64,8, 9,6,7,2,6, 5,2,5,6,5, 6,6,5,6,5, 1,5,2,768,8,
+    4,7,5,5,0, 1,8,1,40,8, 7,7,8,7,8, 1,8,1,32,8, 9,7,8,5,7, 1,5,2,1792,8, 4,8,5,5,0, 1,9,1,104,8,
+    7,8,9,8,9, 1,9,1,96,8, 9,8,9,5,8, 5,5,7,8,7, 6,8,7,8,7, 6,7,6,8,6, 5,8,6,8,6, 3,6,0,8,1,
+    12,9,6,8,4, 10,4,6,8,4, 4,4,4,4,0, 4,9,9,9,0, 9,8,6,7,1, 11,1,6,7,1, 1,7,0,9,8, 11,6,7,4,1,
+    9,1,7,4,1, 0,1,2,1280,8, 0,6,2,768,8, 9,6,7,9,8, 11,8,7,9,8, 0,8,2,1792,8, 0,6,2,256,8, 5,6,2,5,2,
+    6,5,2,5,2, 4,5,5,5,0, 11,2,7,5,0, 9,0,7,5,0, 0,0,2,1536,8, 0,2,2,512,8, 5,2,3,6,3, 6,6,3,6,3,
+    0,6,2,1024,8, 0,2,2,0,8,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
+    1.0f, -1.0f, 1.0f,
+  };
+  float slots[10*8];
+  for (ptrdiff_t n0 = 0; n0 < 32; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, y + (2*i0),
+    };
+    volute_run_f32(steps, 82, places, NULL, slots, 8);
+  }
+#endif
 }
 
-static const float vfft_dft_1024_f32_avx2_table0[448] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_dft_1024_f32_avx2_table0[448] = {
   1.0f, 1.0f, 0.99879545f, 0.99879545f, 0.9951847f, 0.9951847f, 0.9891765f, 0.9891765f, 0.0f, 0.0f,
   0.049067676f, -0.049067676f, 0.09801714f, -0.09801714f, 0.14673047f, -0.14673047f, 1.0f, 1.0f,
   0.9951847f, 0.9951847f, 0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f, 0.0f, 0.0f,
@@ -1327,7 +1594,7 @@ static const float vfft_dft_1024_f32_avx2_table0[448] __attribute__((aligned(64)
   -0.97003126f, 0.97003126f, -0.9951847f, 0.9951847f, -0.9039893f, 0.9039893f,
 };
 
-static const float vfft_dft_1024_f32_avx2_table1[3584] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_dft_1024_f32_avx2_table1[3584] = {
   1.0f, 1.0f, 0.99998116f, 0.99998116f, 0.9999247f, 0.9999247f, 0.9998306f, 0.9998306f, 0.0f, 0.0f,
   0.0061358847f, -0.0061358847f, 0.012271538f, -0.012271538f, 0.01840673f, -0.01840673f, 1.0f, 1.0f,
   0.9999247f, 0.9999247f, 0.9996988f, 0.9996988f, 0.99932235f, 0.99932235f, 0.0f, 0.0f,
@@ -1845,11 +2112,12 @@ static void vfft_dft_1024_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* I(32) (x) DFT(32) */
 static void vfft_dft_1024_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.19891237f);
   const float32x4_t k2 = vdupq_n_f32(0.6681786f);
@@ -1857,7 +2125,7 @@ static void vfft_dft_1024_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t k4 = vdupq_n_f32(0.84775907f);
   const float32x4_t k5 = vdupq_n_f32(0.9238795f);
   const float32x4_t k6 = vdupq_n_f32(0.98078525f);
-  const float32x4_t k7 = {-1.0f, 1.0f, -1.0f, 1.0f};
+  const float32x4_t k7 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
     const ptrdiff_t i0 = 2*n0;
@@ -2161,10 +2429,72 @@ static void vfft_dft_1024_f32_neon_stage0(const float *x, float *y) {
     vst1q_f32(p1 + 64, t264);
     vst1q_f32(p1, t263);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,448,4, 1,1,1,1472,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,960,4, 1,3,1,1984,4, 5,4,0,3,0, 6,3,0,3,0,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,192,4, 1,5,1,1216,4, 5,6,2,5,2, 6,5,2,5,2,
+    3,2,0,0,1, 9,7,2,0,5, 11,5,2,0,5, 1,0,1,704,4, 1,8,1,1728,4, 5,9,0,8,0, 6,8,0,8,0, 9,0,2,3,8,
+    11,8,2,3,8, 3,3,0,1,1, 11,10,3,5,8, 9,5,3,8,5, 3,8,0,2,1, 11,11,8,0,7, 9,0,8,7,0, 5,7,6,9,6,
+    6,9,6,9,6, 3,6,0,3,1, 11,12,6,9,4, 9,9,6,4,9, 5,4,7,1,7, 6,1,7,1,7, 1,7,1,320,4, 1,13,1,1344,4,
+    5,14,7,13,7, 6,13,7,13,7, 1,7,1,832,4, 1,15,1,1856,4, 5,16,7,15,7, 6,15,7,15,7, 6,7,13,15,13,
+    5,15,13,15,13, 5,13,14,16,14, 6,16,14,16,14, 1,14,1,64,4, 1,17,1,1088,4, 5,18,14,17,14,
+    6,17,14,17,14, 9,14,2,7,17, 11,17,2,7,17, 1,7,1,576,4, 1,19,1,1600,4, 5,20,7,19,7, 6,19,7,19,7,
+    9,7,2,15,19, 11,19,2,15,19, 9,15,8,19,17, 11,19,8,17,19, 3,17,0,4,1, 11,8,17,19,5, 9,5,17,19,5,
+    9,19,17,15,10, 11,10,17,15,10, 11,15,3,7,14, 9,7,3,14,7, 9,14,17,0,7, 11,7,17,0,7, 9,0,17,11,15,
+    11,15,17,11,15, 5,11,18,20,18, 6,20,18,20,18, 11,18,6,16,20, 9,16,6,20,16, 5,20,16,9,16,
+    6,16,9,16,9, 6,9,18,12,18, 5,12,18,12,18, 5,18,11,13,11, 6,13,11,13,11, 6,11,13,1,13, 5,1,13,1,13,
+    5,13,18,4,18, 6,4,18,4,18, 4,4,4,4,5, 1,18,1,128,4, 1,17,1,1152,4, 5,3,18,17,18, 6,17,18,17,18,
+    1,18,1,640,4, 1,21,1,1664,4, 5,22,18,21,18, 6,21,18,21,18, 11,18,6,21,17, 9,21,6,17,21,
+    5,17,3,22,3, 6,22,3,22,3, 1,3,1,896,4, 1,23,1,1920,4, 5,24,3,23,3, 6,23,3,23,3, 1,3,1,384,4,
+    1,25,1,1408,4, 5,26,3,25,3, 6,25,3,25,3, 11,3,6,25,23, 9,25,6,23,25, 5,23,21,25,21, 6,21,25,21,25,
+    6,25,18,3,18, 5,3,18,3,18, 5,18,26,24,26, 6,24,26,24,26, 6,26,22,24,22, 5,24,22,24,22,
+    5,22,17,18,17, 6,18,17,18,17, 9,17,2,1,18, 11,18,2,1,18, 4,18,18,18,5, 4,17,17,17,5, 1,1,1,256,4,
+    1,6,1,1280,4, 5,27,1,6,1, 6,6,1,6,1, 1,1,1,768,4, 1,28,1,1792,4, 5,29,1,28,1, 6,28,1,28,1,
+    6,1,6,28,6, 5,28,6,28,6, 5,6,27,29,27, 6,29,27,29,27, 9,27,2,24,29, 11,29,2,24,29, 3,24,0,9,1,
+    9,30,24,12,29, 11,29,24,12,29, 4,29,29,29,5, 4,30,30,30,5, 9,12,24,20,27, 11,27,24,20,27,
+    4,27,27,27,5, 4,12,12,12,5, 1,20,1,512,4, 1,31,1,1536,4, 5,32,20,31,20, 6,31,20,31,20,
+    9,20,2,28,31, 11,31,2,28,31, 9,28,24,3,31, 11,31,24,3,31, 3,3,0,10,1, 11,33,3,8,31, 9,31,3,8,31,
+    4,31,31,31,5, 4,33,33,33,5, 9,8,3,10,28, 11,28,3,10,28, 4,28,28,28,5, 4,8,8,8,5, 9,10,24,23,20,
+    11,20,24,23,20, 9,23,3,15,20, 11,20,3,15,20, 4,20,20,20,5, 4,23,23,23,5, 9,15,3,14,10,
+    11,10,3,14,10, 4,10,10,10,5, 4,15,15,15,5, 1,14,1,0,4, 1,34,1,1024,4, 5,35,14,34,14,
+    6,34,14,34,14, 9,14,2,1,34, 11,34,2,1,34, 9,1,24,21,34, 11,34,24,21,34, 9,21,3,19,34,
+    11,34,3,19,34, 1,19,0,11,4, 11,36,19,31,34, 9,34,19,31,34, 9,31,19,33,21, 11,21,19,33,21,
+    9,33,3,5,1, 11,1,3,5,1, 11,5,19,28,1, 9,1,19,28,1, 9,28,19,8,33, 11,33,19,8,33, 9,8,24,25,14,
+    11,14,24,25,14, 11,25,3,7,14, 9,14,3,7,14, 9,7,19,20,14, 11,14,19,20,14, 11,20,19,23,25,
+    9,25,19,23,25, 9,23,3,0,8, 11,8,3,0,8, 9,0,19,10,8, 11,8,19,10,8, 11,10,19,15,23, 9,23,19,15,23,
+    5,15,35,32,35, 6,32,35,32,35, 9,35,2,26,32, 11,32,2,26,32, 9,26,24,16,32, 11,32,24,16,32,
+    9,16,19,29,32, 11,32,19,29,32, 4,29,32,1,15, 4,1,32,1,19, 0,1,2,116,4, 0,29,2,52,4, 4,29,16,7,15,
+    4,7,16,7,19, 0,7,2,76,4, 0,29,2,12,4, 11,29,19,30,26, 9,26,19,30,26, 4,30,26,25,15, 4,25,26,25,19,
+    0,25,2,108,4, 0,30,2,44,4, 4,30,29,28,15, 4,28,29,28,19, 0,28,2,84,4, 0,30,2,20,4, 9,30,24,9,35,
+    11,35,24,9,35, 9,9,19,27,35, 11,35,19,27,35, 4,27,35,34,15, 4,34,35,34,19, 0,34,2,100,4,
+    0,27,2,36,4, 4,27,9,0,15, 4,0,9,0,19, 0,0,2,92,4, 0,27,2,28,4, 11,27,19,12,30, 9,30,19,12,30,
+    4,12,30,23,15, 4,23,30,23,19, 0,23,2,124,4, 0,12,2,60,4, 4,12,27,31,15, 4,31,27,31,19,
+    0,31,2,68,4, 0,12,2,4,4, 5,12,15,6,15, 6,6,15,6,15, 9,15,2,11,6, 11,6,2,11,6, 9,11,19,18,6,
+    11,6,19,18,6, 4,18,6,33,15, 4,33,6,33,19, 0,33,2,104,4, 0,18,2,40,4, 4,18,11,36,15, 4,36,11,36,19,
+    0,36,2,88,4, 0,18,2,24,4, 11,18,19,17,15, 9,15,19,17,15, 4,17,15,21,15, 4,21,15,21,19,
+    0,21,2,120,4, 0,17,2,56,4, 4,17,18,5,15, 4,5,18,5,19, 0,5,2,72,4, 0,17,2,8,4, 5,17,12,22,12,
+    6,22,12,22,12, 11,12,19,4,22, 9,22,19,4,22, 4,4,22,14,15, 4,14,22,14,19, 0,14,2,112,4, 0,4,2,48,4,
+    4,4,12,20,15, 4,20,12,20,19, 0,20,2,80,4, 0,4,2,16,4, 5,4,17,13,17, 6,13,17,13,17, 4,17,13,8,15,
+    4,8,13,8,19, 0,8,2,96,4, 0,17,2,32,4, 4,17,4,10,15, 4,10,4,10,19, 0,10,2,64,4, 0,17,2,0,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.19891237f, 0.6681786f, 0.41421357f, 0.84775907f, 1.0f, 0.0f, 3.0f, 2.0f,
+    0.9238795f, 0.98078525f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f,
+  };
+  float slots[37*4];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = 2*n0;
+    const float *const places[] = {
+      data, x + (2*i0), y + (64*i0),
+    };
+    volute_run_f32(steps, 305, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(32) (x) I(32), with the diagonals next to it */
 static void vfft_dft_1024_f32_neon_stage1(float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -2172,7 +2502,7 @@ static void vfft_dft_1024_f32_neon_stage1(float *y, const float *scales) {
   const float32x4_t k4 = vdupq_n_f32(0.19891237f);
   const float32x4_t k5 = vdupq_n_f32(0.84775907f);
   const float32x4_t k6 = vdupq_n_f32(0.98078525f);
-  const float32x4_t k7 = {-1.0f, 1.0f, -1.0f, 1.0f};
+  const float32x4_t k7 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
     const ptrdiff_t i0 = 2*n0;
@@ -2599,9 +2929,91 @@ static void vfft_dft_1024_f32_neon_stage1(float *y, const float *scales) {
     vst1q_f32(p0 + 1024, t387);
     vst1q_f32(p0, t386);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1024,4, 4,1,0,0,0, 1,2,1,124,4, 7,1,2,1,2, 1,2,1,120,4, 9,1,2,0,1, 1,0,2,0,4, 5,2,0,1,0,
+    6,1,0,1,0, 1,0,2,512,4, 4,3,0,0,0, 1,4,1,60,4, 7,3,4,3,4, 1,4,1,56,4, 9,3,4,0,3, 1,0,2,1536,4,
+    4,4,0,0,0, 1,5,1,188,4, 7,4,5,4,5, 1,5,1,184,4, 9,4,5,0,4, 5,0,3,4,3, 6,4,3,4,3, 5,3,2,0,2,
+    6,0,2,0,2, 1,2,2,256,4, 4,5,2,2,0, 1,6,1,28,4, 7,5,6,5,6, 1,6,1,24,4, 9,5,6,2,5, 1,2,2,1280,4,
+    4,6,2,2,0, 1,7,1,156,4, 7,6,7,6,7, 1,7,1,152,4, 9,6,7,2,6, 5,2,5,6,5, 6,6,5,6,5, 1,5,2,768,4,
+    4,7,5,5,0, 1,8,1,92,4, 7,7,8,7,8, 1,8,1,88,4, 9,7,8,5,7, 1,5,2,1792,4, 4,8,5,5,0, 1,9,1,220,4,
+    7,8,9,8,9, 1,9,1,216,4, 9,8,9,5,8, 5,5,7,8,7, 6,8,7,8,7, 6,7,6,8,6, 5,8,6,8,6, 3,6,0,4,1,
+    9,9,6,8,4, 11,4,6,8,4, 9,8,6,7,1, 11,1,6,7,1, 5,7,2,5,2, 6,5,2,5,2, 5,2,3,7,3, 6,7,3,7,3,
+    1,3,2,128,4, 4,10,3,3,0, 1,11,1,12,4, 7,10,11,10,11, 1,11,1,8,4, 9,10,11,3,10, 1,3,2,1152,4,
+    4,11,3,3,0, 1,12,1,140,4, 7,11,12,11,12, 1,12,1,136,4, 9,11,12,3,11, 5,3,10,11,10, 6,11,10,11,10,
+    1,10,2,640,4, 4,12,10,10,0, 1,13,1,76,4, 7,12,13,12,13, 1,13,1,72,4, 9,12,13,10,12, 1,10,2,1664,4,
+    4,13,10,10,0, 1,14,1,204,4, 7,13,14,13,14, 1,14,1,200,4, 9,13,14,10,13, 5,10,12,13,12,
+    6,13,12,13,12, 3,12,0,5,1, 11,14,12,13,11, 9,13,12,11,13, 5,11,3,10,3, 6,10,3,10,3, 1,3,2,384,4,
+    4,15,3,3,0, 1,16,1,44,4, 7,15,16,15,16, 1,16,1,40,4, 9,15,16,3,15, 1,3,2,1408,4, 4,16,3,3,0,
+    1,17,1,172,4, 7,16,17,16,17, 1,17,1,168,4, 9,16,17,3,16, 5,3,15,16,15, 6,16,15,16,15,
+    1,15,2,896,4, 4,17,15,15,0, 1,18,1,108,4, 7,17,18,17,18, 1,18,1,104,4, 9,17,18,15,17,
+    1,15,2,1920,4, 4,18,15,15,0, 1,19,1,236,4, 7,18,19,18,19, 1,19,1,232,4, 9,18,19,15,18,
+    5,15,17,18,17, 6,18,17,18,17, 11,17,12,16,18, 9,16,12,18,16, 5,18,13,16,13, 6,13,16,13,16,
+    3,16,0,6,1, 9,19,16,13,1, 11,1,16,13,1, 9,13,16,18,9, 11,9,16,18,9, 6,18,14,17,14, 5,17,14,17,14,
+    9,14,16,17,4, 11,4,16,17,4, 9,17,16,18,8, 11,8,16,18,8, 5,18,3,15,3, 6,15,3,15,3, 6,3,10,15,10,
+    5,15,10,15,10, 9,10,6,15,5, 11,5,6,15,5, 9,15,6,3,0, 11,0,6,3,0, 5,3,11,18,11, 6,18,11,18,11,
+    5,11,2,3,2, 6,3,2,3,2, 1,2,2,64,4, 4,20,2,2,0, 1,21,1,4,4, 7,20,21,20,21, 1,21,1,0,4,
+    9,20,21,2,20, 1,2,2,1088,4, 4,21,2,2,0, 1,22,1,132,4, 7,21,22,21,22, 1,22,1,128,4, 9,21,22,2,21,
+    5,2,20,21,20, 6,21,20,21,20, 1,20,2,576,4, 4,22,20,20,0, 1,23,1,68,4, 7,22,23,22,23, 1,23,1,64,4,
+    9,22,23,20,22, 1,20,2,1600,4, 4,23,20,20,0, 1,24,1,196,4, 7,23,24,23,24, 1,24,1,192,4,
+    9,23,24,20,23, 5,20,22,23,22, 6,23,22,23,22, 5,22,2,20,2, 6,20,2,20,2, 1,2,2,320,4, 4,24,2,2,0,
+    1,25,1,36,4, 7,24,25,24,25, 1,25,1,32,4, 9,24,25,2,24, 1,2,2,1344,4, 4,25,2,2,0, 1,26,1,164,4,
+    7,25,26,25,26, 1,26,1,160,4, 9,25,26,2,25, 5,2,24,25,24, 6,25,24,25,24, 1,24,2,832,4,
+    4,26,24,24,0, 1,27,1,100,4, 7,26,27,26,27, 1,27,1,96,4, 9,26,27,24,26, 1,24,2,1856,4,
+    4,27,24,24,0, 1,28,1,228,4, 7,27,28,27,28, 1,28,1,224,4, 9,27,28,24,27, 5,24,26,27,26,
+    6,27,26,27,26, 6,26,25,27,25, 5,27,25,27,25, 9,25,6,27,23, 11,23,6,27,23, 9,27,6,26,21,
+    11,21,6,26,21, 3,26,0,7,1, 9,28,26,23,21, 11,23,26,21,23, 3,21,0,8,1, 11,29,21,25,27,
+    9,25,21,27,25, 5,27,2,24,2, 6,24,2,24,2, 11,2,12,24,20, 9,24,12,20,24, 5,20,22,27,22,
+    6,27,22,27,22, 1,22,2,192,4, 4,30,22,22,0, 1,31,1,20,4, 7,30,31,30,31, 1,31,1,16,4, 9,30,31,22,30,
+    1,22,2,1216,4, 4,31,22,22,0, 1,32,1,148,4, 7,31,32,31,32, 1,32,1,144,4, 9,31,32,22,31,
+    5,22,30,31,30, 6,31,30,31,30, 1,30,2,704,4, 4,32,30,30,0, 1,33,1,84,4, 7,32,33,32,33, 1,33,1,80,4,
+    9,32,33,30,32, 1,30,2,1728,4, 4,33,30,30,0, 1,34,1,212,4, 7,33,34,33,34, 1,34,1,208,4,
+    9,33,34,30,33, 5,30,32,33,32, 6,33,32,33,32, 5,32,22,30,22, 6,30,22,30,22, 1,22,2,448,4,
+    4,34,22,22,0, 1,35,1,52,4, 7,34,35,34,35, 1,35,1,48,4, 9,34,35,22,34, 1,22,2,1472,4, 4,35,22,22,0,
+    1,36,1,180,4, 7,35,36,35,36, 1,36,1,176,4, 9,35,36,22,35, 5,22,34,35,34, 6,35,34,35,34,
+    1,34,2,960,4, 4,36,34,34,0, 1,37,1,116,4, 7,36,37,36,37, 1,37,1,112,4, 9,36,37,34,36,
+    1,34,2,1984,4, 4,37,34,34,0, 1,38,1,244,4, 7,37,38,37,38, 1,38,1,240,4, 9,37,38,34,37,
+    5,34,36,37,36, 6,37,36,37,36, 6,36,35,37,35, 5,37,35,37,35, 9,35,6,37,33, 11,33,6,37,33,
+    9,37,6,36,31, 11,31,6,36,31, 11,36,21,31,33, 9,31,21,33,31, 3,33,0,9,1, 11,21,33,23,31,
+    9,31,33,23,31, 3,23,0,10,1, 9,38,23,31,19, 11,19,23,31,19, 11,31,23,21,4, 9,4,23,21,4, 4,4,4,4,0,
+    4,31,31,31,0, 9,21,33,28,36, 11,36,33,28,36, 9,28,23,36,14, 11,14,23,36,14, 4,14,14,14,0,
+    1,36,0,11,4, 11,39,36,14,19, 9,19,36,14,19, 0,19,2,1728,4, 0,39,2,320,4, 4,28,28,28,0,
+    9,39,36,28,38, 11,38,36,28,38, 0,38,2,1344,4, 0,39,2,704,4, 9,39,23,21,1, 11,1,23,21,1,
+    11,21,36,4,1, 9,1,36,4,1, 0,1,2,1216,4, 0,21,2,832,4, 9,21,36,31,39, 11,39,36,31,39,
+    0,39,2,1856,4, 0,21,2,192,4, 11,21,26,35,37, 9,35,26,37,35, 9,37,33,35,25, 11,25,33,35,25,
+    11,35,23,25,8, 9,8,23,25,8, 9,25,23,37,13, 11,13,23,37,13, 4,13,13,13,0, 4,25,25,25,0,
+    9,37,33,21,29, 11,29,33,21,29, 9,21,23,29,9, 11,9,23,29,9, 4,9,9,9,0, 9,29,36,9,8, 11,8,36,9,8,
+    0,8,2,1600,4, 0,29,2,448,4, 4,21,21,21,0, 11,29,36,21,35, 9,35,36,21,35, 0,35,2,1472,4,
+    0,29,2,576,4, 9,29,23,37,17, 11,17,23,37,17, 9,37,36,13,17, 11,17,36,13,17, 0,17,2,1088,4,
+    0,37,2,960,4, 11,37,36,25,29, 9,29,36,25,29, 0,29,2,1984,4, 0,37,2,64,4, 5,37,22,34,22,
+    6,34,22,34,22, 11,22,12,30,34, 9,30,12,34,30, 5,34,24,30,24, 6,24,30,24,30, 9,30,16,24,0,
+    11,0,16,24,0, 9,24,16,34,10, 11,10,16,34,10, 4,10,10,10,0, 4,24,24,24,0, 6,34,2,22,2, 5,22,2,22,2,
+    9,2,16,22,5, 11,5,16,22,5, 4,5,5,5,0, 9,22,36,5,0, 11,0,36,5,0, 0,0,2,1664,4, 0,22,2,384,4,
+    4,2,2,2,0, 11,22,36,2,30, 9,30,36,2,30, 0,30,2,1408,4, 0,22,2,640,4, 9,22,16,34,15,
+    11,15,16,34,15, 9,34,36,10,15, 11,15,36,10,15, 0,15,2,1152,4, 0,34,2,896,4, 11,34,36,24,22,
+    9,22,36,24,22, 0,22,2,1920,4, 0,34,2,128,4, 5,34,32,37,32, 6,37,32,37,32, 6,32,27,37,27,
+    5,37,27,37,27, 9,27,6,37,18, 11,18,6,37,18, 4,18,18,18,0, 4,27,27,27,0, 9,37,6,32,7, 11,7,6,32,7,
+    9,32,36,18,7, 11,7,36,18,7, 0,7,2,1280,4, 0,32,2,768,4, 11,32,36,27,37, 9,37,36,27,37,
+    0,37,2,1792,4, 0,32,2,256,4, 5,32,20,34,20, 6,34,20,34,20, 4,34,34,34,0, 11,20,36,34,3,
+    9,3,36,34,3, 0,3,2,1536,4, 0,20,2,512,4, 5,20,11,32,11, 6,32,11,32,11, 0,32,2,1024,4, 0,20,2,0,4,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, 0.70710677f, 0.41421357f, 0.9238795f, 0.6681786f, 0.19891237f,
+    0.84775907f, 0.98078525f, -1.0f, 1.0f, -1.0f, 1.0f,
+  };
+  float slots[40*4];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = 2*n0;
+    const float *w = scales + 248*n0;
+    const float *const places[] = {
+      data, w, y + (2*i0),
+    };
+    volute_run_f32(steps, 428, places, NULL, slots, 4);
+  }
+#endif
 }
 
-static const float vfft_dft_1024_f32_neon_table0[3968] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_dft_1024_f32_neon_table0[3968] = {
   1.0f, 1.0f, 0.99998116f, 0.99998116f, 0.0f, 0.0f, 0.0061358847f, -0.0061358847f, 1.0f, 1.0f,
   0.9999247f, 0.9999247f, 0.0f, 0.0f, 0.012271538f, -0.012271538f, 1.0f, 1.0f, 0.9998306f,
   0.9998306f, 0.0f, 0.0f, 0.01840673f, -0.01840673f, 1.0f, 1.0f, 0.9996988f, 0.9996988f, 0.0f, 0.0f,
@@ -3167,39 +3579,27 @@ static void vfft_dft_1024_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_dft_1024_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_dft_1024_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_dft_1024_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_dft_1024_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_dft_1024_f32_variant()) {
     case 1: vfft_dft_1024_f32_avx2_work(in, out, work); break;
     default: vfft_dft_1024_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_dft_1024_f32_neon_work(in, out, work);
 #else
   vfft_dft_1024_f32_scalar_work(in, out, work);

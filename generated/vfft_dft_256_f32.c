@@ -12,28 +12,183 @@
  *
  *   volute gen 'DFT(256)' --name vfft_dft_256_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:CooleyTukeyDif(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]];avx2=v1:CooleyTukeyDif(16,16){pairs,loadsfirst}[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]];neon=v1:CooleyTukey(32,8){pairs,registers}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* DFT(8) (x) I(32), with the diagonals next to it */
 static void vfft_dft_256_f32_scalar_stage0(const float *x, float *y, const float *scales) {
   const float k0 = 0.70710677f;
@@ -866,23 +1021,32 @@ static void vfft_dft_256_f32_scalar_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* DFT(16) (x) I(16) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_256_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -892,123 +1056,158 @@ static void vfft_dft_256_f32_avx2_stage0(const float *x, float *y) {
     const ptrdiff_t i0 = 4*n0;
     const float *p0 = x + (2*i0);
     float *p1 = y + (2*i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 32);
-    const __m256 t2 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t3 = _mm256_loadu_ps(p0 + 96);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t5 = _mm256_loadu_ps(p0 + 160);
-    const __m256 t6 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t7 = _mm256_loadu_ps(p0 + 224);
-    const __m256 t8 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t9 = _mm256_loadu_ps(p0 + 288);
-    const __m256 t10 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 352);
-    const __m256 t12 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t13 = _mm256_loadu_ps(p0 + 416);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 480);
-    const __m256 t16 = _mm256_add_ps(t0, t8);
-    const __m256 t17 = _mm256_sub_ps(t0, t8);
-    const __m256 t18 = _mm256_add_ps(t4, t12);
-    const __m256 t19 = _mm256_sub_ps(t4, t12);
-    const __m256 t20 = _mm256_add_ps(t16, t18);
-    const __m256 t21 = _mm256_sub_ps(t16, t18);
-    const __m256 t22 = _mm256_add_ps(t2, t10);
-    const __m256 t23 = _mm256_sub_ps(t2, t10);
-    const __m256 t24 = _mm256_add_ps(t6, t14);
-    const __m256 t25 = _mm256_sub_ps(t6, t14);
-    const __m256 t26 = _mm256_sub_ps(t23, t25);
-    const __m256 t27 = _mm256_add_ps(t23, t25);
-    const __m256 t28 = _mm256_fnmsub_ps(k0, t27, t19);
-    const __m256 t29 = _mm256_fmsub_ps(k0, t27, t19);
-    const __m256 t30 = _mm256_fmadd_ps(k0, t26, t17);
-    const __m256 t31 = _mm256_fnmadd_ps(k0, t26, t17);
-    const __m256 t32 = _mm256_add_ps(t22, t24);
-    const __m256 t33 = _mm256_sub_ps(t22, t24);
-    const __m256 t34 = _mm256_add_ps(t20, t32);
-    const __m256 t35 = _mm256_sub_ps(t20, t32);
-    const __m256 t36 = _mm256_add_ps(t1, t9);
-    const __m256 t37 = _mm256_sub_ps(t1, t9);
-    const __m256 t38 = _mm256_add_ps(t5, t13);
-    const __m256 t39 = _mm256_sub_ps(t5, t13);
-    const __m256 t40 = _mm256_fnmadd_ps(k1, t39, t37);
-    const __m256 t41 = _mm256_fnmsub_ps(k1, t37, t39);
-    const __m256 t42 = _mm256_add_ps(t36, t38);
-    const __m256 t43 = _mm256_sub_ps(t36, t38);
-    const __m256 t44 = _mm256_add_ps(t3, t11);
-    const __m256 t45 = _mm256_sub_ps(t3, t11);
-    const __m256 t46 = _mm256_add_ps(t7, t15);
-    const __m256 t47 = _mm256_sub_ps(t7, t15);
-    const __m256 t48 = _mm256_fmsub_ps(k1, t45, t47);
-    const __m256 t49 = _mm256_fnmsub_ps(k1, t47, t45);
-    const __m256 t50 = _mm256_add_ps(t41, t49);
-    const __m256 t51 = _mm256_sub_ps(t41, t49);
-    const __m256 t52 = _mm256_fmadd_ps(k2, t51, t31);
-    const __m256 t53 = _mm256_fnmadd_ps(k2, t51, t31);
-    const __m256 t54 = _mm256_fmadd_ps(k2, t50, t28);
-    const __m256 t55 = _mm256_fnmadd_ps(k2, t50, t28);
-    const __m256 t56 = _mm256_shuffle_ps(t55, t55, 0xb1);
-    const __m256 t57 = _mm256_shuffle_ps(t54, t54, 0xb1);
-    const __m256 t58 = _mm256_add_ps(t40, t48);
-    const __m256 t59 = _mm256_sub_ps(t40, t48);
-    const __m256 t60 = _mm256_fnmadd_ps(k2, t59, t29);
-    const __m256 t61 = _mm256_fmadd_ps(k2, t59, t29);
-    const __m256 t62 = _mm256_shuffle_ps(t61, t61, 0xb1);
-    const __m256 t63 = _mm256_fnmadd_ps(k3, t62, t53);
-    const __m256 t64 = _mm256_fmadd_ps(k3, t62, t53);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+    const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 160));
+    const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+    const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 224));
+    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 288));
+    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 352));
+    const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 416));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 448));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 480));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t0, t8));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t0, t8));
+    const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t4, t12));
+    const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t4, t12));
+    const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t16, t18));
+    const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t16, t18));
+    const __m256 t22 = VOLUTE_PIN(_mm256_add_ps(t2, t10));
+    const __m256 t23 = VOLUTE_PIN(_mm256_sub_ps(t2, t10));
+    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
+    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
+    const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t23, t25));
+    const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t23, t25));
+    const __m256 t28 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t27, t19));
+    const __m256 t29 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t27, t19));
+    const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t26, t17));
+    const __m256 t31 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t26, t17));
+    const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t22, t24));
+    const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t22, t24));
+    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t20, t32));
+    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t20, t32));
+    const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t1, t9));
+    const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t1, t9));
+    const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t5, t13));
+    const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t5, t13));
+    const __m256 t40 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t39, t37));
+    const __m256 t41 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t37, t39));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t36, t38));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t36, t38));
+    const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t3, t11));
+    const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t3, t11));
+    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t7, t15));
+    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t7, t15));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t45, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t47, t45));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t41, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t41, t49));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t31));
+    const __m256 t53 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t51, t31));
+    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t50, t28));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t50, t28));
+    const __m256 t56 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
+    const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t54, t54, 0xb1));
+    const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t40, t48));
+    const __m256 t59 = VOLUTE_PIN(_mm256_sub_ps(t40, t48));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t59, t29));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t59, t29));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t61, t61, 0xb1));
+    const __m256 t63 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t62, t53));
+    const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t62, t53));
     _mm256_storeu_ps(p1 + 416, t64);
     _mm256_storeu_ps(p1 + 96, t63);
-    const __m256 t65 = _mm256_shuffle_ps(t60, t60, 0xb1);
-    const __m256 t66 = _mm256_fmadd_ps(k3, t65, t52);
-    const __m256 t67 = _mm256_fnmadd_ps(k3, t65, t52);
+    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
+    const __m256 t66 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t65, t52));
+    const __m256 t67 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t65, t52));
     _mm256_storeu_ps(p1 + 352, t67);
     _mm256_storeu_ps(p1 + 160, t66);
-    const __m256 t68 = _mm256_fmadd_ps(k2, t58, t30);
-    const __m256 t69 = _mm256_fnmadd_ps(k2, t58, t30);
-    const __m256 t70 = _mm256_fnmadd_ps(k3, t56, t69);
-    const __m256 t71 = _mm256_fmadd_ps(k3, t56, t69);
+    const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t58, t30));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t58, t30));
+    const __m256 t70 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t56, t69));
+    const __m256 t71 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t56, t69));
     _mm256_storeu_ps(p1 + 288, t71);
     _mm256_storeu_ps(p1 + 224, t70);
-    const __m256 t72 = _mm256_fmadd_ps(k3, t57, t68);
-    const __m256 t73 = _mm256_fnmadd_ps(k3, t57, t68);
+    const __m256 t72 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t57, t68));
+    const __m256 t73 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t57, t68));
     _mm256_storeu_ps(p1 + 480, t73);
     _mm256_storeu_ps(p1 + 32, t72);
-    const __m256 t74 = _mm256_add_ps(t44, t46);
-    const __m256 t75 = _mm256_sub_ps(t44, t46);
-    const __m256 t76 = _mm256_sub_ps(t43, t75);
-    const __m256 t77 = _mm256_add_ps(t43, t75);
-    const __m256 t78 = _mm256_fnmsub_ps(k0, t77, t33);
-    const __m256 t79 = _mm256_fmsub_ps(k0, t77, t33);
-    const __m256 t80 = _mm256_shuffle_ps(t79, t79, 0xb1);
-    const __m256 t81 = _mm256_shuffle_ps(t78, t78, 0xb1);
-    const __m256 t82 = _mm256_fmadd_ps(k0, t76, t21);
-    const __m256 t83 = _mm256_fnmadd_ps(k0, t76, t21);
-    const __m256 t84 = _mm256_fnmadd_ps(k3, t80, t83);
-    const __m256 t85 = _mm256_fmadd_ps(k3, t80, t83);
+    const __m256 t74 = VOLUTE_PIN(_mm256_add_ps(t44, t46));
+    const __m256 t75 = VOLUTE_PIN(_mm256_sub_ps(t44, t46));
+    const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t43, t75));
+    const __m256 t77 = VOLUTE_PIN(_mm256_add_ps(t43, t75));
+    const __m256 t78 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t77, t33));
+    const __m256 t79 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t77, t33));
+    const __m256 t80 = VOLUTE_PIN(_mm256_shuffle_ps(t79, t79, 0xb1));
+    const __m256 t81 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t78, 0xb1));
+    const __m256 t82 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t76, t21));
+    const __m256 t83 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t76, t21));
+    const __m256 t84 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t80, t83));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t80, t83));
     _mm256_storeu_ps(p1 + 320, t85);
     _mm256_storeu_ps(p1 + 192, t84);
-    const __m256 t86 = _mm256_fmadd_ps(k3, t81, t82);
-    const __m256 t87 = _mm256_fnmadd_ps(k3, t81, t82);
+    const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t81, t82));
+    const __m256 t87 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t81, t82));
     _mm256_storeu_ps(p1 + 448, t87);
     _mm256_storeu_ps(p1 + 64, t86);
-    const __m256 t88 = _mm256_add_ps(t42, t74);
-    const __m256 t89 = _mm256_sub_ps(t42, t74);
-    const __m256 t90 = _mm256_shuffle_ps(t89, t89, 0xb1);
-    const __m256 t91 = _mm256_fnmadd_ps(k3, t90, t35);
-    const __m256 t92 = _mm256_fmadd_ps(k3, t90, t35);
+    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t42, t74));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t42, t74));
+    const __m256 t90 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t89, 0xb1));
+    const __m256 t91 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t90, t35));
+    const __m256 t92 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t90, t35));
     _mm256_storeu_ps(p1 + 384, t92);
     _mm256_storeu_ps(p1 + 128, t91);
-    const __m256 t93 = _mm256_add_ps(t34, t88);
-    const __m256 t94 = _mm256_sub_ps(t34, t88);
+    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t34, t88));
+    const __m256 t94 = VOLUTE_PIN(_mm256_sub_ps(t34, t88));
     _mm256_storeu_ps(p1 + 256, t94);
     _mm256_storeu_ps(p1, t93);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,32,8, 1,2,1,64,8, 1,3,1,96,8, 1,4,1,128,8, 1,5,1,160,8, 1,6,1,192,8, 1,7,1,224,8,
+    1,8,1,256,8, 1,9,1,288,8, 1,10,1,320,8, 1,11,1,352,8, 1,12,1,384,8, 1,13,1,416,8, 1,14,1,448,8,
+    1,15,1,480,8, 5,16,0,8,0, 6,8,0,8,0, 5,0,4,12,4, 6,12,4,12,4, 5,4,16,0,16, 6,0,16,0,16,
+    5,16,2,10,2, 6,10,2,10,2, 5,2,6,14,6, 6,14,6,14,6, 6,6,10,14,10, 5,14,10,14,10, 3,10,0,0,1,
+    12,17,10,14,12, 10,12,10,14,12, 9,14,10,6,8, 11,8,10,6,8, 5,6,16,2,16, 6,2,16,2,16, 5,16,4,6,4,
+    6,6,4,6,4, 5,4,1,9,1, 6,9,1,9,1, 5,1,5,13,5, 6,13,5,13,5, 3,5,0,1,1, 11,18,5,13,9, 12,13,5,9,13,
+    5,9,4,1,4, 6,1,4,1,4, 5,4,3,11,3, 6,11,3,11,3, 5,3,7,15,7, 6,15,7,15,7, 10,7,5,11,15,
+    12,11,5,15,11, 5,15,13,11,13, 6,11,13,11,13, 3,13,0,2,1, 9,5,13,11,8, 11,8,13,11,8, 9,11,13,15,17,
+    11,17,13,15,17, 4,17,17,17,3, 4,11,11,11,3, 5,15,18,7,18, 6,7,18,7,18, 11,18,13,7,12,
+    9,12,13,7,12, 4,12,12,12,3, 1,7,0,11,8, 11,19,7,12,8, 9,8,7,12,8, 0,8,2,416,8, 0,19,2,96,8,
+    4,18,18,18,3, 9,19,7,18,5, 11,5,7,18,5, 0,5,2,352,8, 0,19,2,160,8, 9,19,13,15,14, 11,14,13,15,14,
+    11,15,7,17,14, 9,14,7,17,14, 0,14,2,288,8, 0,15,2,224,8, 9,15,7,11,19, 11,19,7,11,19,
+    0,19,2,480,8, 0,15,2,32,8, 5,15,4,3,4, 6,3,4,3,4, 6,4,1,3,1, 5,3,1,3,1, 12,1,10,3,2, 10,2,10,3,2,
+    4,2,2,2,3, 4,1,1,1,3, 9,3,10,4,0, 11,0,10,4,0, 11,4,7,2,0, 9,0,7,2,0, 0,0,2,320,8, 0,4,2,192,8,
+    9,4,7,1,3, 11,3,7,1,3, 0,3,2,448,8, 0,4,2,64,8, 5,4,9,15,9, 6,15,9,15,9, 4,15,15,15,3,
+    11,9,7,15,6, 9,6,7,15,6, 0,6,2,384,8, 0,9,2,128,8, 5,9,16,4,16, 6,4,16,4,16, 0,4,2,256,8,
+    0,9,2,0,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, -1.0f,
+    1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f,
+  };
+  float slots[20*8];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (2*i0), y + (2*i0),
+    };
+    volute_run_f32(steps, 115, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* I(16) (x) DFT(16), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dft_256_f32_avx2_stage1(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -1051,212 +1250,267 @@ static void vfft_dft_256_f32_avx2_stage1(const float *x, float *y, const float *
     const __m128 t29 = _mm_loadu_ps(p0 + 92);
     const __m128 t30 = _mm_loadu_ps(p0 + 60);
     const __m128 t31 = _mm_loadu_ps(p0 + 124);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t16), t17, 1);
-    const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1);
-    const __m256 t34 = _mm256_shuffle_ps(t32, t33, 0x44);
-    const __m256 t35 = _mm256_shuffle_ps(t32, t33, 0xee);
-    const __m256 t36 = _mm256_shuffle_ps(t34, t34, 0xb1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t16), t17, 1));
+    const __m256 t33 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1));
+    const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t33, 0x44));
+    const __m256 t35 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t33, 0xee));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t34, t34, 0xb1));
     const __m256 t37 = _mm256_loadu_ps(w + 120);
-    const __m256 t38 = _mm256_mul_ps(t37, t36);
+    const __m256 t38 = VOLUTE_PIN(_mm256_mul_ps(t37, t36));
     const __m256 t39 = _mm256_loadu_ps(w + 112);
-    const __m256 t40 = _mm256_fmadd_ps(t39, t34, t38);
-    const __m256 t41 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-    const __m256 t42 = _mm256_insertf128_ps(_mm256_castps128_ps256(t2), t3, 1);
-    const __m256 t43 = _mm256_shuffle_ps(t41, t42, 0x44);
-    const __m256 t44 = _mm256_shuffle_ps(t41, t42, 0xee);
-    const __m256 t45 = _mm256_add_ps(t43, t40);
-    const __m256 t46 = _mm256_sub_ps(t43, t40);
-    const __m256 t47 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-    const __m256 t48 = _mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1);
-    const __m256 t49 = _mm256_shuffle_ps(t47, t48, 0x44);
-    const __m256 t50 = _mm256_shuffle_ps(t47, t48, 0xee);
-    const __m256 t51 = _mm256_shuffle_ps(t49, t49, 0xb1);
+    const __m256 t40 = VOLUTE_PIN(_mm256_fmadd_ps(t39, t34, t38));
+    const __m256 t41 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
+    const __m256 t42 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t2), t3, 1));
+    const __m256 t43 = VOLUTE_PIN(_mm256_shuffle_ps(t41, t42, 0x44));
+    const __m256 t44 = VOLUTE_PIN(_mm256_shuffle_ps(t41, t42, 0xee));
+    const __m256 t45 = VOLUTE_PIN(_mm256_add_ps(t43, t40));
+    const __m256 t46 = VOLUTE_PIN(_mm256_sub_ps(t43, t40));
+    const __m256 t47 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
+    const __m256 t48 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1));
+    const __m256 t49 = VOLUTE_PIN(_mm256_shuffle_ps(t47, t48, 0x44));
+    const __m256 t50 = VOLUTE_PIN(_mm256_shuffle_ps(t47, t48, 0xee));
+    const __m256 t51 = VOLUTE_PIN(_mm256_shuffle_ps(t49, t49, 0xb1));
     const __m256 t52 = _mm256_loadu_ps(w + 56);
-    const __m256 t53 = _mm256_mul_ps(t52, t51);
+    const __m256 t53 = VOLUTE_PIN(_mm256_mul_ps(t52, t51));
     const __m256 t54 = _mm256_loadu_ps(w + 48);
-    const __m256 t55 = _mm256_fmadd_ps(t54, t49, t53);
-    const __m256 t56 = _mm256_insertf128_ps(_mm256_castps128_ps256(t24), t25, 1);
-    const __m256 t57 = _mm256_insertf128_ps(_mm256_castps128_ps256(t26), t27, 1);
-    const __m256 t58 = _mm256_shuffle_ps(t56, t57, 0x44);
-    const __m256 t59 = _mm256_shuffle_ps(t56, t57, 0xee);
-    const __m256 t60 = _mm256_shuffle_ps(t58, t58, 0xb1);
+    const __m256 t55 = VOLUTE_PIN(_mm256_fmadd_ps(t54, t49, t53));
+    const __m256 t56 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t24), t25, 1));
+    const __m256 t57 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t26), t27, 1));
+    const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t57, 0x44));
+    const __m256 t59 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t57, 0xee));
+    const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t58, 0xb1));
     const __m256 t61 = _mm256_loadu_ps(w + 184);
-    const __m256 t62 = _mm256_mul_ps(t61, t60);
+    const __m256 t62 = VOLUTE_PIN(_mm256_mul_ps(t61, t60));
     const __m256 t63 = _mm256_loadu_ps(w + 176);
-    const __m256 t64 = _mm256_fmadd_ps(t63, t58, t62);
-    const __m256 t65 = _mm256_add_ps(t55, t64);
-    const __m256 t66 = _mm256_sub_ps(t55, t64);
-    const __m256 t67 = _mm256_add_ps(t45, t65);
-    const __m256 t68 = _mm256_sub_ps(t45, t65);
-    const __m256 t69 = _mm256_insertf128_ps(_mm256_castps128_ps256(t4), t5, 1);
-    const __m256 t70 = _mm256_insertf128_ps(_mm256_castps128_ps256(t6), t7, 1);
-    const __m256 t71 = _mm256_shuffle_ps(t69, t70, 0x44);
-    const __m256 t72 = _mm256_shuffle_ps(t69, t70, 0xee);
-    const __m256 t73 = _mm256_shuffle_ps(t71, t71, 0xb1);
+    const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(t63, t58, t62));
+    const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t55, t64));
+    const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t55, t64));
+    const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t45, t65));
+    const __m256 t68 = VOLUTE_PIN(_mm256_sub_ps(t45, t65));
+    const __m256 t69 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t4), t5, 1));
+    const __m256 t70 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t6), t7, 1));
+    const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t69, t70, 0x44));
+    const __m256 t72 = VOLUTE_PIN(_mm256_shuffle_ps(t69, t70, 0xee));
+    const __m256 t73 = VOLUTE_PIN(_mm256_shuffle_ps(t71, t71, 0xb1));
     const __m256 t74 = _mm256_loadu_ps(w + 24);
-    const __m256 t75 = _mm256_mul_ps(t74, t73);
+    const __m256 t75 = VOLUTE_PIN(_mm256_mul_ps(t74, t73));
     const __m256 t76 = _mm256_loadu_ps(w + 16);
-    const __m256 t77 = _mm256_fmadd_ps(t76, t71, t75);
-    const __m256 t78 = _mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1);
-    const __m256 t79 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
-    const __m256 t80 = _mm256_shuffle_ps(t78, t79, 0x44);
-    const __m256 t81 = _mm256_shuffle_ps(t78, t79, 0xee);
-    const __m256 t82 = _mm256_shuffle_ps(t80, t80, 0xb1);
+    const __m256 t77 = VOLUTE_PIN(_mm256_fmadd_ps(t76, t71, t75));
+    const __m256 t78 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1));
+    const __m256 t79 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
+    const __m256 t80 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t79, 0x44));
+    const __m256 t81 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t79, 0xee));
+    const __m256 t82 = VOLUTE_PIN(_mm256_shuffle_ps(t80, t80, 0xb1));
     const __m256 t83 = _mm256_loadu_ps(w + 152);
-    const __m256 t84 = _mm256_mul_ps(t83, t82);
+    const __m256 t84 = VOLUTE_PIN(_mm256_mul_ps(t83, t82));
     const __m256 t85 = _mm256_loadu_ps(w + 144);
-    const __m256 t86 = _mm256_fmadd_ps(t85, t80, t84);
-    const __m256 t87 = _mm256_add_ps(t77, t86);
-    const __m256 t88 = _mm256_sub_ps(t77, t86);
-    const __m256 t89 = _mm256_insertf128_ps(_mm256_castps128_ps256(t12), t13, 1);
-    const __m256 t90 = _mm256_insertf128_ps(_mm256_castps128_ps256(t14), t15, 1);
-    const __m256 t91 = _mm256_shuffle_ps(t89, t90, 0x44);
-    const __m256 t92 = _mm256_shuffle_ps(t89, t90, 0xee);
-    const __m256 t93 = _mm256_shuffle_ps(t91, t91, 0xb1);
+    const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(t85, t80, t84));
+    const __m256 t87 = VOLUTE_PIN(_mm256_add_ps(t77, t86));
+    const __m256 t88 = VOLUTE_PIN(_mm256_sub_ps(t77, t86));
+    const __m256 t89 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t12), t13, 1));
+    const __m256 t90 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t14), t15, 1));
+    const __m256 t91 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t90, 0x44));
+    const __m256 t92 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t90, 0xee));
+    const __m256 t93 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t91, 0xb1));
     const __m256 t94 = _mm256_loadu_ps(w + 88);
-    const __m256 t95 = _mm256_mul_ps(t94, t93);
+    const __m256 t95 = VOLUTE_PIN(_mm256_mul_ps(t94, t93));
     const __m256 t96 = _mm256_loadu_ps(w + 80);
-    const __m256 t97 = _mm256_fmadd_ps(t96, t91, t95);
-    const __m256 t98 = _mm256_insertf128_ps(_mm256_castps128_ps256(t28), t29, 1);
-    const __m256 t99 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
-    const __m256 t100 = _mm256_shuffle_ps(t98, t99, 0x44);
-    const __m256 t101 = _mm256_shuffle_ps(t98, t99, 0xee);
-    const __m256 t102 = _mm256_shuffle_ps(t100, t100, 0xb1);
+    const __m256 t97 = VOLUTE_PIN(_mm256_fmadd_ps(t96, t91, t95));
+    const __m256 t98 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t28), t29, 1));
+    const __m256 t99 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
+    const __m256 t100 = VOLUTE_PIN(_mm256_shuffle_ps(t98, t99, 0x44));
+    const __m256 t101 = VOLUTE_PIN(_mm256_shuffle_ps(t98, t99, 0xee));
+    const __m256 t102 = VOLUTE_PIN(_mm256_shuffle_ps(t100, t100, 0xb1));
     const __m256 t103 = _mm256_loadu_ps(w + 216);
-    const __m256 t104 = _mm256_mul_ps(t103, t102);
+    const __m256 t104 = VOLUTE_PIN(_mm256_mul_ps(t103, t102));
     const __m256 t105 = _mm256_loadu_ps(w + 208);
-    const __m256 t106 = _mm256_fmadd_ps(t105, t100, t104);
-    const __m256 t107 = _mm256_add_ps(t97, t106);
-    const __m256 t108 = _mm256_sub_ps(t97, t106);
-    const __m256 t109 = _mm256_sub_ps(t88, t108);
-    const __m256 t110 = _mm256_add_ps(t88, t108);
-    const __m256 t111 = _mm256_fnmsub_ps(k0, t110, t66);
-    const __m256 t112 = _mm256_fmsub_ps(k0, t110, t66);
-    const __m256 t113 = _mm256_fmadd_ps(k0, t109, t46);
-    const __m256 t114 = _mm256_fnmadd_ps(k0, t109, t46);
-    const __m256 t115 = _mm256_add_ps(t87, t107);
-    const __m256 t116 = _mm256_sub_ps(t87, t107);
-    const __m256 t117 = _mm256_add_ps(t67, t115);
-    const __m256 t118 = _mm256_sub_ps(t67, t115);
-    const __m256 t119 = _mm256_shuffle_ps(t44, t44, 0xb1);
+    const __m256 t106 = VOLUTE_PIN(_mm256_fmadd_ps(t105, t100, t104));
+    const __m256 t107 = VOLUTE_PIN(_mm256_add_ps(t97, t106));
+    const __m256 t108 = VOLUTE_PIN(_mm256_sub_ps(t97, t106));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t88, t108));
+    const __m256 t110 = VOLUTE_PIN(_mm256_add_ps(t88, t108));
+    const __m256 t111 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t110, t66));
+    const __m256 t112 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t110, t66));
+    const __m256 t113 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t109, t46));
+    const __m256 t114 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t109, t46));
+    const __m256 t115 = VOLUTE_PIN(_mm256_add_ps(t87, t107));
+    const __m256 t116 = VOLUTE_PIN(_mm256_sub_ps(t87, t107));
+    const __m256 t117 = VOLUTE_PIN(_mm256_add_ps(t67, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_sub_ps(t67, t115));
+    const __m256 t119 = VOLUTE_PIN(_mm256_shuffle_ps(t44, t44, 0xb1));
     const __m256 t120 = _mm256_loadu_ps(w + 8);
-    const __m256 t121 = _mm256_mul_ps(t120, t119);
+    const __m256 t121 = VOLUTE_PIN(_mm256_mul_ps(t120, t119));
     const __m256 t122 = _mm256_loadu_ps(w);
-    const __m256 t123 = _mm256_fmadd_ps(t122, t44, t121);
-    const __m256 t124 = _mm256_shuffle_ps(t35, t35, 0xb1);
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmadd_ps(t122, t44, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_shuffle_ps(t35, t35, 0xb1));
     const __m256 t125 = _mm256_loadu_ps(w + 136);
-    const __m256 t126 = _mm256_mul_ps(t125, t124);
+    const __m256 t126 = VOLUTE_PIN(_mm256_mul_ps(t125, t124));
     const __m256 t127 = _mm256_loadu_ps(w + 128);
-    const __m256 t128 = _mm256_fmadd_ps(t127, t35, t126);
-    const __m256 t129 = _mm256_add_ps(t123, t128);
-    const __m256 t130 = _mm256_sub_ps(t123, t128);
-    const __m256 t131 = _mm256_shuffle_ps(t50, t50, 0xb1);
+    const __m256 t128 = VOLUTE_PIN(_mm256_fmadd_ps(t127, t35, t126));
+    const __m256 t129 = VOLUTE_PIN(_mm256_add_ps(t123, t128));
+    const __m256 t130 = VOLUTE_PIN(_mm256_sub_ps(t123, t128));
+    const __m256 t131 = VOLUTE_PIN(_mm256_shuffle_ps(t50, t50, 0xb1));
     const __m256 t132 = _mm256_loadu_ps(w + 72);
-    const __m256 t133 = _mm256_mul_ps(t132, t131);
+    const __m256 t133 = VOLUTE_PIN(_mm256_mul_ps(t132, t131));
     const __m256 t134 = _mm256_loadu_ps(w + 64);
-    const __m256 t135 = _mm256_fmadd_ps(t134, t50, t133);
-    const __m256 t136 = _mm256_shuffle_ps(t59, t59, 0xb1);
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t134, t50, t133));
+    const __m256 t136 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t59, 0xb1));
     const __m256 t137 = _mm256_loadu_ps(w + 200);
-    const __m256 t138 = _mm256_mul_ps(t137, t136);
+    const __m256 t138 = VOLUTE_PIN(_mm256_mul_ps(t137, t136));
     const __m256 t139 = _mm256_loadu_ps(w + 192);
-    const __m256 t140 = _mm256_fmadd_ps(t139, t59, t138);
-    const __m256 t141 = _mm256_add_ps(t135, t140);
-    const __m256 t142 = _mm256_sub_ps(t135, t140);
-    const __m256 t143 = _mm256_fnmadd_ps(k1, t142, t130);
-    const __m256 t144 = _mm256_fnmsub_ps(k1, t130, t142);
-    const __m256 t145 = _mm256_add_ps(t129, t141);
-    const __m256 t146 = _mm256_sub_ps(t129, t141);
-    const __m256 t147 = _mm256_shuffle_ps(t72, t72, 0xb1);
+    const __m256 t140 = VOLUTE_PIN(_mm256_fmadd_ps(t139, t59, t138));
+    const __m256 t141 = VOLUTE_PIN(_mm256_add_ps(t135, t140));
+    const __m256 t142 = VOLUTE_PIN(_mm256_sub_ps(t135, t140));
+    const __m256 t143 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t142, t130));
+    const __m256 t144 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t130, t142));
+    const __m256 t145 = VOLUTE_PIN(_mm256_add_ps(t129, t141));
+    const __m256 t146 = VOLUTE_PIN(_mm256_sub_ps(t129, t141));
+    const __m256 t147 = VOLUTE_PIN(_mm256_shuffle_ps(t72, t72, 0xb1));
     const __m256 t148 = _mm256_loadu_ps(w + 40);
-    const __m256 t149 = _mm256_mul_ps(t148, t147);
+    const __m256 t149 = VOLUTE_PIN(_mm256_mul_ps(t148, t147));
     const __m256 t150 = _mm256_loadu_ps(w + 32);
-    const __m256 t151 = _mm256_fmadd_ps(t150, t72, t149);
-    const __m256 t152 = _mm256_shuffle_ps(t81, t81, 0xb1);
+    const __m256 t151 = VOLUTE_PIN(_mm256_fmadd_ps(t150, t72, t149));
+    const __m256 t152 = VOLUTE_PIN(_mm256_shuffle_ps(t81, t81, 0xb1));
     const __m256 t153 = _mm256_loadu_ps(w + 168);
-    const __m256 t154 = _mm256_mul_ps(t153, t152);
+    const __m256 t154 = VOLUTE_PIN(_mm256_mul_ps(t153, t152));
     const __m256 t155 = _mm256_loadu_ps(w + 160);
-    const __m256 t156 = _mm256_fmadd_ps(t155, t81, t154);
-    const __m256 t157 = _mm256_add_ps(t151, t156);
-    const __m256 t158 = _mm256_sub_ps(t151, t156);
-    const __m256 t159 = _mm256_shuffle_ps(t92, t92, 0xb1);
+    const __m256 t156 = VOLUTE_PIN(_mm256_fmadd_ps(t155, t81, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_add_ps(t151, t156));
+    const __m256 t158 = VOLUTE_PIN(_mm256_sub_ps(t151, t156));
+    const __m256 t159 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t92, 0xb1));
     const __m256 t160 = _mm256_loadu_ps(w + 104);
-    const __m256 t161 = _mm256_mul_ps(t160, t159);
+    const __m256 t161 = VOLUTE_PIN(_mm256_mul_ps(t160, t159));
     const __m256 t162 = _mm256_loadu_ps(w + 96);
-    const __m256 t163 = _mm256_fmadd_ps(t162, t92, t161);
-    const __m256 t164 = _mm256_shuffle_ps(t101, t101, 0xb1);
+    const __m256 t163 = VOLUTE_PIN(_mm256_fmadd_ps(t162, t92, t161));
+    const __m256 t164 = VOLUTE_PIN(_mm256_shuffle_ps(t101, t101, 0xb1));
     const __m256 t165 = _mm256_loadu_ps(w + 232);
-    const __m256 t166 = _mm256_mul_ps(t165, t164);
+    const __m256 t166 = VOLUTE_PIN(_mm256_mul_ps(t165, t164));
     const __m256 t167 = _mm256_loadu_ps(w + 224);
-    const __m256 t168 = _mm256_fmadd_ps(t167, t101, t166);
-    const __m256 t169 = _mm256_add_ps(t163, t168);
-    const __m256 t170 = _mm256_sub_ps(t163, t168);
-    const __m256 t171 = _mm256_fmsub_ps(k1, t158, t170);
-    const __m256 t172 = _mm256_fnmsub_ps(k1, t170, t158);
-    const __m256 t173 = _mm256_add_ps(t144, t172);
-    const __m256 t174 = _mm256_sub_ps(t144, t172);
-    const __m256 t175 = _mm256_fmadd_ps(k2, t174, t114);
-    const __m256 t176 = _mm256_fnmadd_ps(k2, t174, t114);
-    const __m256 t177 = _mm256_fmadd_ps(k2, t173, t111);
-    const __m256 t178 = _mm256_fnmadd_ps(k2, t173, t111);
-    const __m256 t179 = _mm256_shuffle_ps(t178, t178, 0xb1);
-    const __m256 t180 = _mm256_shuffle_ps(t177, t177, 0xb1);
-    const __m256 t181 = _mm256_add_ps(t143, t171);
-    const __m256 t182 = _mm256_sub_ps(t143, t171);
-    const __m256 t183 = _mm256_fnmadd_ps(k2, t182, t112);
-    const __m256 t184 = _mm256_fmadd_ps(k2, t182, t112);
-    const __m256 t185 = _mm256_shuffle_ps(t184, t184, 0xb1);
-    const __m256 t186 = _mm256_fnmadd_ps(k3, t185, t176);
-    const __m256 t187 = _mm256_fmadd_ps(k3, t185, t176);
+    const __m256 t168 = VOLUTE_PIN(_mm256_fmadd_ps(t167, t101, t166));
+    const __m256 t169 = VOLUTE_PIN(_mm256_add_ps(t163, t168));
+    const __m256 t170 = VOLUTE_PIN(_mm256_sub_ps(t163, t168));
+    const __m256 t171 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t158, t170));
+    const __m256 t172 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t170, t158));
+    const __m256 t173 = VOLUTE_PIN(_mm256_add_ps(t144, t172));
+    const __m256 t174 = VOLUTE_PIN(_mm256_sub_ps(t144, t172));
+    const __m256 t175 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t174, t114));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t174, t114));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t173, t111));
+    const __m256 t178 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t173, t111));
+    const __m256 t179 = VOLUTE_PIN(_mm256_shuffle_ps(t178, t178, 0xb1));
+    const __m256 t180 = VOLUTE_PIN(_mm256_shuffle_ps(t177, t177, 0xb1));
+    const __m256 t181 = VOLUTE_PIN(_mm256_add_ps(t143, t171));
+    const __m256 t182 = VOLUTE_PIN(_mm256_sub_ps(t143, t171));
+    const __m256 t183 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t182, t112));
+    const __m256 t184 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t182, t112));
+    const __m256 t185 = VOLUTE_PIN(_mm256_shuffle_ps(t184, t184, 0xb1));
+    const __m256 t186 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t185, t176));
+    const __m256 t187 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t185, t176));
     _mm256_storeu_ps(p1 + 416, t187);
     _mm256_storeu_ps(p1 + 96, t186);
-    const __m256 t188 = _mm256_shuffle_ps(t183, t183, 0xb1);
-    const __m256 t189 = _mm256_fmadd_ps(k3, t188, t175);
-    const __m256 t190 = _mm256_fnmadd_ps(k3, t188, t175);
+    const __m256 t188 = VOLUTE_PIN(_mm256_shuffle_ps(t183, t183, 0xb1));
+    const __m256 t189 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t188, t175));
+    const __m256 t190 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t188, t175));
     _mm256_storeu_ps(p1 + 352, t190);
     _mm256_storeu_ps(p1 + 160, t189);
-    const __m256 t191 = _mm256_fmadd_ps(k2, t181, t113);
-    const __m256 t192 = _mm256_fnmadd_ps(k2, t181, t113);
-    const __m256 t193 = _mm256_fnmadd_ps(k3, t179, t192);
-    const __m256 t194 = _mm256_fmadd_ps(k3, t179, t192);
+    const __m256 t191 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t181, t113));
+    const __m256 t192 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t181, t113));
+    const __m256 t193 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t179, t192));
+    const __m256 t194 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t179, t192));
     _mm256_storeu_ps(p1 + 288, t194);
     _mm256_storeu_ps(p1 + 224, t193);
-    const __m256 t195 = _mm256_fmadd_ps(k3, t180, t191);
-    const __m256 t196 = _mm256_fnmadd_ps(k3, t180, t191);
+    const __m256 t195 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t180, t191));
+    const __m256 t196 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t180, t191));
     _mm256_storeu_ps(p1 + 480, t196);
     _mm256_storeu_ps(p1 + 32, t195);
-    const __m256 t197 = _mm256_add_ps(t157, t169);
-    const __m256 t198 = _mm256_sub_ps(t157, t169);
-    const __m256 t199 = _mm256_sub_ps(t146, t198);
-    const __m256 t200 = _mm256_add_ps(t146, t198);
-    const __m256 t201 = _mm256_fnmsub_ps(k0, t200, t116);
-    const __m256 t202 = _mm256_fmsub_ps(k0, t200, t116);
-    const __m256 t203 = _mm256_shuffle_ps(t202, t202, 0xb1);
-    const __m256 t204 = _mm256_shuffle_ps(t201, t201, 0xb1);
-    const __m256 t205 = _mm256_fmadd_ps(k0, t199, t68);
-    const __m256 t206 = _mm256_fnmadd_ps(k0, t199, t68);
-    const __m256 t207 = _mm256_fnmadd_ps(k3, t203, t206);
-    const __m256 t208 = _mm256_fmadd_ps(k3, t203, t206);
+    const __m256 t197 = VOLUTE_PIN(_mm256_add_ps(t157, t169));
+    const __m256 t198 = VOLUTE_PIN(_mm256_sub_ps(t157, t169));
+    const __m256 t199 = VOLUTE_PIN(_mm256_sub_ps(t146, t198));
+    const __m256 t200 = VOLUTE_PIN(_mm256_add_ps(t146, t198));
+    const __m256 t201 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t200, t116));
+    const __m256 t202 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t200, t116));
+    const __m256 t203 = VOLUTE_PIN(_mm256_shuffle_ps(t202, t202, 0xb1));
+    const __m256 t204 = VOLUTE_PIN(_mm256_shuffle_ps(t201, t201, 0xb1));
+    const __m256 t205 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t199, t68));
+    const __m256 t206 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t199, t68));
+    const __m256 t207 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t203, t206));
+    const __m256 t208 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t203, t206));
     _mm256_storeu_ps(p1 + 320, t208);
     _mm256_storeu_ps(p1 + 192, t207);
-    const __m256 t209 = _mm256_fmadd_ps(k3, t204, t205);
-    const __m256 t210 = _mm256_fnmadd_ps(k3, t204, t205);
+    const __m256 t209 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t204, t205));
+    const __m256 t210 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t204, t205));
     _mm256_storeu_ps(p1 + 448, t210);
     _mm256_storeu_ps(p1 + 64, t209);
-    const __m256 t211 = _mm256_add_ps(t145, t197);
-    const __m256 t212 = _mm256_sub_ps(t145, t197);
-    const __m256 t213 = _mm256_shuffle_ps(t212, t212, 0xb1);
-    const __m256 t214 = _mm256_fnmadd_ps(k3, t213, t118);
-    const __m256 t215 = _mm256_fmadd_ps(k3, t213, t118);
+    const __m256 t211 = VOLUTE_PIN(_mm256_add_ps(t145, t197));
+    const __m256 t212 = VOLUTE_PIN(_mm256_sub_ps(t145, t197));
+    const __m256 t213 = VOLUTE_PIN(_mm256_shuffle_ps(t212, t212, 0xb1));
+    const __m256 t214 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t213, t118));
+    const __m256 t215 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t213, t118));
     _mm256_storeu_ps(p1 + 384, t215);
     _mm256_storeu_ps(p1 + 128, t214);
-    const __m256 t216 = _mm256_add_ps(t117, t211);
-    const __m256 t217 = _mm256_sub_ps(t117, t211);
+    const __m256 t216 = VOLUTE_PIN(_mm256_add_ps(t117, t211));
+    const __m256 t217 = VOLUTE_PIN(_mm256_sub_ps(t117, t211));
     _mm256_storeu_ps(p1 + 256, t217);
     _mm256_storeu_ps(p1, t216);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,2,64,4, 1,2,2,32,4, 1,3,2,96,4, 1,4,2,4,4, 1,5,2,68,4, 1,6,2,36,4, 1,7,2,100,4,
+    1,8,2,8,4, 1,9,2,72,4, 1,10,2,40,4, 1,11,2,104,4, 1,12,2,12,4, 1,13,2,76,4, 1,14,2,44,4,
+    1,15,2,108,4, 1,16,2,16,4, 1,17,2,80,4, 1,18,2,48,4, 1,19,2,112,4, 1,20,2,20,4, 1,21,2,84,4,
+    1,22,2,52,4, 1,23,2,116,4, 1,24,2,24,4, 1,25,2,88,4, 1,26,2,56,4, 1,27,2,120,4, 1,28,2,28,4,
+    1,29,2,92,4, 1,30,2,60,4, 1,31,2,124,4, 4,17,16,17,0, 4,19,18,19,0, 4,18,17,19,8, 4,19,17,19,16,
+    4,17,18,18,24, 1,16,1,120,8, 7,17,16,17,16, 1,16,1,112,8, 9,17,16,18,17, 4,1,0,1,0, 4,3,2,3,0,
+    4,2,1,3,8, 4,3,1,3,16, 5,1,2,17,2, 6,17,2,17,2, 4,9,8,9,0, 4,11,10,11,0, 4,10,9,11,8,
+    4,11,9,11,16, 4,9,10,10,24, 1,8,1,56,8, 7,9,8,9,8, 1,8,1,48,8, 9,9,8,10,9, 4,25,24,25,0,
+    4,27,26,27,0, 4,26,25,27,8, 4,27,25,27,16, 4,25,26,26,24, 1,24,1,184,8, 7,25,24,25,24,
+    1,24,1,176,8, 9,25,24,26,25, 5,26,9,25,9, 6,25,9,25,9, 5,9,1,26,1, 6,26,1,26,1, 4,5,4,5,0,
+    4,7,6,7,0, 4,6,5,7,8, 4,7,5,7,16, 4,5,6,6,24, 1,4,1,24,8, 7,5,4,5,4, 1,4,1,16,8, 9,5,4,6,5,
+    4,21,20,21,0, 4,23,22,23,0, 4,22,21,23,8, 4,23,21,23,16, 4,21,22,22,24, 1,20,1,152,8,
+    7,21,20,21,20, 1,20,1,144,8, 9,21,20,22,21, 5,22,5,21,5, 6,21,5,21,5, 4,13,12,13,0, 4,15,14,15,0,
+    4,14,13,15,8, 4,15,13,15,16, 4,13,14,14,24, 1,12,1,88,8, 7,13,12,13,12, 1,12,1,80,8,
+    9,13,12,14,13, 4,29,28,29,0, 4,31,30,31,0, 4,30,29,31,8, 4,31,29,31,16, 4,29,30,30,24,
+    1,28,1,216,8, 7,29,28,29,28, 1,28,1,208,8, 9,29,28,30,29, 5,30,13,29,13, 6,29,13,29,13,
+    6,13,21,29,21, 5,29,21,29,21, 3,21,0,32,1, 12,28,21,29,25, 10,25,21,29,25, 9,29,21,13,17,
+    11,17,21,13,17, 5,13,22,30,22, 6,30,22,30,22, 5,22,9,13,9, 6,13,9,13,9, 4,9,3,3,24, 1,14,1,8,8,
+    7,9,14,9,14, 1,14,1,0,8, 9,9,14,3,9, 4,3,19,19,24, 1,14,1,136,8, 7,3,14,3,14, 1,14,1,128,8,
+    9,3,14,19,3, 5,19,9,3,9, 6,3,9,3,9, 4,9,11,11,24, 1,14,1,72,8, 7,9,14,9,14, 1,14,1,64,8,
+    9,9,14,11,9, 4,11,27,27,24, 1,14,1,200,8, 7,11,14,11,14, 1,14,1,192,8, 9,11,14,27,11, 5,27,9,11,9,
+    6,11,9,11,9, 3,9,0,33,1, 11,14,9,11,3, 12,11,9,3,11, 5,3,19,27,19, 6,27,19,27,19, 4,19,7,7,24,
+    1,12,1,40,8, 7,19,12,19,12, 1,12,1,32,8, 9,19,12,7,19, 4,7,23,23,24, 1,12,1,168,8, 7,7,12,7,12,
+    1,12,1,160,8, 9,7,12,23,7, 5,23,19,7,19, 6,7,19,7,19, 4,19,15,15,24, 1,12,1,104,8, 7,19,12,19,12,
+    1,12,1,96,8, 9,19,12,15,19, 4,15,31,31,24, 1,12,1,232,8, 7,15,12,15,12, 1,12,1,224,8,
+    9,15,12,31,15, 5,31,19,15,19, 6,15,19,15,19, 10,19,9,7,15, 12,7,9,15,7, 5,15,11,7,11, 6,7,11,7,11,
+    3,11,0,34,1, 9,9,11,7,17, 11,17,11,7,17, 9,7,11,15,28, 11,28,11,15,28, 4,28,28,28,24, 4,7,7,7,24,
+    5,15,14,19,14, 6,19,14,19,14, 11,14,11,19,25, 9,25,11,19,25, 4,25,25,25,24, 1,19,0,35,8,
+    11,12,19,25,17, 9,17,19,25,17, 0,17,3,416,8, 0,12,3,96,8, 4,14,14,14,24, 9,12,19,14,9,
+    11,9,19,14,9, 0,9,3,352,8, 0,12,3,160,8, 9,12,11,15,29, 11,29,11,15,29, 11,15,19,28,29,
+    9,29,19,28,29, 0,29,3,288,8, 0,15,3,224,8, 9,15,19,7,12, 11,12,19,7,12, 0,12,3,480,8, 0,15,3,32,8,
+    5,15,23,31,23, 6,31,23,31,23, 6,23,27,31,27, 5,31,27,31,27, 12,27,21,31,30, 10,30,21,31,30,
+    4,30,30,30,24, 4,27,27,27,24, 9,31,21,23,26, 11,26,21,23,26, 11,23,19,30,26, 9,26,19,30,26,
+    0,26,3,320,8, 0,23,3,192,8, 9,23,19,27,31, 11,31,19,27,31, 0,31,3,448,8, 0,23,3,64,8, 5,23,3,15,3,
+    6,15,3,15,3, 4,15,15,15,24, 11,3,19,15,13, 9,13,19,15,13, 0,13,3,384,8, 0,3,3,128,8, 5,3,22,23,22,
+    6,23,22,23,22, 0,23,3,256,8, 0,3,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f,
+    15.0f, 14.0f, 0.70710677f, 0.41421357f, 0.9238795f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
+    1.0f,
+  };
+  float slots[32*8];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *w = scales + 240*n0;
+    const float *const places[] = {
+      data, w, x + (32*i0), y + (2*i0),
+    };
+    volute_run_f32(steps, 238, places, NULL, slots, 8);
+  }
+#endif
 }
 
-static const float vfft_dft_256_f32_avx2_table0[960] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_dft_256_f32_avx2_table0[960] = {
   1.0f, 1.0f, 0.9996988f, 0.9996988f, 0.99879545f, 0.99879545f, 0.99729043f, 0.99729043f, 0.0f,
   0.0f, 0.024541229f, -0.024541229f, 0.049067676f, -0.049067676f, 0.07356457f, -0.07356457f, 1.0f,
   1.0f, 0.99879545f, 0.99879545f, 0.9951847f, 0.9951847f, 0.9891765f, 0.9891765f, 0.0f, 0.0f,
@@ -1400,241 +1654,242 @@ static void vfft_dft_256_f32_avx2_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* I(32) (x) DFT(8), then DFT(32) (x) I(8) */
 static void vfft_dft_256_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k1 = {-1.0f, 1.0f, -1.0f, 1.0f};
-  const float32x4_t k2 = {0.0f, 0.0f, 0.024541229f, -0.024541229f};
-  const float32x4_t k3 = {1.0f, 1.0f, 0.9996988f, 0.9996988f};
-  const float32x4_t k4 = {0.38268343f, -0.38268343f, 0.4052413f, -0.4052413f};
-  const float32x4_t k5 = {0.9238795f, 0.9238795f, 0.9142098f, 0.9142098f};
-  const float32x4_t k6 = {0.19509032f, -0.19509032f, 0.21910124f, -0.21910124f};
-  const float32x4_t k7 = {0.98078525f, 0.98078525f, 0.9757021f, 0.9757021f};
-  const float32x4_t k8 = {0.55557024f, -0.55557024f, 0.57580817f, -0.57580817f};
-  const float32x4_t k9 = {0.8314696f, 0.8314696f, 0.8175848f, 0.8175848f};
-  const float32x4_t k10 = {0.09801714f, -0.09801714f, 0.12241068f, -0.12241068f};
-  const float32x4_t k11 = {0.9951847f, 0.9951847f, 0.99247956f, 0.99247956f};
-  const float32x4_t k12 = {0.47139674f, -0.47139674f, 0.4928982f, -0.4928982f};
-  const float32x4_t k13 = {0.8819213f, 0.8819213f, 0.87008697f, 0.87008697f};
-  const float32x4_t k14 = {0.29028466f, -0.29028466f, 0.31368175f, -0.31368175f};
-  const float32x4_t k15 = {0.95694035f, 0.95694035f, 0.94952816f, 0.94952816f};
-  const float32x4_t k16 = {0.6343933f, -0.6343933f, 0.65317285f, -0.65317285f};
-  const float32x4_t k17 = {0.77301043f, 0.77301043f, 0.7572088f, 0.7572088f};
+  const float32x4_t k1 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
+  const float32x4_t k2 = volute_lanes_f32(0.0f, 0.0f, 0.024541229f, -0.024541229f);
+  const float32x4_t k3 = volute_lanes_f32(1.0f, 1.0f, 0.9996988f, 0.9996988f);
+  const float32x4_t k4 = volute_lanes_f32(0.38268343f, -0.38268343f, 0.4052413f, -0.4052413f);
+  const float32x4_t k5 = volute_lanes_f32(0.9238795f, 0.9238795f, 0.9142098f, 0.9142098f);
+  const float32x4_t k6 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.21910124f, -0.21910124f);
+  const float32x4_t k7 = volute_lanes_f32(0.98078525f, 0.98078525f, 0.9757021f, 0.9757021f);
+  const float32x4_t k8 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.57580817f, -0.57580817f);
+  const float32x4_t k9 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.8175848f, 0.8175848f);
+  const float32x4_t k10 = volute_lanes_f32(0.09801714f, -0.09801714f, 0.12241068f, -0.12241068f);
+  const float32x4_t k11 = volute_lanes_f32(0.9951847f, 0.9951847f, 0.99247956f, 0.99247956f);
+  const float32x4_t k12 = volute_lanes_f32(0.47139674f, -0.47139674f, 0.4928982f, -0.4928982f);
+  const float32x4_t k13 = volute_lanes_f32(0.8819213f, 0.8819213f, 0.87008697f, 0.87008697f);
+  const float32x4_t k14 = volute_lanes_f32(0.29028466f, -0.29028466f, 0.31368175f, -0.31368175f);
+  const float32x4_t k15 = volute_lanes_f32(0.95694035f, 0.95694035f, 0.94952816f, 0.94952816f);
+  const float32x4_t k16 = volute_lanes_f32(0.6343933f, -0.6343933f, 0.65317285f, -0.65317285f);
+  const float32x4_t k17 = volute_lanes_f32(0.77301043f, 0.77301043f, 0.7572088f, 0.7572088f);
   const float32x4_t k18 = vdupq_n_f32(0.6681786f);
   const float32x4_t k19 = vdupq_n_f32(0.19891237f);
   const float32x4_t k20 = vdupq_n_f32(0.41421357f);
-  const float32x4_t k21 = {0.049067676f, -0.049067676f, 0.07356457f, -0.07356457f};
-  const float32x4_t k22 = {0.99879545f, 0.99879545f, 0.99729043f, 0.99729043f};
-  const float32x4_t k23 = {0.42755508f, -0.42755508f, 0.44961134f, -0.44961134f};
-  const float32x4_t k24 = {0.9039893f, 0.9039893f, 0.8932243f, 0.8932243f};
-  const float32x4_t k25 = {0.24298018f, -0.24298018f, 0.26671275f, -0.26671275f};
-  const float32x4_t k26 = {0.97003126f, 0.97003126f, 0.96377605f, 0.96377605f};
-  const float32x4_t k27 = {0.5956993f, -0.5956993f, 0.6152316f, -0.6152316f};
-  const float32x4_t k28 = {0.8032075f, 0.8032075f, 0.7883464f, 0.7883464f};
-  const float32x4_t k29 = {0.14673047f, -0.14673047f, 0.17096189f, -0.17096189f};
-  const float32x4_t k30 = {0.9891765f, 0.9891765f, 0.98527765f, 0.98527765f};
-  const float32x4_t k31 = {0.51410276f, -0.51410276f, 0.53499764f, -0.53499764f};
-  const float32x4_t k32 = {0.8577286f, 0.8577286f, 0.8448536f, 0.8448536f};
-  const float32x4_t k33 = {0.33688986f, -0.33688986f, 0.35989505f, -0.35989505f};
-  const float32x4_t k34 = {0.94154406f, 0.94154406f, 0.9329928f, 0.9329928f};
-  const float32x4_t k35 = {0.671559f, -0.671559f, 0.68954057f, -0.68954057f};
-  const float32x4_t k36 = {0.7409511f, 0.7409511f, 0.7242471f, 0.7242471f};
+  const float32x4_t k21 = volute_lanes_f32(0.049067676f, -0.049067676f, 0.07356457f, -0.07356457f);
+  const float32x4_t k22 = volute_lanes_f32(0.99879545f, 0.99879545f, 0.99729043f, 0.99729043f);
+  const float32x4_t k23 = volute_lanes_f32(0.42755508f, -0.42755508f, 0.44961134f, -0.44961134f);
+  const float32x4_t k24 = volute_lanes_f32(0.9039893f, 0.9039893f, 0.8932243f, 0.8932243f);
+  const float32x4_t k25 = volute_lanes_f32(0.24298018f, -0.24298018f, 0.26671275f, -0.26671275f);
+  const float32x4_t k26 = volute_lanes_f32(0.97003126f, 0.97003126f, 0.96377605f, 0.96377605f);
+  const float32x4_t k27 = volute_lanes_f32(0.5956993f, -0.5956993f, 0.6152316f, -0.6152316f);
+  const float32x4_t k28 = volute_lanes_f32(0.8032075f, 0.8032075f, 0.7883464f, 0.7883464f);
+  const float32x4_t k29 = volute_lanes_f32(0.14673047f, -0.14673047f, 0.17096189f, -0.17096189f);
+  const float32x4_t k30 = volute_lanes_f32(0.9891765f, 0.9891765f, 0.98527765f, 0.98527765f);
+  const float32x4_t k31 = volute_lanes_f32(0.51410276f, -0.51410276f, 0.53499764f, -0.53499764f);
+  const float32x4_t k32 = volute_lanes_f32(0.8577286f, 0.8577286f, 0.8448536f, 0.8448536f);
+  const float32x4_t k33 = volute_lanes_f32(0.33688986f, -0.33688986f, 0.35989505f, -0.35989505f);
+  const float32x4_t k34 = volute_lanes_f32(0.94154406f, 0.94154406f, 0.9329928f, 0.9329928f);
+  const float32x4_t k35 = volute_lanes_f32(0.671559f, -0.671559f, 0.68954057f, -0.68954057f);
+  const float32x4_t k36 = volute_lanes_f32(0.7409511f, 0.7409511f, 0.7242471f, 0.7242471f);
   const float32x4_t k37 = vdupq_n_f32(0.84775907f);
   const float32x4_t k38 = vdupq_n_f32(0.9238795f);
   const float32x4_t k39 = vdupq_n_f32(0.98078525f);
-  const float32x4_t k40 = {0.0f, 0.0f, 0.07356457f, -0.07356457f};
-  const float32x4_t k41 = {1.0f, 1.0f, 0.99729043f, 0.99729043f};
-  const float32x4_t k42 = {0.0f, 0.0f, 0.049067676f, -0.049067676f};
-  const float32x4_t k43 = {1.0f, 1.0f, 0.99879545f, 0.99879545f};
-  const float32x4_t k44 = {0.9238795f, -0.9238795f, 0.94952816f, -0.94952816f};
-  const float32x4_t k45 = {0.38268343f, 0.38268343f, 0.31368175f, 0.31368175f};
-  const float32x4_t k46 = {0.70710677f, -0.70710677f, 0.7409511f, -0.7409511f};
-  const float32x4_t k47 = {0.70710677f, 0.70710677f, 0.671559f, 0.671559f};
-  const float32x4_t k48 = {0.55557024f, -0.55557024f, 0.6152316f, -0.6152316f};
-  const float32x4_t k49 = {0.8314696f, 0.8314696f, 0.7883464f, 0.7883464f};
-  const float32x4_t k50 = {0.38268343f, -0.38268343f, 0.42755508f, -0.42755508f};
-  const float32x4_t k51 = {0.9238795f, 0.9238795f, 0.9039893f, 0.9039893f};
-  const float32x4_t k52 = {0.98078525f, -0.98078525f, 0.96377605f, -0.96377605f};
-  const float32x4_t k53 = {-0.19509032f, -0.19509032f, -0.26671275f, -0.26671275f};
-  const float32x4_t k54 = {0.9238795f, -0.9238795f, 0.94154406f, -0.94154406f};
-  const float32x4_t k55 = {0.38268343f, 0.38268343f, 0.33688986f, 0.33688986f};
-  const float32x4_t k56 = {0.29028466f, -0.29028466f, 0.35989505f, -0.35989505f};
-  const float32x4_t k57 = {0.95694035f, 0.95694035f, 0.9329928f, 0.9329928f};
-  const float32x4_t k58 = {0.19509032f, -0.19509032f, 0.24298018f, -0.24298018f};
-  const float32x4_t k59 = {0.98078525f, 0.98078525f, 0.97003126f, 0.97003126f};
-  const float32x4_t k60 = {0.9951847f, -0.9951847f, 0.9996988f, -0.9996988f};
-  const float32x4_t k61 = {0.09801714f, 0.09801714f, 0.024541229f, 0.024541229f};
-  const float32x4_t k62 = {0.8314696f, -0.8314696f, 0.8577286f, -0.8577286f};
-  const float32x4_t k63 = {0.55557024f, 0.55557024f, 0.51410276f, 0.51410276f};
-  const float32x4_t k64 = {0.77301043f, -0.77301043f, 0.8175848f, -0.8175848f};
-  const float32x4_t k65 = {0.6343933f, 0.6343933f, 0.57580817f, 0.57580817f};
-  const float32x4_t k66 = {0.55557024f, -0.55557024f, 0.5956993f, -0.5956993f};
-  const float32x4_t k67 = {0.8314696f, 0.8314696f, 0.8032075f, 0.8032075f};
-  const float32x4_t k68 = {0.8819213f, -0.8819213f, 0.8448536f, -0.8448536f};
-  const float32x4_t k69 = {-0.47139674f, -0.47139674f, -0.53499764f, -0.53499764f};
-  const float32x4_t k70 = {0.98078525f, -0.98078525f, 0.9891765f, -0.9891765f};
-  const float32x4_t k71 = {0.19509032f, 0.19509032f, 0.14673047f, 0.14673047f};
-  const float32x4_t k72 = {0.14673047f, -0.14673047f, 0.21910124f, -0.21910124f};
-  const float32x4_t k73 = {0.9891765f, 0.9891765f, 0.9757021f, 0.9757021f};
-  const float32x4_t k74 = {0.09801714f, -0.09801714f, 0.14673047f, -0.14673047f};
-  const float32x4_t k75 = {0.9951847f, 0.9951847f, 0.9891765f, 0.9891765f};
-  const float32x4_t k76 = {0.97003126f, -0.97003126f, 0.98527765f, -0.98527765f};
-  const float32x4_t k77 = {0.24298018f, 0.24298018f, 0.17096189f, 0.17096189f};
-  const float32x4_t k78 = {0.77301043f, -0.77301043f, 0.8032075f, -0.8032075f};
-  const float32x4_t k79 = {0.6343933f, 0.6343933f, 0.5956993f, 0.5956993f};
-  const float32x4_t k80 = {0.671559f, -0.671559f, 0.7242471f, -0.7242471f};
-  const float32x4_t k81 = {0.7409511f, 0.7409511f, 0.68954057f, 0.68954057f};
-  const float32x4_t k82 = {0.47139674f, -0.47139674f, 0.51410276f, -0.51410276f};
-  const float32x4_t k83 = {0.8819213f, 0.8819213f, 0.8577286f, 0.8577286f};
-  const float32x4_t k84 = {0.94154406f, -0.94154406f, 0.9142098f, -0.9142098f};
-  const float32x4_t k85 = {-0.33688986f, -0.33688986f, -0.4052413f, -0.4052413f};
-  const float32x4_t k86 = {0.95694035f, -0.95694035f, 0.97003126f, -0.97003126f};
-  const float32x4_t k87 = {0.29028466f, 0.29028466f, 0.24298018f, 0.24298018f};
-  const float32x4_t k88 = {0.42755508f, -0.42755508f, 0.4928982f, -0.4928982f};
-  const float32x4_t k89 = {0.9039893f, 0.9039893f, 0.87008697f, 0.87008697f};
-  const float32x4_t k90 = {0.29028466f, -0.29028466f, 0.33688986f, -0.33688986f};
-  const float32x4_t k91 = {0.95694035f, 0.95694035f, 0.94154406f, 0.94154406f};
-  const float32x4_t k92 = {0.99879545f, -0.99879545f, 0.99247956f, -0.99247956f};
-  const float32x4_t k93 = {-0.049067676f, -0.049067676f, -0.12241068f, -0.12241068f};
-  const float32x4_t k94 = {0.8819213f, -0.8819213f, 0.9039893f, -0.9039893f};
-  const float32x4_t k95 = {0.47139674f, 0.47139674f, 0.42755508f, 0.42755508f};
-  const float32x4_t k96 = {0.8577286f, -0.8577286f, 0.8932243f, -0.8932243f};
-  const float32x4_t k97 = {0.51410276f, 0.51410276f, 0.44961134f, 0.44961134f};
-  const float32x4_t k98 = {0.6343933f, -0.6343933f, 0.671559f, -0.671559f};
-  const float32x4_t k99 = {0.77301043f, 0.77301043f, 0.7409511f, 0.7409511f};
-  const float32x4_t k100 = {0.8032075f, -0.8032075f, 0.7572088f, -0.7572088f};
-  const float32x4_t k101 = {-0.5956993f, -0.5956993f, -0.65317285f, -0.65317285f};
-  const float32x4_t k102 = {0.9951847f, -0.9951847f, 0.99879545f, -0.99879545f};
-  const float32x4_t k103 = {0.09801714f, 0.09801714f, 0.049067676f, 0.049067676f};
-  const float32x4_t k104 = {0.0f, 0.0f, 0.12241068f, -0.12241068f};
-  const float32x4_t k105 = {1.0f, 1.0f, 0.99247956f, 0.99247956f};
-  const float32x4_t k106 = {0.0f, 0.0f, 0.09801714f, -0.09801714f};
-  const float32x4_t k107 = {1.0f, 1.0f, 0.9951847f, 0.9951847f};
-  const float32x4_t k108 = {0.9238795f, -0.9238795f, 0.87008697f, -0.87008697f};
-  const float32x4_t k109 = {-0.38268343f, -0.38268343f, -0.4928982f, -0.4928982f};
-  const float32x4_t k110 = {1.0f, -1.0f, 0.9951847f, -0.9951847f};
-  const float32x4_t k111 = {0.0f, 0.0f, -0.09801714f, -0.09801714f};
-  const float32x4_t k112 = {0.8314696f, -0.8314696f, 0.8932243f, -0.8932243f};
-  const float32x4_t k113 = {0.55557024f, 0.55557024f, 0.44961134f, 0.44961134f};
-  const float32x4_t k114 = {0.70710677f, -0.70710677f, 0.77301043f, -0.77301043f};
-  const float32x4_t k115 = {0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f};
-  const float32x4_t k116 = {0.19509032f, -0.19509032f, 0.07356457f, -0.07356457f};
-  const float32x4_t k117 = {-0.98078525f, -0.98078525f, -0.99729043f, -0.99729043f};
-  const float32x4_t k118 = {0.70710677f, -0.70710677f, 0.6343933f, -0.6343933f};
-  const float32x4_t k119 = {-0.70710677f, -0.70710677f, -0.77301043f, -0.77301043f};
-  const float32x4_t k120 = {0.47139674f, -0.47139674f, 0.57580817f, -0.57580817f};
-  const float32x4_t k121 = {0.8819213f, 0.8819213f, 0.8175848f, 0.8175848f};
-  const float32x4_t k122 = {0.38268343f, -0.38268343f, 0.47139674f, -0.47139674f};
-  const float32x4_t k123 = {0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f};
-  const float32x4_t k124 = {0.6343933f, -0.6343933f, 0.53499764f, -0.53499764f};
-  const float32x4_t k125 = {-0.77301043f, -0.77301043f, -0.8448536f, -0.8448536f};
-  const float32x4_t k126 = {0.9238795f, -0.9238795f, 0.8819213f, -0.8819213f};
-  const float32x4_t k127 = {-0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f};
-  const float32x4_t k128 = {0.09801714f, 0.09801714f, -0.024541229f, -0.024541229f};
-  const float32x4_t k129 = {0.9238795f, -0.9238795f, 0.95694035f, -0.95694035f};
-  const float32x4_t k130 = {0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f};
-  const float32x4_t k131 = {-0.29028466f, 0.29028466f, -0.4052413f, 0.4052413f};
-  const float32x4_t k132 = {-0.95694035f, -0.95694035f, -0.9142098f, -0.9142098f};
-  const float32x4_t k133 = {0.38268343f, -0.38268343f, 0.29028466f, -0.29028466f};
-  const float32x4_t k134 = {-0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f};
-  const float32x4_t k135 = {0.24298018f, -0.24298018f, 0.35989505f, -0.35989505f};
-  const float32x4_t k136 = {0.97003126f, 0.97003126f, 0.9329928f, 0.9329928f};
-  const float32x4_t k137 = {0.19509032f, -0.19509032f, 0.29028466f, -0.29028466f};
-  const float32x4_t k138 = {0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f};
-  const float32x4_t k139 = {0.8032075f, -0.8032075f, 0.7242471f, -0.7242471f};
-  const float32x4_t k140 = {-0.5956993f, -0.5956993f, -0.68954057f, -0.68954057f};
-  const float32x4_t k141 = {0.98078525f, -0.98078525f, 0.95694035f, -0.95694035f};
-  const float32x4_t k142 = {-0.19509032f, -0.19509032f, -0.29028466f, -0.29028466f};
-  const float32x4_t k143 = {0.94154406f, -0.94154406f, 0.9757021f, -0.9757021f};
-  const float32x4_t k144 = {0.33688986f, 0.33688986f, 0.21910124f, 0.21910124f};
-  const float32x4_t k145 = {0.8314696f, -0.8314696f, 0.8819213f, -0.8819213f};
-  const float32x4_t k146 = {0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f};
-  const float32x4_t k147 = {-0.049067676f, 0.049067676f, -0.17096189f, 0.17096189f};
-  const float32x4_t k148 = {-0.99879545f, -0.99879545f, -0.98527765f, -0.98527765f};
-  const float32x4_t k149 = {0.55557024f, -0.55557024f, 0.47139674f, -0.47139674f};
-  const float32x4_t k150 = {-0.8314696f, -0.8314696f, -0.8819213f, -0.8819213f};
-  const float32x4_t k151 = {0.671559f, -0.671559f, 0.7572088f, -0.7572088f};
-  const float32x4_t k152 = {0.7409511f, 0.7409511f, 0.65317285f, 0.65317285f};
-  const float32x4_t k153 = {0.55557024f, -0.55557024f, 0.6343933f, -0.6343933f};
-  const float32x4_t k154 = {0.8314696f, 0.8314696f, 0.77301043f, 0.77301043f};
-  const float32x4_t k155 = {0.42755508f, -0.42755508f, 0.31368175f, -0.31368175f};
-  const float32x4_t k156 = {-0.9039893f, -0.9039893f, -0.94952816f, -0.94952816f};
-  const float32x4_t k157 = {0.8314696f, -0.8314696f, 0.77301043f, -0.77301043f};
-  const float32x4_t k158 = {-0.55557024f, -0.55557024f, -0.6343933f, -0.6343933f};
-  const float32x4_t k159 = {0.9891765f, -0.9891765f, 0.96377605f, -0.96377605f};
-  const float32x4_t k160 = {-0.14673047f, -0.14673047f, -0.26671275f, -0.26671275f};
-  const float32x4_t k161 = {0.98078525f, -0.98078525f, 0.9951847f, -0.9951847f};
-  const float32x4_t k162 = {0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f};
-  const float32x4_t k163 = {-0.51410276f, 0.51410276f, -0.6152316f, 0.6152316f};
-  const float32x4_t k164 = {-0.8577286f, -0.8577286f, -0.7883464f, -0.7883464f};
-  const float32x4_t k165 = {0.19509032f, -0.19509032f, 0.09801714f, -0.09801714f};
-  const float32x4_t k166 = {-0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f};
-  const float32x4_t k167 = {0.0f, 0.0f, 0.17096189f, -0.17096189f};
-  const float32x4_t k168 = {1.0f, 1.0f, 0.98527765f, 0.98527765f};
-  const float32x4_t k169 = {0.0f, 0.0f, 0.14673047f, -0.14673047f};
-  const float32x4_t k170 = {1.0f, 1.0f, 0.9891765f, 0.9891765f};
-  const float32x4_t k171 = {0.38268343f, -0.38268343f, 0.21910124f, -0.21910124f};
-  const float32x4_t k172 = {-0.9238795f, -0.9238795f, -0.9757021f, -0.9757021f};
-  const float32x4_t k173 = {0.70710677f, -0.70710677f, 0.5956993f, -0.5956993f};
-  const float32x4_t k174 = {-0.70710677f, -0.70710677f, -0.8032075f, -0.8032075f};
-  const float32x4_t k175 = {0.98078525f, -0.98078525f, 0.9996988f, -0.9996988f};
-  const float32x4_t k176 = {0.19509032f, 0.19509032f, 0.024541229f, 0.024541229f};
-  const float32x4_t k177 = {0.9238795f, -0.9238795f, 0.97003126f, -0.97003126f};
-  const float32x4_t k178 = {0.38268343f, 0.38268343f, 0.24298018f, 0.24298018f};
-  const float32x4_t k179 = {-0.8314696f, 0.8314696f, -0.9142098f, 0.9142098f};
-  const float32x4_t k180 = {-0.55557024f, -0.55557024f, -0.4052413f, -0.4052413f};
-  const float32x4_t k181 = {-0.38268343f, 0.38268343f, -0.51410276f, 0.51410276f};
-  const float32x4_t k182 = {-0.9238795f, -0.9238795f, -0.8577286f, -0.8577286f};
-  const float32x4_t k183 = {0.6343933f, -0.6343933f, 0.7572088f, -0.7572088f};
-  const float32x4_t k184 = {0.77301043f, 0.77301043f, 0.65317285f, 0.65317285f};
-  const float32x4_t k185 = {0.55557024f, -0.55557024f, 0.671559f, -0.671559f};
-  const float32x4_t k186 = {0.8314696f, 0.8314696f, 0.7409511f, 0.7409511f};
-  const float32x4_t k187 = {-0.29028466f, 0.29028466f, -0.44961134f, 0.44961134f};
-  const float32x4_t k188 = {-0.95694035f, -0.95694035f, -0.8932243f, -0.8932243f};
-  const float32x4_t k189 = {0.19509032f, -0.19509032f, 0.049067676f, -0.049067676f};
-  const float32x4_t k190 = {-0.98078525f, -0.98078525f, -0.99879545f, -0.99879545f};
-  const float32x4_t k191 = {0.8819213f, -0.8819213f, 0.7883464f, -0.7883464f};
-  const float32x4_t k192 = {-0.47139674f, -0.47139674f, -0.6152316f, -0.6152316f};
-  const float32x4_t k193 = {0.98078525f, -0.98078525f, 0.94154406f, -0.94154406f};
-  const float32x4_t k194 = {-0.19509032f, -0.19509032f, -0.33688986f, -0.33688986f};
-  const float32x4_t k195 = {-0.9951847f, 0.9951847f, -0.96377605f, 0.96377605f};
-  const float32x4_t k196 = {0.09801714f, 0.09801714f, 0.26671275f, 0.26671275f};
-  const float32x4_t k197 = {-0.8314696f, 0.8314696f, -0.9039893f, 0.9039893f};
-  const float32x4_t k198 = {-0.55557024f, -0.55557024f, -0.42755508f, -0.42755508f};
-  const float32x4_t k199 = {0.33688986f, -0.33688986f, 0.4928982f, -0.4928982f};
-  const float32x4_t k200 = {0.94154406f, 0.94154406f, 0.87008697f, 0.87008697f};
-  const float32x4_t k201 = {0.29028466f, -0.29028466f, 0.42755508f, -0.42755508f};
-  const float32x4_t k202 = {0.95694035f, 0.95694035f, 0.9039893f, 0.9039893f};
-  const float32x4_t k203 = {0.049067676f, -0.049067676f, -0.12241068f, 0.12241068f};
-  const float32x4_t k204 = {-0.99879545f, -0.99879545f, -0.99247956f, -0.99247956f};
-  const float32x4_t k205 = {0.47139674f, -0.47139674f, 0.33688986f, -0.33688986f};
-  const float32x4_t k206 = {-0.8819213f, -0.8819213f, -0.94154406f, -0.94154406f};
-  const float32x4_t k207 = {0.9891765f, -0.9891765f, 0.94952816f, -0.94952816f};
-  const float32x4_t k208 = {-0.14673047f, -0.14673047f, -0.31368175f, -0.31368175f};
-  const float32x4_t k209 = {0.09801714f, 0.09801714f, -0.049067676f, -0.049067676f};
-  const float32x4_t k210 = {-0.97003126f, 0.97003126f, -0.99729043f, 0.99729043f};
-  const float32x4_t k211 = {-0.24298018f, -0.24298018f, -0.07356457f, -0.07356457f};
-  const float32x4_t k212 = {-0.6343933f, 0.6343933f, -0.7409511f, 0.7409511f};
-  const float32x4_t k213 = {-0.77301043f, -0.77301043f, -0.671559f, -0.671559f};
-  const float32x4_t k214 = {0.8577286f, -0.8577286f, 0.9329928f, -0.9329928f};
-  const float32x4_t k215 = {0.51410276f, 0.51410276f, 0.35989505f, 0.35989505f};
-  const float32x4_t k216 = {0.77301043f, -0.77301043f, 0.8577286f, -0.8577286f};
-  const float32x4_t k217 = {0.6343933f, 0.6343933f, 0.51410276f, 0.51410276f};
-  const float32x4_t k218 = {-0.5956993f, 0.5956993f, -0.7242471f, 0.7242471f};
-  const float32x4_t k219 = {-0.8032075f, -0.8032075f, -0.68954057f, -0.68954057f};
-  const float32x4_t k220 = {-0.09801714f, 0.09801714f, -0.24298018f, 0.24298018f};
-  const float32x4_t k221 = {-0.9951847f, -0.9951847f, -0.97003126f, -0.97003126f};
-  const float32x4_t k222 = {0.671559f, -0.671559f, 0.53499764f, -0.53499764f};
-  const float32x4_t k223 = {-0.7409511f, -0.7409511f, -0.8448536f, -0.8448536f};
-  const float32x4_t k224 = {0.8819213f, -0.8819213f, 0.8032075f, -0.8032075f};
-  const float32x4_t k225 = {-0.47139674f, -0.47139674f, -0.5956993f, -0.5956993f};
-  const float32x4_t k226 = {-0.9039893f, 0.9039893f, -0.8175848f, 0.8175848f};
-  const float32x4_t k227 = {0.42755508f, 0.42755508f, 0.57580817f, 0.57580817f};
-  const float32x4_t k228 = {-0.95694035f, 0.95694035f, -0.9891765f, 0.9891765f};
-  const float32x4_t k229 = {-0.29028466f, -0.29028466f, -0.14673047f, -0.14673047f};
+  const float32x4_t k40 = volute_lanes_f32(0.0f, 0.0f, 0.07356457f, -0.07356457f);
+  const float32x4_t k41 = volute_lanes_f32(1.0f, 1.0f, 0.99729043f, 0.99729043f);
+  const float32x4_t k42 = volute_lanes_f32(0.0f, 0.0f, 0.049067676f, -0.049067676f);
+  const float32x4_t k43 = volute_lanes_f32(1.0f, 1.0f, 0.99879545f, 0.99879545f);
+  const float32x4_t k44 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.94952816f, -0.94952816f);
+  const float32x4_t k45 = volute_lanes_f32(0.38268343f, 0.38268343f, 0.31368175f, 0.31368175f);
+  const float32x4_t k46 = volute_lanes_f32(0.70710677f, -0.70710677f, 0.7409511f, -0.7409511f);
+  const float32x4_t k47 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.671559f, 0.671559f);
+  const float32x4_t k48 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.6152316f, -0.6152316f);
+  const float32x4_t k49 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.7883464f, 0.7883464f);
+  const float32x4_t k50 = volute_lanes_f32(0.38268343f, -0.38268343f, 0.42755508f, -0.42755508f);
+  const float32x4_t k51 = volute_lanes_f32(0.9238795f, 0.9238795f, 0.9039893f, 0.9039893f);
+  const float32x4_t k52 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.96377605f, -0.96377605f);
+  const float32x4_t k53 = volute_lanes_f32(-0.19509032f, -0.19509032f, -0.26671275f, -0.26671275f);
+  const float32x4_t k54 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.94154406f, -0.94154406f);
+  const float32x4_t k55 = volute_lanes_f32(0.38268343f, 0.38268343f, 0.33688986f, 0.33688986f);
+  const float32x4_t k56 = volute_lanes_f32(0.29028466f, -0.29028466f, 0.35989505f, -0.35989505f);
+  const float32x4_t k57 = volute_lanes_f32(0.95694035f, 0.95694035f, 0.9329928f, 0.9329928f);
+  const float32x4_t k58 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.24298018f, -0.24298018f);
+  const float32x4_t k59 = volute_lanes_f32(0.98078525f, 0.98078525f, 0.97003126f, 0.97003126f);
+  const float32x4_t k60 = volute_lanes_f32(0.9951847f, -0.9951847f, 0.9996988f, -0.9996988f);
+  const float32x4_t k61 = volute_lanes_f32(0.09801714f, 0.09801714f, 0.024541229f, 0.024541229f);
+  const float32x4_t k62 = volute_lanes_f32(0.8314696f, -0.8314696f, 0.8577286f, -0.8577286f);
+  const float32x4_t k63 = volute_lanes_f32(0.55557024f, 0.55557024f, 0.51410276f, 0.51410276f);
+  const float32x4_t k64 = volute_lanes_f32(0.77301043f, -0.77301043f, 0.8175848f, -0.8175848f);
+  const float32x4_t k65 = volute_lanes_f32(0.6343933f, 0.6343933f, 0.57580817f, 0.57580817f);
+  const float32x4_t k66 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.5956993f, -0.5956993f);
+  const float32x4_t k67 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.8032075f, 0.8032075f);
+  const float32x4_t k68 = volute_lanes_f32(0.8819213f, -0.8819213f, 0.8448536f, -0.8448536f);
+  const float32x4_t k69 = volute_lanes_f32(-0.47139674f, -0.47139674f, -0.53499764f, -0.53499764f);
+  const float32x4_t k70 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.9891765f, -0.9891765f);
+  const float32x4_t k71 = volute_lanes_f32(0.19509032f, 0.19509032f, 0.14673047f, 0.14673047f);
+  const float32x4_t k72 = volute_lanes_f32(0.14673047f, -0.14673047f, 0.21910124f, -0.21910124f);
+  const float32x4_t k73 = volute_lanes_f32(0.9891765f, 0.9891765f, 0.9757021f, 0.9757021f);
+  const float32x4_t k74 = volute_lanes_f32(0.09801714f, -0.09801714f, 0.14673047f, -0.14673047f);
+  const float32x4_t k75 = volute_lanes_f32(0.9951847f, 0.9951847f, 0.9891765f, 0.9891765f);
+  const float32x4_t k76 = volute_lanes_f32(0.97003126f, -0.97003126f, 0.98527765f, -0.98527765f);
+  const float32x4_t k77 = volute_lanes_f32(0.24298018f, 0.24298018f, 0.17096189f, 0.17096189f);
+  const float32x4_t k78 = volute_lanes_f32(0.77301043f, -0.77301043f, 0.8032075f, -0.8032075f);
+  const float32x4_t k79 = volute_lanes_f32(0.6343933f, 0.6343933f, 0.5956993f, 0.5956993f);
+  const float32x4_t k80 = volute_lanes_f32(0.671559f, -0.671559f, 0.7242471f, -0.7242471f);
+  const float32x4_t k81 = volute_lanes_f32(0.7409511f, 0.7409511f, 0.68954057f, 0.68954057f);
+  const float32x4_t k82 = volute_lanes_f32(0.47139674f, -0.47139674f, 0.51410276f, -0.51410276f);
+  const float32x4_t k83 = volute_lanes_f32(0.8819213f, 0.8819213f, 0.8577286f, 0.8577286f);
+  const float32x4_t k84 = volute_lanes_f32(0.94154406f, -0.94154406f, 0.9142098f, -0.9142098f);
+  const float32x4_t k85 = volute_lanes_f32(-0.33688986f, -0.33688986f, -0.4052413f, -0.4052413f);
+  const float32x4_t k86 = volute_lanes_f32(0.95694035f, -0.95694035f, 0.97003126f, -0.97003126f);
+  const float32x4_t k87 = volute_lanes_f32(0.29028466f, 0.29028466f, 0.24298018f, 0.24298018f);
+  const float32x4_t k88 = volute_lanes_f32(0.42755508f, -0.42755508f, 0.4928982f, -0.4928982f);
+  const float32x4_t k89 = volute_lanes_f32(0.9039893f, 0.9039893f, 0.87008697f, 0.87008697f);
+  const float32x4_t k90 = volute_lanes_f32(0.29028466f, -0.29028466f, 0.33688986f, -0.33688986f);
+  const float32x4_t k91 = volute_lanes_f32(0.95694035f, 0.95694035f, 0.94154406f, 0.94154406f);
+  const float32x4_t k92 = volute_lanes_f32(0.99879545f, -0.99879545f, 0.99247956f, -0.99247956f);
+  const float32x4_t k93 = volute_lanes_f32(-0.049067676f, -0.049067676f, -0.12241068f, -0.12241068f);
+  const float32x4_t k94 = volute_lanes_f32(0.8819213f, -0.8819213f, 0.9039893f, -0.9039893f);
+  const float32x4_t k95 = volute_lanes_f32(0.47139674f, 0.47139674f, 0.42755508f, 0.42755508f);
+  const float32x4_t k96 = volute_lanes_f32(0.8577286f, -0.8577286f, 0.8932243f, -0.8932243f);
+  const float32x4_t k97 = volute_lanes_f32(0.51410276f, 0.51410276f, 0.44961134f, 0.44961134f);
+  const float32x4_t k98 = volute_lanes_f32(0.6343933f, -0.6343933f, 0.671559f, -0.671559f);
+  const float32x4_t k99 = volute_lanes_f32(0.77301043f, 0.77301043f, 0.7409511f, 0.7409511f);
+  const float32x4_t k100 = volute_lanes_f32(0.8032075f, -0.8032075f, 0.7572088f, -0.7572088f);
+  const float32x4_t k101 = volute_lanes_f32(-0.5956993f, -0.5956993f, -0.65317285f, -0.65317285f);
+  const float32x4_t k102 = volute_lanes_f32(0.9951847f, -0.9951847f, 0.99879545f, -0.99879545f);
+  const float32x4_t k103 = volute_lanes_f32(0.09801714f, 0.09801714f, 0.049067676f, 0.049067676f);
+  const float32x4_t k104 = volute_lanes_f32(0.0f, 0.0f, 0.12241068f, -0.12241068f);
+  const float32x4_t k105 = volute_lanes_f32(1.0f, 1.0f, 0.99247956f, 0.99247956f);
+  const float32x4_t k106 = volute_lanes_f32(0.0f, 0.0f, 0.09801714f, -0.09801714f);
+  const float32x4_t k107 = volute_lanes_f32(1.0f, 1.0f, 0.9951847f, 0.9951847f);
+  const float32x4_t k108 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.87008697f, -0.87008697f);
+  const float32x4_t k109 = volute_lanes_f32(-0.38268343f, -0.38268343f, -0.4928982f, -0.4928982f);
+  const float32x4_t k110 = volute_lanes_f32(1.0f, -1.0f, 0.9951847f, -0.9951847f);
+  const float32x4_t k111 = volute_lanes_f32(0.0f, 0.0f, -0.09801714f, -0.09801714f);
+  const float32x4_t k112 = volute_lanes_f32(0.8314696f, -0.8314696f, 0.8932243f, -0.8932243f);
+  const float32x4_t k113 = volute_lanes_f32(0.55557024f, 0.55557024f, 0.44961134f, 0.44961134f);
+  const float32x4_t k114 = volute_lanes_f32(0.70710677f, -0.70710677f, 0.77301043f, -0.77301043f);
+  const float32x4_t k115 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f);
+  const float32x4_t k116 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.07356457f, -0.07356457f);
+  const float32x4_t k117 = volute_lanes_f32(-0.98078525f, -0.98078525f, -0.99729043f, -0.99729043f);
+  const float32x4_t k118 = volute_lanes_f32(0.70710677f, -0.70710677f, 0.6343933f, -0.6343933f);
+  const float32x4_t k119 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.77301043f, -0.77301043f);
+  const float32x4_t k120 = volute_lanes_f32(0.47139674f, -0.47139674f, 0.57580817f, -0.57580817f);
+  const float32x4_t k121 = volute_lanes_f32(0.8819213f, 0.8819213f, 0.8175848f, 0.8175848f);
+  const float32x4_t k122 = volute_lanes_f32(0.38268343f, -0.38268343f, 0.47139674f, -0.47139674f);
+  const float32x4_t k123 = volute_lanes_f32(0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f);
+  const float32x4_t k124 = volute_lanes_f32(0.6343933f, -0.6343933f, 0.53499764f, -0.53499764f);
+  const float32x4_t k125 = volute_lanes_f32(-0.77301043f, -0.77301043f, -0.8448536f, -0.8448536f);
+  const float32x4_t k126 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.8819213f, -0.8819213f);
+  const float32x4_t k127 = volute_lanes_f32(-0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f);
+  const float32x4_t k128 = volute_lanes_f32(0.09801714f, 0.09801714f, -0.024541229f, -0.024541229f);
+  const float32x4_t k129 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.95694035f, -0.95694035f);
+  const float32x4_t k130 = volute_lanes_f32(0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f);
+  const float32x4_t k131 = volute_lanes_f32(-0.29028466f, 0.29028466f, -0.4052413f, 0.4052413f);
+  const float32x4_t k132 = volute_lanes_f32(-0.95694035f, -0.95694035f, -0.9142098f, -0.9142098f);
+  const float32x4_t k133 = volute_lanes_f32(0.38268343f, -0.38268343f, 0.29028466f, -0.29028466f);
+  const float32x4_t k134 = volute_lanes_f32(-0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f);
+  const float32x4_t k135 = volute_lanes_f32(0.24298018f, -0.24298018f, 0.35989505f, -0.35989505f);
+  const float32x4_t k136 = volute_lanes_f32(0.97003126f, 0.97003126f, 0.9329928f, 0.9329928f);
+  const float32x4_t k137 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.29028466f, -0.29028466f);
+  const float32x4_t k138 = volute_lanes_f32(0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f);
+  const float32x4_t k139 = volute_lanes_f32(0.8032075f, -0.8032075f, 0.7242471f, -0.7242471f);
+  const float32x4_t k140 = volute_lanes_f32(-0.5956993f, -0.5956993f, -0.68954057f, -0.68954057f);
+  const float32x4_t k141 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.95694035f, -0.95694035f);
+  const float32x4_t k142 = volute_lanes_f32(-0.19509032f, -0.19509032f, -0.29028466f, -0.29028466f);
+  const float32x4_t k143 = volute_lanes_f32(0.94154406f, -0.94154406f, 0.9757021f, -0.9757021f);
+  const float32x4_t k144 = volute_lanes_f32(0.33688986f, 0.33688986f, 0.21910124f, 0.21910124f);
+  const float32x4_t k145 = volute_lanes_f32(0.8314696f, -0.8314696f, 0.8819213f, -0.8819213f);
+  const float32x4_t k146 = volute_lanes_f32(0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f);
+  const float32x4_t k147 = volute_lanes_f32(-0.049067676f, 0.049067676f, -0.17096189f, 0.17096189f);
+  const float32x4_t k148 = volute_lanes_f32(-0.99879545f, -0.99879545f, -0.98527765f, -0.98527765f);
+  const float32x4_t k149 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.47139674f, -0.47139674f);
+  const float32x4_t k150 = volute_lanes_f32(-0.8314696f, -0.8314696f, -0.8819213f, -0.8819213f);
+  const float32x4_t k151 = volute_lanes_f32(0.671559f, -0.671559f, 0.7572088f, -0.7572088f);
+  const float32x4_t k152 = volute_lanes_f32(0.7409511f, 0.7409511f, 0.65317285f, 0.65317285f);
+  const float32x4_t k153 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.6343933f, -0.6343933f);
+  const float32x4_t k154 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.77301043f, 0.77301043f);
+  const float32x4_t k155 = volute_lanes_f32(0.42755508f, -0.42755508f, 0.31368175f, -0.31368175f);
+  const float32x4_t k156 = volute_lanes_f32(-0.9039893f, -0.9039893f, -0.94952816f, -0.94952816f);
+  const float32x4_t k157 = volute_lanes_f32(0.8314696f, -0.8314696f, 0.77301043f, -0.77301043f);
+  const float32x4_t k158 = volute_lanes_f32(-0.55557024f, -0.55557024f, -0.6343933f, -0.6343933f);
+  const float32x4_t k159 = volute_lanes_f32(0.9891765f, -0.9891765f, 0.96377605f, -0.96377605f);
+  const float32x4_t k160 = volute_lanes_f32(-0.14673047f, -0.14673047f, -0.26671275f, -0.26671275f);
+  const float32x4_t k161 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.9951847f, -0.9951847f);
+  const float32x4_t k162 = volute_lanes_f32(0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f);
+  const float32x4_t k163 = volute_lanes_f32(-0.51410276f, 0.51410276f, -0.6152316f, 0.6152316f);
+  const float32x4_t k164 = volute_lanes_f32(-0.8577286f, -0.8577286f, -0.7883464f, -0.7883464f);
+  const float32x4_t k165 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.09801714f, -0.09801714f);
+  const float32x4_t k166 = volute_lanes_f32(-0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f);
+  const float32x4_t k167 = volute_lanes_f32(0.0f, 0.0f, 0.17096189f, -0.17096189f);
+  const float32x4_t k168 = volute_lanes_f32(1.0f, 1.0f, 0.98527765f, 0.98527765f);
+  const float32x4_t k169 = volute_lanes_f32(0.0f, 0.0f, 0.14673047f, -0.14673047f);
+  const float32x4_t k170 = volute_lanes_f32(1.0f, 1.0f, 0.9891765f, 0.9891765f);
+  const float32x4_t k171 = volute_lanes_f32(0.38268343f, -0.38268343f, 0.21910124f, -0.21910124f);
+  const float32x4_t k172 = volute_lanes_f32(-0.9238795f, -0.9238795f, -0.9757021f, -0.9757021f);
+  const float32x4_t k173 = volute_lanes_f32(0.70710677f, -0.70710677f, 0.5956993f, -0.5956993f);
+  const float32x4_t k174 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.8032075f, -0.8032075f);
+  const float32x4_t k175 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.9996988f, -0.9996988f);
+  const float32x4_t k176 = volute_lanes_f32(0.19509032f, 0.19509032f, 0.024541229f, 0.024541229f);
+  const float32x4_t k177 = volute_lanes_f32(0.9238795f, -0.9238795f, 0.97003126f, -0.97003126f);
+  const float32x4_t k178 = volute_lanes_f32(0.38268343f, 0.38268343f, 0.24298018f, 0.24298018f);
+  const float32x4_t k179 = volute_lanes_f32(-0.8314696f, 0.8314696f, -0.9142098f, 0.9142098f);
+  const float32x4_t k180 = volute_lanes_f32(-0.55557024f, -0.55557024f, -0.4052413f, -0.4052413f);
+  const float32x4_t k181 = volute_lanes_f32(-0.38268343f, 0.38268343f, -0.51410276f, 0.51410276f);
+  const float32x4_t k182 = volute_lanes_f32(-0.9238795f, -0.9238795f, -0.8577286f, -0.8577286f);
+  const float32x4_t k183 = volute_lanes_f32(0.6343933f, -0.6343933f, 0.7572088f, -0.7572088f);
+  const float32x4_t k184 = volute_lanes_f32(0.77301043f, 0.77301043f, 0.65317285f, 0.65317285f);
+  const float32x4_t k185 = volute_lanes_f32(0.55557024f, -0.55557024f, 0.671559f, -0.671559f);
+  const float32x4_t k186 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.7409511f, 0.7409511f);
+  const float32x4_t k187 = volute_lanes_f32(-0.29028466f, 0.29028466f, -0.44961134f, 0.44961134f);
+  const float32x4_t k188 = volute_lanes_f32(-0.95694035f, -0.95694035f, -0.8932243f, -0.8932243f);
+  const float32x4_t k189 = volute_lanes_f32(0.19509032f, -0.19509032f, 0.049067676f, -0.049067676f);
+  const float32x4_t k190 = volute_lanes_f32(-0.98078525f, -0.98078525f, -0.99879545f, -0.99879545f);
+  const float32x4_t k191 = volute_lanes_f32(0.8819213f, -0.8819213f, 0.7883464f, -0.7883464f);
+  const float32x4_t k192 = volute_lanes_f32(-0.47139674f, -0.47139674f, -0.6152316f, -0.6152316f);
+  const float32x4_t k193 = volute_lanes_f32(0.98078525f, -0.98078525f, 0.94154406f, -0.94154406f);
+  const float32x4_t k194 = volute_lanes_f32(-0.19509032f, -0.19509032f, -0.33688986f, -0.33688986f);
+  const float32x4_t k195 = volute_lanes_f32(-0.9951847f, 0.9951847f, -0.96377605f, 0.96377605f);
+  const float32x4_t k196 = volute_lanes_f32(0.09801714f, 0.09801714f, 0.26671275f, 0.26671275f);
+  const float32x4_t k197 = volute_lanes_f32(-0.8314696f, 0.8314696f, -0.9039893f, 0.9039893f);
+  const float32x4_t k198 = volute_lanes_f32(-0.55557024f, -0.55557024f, -0.42755508f, -0.42755508f);
+  const float32x4_t k199 = volute_lanes_f32(0.33688986f, -0.33688986f, 0.4928982f, -0.4928982f);
+  const float32x4_t k200 = volute_lanes_f32(0.94154406f, 0.94154406f, 0.87008697f, 0.87008697f);
+  const float32x4_t k201 = volute_lanes_f32(0.29028466f, -0.29028466f, 0.42755508f, -0.42755508f);
+  const float32x4_t k202 = volute_lanes_f32(0.95694035f, 0.95694035f, 0.9039893f, 0.9039893f);
+  const float32x4_t k203 = volute_lanes_f32(0.049067676f, -0.049067676f, -0.12241068f, 0.12241068f);
+  const float32x4_t k204 = volute_lanes_f32(-0.99879545f, -0.99879545f, -0.99247956f, -0.99247956f);
+  const float32x4_t k205 = volute_lanes_f32(0.47139674f, -0.47139674f, 0.33688986f, -0.33688986f);
+  const float32x4_t k206 = volute_lanes_f32(-0.8819213f, -0.8819213f, -0.94154406f, -0.94154406f);
+  const float32x4_t k207 = volute_lanes_f32(0.9891765f, -0.9891765f, 0.94952816f, -0.94952816f);
+  const float32x4_t k208 = volute_lanes_f32(-0.14673047f, -0.14673047f, -0.31368175f, -0.31368175f);
+  const float32x4_t k209 = volute_lanes_f32(0.09801714f, 0.09801714f, -0.049067676f, -0.049067676f);
+  const float32x4_t k210 = volute_lanes_f32(-0.97003126f, 0.97003126f, -0.99729043f, 0.99729043f);
+  const float32x4_t k211 = volute_lanes_f32(-0.24298018f, -0.24298018f, -0.07356457f, -0.07356457f);
+  const float32x4_t k212 = volute_lanes_f32(-0.6343933f, 0.6343933f, -0.7409511f, 0.7409511f);
+  const float32x4_t k213 = volute_lanes_f32(-0.77301043f, -0.77301043f, -0.671559f, -0.671559f);
+  const float32x4_t k214 = volute_lanes_f32(0.8577286f, -0.8577286f, 0.9329928f, -0.9329928f);
+  const float32x4_t k215 = volute_lanes_f32(0.51410276f, 0.51410276f, 0.35989505f, 0.35989505f);
+  const float32x4_t k216 = volute_lanes_f32(0.77301043f, -0.77301043f, 0.8577286f, -0.8577286f);
+  const float32x4_t k217 = volute_lanes_f32(0.6343933f, 0.6343933f, 0.51410276f, 0.51410276f);
+  const float32x4_t k218 = volute_lanes_f32(-0.5956993f, 0.5956993f, -0.7242471f, 0.7242471f);
+  const float32x4_t k219 = volute_lanes_f32(-0.8032075f, -0.8032075f, -0.68954057f, -0.68954057f);
+  const float32x4_t k220 = volute_lanes_f32(-0.09801714f, 0.09801714f, -0.24298018f, 0.24298018f);
+  const float32x4_t k221 = volute_lanes_f32(-0.9951847f, -0.9951847f, -0.97003126f, -0.97003126f);
+  const float32x4_t k222 = volute_lanes_f32(0.671559f, -0.671559f, 0.53499764f, -0.53499764f);
+  const float32x4_t k223 = volute_lanes_f32(-0.7409511f, -0.7409511f, -0.8448536f, -0.8448536f);
+  const float32x4_t k224 = volute_lanes_f32(0.8819213f, -0.8819213f, 0.8032075f, -0.8032075f);
+  const float32x4_t k225 = volute_lanes_f32(-0.47139674f, -0.47139674f, -0.5956993f, -0.5956993f);
+  const float32x4_t k226 = volute_lanes_f32(-0.9039893f, 0.9039893f, -0.8175848f, 0.8175848f);
+  const float32x4_t k227 = volute_lanes_f32(0.42755508f, 0.42755508f, 0.57580817f, 0.57580817f);
+  const float32x4_t k228 = volute_lanes_f32(-0.95694035f, 0.95694035f, -0.9891765f, 0.9891765f);
+  const float32x4_t k229 = volute_lanes_f32(-0.29028466f, -0.29028466f, -0.14673047f, -0.14673047f);
   const float *p0 = x;
   float *p1 = y;
   const float32x4_t t0 = vld1q_f32(p0 + 64);
@@ -3625,6 +3880,512 @@ static void vfft_dft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1859 = vsubq_f32(t1854, t1757);
   vst1q_f32(p1 + 268, t1859);
   vst1q_f32(p1 + 12, t1858);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,64,4, 1,1,1,320,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,192,4, 1,3,1,448,4, 5,4,0,3,0, 6,3,0,3,0,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 4,4,4,4,0, 1,2,1,128,4, 1,5,1,384,4, 5,6,2,5,2,
+    6,5,2,5,2, 3,2,0,4,1, 9,7,2,3,5, 11,5,2,3,5, 4,5,5,5,0, 4,7,7,7,0, 1,3,1,0,4, 1,8,1,256,4,
+    5,9,3,8,3, 6,8,3,8,3, 9,3,2,0,8, 11,8,2,0,8, 1,0,0,5,4, 9,10,0,5,8, 11,8,0,5,8, 11,5,0,7,3,
+    9,3,0,7,3, 5,7,9,6,9, 6,6,9,6,9, 11,9,0,4,6, 9,6,0,4,6, 5,4,7,1,7, 6,1,7,1,7, 4,7,5,5,0,
+    1,11,0,9,4, 7,7,11,7,11, 1,11,0,13,4, 9,7,11,5,7, 4,5,4,7,17, 4,7,4,7,21, 1,4,1,96,4,
+    1,11,1,352,4, 5,12,4,11,4, 6,11,4,11,4, 1,4,1,224,4, 1,13,1,480,4, 5,14,4,13,4, 6,13,4,13,4,
+    6,4,11,13,11, 5,13,11,13,11, 5,11,12,14,12, 6,14,12,14,12, 4,14,14,14,0, 1,12,1,160,4,
+    1,15,1,416,4, 5,16,12,15,12, 6,15,12,15,12, 9,12,2,13,15, 11,15,2,13,15, 4,15,15,15,0,
+    4,12,12,12,0, 1,13,1,32,4, 1,17,1,288,4, 5,18,13,17,13, 6,17,13,17,13, 9,13,2,4,17, 11,17,2,4,17,
+    9,4,0,15,17, 11,17,0,15,17, 11,15,0,12,13, 9,13,0,12,13, 5,12,18,16,18, 6,16,18,16,18,
+    11,18,0,14,16, 9,16,0,14,16, 5,14,12,11,12, 6,11,12,11,12, 4,12,15,15,0, 1,19,0,25,4,
+    7,12,19,12,19, 1,19,0,29,4, 9,12,19,15,12, 4,15,14,12,17, 4,12,14,12,21, 5,14,7,12,7, 6,12,7,12,7,
+    5,7,5,15,5, 6,15,5,15,5, 1,5,1,80,4, 1,19,1,336,4, 5,20,5,19,5, 6,19,5,19,5, 1,5,1,208,4,
+    1,21,1,464,4, 5,22,5,21,5, 6,21,5,21,5, 6,5,19,21,19, 5,21,19,21,19, 5,19,20,22,20, 6,22,20,22,20,
+    4,22,22,22,0, 1,20,1,144,4, 1,23,1,400,4, 5,24,20,23,20, 6,23,20,23,20, 9,20,2,21,23,
+    11,23,2,21,23, 4,23,23,23,0, 4,20,20,20,0, 1,21,1,16,4, 1,25,1,272,4, 5,26,21,25,21,
+    6,25,21,25,21, 9,21,2,5,25, 11,25,2,5,25, 9,5,0,23,25, 11,25,0,23,25, 11,23,0,20,21, 9,21,0,20,21,
+    5,20,26,24,26, 6,24,26,24,26, 11,26,0,22,24, 9,24,0,22,24, 5,22,20,19,20, 6,19,20,19,20,
+    4,20,23,23,0, 1,27,0,33,4, 7,20,27,20,27, 1,27,0,37,4, 9,20,27,23,20, 4,23,22,20,17,
+    4,20,22,20,21, 1,22,1,112,4, 1,27,1,368,4, 5,28,22,27,22, 6,27,22,27,22, 1,22,1,240,4,
+    1,29,1,496,4, 5,30,22,29,22, 6,29,22,29,22, 6,22,27,29,27, 5,29,27,29,27, 5,27,28,30,28,
+    6,30,28,30,28, 4,30,30,30,0, 1,28,1,176,4, 1,31,1,432,4, 5,32,28,31,28, 6,31,28,31,28,
+    9,28,2,29,31, 11,31,2,29,31, 4,31,31,31,0, 4,28,28,28,0, 1,29,1,48,4, 1,33,1,304,4, 5,34,29,33,29,
+    6,33,29,33,29, 9,29,2,22,33, 11,33,2,22,33, 9,22,0,31,33, 11,33,0,31,33, 11,31,0,28,29,
+    9,29,0,28,29, 5,28,34,32,34, 6,32,34,32,34, 11,34,0,30,32, 9,32,0,30,32, 5,30,28,27,28,
+    6,27,28,27,28, 4,28,31,31,0, 1,35,0,41,4, 7,28,35,28,35, 1,35,0,45,4, 9,28,35,31,28,
+    4,31,30,28,17, 4,28,30,28,21, 5,30,20,28,20, 6,28,20,28,20, 5,20,14,30,14, 6,30,14,30,14,
+    5,14,23,31,23, 6,31,23,31,23, 5,23,7,14,7, 6,14,7,14,7, 1,7,1,72,4, 1,35,1,328,4, 5,36,7,35,7,
+    6,35,7,35,7, 1,7,1,200,4, 1,37,1,456,4, 5,38,7,37,7, 6,37,7,37,7, 6,7,35,37,35, 5,37,35,37,35,
+    5,35,36,38,36, 6,38,36,38,36, 4,38,38,38,0, 1,36,1,136,4, 1,39,1,392,4, 5,40,36,39,36,
+    6,39,36,39,36, 9,36,2,37,39, 11,39,2,37,39, 4,39,39,39,0, 4,36,36,36,0, 1,37,1,8,4, 1,41,1,264,4,
+    5,42,37,41,37, 6,41,37,41,37, 9,37,2,7,41, 11,41,2,7,41, 9,7,0,39,41, 11,41,0,39,41,
+    11,39,0,36,37, 9,37,0,36,37, 5,36,42,40,42, 6,40,42,40,42, 11,42,0,38,40, 9,40,0,38,40,
+    5,38,36,35,36, 6,35,36,35,36, 4,36,39,39,0, 1,43,0,49,4, 7,36,43,36,43, 1,43,0,53,4,
+    9,36,43,39,36, 4,39,38,36,17, 4,36,38,36,21, 1,38,1,104,4, 1,43,1,360,4, 5,44,38,43,38,
+    6,43,38,43,38, 1,38,1,232,4, 1,45,1,488,4, 5,46,38,45,38, 6,45,38,45,38, 6,38,43,45,43,
+    5,45,43,45,43, 5,43,44,46,44, 6,46,44,46,44, 4,46,46,46,0, 1,44,1,168,4, 1,47,1,424,4,
+    5,48,44,47,44, 6,47,44,47,44, 9,44,2,45,47, 11,47,2,45,47, 4,47,47,47,0, 4,44,44,44,0,
+    1,45,1,40,4, 1,49,1,296,4, 5,50,45,49,45, 6,49,45,49,45, 9,45,2,38,49, 11,49,2,38,49,
+    9,38,0,47,49, 11,49,0,47,49, 11,47,0,44,45, 9,45,0,44,45, 5,44,50,48,50, 6,48,50,48,50,
+    11,50,0,46,48, 9,48,0,46,48, 5,46,44,43,44, 6,43,44,43,44, 4,44,47,47,0, 1,51,0,57,4,
+    7,44,51,44,51, 1,51,0,61,4, 9,44,51,47,44, 4,47,46,44,17, 4,44,46,44,21, 5,46,36,44,36,
+    6,44,36,44,36, 5,36,39,47,39, 6,47,39,47,39, 1,39,1,88,4, 1,51,1,344,4, 5,52,39,51,39,
+    6,51,39,51,39, 1,39,1,216,4, 1,53,1,472,4, 5,54,39,53,39, 6,53,39,53,39, 6,39,51,53,51,
+    5,53,51,53,51, 5,51,52,54,52, 6,54,52,54,52, 4,54,54,54,0, 1,52,1,152,4, 1,55,1,408,4,
+    5,56,52,55,52, 6,55,52,55,52, 9,52,2,53,55, 11,55,2,53,55, 4,55,55,55,0, 4,52,52,52,0,
+    1,53,1,24,4, 1,57,1,280,4, 5,58,53,57,53, 6,57,53,57,53, 9,53,2,39,57, 11,57,2,39,57,
+    9,39,0,55,57, 11,57,0,55,57, 11,55,0,52,53, 9,53,0,52,53, 5,52,58,56,58, 6,56,58,56,58,
+    11,58,0,54,56, 9,56,0,54,56, 5,54,52,51,52, 6,51,52,51,52, 4,52,55,55,0, 1,59,0,65,4,
+    7,52,59,52,59, 1,59,0,69,4, 9,52,59,55,52, 4,55,54,52,17, 4,52,54,52,21, 1,54,1,120,4,
+    1,59,1,376,4, 5,60,54,59,54, 6,59,54,59,54, 1,54,1,248,4, 1,61,1,504,4, 5,62,54,61,54,
+    6,61,54,61,54, 6,54,59,61,59, 5,61,59,61,59, 5,59,60,62,60, 6,62,60,62,60, 4,62,62,62,0,
+    1,60,1,184,4, 1,63,1,440,4, 5,64,60,63,60, 6,63,60,63,60, 9,60,2,61,63, 11,63,2,61,63,
+    4,63,63,63,0, 4,60,60,60,0, 1,61,1,56,4, 1,65,1,312,4, 5,66,61,65,61, 6,65,61,65,61, 9,61,2,54,65,
+    11,65,2,54,65, 9,54,0,63,65, 11,65,0,63,65, 11,63,0,60,61, 9,61,0,60,61, 5,60,66,64,66,
+    6,64,66,64,66, 11,66,0,62,64, 9,64,0,62,64, 5,62,60,59,60, 6,59,60,59,60, 4,60,63,63,0,
+    1,67,0,73,4, 7,60,67,60,67, 1,67,0,77,4, 9,60,67,63,60, 4,63,62,60,17, 4,60,62,60,21,
+    5,62,52,60,52, 6,60,52,60,52, 6,52,44,60,44, 5,60,44,60,44, 9,44,2,60,28, 11,28,2,60,28,
+    9,60,2,52,12, 11,12,2,52,12, 3,52,0,81,1, 9,67,52,28,12, 11,28,52,12,28, 3,12,0,82,1,
+    11,68,12,44,60, 9,44,12,60,44, 5,60,46,62,46, 6,62,46,62,46, 3,46,0,83,1, 11,69,46,62,30,
+    9,62,46,30,62, 5,30,20,60,20, 6,60,20,60,20, 5,20,55,63,55, 6,63,55,63,55, 6,55,47,63,47,
+    5,63,47,63,47, 9,47,2,63,31, 11,31,2,63,31, 9,63,2,55,15, 11,15,2,55,15, 5,55,36,20,36,
+    6,20,36,20,36, 5,36,23,55,23, 6,55,23,55,23, 1,23,1,68,4, 1,70,1,324,4, 5,71,23,70,23,
+    6,70,23,70,23, 1,23,1,196,4, 1,72,1,452,4, 5,73,23,72,23, 6,72,23,72,23, 6,23,70,72,70,
+    5,72,70,72,70, 5,70,71,73,71, 6,73,71,73,71, 4,73,73,73,0, 1,71,1,132,4, 1,74,1,388,4,
+    5,75,71,74,71, 6,74,71,74,71, 9,71,2,72,74, 11,74,2,72,74, 4,74,74,74,0, 4,71,71,71,0, 1,72,1,4,4,
+    1,76,1,260,4, 5,77,72,76,72, 6,76,72,76,72, 9,72,2,23,76, 11,76,2,23,76, 9,23,0,74,76,
+    11,76,0,74,76, 11,74,0,71,72, 9,72,0,71,72, 5,71,77,75,77, 6,75,77,75,77, 11,77,0,73,75,
+    9,75,0,73,75, 5,73,71,70,71, 6,70,71,70,71, 4,71,74,74,0, 1,78,0,84,4, 7,71,78,71,78, 1,78,0,88,4,
+    9,71,78,74,71, 4,74,73,71,17, 4,71,73,71,21, 1,73,1,100,4, 1,78,1,356,4, 5,79,73,78,73,
+    6,78,73,78,73, 1,73,1,228,4, 1,80,1,484,4, 5,81,73,80,73, 6,80,73,80,73, 6,73,78,80,78,
+    5,80,78,80,78, 5,78,79,81,79, 6,81,79,81,79, 4,81,81,81,0, 1,79,1,164,4, 1,82,1,420,4,
+    5,83,79,82,79, 6,82,79,82,79, 9,79,2,80,82, 11,82,2,80,82, 4,82,82,82,0, 4,79,79,79,0,
+    1,80,1,36,4, 1,84,1,292,4, 5,85,80,84,80, 6,84,80,84,80, 9,80,2,73,84, 11,84,2,73,84,
+    9,73,0,82,84, 11,84,0,82,84, 11,82,0,79,80, 9,80,0,79,80, 5,79,85,83,85, 6,83,85,83,85,
+    11,85,0,81,83, 9,83,0,81,83, 5,81,79,78,79, 6,78,79,78,79, 4,79,82,82,0, 1,86,0,92,4,
+    7,79,86,79,86, 1,86,0,96,4, 9,79,86,82,79, 4,82,81,79,17, 4,79,81,79,21, 5,81,71,79,71,
+    6,79,71,79,71, 5,71,74,82,74, 6,82,74,82,74, 1,74,1,84,4, 1,86,1,340,4, 5,87,74,86,74,
+    6,86,74,86,74, 1,74,1,212,4, 1,88,1,468,4, 5,89,74,88,74, 6,88,74,88,74, 6,74,86,88,86,
+    5,88,86,88,86, 5,86,87,89,87, 6,89,87,89,87, 4,89,89,89,0, 1,87,1,148,4, 1,90,1,404,4,
+    5,91,87,90,87, 6,90,87,90,87, 9,87,2,88,90, 11,90,2,88,90, 4,90,90,90,0, 4,87,87,87,0,
+    1,88,1,20,4, 1,92,1,276,4, 5,93,88,92,88, 6,92,88,92,88, 9,88,2,74,92, 11,92,2,74,92,
+    9,74,0,90,92, 11,92,0,90,92, 11,90,0,87,88, 9,88,0,87,88, 5,87,93,91,93, 6,91,93,91,93,
+    11,93,0,89,91, 9,91,0,89,91, 5,89,87,86,87, 6,86,87,86,87, 4,87,90,90,0, 1,94,0,100,4,
+    7,87,94,87,94, 1,94,0,104,4, 9,87,94,90,87, 4,90,89,87,17, 4,87,89,87,21, 1,89,1,116,4,
+    1,94,1,372,4, 5,95,89,94,89, 6,94,89,94,89, 1,89,1,244,4, 1,96,1,500,4, 5,97,89,96,89,
+    6,96,89,96,89, 6,89,94,96,94, 5,96,94,96,94, 5,94,95,97,95, 6,97,95,97,95, 4,97,97,97,0,
+    1,95,1,180,4, 1,98,1,436,4, 5,99,95,98,95, 6,98,95,98,95, 9,95,2,96,98, 11,98,2,96,98,
+    4,98,98,98,0, 4,95,95,95,0, 1,96,1,52,4, 1,100,1,308,4, 5,101,96,100,96, 6,100,96,100,96,
+    9,96,2,89,100, 11,100,2,89,100, 9,89,0,98,100, 11,100,0,98,100, 11,98,0,95,96, 9,96,0,95,96,
+    5,95,101,99,101, 6,99,101,99,101, 11,101,0,97,99, 9,99,0,97,99, 5,97,95,94,95, 6,94,95,94,95,
+    4,95,98,98,0, 1,102,0,108,4, 7,95,102,95,102, 1,102,0,112,4, 9,95,102,98,95, 4,98,97,95,17,
+    4,95,97,95,21, 5,97,87,95,87, 6,95,87,95,87, 5,87,81,97,81, 6,97,81,97,81, 5,81,90,98,90,
+    6,98,90,98,90, 11,90,46,98,82, 9,98,46,82,98, 5,82,71,81,71, 6,81,71,81,71, 1,71,1,76,4,
+    1,102,1,332,4, 5,103,71,102,71, 6,102,71,102,71, 1,71,1,204,4, 1,104,1,460,4, 5,105,71,104,71,
+    6,104,71,104,71, 6,71,102,104,102, 5,104,102,104,102, 5,102,103,105,103, 6,105,103,105,103,
+    4,105,105,105,0, 1,103,1,140,4, 1,106,1,396,4, 5,107,103,106,103, 6,106,103,106,103,
+    9,103,2,104,106, 11,106,2,104,106, 4,106,106,106,0, 4,103,103,103,0, 1,104,1,12,4, 1,108,1,268,4,
+    5,109,104,108,104, 6,108,104,108,104, 9,104,2,71,108, 11,108,2,71,108, 9,71,0,106,108,
+    11,108,0,106,108, 11,106,0,103,104, 9,104,0,103,104, 5,103,109,107,109, 6,107,109,107,109,
+    11,109,0,105,107, 9,107,0,105,107, 5,105,103,102,103, 6,102,103,102,103, 4,103,106,106,0,
+    1,110,0,116,4, 7,103,110,103,110, 1,110,0,120,4, 9,103,110,106,103, 4,106,105,103,17,
+    4,103,105,103,21, 1,105,1,108,4, 1,110,1,364,4, 5,111,105,110,105, 6,110,105,110,105,
+    1,105,1,236,4, 1,112,1,492,4, 5,113,105,112,105, 6,112,105,112,105, 6,105,110,112,110,
+    5,112,110,112,110, 5,110,111,113,111, 6,113,111,113,111, 4,113,113,113,0, 1,111,1,172,4,
+    1,114,1,428,4, 5,115,111,114,111, 6,114,111,114,111, 9,111,2,112,114, 11,114,2,112,114,
+    4,114,114,114,0, 4,111,111,111,0, 1,112,1,44,4, 1,116,1,300,4, 5,117,112,116,112,
+    6,116,112,116,112, 9,112,2,105,116, 11,116,2,105,116, 9,105,0,114,116, 11,116,0,114,116,
+    11,114,0,111,112, 9,112,0,111,112, 5,111,117,115,117, 6,115,117,115,117, 11,117,0,113,115,
+    9,115,0,113,115, 5,113,111,110,111, 6,110,111,110,111, 4,111,114,114,0, 1,118,0,124,4,
+    7,111,118,111,118, 1,118,0,128,4, 9,111,118,114,111, 4,114,113,111,17, 4,111,113,111,21,
+    5,113,103,111,103, 6,111,103,111,103, 5,103,106,114,106, 6,114,106,114,106, 1,106,1,92,4,
+    1,118,1,348,4, 5,119,106,118,106, 6,118,106,118,106, 1,106,1,220,4, 1,120,1,476,4,
+    5,121,106,120,106, 6,120,106,120,106, 6,106,118,120,118, 5,120,118,120,118, 5,118,119,121,119,
+    6,121,119,121,119, 4,121,121,121,0, 1,119,1,156,4, 1,122,1,412,4, 5,123,119,122,119,
+    6,122,119,122,119, 9,119,2,120,122, 11,122,2,120,122, 4,122,122,122,0, 4,119,119,119,0,
+    1,120,1,28,4, 1,124,1,284,4, 5,125,120,124,120, 6,124,120,124,120, 9,120,2,106,124,
+    11,124,2,106,124, 9,106,0,122,124, 11,124,0,122,124, 11,122,0,119,120, 9,120,0,119,120,
+    5,119,125,123,125, 6,123,125,123,125, 11,125,0,121,123, 9,123,0,121,123, 5,121,119,118,119,
+    6,118,119,118,119, 4,119,122,122,0, 1,126,0,132,4, 7,119,126,119,126, 1,126,0,136,4,
+    9,119,126,122,119, 4,122,121,119,17, 4,119,121,119,21, 1,121,1,124,4, 1,126,1,380,4,
+    5,127,121,126,121, 6,126,121,126,121, 1,121,1,252,4, 1,128,1,508,4, 5,129,121,128,121,
+    6,128,121,128,121, 6,121,126,128,126, 5,128,126,128,126, 5,126,127,129,127, 6,129,127,129,127,
+    4,129,129,129,0, 1,127,1,188,4, 1,130,1,444,4, 5,131,127,130,127, 6,130,127,130,127,
+    9,127,2,128,130, 11,130,2,128,130, 4,130,130,130,0, 4,127,127,127,0, 1,128,1,60,4, 1,132,1,316,4,
+    5,133,128,132,128, 6,132,128,132,128, 9,128,2,121,132, 11,132,2,121,132, 9,121,0,130,132,
+    11,132,0,130,132, 11,130,0,127,128, 9,128,0,127,128, 5,127,133,131,133, 6,131,133,131,133,
+    11,133,0,129,131, 9,131,0,129,131, 5,129,127,126,127, 6,126,127,126,127, 4,127,130,130,0,
+    1,134,0,140,4, 7,127,134,127,134, 1,134,0,144,4, 9,127,134,130,127, 4,130,129,127,17,
+    4,127,129,127,21, 5,129,119,127,119, 6,127,119,127,119, 6,119,111,127,111, 5,127,111,127,111,
+    9,111,2,127,95, 11,95,2,127,95, 9,127,2,119,79, 11,79,2,119,79, 11,119,12,79,95, 9,79,12,95,79,
+    3,95,0,148,1, 11,134,95,28,79, 9,79,95,28,79, 9,28,95,67,119, 11,119,95,67,119, 11,67,52,111,127,
+    9,111,52,127,111, 9,127,95,111,44, 11,44,95,111,44, 9,111,95,67,68, 11,68,95,67,68,
+    5,67,113,129,113, 6,129,113,129,113, 11,113,46,97,129, 9,97,46,129,97, 5,129,62,97,62,
+    6,62,97,62,97, 6,97,69,113,69, 5,113,69,113,69, 5,69,87,67,87, 6,67,87,67,87, 6,87,60,67,60,
+    5,67,60,67,60, 9,60,2,87,55, 11,55,2,87,55, 5,87,30,69,30, 6,69,30,69,30, 4,69,69,69,0,
+    5,30,122,130,122, 6,130,122,130,122, 11,122,46,114,130, 9,114,46,130,114, 5,130,98,114,98,
+    6,98,114,98,114, 3,114,0,149,1, 9,135,114,98,15, 11,15,114,98,15, 3,98,0,150,1, 9,136,98,28,15,
+    11,15,98,28,15, 9,28,98,79,135, 11,135,98,79,135, 9,79,114,130,47, 11,47,114,130,47,
+    9,130,98,68,47, 11,47,98,68,47, 4,47,47,47,0, 4,130,130,130,0, 9,68,98,127,79, 11,79,98,127,79,
+    4,79,79,79,0, 4,68,68,68,0, 6,127,90,122,90, 5,122,90,122,90, 9,90,114,122,31, 11,31,114,122,31,
+    11,122,98,134,31, 9,31,98,134,31, 4,31,31,31,0, 11,134,0,31,15, 9,15,0,31,15, 0,15,2,304,4,
+    0,134,2,208,4, 4,122,122,122,0, 9,134,0,122,136, 11,136,0,122,136, 0,136,2,464,4, 0,134,2,48,4,
+    9,134,98,119,90, 11,90,98,119,90, 4,90,90,90,0, 11,119,0,90,135, 9,135,0,90,135, 0,135,2,432,4,
+    0,119,2,80,4, 4,134,134,134,0, 9,119,0,134,28, 11,28,0,134,28, 0,28,2,336,4, 0,119,2,176,4,
+    9,119,114,127,63, 11,63,114,127,63, 11,127,98,44,63, 9,63,98,44,63, 9,44,0,47,63, 11,63,0,47,63,
+    0,63,2,400,4, 0,44,2,112,4, 11,44,0,130,127, 9,127,0,130,127, 0,127,2,368,4, 0,44,2,144,4,
+    9,44,98,111,119, 11,119,98,111,119, 9,111,0,79,119, 11,119,0,79,119, 0,119,2,272,4, 0,111,2,240,4,
+    11,111,0,68,44, 9,44,0,68,44, 0,44,2,496,4, 0,111,2,16,4, 5,111,103,30,103, 6,30,103,30,103,
+    6,103,81,30,81, 5,30,81,30,81, 9,81,2,30,20, 11,20,2,30,20, 9,30,114,113,20, 11,20,114,113,20,
+    4,20,20,20,0, 4,30,30,30,0, 9,113,114,129,81, 11,81,114,129,81, 4,81,81,81,0, 4,113,113,113,0,
+    9,129,2,103,14, 11,14,2,103,14, 9,103,114,62,14, 11,14,114,62,14, 9,62,0,20,14, 11,14,0,20,14,
+    0,14,2,416,4, 0,62,2,96,4, 11,62,0,30,103, 9,103,0,30,103, 0,103,2,352,4, 0,62,2,160,4,
+    9,62,114,97,129, 11,129,114,97,129, 9,97,0,81,129, 11,129,0,81,129, 0,129,2,288,4, 0,97,2,224,4,
+    11,97,0,113,62, 9,62,0,113,62, 0,62,2,480,4, 0,97,2,32,4, 5,97,82,111,82, 6,111,82,111,82,
+    9,82,2,67,111, 11,111,2,67,111, 4,111,111,111,0, 9,67,0,111,55, 11,55,0,111,55, 0,55,2,320,4,
+    0,67,2,192,4, 4,82,82,82,0, 11,67,0,82,60, 9,60,0,82,60, 0,60,2,448,4, 0,67,2,64,4, 5,67,36,97,36,
+    6,97,36,97,36, 11,36,0,69,97, 9,97,0,69,97, 0,97,2,384,4, 0,36,2,128,4, 5,36,67,87,67,
+    6,87,67,87,67, 0,87,2,256,4, 0,36,2,0,4, 4,36,10,10,0, 1,87,0,151,4, 7,36,87,36,87, 1,87,0,155,4,
+    9,36,87,10,36, 4,10,9,9,0, 1,87,0,159,4, 7,10,87,10,87, 1,87,0,163,4, 9,10,87,9,10, 4,9,10,36,17,
+    4,36,10,36,21, 4,10,4,4,0, 1,87,0,167,4, 7,10,87,10,87, 1,87,0,171,4, 9,10,87,4,10, 4,4,18,18,0,
+    1,87,0,175,4, 7,4,87,4,87, 1,87,0,179,4, 9,4,87,18,4, 4,18,4,10,17, 4,10,4,10,21, 5,4,36,10,36,
+    6,10,36,10,36, 5,36,9,18,9, 6,18,9,18,9, 4,9,5,5,0, 1,87,0,183,4, 7,9,87,9,87, 1,87,0,187,4,
+    9,9,87,5,9, 4,5,26,26,0, 1,87,0,191,4, 7,5,87,5,87, 1,87,0,195,4, 9,5,87,26,5, 4,26,5,9,17,
+    4,9,5,9,21, 4,5,22,22,0, 1,87,0,199,4, 7,5,87,5,87, 1,87,0,203,4, 9,5,87,22,5, 4,22,34,34,0,
+    1,87,0,207,4, 7,22,87,22,87, 1,87,0,211,4, 9,22,87,34,22, 4,34,22,5,17, 4,5,22,5,21, 5,22,9,5,9,
+    6,5,9,5,9, 5,9,4,22,4, 6,22,4,22,4, 5,4,26,34,26, 6,34,26,34,26, 5,26,36,4,36, 6,4,36,4,36,
+    4,36,7,7,0, 1,87,0,215,4, 7,36,87,36,87, 1,87,0,219,4, 9,36,87,7,36, 4,7,42,42,0, 1,87,0,223,4,
+    7,7,87,7,87, 1,87,0,227,4, 9,7,87,42,7, 4,42,7,36,17, 4,36,7,36,21, 4,7,38,38,0, 1,87,0,231,4,
+    7,7,87,7,87, 1,67,0,235,4, 9,7,67,38,7, 4,38,50,50,0, 1,67,0,239,4, 7,38,67,38,67, 1,67,0,243,4,
+    9,38,67,50,38, 4,50,38,7,17, 4,7,38,7,21, 5,38,36,7,36, 6,7,36,7,36, 5,36,42,50,42, 6,50,42,50,42,
+    4,42,39,39,0, 1,67,0,247,4, 7,42,67,42,67, 1,67,0,251,4, 9,42,67,39,42, 4,39,58,58,0,
+    1,67,0,255,4, 7,39,67,39,67, 1,67,0,259,4, 9,39,67,58,39, 4,58,39,42,17, 4,42,39,42,21,
+    4,39,54,54,0, 1,67,0,263,4, 7,39,67,39,67, 1,67,0,267,4, 9,39,67,54,39, 4,54,66,66,0,
+    1,67,0,271,4, 7,54,67,54,67, 1,67,0,275,4, 9,54,67,66,54, 4,66,54,39,17, 4,39,54,39,21,
+    5,54,42,39,42, 6,39,42,39,42, 6,42,7,39,7, 5,39,7,39,7, 9,7,2,39,5, 11,5,2,39,5, 9,39,2,42,10,
+    11,10,2,42,10, 9,42,52,5,10, 11,5,52,10,5, 11,10,12,7,39, 9,7,12,39,7, 5,39,38,54,38,
+    6,54,38,54,38, 11,38,46,54,22, 9,54,46,22,54, 5,22,9,39,9, 6,39,9,39,9, 5,9,58,66,58,
+    6,66,58,66,58, 6,58,50,66,50, 5,66,50,66,50, 9,50,2,66,34, 11,34,2,66,34, 9,66,2,58,18,
+    11,18,2,58,18, 5,58,36,9,36, 6,9,36,9,36, 5,36,26,58,26, 6,58,26,58,26, 4,26,23,23,0,
+    1,67,0,279,4, 7,26,67,26,67, 1,67,0,283,4, 9,26,67,23,26, 4,23,77,77,0, 1,67,0,287,4,
+    7,23,67,23,67, 1,67,0,291,4, 9,23,67,77,23, 4,77,23,26,17, 4,26,23,26,21, 4,23,73,73,0,
+    1,67,0,295,4, 7,23,67,23,67, 1,67,0,299,4, 9,23,67,73,23, 4,73,85,85,0, 1,67,0,303,4,
+    7,73,67,73,67, 1,67,0,307,4, 9,73,67,85,73, 4,85,73,23,17, 4,23,73,23,21, 5,73,26,23,26,
+    6,23,26,23,26, 5,26,77,85,77, 6,85,77,85,77, 4,77,74,74,0, 1,67,0,311,4, 7,77,67,77,67,
+    1,67,0,315,4, 9,77,67,74,77, 4,74,93,93,0, 1,67,0,319,4, 7,74,67,74,67, 1,67,0,323,4,
+    9,74,67,93,74, 4,93,74,77,17, 4,77,74,77,21, 4,74,89,89,0, 1,67,0,327,4, 7,74,67,74,67,
+    1,67,0,331,4, 9,74,67,89,74, 4,89,101,101,0, 1,67,0,335,4, 7,89,67,89,67, 1,67,0,339,4,
+    9,89,67,101,89, 4,101,89,74,17, 4,74,89,74,21, 5,89,77,74,77, 6,74,77,74,77, 5,77,73,89,73,
+    6,89,73,89,73, 5,73,93,101,93, 6,101,93,101,93, 11,93,46,101,85, 9,101,46,85,101, 5,85,26,73,26,
+    6,73,26,73,26, 4,26,71,71,0, 1,67,0,343,4, 7,26,67,26,67, 1,67,0,347,4, 9,26,67,71,26,
+    4,71,109,109,0, 1,67,0,351,4, 7,71,67,71,67, 1,67,0,355,4, 9,71,67,109,71, 4,109,71,26,17,
+    4,26,71,26,21, 4,71,105,105,0, 1,67,0,359,4, 7,71,67,71,67, 1,67,0,363,4, 9,71,67,105,71,
+    4,105,117,117,0, 1,67,0,367,4, 7,105,67,105,67, 1,67,0,371,4, 9,105,67,117,105, 4,117,105,71,17,
+    4,71,105,71,21, 5,105,26,71,26, 6,71,26,71,26, 5,26,109,117,109, 6,117,109,117,109,
+    4,109,106,106,0, 1,67,0,375,4, 7,109,67,109,67, 1,67,0,379,4, 9,109,67,106,109, 4,106,125,125,0,
+    1,67,0,383,4, 7,106,67,106,67, 1,67,0,387,4, 9,106,67,125,106, 4,125,106,109,17, 4,109,106,109,21,
+    4,106,121,121,0, 1,67,0,391,4, 7,106,67,106,67, 1,67,0,395,4, 9,106,67,121,106, 4,121,133,133,0,
+    1,67,0,399,4, 7,121,67,121,67, 1,97,0,403,4, 9,121,97,133,121, 4,133,121,106,17, 4,106,121,106,21,
+    5,121,109,106,109, 6,106,109,106,109, 6,109,71,106,71, 5,106,71,106,71, 9,71,2,106,74,
+    11,74,2,106,74, 9,106,2,109,23, 11,23,2,109,23, 11,109,12,23,74, 9,23,12,74,23, 11,74,95,5,23,
+    9,23,95,5,23, 9,5,95,42,109, 11,109,95,42,109, 11,42,52,71,106, 9,71,52,106,71, 9,106,95,71,7,
+    11,7,95,71,7, 9,71,95,42,10, 11,10,95,42,10, 5,42,105,121,105, 6,121,105,121,105,
+    11,105,46,89,121, 9,89,46,121,89, 5,121,54,89,54, 6,54,89,54,89, 6,89,38,105,38, 5,105,38,105,38,
+    5,38,77,42,77, 6,42,77,42,77, 6,77,39,42,39, 5,42,39,42,39, 9,39,2,77,58, 11,58,2,77,58,
+    5,77,22,38,22, 6,38,22,38,22, 4,38,38,38,0, 5,22,125,133,125, 6,133,125,133,125,
+    11,125,46,117,133, 9,117,46,133,117, 5,133,101,117,101, 6,101,117,101,117, 9,117,114,101,18,
+    11,18,114,101,18, 9,101,98,5,18, 11,18,98,5,18, 9,5,98,23,117, 11,117,98,23,117, 9,23,114,133,50,
+    11,50,114,133,50, 9,133,98,10,50, 11,50,98,10,50, 4,50,50,50,0, 4,133,133,133,0, 9,10,98,106,23,
+    11,23,98,106,23, 4,23,23,23,0, 4,10,10,10,0, 6,106,93,125,93, 5,125,93,125,93, 9,93,114,125,34,
+    11,34,114,125,34, 11,125,98,74,34, 9,34,98,74,34, 4,34,34,34,0, 11,74,0,34,18, 9,18,0,34,18,
+    0,18,2,308,4, 0,74,2,212,4, 4,125,125,125,0, 9,74,0,125,101, 11,101,0,125,101, 0,101,2,468,4,
+    0,74,2,52,4, 9,74,98,109,93, 11,93,98,109,93, 4,93,93,93,0, 11,109,0,93,117, 9,117,0,93,117,
+    0,117,2,436,4, 0,109,2,84,4, 4,74,74,74,0, 9,109,0,74,5, 11,5,0,74,5, 0,5,2,340,4, 0,109,2,180,4,
+    9,109,114,106,66, 11,66,114,106,66, 11,106,98,7,66, 9,66,98,7,66, 9,7,0,50,66, 11,66,0,50,66,
+    0,66,2,404,4, 0,7,2,116,4, 11,7,0,133,106, 9,106,0,133,106, 0,106,2,372,4, 0,7,2,148,4,
+    9,7,98,71,109, 11,109,98,71,109, 9,71,0,23,109, 11,109,0,23,109, 0,109,2,276,4, 0,71,2,244,4,
+    11,71,0,10,7, 9,7,0,10,7, 0,7,2,500,4, 0,71,2,20,4, 5,71,26,22,26, 6,22,26,22,26, 6,26,73,22,73,
+    5,22,73,22,73, 9,73,2,22,9, 11,9,2,22,9, 9,22,114,105,9, 11,9,114,105,9, 4,9,9,9,0, 4,22,22,22,0,
+    9,105,114,121,73, 11,73,114,121,73, 4,73,73,73,0, 4,105,105,105,0, 9,121,2,26,4, 11,4,2,26,4,
+    9,26,114,54,4, 11,4,114,54,4, 9,54,0,9,4, 11,4,0,9,4, 0,4,2,420,4, 0,54,2,100,4, 11,54,0,22,26,
+    9,26,0,22,26, 0,26,2,356,4, 0,54,2,164,4, 9,54,114,89,121, 11,121,114,89,121, 9,89,0,73,121,
+    11,121,0,73,121, 0,121,2,292,4, 0,89,2,228,4, 11,89,0,105,54, 9,54,0,105,54, 0,54,2,484,4,
+    0,89,2,36,4, 5,89,85,71,85, 6,71,85,71,85, 9,85,2,42,71, 11,71,2,42,71, 4,71,71,71,0,
+    9,42,0,71,58, 11,58,0,71,58, 0,58,2,324,4, 0,42,2,196,4, 4,85,85,85,0, 11,42,0,85,39,
+    9,39,0,85,39, 0,39,2,452,4, 0,42,2,68,4, 5,42,36,89,36, 6,89,36,89,36, 11,36,0,38,89,
+    9,89,0,38,89, 0,89,2,388,4, 0,36,2,132,4, 5,36,42,77,42, 6,77,42,77,42, 0,77,2,260,4, 0,36,2,4,4,
+    4,36,8,8,0, 1,77,0,407,4, 7,36,77,36,77, 1,77,0,411,4, 9,36,77,8,36, 4,8,1,1,0, 1,77,0,415,4,
+    7,8,77,8,77, 1,77,0,419,4, 9,8,77,1,8, 4,1,8,36,17, 4,36,8,36,21, 4,8,17,17,0, 1,77,0,423,4,
+    7,8,77,8,77, 1,77,0,427,4, 9,8,77,17,8, 4,17,11,11,0, 1,77,0,431,4, 7,17,77,17,77, 1,77,0,435,4,
+    9,17,77,11,17, 4,11,17,8,17, 4,8,17,8,21, 5,17,36,8,36, 6,8,36,8,36, 5,36,1,11,1, 6,11,1,11,1,
+    4,1,25,25,0, 1,77,0,439,4, 7,1,77,1,77, 1,77,0,443,4, 9,1,77,25,1, 4,25,19,19,0, 1,77,0,447,4,
+    7,25,77,25,77, 1,77,0,451,4, 9,25,77,19,25, 4,19,25,1,17, 4,1,25,1,21, 4,25,33,33,0, 1,77,0,455,4,
+    7,25,77,25,77, 1,77,0,459,4, 9,25,77,33,25, 4,33,27,27,0, 1,77,0,463,4, 7,33,77,33,77,
+    1,77,0,467,4, 9,33,77,27,33, 4,27,33,25,17, 4,25,33,25,21, 5,33,1,25,1, 6,25,1,25,1, 5,1,17,33,17,
+    6,33,17,33,17, 5,17,19,27,19, 6,27,19,27,19, 5,19,36,17,36, 6,17,36,17,36, 4,36,41,41,0,
+    1,77,0,471,4, 7,36,77,36,77, 1,77,0,475,4, 9,36,77,41,36, 4,41,35,35,0, 1,77,0,479,4,
+    7,41,77,41,77, 1,77,0,483,4, 9,41,77,35,41, 4,35,41,36,17, 4,36,41,36,21, 4,41,49,49,0,
+    1,77,0,487,4, 7,41,77,41,77, 1,77,0,491,4, 9,41,77,49,41, 4,49,43,43,0, 1,77,0,495,4,
+    7,49,77,49,77, 1,77,0,499,4, 9,49,77,43,49, 4,43,49,41,17, 4,41,49,41,21, 5,49,36,41,36,
+    6,41,36,41,36, 5,36,35,43,35, 6,43,35,43,35, 4,35,57,57,0, 7,35,87,35,87, 1,87,0,503,4,
+    9,35,87,57,35, 4,57,51,51,0, 1,87,0,507,4, 7,57,87,57,87, 1,87,0,511,4, 9,57,87,51,57,
+    4,51,57,35,17, 4,35,57,35,21, 4,57,65,65,0, 1,87,0,515,4, 7,57,87,57,87, 1,87,0,519,4,
+    9,57,87,65,57, 4,65,59,59,0, 1,87,0,523,4, 7,65,87,65,87, 1,87,0,527,4, 9,65,87,59,65,
+    4,59,65,57,17, 4,57,65,57,21, 5,65,35,57,35, 6,57,35,57,35, 6,35,41,57,41, 5,57,41,57,41,
+    9,41,2,57,25, 11,25,2,57,25, 9,57,2,35,8, 11,8,2,35,8, 9,35,52,25,8, 11,25,52,8,25, 11,8,12,41,57,
+    9,41,12,57,41, 5,57,49,65,49, 6,65,49,65,49, 11,49,46,65,33, 9,65,46,33,65, 5,33,1,57,1,
+    6,57,1,57,1, 5,1,51,59,51, 6,59,51,59,51, 6,51,43,59,43, 5,59,43,59,43, 9,43,2,59,27,
+    11,27,2,59,27, 9,59,2,51,11, 11,11,2,51,11, 5,51,36,1,36, 6,1,36,1,36, 5,36,19,51,19,
+    6,51,19,51,19, 4,19,76,76,0, 1,87,0,531,4, 7,19,87,19,87, 1,87,0,535,4, 9,19,87,76,19,
+    4,76,70,70,0, 1,87,0,539,4, 7,76,87,76,87, 1,87,0,543,4, 9,76,87,70,76, 4,70,76,19,17,
+    4,19,76,19,21, 4,76,84,84,0, 1,87,0,547,4, 7,76,87,76,87, 1,87,0,551,4, 9,76,87,84,76,
+    4,84,78,78,0, 1,87,0,555,4, 7,84,87,84,87, 1,87,0,559,4, 9,84,87,78,84, 4,78,84,76,17,
+    4,76,84,76,21, 5,84,19,76,19, 6,76,19,76,19, 5,19,70,78,70, 6,78,70,78,70, 4,70,92,92,0,
+    1,87,0,563,4, 7,70,87,70,87, 1,87,0,567,4, 9,70,87,92,70, 4,92,86,86,0, 1,87,0,571,4,
+    7,92,87,92,87, 1,87,0,575,4, 9,92,87,86,92, 4,86,92,70,17, 4,70,92,70,21, 4,92,100,100,0,
+    1,87,0,579,4, 7,92,87,92,87, 1,87,0,583,4, 9,92,87,100,92, 4,100,94,94,0, 1,87,0,587,4,
+    7,100,87,100,87, 1,87,0,591,4, 9,100,87,94,100, 4,94,100,92,17, 4,92,100,92,21, 5,100,70,92,70,
+    6,92,70,92,70, 5,70,84,100,84, 6,100,84,100,84, 5,84,86,94,86, 6,94,86,94,86, 11,86,46,94,78,
+    9,94,46,78,94, 5,78,19,84,19, 6,84,19,84,19, 4,19,108,108,0, 1,87,0,595,4, 7,19,87,19,87,
+    1,87,0,599,4, 9,19,87,108,19, 4,108,102,102,0, 1,87,0,603,4, 7,108,87,108,87, 1,87,0,607,4,
+    9,108,87,102,108, 4,102,108,19,17, 4,19,108,19,21, 4,108,116,116,0, 1,87,0,611,4, 7,108,87,108,87,
+    1,87,0,615,4, 9,108,87,116,108, 4,116,110,110,0, 1,87,0,619,4, 7,116,87,116,87, 1,87,0,623,4,
+    9,116,87,110,116, 4,110,116,108,17, 4,108,116,108,21, 5,116,19,108,19, 6,108,19,108,19,
+    5,19,102,110,102, 6,110,102,110,102, 4,102,124,124,0, 1,87,0,627,4, 7,102,87,102,87, 1,87,0,631,4,
+    9,102,87,124,102, 4,124,118,118,0, 1,87,0,635,4, 7,124,87,124,87, 1,87,0,639,4, 9,124,87,118,124,
+    4,118,124,102,17, 4,102,124,102,21, 4,124,132,132,0, 1,87,0,643,4, 7,124,87,124,87, 1,87,0,647,4,
+    9,124,87,132,124, 4,132,126,126,0, 1,87,0,651,4, 7,132,87,132,87, 1,87,0,655,4, 9,132,87,126,132,
+    4,126,132,124,17, 4,124,132,124,21, 5,132,102,124,102, 6,124,102,124,102, 6,102,108,124,108,
+    5,124,108,124,108, 9,108,2,124,92, 11,92,2,124,92, 9,124,2,102,76, 11,76,2,102,76,
+    11,102,12,76,92, 9,76,12,92,76, 11,92,95,25,76, 9,76,95,25,76, 9,25,95,35,102, 11,102,95,35,102,
+    11,35,52,108,124, 9,108,52,124,108, 9,124,95,108,41, 11,41,95,108,41, 9,108,95,35,8, 11,8,95,35,8,
+    5,35,116,132,116, 6,132,116,132,116, 11,116,46,100,132, 9,100,46,132,100, 5,132,65,100,65,
+    6,65,100,65,100, 6,100,49,116,49, 5,116,49,116,49, 5,49,70,35,70, 6,35,70,35,70, 6,70,57,35,57,
+    5,35,57,35,57, 9,57,2,70,51, 11,51,2,70,51, 5,70,33,49,33, 6,49,33,49,33, 4,49,49,49,0,
+    5,33,118,126,118, 6,126,118,126,118, 11,118,46,110,126, 9,110,46,126,110, 5,126,94,110,94,
+    6,94,110,94,110, 9,110,114,94,11, 11,11,114,94,11, 9,94,98,25,11, 11,11,98,25,11, 9,25,98,76,110,
+    11,110,98,76,110, 9,76,114,126,43, 11,43,114,126,43, 9,126,98,8,43, 11,43,98,8,43, 4,43,43,43,0,
+    4,126,126,126,0, 9,8,98,124,76, 11,76,98,124,76, 4,76,76,76,0, 4,8,8,8,0, 6,124,86,118,86,
+    5,118,86,118,86, 9,86,114,118,27, 11,27,114,118,27, 11,118,98,92,27, 9,27,98,92,27, 4,27,27,27,0,
+    11,92,0,27,11, 9,11,0,27,11, 0,11,2,312,4, 0,92,2,216,4, 4,118,118,118,0, 9,92,0,118,94,
+    11,94,0,118,94, 0,94,2,472,4, 0,92,2,56,4, 9,92,98,102,86, 11,86,98,102,86, 4,86,86,86,0,
+    11,102,0,86,110, 9,110,0,86,110, 0,110,2,440,4, 0,102,2,88,4, 4,92,92,92,0, 9,102,0,92,25,
+    11,25,0,92,25, 0,25,2,344,4, 0,102,2,184,4, 9,102,114,124,59, 11,59,114,124,59, 11,124,98,41,59,
+    9,59,98,41,59, 9,41,0,43,59, 11,59,0,43,59, 0,59,2,408,4, 0,41,2,120,4, 11,41,0,126,124,
+    9,124,0,126,124, 0,124,2,376,4, 0,41,2,152,4, 9,41,98,108,102, 11,102,98,108,102, 9,108,0,76,102,
+    11,102,0,76,102, 0,102,2,280,4, 0,108,2,248,4, 11,108,0,8,41, 9,41,0,8,41, 0,41,2,504,4,
+    0,108,2,24,4, 5,108,19,33,19, 6,33,19,33,19, 6,19,84,33,84, 5,33,84,33,84, 9,84,2,33,1,
+    11,1,2,33,1, 9,33,114,116,1, 11,1,114,116,1, 4,1,1,1,0, 4,33,33,33,0, 9,116,114,132,84,
+    11,84,114,132,84, 4,84,84,84,0, 4,116,116,116,0, 9,132,2,19,17, 11,17,2,19,17, 9,19,114,65,17,
+    11,17,114,65,17, 9,65,0,1,17, 11,17,0,1,17, 0,17,2,424,4, 0,65,2,104,4, 11,65,0,33,19,
+    9,19,0,33,19, 0,19,2,360,4, 0,65,2,168,4, 9,65,114,100,132, 11,132,114,100,132, 9,100,0,84,132,
+    11,132,0,84,132, 0,132,2,296,4, 0,100,2,232,4, 11,100,0,116,65, 9,65,0,116,65, 0,65,2,488,4,
+    0,100,2,40,4, 5,100,78,108,78, 6,108,78,108,78, 9,78,2,35,108, 11,108,2,35,108, 4,108,108,108,0,
+    9,35,0,108,51, 11,51,0,108,51, 0,51,2,328,4, 0,35,2,200,4, 4,78,78,78,0, 11,35,0,78,57,
+    9,57,0,78,57, 0,57,2,456,4, 0,35,2,72,4, 5,35,36,100,36, 6,100,36,100,36, 11,36,0,49,100,
+    9,100,0,49,100, 0,100,2,392,4, 0,36,2,136,4, 5,36,35,70,35, 6,70,35,70,35, 0,70,2,264,4,
+    0,36,2,8,4, 4,36,3,3,0, 1,70,0,659,4, 7,36,70,36,70, 1,70,0,663,4, 9,36,70,3,36, 4,3,6,6,0,
+    1,70,0,667,4, 7,3,70,3,70, 1,70,0,671,4, 9,3,70,6,3, 4,6,3,36,17, 4,36,3,36,21, 4,3,13,13,0,
+    1,70,0,675,4, 7,3,70,3,70, 1,70,0,679,4, 9,3,70,13,3, 4,13,16,16,0, 1,70,0,683,4, 7,13,70,13,70,
+    1,70,0,687,4, 9,13,70,16,13, 4,16,13,3,17, 4,3,13,3,21, 5,13,36,3,36, 6,3,36,3,36, 5,36,6,16,6,
+    6,16,6,16,6, 4,6,21,21,0, 1,70,0,691,4, 7,6,70,6,70, 1,70,0,695,4, 9,6,70,21,6, 4,21,24,24,0,
+    1,70,0,699,4, 7,21,70,21,70, 1,70,0,703,4, 9,21,70,24,21, 4,24,21,6,17, 4,6,21,6,21, 4,21,29,29,0,
+    1,70,0,707,4, 7,21,70,21,70, 1,70,0,711,4, 9,21,70,29,21, 4,29,32,32,0, 1,70,0,715,4,
+    7,29,70,29,70, 1,70,0,719,4, 9,29,70,32,29, 4,32,29,21,17, 4,21,29,21,21, 5,29,6,21,6,
+    6,21,6,21,6, 5,6,13,29,13, 6,29,13,29,13, 5,13,24,32,24, 6,32,24,32,24, 5,24,36,13,36,
+    6,13,36,13,36, 4,36,37,37,0, 1,70,0,723,4, 7,36,70,36,70, 1,70,0,727,4, 9,36,70,37,36,
+    4,37,40,40,0, 1,70,0,731,4, 7,37,70,37,70, 1,70,0,735,4, 9,37,70,40,37, 4,40,37,36,17,
+    4,36,37,36,21, 4,37,45,45,0, 1,70,0,739,4, 7,37,70,37,70, 1,70,0,743,4, 9,37,70,45,37,
+    4,45,48,48,0, 1,70,0,747,4, 7,45,70,45,70, 1,70,0,751,4, 9,45,70,48,45, 4,48,45,37,17,
+    4,37,45,37,21, 5,45,36,37,36, 6,37,36,37,36, 5,36,40,48,40, 6,48,40,48,40, 4,40,53,53,0,
+    1,70,0,755,4, 7,40,70,40,70, 1,70,0,759,4, 9,40,70,53,40, 4,53,56,56,0, 1,70,0,763,4,
+    7,53,70,53,70, 1,70,0,767,4, 9,53,70,56,53, 4,56,53,40,17, 4,40,53,40,21, 4,53,61,61,0,
+    1,70,0,771,4, 7,53,70,53,70, 1,70,0,775,4, 9,53,70,61,53, 4,61,64,64,0, 1,70,0,779,4,
+    7,61,70,61,70, 1,70,0,783,4, 9,61,70,64,61, 4,64,61,53,17, 4,53,61,53,21, 5,61,40,53,40,
+    6,53,40,53,40, 6,40,37,53,37, 5,53,37,53,37, 9,37,2,53,21, 11,21,2,53,21, 9,53,2,40,3,
+    11,3,2,40,3, 9,40,52,21,3, 11,21,52,3,21, 11,3,12,37,53, 9,37,12,53,37, 5,53,45,61,45,
+    6,61,45,61,45, 11,45,46,61,29, 9,61,46,29,61, 5,29,6,53,6, 6,53,6,53,6, 5,6,56,64,56,
+    6,64,56,64,56, 6,56,48,64,48, 5,64,48,64,48, 9,48,2,64,32, 11,32,2,64,32, 9,64,2,56,16,
+    11,16,2,56,16, 5,56,36,6,36, 6,6,36,6,36, 5,36,24,56,24, 6,56,24,56,24, 4,24,72,72,0,
+    1,70,0,787,4, 7,24,70,24,70, 1,70,0,791,4, 9,24,70,72,24, 4,72,75,75,0, 1,70,0,795,4,
+    7,72,70,72,70, 1,70,0,799,4, 9,72,70,75,72, 4,75,72,24,17, 4,24,72,24,21, 4,72,80,80,0,
+    1,70,0,803,4, 7,72,70,72,70, 1,70,0,807,4, 9,72,70,80,72, 4,80,83,83,0, 1,70,0,811,4,
+    7,80,70,80,70, 1,70,0,815,4, 9,80,70,83,80, 4,83,80,72,17, 4,72,80,72,21, 5,80,24,72,24,
+    6,72,24,72,24, 5,24,75,83,75, 6,83,75,83,75, 4,75,88,88,0, 1,70,0,819,4, 7,75,70,75,70,
+    1,70,0,823,4, 9,75,70,88,75, 4,88,91,91,0, 7,88,67,88,67, 1,67,0,827,4, 9,88,67,91,88,
+    4,91,88,75,17, 4,75,88,75,21, 4,88,96,96,0, 1,67,0,831,4, 7,88,67,88,67, 1,67,0,835,4,
+    9,88,67,96,88, 4,96,99,99,0, 1,67,0,839,4, 7,96,67,96,67, 1,67,0,843,4, 9,96,67,99,96,
+    4,99,96,88,17, 4,88,96,88,21, 5,96,75,88,75, 6,88,75,88,75, 5,75,80,96,80, 6,96,80,96,80,
+    5,80,91,99,91, 6,99,91,99,91, 11,91,46,99,83, 9,99,46,83,99, 5,83,24,80,24, 6,80,24,80,24,
+    4,24,104,104,0, 1,67,0,847,4, 7,24,67,24,67, 1,67,0,851,4, 9,24,67,104,24, 4,104,107,107,0,
+    1,67,0,855,4, 7,104,67,104,67, 1,67,0,859,4, 9,104,67,107,104, 4,107,104,24,17, 4,24,104,24,21,
+    4,104,112,112,0, 1,67,0,863,4, 7,104,67,104,67, 1,67,0,867,4, 9,104,67,112,104, 4,112,115,115,0,
+    1,67,0,871,4, 7,112,67,112,67, 1,67,0,875,4, 9,112,67,115,112, 4,115,112,104,17, 4,104,112,104,21,
+    5,112,24,104,24, 6,104,24,104,24, 5,24,107,115,107, 6,115,107,115,107, 4,107,120,120,0,
+    1,67,0,879,4, 7,107,67,107,67, 1,67,0,883,4, 9,107,67,120,107, 4,120,123,123,0, 1,67,0,887,4,
+    7,120,67,120,67, 1,67,0,891,4, 9,120,67,123,120, 4,123,120,107,17, 4,107,120,107,21,
+    4,120,128,128,0, 1,67,0,895,4, 7,120,67,120,67, 1,67,0,899,4, 9,120,67,128,120, 4,128,131,131,0,
+    1,67,0,903,4, 7,128,67,128,67, 1,67,0,907,4, 9,128,67,131,128, 4,131,128,120,17, 4,120,128,120,21,
+    5,128,107,120,107, 6,120,107,120,107, 6,107,104,120,104, 5,120,104,120,104, 9,104,2,120,88,
+    11,88,2,120,88, 9,120,2,107,72, 11,72,2,107,72, 11,107,12,72,88, 9,72,12,88,72, 11,88,95,21,72,
+    9,72,95,21,72, 9,21,95,40,107, 11,107,95,40,107, 11,40,52,104,120, 9,104,52,120,104,
+    9,120,95,104,37, 11,37,95,104,37, 9,104,95,40,3, 11,3,95,40,3, 5,40,112,128,112,
+    6,128,112,128,112, 11,112,46,96,128, 9,96,46,128,96, 5,128,61,96,61, 6,61,96,61,96,
+    6,96,45,112,45, 5,112,45,112,45, 5,45,75,40,75, 6,40,75,40,75, 6,75,53,40,53, 5,40,53,40,53,
+    9,53,2,75,56, 11,56,2,75,56, 5,75,29,45,29, 6,45,29,45,29, 4,45,45,45,0, 5,29,123,131,123,
+    6,131,123,131,123, 11,123,46,115,131, 9,115,46,131,115, 5,131,99,115,99, 6,99,115,99,115,
+    9,115,114,99,16, 11,16,114,99,16, 9,99,98,21,16, 11,16,98,21,16, 9,21,98,72,115, 11,115,98,72,115,
+    9,72,114,131,48, 11,48,114,131,48, 9,131,98,3,48, 11,48,98,3,48, 4,48,48,48,0, 4,131,131,131,0,
+    9,3,98,120,72, 11,72,98,120,72, 4,72,72,72,0, 4,3,3,3,0, 6,120,91,123,91, 5,123,91,123,91,
+    9,91,114,123,32, 11,32,114,123,32, 11,123,98,88,32, 9,32,98,88,32, 4,32,32,32,0, 11,88,0,32,16,
+    9,16,0,32,16, 0,16,2,316,4, 0,88,2,220,4, 4,123,123,123,0, 9,88,0,123,99, 11,99,0,123,99,
+    0,99,2,476,4, 0,88,2,60,4, 9,88,98,107,91, 11,91,98,107,91, 4,91,91,91,0, 11,107,0,91,115,
+    9,115,0,91,115, 0,115,2,444,4, 0,107,2,92,4, 4,88,88,88,0, 9,107,0,88,21, 11,21,0,88,21,
+    0,21,2,348,4, 0,107,2,188,4, 9,107,114,120,64, 11,64,114,120,64, 11,120,98,37,64, 9,64,98,37,64,
+    9,37,0,48,64, 11,64,0,48,64, 0,64,2,412,4, 0,37,2,124,4, 11,37,0,131,120, 9,120,0,131,120,
+    0,120,2,380,4, 0,37,2,156,4, 9,37,98,104,107, 11,107,98,104,107, 9,104,0,72,107, 11,107,0,72,107,
+    0,107,2,284,4, 0,104,2,252,4, 11,104,0,3,37, 9,37,0,3,37, 0,37,2,508,4, 0,104,2,28,4,
+    5,104,24,29,24, 6,29,24,29,24, 6,24,80,29,80, 5,29,80,29,80, 9,80,2,29,6, 11,6,2,29,6,
+    9,29,114,112,6, 11,6,114,112,6, 4,6,6,6,0, 4,29,29,29,0, 9,112,114,128,80, 11,80,114,128,80,
+    4,80,80,80,0, 4,112,112,112,0, 9,128,2,24,13, 11,13,2,24,13, 9,24,114,61,13, 11,13,114,61,13,
+    9,61,0,6,13, 11,13,0,6,13, 0,13,2,428,4, 0,61,2,108,4, 11,61,0,29,24, 9,24,0,29,24, 0,24,2,364,4,
+    0,61,2,172,4, 9,61,114,96,128, 11,128,114,96,128, 9,96,0,80,128, 11,128,0,80,128, 0,128,2,300,4,
+    0,96,2,236,4, 11,96,0,112,61, 9,61,0,112,61, 0,61,2,492,4, 0,96,2,44,4, 5,96,83,104,83,
+    6,104,83,104,83, 9,83,2,40,104, 11,104,2,40,104, 4,104,104,104,0, 9,40,0,104,56, 11,56,0,104,56,
+    0,56,2,332,4, 0,40,2,204,4, 4,83,83,83,0, 11,40,0,83,53, 9,53,0,83,53, 0,53,2,460,4, 0,40,2,76,4,
+    5,40,36,96,36, 6,96,36,96,36, 11,36,0,45,96, 9,96,0,45,96, 0,96,2,396,4, 0,36,2,140,4,
+    5,36,40,75,40, 6,75,40,75,40, 0,75,2,268,4, 0,36,2,12,4,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 0.0f, 0.024541229f,
+    -0.024541229f, 1.0f, 1.0f, 0.9996988f, 0.9996988f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f,
+    0.38268343f, -0.38268343f, 0.4052413f, -0.4052413f, 0.9238795f, 0.9238795f, 0.9142098f,
+    0.9142098f, 0.19509032f, -0.19509032f, 0.21910124f, -0.21910124f, 0.98078525f, 0.98078525f,
+    0.9757021f, 0.9757021f, 0.55557024f, -0.55557024f, 0.57580817f, -0.57580817f, 0.8314696f,
+    0.8314696f, 0.8175848f, 0.8175848f, 0.09801714f, -0.09801714f, 0.12241068f, -0.12241068f,
+    0.9951847f, 0.9951847f, 0.99247956f, 0.99247956f, 0.47139674f, -0.47139674f, 0.4928982f,
+    -0.4928982f, 0.8819213f, 0.8819213f, 0.87008697f, 0.87008697f, 0.29028466f, -0.29028466f,
+    0.31368175f, -0.31368175f, 0.95694035f, 0.95694035f, 0.94952816f, 0.94952816f, 0.6343933f,
+    -0.6343933f, 0.65317285f, -0.65317285f, 0.77301043f, 0.77301043f, 0.7572088f, 0.7572088f,
+    0.6681786f, 0.19891237f, 0.41421357f, 0.049067676f, -0.049067676f, 0.07356457f, -0.07356457f,
+    0.99879545f, 0.99879545f, 0.99729043f, 0.99729043f, 0.42755508f, -0.42755508f, 0.44961134f,
+    -0.44961134f, 0.9039893f, 0.9039893f, 0.8932243f, 0.8932243f, 0.24298018f, -0.24298018f,
+    0.26671275f, -0.26671275f, 0.97003126f, 0.97003126f, 0.96377605f, 0.96377605f, 0.5956993f,
+    -0.5956993f, 0.6152316f, -0.6152316f, 0.8032075f, 0.8032075f, 0.7883464f, 0.7883464f, 0.14673047f,
+    -0.14673047f, 0.17096189f, -0.17096189f, 0.9891765f, 0.9891765f, 0.98527765f, 0.98527765f,
+    0.51410276f, -0.51410276f, 0.53499764f, -0.53499764f, 0.8577286f, 0.8577286f, 0.8448536f,
+    0.8448536f, 0.33688986f, -0.33688986f, 0.35989505f, -0.35989505f, 0.94154406f, 0.94154406f,
+    0.9329928f, 0.9329928f, 0.671559f, -0.671559f, 0.68954057f, -0.68954057f, 0.7409511f, 0.7409511f,
+    0.7242471f, 0.7242471f, 0.84775907f, 0.9238795f, 0.98078525f, 0.0f, 0.0f, 0.07356457f,
+    -0.07356457f, 1.0f, 1.0f, 0.99729043f, 0.99729043f, 0.0f, 0.0f, 0.049067676f, -0.049067676f, 1.0f,
+    1.0f, 0.99879545f, 0.99879545f, 0.9238795f, -0.9238795f, 0.94952816f, -0.94952816f, 0.38268343f,
+    0.38268343f, 0.31368175f, 0.31368175f, 0.70710677f, -0.70710677f, 0.7409511f, -0.7409511f,
+    0.70710677f, 0.70710677f, 0.671559f, 0.671559f, 0.55557024f, -0.55557024f, 0.6152316f,
+    -0.6152316f, 0.8314696f, 0.8314696f, 0.7883464f, 0.7883464f, 0.38268343f, -0.38268343f,
+    0.42755508f, -0.42755508f, 0.9238795f, 0.9238795f, 0.9039893f, 0.9039893f, 0.98078525f,
+    -0.98078525f, 0.96377605f, -0.96377605f, -0.19509032f, -0.19509032f, -0.26671275f, -0.26671275f,
+    0.9238795f, -0.9238795f, 0.94154406f, -0.94154406f, 0.38268343f, 0.38268343f, 0.33688986f,
+    0.33688986f, 0.29028466f, -0.29028466f, 0.35989505f, -0.35989505f, 0.95694035f, 0.95694035f,
+    0.9329928f, 0.9329928f, 0.19509032f, -0.19509032f, 0.24298018f, -0.24298018f, 0.98078525f,
+    0.98078525f, 0.97003126f, 0.97003126f, 0.9951847f, -0.9951847f, 0.9996988f, -0.9996988f,
+    0.09801714f, 0.09801714f, 0.024541229f, 0.024541229f, 0.8314696f, -0.8314696f, 0.8577286f,
+    -0.8577286f, 0.55557024f, 0.55557024f, 0.51410276f, 0.51410276f, 0.77301043f, -0.77301043f,
+    0.8175848f, -0.8175848f, 0.6343933f, 0.6343933f, 0.57580817f, 0.57580817f, 0.55557024f,
+    -0.55557024f, 0.5956993f, -0.5956993f, 0.8314696f, 0.8314696f, 0.8032075f, 0.8032075f, 0.8819213f,
+    -0.8819213f, 0.8448536f, -0.8448536f, -0.47139674f, -0.47139674f, -0.53499764f, -0.53499764f,
+    0.98078525f, -0.98078525f, 0.9891765f, -0.9891765f, 0.19509032f, 0.19509032f, 0.14673047f,
+    0.14673047f, 0.14673047f, -0.14673047f, 0.21910124f, -0.21910124f, 0.9891765f, 0.9891765f,
+    0.9757021f, 0.9757021f, 0.09801714f, -0.09801714f, 0.14673047f, -0.14673047f, 0.9951847f,
+    0.9951847f, 0.9891765f, 0.9891765f, 0.97003126f, -0.97003126f, 0.98527765f, -0.98527765f,
+    0.24298018f, 0.24298018f, 0.17096189f, 0.17096189f, 0.77301043f, -0.77301043f, 0.8032075f,
+    -0.8032075f, 0.6343933f, 0.6343933f, 0.5956993f, 0.5956993f, 0.671559f, -0.671559f, 0.7242471f,
+    -0.7242471f, 0.7409511f, 0.7409511f, 0.68954057f, 0.68954057f, 0.47139674f, -0.47139674f,
+    0.51410276f, -0.51410276f, 0.8819213f, 0.8819213f, 0.8577286f, 0.8577286f, 0.94154406f,
+    -0.94154406f, 0.9142098f, -0.9142098f, -0.33688986f, -0.33688986f, -0.4052413f, -0.4052413f,
+    0.95694035f, -0.95694035f, 0.97003126f, -0.97003126f, 0.29028466f, 0.29028466f, 0.24298018f,
+    0.24298018f, 0.42755508f, -0.42755508f, 0.4928982f, -0.4928982f, 0.9039893f, 0.9039893f,
+    0.87008697f, 0.87008697f, 0.29028466f, -0.29028466f, 0.33688986f, -0.33688986f, 0.95694035f,
+    0.95694035f, 0.94154406f, 0.94154406f, 0.99879545f, -0.99879545f, 0.99247956f, -0.99247956f,
+    -0.049067676f, -0.049067676f, -0.12241068f, -0.12241068f, 0.8819213f, -0.8819213f, 0.9039893f,
+    -0.9039893f, 0.47139674f, 0.47139674f, 0.42755508f, 0.42755508f, 0.8577286f, -0.8577286f,
+    0.8932243f, -0.8932243f, 0.51410276f, 0.51410276f, 0.44961134f, 0.44961134f, 0.6343933f,
+    -0.6343933f, 0.671559f, -0.671559f, 0.77301043f, 0.77301043f, 0.7409511f, 0.7409511f, 0.8032075f,
+    -0.8032075f, 0.7572088f, -0.7572088f, -0.5956993f, -0.5956993f, -0.65317285f, -0.65317285f,
+    0.9951847f, -0.9951847f, 0.99879545f, -0.99879545f, 0.09801714f, 0.09801714f, 0.049067676f,
+    0.049067676f, 0.0f, 0.0f, 0.12241068f, -0.12241068f, 1.0f, 1.0f, 0.99247956f, 0.99247956f, 0.0f,
+    0.0f, 0.09801714f, -0.09801714f, 1.0f, 1.0f, 0.9951847f, 0.9951847f, 0.9238795f, -0.9238795f,
+    0.87008697f, -0.87008697f, -0.38268343f, -0.38268343f, -0.4928982f, -0.4928982f, 1.0f, -1.0f,
+    0.9951847f, -0.9951847f, 0.0f, 0.0f, -0.09801714f, -0.09801714f, 0.8314696f, -0.8314696f,
+    0.8932243f, -0.8932243f, 0.55557024f, 0.55557024f, 0.44961134f, 0.44961134f, 0.70710677f,
+    -0.70710677f, 0.77301043f, -0.77301043f, 0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f,
+    0.19509032f, -0.19509032f, 0.07356457f, -0.07356457f, -0.98078525f, -0.98078525f, -0.99729043f,
+    -0.99729043f, 0.70710677f, -0.70710677f, 0.6343933f, -0.6343933f, -0.70710677f, -0.70710677f,
+    -0.77301043f, -0.77301043f, 0.47139674f, -0.47139674f, 0.57580817f, -0.57580817f, 0.8819213f,
+    0.8819213f, 0.8175848f, 0.8175848f, 0.38268343f, -0.38268343f, 0.47139674f, -0.47139674f,
+    0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f, 0.6343933f, -0.6343933f, 0.53499764f,
+    -0.53499764f, -0.77301043f, -0.77301043f, -0.8448536f, -0.8448536f, 0.9238795f, -0.9238795f,
+    0.8819213f, -0.8819213f, -0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f, 0.09801714f,
+    0.09801714f, -0.024541229f, -0.024541229f, 0.9238795f, -0.9238795f, 0.95694035f, -0.95694035f,
+    0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f, -0.29028466f, 0.29028466f, -0.4052413f,
+    0.4052413f, -0.95694035f, -0.95694035f, -0.9142098f, -0.9142098f, 0.38268343f, -0.38268343f,
+    0.29028466f, -0.29028466f, -0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f, 0.24298018f,
+    -0.24298018f, 0.35989505f, -0.35989505f, 0.97003126f, 0.97003126f, 0.9329928f, 0.9329928f,
+    0.19509032f, -0.19509032f, 0.29028466f, -0.29028466f, 0.98078525f, 0.98078525f, 0.95694035f,
+    0.95694035f, 0.8032075f, -0.8032075f, 0.7242471f, -0.7242471f, -0.5956993f, -0.5956993f,
+    -0.68954057f, -0.68954057f, 0.98078525f, -0.98078525f, 0.95694035f, -0.95694035f, -0.19509032f,
+    -0.19509032f, -0.29028466f, -0.29028466f, 0.94154406f, -0.94154406f, 0.9757021f, -0.9757021f,
+    0.33688986f, 0.33688986f, 0.21910124f, 0.21910124f, 0.8314696f, -0.8314696f, 0.8819213f,
+    -0.8819213f, 0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f, -0.049067676f, 0.049067676f,
+    -0.17096189f, 0.17096189f, -0.99879545f, -0.99879545f, -0.98527765f, -0.98527765f, 0.55557024f,
+    -0.55557024f, 0.47139674f, -0.47139674f, -0.8314696f, -0.8314696f, -0.8819213f, -0.8819213f,
+    0.671559f, -0.671559f, 0.7572088f, -0.7572088f, 0.7409511f, 0.7409511f, 0.65317285f, 0.65317285f,
+    0.55557024f, -0.55557024f, 0.6343933f, -0.6343933f, 0.8314696f, 0.8314696f, 0.77301043f,
+    0.77301043f, 0.42755508f, -0.42755508f, 0.31368175f, -0.31368175f, -0.9039893f, -0.9039893f,
+    -0.94952816f, -0.94952816f, 0.8314696f, -0.8314696f, 0.77301043f, -0.77301043f, -0.55557024f,
+    -0.55557024f, -0.6343933f, -0.6343933f, 0.9891765f, -0.9891765f, 0.96377605f, -0.96377605f,
+    -0.14673047f, -0.14673047f, -0.26671275f, -0.26671275f, 0.98078525f, -0.98078525f, 0.9951847f,
+    -0.9951847f, 0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f, -0.51410276f, 0.51410276f,
+    -0.6152316f, 0.6152316f, -0.8577286f, -0.8577286f, -0.7883464f, -0.7883464f, 0.19509032f,
+    -0.19509032f, 0.09801714f, -0.09801714f, -0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f,
+    0.0f, 0.0f, 0.17096189f, -0.17096189f, 1.0f, 1.0f, 0.98527765f, 0.98527765f, 0.0f, 0.0f,
+    0.14673047f, -0.14673047f, 1.0f, 1.0f, 0.9891765f, 0.9891765f, 0.38268343f, -0.38268343f,
+    0.21910124f, -0.21910124f, -0.9238795f, -0.9238795f, -0.9757021f, -0.9757021f, 0.70710677f,
+    -0.70710677f, 0.5956993f, -0.5956993f, -0.70710677f, -0.70710677f, -0.8032075f, -0.8032075f,
+    0.98078525f, -0.98078525f, 0.9996988f, -0.9996988f, 0.19509032f, 0.19509032f, 0.024541229f,
+    0.024541229f, 0.9238795f, -0.9238795f, 0.97003126f, -0.97003126f, 0.38268343f, 0.38268343f,
+    0.24298018f, 0.24298018f, -0.8314696f, 0.8314696f, -0.9142098f, 0.9142098f, -0.55557024f,
+    -0.55557024f, -0.4052413f, -0.4052413f, -0.38268343f, 0.38268343f, -0.51410276f, 0.51410276f,
+    -0.9238795f, -0.9238795f, -0.8577286f, -0.8577286f, 0.6343933f, -0.6343933f, 0.7572088f,
+    -0.7572088f, 0.77301043f, 0.77301043f, 0.65317285f, 0.65317285f, 0.55557024f, -0.55557024f,
+    0.671559f, -0.671559f, 0.8314696f, 0.8314696f, 0.7409511f, 0.7409511f, -0.29028466f, 0.29028466f,
+    -0.44961134f, 0.44961134f, -0.95694035f, -0.95694035f, -0.8932243f, -0.8932243f, 0.19509032f,
+    -0.19509032f, 0.049067676f, -0.049067676f, -0.98078525f, -0.98078525f, -0.99879545f, -0.99879545f,
+    0.8819213f, -0.8819213f, 0.7883464f, -0.7883464f, -0.47139674f, -0.47139674f, -0.6152316f,
+    -0.6152316f, 0.98078525f, -0.98078525f, 0.94154406f, -0.94154406f, -0.19509032f, -0.19509032f,
+    -0.33688986f, -0.33688986f, -0.9951847f, 0.9951847f, -0.96377605f, 0.96377605f, 0.09801714f,
+    0.09801714f, 0.26671275f, 0.26671275f, -0.8314696f, 0.8314696f, -0.9039893f, 0.9039893f,
+    -0.55557024f, -0.55557024f, -0.42755508f, -0.42755508f, 0.33688986f, -0.33688986f, 0.4928982f,
+    -0.4928982f, 0.94154406f, 0.94154406f, 0.87008697f, 0.87008697f, 0.29028466f, -0.29028466f,
+    0.42755508f, -0.42755508f, 0.95694035f, 0.95694035f, 0.9039893f, 0.9039893f, 0.049067676f,
+    -0.049067676f, -0.12241068f, 0.12241068f, -0.99879545f, -0.99879545f, -0.99247956f, -0.99247956f,
+    0.47139674f, -0.47139674f, 0.33688986f, -0.33688986f, -0.8819213f, -0.8819213f, -0.94154406f,
+    -0.94154406f, 0.9891765f, -0.9891765f, 0.94952816f, -0.94952816f, -0.14673047f, -0.14673047f,
+    -0.31368175f, -0.31368175f, 0.09801714f, 0.09801714f, -0.049067676f, -0.049067676f, -0.97003126f,
+    0.97003126f, -0.99729043f, 0.99729043f, -0.24298018f, -0.24298018f, -0.07356457f, -0.07356457f,
+    -0.6343933f, 0.6343933f, -0.7409511f, 0.7409511f, -0.77301043f, -0.77301043f, -0.671559f,
+    -0.671559f, 0.8577286f, -0.8577286f, 0.9329928f, -0.9329928f, 0.51410276f, 0.51410276f,
+    0.35989505f, 0.35989505f, 0.77301043f, -0.77301043f, 0.8577286f, -0.8577286f, 0.6343933f,
+    0.6343933f, 0.51410276f, 0.51410276f, -0.5956993f, 0.5956993f, -0.7242471f, 0.7242471f,
+    -0.8032075f, -0.8032075f, -0.68954057f, -0.68954057f, -0.09801714f, 0.09801714f, -0.24298018f,
+    0.24298018f, -0.9951847f, -0.9951847f, -0.97003126f, -0.97003126f, 0.671559f, -0.671559f,
+    0.53499764f, -0.53499764f, -0.7409511f, -0.7409511f, -0.8448536f, -0.8448536f, 0.8819213f,
+    -0.8819213f, 0.8032075f, -0.8032075f, -0.47139674f, -0.47139674f, -0.5956993f, -0.5956993f,
+    -0.9039893f, 0.9039893f, -0.8175848f, 0.8175848f, 0.42755508f, 0.42755508f, 0.57580817f,
+    0.57580817f, -0.95694035f, 0.95694035f, -0.9891765f, 0.9891765f, -0.29028466f, -0.29028466f,
+    -0.14673047f, -0.14673047f,
+  };
+  float slots[137*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 2218, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_dft_256_f32_neon_work(const float *in, float *out, void *work) {
@@ -3634,39 +4395,27 @@ static void vfft_dft_256_f32_neon_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_dft_256_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_dft_256_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_dft_256_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_dft_256_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_dft_256_f32_variant()) {
     case 1: vfft_dft_256_f32_avx2_work(in, out, work); break;
     default: vfft_dft_256_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_dft_256_f32_neon_work(in, out, work);
 #else
   vfft_dft_256_f32_scalar_work(in, out, work);

@@ -12,28 +12,173 @@
  *
  *   volute gen 'IDFT(16)' --name vfft_idft_16_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]];avx2=v1:FourStep(4,4){blocked,registers}[CooleyTukey(2,2){unroll}[Base,Base],CooleyTukey(2,2){unroll}[Base,Base]];neon=v1:CooleyTukey(2,8){pairs,registers}[Base{unroll},CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
-#ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
-#define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
 #else
-#define VOLUTE_HAS_EFFECTS() (void)0
+#define VOLUTE_X86_64 0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* IDFT(16) */
 static void vfft_idft_16_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -282,23 +427,31 @@ static void vfft_idft_16_f32_scalar_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* IDFT(4) (x) I(4), then IDFT(4) (x) I(4) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_idft_16_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f, 0.70710677f);
   const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
@@ -308,49 +461,76 @@ static void vfft_idft_16_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k6 = _mm256_setr_ps(1.0f, 1.0f, 0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_shuffle_ps(t3, t3, 0xb1);
-  const __m256 t5 = _mm256_loadu_ps(p0);
-  const __m256 t6 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t7 = _mm256_add_ps(t5, t6);
-  const __m256 t8 = _mm256_sub_ps(t5, t6);
-  const __m256 t9 = _mm256_fmadd_ps(k0, t4, t8);
-  const __m256 t10 = _mm256_fnmadd_ps(k0, t4, t8);
-  const __m256 t11 = _mm256_add_ps(t7, t2);
-  const __m256 t12 = _mm256_sub_ps(t7, t2);
-  const __m256 t13 = _mm256_shuffle_ps(t12, t10, 0x44);
-  const __m256 t14 = _mm256_shuffle_ps(t12, t10, 0xee);
-  const __m256 t15 = _mm256_shuffle_ps(t11, t9, 0x44);
-  const __m256 t16 = _mm256_shuffle_ps(t11, t9, 0xee);
-  const __m256 t17 = _mm256_permute2f128_ps(t16, t14, 0x20);
-  const __m256 t18 = _mm256_permute2f128_ps(t16, t14, 0x31);
-  const __m256 t19 = _mm256_permute2f128_ps(t15, t13, 0x20);
-  const __m256 t20 = _mm256_permute2f128_ps(t15, t13, 0x31);
-  const __m256 t21 = _mm256_shuffle_ps(t20, t20, 0xb1);
-  const __m256 t22 = _mm256_mul_ps(k1, t21);
-  const __m256 t23 = _mm256_fmadd_ps(k2, t20, t22);
-  const __m256 t24 = _mm256_add_ps(t19, t23);
-  const __m256 t25 = _mm256_sub_ps(t19, t23);
-  const __m256 t26 = _mm256_shuffle_ps(t17, t17, 0xb1);
-  const __m256 t27 = _mm256_mul_ps(k3, t26);
-  const __m256 t28 = _mm256_fmadd_ps(k4, t17, t27);
-  const __m256 t29 = _mm256_shuffle_ps(t18, t18, 0xb1);
-  const __m256 t30 = _mm256_mul_ps(k5, t29);
-  const __m256 t31 = _mm256_fmadd_ps(k6, t18, t30);
-  const __m256 t32 = _mm256_add_ps(t28, t31);
-  const __m256 t33 = _mm256_sub_ps(t28, t31);
-  const __m256 t34 = _mm256_shuffle_ps(t33, t33, 0xb1);
-  const __m256 t35 = _mm256_fmadd_ps(k0, t34, t25);
-  const __m256 t36 = _mm256_fnmadd_ps(k0, t34, t25);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_shuffle_ps(t3, t3, 0xb1));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t7 = VOLUTE_PIN(_mm256_add_ps(t5, t6));
+  const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t5, t6));
+  const __m256 t9 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t4, t8));
+  const __m256 t10 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t4, t8));
+  const __m256 t11 = VOLUTE_PIN(_mm256_add_ps(t7, t2));
+  const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t7, t2));
+  const __m256 t13 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t10, 0x44));
+  const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t10, 0xee));
+  const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t9, 0x44));
+  const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t9, 0xee));
+  const __m256 t17 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t14, 0x20));
+  const __m256 t18 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t14, 0x31));
+  const __m256 t19 = VOLUTE_PIN(_mm256_permute2f128_ps(t15, t13, 0x20));
+  const __m256 t20 = VOLUTE_PIN(_mm256_permute2f128_ps(t15, t13, 0x31));
+  const __m256 t21 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t20, 0xb1));
+  const __m256 t22 = VOLUTE_PIN(_mm256_mul_ps(k1, t21));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t20, t22));
+  const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t19, t23));
+  const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t19, t23));
+  const __m256 t26 = VOLUTE_PIN(_mm256_shuffle_ps(t17, t17, 0xb1));
+  const __m256 t27 = VOLUTE_PIN(_mm256_mul_ps(k3, t26));
+  const __m256 t28 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t17, t27));
+  const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t18, t18, 0xb1));
+  const __m256 t30 = VOLUTE_PIN(_mm256_mul_ps(k5, t29));
+  const __m256 t31 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t18, t30));
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t28, t31));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t28, t31));
+  const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t33, t33, 0xb1));
+  const __m256 t35 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t34, t25));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t34, t25));
   _mm256_storeu_ps(p1 + 24, t36);
   _mm256_storeu_ps(p1 + 8, t35);
-  const __m256 t37 = _mm256_add_ps(t24, t32);
-  const __m256 t38 = _mm256_sub_ps(t24, t32);
+  const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t24, t32));
+  const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t24, t32));
   _mm256_storeu_ps(p1 + 16, t38);
   _mm256_storeu_ps(p1, t37);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,8,8, 1,1,1,24,8, 5,2,0,1,0, 6,1,0,1,0, 4,1,1,1,0, 1,0,1,0,8, 1,3,1,16,8, 5,4,0,3,0,
+    6,3,0,3,0, 1,0,0,8,8, 9,5,0,1,3, 11,3,0,1,3, 5,1,4,2,4, 6,2,4,2,4, 4,4,2,3,16, 4,3,2,3,24,
+    4,2,1,5,16, 4,5,1,5,24, 4,1,5,3,32, 4,3,5,3,40, 4,5,2,4,32, 4,4,2,4,40, 4,2,4,4,0, 1,6,0,48,8,
+    7,2,6,2,6, 1,6,0,56,8, 9,2,6,4,2, 5,4,5,2,5, 6,2,5,2,5, 4,5,1,1,0, 1,6,0,64,8, 7,5,6,5,6,
+    1,6,0,72,8, 9,5,6,1,5, 4,1,3,3,0, 1,6,0,80,8, 7,1,6,1,6, 1,6,0,88,8, 9,1,6,3,1, 5,3,5,1,5,
+    6,1,5,1,5, 4,1,1,1,0, 9,5,0,1,2, 11,2,0,1,2, 0,2,2,24,8, 0,5,2,8,8, 5,5,4,3,4, 6,3,4,3,4,
+    0,3,2,16,8, 0,5,2,0,8,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
+    1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f,
+    14.0f, 15.0f, 0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f,
+    13.0f, 14.0f, 15.0f, 0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f,
+    0.70710677f, 1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f, 0.0f,
+    0.0f, -0.38268343f, 0.38268343f, -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f, 1.0f, 1.0f,
+    0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f, 0.0f, 0.0f,
+    -0.9238795f, 0.9238795f, -0.70710677f, 0.70710677f, 0.38268343f, -0.38268343f, 1.0f, 1.0f,
+    0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f,
+  };
+  float slots[7*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 50, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -361,21 +541,22 @@ static void vfft_idft_16_f32_avx2_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* I(2) (x) IDFT(8), then IDFT(2) (x) I(8) */
 static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k1 = {-1.0f, 1.0f, -1.0f, 1.0f};
-  const float32x4_t k2 = {0.0f, 0.0f, -0.38268343f, 0.38268343f};
-  const float32x4_t k3 = {1.0f, 1.0f, 0.9238795f, 0.9238795f};
-  const float32x4_t k4 = {-0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f};
-  const float32x4_t k5 = {0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f};
-  const float32x4_t k6 = {-1.0f, 1.0f, -0.9238795f, 0.9238795f};
-  const float32x4_t k7 = {0.0f, 0.0f, -0.38268343f, -0.38268343f};
-  const float32x4_t k8 = {-0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f};
-  const float32x4_t k9 = {-0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f};
+  const float32x4_t k1 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
+  const float32x4_t k2 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, 0.38268343f);
+  const float32x4_t k3 = volute_lanes_f32(1.0f, 1.0f, 0.9238795f, 0.9238795f);
+  const float32x4_t k4 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f);
+  const float32x4_t k5 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
+  const float32x4_t k6 = volute_lanes_f32(-1.0f, 1.0f, -0.9238795f, 0.9238795f);
+  const float32x4_t k7 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, -0.38268343f);
+  const float32x4_t k8 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f);
+  const float32x4_t k9 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
   const float *p0 = x;
   float *p1 = y;
   const float32x4_t t0 = vld1q_f32(p0 + 4);
@@ -451,6 +632,34 @@ static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t64 = vsubq_f32(t35, t62);
   vst1q_f32(p1 + 28, t64);
   vst1q_f32(p1 + 12, t63);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,4,4, 1,1,1,20,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,12,4, 1,3,1,28,4, 5,4,0,3,0, 6,3,0,3,0,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 4,4,4,4,0, 1,2,1,8,4, 1,5,1,24,4, 5,6,2,5,2,
+    6,5,2,5,2, 3,2,0,4,1, 9,7,2,3,5, 11,5,2,3,5, 4,5,5,5,0, 4,7,7,7,0, 1,3,1,0,4, 1,8,1,16,4,
+    5,9,3,8,3, 6,8,3,8,3, 9,3,2,0,8, 11,8,2,0,8, 1,0,0,5,4, 11,2,0,5,8, 9,8,0,5,8, 9,5,0,7,3,
+    11,3,0,7,3, 5,7,9,6,9, 6,6,9,6,9, 9,9,0,4,6, 11,6,0,4,6, 4,4,6,3,9, 4,3,6,3,13, 4,6,9,2,9,
+    4,2,9,2,13, 5,9,7,1,7, 6,1,7,1,7, 4,7,1,8,9, 4,8,1,8,13, 4,1,9,5,9, 4,5,9,5,13, 4,9,5,5,0,
+    1,0,0,17,4, 7,9,0,9,0, 1,0,0,21,4, 9,9,0,5,9, 5,5,1,9,1, 6,9,1,9,1, 0,9,2,16,4, 0,5,2,0,4,
+    4,5,2,2,0, 1,9,0,25,4, 7,5,9,5,9, 1,9,0,29,4, 9,5,9,2,5, 5,2,6,5,6, 6,5,6,5,6, 0,5,2,20,4,
+    0,2,2,4,4, 4,2,8,8,0, 1,5,0,33,4, 7,2,5,2,5, 1,5,0,37,4, 9,2,5,8,2, 5,8,7,2,7, 6,2,7,2,7,
+    0,2,2,24,4, 0,8,2,8,4, 4,8,3,3,0, 1,2,0,41,4, 7,8,2,8,2, 1,2,0,45,4, 9,8,2,3,8, 5,3,4,8,4,
+    6,8,4,8,4, 0,8,2,28,4, 0,3,2,12,4,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f,
+    6.0f, 7.0f, 0.0f, 0.0f, -0.38268343f, 0.38268343f, 1.0f, 1.0f, 0.9238795f, 0.9238795f,
+    -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f,
+    0.38268343f, -1.0f, 1.0f, -0.9238795f, 0.9238795f, 0.0f, 0.0f, -0.38268343f, -0.38268343f,
+    -0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f,
+    -0.9238795f,
+  };
+  float slots[10*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 83, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_idft_16_f32_neon_work(const float *in, float *out, void *work) {
@@ -460,39 +669,27 @@ static void vfft_idft_16_f32_neon_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_idft_16_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_idft_16_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_idft_16_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_idft_16_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_idft_16_f32_variant()) {
     case 1: vfft_idft_16_f32_avx2_work(in, out, work); break;
     default: vfft_idft_16_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_idft_16_f32_neon_work(in, out, work);
 #else
   vfft_idft_16_f32_scalar_work(in, out, work);

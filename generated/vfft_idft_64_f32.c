@@ -12,28 +12,183 @@
  *
  *   volute gen 'IDFT(64)' --name vfft_idft_64_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:CooleyTukeyDif(8,8)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]];avx2=v1:CooleyTukey(4,16){pairs,registers,loadsfirst}[CooleyTukey(2,2)[Base{unroll},Base{unroll}],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]];neon=v1:CooleyTukey(32,2){pairs,registers}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],Base{unroll}]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* IDFT(8) (x) I(8) */
 static void vfft_idft_64_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -316,23 +471,32 @@ static void vfft_idft_64_f32_scalar_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* I(4) (x) IDFT(16), then I(2) (x) IDFT(2) (x) I(16), then IDFT(2) (x) I(32) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_idft_64_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.41421357f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -363,225 +527,301 @@ static void vfft_idft_64_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k27 = _mm256_setr_ps(-0.9238795f, -0.9238795f, -0.77301043f, -0.77301043f, -0.55557024f, -0.55557024f, -0.29028466f, -0.29028466f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t2 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t6 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t7 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 64);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 72);
-  const __m256 t10 = _mm256_loadu_ps(p0 + 80);
-  const __m256 t11 = _mm256_loadu_ps(p0 + 88);
-  const __m256 t12 = _mm256_loadu_ps(p0 + 96);
-  const __m256 t13 = _mm256_loadu_ps(p0 + 104);
-  const __m256 t14 = _mm256_loadu_ps(p0 + 112);
-  const __m256 t15 = _mm256_loadu_ps(p0 + 120);
-  const __m256 t16 = _mm256_sub_ps(t1, t9);
-  const __m256 t17 = _mm256_add_ps(t1, t9);
-  const __m256 t18 = _mm256_sub_ps(t5, t13);
-  const __m256 t19 = _mm256_add_ps(t5, t13);
-  const __m256 t20 = _mm256_add_ps(t17, t19);
-  const __m256 t21 = _mm256_sub_ps(t17, t19);
-  const __m256 t22 = _mm256_fnmadd_ps(k0, t18, t16);
-  const __m256 t23 = _mm256_fmadd_ps(k0, t16, t18);
-  const __m256 t24 = _mm256_sub_ps(t7, t15);
-  const __m256 t25 = _mm256_add_ps(t7, t15);
-  const __m256 t26 = _mm256_sub_ps(t3, t11);
-  const __m256 t27 = _mm256_add_ps(t3, t11);
-  const __m256 t28 = _mm256_add_ps(t27, t25);
-  const __m256 t29 = _mm256_sub_ps(t27, t25);
-  const __m256 t30 = _mm256_sub_ps(t21, t29);
-  const __m256 t31 = _mm256_add_ps(t21, t29);
-  const __m256 t32 = _mm256_add_ps(t20, t28);
-  const __m256 t33 = _mm256_sub_ps(t20, t28);
-  const __m256 t34 = _mm256_shuffle_ps(t33, t33, 0xb1);
-  const __m256 t35 = _mm256_fmsub_ps(k0, t26, t24);
-  const __m256 t36 = _mm256_fmadd_ps(k0, t24, t26);
-  const __m256 t37 = _mm256_add_ps(t23, t36);
-  const __m256 t38 = _mm256_sub_ps(t23, t36);
-  const __m256 t39 = _mm256_add_ps(t22, t35);
-  const __m256 t40 = _mm256_sub_ps(t22, t35);
-  const __m256 t41 = _mm256_sub_ps(t2, t10);
-  const __m256 t42 = _mm256_add_ps(t2, t10);
-  const __m256 t43 = _mm256_sub_ps(t6, t14);
-  const __m256 t44 = _mm256_add_ps(t6, t14);
-  const __m256 t45 = _mm256_add_ps(t42, t44);
-  const __m256 t46 = _mm256_sub_ps(t42, t44);
-  const __m256 t47 = _mm256_fmadd_ps(k1, t31, t46);
-  const __m256 t48 = _mm256_fnmadd_ps(k1, t31, t46);
-  const __m256 t49 = _mm256_shuffle_ps(t48, t48, 0xb1);
-  const __m256 t50 = _mm256_shuffle_ps(t47, t47, 0xb1);
-  const __m256 t51 = _mm256_sub_ps(t41, t43);
-  const __m256 t52 = _mm256_add_ps(t41, t43);
-  const __m256 t53 = _mm256_sub_ps(t4, t12);
-  const __m256 t54 = _mm256_add_ps(t4, t12);
-  const __m256 t55 = _mm256_fmadd_ps(k1, t52, t53);
-  const __m256 t56 = _mm256_fnmadd_ps(k1, t52, t53);
-  const __m256 t57 = _mm256_fmadd_ps(k2, t40, t56);
-  const __m256 t58 = _mm256_fnmadd_ps(k2, t40, t56);
-  const __m256 t59 = _mm256_shuffle_ps(t58, t58, 0xb1);
-  const __m256 t60 = _mm256_shuffle_ps(t57, t57, 0xb1);
-  const __m256 t61 = _mm256_fmadd_ps(k2, t37, t55);
-  const __m256 t62 = _mm256_fnmadd_ps(k2, t37, t55);
-  const __m256 t63 = _mm256_shuffle_ps(t62, t62, 0xb1);
-  const __m256 t64 = _mm256_shuffle_ps(t61, t61, 0xb1);
-  const __m256 t65 = _mm256_sub_ps(t0, t8);
-  const __m256 t66 = _mm256_add_ps(t0, t8);
-  const __m256 t67 = _mm256_add_ps(t66, t54);
-  const __m256 t68 = _mm256_sub_ps(t66, t54);
-  const __m256 t69 = _mm256_fmadd_ps(k1, t30, t68);
-  const __m256 t70 = _mm256_fnmadd_ps(k1, t30, t68);
-  const __m256 t71 = _mm256_fnmadd_ps(k3, t49, t70);
-  const __m256 t72 = _mm256_fmadd_ps(k3, t49, t70);
-  const __m256 t73 = _mm256_fmadd_ps(k3, t50, t69);
-  const __m256 t74 = _mm256_fnmadd_ps(k3, t50, t69);
-  const __m256 t75 = _mm256_add_ps(t67, t45);
-  const __m256 t76 = _mm256_sub_ps(t67, t45);
-  const __m256 t77 = _mm256_fmadd_ps(k3, t34, t76);
-  const __m256 t78 = _mm256_fnmadd_ps(k3, t34, t76);
-  const __m256 t79 = _mm256_add_ps(t75, t32);
-  const __m256 t80 = _mm256_sub_ps(t75, t32);
-  const __m256 t81 = _mm256_fmadd_ps(k1, t51, t65);
-  const __m256 t82 = _mm256_fnmadd_ps(k1, t51, t65);
-  const __m256 t83 = _mm256_fnmadd_ps(k2, t38, t82);
-  const __m256 t84 = _mm256_fmadd_ps(k2, t38, t82);
-  const __m256 t85 = _mm256_fnmadd_ps(k3, t59, t84);
-  const __m256 t86 = _mm256_fmadd_ps(k3, t59, t84);
-  const __m256 t87 = _mm256_shuffle_ps(t78, t86, 0x44);
-  const __m256 t88 = _mm256_shuffle_ps(t78, t86, 0xee);
-  const __m256 t89 = _mm256_shuffle_ps(t73, t85, 0x44);
-  const __m256 t90 = _mm256_shuffle_ps(t73, t85, 0xee);
-  const __m256 t91 = _mm256_fmadd_ps(k3, t60, t83);
-  const __m256 t92 = _mm256_fnmadd_ps(k3, t60, t83);
-  const __m256 t93 = _mm256_shuffle_ps(t72, t92, 0x44);
-  const __m256 t94 = _mm256_shuffle_ps(t72, t92, 0xee);
-  const __m256 t95 = _mm256_shuffle_ps(t77, t91, 0x44);
-  const __m256 t96 = _mm256_shuffle_ps(t77, t91, 0xee);
-  const __m256 t97 = _mm256_fmadd_ps(k2, t39, t81);
-  const __m256 t98 = _mm256_fnmadd_ps(k2, t39, t81);
-  const __m256 t99 = _mm256_fnmadd_ps(k3, t63, t98);
-  const __m256 t100 = _mm256_fmadd_ps(k3, t63, t98);
-  const __m256 t101 = _mm256_shuffle_ps(t80, t100, 0x44);
-  const __m256 t102 = _mm256_shuffle_ps(t80, t100, 0xee);
-  const __m256 t103 = _mm256_permute2f128_ps(t102, t94, 0x20);
-  const __m256 t104 = _mm256_permute2f128_ps(t102, t94, 0x31);
-  const __m256 t105 = _mm256_permute2f128_ps(t101, t93, 0x20);
-  const __m256 t106 = _mm256_permute2f128_ps(t101, t93, 0x31);
-  const __m256 t107 = _mm256_shuffle_ps(t71, t99, 0x44);
-  const __m256 t108 = _mm256_shuffle_ps(t71, t99, 0xee);
-  const __m256 t109 = _mm256_permute2f128_ps(t96, t108, 0x20);
-  const __m256 t110 = _mm256_permute2f128_ps(t96, t108, 0x31);
-  const __m256 t111 = _mm256_permute2f128_ps(t95, t107, 0x20);
-  const __m256 t112 = _mm256_permute2f128_ps(t95, t107, 0x31);
-  const __m256 t113 = _mm256_fmadd_ps(k3, t64, t97);
-  const __m256 t114 = _mm256_fnmadd_ps(k3, t64, t97);
-  const __m256 t115 = _mm256_shuffle_ps(t74, t114, 0x44);
-  const __m256 t116 = _mm256_shuffle_ps(t74, t114, 0xee);
-  const __m256 t117 = _mm256_permute2f128_ps(t88, t116, 0x20);
-  const __m256 t118 = _mm256_permute2f128_ps(t88, t116, 0x31);
-  const __m256 t119 = _mm256_permute2f128_ps(t87, t115, 0x20);
-  const __m256 t120 = _mm256_permute2f128_ps(t87, t115, 0x31);
-  const __m256 t121 = _mm256_shuffle_ps(t79, t113, 0x44);
-  const __m256 t122 = _mm256_shuffle_ps(t79, t113, 0xee);
-  const __m256 t123 = _mm256_permute2f128_ps(t122, t90, 0x20);
-  const __m256 t124 = _mm256_permute2f128_ps(t122, t90, 0x31);
-  const __m256 t125 = _mm256_permute2f128_ps(t121, t89, 0x20);
-  const __m256 t126 = _mm256_permute2f128_ps(t121, t89, 0x31);
-  const __m256 t127 = _mm256_shuffle_ps(t126, t126, 0xb1);
-  const __m256 t128 = _mm256_mul_ps(k4, t127);
-  const __m256 t129 = _mm256_fmadd_ps(k5, t126, t128);
-  const __m256 t130 = _mm256_add_ps(t125, t129);
-  const __m256 t131 = _mm256_sub_ps(t125, t129);
-  const __m256 t132 = _mm256_shuffle_ps(t123, t123, 0xb1);
-  const __m256 t133 = _mm256_mul_ps(k6, t132);
-  const __m256 t134 = _mm256_fmadd_ps(k7, t123, t133);
-  const __m256 t135 = _mm256_shuffle_ps(t124, t124, 0xb1);
-  const __m256 t136 = _mm256_mul_ps(k8, t135);
-  const __m256 t137 = _mm256_fmadd_ps(k9, t124, t136);
-  const __m256 t138 = _mm256_add_ps(t134, t137);
-  const __m256 t139 = _mm256_sub_ps(t134, t137);
-  const __m256 t140 = _mm256_shuffle_ps(t139, t139, 0xb1);
-  const __m256 t141 = _mm256_mul_ps(k3, t140);
-  const __m256 t142 = _mm256_add_ps(t131, t141);
-  const __m256 t143 = _mm256_sub_ps(t131, t141);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+  const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 72));
+  const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 80));
+  const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 88));
+  const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 104));
+  const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 112));
+  const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 120));
+  const __m256 t16 = VOLUTE_PIN(_mm256_sub_ps(t1, t9));
+  const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t1, t9));
+  const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t5, t13));
+  const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t5, t13));
+  const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t17, t19));
+  const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t17, t19));
+  const __m256 t22 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t16));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t16, t18));
+  const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t7, t15));
+  const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t7, t15));
+  const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t3, t11));
+  const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t3, t11));
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t27, t25));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t27, t25));
+  const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t21, t29));
+  const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t21, t29));
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t20, t28));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t20, t28));
+  const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t33, t33, 0xb1));
+  const __m256 t35 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t26, t24));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t24, t26));
+  const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t23, t36));
+  const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t23, t36));
+  const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t22, t35));
+  const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t22, t35));
+  const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t2, t10));
+  const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t2, t10));
+  const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
+  const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
+  const __m256 t45 = VOLUTE_PIN(_mm256_add_ps(t42, t44));
+  const __m256 t46 = VOLUTE_PIN(_mm256_sub_ps(t42, t44));
+  const __m256 t47 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t31, t46));
+  const __m256 t48 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t31, t46));
+  const __m256 t49 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t48, 0xb1));
+  const __m256 t50 = VOLUTE_PIN(_mm256_shuffle_ps(t47, t47, 0xb1));
+  const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t41, t43));
+  const __m256 t52 = VOLUTE_PIN(_mm256_add_ps(t41, t43));
+  const __m256 t53 = VOLUTE_PIN(_mm256_sub_ps(t4, t12));
+  const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t4, t12));
+  const __m256 t55 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t52, t53));
+  const __m256 t56 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t52, t53));
+  const __m256 t57 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t40, t56));
+  const __m256 t58 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t40, t56));
+  const __m256 t59 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t58, 0xb1));
+  const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t57, t57, 0xb1));
+  const __m256 t61 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t37, t55));
+  const __m256 t62 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t37, t55));
+  const __m256 t63 = VOLUTE_PIN(_mm256_shuffle_ps(t62, t62, 0xb1));
+  const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t61, t61, 0xb1));
+  const __m256 t65 = VOLUTE_PIN(_mm256_sub_ps(t0, t8));
+  const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t0, t8));
+  const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t66, t54));
+  const __m256 t68 = VOLUTE_PIN(_mm256_sub_ps(t66, t54));
+  const __m256 t69 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t30, t68));
+  const __m256 t70 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t30, t68));
+  const __m256 t71 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t49, t70));
+  const __m256 t72 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t49, t70));
+  const __m256 t73 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t50, t69));
+  const __m256 t74 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t50, t69));
+  const __m256 t75 = VOLUTE_PIN(_mm256_add_ps(t67, t45));
+  const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t67, t45));
+  const __m256 t77 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t34, t76));
+  const __m256 t78 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t34, t76));
+  const __m256 t79 = VOLUTE_PIN(_mm256_add_ps(t75, t32));
+  const __m256 t80 = VOLUTE_PIN(_mm256_sub_ps(t75, t32));
+  const __m256 t81 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t51, t65));
+  const __m256 t82 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t51, t65));
+  const __m256 t83 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t38, t82));
+  const __m256 t84 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t38, t82));
+  const __m256 t85 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t59, t84));
+  const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t59, t84));
+  const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t86, 0x44));
+  const __m256 t88 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t86, 0xee));
+  const __m256 t89 = VOLUTE_PIN(_mm256_shuffle_ps(t73, t85, 0x44));
+  const __m256 t90 = VOLUTE_PIN(_mm256_shuffle_ps(t73, t85, 0xee));
+  const __m256 t91 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t60, t83));
+  const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t60, t83));
+  const __m256 t93 = VOLUTE_PIN(_mm256_shuffle_ps(t72, t92, 0x44));
+  const __m256 t94 = VOLUTE_PIN(_mm256_shuffle_ps(t72, t92, 0xee));
+  const __m256 t95 = VOLUTE_PIN(_mm256_shuffle_ps(t77, t91, 0x44));
+  const __m256 t96 = VOLUTE_PIN(_mm256_shuffle_ps(t77, t91, 0xee));
+  const __m256 t97 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t39, t81));
+  const __m256 t98 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t39, t81));
+  const __m256 t99 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t63, t98));
+  const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t63, t98));
+  const __m256 t101 = VOLUTE_PIN(_mm256_shuffle_ps(t80, t100, 0x44));
+  const __m256 t102 = VOLUTE_PIN(_mm256_shuffle_ps(t80, t100, 0xee));
+  const __m256 t103 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x20));
+  const __m256 t104 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x31));
+  const __m256 t105 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x20));
+  const __m256 t106 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x31));
+  const __m256 t107 = VOLUTE_PIN(_mm256_shuffle_ps(t71, t99, 0x44));
+  const __m256 t108 = VOLUTE_PIN(_mm256_shuffle_ps(t71, t99, 0xee));
+  const __m256 t109 = VOLUTE_PIN(_mm256_permute2f128_ps(t96, t108, 0x20));
+  const __m256 t110 = VOLUTE_PIN(_mm256_permute2f128_ps(t96, t108, 0x31));
+  const __m256 t111 = VOLUTE_PIN(_mm256_permute2f128_ps(t95, t107, 0x20));
+  const __m256 t112 = VOLUTE_PIN(_mm256_permute2f128_ps(t95, t107, 0x31));
+  const __m256 t113 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t64, t97));
+  const __m256 t114 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t64, t97));
+  const __m256 t115 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t114, 0x44));
+  const __m256 t116 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t114, 0xee));
+  const __m256 t117 = VOLUTE_PIN(_mm256_permute2f128_ps(t88, t116, 0x20));
+  const __m256 t118 = VOLUTE_PIN(_mm256_permute2f128_ps(t88, t116, 0x31));
+  const __m256 t119 = VOLUTE_PIN(_mm256_permute2f128_ps(t87, t115, 0x20));
+  const __m256 t120 = VOLUTE_PIN(_mm256_permute2f128_ps(t87, t115, 0x31));
+  const __m256 t121 = VOLUTE_PIN(_mm256_shuffle_ps(t79, t113, 0x44));
+  const __m256 t122 = VOLUTE_PIN(_mm256_shuffle_ps(t79, t113, 0xee));
+  const __m256 t123 = VOLUTE_PIN(_mm256_permute2f128_ps(t122, t90, 0x20));
+  const __m256 t124 = VOLUTE_PIN(_mm256_permute2f128_ps(t122, t90, 0x31));
+  const __m256 t125 = VOLUTE_PIN(_mm256_permute2f128_ps(t121, t89, 0x20));
+  const __m256 t126 = VOLUTE_PIN(_mm256_permute2f128_ps(t121, t89, 0x31));
+  const __m256 t127 = VOLUTE_PIN(_mm256_shuffle_ps(t126, t126, 0xb1));
+  const __m256 t128 = VOLUTE_PIN(_mm256_mul_ps(k4, t127));
+  const __m256 t129 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t126, t128));
+  const __m256 t130 = VOLUTE_PIN(_mm256_add_ps(t125, t129));
+  const __m256 t131 = VOLUTE_PIN(_mm256_sub_ps(t125, t129));
+  const __m256 t132 = VOLUTE_PIN(_mm256_shuffle_ps(t123, t123, 0xb1));
+  const __m256 t133 = VOLUTE_PIN(_mm256_mul_ps(k6, t132));
+  const __m256 t134 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t123, t133));
+  const __m256 t135 = VOLUTE_PIN(_mm256_shuffle_ps(t124, t124, 0xb1));
+  const __m256 t136 = VOLUTE_PIN(_mm256_mul_ps(k8, t135));
+  const __m256 t137 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t124, t136));
+  const __m256 t138 = VOLUTE_PIN(_mm256_add_ps(t134, t137));
+  const __m256 t139 = VOLUTE_PIN(_mm256_sub_ps(t134, t137));
+  const __m256 t140 = VOLUTE_PIN(_mm256_shuffle_ps(t139, t139, 0xb1));
+  const __m256 t141 = VOLUTE_PIN(_mm256_mul_ps(k3, t140));
+  const __m256 t142 = VOLUTE_PIN(_mm256_add_ps(t131, t141));
+  const __m256 t143 = VOLUTE_PIN(_mm256_sub_ps(t131, t141));
   _mm256_storeu_ps(p1 + 96, t143);
   _mm256_storeu_ps(p1 + 32, t142);
-  const __m256 t144 = _mm256_add_ps(t130, t138);
-  const __m256 t145 = _mm256_sub_ps(t130, t138);
+  const __m256 t144 = VOLUTE_PIN(_mm256_add_ps(t130, t138));
+  const __m256 t145 = VOLUTE_PIN(_mm256_sub_ps(t130, t138));
   _mm256_storeu_ps(p1 + 64, t145);
   _mm256_storeu_ps(p1, t144);
-  const __m256 t146 = _mm256_shuffle_ps(t112, t112, 0xb1);
-  const __m256 t147 = _mm256_mul_ps(k10, t146);
-  const __m256 t148 = _mm256_fmadd_ps(k11, t112, t147);
-  const __m256 t149 = _mm256_add_ps(t111, t148);
-  const __m256 t150 = _mm256_sub_ps(t111, t148);
-  const __m256 t151 = _mm256_shuffle_ps(t109, t109, 0xb1);
-  const __m256 t152 = _mm256_mul_ps(k12, t151);
-  const __m256 t153 = _mm256_fmadd_ps(k13, t109, t152);
-  const __m256 t154 = _mm256_shuffle_ps(t110, t110, 0xb1);
-  const __m256 t155 = _mm256_mul_ps(k14, t154);
-  const __m256 t156 = _mm256_fmadd_ps(k15, t110, t155);
-  const __m256 t157 = _mm256_add_ps(t153, t156);
-  const __m256 t158 = _mm256_sub_ps(t153, t156);
-  const __m256 t159 = _mm256_shuffle_ps(t158, t158, 0xb1);
-  const __m256 t160 = _mm256_mul_ps(k3, t159);
-  const __m256 t161 = _mm256_add_ps(t150, t160);
-  const __m256 t162 = _mm256_sub_ps(t150, t160);
+  const __m256 t146 = VOLUTE_PIN(_mm256_shuffle_ps(t112, t112, 0xb1));
+  const __m256 t147 = VOLUTE_PIN(_mm256_mul_ps(k10, t146));
+  const __m256 t148 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t112, t147));
+  const __m256 t149 = VOLUTE_PIN(_mm256_add_ps(t111, t148));
+  const __m256 t150 = VOLUTE_PIN(_mm256_sub_ps(t111, t148));
+  const __m256 t151 = VOLUTE_PIN(_mm256_shuffle_ps(t109, t109, 0xb1));
+  const __m256 t152 = VOLUTE_PIN(_mm256_mul_ps(k12, t151));
+  const __m256 t153 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t109, t152));
+  const __m256 t154 = VOLUTE_PIN(_mm256_shuffle_ps(t110, t110, 0xb1));
+  const __m256 t155 = VOLUTE_PIN(_mm256_mul_ps(k14, t154));
+  const __m256 t156 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t110, t155));
+  const __m256 t157 = VOLUTE_PIN(_mm256_add_ps(t153, t156));
+  const __m256 t158 = VOLUTE_PIN(_mm256_sub_ps(t153, t156));
+  const __m256 t159 = VOLUTE_PIN(_mm256_shuffle_ps(t158, t158, 0xb1));
+  const __m256 t160 = VOLUTE_PIN(_mm256_mul_ps(k3, t159));
+  const __m256 t161 = VOLUTE_PIN(_mm256_add_ps(t150, t160));
+  const __m256 t162 = VOLUTE_PIN(_mm256_sub_ps(t150, t160));
   _mm256_storeu_ps(p1 + 104, t162);
   _mm256_storeu_ps(p1 + 40, t161);
-  const __m256 t163 = _mm256_add_ps(t149, t157);
-  const __m256 t164 = _mm256_sub_ps(t149, t157);
+  const __m256 t163 = VOLUTE_PIN(_mm256_add_ps(t149, t157));
+  const __m256 t164 = VOLUTE_PIN(_mm256_sub_ps(t149, t157));
   _mm256_storeu_ps(p1 + 72, t164);
   _mm256_storeu_ps(p1 + 8, t163);
-  const __m256 t165 = _mm256_shuffle_ps(t106, t106, 0xb1);
-  const __m256 t166 = _mm256_mul_ps(k16, t165);
-  const __m256 t167 = _mm256_fmadd_ps(k17, t106, t166);
-  const __m256 t168 = _mm256_add_ps(t105, t167);
-  const __m256 t169 = _mm256_sub_ps(t105, t167);
-  const __m256 t170 = _mm256_shuffle_ps(t103, t103, 0xb1);
-  const __m256 t171 = _mm256_mul_ps(k18, t170);
-  const __m256 t172 = _mm256_fmadd_ps(k19, t103, t171);
-  const __m256 t173 = _mm256_shuffle_ps(t104, t104, 0xb1);
-  const __m256 t174 = _mm256_mul_ps(k20, t173);
-  const __m256 t175 = _mm256_fmadd_ps(k21, t104, t174);
-  const __m256 t176 = _mm256_add_ps(t172, t175);
-  const __m256 t177 = _mm256_sub_ps(t172, t175);
-  const __m256 t178 = _mm256_shuffle_ps(t177, t177, 0xb1);
-  const __m256 t179 = _mm256_mul_ps(k3, t178);
-  const __m256 t180 = _mm256_add_ps(t169, t179);
-  const __m256 t181 = _mm256_sub_ps(t169, t179);
+  const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t106, t106, 0xb1));
+  const __m256 t166 = VOLUTE_PIN(_mm256_mul_ps(k16, t165));
+  const __m256 t167 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t106, t166));
+  const __m256 t168 = VOLUTE_PIN(_mm256_add_ps(t105, t167));
+  const __m256 t169 = VOLUTE_PIN(_mm256_sub_ps(t105, t167));
+  const __m256 t170 = VOLUTE_PIN(_mm256_shuffle_ps(t103, t103, 0xb1));
+  const __m256 t171 = VOLUTE_PIN(_mm256_mul_ps(k18, t170));
+  const __m256 t172 = VOLUTE_PIN(_mm256_fmadd_ps(k19, t103, t171));
+  const __m256 t173 = VOLUTE_PIN(_mm256_shuffle_ps(t104, t104, 0xb1));
+  const __m256 t174 = VOLUTE_PIN(_mm256_mul_ps(k20, t173));
+  const __m256 t175 = VOLUTE_PIN(_mm256_fmadd_ps(k21, t104, t174));
+  const __m256 t176 = VOLUTE_PIN(_mm256_add_ps(t172, t175));
+  const __m256 t177 = VOLUTE_PIN(_mm256_sub_ps(t172, t175));
+  const __m256 t178 = VOLUTE_PIN(_mm256_shuffle_ps(t177, t177, 0xb1));
+  const __m256 t179 = VOLUTE_PIN(_mm256_mul_ps(k3, t178));
+  const __m256 t180 = VOLUTE_PIN(_mm256_add_ps(t169, t179));
+  const __m256 t181 = VOLUTE_PIN(_mm256_sub_ps(t169, t179));
   _mm256_storeu_ps(p1 + 112, t181);
   _mm256_storeu_ps(p1 + 48, t180);
-  const __m256 t182 = _mm256_add_ps(t168, t176);
-  const __m256 t183 = _mm256_sub_ps(t168, t176);
+  const __m256 t182 = VOLUTE_PIN(_mm256_add_ps(t168, t176));
+  const __m256 t183 = VOLUTE_PIN(_mm256_sub_ps(t168, t176));
   _mm256_storeu_ps(p1 + 80, t183);
   _mm256_storeu_ps(p1 + 16, t182);
-  const __m256 t184 = _mm256_shuffle_ps(t120, t120, 0xb1);
-  const __m256 t185 = _mm256_mul_ps(k22, t184);
-  const __m256 t186 = _mm256_fmadd_ps(k23, t120, t185);
-  const __m256 t187 = _mm256_add_ps(t119, t186);
-  const __m256 t188 = _mm256_sub_ps(t119, t186);
-  const __m256 t189 = _mm256_shuffle_ps(t117, t117, 0xb1);
-  const __m256 t190 = _mm256_mul_ps(k24, t189);
-  const __m256 t191 = _mm256_fmadd_ps(k25, t117, t190);
-  const __m256 t192 = _mm256_shuffle_ps(t118, t118, 0xb1);
-  const __m256 t193 = _mm256_mul_ps(k26, t192);
-  const __m256 t194 = _mm256_fmadd_ps(k27, t118, t193);
-  const __m256 t195 = _mm256_add_ps(t191, t194);
-  const __m256 t196 = _mm256_sub_ps(t191, t194);
-  const __m256 t197 = _mm256_shuffle_ps(t196, t196, 0xb1);
-  const __m256 t198 = _mm256_mul_ps(k3, t197);
-  const __m256 t199 = _mm256_add_ps(t188, t198);
-  const __m256 t200 = _mm256_sub_ps(t188, t198);
+  const __m256 t184 = VOLUTE_PIN(_mm256_shuffle_ps(t120, t120, 0xb1));
+  const __m256 t185 = VOLUTE_PIN(_mm256_mul_ps(k22, t184));
+  const __m256 t186 = VOLUTE_PIN(_mm256_fmadd_ps(k23, t120, t185));
+  const __m256 t187 = VOLUTE_PIN(_mm256_add_ps(t119, t186));
+  const __m256 t188 = VOLUTE_PIN(_mm256_sub_ps(t119, t186));
+  const __m256 t189 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t117, 0xb1));
+  const __m256 t190 = VOLUTE_PIN(_mm256_mul_ps(k24, t189));
+  const __m256 t191 = VOLUTE_PIN(_mm256_fmadd_ps(k25, t117, t190));
+  const __m256 t192 = VOLUTE_PIN(_mm256_shuffle_ps(t118, t118, 0xb1));
+  const __m256 t193 = VOLUTE_PIN(_mm256_mul_ps(k26, t192));
+  const __m256 t194 = VOLUTE_PIN(_mm256_fmadd_ps(k27, t118, t193));
+  const __m256 t195 = VOLUTE_PIN(_mm256_add_ps(t191, t194));
+  const __m256 t196 = VOLUTE_PIN(_mm256_sub_ps(t191, t194));
+  const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0xb1));
+  const __m256 t198 = VOLUTE_PIN(_mm256_mul_ps(k3, t197));
+  const __m256 t199 = VOLUTE_PIN(_mm256_add_ps(t188, t198));
+  const __m256 t200 = VOLUTE_PIN(_mm256_sub_ps(t188, t198));
   _mm256_storeu_ps(p1 + 120, t200);
   _mm256_storeu_ps(p1 + 56, t199);
-  const __m256 t201 = _mm256_add_ps(t187, t195);
-  const __m256 t202 = _mm256_sub_ps(t187, t195);
+  const __m256 t201 = VOLUTE_PIN(_mm256_add_ps(t187, t195));
+  const __m256 t202 = VOLUTE_PIN(_mm256_sub_ps(t187, t195));
   _mm256_storeu_ps(p1 + 88, t202);
   _mm256_storeu_ps(p1 + 24, t201);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,8,8, 1,2,1,16,8, 1,3,1,24,8, 1,4,1,32,8, 1,5,1,40,8, 1,6,1,48,8, 1,7,1,56,8,
+    1,8,1,64,8, 1,9,1,72,8, 1,10,1,80,8, 1,11,1,88,8, 1,12,1,96,8, 1,13,1,104,8, 1,14,1,112,8,
+    1,15,1,120,8, 6,16,1,9,1, 5,9,1,9,1, 6,1,5,13,5, 5,13,5,13,5, 5,5,9,13,9, 6,13,9,13,9, 3,9,0,0,1,
+    11,17,9,1,16, 9,1,9,16,1, 6,16,7,15,7, 5,15,7,15,7, 6,7,3,11,3, 5,11,3,11,3, 5,3,11,15,11,
+    6,15,11,15,11, 6,11,13,15,13, 5,15,13,15,13, 5,13,5,3,5, 6,3,5,3,5, 4,3,3,3,1, 10,5,9,7,16,
+    9,7,9,16,7, 5,16,1,7,1, 6,7,1,7,1, 5,1,17,5,17, 6,5,17,5,17, 6,17,2,10,2, 5,10,2,10,2, 6,2,6,14,6,
+    5,14,6,14,6, 5,6,10,14,10, 6,14,10,14,10, 3,10,0,9,1, 9,9,10,15,14, 11,14,10,15,14, 4,14,14,14,1,
+    4,9,9,9,1, 6,15,17,2,17, 5,2,17,2,17, 6,17,4,12,4, 5,12,4,12,4, 9,4,10,2,17, 11,17,10,2,17,
+    3,2,0,10,1, 9,18,2,5,17, 11,17,2,5,17, 4,17,17,17,1, 4,18,18,18,1, 9,5,2,16,4, 11,4,2,16,4,
+    4,4,4,4,1, 4,5,5,5,1, 6,16,0,8,0, 5,8,0,8,0, 5,0,8,12,8, 6,12,8,12,8, 9,8,10,11,12,
+    11,12,10,11,12, 1,11,0,11,8, 11,19,11,14,12, 9,12,11,14,12, 9,14,11,9,8, 11,8,11,9,8, 5,9,0,6,0,
+    6,6,0,6,0, 9,0,11,3,6, 11,6,11,3,6, 5,3,9,13,9, 6,13,9,13,9, 9,9,10,15,16, 11,16,10,15,16,
+    11,15,2,7,16, 9,16,2,7,16, 11,7,11,17,16, 9,16,11,17,16, 4,17,6,16,19, 4,16,6,16,27, 4,6,14,7,19,
+    4,7,14,7,27, 9,14,11,18,15, 11,15,11,18,15, 4,18,12,15,19, 4,15,12,15,27, 4,12,0,14,19,
+    4,14,0,14,27, 9,0,2,1,9, 11,9,2,1,9, 11,1,11,4,9, 9,9,11,4,9, 4,4,13,9,19, 4,9,13,9,27,
+    4,13,9,15,35, 4,15,9,15,43, 4,9,4,18,35, 4,18,4,18,43, 4,4,19,1,19, 4,1,19,1,27, 4,19,14,1,35,
+    4,1,14,1,43, 4,14,12,4,35, 4,4,12,4,43, 9,12,11,5,0, 11,0,11,5,0, 4,5,8,0,19, 4,0,8,0,27,
+    4,8,16,0,35, 4,0,16,0,43, 4,16,17,5,35, 4,5,17,5,43, 4,17,3,12,19, 4,12,3,12,27, 4,3,12,7,35,
+    4,7,12,7,43, 4,12,17,6,35, 4,6,17,6,43, 4,17,6,6,1, 1,2,0,51,8, 7,17,2,17,2, 1,2,0,59,8,
+    9,17,2,6,17, 5,6,12,17,12, 6,17,12,17,12, 4,12,3,3,1, 1,2,0,67,8, 7,12,2,12,2, 1,2,0,75,8,
+    9,12,2,3,12, 4,3,7,7,1, 1,2,0,83,8, 7,3,2,3,2, 1,2,0,91,8, 9,3,2,7,3, 5,7,12,3,12, 6,3,12,3,12,
+    4,3,3,3,1, 7,3,11,3,11, 5,12,17,3,17, 6,3,17,3,17, 0,3,2,96,8, 0,12,2,32,8, 5,12,6,7,6, 6,7,6,7,6,
+    0,7,2,64,8, 0,12,2,0,8, 4,12,4,4,1, 1,7,0,99,8, 7,12,7,12,7, 1,7,0,107,8, 9,12,7,4,12,
+    5,4,14,12,14, 6,12,14,12,14, 4,14,19,19,1, 1,7,0,115,8, 7,14,7,14,7, 1,7,0,123,8, 9,14,7,19,14,
+    4,19,1,1,1, 1,7,0,131,8, 7,19,7,19,7, 1,7,0,139,8, 9,19,7,1,19, 5,1,14,19,14, 6,19,14,19,14,
+    4,19,19,19,1, 7,19,11,19,11, 5,14,12,19,12, 6,19,12,19,12, 0,19,2,104,8, 0,14,2,40,8, 5,14,4,1,4,
+    6,1,4,1,4, 0,1,2,72,8, 0,14,2,8,8, 4,14,18,18,1, 1,1,0,147,8, 7,14,1,14,1, 1,1,0,155,8,
+    9,14,1,18,14, 5,18,9,14,9, 6,14,9,14,9, 4,9,13,13,1, 1,1,0,163,8, 7,9,1,9,1, 1,1,0,171,8,
+    9,9,1,13,9, 4,13,15,15,1, 1,1,0,179,8, 7,13,1,13,1, 1,1,0,187,8, 9,13,1,15,13, 5,15,9,13,9,
+    6,13,9,13,9, 4,13,13,13,1, 7,13,11,13,11, 5,9,14,13,14, 6,13,14,13,14, 0,13,2,112,8, 0,9,2,48,8,
+    5,9,18,15,18, 6,15,18,15,18, 0,15,2,80,8, 0,9,2,16,8, 4,9,5,5,1, 1,15,0,195,8, 7,9,15,9,15,
+    1,15,0,203,8, 9,9,15,5,9, 5,5,16,9,16, 6,9,16,9,16, 4,16,8,8,1, 1,15,0,211,8, 7,16,15,16,15,
+    1,15,0,219,8, 9,16,15,8,16, 4,8,0,0,1, 1,15,0,227,8, 7,8,15,8,15, 1,15,0,235,8, 9,8,15,0,8,
+    5,0,16,8,16, 6,8,16,8,16, 4,8,8,8,1, 7,8,11,8,11, 5,11,9,8,9, 6,8,9,8,9, 0,8,2,120,8, 0,11,2,56,8,
+    5,11,5,0,5, 6,0,5,0,5, 0,0,2,88,8, 0,11,2,24,8,
+  };
+  static const float data[] = {
+    0.41421357f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, 0.70710677f, 0.9238795f, -1.0f,
+    1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f,
+    2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f,
+    11.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 0.0f, -0.19509032f, 0.19509032f,
+    -0.38268343f, 0.38268343f, -0.55557024f, 0.55557024f, 1.0f, 1.0f, 0.98078525f, 0.98078525f,
+    0.9238795f, 0.9238795f, 0.8314696f, 0.8314696f, 0.0f, 0.0f, -0.09801714f, 0.09801714f,
+    -0.19509032f, 0.19509032f, -0.29028466f, 0.29028466f, 1.0f, 1.0f, 0.9951847f, 0.9951847f,
+    0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f, 0.0f, 0.0f, -0.29028466f, 0.29028466f,
+    -0.55557024f, 0.55557024f, -0.77301043f, 0.77301043f, 1.0f, 1.0f, 0.95694035f, 0.95694035f,
+    0.8314696f, 0.8314696f, 0.6343933f, 0.6343933f, -0.70710677f, 0.70710677f, -0.8314696f,
+    0.8314696f, -0.9238795f, 0.9238795f, -0.98078525f, 0.98078525f, 0.70710677f, 0.70710677f,
+    0.55557024f, 0.55557024f, 0.38268343f, 0.38268343f, 0.19509032f, 0.19509032f, -0.38268343f,
+    0.38268343f, -0.47139674f, 0.47139674f, -0.55557024f, 0.55557024f, -0.6343933f, 0.6343933f,
+    0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f, 0.8314696f, 0.8314696f, 0.77301043f, 0.77301043f,
+    -0.9238795f, 0.9238795f, -0.9951847f, 0.9951847f, -0.98078525f, 0.98078525f, -0.8819213f,
+    0.8819213f, 0.38268343f, 0.38268343f, 0.09801714f, 0.09801714f, -0.19509032f, -0.19509032f,
+    -0.47139674f, -0.47139674f, -1.0f, 1.0f, -0.98078525f, 0.98078525f, -0.9238795f, 0.9238795f,
+    -0.8314696f, 0.8314696f, 0.0f, 0.0f, -0.19509032f, -0.19509032f, -0.38268343f, -0.38268343f,
+    -0.55557024f, -0.55557024f, -0.70710677f, 0.70710677f, -0.77301043f, 0.77301043f, -0.8314696f,
+    0.8314696f, -0.8819213f, 0.8819213f, 0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f,
+    0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f, -0.70710677f, 0.70710677f, -0.47139674f,
+    0.47139674f, -0.19509032f, 0.19509032f, 0.09801714f, -0.09801714f, -0.70710677f, -0.70710677f,
+    -0.8819213f, -0.8819213f, -0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f, -0.70710677f,
+    0.70710677f, -0.55557024f, 0.55557024f, -0.38268343f, 0.38268343f, -0.19509032f, 0.19509032f,
+    -0.70710677f, -0.70710677f, -0.8314696f, -0.8314696f, -0.9238795f, -0.9238795f, -0.98078525f,
+    -0.98078525f, -0.9238795f, 0.9238795f, -0.95694035f, 0.95694035f, -0.98078525f, 0.98078525f,
+    -0.9951847f, 0.9951847f, 0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f, 0.19509032f,
+    0.19509032f, 0.09801714f, 0.09801714f, 0.38268343f, -0.38268343f, 0.6343933f, -0.6343933f,
+    0.8314696f, -0.8314696f, 0.95694035f, -0.95694035f, -0.9238795f, -0.9238795f, -0.77301043f,
+    -0.77301043f, -0.55557024f, -0.55557024f, -0.29028466f, -0.29028466f,
+  };
+  float slots[20*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 247, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -592,51 +832,52 @@ static void vfft_idft_64_f32_avx2_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* I(32) (x) IDFT(2), then IDFT(32) (x) I(2) */
 static void vfft_idft_64_f32_neon_stage0(const float *x, float *y) {
-  const float32x4_t k0 = {0.0f, 0.0f, -0.09801714f, 0.09801714f};
-  const float32x4_t k1 = {1.0f, 1.0f, 0.9951847f, 0.9951847f};
-  const float32x4_t k2 = {-1.0f, 1.0f, -0.9951847f, 0.9951847f};
-  const float32x4_t k3 = {0.0f, 0.0f, -0.09801714f, -0.09801714f};
-  const float32x4_t k4 = {-0.70710677f, 0.70710677f, -0.77301043f, 0.77301043f};
-  const float32x4_t k5 = {0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f};
-  const float32x4_t k6 = {-0.70710677f, 0.70710677f, -0.6343933f, 0.6343933f};
-  const float32x4_t k7 = {-0.70710677f, -0.70710677f, -0.77301043f, -0.77301043f};
-  const float32x4_t k8 = {-0.38268343f, 0.38268343f, -0.47139674f, 0.47139674f};
-  const float32x4_t k9 = {0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f};
-  const float32x4_t k10 = {-0.9238795f, 0.9238795f, -0.8819213f, 0.8819213f};
-  const float32x4_t k11 = {-0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f};
-  const float32x4_t k12 = {-0.9238795f, 0.9238795f, -0.95694035f, 0.95694035f};
-  const float32x4_t k13 = {0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f};
-  const float32x4_t k14 = {-0.38268343f, 0.38268343f, -0.29028466f, 0.29028466f};
-  const float32x4_t k15 = {-0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(0.0f, 0.0f, -0.09801714f, 0.09801714f);
+  const float32x4_t k1 = volute_lanes_f32(1.0f, 1.0f, 0.9951847f, 0.9951847f);
+  const float32x4_t k2 = volute_lanes_f32(-1.0f, 1.0f, -0.9951847f, 0.9951847f);
+  const float32x4_t k3 = volute_lanes_f32(0.0f, 0.0f, -0.09801714f, -0.09801714f);
+  const float32x4_t k4 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.77301043f, 0.77301043f);
+  const float32x4_t k5 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.6343933f, 0.6343933f);
+  const float32x4_t k6 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.6343933f, 0.6343933f);
+  const float32x4_t k7 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.77301043f, -0.77301043f);
+  const float32x4_t k8 = volute_lanes_f32(-0.38268343f, 0.38268343f, -0.47139674f, 0.47139674f);
+  const float32x4_t k9 = volute_lanes_f32(0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f);
+  const float32x4_t k10 = volute_lanes_f32(-0.9238795f, 0.9238795f, -0.8819213f, 0.8819213f);
+  const float32x4_t k11 = volute_lanes_f32(-0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f);
+  const float32x4_t k12 = volute_lanes_f32(-0.9238795f, 0.9238795f, -0.95694035f, 0.95694035f);
+  const float32x4_t k13 = volute_lanes_f32(0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f);
+  const float32x4_t k14 = volute_lanes_f32(-0.38268343f, 0.38268343f, -0.29028466f, 0.29028466f);
+  const float32x4_t k15 = volute_lanes_f32(-0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f);
   const float32x4_t k16 = vdupq_n_f32(0.70710677f);
   const float32x4_t k17 = vdupq_n_f32(0.6681786f);
   const float32x4_t k18 = vdupq_n_f32(0.19891237f);
   const float32x4_t k19 = vdupq_n_f32(0.41421357f);
-  const float32x4_t k20 = {-0.19509032f, 0.19509032f, -0.29028466f, 0.29028466f};
-  const float32x4_t k21 = {0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f};
-  const float32x4_t k22 = {-0.98078525f, 0.98078525f, -0.95694035f, 0.95694035f};
-  const float32x4_t k23 = {-0.19509032f, -0.19509032f, -0.29028466f, -0.29028466f};
-  const float32x4_t k24 = {-0.8314696f, 0.8314696f, -0.8819213f, 0.8819213f};
-  const float32x4_t k25 = {0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f};
-  const float32x4_t k26 = {-0.55557024f, 0.55557024f, -0.47139674f, 0.47139674f};
-  const float32x4_t k27 = {-0.8314696f, -0.8314696f, -0.8819213f, -0.8819213f};
-  const float32x4_t k28 = {-0.55557024f, 0.55557024f, -0.6343933f, 0.6343933f};
-  const float32x4_t k29 = {0.8314696f, 0.8314696f, 0.77301043f, 0.77301043f};
-  const float32x4_t k30 = {-0.8314696f, 0.8314696f, -0.77301043f, 0.77301043f};
-  const float32x4_t k31 = {-0.55557024f, -0.55557024f, -0.6343933f, -0.6343933f};
-  const float32x4_t k32 = {-0.98078525f, 0.98078525f, -0.9951847f, 0.9951847f};
-  const float32x4_t k33 = {0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f};
-  const float32x4_t k34 = {-0.19509032f, 0.19509032f, -0.09801714f, 0.09801714f};
-  const float32x4_t k35 = {-0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f};
+  const float32x4_t k20 = volute_lanes_f32(-0.19509032f, 0.19509032f, -0.29028466f, 0.29028466f);
+  const float32x4_t k21 = volute_lanes_f32(0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f);
+  const float32x4_t k22 = volute_lanes_f32(-0.98078525f, 0.98078525f, -0.95694035f, 0.95694035f);
+  const float32x4_t k23 = volute_lanes_f32(-0.19509032f, -0.19509032f, -0.29028466f, -0.29028466f);
+  const float32x4_t k24 = volute_lanes_f32(-0.8314696f, 0.8314696f, -0.8819213f, 0.8819213f);
+  const float32x4_t k25 = volute_lanes_f32(0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f);
+  const float32x4_t k26 = volute_lanes_f32(-0.55557024f, 0.55557024f, -0.47139674f, 0.47139674f);
+  const float32x4_t k27 = volute_lanes_f32(-0.8314696f, -0.8314696f, -0.8819213f, -0.8819213f);
+  const float32x4_t k28 = volute_lanes_f32(-0.55557024f, 0.55557024f, -0.6343933f, 0.6343933f);
+  const float32x4_t k29 = volute_lanes_f32(0.8314696f, 0.8314696f, 0.77301043f, 0.77301043f);
+  const float32x4_t k30 = volute_lanes_f32(-0.8314696f, 0.8314696f, -0.77301043f, 0.77301043f);
+  const float32x4_t k31 = volute_lanes_f32(-0.55557024f, -0.55557024f, -0.6343933f, -0.6343933f);
+  const float32x4_t k32 = volute_lanes_f32(-0.98078525f, 0.98078525f, -0.9951847f, 0.9951847f);
+  const float32x4_t k33 = volute_lanes_f32(0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f);
+  const float32x4_t k34 = volute_lanes_f32(-0.19509032f, 0.19509032f, -0.09801714f, 0.09801714f);
+  const float32x4_t k35 = volute_lanes_f32(-0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f);
   const float32x4_t k36 = vdupq_n_f32(0.84775907f);
   const float32x4_t k37 = vdupq_n_f32(0.9238795f);
   const float32x4_t k38 = vdupq_n_f32(0.98078525f);
-  const float32x4_t k39 = {-1.0f, 1.0f, -1.0f, 1.0f};
+  const float32x4_t k39 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
   const float *p0 = x;
   float *p1 = y;
   const float32x4_t t0 = vld1q_f32(p0);
@@ -1016,6 +1257,99 @@ static void vfft_idft_64_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t344 = vsubq_f32(t339, t242);
   vst1q_f32(p1 + 64, t344);
   vst1q_f32(p1, t343);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,64,4, 5,2,0,1,0, 6,1,0,1,0, 4,0,1,1,0, 1,3,0,4,4, 7,0,3,0,3, 1,3,0,8,4,
+    9,0,3,1,0, 4,1,2,0,12, 4,0,2,0,16, 1,2,1,32,4, 1,3,1,96,4, 5,4,2,3,2, 6,3,2,3,2, 4,2,3,3,0,
+    1,5,0,20,4, 7,2,5,2,5, 1,5,0,24,4, 9,2,5,3,2, 4,3,4,2,12, 4,2,4,2,16, 5,4,0,2,0, 6,2,0,2,0,
+    5,0,1,3,1, 6,3,1,3,1, 1,1,1,16,4, 1,5,1,80,4, 5,6,1,5,1, 6,5,1,5,1, 4,1,5,5,0, 1,7,0,28,4,
+    7,1,7,1,7, 1,7,0,32,4, 9,1,7,5,1, 4,5,6,1,12, 4,1,6,1,16, 1,6,1,48,4, 1,7,1,112,4, 5,8,6,7,6,
+    6,7,6,7,6, 4,6,7,7,0, 1,9,0,36,4, 7,6,9,6,9, 1,9,0,40,4, 9,6,9,7,6, 4,7,8,6,12, 4,6,8,6,16,
+    5,8,1,6,1, 6,6,1,6,1, 5,1,4,8,4, 6,8,4,8,4, 5,4,5,7,5, 6,7,5,7,5, 5,5,0,4,0, 6,4,0,4,0, 1,0,1,8,4,
+    1,9,1,72,4, 5,10,0,9,0, 6,9,0,9,0, 4,0,9,9,0, 1,11,0,44,4, 7,0,11,0,11, 1,11,0,48,4, 9,0,11,9,0,
+    4,9,10,0,12, 4,0,10,0,16, 1,10,1,40,4, 1,11,1,104,4, 5,12,10,11,10, 6,11,10,11,10, 4,10,11,11,0,
+    1,13,0,52,4, 7,10,13,10,13, 1,13,0,56,4, 9,10,13,11,10, 4,11,12,10,12, 4,10,12,10,16, 5,12,0,10,0,
+    6,10,0,10,0, 5,0,9,11,9, 6,11,9,11,9, 1,9,1,24,4, 1,13,1,88,4, 5,14,9,13,9, 6,13,9,13,9,
+    4,9,13,13,0, 1,15,0,60,4, 7,9,15,9,15, 1,15,0,64,4, 9,9,15,13,9, 4,13,14,9,12, 4,9,14,9,16,
+    1,14,1,56,4, 1,15,1,120,4, 5,16,14,15,14, 6,15,14,15,14, 4,14,15,15,0, 1,17,0,68,4, 7,14,17,14,17,
+    1,17,0,72,4, 9,14,17,15,14, 4,15,16,14,12, 4,14,16,14,16, 5,16,9,14,9, 6,14,9,14,9, 6,9,10,14,10,
+    5,14,10,14,10, 3,10,0,76,1, 9,17,10,14,6, 11,6,10,14,6, 9,14,10,9,2, 11,2,10,9,2, 3,9,0,77,1,
+    9,18,9,6,2, 11,6,9,2,6, 3,2,0,78,1, 11,19,2,17,14, 9,17,2,14,17, 5,14,12,16,12, 6,16,12,16,12,
+    3,12,0,79,1, 11,20,12,16,8, 9,16,12,8,16, 5,8,1,14,1, 6,14,1,14,1, 5,1,13,15,13, 6,15,13,15,13,
+    6,13,11,15,11, 5,15,11,15,11, 9,11,10,15,7, 11,7,10,15,7, 9,15,10,13,3, 11,3,10,13,3, 5,13,0,1,0,
+    6,1,0,1,0, 5,0,5,13,5, 6,13,5,13,5, 1,5,1,4,4, 1,21,1,68,4, 5,22,5,21,5, 6,21,5,21,5, 4,5,21,21,0,
+    1,23,0,80,4, 7,5,23,5,23, 1,23,0,84,4, 9,5,23,21,5, 4,21,22,5,12, 4,5,22,5,16, 1,22,1,36,4,
+    1,23,1,100,4, 5,24,22,23,22, 6,23,22,23,22, 4,22,23,23,0, 1,25,0,88,4, 7,22,25,22,25, 1,25,0,92,4,
+    9,22,25,23,22, 4,23,24,22,12, 4,22,24,22,16, 5,24,5,22,5, 6,22,5,22,5, 5,5,21,23,21,
+    6,23,21,23,21, 1,21,1,20,4, 1,25,1,84,4, 5,26,21,25,21, 6,25,21,25,21, 4,21,25,25,0, 1,27,0,96,4,
+    7,21,27,21,27, 1,27,0,100,4, 9,21,27,25,21, 4,25,26,21,12, 4,21,26,21,16, 1,26,1,52,4,
+    1,27,1,116,4, 5,28,26,27,26, 6,27,26,27,26, 4,26,27,27,0, 1,29,0,104,4, 7,26,29,26,29,
+    1,29,0,108,4, 9,26,29,27,26, 4,27,28,26,12, 4,26,28,26,16, 5,28,21,26,21, 6,26,21,26,21,
+    5,21,24,28,24, 6,28,24,28,24, 5,24,25,27,25, 6,27,25,27,25, 11,25,12,27,23, 9,27,12,23,27,
+    5,23,5,24,5, 6,24,5,24,5, 1,5,1,12,4, 1,29,1,76,4, 5,30,5,29,5, 6,29,5,29,5, 4,5,29,29,0,
+    1,31,0,112,4, 7,5,31,5,31, 1,31,0,116,4, 9,5,31,29,5, 4,29,30,5,12, 4,5,30,5,16, 1,30,1,44,4,
+    1,31,1,108,4, 5,32,30,31,30, 6,31,30,31,30, 4,30,31,31,0, 1,33,0,120,4, 7,30,33,30,33,
+    1,33,0,124,4, 9,30,33,31,30, 4,31,32,30,12, 4,30,32,30,16, 5,32,5,30,5, 6,30,5,30,5, 5,5,29,31,29,
+    6,31,29,31,29, 1,29,1,28,4, 1,33,1,92,4, 5,34,29,33,29, 6,33,29,33,29, 4,29,33,33,0, 1,35,0,128,4,
+    7,29,35,29,35, 1,35,0,132,4, 9,29,35,33,29, 4,33,34,29,12, 4,29,34,29,16, 1,34,1,60,4,
+    1,35,1,124,4, 5,36,34,35,34, 6,35,34,35,34, 4,34,35,35,0, 1,37,0,136,4, 7,34,37,34,37,
+    1,37,0,140,4, 9,34,37,35,34, 4,35,36,34,12, 4,34,36,34,16, 5,36,29,34,29, 6,34,29,34,29,
+    6,29,30,34,30, 5,34,30,34,30, 9,30,10,34,26, 11,26,10,34,26, 9,34,10,29,22, 11,22,10,29,22,
+    11,29,2,22,26, 9,22,2,26,22, 3,26,0,144,1, 11,2,26,6,22, 9,22,26,6,22, 9,6,26,18,29,
+    11,29,26,18,29, 11,18,9,30,34, 9,30,9,34,30, 9,34,26,30,17, 11,17,26,30,17, 9,30,26,18,19,
+    11,19,26,18,19, 5,18,32,36,32, 6,36,32,36,32, 11,32,12,28,36, 9,28,12,36,28, 5,36,16,28,16,
+    6,28,16,28,16, 6,16,20,32,20, 5,32,20,32,20, 5,20,21,18,21, 6,18,21,18,21, 6,21,14,18,14,
+    5,18,14,18,14, 9,14,10,21,13, 11,13,10,21,13, 5,21,8,20,8, 6,20,8,20,8, 4,20,20,20,0,
+    5,8,33,35,33, 6,35,33,35,33, 11,33,12,31,35, 9,31,12,35,31, 5,35,27,31,27, 6,31,27,31,27,
+    3,27,0,145,1, 11,12,27,31,3, 9,3,27,31,3, 3,31,0,146,1, 9,26,31,6,3, 11,3,31,6,3, 9,6,31,22,12,
+    11,12,31,22,12, 9,22,27,35,11, 11,11,27,35,11, 9,35,31,19,11, 11,11,31,19,11, 4,11,11,11,0,
+    4,35,35,35,0, 9,19,31,34,22, 11,22,31,34,22, 4,22,22,22,0, 4,19,19,19,0, 6,34,25,33,25,
+    5,33,25,33,25, 9,25,27,33,7, 11,7,27,33,7, 11,33,31,2,7, 9,7,31,2,7, 4,7,7,7,0, 1,2,0,147,4,
+    9,9,2,7,3, 11,3,2,7,3, 0,3,2,76,4, 0,9,2,52,4, 4,33,33,33,0, 11,9,2,33,26, 9,26,2,33,26,
+    0,26,2,116,4, 0,9,2,12,4, 9,9,31,29,25, 11,25,31,29,25, 4,25,25,25,0, 9,29,2,25,12, 11,12,2,25,12,
+    0,12,2,108,4, 0,29,2,20,4, 4,9,9,9,0, 11,29,2,9,6, 9,6,2,9,6, 0,6,2,84,4, 0,29,2,44,4,
+    9,29,27,34,15, 11,15,27,34,15, 11,34,31,17,15, 9,15,31,17,15, 11,17,2,11,15, 9,15,2,11,15,
+    0,15,2,100,4, 0,17,2,28,4, 9,17,2,35,34, 11,34,2,35,34, 0,34,2,92,4, 0,17,2,36,4, 9,17,31,30,29,
+    11,29,31,30,29, 11,30,2,22,29, 9,29,2,22,29, 0,29,2,68,4, 0,30,2,60,4, 9,30,2,19,17,
+    11,17,2,19,17, 0,17,2,124,4, 0,30,2,4,4, 5,30,5,8,5, 6,8,5,8,5, 6,5,24,8,24, 5,8,24,8,24,
+    9,24,10,8,1, 11,1,10,8,1, 9,8,27,32,1, 11,1,27,32,1, 4,1,1,1,0, 4,8,8,8,0, 9,32,27,36,24,
+    11,24,27,36,24, 4,24,24,24,0, 4,32,32,32,0, 9,36,10,5,4, 11,4,10,5,4, 11,5,27,28,4, 9,4,27,28,4,
+    11,28,2,1,4, 9,4,2,1,4, 0,4,2,104,4, 0,28,2,24,4, 9,28,2,8,5, 11,5,2,8,5, 0,5,2,88,4, 0,28,2,40,4,
+    9,28,27,16,36, 11,36,27,16,36, 11,16,2,24,36, 9,36,2,24,36, 0,36,2,72,4, 0,16,2,56,4,
+    9,16,2,32,28, 11,28,2,32,28, 0,28,2,120,4, 0,16,2,8,4, 5,16,23,30,23, 6,30,23,30,23,
+    9,23,10,18,30, 11,30,10,18,30, 4,30,30,30,0, 11,18,2,30,13, 9,13,2,30,13, 0,13,2,80,4,
+    0,18,2,48,4, 4,23,23,23,0, 9,18,2,23,14, 11,14,2,23,14, 0,14,2,112,4, 0,18,2,16,4, 5,18,0,16,0,
+    6,16,0,16,0, 9,0,2,20,16, 11,16,2,20,16, 0,16,2,96,4, 0,0,2,32,4, 5,0,18,21,18, 6,21,18,21,18,
+    0,21,2,64,4, 0,0,2,0,4,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, 0.0f, 0.0f, -0.09801714f, 0.09801714f, 1.0f, 1.0f, 0.9951847f, 0.9951847f,
+    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -1.0f, 1.0f, -0.9951847f, 0.9951847f, 0.0f, 0.0f,
+    -0.09801714f, -0.09801714f, -0.70710677f, 0.70710677f, -0.77301043f, 0.77301043f, 0.70710677f,
+    0.70710677f, 0.6343933f, 0.6343933f, -0.70710677f, 0.70710677f, -0.6343933f, 0.6343933f,
+    -0.70710677f, -0.70710677f, -0.77301043f, -0.77301043f, -0.38268343f, 0.38268343f, -0.47139674f,
+    0.47139674f, 0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f, -0.9238795f, 0.9238795f, -0.8819213f,
+    0.8819213f, -0.38268343f, -0.38268343f, -0.47139674f, -0.47139674f, -0.9238795f, 0.9238795f,
+    -0.95694035f, 0.95694035f, 0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f, -0.38268343f,
+    0.38268343f, -0.29028466f, 0.29028466f, -0.9238795f, -0.9238795f, -0.95694035f, -0.95694035f,
+    0.70710677f, 0.6681786f, 0.19891237f, 0.41421357f, -0.19509032f, 0.19509032f, -0.29028466f,
+    0.29028466f, 0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f, -0.98078525f, 0.98078525f,
+    -0.95694035f, 0.95694035f, -0.19509032f, -0.19509032f, -0.29028466f, -0.29028466f, -0.8314696f,
+    0.8314696f, -0.8819213f, 0.8819213f, 0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f,
+    -0.55557024f, 0.55557024f, -0.47139674f, 0.47139674f, -0.8314696f, -0.8314696f, -0.8819213f,
+    -0.8819213f, -0.55557024f, 0.55557024f, -0.6343933f, 0.6343933f, 0.8314696f, 0.8314696f,
+    0.77301043f, 0.77301043f, -0.8314696f, 0.8314696f, -0.77301043f, 0.77301043f, -0.55557024f,
+    -0.55557024f, -0.6343933f, -0.6343933f, -0.98078525f, 0.98078525f, -0.9951847f, 0.9951847f,
+    0.19509032f, 0.19509032f, 0.09801714f, 0.09801714f, -0.19509032f, 0.19509032f, -0.09801714f,
+    0.09801714f, -0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f, 0.84775907f, 0.9238795f,
+    0.98078525f, -1.0f, 1.0f, -1.0f, 1.0f,
+  };
+  float slots[38*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 417, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_idft_64_f32_neon_work(const float *in, float *out, void *work) {
@@ -1025,39 +1359,27 @@ static void vfft_idft_64_f32_neon_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_idft_64_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_idft_64_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_idft_64_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_idft_64_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_idft_64_f32_variant()) {
     case 1: vfft_idft_64_f32_avx2_work(in, out, work); break;
     default: vfft_idft_64_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_idft_64_f32_neon_work(in, out, work);
 #else
   vfft_idft_64_f32_scalar_work(in, out, work);

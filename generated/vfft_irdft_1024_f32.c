@@ -12,6 +12,42 @@
  *
  *   volute gen 'IRDFT(1024)' --name vfft_irdft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];avx2=v1:Adjoint{pairs}[RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];neon=v1:Adjoint{blocked}[RealCooleyTukey(4,256)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
  */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
 #define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
@@ -20,20 +56,147 @@
 #endif
 #endif
 
-#include <stddef.h>
-#include <stdint.h>
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* Adjoint(DFT(16)) (x) I(33) */
 static void vfft_irdft_1024_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 2.0f;
@@ -1794,23 +1957,32 @@ static void vfft_irdft_1024_f32_scalar_work(const float *in, float *out, void *w
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m128 k0 = _mm_set1_ps(2.0f);
   const __m128 k1 = _mm_set1_ps(0.41421357f);
   const __m128 k2 = _mm_set1_ps(1.4142135f);
@@ -1819,185 +1991,225 @@ static void vfft_irdft_1024_f32_avx2_stage0(const float *x, float *y) {
   const __m128 k5 = _mm_set1_ps(0.9238795f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 1024);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 512);
-  const __m128 t5 = _mm_fmadd_ss(k0, t4, t2);
-  const __m128 t6 = _mm_fnmadd_ss(k0, t4, t2);
-  const __m128 t7 = _mm_load_ss(p0 + 256);
-  const __m128 t8 = _mm_load_ss(p0 + 768);
-  const __m128 t9 = _mm_add_ss(t7, t8);
-  const __m128 t10 = _mm_fmadd_ss(k0, t9, t5);
-  const __m128 t11 = _mm_fnmadd_ss(k0, t9, t5);
-  const __m128 t12 = _mm_load_ss(p0 + 128);
-  const __m128 t13 = _mm_load_ss(p0 + 640);
-  const __m128 t14 = _mm_add_ss(t12, t13);
-  const __m128 t15 = _mm_load_ss(p0 + 384);
-  const __m128 t16 = _mm_load_ss(p0 + 896);
-  const __m128 t17 = _mm_add_ss(t15, t16);
-  const __m128 t18 = _mm_add_ss(t14, t17);
-  const __m128 t19 = _mm_sub_ss(t14, t17);
-  const __m128 t20 = _mm_fmadd_ss(k0, t18, t10);
-  const __m128 t21 = _mm_fnmadd_ss(k0, t18, t10);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 1024));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 512));
+  const __m128 t5 = VOLUTE_PIN(_mm_fmadd_ss(k0, t4, t2));
+  const __m128 t6 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t4, t2));
+  const __m128 t7 = VOLUTE_PIN(_mm_load_ss(p0 + 256));
+  const __m128 t8 = VOLUTE_PIN(_mm_load_ss(p0 + 768));
+  const __m128 t9 = VOLUTE_PIN(_mm_add_ss(t7, t8));
+  const __m128 t10 = VOLUTE_PIN(_mm_fmadd_ss(k0, t9, t5));
+  const __m128 t11 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t9, t5));
+  const __m128 t12 = VOLUTE_PIN(_mm_load_ss(p0 + 128));
+  const __m128 t13 = VOLUTE_PIN(_mm_load_ss(p0 + 640));
+  const __m128 t14 = VOLUTE_PIN(_mm_add_ss(t12, t13));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 384));
+  const __m128 t16 = VOLUTE_PIN(_mm_load_ss(p0 + 896));
+  const __m128 t17 = VOLUTE_PIN(_mm_add_ss(t15, t16));
+  const __m128 t18 = VOLUTE_PIN(_mm_add_ss(t14, t17));
+  const __m128 t19 = VOLUTE_PIN(_mm_sub_ss(t14, t17));
+  const __m128 t20 = VOLUTE_PIN(_mm_fmadd_ss(k0, t18, t10));
+  const __m128 t21 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t18, t10));
   _mm_store_ss(p1 + 528, t21);
   _mm_store_ss(p1, t20);
-  const __m128 t22 = _mm_load_ss(p0 + 257);
-  const __m128 t23 = _mm_load_ss(p0 + 769);
-  const __m128 t24 = _mm_add_ss(t22, t23);
-  const __m128 t25 = _mm_load_ss(p0 + 513);
-  const __m128 t26 = _mm_add_ss(t25, t24);
-  const __m128 t27 = _mm_sub_ss(t25, t24);
-  const __m128 t28 = _mm_add_ss(t27, t19);
-  const __m128 t29 = _mm_sub_ss(t27, t19);
-  const __m128 t30 = _mm_mul_ss(k0, t29);
+  const __m128 t22 = VOLUTE_PIN(_mm_load_ss(p0 + 257));
+  const __m128 t23 = VOLUTE_PIN(_mm_load_ss(p0 + 769));
+  const __m128 t24 = VOLUTE_PIN(_mm_add_ss(t22, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_load_ss(p0 + 513));
+  const __m128 t26 = VOLUTE_PIN(_mm_add_ss(t25, t24));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t25, t24));
+  const __m128 t28 = VOLUTE_PIN(_mm_add_ss(t27, t19));
+  const __m128 t29 = VOLUTE_PIN(_mm_sub_ss(t27, t19));
+  const __m128 t30 = VOLUTE_PIN(_mm_mul_ss(k0, t29));
   _mm_store_ss(p1 + 793, t30);
-  const __m128 t31 = _mm_mul_ss(k0, t28);
+  const __m128 t31 = VOLUTE_PIN(_mm_mul_ss(k0, t28));
   _mm_store_ss(p1 + 265, t31);
-  const __m128 t32 = _mm_load_ss(p0 + 129);
-  const __m128 t33 = _mm_load_ss(p0 + 641);
-  const __m128 t34 = _mm_add_ss(t32, t33);
-  const __m128 t35 = _mm_load_ss(p0 + 385);
-  const __m128 t36 = _mm_load_ss(p0 + 897);
-  const __m128 t37 = _mm_add_ss(t35, t36);
-  const __m128 t38 = _mm_add_ss(t34, t37);
-  const __m128 t39 = _mm_sub_ss(t34, t37);
-  const __m128 t40 = _mm_fnmadd_ss(k0, t39, t11);
-  const __m128 t41 = _mm_fmadd_ss(k0, t39, t11);
+  const __m128 t32 = VOLUTE_PIN(_mm_load_ss(p0 + 129));
+  const __m128 t33 = VOLUTE_PIN(_mm_load_ss(p0 + 641));
+  const __m128 t34 = VOLUTE_PIN(_mm_add_ss(t32, t33));
+  const __m128 t35 = VOLUTE_PIN(_mm_load_ss(p0 + 385));
+  const __m128 t36 = VOLUTE_PIN(_mm_load_ss(p0 + 897));
+  const __m128 t37 = VOLUTE_PIN(_mm_add_ss(t35, t36));
+  const __m128 t38 = VOLUTE_PIN(_mm_add_ss(t34, t37));
+  const __m128 t39 = VOLUTE_PIN(_mm_sub_ss(t34, t37));
+  const __m128 t40 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t39, t11));
+  const __m128 t41 = VOLUTE_PIN(_mm_fmadd_ss(k0, t39, t11));
   _mm_store_ss(p1 + 792, t41);
   _mm_store_ss(p1 + 264, t40);
-  const __m128 t42 = _mm_add_ss(t26, t38);
-  const __m128 t43 = _mm_sub_ss(t26, t38);
-  const __m128 t44 = _mm_mul_ss(k0, t43);
+  const __m128 t42 = VOLUTE_PIN(_mm_add_ss(t26, t38));
+  const __m128 t43 = VOLUTE_PIN(_mm_sub_ss(t26, t38));
+  const __m128 t44 = VOLUTE_PIN(_mm_mul_ss(k0, t43));
   _mm_store_ss(p1 + 529, t44);
-  const __m128 t45 = _mm_mul_ss(k0, t42);
+  const __m128 t45 = VOLUTE_PIN(_mm_mul_ss(k0, t42));
   _mm_store_ss(p1 + 1, t45);
-  const __m128 t46 = _mm_add_ss(t32, t13);
-  const __m128 t47 = _mm_sub_ss(t32, t13);
-  const __m128 t48 = _mm_sub_ss(t12, t13);
-  const __m128 t49 = _mm_sub_ss(t32, t33);
-  const __m128 t50 = _mm_sub_ss(t12, t33);
-  const __m128 t51 = _mm_add_ss(t12, t33);
-  const __m128 t52 = _mm_fmsub_ss(k1, t51, t47);
-  const __m128 t53 = _mm_fmadd_ss(k1, t47, t51);
-  const __m128 t54 = _mm_fnmadd_ss(k1, t46, t50);
-  const __m128 t55 = _mm_fmadd_ss(k1, t50, t46);
-  const __m128 t56 = _mm_sub_ss(t48, t49);
-  const __m128 t57 = _mm_add_ss(t48, t49);
-  const __m128 t58 = _mm_sub_ss(t15, t36);
-  const __m128 t59 = _mm_add_ss(t15, t36);
-  const __m128 t60 = _mm_sub_ss(t35, t36);
-  const __m128 t61 = _mm_sub_ss(t15, t16);
-  const __m128 t62 = _mm_add_ss(t35, t16);
-  const __m128 t63 = _mm_sub_ss(t35, t16);
-  const __m128 t64 = _mm_fmsub_ss(k1, t63, t59);
-  const __m128 t65 = _mm_fnmsub_ss(k1, t59, t63);
-  const __m128 t66 = _mm_add_ss(t53, t65);
-  const __m128 t67 = _mm_sub_ss(t53, t65);
-  const __m128 t68 = _mm_add_ss(t52, t64);
-  const __m128 t69 = _mm_sub_ss(t52, t64);
-  const __m128 t70 = _mm_fmsub_ss(k1, t58, t62);
-  const __m128 t71 = _mm_fmadd_ss(k1, t62, t58);
-  const __m128 t72 = _mm_add_ss(t55, t71);
-  const __m128 t73 = _mm_sub_ss(t55, t71);
-  const __m128 t74 = _mm_add_ss(t54, t70);
-  const __m128 t75 = _mm_sub_ss(t54, t70);
-  const __m128 t76 = _mm_add_ss(t61, t60);
-  const __m128 t77 = _mm_sub_ss(t61, t60);
-  const __m128 t78 = _mm_add_ss(t57, t77);
-  const __m128 t79 = _mm_sub_ss(t57, t77);
-  const __m128 t80 = _mm_sub_ss(t56, t76);
-  const __m128 t81 = _mm_add_ss(t56, t76);
-  const __m128 t82 = _mm_sub_ss(t7, t23);
-  const __m128 t83 = _mm_add_ss(t7, t23);
-  const __m128 t84 = _mm_sub_ss(t22, t23);
-  const __m128 t85 = _mm_fnmadd_ss(k0, t84, t6);
-  const __m128 t86 = _mm_fmadd_ss(k0, t84, t6);
-  const __m128 t87 = _mm_fnmadd_ss(k2, t79, t86);
-  const __m128 t88 = _mm_fmadd_ss(k2, t79, t86);
+  const __m128 t46 = VOLUTE_PIN(_mm_add_ss(t32, t13));
+  const __m128 t47 = VOLUTE_PIN(_mm_sub_ss(t32, t13));
+  const __m128 t48 = VOLUTE_PIN(_mm_sub_ss(t12, t13));
+  const __m128 t49 = VOLUTE_PIN(_mm_sub_ss(t32, t33));
+  const __m128 t50 = VOLUTE_PIN(_mm_sub_ss(t12, t33));
+  const __m128 t51 = VOLUTE_PIN(_mm_add_ss(t12, t33));
+  const __m128 t52 = VOLUTE_PIN(_mm_fmsub_ss(k1, t51, t47));
+  const __m128 t53 = VOLUTE_PIN(_mm_fmadd_ss(k1, t47, t51));
+  const __m128 t54 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t46, t50));
+  const __m128 t55 = VOLUTE_PIN(_mm_fmadd_ss(k1, t50, t46));
+  const __m128 t56 = VOLUTE_PIN(_mm_sub_ss(t48, t49));
+  const __m128 t57 = VOLUTE_PIN(_mm_add_ss(t48, t49));
+  const __m128 t58 = VOLUTE_PIN(_mm_sub_ss(t15, t36));
+  const __m128 t59 = VOLUTE_PIN(_mm_add_ss(t15, t36));
+  const __m128 t60 = VOLUTE_PIN(_mm_sub_ss(t35, t36));
+  const __m128 t61 = VOLUTE_PIN(_mm_sub_ss(t15, t16));
+  const __m128 t62 = VOLUTE_PIN(_mm_add_ss(t35, t16));
+  const __m128 t63 = VOLUTE_PIN(_mm_sub_ss(t35, t16));
+  const __m128 t64 = VOLUTE_PIN(_mm_fmsub_ss(k1, t63, t59));
+  const __m128 t65 = VOLUTE_PIN(_mm_fnmsub_ss(k1, t59, t63));
+  const __m128 t66 = VOLUTE_PIN(_mm_add_ss(t53, t65));
+  const __m128 t67 = VOLUTE_PIN(_mm_sub_ss(t53, t65));
+  const __m128 t68 = VOLUTE_PIN(_mm_add_ss(t52, t64));
+  const __m128 t69 = VOLUTE_PIN(_mm_sub_ss(t52, t64));
+  const __m128 t70 = VOLUTE_PIN(_mm_fmsub_ss(k1, t58, t62));
+  const __m128 t71 = VOLUTE_PIN(_mm_fmadd_ss(k1, t62, t58));
+  const __m128 t72 = VOLUTE_PIN(_mm_add_ss(t55, t71));
+  const __m128 t73 = VOLUTE_PIN(_mm_sub_ss(t55, t71));
+  const __m128 t74 = VOLUTE_PIN(_mm_add_ss(t54, t70));
+  const __m128 t75 = VOLUTE_PIN(_mm_sub_ss(t54, t70));
+  const __m128 t76 = VOLUTE_PIN(_mm_add_ss(t61, t60));
+  const __m128 t77 = VOLUTE_PIN(_mm_sub_ss(t61, t60));
+  const __m128 t78 = VOLUTE_PIN(_mm_add_ss(t57, t77));
+  const __m128 t79 = VOLUTE_PIN(_mm_sub_ss(t57, t77));
+  const __m128 t80 = VOLUTE_PIN(_mm_sub_ss(t56, t76));
+  const __m128 t81 = VOLUTE_PIN(_mm_add_ss(t56, t76));
+  const __m128 t82 = VOLUTE_PIN(_mm_sub_ss(t7, t23));
+  const __m128 t83 = VOLUTE_PIN(_mm_add_ss(t7, t23));
+  const __m128 t84 = VOLUTE_PIN(_mm_sub_ss(t22, t23));
+  const __m128 t85 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t84, t6));
+  const __m128 t86 = VOLUTE_PIN(_mm_fmadd_ss(k0, t84, t6));
+  const __m128 t87 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t79, t86));
+  const __m128 t88 = VOLUTE_PIN(_mm_fmadd_ss(k2, t79, t86));
   _mm_store_ss(p1 + 924, t88);
   _mm_store_ss(p1 + 396, t87);
-  const __m128 t89 = _mm_fmadd_ss(k2, t80, t85);
-  const __m128 t90 = _mm_fnmadd_ss(k2, t80, t85);
+  const __m128 t89 = VOLUTE_PIN(_mm_fmadd_ss(k2, t80, t85));
+  const __m128 t90 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t80, t85));
   _mm_store_ss(p1 + 660, t90);
   _mm_store_ss(p1 + 132, t89);
-  const __m128 t91 = _mm_sub_ss(t7, t8);
-  const __m128 t92 = _mm_add_ss(t22, t8);
-  const __m128 t93 = _mm_sub_ss(t22, t8);
-  const __m128 t94 = _mm_add_ss(t83, t93);
-  const __m128 t95 = _mm_sub_ss(t83, t93);
-  const __m128 t96 = _mm_sub_ss(t82, t92);
-  const __m128 t97 = _mm_add_ss(t82, t92);
-  const __m128 t98 = _mm_fnmadd_ss(k0, t25, t3);
-  const __m128 t99 = _mm_fmadd_ss(k0, t25, t3);
-  const __m128 t100 = _mm_sub_ss(t91, t25);
-  const __m128 t101 = _mm_add_ss(t25, t91);
-  const __m128 t102 = _mm_fmsub_ss(k3, t81, t101);
-  const __m128 t103 = _mm_fnmsub_ss(k3, t81, t101);
-  const __m128 t104 = _mm_mul_ss(k0, t103);
+  const __m128 t91 = VOLUTE_PIN(_mm_sub_ss(t7, t8));
+  const __m128 t92 = VOLUTE_PIN(_mm_add_ss(t22, t8));
+  const __m128 t93 = VOLUTE_PIN(_mm_sub_ss(t22, t8));
+  const __m128 t94 = VOLUTE_PIN(_mm_add_ss(t83, t93));
+  const __m128 t95 = VOLUTE_PIN(_mm_sub_ss(t83, t93));
+  const __m128 t96 = VOLUTE_PIN(_mm_sub_ss(t82, t92));
+  const __m128 t97 = VOLUTE_PIN(_mm_add_ss(t82, t92));
+  const __m128 t98 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t25, t3));
+  const __m128 t99 = VOLUTE_PIN(_mm_fmadd_ss(k0, t25, t3));
+  const __m128 t100 = VOLUTE_PIN(_mm_sub_ss(t91, t25));
+  const __m128 t101 = VOLUTE_PIN(_mm_add_ss(t25, t91));
+  const __m128 t102 = VOLUTE_PIN(_mm_fmsub_ss(k3, t81, t101));
+  const __m128 t103 = VOLUTE_PIN(_mm_fnmsub_ss(k3, t81, t101));
+  const __m128 t104 = VOLUTE_PIN(_mm_mul_ss(k0, t103));
   _mm_store_ss(p1 + 925, t104);
-  const __m128 t105 = _mm_mul_ss(k0, t102);
+  const __m128 t105 = VOLUTE_PIN(_mm_mul_ss(k0, t102));
   _mm_store_ss(p1 + 397, t105);
-  const __m128 t106 = _mm_fmadd_ss(k3, t78, t100);
-  const __m128 t107 = _mm_fnmadd_ss(k3, t78, t100);
-  const __m128 t108 = _mm_mul_ss(k0, t107);
+  const __m128 t106 = VOLUTE_PIN(_mm_fmadd_ss(k3, t78, t100));
+  const __m128 t107 = VOLUTE_PIN(_mm_fnmadd_ss(k3, t78, t100));
+  const __m128 t108 = VOLUTE_PIN(_mm_mul_ss(k0, t107));
   _mm_store_ss(p1 + 661, t108);
-  const __m128 t109 = _mm_mul_ss(k0, t106);
+  const __m128 t109 = VOLUTE_PIN(_mm_mul_ss(k0, t106));
   _mm_store_ss(p1 + 133, t109);
-  const __m128 t110 = _mm_fnmadd_ss(k2, t94, t99);
-  const __m128 t111 = _mm_fmadd_ss(k2, t94, t99);
-  const __m128 t112 = _mm_fnmadd_ss(k4, t67, t111);
-  const __m128 t113 = _mm_fmadd_ss(k4, t67, t111);
+  const __m128 t110 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t94, t99));
+  const __m128 t111 = VOLUTE_PIN(_mm_fmadd_ss(k2, t94, t99));
+  const __m128 t112 = VOLUTE_PIN(_mm_fnmadd_ss(k4, t67, t111));
+  const __m128 t113 = VOLUTE_PIN(_mm_fmadd_ss(k4, t67, t111));
   _mm_store_ss(p1 + 990, t113);
   _mm_store_ss(p1 + 462, t112);
-  const __m128 t114 = _mm_fmadd_ss(k4, t68, t110);
-  const __m128 t115 = _mm_fnmadd_ss(k4, t68, t110);
+  const __m128 t114 = VOLUTE_PIN(_mm_fmadd_ss(k4, t68, t110));
+  const __m128 t115 = VOLUTE_PIN(_mm_fnmadd_ss(k4, t68, t110));
   _mm_store_ss(p1 + 726, t115);
   _mm_store_ss(p1 + 198, t114);
-  const __m128 t116 = _mm_fmadd_ss(k2, t96, t98);
-  const __m128 t117 = _mm_fnmadd_ss(k2, t96, t98);
-  const __m128 t118 = _mm_fnmadd_ss(k4, t73, t117);
-  const __m128 t119 = _mm_fmadd_ss(k4, t73, t117);
+  const __m128 t116 = VOLUTE_PIN(_mm_fmadd_ss(k2, t96, t98));
+  const __m128 t117 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t96, t98));
+  const __m128 t118 = VOLUTE_PIN(_mm_fnmadd_ss(k4, t73, t117));
+  const __m128 t119 = VOLUTE_PIN(_mm_fmadd_ss(k4, t73, t117));
   _mm_store_ss(p1 + 858, t119);
   _mm_store_ss(p1 + 330, t118);
-  const __m128 t120 = _mm_fmadd_ss(k4, t74, t116);
-  const __m128 t121 = _mm_fnmadd_ss(k4, t74, t116);
+  const __m128 t120 = VOLUTE_PIN(_mm_fmadd_ss(k4, t74, t116));
+  const __m128 t121 = VOLUTE_PIN(_mm_fnmadd_ss(k4, t74, t116));
   _mm_store_ss(p1 + 594, t121);
   _mm_store_ss(p1 + 66, t120);
-  const __m128 t122 = _mm_fmadd_ss(k3, t97, t4);
-  const __m128 t123 = _mm_fnmadd_ss(k3, t97, t4);
-  const __m128 t124 = _mm_fmsub_ss(k3, t95, t4);
-  const __m128 t125 = _mm_fnmsub_ss(k3, t95, t4);
-  const __m128 t126 = _mm_fmadd_ss(k5, t69, t125);
-  const __m128 t127 = _mm_fnmadd_ss(k5, t69, t125);
-  const __m128 t128 = _mm_mul_ss(k0, t127);
+  const __m128 t122 = VOLUTE_PIN(_mm_fmadd_ss(k3, t97, t4));
+  const __m128 t123 = VOLUTE_PIN(_mm_fnmadd_ss(k3, t97, t4));
+  const __m128 t124 = VOLUTE_PIN(_mm_fmsub_ss(k3, t95, t4));
+  const __m128 t125 = VOLUTE_PIN(_mm_fnmsub_ss(k3, t95, t4));
+  const __m128 t126 = VOLUTE_PIN(_mm_fmadd_ss(k5, t69, t125));
+  const __m128 t127 = VOLUTE_PIN(_mm_fnmadd_ss(k5, t69, t125));
+  const __m128 t128 = VOLUTE_PIN(_mm_mul_ss(k0, t127));
   _mm_store_ss(p1 + 991, t128);
-  const __m128 t129 = _mm_mul_ss(k0, t126);
+  const __m128 t129 = VOLUTE_PIN(_mm_mul_ss(k0, t126));
   _mm_store_ss(p1 + 463, t129);
-  const __m128 t130 = _mm_fmadd_ss(k5, t66, t124);
-  const __m128 t131 = _mm_fnmadd_ss(k5, t66, t124);
-  const __m128 t132 = _mm_mul_ss(k0, t131);
+  const __m128 t130 = VOLUTE_PIN(_mm_fmadd_ss(k5, t66, t124));
+  const __m128 t131 = VOLUTE_PIN(_mm_fnmadd_ss(k5, t66, t124));
+  const __m128 t132 = VOLUTE_PIN(_mm_mul_ss(k0, t131));
   _mm_store_ss(p1 + 727, t132);
-  const __m128 t133 = _mm_mul_ss(k0, t130);
+  const __m128 t133 = VOLUTE_PIN(_mm_mul_ss(k0, t130));
   _mm_store_ss(p1 + 199, t133);
-  const __m128 t134 = _mm_fmadd_ss(k5, t75, t123);
-  const __m128 t135 = _mm_fnmadd_ss(k5, t75, t123);
-  const __m128 t136 = _mm_mul_ss(k0, t135);
+  const __m128 t134 = VOLUTE_PIN(_mm_fmadd_ss(k5, t75, t123));
+  const __m128 t135 = VOLUTE_PIN(_mm_fnmadd_ss(k5, t75, t123));
+  const __m128 t136 = VOLUTE_PIN(_mm_mul_ss(k0, t135));
   _mm_store_ss(p1 + 859, t136);
-  const __m128 t137 = _mm_mul_ss(k0, t134);
+  const __m128 t137 = VOLUTE_PIN(_mm_mul_ss(k0, t134));
   _mm_store_ss(p1 + 331, t137);
-  const __m128 t138 = _mm_fmadd_ss(k5, t72, t122);
-  const __m128 t139 = _mm_fnmadd_ss(k5, t72, t122);
-  const __m128 t140 = _mm_mul_ss(k0, t139);
+  const __m128 t138 = VOLUTE_PIN(_mm_fmadd_ss(k5, t72, t122));
+  const __m128 t139 = VOLUTE_PIN(_mm_fnmadd_ss(k5, t72, t122));
+  const __m128 t140 = VOLUTE_PIN(_mm_mul_ss(k0, t139));
   _mm_store_ss(p1 + 595, t140);
-  const __m128 t141 = _mm_mul_ss(k0, t138);
+  const __m128 t141 = VOLUTE_PIN(_mm_mul_ss(k0, t138));
   _mm_store_ss(p1 + 67, t141);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,1024,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,1, 3,3,0,0,1, 9,4,3,0,2, 11,2,3,0,2,
+    1,5,1,256,1, 1,6,1,768,1, 5,7,5,6,5, 9,8,3,7,4, 11,4,3,7,4, 1,7,1,128,1, 1,9,1,640,1, 5,10,7,9,7,
+    1,11,1,384,1, 1,12,1,896,1, 5,13,11,12,11, 5,14,10,13,10, 6,13,10,13,10, 9,10,3,14,8, 11,8,3,14,8,
+    0,8,2,528,1, 0,10,2,0,1, 1,10,1,257,1, 1,8,1,769,1, 5,14,10,8,10, 1,15,1,513,1, 5,16,15,14,15,
+    6,14,15,14,15, 5,17,14,13,14, 6,13,14,13,14, 7,13,3,13,3, 0,13,2,793,1, 7,17,3,17,3, 0,17,2,265,1,
+    1,17,1,129,1, 1,13,1,641,1, 5,14,17,13,17, 1,18,1,385,1, 1,19,1,897,1, 5,20,18,19,18,
+    5,21,14,20,14, 6,20,14,20,14, 11,14,3,20,4, 9,4,3,20,4, 0,4,2,792,1, 0,14,2,264,1, 5,14,16,21,16,
+    6,21,16,21,16, 7,21,3,21,3, 0,21,2,529,1, 7,14,3,14,3, 0,14,2,1,1, 5,14,17,9,17, 6,21,17,9,17,
+    6,9,7,9,7, 6,17,17,13,17, 6,16,7,13,7, 5,13,7,13,7, 3,7,0,1,1, 10,4,7,13,21, 9,13,7,21,13,
+    11,21,7,14,16, 9,14,7,16,14, 6,16,9,17,9, 5,17,9,17,9, 6,9,11,19,11, 5,20,11,19,11, 6,19,18,19,18,
+    6,11,11,12,11, 5,22,18,12,18, 6,12,18,12,18, 10,18,7,12,20, 12,12,7,20,12, 5,20,13,12,13,
+    6,12,13,12,13, 5,13,4,18,4, 6,18,4,18,4, 10,4,7,9,22, 9,9,7,22,9, 5,22,14,9,14, 6,9,14,9,14,
+    5,14,21,4,21, 6,4,21,4,21, 5,21,11,19,11, 6,19,11,19,11, 5,11,17,19,17, 6,19,17,19,17,
+    6,17,16,21,16, 5,21,16,21,16, 6,16,5,8,5, 5,7,5,8,5, 6,8,10,8,10, 11,23,3,8,2, 9,2,3,8,2,
+    3,8,0,2,1, 11,24,8,19,2, 9,2,8,19,2, 0,2,2,924,1, 0,24,2,396,1, 9,24,8,17,23, 11,23,8,17,23,
+    0,23,2,660,1, 0,24,2,132,1, 6,5,5,6,5, 5,24,10,6,10, 6,6,10,6,10, 5,10,7,6,7, 6,6,7,6,7,
+    6,7,16,24,16, 5,24,16,24,16, 11,16,3,15,1, 9,1,3,15,1, 6,23,5,15,5, 5,5,15,5,15, 3,15,0,3,1,
+    10,17,15,21,5, 12,5,15,21,5, 7,5,3,5,3, 0,5,2,925,1, 7,17,3,17,3, 0,17,2,397,1, 9,17,15,11,23,
+    11,23,15,11,23, 7,23,3,23,3, 0,23,2,661,1, 7,17,3,17,3, 0,17,2,133,1, 11,17,8,10,1, 9,1,8,10,1,
+    3,10,0,4,1, 11,23,10,12,1, 9,1,10,12,1, 0,1,2,990,1, 0,23,2,462,1, 9,23,10,13,17, 11,17,10,13,17,
+    0,17,2,726,1, 0,23,2,198,1, 9,23,8,7,16, 11,16,8,7,16, 11,7,10,9,16, 9,16,10,9,16, 0,16,2,858,1,
+    0,7,2,330,1, 9,7,10,14,23, 11,23,10,14,23, 0,23,2,594,1, 0,7,2,66,1, 9,7,15,24,0, 11,24,15,24,0,
+    10,23,15,6,0, 12,0,15,6,0, 3,6,0,5,1, 9,15,6,18,0, 11,0,6,18,0, 7,0,3,0,3, 0,0,2,991,1,
+    7,15,3,15,3, 0,15,2,463,1, 9,15,6,20,23, 11,23,6,20,23, 7,23,3,23,3, 0,23,2,727,1, 7,15,3,15,3,
+    0,15,2,199,1, 9,15,6,4,24, 11,24,6,4,24, 7,24,3,24,3, 0,24,2,859,1, 7,15,3,15,3, 0,15,2,331,1,
+    9,15,6,22,7, 11,7,6,22,7, 7,7,3,7,3, 0,7,2,595,1, 7,15,3,15,3, 0,15,2,67,1,
+  };
+  static const float data[] = {
+    2.0f, 0.41421357f, 1.4142135f, 0.70710677f, 1.847759f, 0.9238795f,
+  };
+  float slots[25*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 180, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_setr_ps(1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.41421357f);
@@ -2012,169 +2224,212 @@ static void vfft_irdft_1024_f32_avx2_stage1(const float *x, float *y) {
     float *p2 = y + (2*i0 + 2);
     const __m128 t0 = _mm_loadu_ps(p1 + 900);
     const __m128 t1 = _mm_loadu_ps(p1 + 896);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-    const __m256 t3 = _mm256_shuffle_ps(t2, t2, 0x4e);
-    const __m256 t4 = _mm256_mul_ps(k0, t3);
-    const __m256 t5 = _mm256_loadu_ps(p0);
-    const __m256 t6 = _mm256_add_ps(t5, t4);
-    const __m256 t7 = _mm256_sub_ps(t5, t4);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t2, 0x4e));
+    const __m256 t4 = VOLUTE_PIN(_mm256_mul_ps(k0, t3));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t5, t4));
+    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t5, t4));
     const __m128 t8 = _mm_loadu_ps(p1 + 388);
     const __m128 t9 = _mm_loadu_ps(p1 + 384);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-    const __m256 t11 = _mm256_shuffle_ps(t10, t10, 0x4e);
-    const __m256 t12 = _mm256_mul_ps(k0, t11);
-    const __m256 t13 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t14 = _mm256_add_ps(t13, t12);
-    const __m256 t15 = _mm256_sub_ps(t13, t12);
-    const __m256 t16 = _mm256_add_ps(t6, t14);
-    const __m256 t17 = _mm256_sub_ps(t6, t14);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
+    const __m256 t11 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0x4e));
+    const __m256 t12 = VOLUTE_PIN(_mm256_mul_ps(k0, t11));
+    const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t13, t12));
+    const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t13, t12));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
     const __m128 t18 = _mm_loadu_ps(p1 + 644);
     const __m128 t19 = _mm_loadu_ps(p1 + 640);
-    const __m256 t20 = _mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1);
-    const __m256 t21 = _mm256_shuffle_ps(t20, t20, 0x4e);
-    const __m256 t22 = _mm256_mul_ps(k0, t21);
-    const __m256 t23 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t24 = _mm256_add_ps(t23, t22);
-    const __m256 t25 = _mm256_sub_ps(t23, t22);
+    const __m256 t20 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1));
+    const __m256 t21 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t20, 0x4e));
+    const __m256 t22 = VOLUTE_PIN(_mm256_mul_ps(k0, t21));
+    const __m256 t23 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t23, t22));
+    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t23, t22));
     const __m128 t26 = _mm_loadu_ps(p1 + 132);
     const __m128 t27 = _mm_loadu_ps(p1 + 128);
-    const __m256 t28 = _mm256_insertf128_ps(_mm256_castps128_ps256(t26), t27, 1);
-    const __m256 t29 = _mm256_shuffle_ps(t28, t28, 0x4e);
-    const __m256 t30 = _mm256_mul_ps(k0, t29);
-    const __m256 t31 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t32 = _mm256_add_ps(t31, t30);
-    const __m256 t33 = _mm256_sub_ps(t31, t30);
-    const __m256 t34 = _mm256_sub_ps(t25, t33);
-    const __m256 t35 = _mm256_add_ps(t25, t33);
-    const __m256 t36 = _mm256_fmadd_ps(k1, t35, t15);
-    const __m256 t37 = _mm256_fnmadd_ps(k1, t35, t15);
-    const __m256 t38 = _mm256_fmadd_ps(k1, t34, t7);
-    const __m256 t39 = _mm256_fnmadd_ps(k1, t34, t7);
-    const __m256 t40 = _mm256_add_ps(t24, t32);
-    const __m256 t41 = _mm256_sub_ps(t24, t32);
-    const __m256 t42 = _mm256_add_ps(t16, t40);
-    const __m256 t43 = _mm256_sub_ps(t16, t40);
+    const __m256 t28 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t26), t27, 1));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t28, 0x4e));
+    const __m256 t30 = VOLUTE_PIN(_mm256_mul_ps(k0, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t31, t30));
+    const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t31, t30));
+    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t25, t33));
+    const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t25, t33));
+    const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t35, t15));
+    const __m256 t37 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t35, t15));
+    const __m256 t38 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t34, t7));
+    const __m256 t39 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t34, t7));
+    const __m256 t40 = VOLUTE_PIN(_mm256_add_ps(t24, t32));
+    const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t24, t32));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t16, t40));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t16, t40));
     const __m128 t44 = _mm_loadu_ps(p1 + 772);
     const __m128 t45 = _mm_loadu_ps(p1 + 768);
-    const __m256 t46 = _mm256_insertf128_ps(_mm256_castps128_ps256(t44), t45, 1);
-    const __m256 t47 = _mm256_shuffle_ps(t46, t46, 0x4e);
-    const __m256 t48 = _mm256_mul_ps(k0, t47);
-    const __m256 t49 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t50 = _mm256_add_ps(t49, t48);
-    const __m256 t51 = _mm256_sub_ps(t49, t48);
+    const __m256 t46 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t44), t45, 1));
+    const __m256 t47 = VOLUTE_PIN(_mm256_shuffle_ps(t46, t46, 0x4e));
+    const __m256 t48 = VOLUTE_PIN(_mm256_mul_ps(k0, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t49, t48));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t49, t48));
     const __m128 t52 = _mm_loadu_ps(p1 + 260);
     const __m128 t53 = _mm_loadu_ps(p1 + 256);
-    const __m256 t54 = _mm256_insertf128_ps(_mm256_castps128_ps256(t52), t53, 1);
-    const __m256 t55 = _mm256_shuffle_ps(t54, t54, 0x4e);
-    const __m256 t56 = _mm256_mul_ps(k0, t55);
-    const __m256 t57 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t58 = _mm256_add_ps(t57, t56);
-    const __m256 t59 = _mm256_sub_ps(t57, t56);
-    const __m256 t60 = _mm256_fnmadd_ps(k2, t59, t51);
-    const __m256 t61 = _mm256_fmadd_ps(k2, t51, t59);
-    const __m256 t62 = _mm256_add_ps(t50, t58);
-    const __m256 t63 = _mm256_sub_ps(t50, t58);
+    const __m256 t54 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t52), t53, 1));
+    const __m256 t55 = VOLUTE_PIN(_mm256_shuffle_ps(t54, t54, 0x4e));
+    const __m256 t56 = VOLUTE_PIN(_mm256_mul_ps(k0, t55));
+    const __m256 t57 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
+    const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t57, t56));
+    const __m256 t59 = VOLUTE_PIN(_mm256_sub_ps(t57, t56));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t59, t51));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t59));
+    const __m256 t62 = VOLUTE_PIN(_mm256_add_ps(t50, t58));
+    const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t50, t58));
     const __m128 t64 = _mm_loadu_ps(p1 + 516);
     const __m128 t65 = _mm_loadu_ps(p1 + 512);
-    const __m256 t66 = _mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1);
-    const __m256 t67 = _mm256_shuffle_ps(t66, t66, 0x4e);
-    const __m256 t68 = _mm256_mul_ps(k0, t67);
-    const __m256 t69 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t70 = _mm256_add_ps(t69, t68);
-    const __m256 t71 = _mm256_sub_ps(t69, t68);
+    const __m256 t66 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1));
+    const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t66, t66, 0x4e));
+    const __m256 t68 = VOLUTE_PIN(_mm256_mul_ps(k0, t67));
+    const __m256 t69 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t69, t68));
+    const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t69, t68));
     const __m128 t72 = _mm_loadu_ps(p1 + 4);
     const __m128 t73 = _mm_loadu_ps(p1);
-    const __m256 t74 = _mm256_insertf128_ps(_mm256_castps128_ps256(t72), t73, 1);
-    const __m256 t75 = _mm256_shuffle_ps(t74, t74, 0x4e);
-    const __m256 t76 = _mm256_mul_ps(k0, t75);
-    const __m256 t77 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t78 = _mm256_add_ps(t77, t76);
-    const __m256 t79 = _mm256_sub_ps(t77, t76);
-    const __m256 t80 = _mm256_fmsub_ps(k2, t71, t79);
-    const __m256 t81 = _mm256_fmadd_ps(k2, t79, t71);
-    const __m256 t82 = _mm256_add_ps(t61, t81);
-    const __m256 t83 = _mm256_sub_ps(t61, t81);
-    const __m256 t84 = _mm256_fnmadd_ps(k3, t83, t39);
-    const __m256 t85 = _mm256_fmadd_ps(k3, t83, t39);
-    const __m256 t86 = _mm256_fmadd_ps(k3, t82, t36);
-    const __m256 t87 = _mm256_fnmadd_ps(k3, t82, t36);
-    const __m256 t88 = _mm256_shuffle_ps(t87, t87, 0xb1);
-    const __m256 t89 = _mm256_shuffle_ps(t86, t86, 0xb1);
-    const __m256 t90 = _mm256_add_ps(t60, t80);
-    const __m256 t91 = _mm256_sub_ps(t60, t80);
-    const __m256 t92 = _mm256_fmadd_ps(k3, t91, t37);
-    const __m256 t93 = _mm256_fnmadd_ps(k3, t91, t37);
-    const __m256 t94 = _mm256_shuffle_ps(t93, t93, 0xb1);
-    const __m256 t95 = _mm256_fnmadd_ps(k4, t94, t85);
-    const __m256 t96 = _mm256_fmadd_ps(k4, t94, t85);
-    const __m256 t97 = _mm256_mul_ps(k5, t96);
+    const __m256 t74 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t72), t73, 1));
+    const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t74, 0x4e));
+    const __m256 t76 = VOLUTE_PIN(_mm256_mul_ps(k0, t75));
+    const __m256 t77 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
+    const __m256 t78 = VOLUTE_PIN(_mm256_add_ps(t77, t76));
+    const __m256 t79 = VOLUTE_PIN(_mm256_sub_ps(t77, t76));
+    const __m256 t80 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t71, t79));
+    const __m256 t81 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t79, t71));
+    const __m256 t82 = VOLUTE_PIN(_mm256_add_ps(t61, t81));
+    const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t61, t81));
+    const __m256 t84 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t83, t39));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t83, t39));
+    const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t82, t36));
+    const __m256 t87 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t82, t36));
+    const __m256 t88 = VOLUTE_PIN(_mm256_shuffle_ps(t87, t87, 0xb1));
+    const __m256 t89 = VOLUTE_PIN(_mm256_shuffle_ps(t86, t86, 0xb1));
+    const __m256 t90 = VOLUTE_PIN(_mm256_add_ps(t60, t80));
+    const __m256 t91 = VOLUTE_PIN(_mm256_sub_ps(t60, t80));
+    const __m256 t92 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t91, t37));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t91, t37));
+    const __m256 t94 = VOLUTE_PIN(_mm256_shuffle_ps(t93, t93, 0xb1));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t94, t85));
+    const __m256 t96 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t94, t85));
+    const __m256 t97 = VOLUTE_PIN(_mm256_mul_ps(k5, t96));
     _mm256_storeu_ps(p2 + 858, t97);
-    const __m256 t98 = _mm256_mul_ps(k5, t95);
+    const __m256 t98 = VOLUTE_PIN(_mm256_mul_ps(k5, t95));
     _mm256_storeu_ps(p2 + 198, t98);
-    const __m256 t99 = _mm256_shuffle_ps(t92, t92, 0xb1);
-    const __m256 t100 = _mm256_fmadd_ps(k4, t99, t84);
-    const __m256 t101 = _mm256_fnmadd_ps(k4, t99, t84);
-    const __m256 t102 = _mm256_mul_ps(k5, t101);
+    const __m256 t99 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t92, 0xb1));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t99, t84));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t99, t84));
+    const __m256 t102 = VOLUTE_PIN(_mm256_mul_ps(k5, t101));
     _mm256_storeu_ps(p2 + 726, t102);
-    const __m256 t103 = _mm256_mul_ps(k5, t100);
+    const __m256 t103 = VOLUTE_PIN(_mm256_mul_ps(k5, t100));
     _mm256_storeu_ps(p2 + 330, t103);
-    const __m256 t104 = _mm256_fmadd_ps(k3, t90, t38);
-    const __m256 t105 = _mm256_fnmadd_ps(k3, t90, t38);
-    const __m256 t106 = _mm256_fnmadd_ps(k4, t88, t105);
-    const __m256 t107 = _mm256_fmadd_ps(k4, t88, t105);
-    const __m256 t108 = _mm256_mul_ps(k5, t107);
+    const __m256 t104 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t90, t38));
+    const __m256 t105 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t90, t38));
+    const __m256 t106 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t88, t105));
+    const __m256 t107 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t88, t105));
+    const __m256 t108 = VOLUTE_PIN(_mm256_mul_ps(k5, t107));
     _mm256_storeu_ps(p2 + 594, t108);
-    const __m256 t109 = _mm256_mul_ps(k5, t106);
+    const __m256 t109 = VOLUTE_PIN(_mm256_mul_ps(k5, t106));
     _mm256_storeu_ps(p2 + 462, t109);
-    const __m256 t110 = _mm256_fmadd_ps(k4, t89, t104);
-    const __m256 t111 = _mm256_fnmadd_ps(k4, t89, t104);
-    const __m256 t112 = _mm256_mul_ps(k5, t111);
+    const __m256 t110 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t89, t104));
+    const __m256 t111 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t89, t104));
+    const __m256 t112 = VOLUTE_PIN(_mm256_mul_ps(k5, t111));
     _mm256_storeu_ps(p2 + 990, t112);
-    const __m256 t113 = _mm256_mul_ps(k5, t110);
+    const __m256 t113 = VOLUTE_PIN(_mm256_mul_ps(k5, t110));
     _mm256_storeu_ps(p2 + 66, t113);
-    const __m256 t114 = _mm256_add_ps(t70, t78);
-    const __m256 t115 = _mm256_sub_ps(t70, t78);
-    const __m256 t116 = _mm256_sub_ps(t63, t115);
-    const __m256 t117 = _mm256_add_ps(t63, t115);
-    const __m256 t118 = _mm256_fmadd_ps(k1, t117, t41);
-    const __m256 t119 = _mm256_fnmadd_ps(k1, t117, t41);
-    const __m256 t120 = _mm256_shuffle_ps(t119, t119, 0xb1);
-    const __m256 t121 = _mm256_shuffle_ps(t118, t118, 0xb1);
-    const __m256 t122 = _mm256_fmadd_ps(k1, t116, t17);
-    const __m256 t123 = _mm256_fnmadd_ps(k1, t116, t17);
-    const __m256 t124 = _mm256_fnmadd_ps(k4, t120, t123);
-    const __m256 t125 = _mm256_fmadd_ps(k4, t120, t123);
-    const __m256 t126 = _mm256_mul_ps(k5, t125);
+    const __m256 t114 = VOLUTE_PIN(_mm256_add_ps(t70, t78));
+    const __m256 t115 = VOLUTE_PIN(_mm256_sub_ps(t70, t78));
+    const __m256 t116 = VOLUTE_PIN(_mm256_sub_ps(t63, t115));
+    const __m256 t117 = VOLUTE_PIN(_mm256_add_ps(t63, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t117, t41));
+    const __m256 t119 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t117, t41));
+    const __m256 t120 = VOLUTE_PIN(_mm256_shuffle_ps(t119, t119, 0xb1));
+    const __m256 t121 = VOLUTE_PIN(_mm256_shuffle_ps(t118, t118, 0xb1));
+    const __m256 t122 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t116, t17));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t116, t17));
+    const __m256 t124 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t120, t123));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t120, t123));
+    const __m256 t126 = VOLUTE_PIN(_mm256_mul_ps(k5, t125));
     _mm256_storeu_ps(p2 + 660, t126);
-    const __m256 t127 = _mm256_mul_ps(k5, t124);
+    const __m256 t127 = VOLUTE_PIN(_mm256_mul_ps(k5, t124));
     _mm256_storeu_ps(p2 + 396, t127);
-    const __m256 t128 = _mm256_fmadd_ps(k4, t121, t122);
-    const __m256 t129 = _mm256_fnmadd_ps(k4, t121, t122);
-    const __m256 t130 = _mm256_mul_ps(k5, t129);
+    const __m256 t128 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t121, t122));
+    const __m256 t129 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t121, t122));
+    const __m256 t130 = VOLUTE_PIN(_mm256_mul_ps(k5, t129));
     _mm256_storeu_ps(p2 + 924, t130);
-    const __m256 t131 = _mm256_mul_ps(k5, t128);
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(k5, t128));
     _mm256_storeu_ps(p2 + 132, t131);
-    const __m256 t132 = _mm256_add_ps(t62, t114);
-    const __m256 t133 = _mm256_sub_ps(t62, t114);
-    const __m256 t134 = _mm256_shuffle_ps(t133, t133, 0xb1);
-    const __m256 t135 = _mm256_fmadd_ps(k4, t134, t43);
-    const __m256 t136 = _mm256_fnmadd_ps(k4, t134, t43);
-    const __m256 t137 = _mm256_mul_ps(k5, t136);
+    const __m256 t132 = VOLUTE_PIN(_mm256_add_ps(t62, t114));
+    const __m256 t133 = VOLUTE_PIN(_mm256_sub_ps(t62, t114));
+    const __m256 t134 = VOLUTE_PIN(_mm256_shuffle_ps(t133, t133, 0xb1));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t134, t43));
+    const __m256 t136 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t134, t43));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(k5, t136));
     _mm256_storeu_ps(p2 + 792, t137);
-    const __m256 t138 = _mm256_mul_ps(k5, t135);
+    const __m256 t138 = VOLUTE_PIN(_mm256_mul_ps(k5, t135));
     _mm256_storeu_ps(p2 + 264, t138);
-    const __m256 t139 = _mm256_add_ps(t42, t132);
-    const __m256 t140 = _mm256_sub_ps(t42, t132);
-    const __m256 t141 = _mm256_mul_ps(k5, t140);
+    const __m256 t139 = VOLUTE_PIN(_mm256_add_ps(t42, t132));
+    const __m256 t140 = VOLUTE_PIN(_mm256_sub_ps(t42, t132));
+    const __m256 t141 = VOLUTE_PIN(_mm256_mul_ps(k5, t140));
     _mm256_storeu_ps(p2 + 528, t141);
-    const __m256 t142 = _mm256_mul_ps(k5, t139);
+    const __m256 t142 = VOLUTE_PIN(_mm256_mul_ps(k5, t139));
     _mm256_storeu_ps(p2, t142);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,900,4, 1,1,2,896,4, 4,1,0,1,0, 4,1,1,1,8, 1,0,0,16,8, 7,1,0,1,0, 1,2,1,0,8, 5,3,2,1,2,
+    6,1,2,1,2, 1,2,2,388,4, 1,4,2,384,4, 4,4,2,4,0, 4,4,4,4,8, 7,4,0,4,0, 1,2,1,512,8, 5,5,2,4,2,
+    6,4,2,4,2, 5,2,3,5,3, 6,5,3,5,3, 1,3,2,644,4, 1,6,2,640,4, 4,6,3,6,0, 4,6,6,6,8, 7,6,0,6,0,
+    1,3,1,256,8, 5,7,3,6,3, 6,6,3,6,3, 1,3,2,132,4, 1,8,2,128,4, 4,8,3,8,0, 4,8,8,8,8, 7,8,0,8,0,
+    1,3,1,768,8, 5,9,3,8,3, 6,8,3,8,3, 6,3,6,8,6, 5,8,6,8,6, 3,6,0,24,1, 9,10,6,8,4, 11,4,6,8,4,
+    9,8,6,3,1, 11,1,6,3,1, 5,3,7,9,7, 6,9,7,9,7, 5,7,2,3,2, 6,3,2,3,2, 1,2,2,772,4, 1,11,2,768,4,
+    4,11,2,11,0, 4,11,11,11,8, 7,11,0,11,0, 1,2,1,128,8, 5,12,2,11,2, 6,11,2,11,2, 1,2,2,260,4,
+    1,13,2,256,4, 4,13,2,13,0, 4,13,13,13,8, 7,13,0,13,0, 1,2,1,640,8, 5,14,2,13,2, 6,13,2,13,2,
+    3,2,0,25,1, 11,15,2,13,11, 9,13,2,11,13, 5,11,12,14,12, 6,14,12,14,12, 1,12,2,516,4, 1,16,2,512,4,
+    4,16,12,16,0, 4,16,16,16,8, 7,16,0,16,0, 1,12,1,384,8, 5,17,12,16,12, 6,16,12,16,12, 1,12,2,4,4,
+    1,18,2,0,4, 4,18,12,18,0, 4,18,18,18,8, 7,18,0,18,0, 1,0,1,896,8, 5,12,0,18,0, 6,18,0,18,0,
+    10,0,2,16,18, 9,16,2,18,16, 5,18,13,16,13, 6,16,13,16,13, 3,13,0,26,1, 11,2,13,16,1, 9,1,13,16,1,
+    9,16,13,18,10, 11,10,13,18,10, 4,10,10,10,27, 4,16,16,16,27, 5,18,15,0,15, 6,0,15,0,15,
+    9,15,13,0,4, 11,4,13,0,4, 4,4,4,4,27, 1,0,0,35,8, 11,19,0,4,1, 9,1,0,4,1, 3,4,0,43,1, 7,1,4,1,4,
+    0,1,3,858,8, 7,19,4,19,4, 0,19,3,198,8, 4,15,15,15,27, 9,19,0,15,2, 11,2,0,15,2, 7,2,4,2,4,
+    0,2,3,726,8, 7,19,4,19,4, 0,19,3,330,8, 9,19,13,18,8, 11,8,13,18,8, 11,18,0,10,8, 9,8,0,10,8,
+    7,8,4,8,4, 0,8,3,594,8, 7,18,4,18,4, 0,18,3,462,8, 9,18,0,16,19, 11,19,0,16,19, 7,19,4,19,4,
+    0,19,3,990,8, 7,18,4,18,4, 0,18,3,66,8, 5,18,17,12,17, 6,12,17,12,17, 6,17,14,12,14,
+    5,12,14,12,14, 9,14,6,12,9, 11,9,6,12,9, 4,9,9,9,27, 4,14,14,14,27, 9,12,6,17,5, 11,5,6,17,5,
+    11,17,0,9,5, 9,5,0,9,5, 7,5,4,5,4, 0,5,3,660,8, 7,17,4,17,4, 0,17,3,396,8, 9,17,0,14,12,
+    11,12,0,14,12, 7,12,4,12,4, 0,12,3,924,8, 7,17,4,17,4, 0,17,3,132,8, 5,17,11,18,11, 6,18,11,18,11,
+    4,18,18,18,27, 9,11,0,18,3, 11,3,0,18,3, 7,3,4,3,4, 0,3,3,792,8, 7,11,4,11,4, 0,11,3,264,8,
+    5,11,7,17,7, 6,17,7,17,7, 7,17,4,17,4, 0,17,3,528,8, 7,11,4,11,4, 0,11,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 2.0f, 3.0f, 8.0f, 9.0f, 6.0f, 7.0f, 12.0f,
+    13.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 0.70710677f, 0.41421357f, 0.9238795f,
+    1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
+    1.0f, 2.0f,
+  };
+  float slots[20*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = n0 < 7 ? 4*n0 : 27;
+    const float *const places[] = {
+      data, x + (2*i0 + 2), x + (-2*i0 + 120), y + (2*i0 + 2),
+    };
+    volute_run_f32(steps, 165, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* Adjoint(DFT(16)) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage2(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m128 k0 = _mm_setr_ps(-1.0f, 1.0f, 0.0f, 0.0f);
   const __m128 k1 = _mm_set1_ps(2.0f);
   const __m128 k2 = _mm_set1_ps(0.41421357f);
@@ -2182,112 +2437,141 @@ static void vfft_irdft_1024_f32_avx2_stage2(const float *x, float *y) {
   const __m128 k4 = _mm_set1_ps(0.9238795f);
   const float *p0 = x + (64);
   float *p1 = y + (64);
-  const __m128 t0 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0)));
-  const __m128 t1 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512)));
-  const __m128 t2 = _mm_add_ps(t0, t1);
-  const __m128 t3 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 256)));
-  const __m128 t4 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 768)));
-  const __m128 t5 = _mm_add_ps(t3, t4);
-  const __m128 t6 = _mm_sub_ps(t3, t4);
-  const __m128 t7 = _mm_add_ps(t2, t5);
-  const __m128 t8 = _mm_sub_ps(t2, t5);
-  const __m128 t9 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 128)));
-  const __m128 t10 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 640)));
-  const __m128 t11 = _mm_add_ps(t9, t10);
-  const __m128 t12 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 384)));
-  const __m128 t13 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 896)));
-  const __m128 t14 = _mm_add_ps(t12, t13);
-  const __m128 t15 = _mm_add_ps(t11, t14);
-  const __m128 t16 = _mm_sub_ps(t11, t14);
-  const __m128 t17 = _mm_shuffle_ps(t16, t16, 0x1);
-  const __m128 t18 = _mm_fmadd_ps(k0, t17, t8);
-  const __m128 t19 = _mm_fnmadd_ps(k0, t17, t8);
-  const __m128 t20 = _mm_mul_ps(k1, t19);
+  const __m128 t0 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0))));
+  const __m128 t1 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512))));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ps(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 256))));
+  const __m128 t4 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 768))));
+  const __m128 t5 = VOLUTE_PIN(_mm_add_ps(t3, t4));
+  const __m128 t6 = VOLUTE_PIN(_mm_sub_ps(t3, t4));
+  const __m128 t7 = VOLUTE_PIN(_mm_add_ps(t2, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_sub_ps(t2, t5));
+  const __m128 t9 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 128))));
+  const __m128 t10 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 640))));
+  const __m128 t11 = VOLUTE_PIN(_mm_add_ps(t9, t10));
+  const __m128 t12 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 384))));
+  const __m128 t13 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 896))));
+  const __m128 t14 = VOLUTE_PIN(_mm_add_ps(t12, t13));
+  const __m128 t15 = VOLUTE_PIN(_mm_add_ps(t11, t14));
+  const __m128 t16 = VOLUTE_PIN(_mm_sub_ps(t11, t14));
+  const __m128 t17 = VOLUTE_PIN(_mm_shuffle_ps(t16, t16, 0x1));
+  const __m128 t18 = VOLUTE_PIN(_mm_fmadd_ps(k0, t17, t8));
+  const __m128 t19 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t17, t8));
+  const __m128 t20 = VOLUTE_PIN(_mm_mul_ps(k1, t19));
   _mm_storel_epi64((__m128i *)(p1 + 792), _mm_castps_si128(t20));
-  const __m128 t21 = _mm_mul_ps(k1, t18);
+  const __m128 t21 = VOLUTE_PIN(_mm_mul_ps(k1, t18));
   _mm_storel_epi64((__m128i *)(p1 + 264), _mm_castps_si128(t21));
-  const __m128 t22 = _mm_add_ps(t7, t15);
-  const __m128 t23 = _mm_sub_ps(t7, t15);
-  const __m128 t24 = _mm_mul_ps(k1, t23);
+  const __m128 t22 = VOLUTE_PIN(_mm_add_ps(t7, t15));
+  const __m128 t23 = VOLUTE_PIN(_mm_sub_ps(t7, t15));
+  const __m128 t24 = VOLUTE_PIN(_mm_mul_ps(k1, t23));
   _mm_storel_epi64((__m128i *)(p1 + 528), _mm_castps_si128(t24));
-  const __m128 t25 = _mm_mul_ps(k1, t22);
+  const __m128 t25 = VOLUTE_PIN(_mm_mul_ps(k1, t22));
   _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t25));
-  const __m128 t26 = _mm_fmadd_ps(k2, t9, t10);
-  const __m128 t27 = _mm_sub_ps(t9, t10);
-  const __m128 t28 = _mm_fnmadd_ps(k2, t10, t9);
-  const __m128 t29 = _mm_fmadd_ps(k2, t13, t12);
-  const __m128 t30 = _mm_sub_ps(t12, t13);
-  const __m128 t31 = _mm_fmsub_ps(k2, t12, t13);
-  const __m128 t32 = _mm_add_ps(t28, t31);
-  const __m128 t33 = _mm_sub_ps(t28, t31);
-  const __m128 t34 = _mm_sub_ps(t27, t30);
-  const __m128 t35 = _mm_add_ps(t27, t30);
-  const __m128 t36 = _mm_add_ps(t26, t29);
-  const __m128 t37 = _mm_sub_ps(t26, t29);
-  const __m128 t38 = _mm_fmadd_ps(k3, t5, t1);
-  const __m128 t39 = _mm_fnmadd_ps(k3, t5, t1);
-  const __m128 t40 = _mm_sub_ps(t0, t1);
-  const __m128 t41 = _mm_fmadd_ps(k3, t34, t40);
-  const __m128 t42 = _mm_fnmadd_ps(k3, t34, t40);
-  const __m128 t43 = _mm_fmadd_ps(k4, t33, t39);
-  const __m128 t44 = _mm_fnmadd_ps(k4, t33, t39);
-  const __m128 t45 = _mm_shuffle_ps(t44, t44, 0x1);
-  const __m128 t46 = _mm_shuffle_ps(t43, t43, 0x1);
-  const __m128 t47 = _mm_fmadd_ps(k4, t36, t38);
-  const __m128 t48 = _mm_fnmadd_ps(k4, t36, t38);
-  const __m128 t49 = _mm_shuffle_ps(t48, t48, 0x1);
-  const __m128 t50 = _mm_shuffle_ps(t47, t47, 0x1);
-  const __m128 t51 = _mm_fmadd_ps(k3, t6, t0);
-  const __m128 t52 = _mm_fnmadd_ps(k3, t6, t0);
-  const __m128 t53 = _mm_fmadd_ps(k3, t35, t6);
-  const __m128 t54 = _mm_fnmadd_ps(k3, t35, t6);
-  const __m128 t55 = _mm_shuffle_ps(t54, t54, 0x1);
-  const __m128 t56 = _mm_fnmadd_ps(k0, t55, t42);
-  const __m128 t57 = _mm_fmadd_ps(k0, t55, t42);
-  const __m128 t58 = _mm_mul_ps(k1, t57);
+  const __m128 t26 = VOLUTE_PIN(_mm_fmadd_ps(k2, t9, t10));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ps(t9, t10));
+  const __m128 t28 = VOLUTE_PIN(_mm_fnmadd_ps(k2, t10, t9));
+  const __m128 t29 = VOLUTE_PIN(_mm_fmadd_ps(k2, t13, t12));
+  const __m128 t30 = VOLUTE_PIN(_mm_sub_ps(t12, t13));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmsub_ps(k2, t12, t13));
+  const __m128 t32 = VOLUTE_PIN(_mm_add_ps(t28, t31));
+  const __m128 t33 = VOLUTE_PIN(_mm_sub_ps(t28, t31));
+  const __m128 t34 = VOLUTE_PIN(_mm_sub_ps(t27, t30));
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ps(t27, t30));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ps(t26, t29));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ps(t26, t29));
+  const __m128 t38 = VOLUTE_PIN(_mm_fmadd_ps(k3, t5, t1));
+  const __m128 t39 = VOLUTE_PIN(_mm_fnmadd_ps(k3, t5, t1));
+  const __m128 t40 = VOLUTE_PIN(_mm_sub_ps(t0, t1));
+  const __m128 t41 = VOLUTE_PIN(_mm_fmadd_ps(k3, t34, t40));
+  const __m128 t42 = VOLUTE_PIN(_mm_fnmadd_ps(k3, t34, t40));
+  const __m128 t43 = VOLUTE_PIN(_mm_fmadd_ps(k4, t33, t39));
+  const __m128 t44 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t33, t39));
+  const __m128 t45 = VOLUTE_PIN(_mm_shuffle_ps(t44, t44, 0x1));
+  const __m128 t46 = VOLUTE_PIN(_mm_shuffle_ps(t43, t43, 0x1));
+  const __m128 t47 = VOLUTE_PIN(_mm_fmadd_ps(k4, t36, t38));
+  const __m128 t48 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t36, t38));
+  const __m128 t49 = VOLUTE_PIN(_mm_shuffle_ps(t48, t48, 0x1));
+  const __m128 t50 = VOLUTE_PIN(_mm_shuffle_ps(t47, t47, 0x1));
+  const __m128 t51 = VOLUTE_PIN(_mm_fmadd_ps(k3, t6, t0));
+  const __m128 t52 = VOLUTE_PIN(_mm_fnmadd_ps(k3, t6, t0));
+  const __m128 t53 = VOLUTE_PIN(_mm_fmadd_ps(k3, t35, t6));
+  const __m128 t54 = VOLUTE_PIN(_mm_fnmadd_ps(k3, t35, t6));
+  const __m128 t55 = VOLUTE_PIN(_mm_shuffle_ps(t54, t54, 0x1));
+  const __m128 t56 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t55, t42));
+  const __m128 t57 = VOLUTE_PIN(_mm_fmadd_ps(k0, t55, t42));
+  const __m128 t58 = VOLUTE_PIN(_mm_mul_ps(k1, t57));
   _mm_storel_epi64((__m128i *)(p1 + 660), _mm_castps_si128(t58));
-  const __m128 t59 = _mm_mul_ps(k1, t56);
+  const __m128 t59 = VOLUTE_PIN(_mm_mul_ps(k1, t56));
   _mm_storel_epi64((__m128i *)(p1 + 396), _mm_castps_si128(t59));
-  const __m128 t60 = _mm_shuffle_ps(t53, t53, 0x1);
-  const __m128 t61 = _mm_fmadd_ps(k0, t60, t41);
-  const __m128 t62 = _mm_fnmadd_ps(k0, t60, t41);
-  const __m128 t63 = _mm_mul_ps(k1, t62);
+  const __m128 t60 = VOLUTE_PIN(_mm_shuffle_ps(t53, t53, 0x1));
+  const __m128 t61 = VOLUTE_PIN(_mm_fmadd_ps(k0, t60, t41));
+  const __m128 t62 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t60, t41));
+  const __m128 t63 = VOLUTE_PIN(_mm_mul_ps(k1, t62));
   _mm_storel_epi64((__m128i *)(p1 + 924), _mm_castps_si128(t63));
-  const __m128 t64 = _mm_mul_ps(k1, t61);
+  const __m128 t64 = VOLUTE_PIN(_mm_mul_ps(k1, t61));
   _mm_storel_epi64((__m128i *)(p1 + 132), _mm_castps_si128(t64));
-  const __m128 t65 = _mm_fnmadd_ps(k4, t37, t52);
-  const __m128 t66 = _mm_fmadd_ps(k4, t37, t52);
-  const __m128 t67 = _mm_fnmadd_ps(k0, t45, t66);
-  const __m128 t68 = _mm_fmadd_ps(k0, t45, t66);
-  const __m128 t69 = _mm_mul_ps(k1, t68);
+  const __m128 t65 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t37, t52));
+  const __m128 t66 = VOLUTE_PIN(_mm_fmadd_ps(k4, t37, t52));
+  const __m128 t67 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t45, t66));
+  const __m128 t68 = VOLUTE_PIN(_mm_fmadd_ps(k0, t45, t66));
+  const __m128 t69 = VOLUTE_PIN(_mm_mul_ps(k1, t68));
   _mm_storel_epi64((__m128i *)(p1 + 858), _mm_castps_si128(t69));
-  const __m128 t70 = _mm_mul_ps(k1, t67);
+  const __m128 t70 = VOLUTE_PIN(_mm_mul_ps(k1, t67));
   _mm_storel_epi64((__m128i *)(p1 + 198), _mm_castps_si128(t70));
-  const __m128 t71 = _mm_fmadd_ps(k0, t46, t65);
-  const __m128 t72 = _mm_fnmadd_ps(k0, t46, t65);
-  const __m128 t73 = _mm_mul_ps(k1, t72);
+  const __m128 t71 = VOLUTE_PIN(_mm_fmadd_ps(k0, t46, t65));
+  const __m128 t72 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t46, t65));
+  const __m128 t73 = VOLUTE_PIN(_mm_mul_ps(k1, t72));
   _mm_storel_epi64((__m128i *)(p1 + 726), _mm_castps_si128(t73));
-  const __m128 t74 = _mm_mul_ps(k1, t71);
+  const __m128 t74 = VOLUTE_PIN(_mm_mul_ps(k1, t71));
   _mm_storel_epi64((__m128i *)(p1 + 330), _mm_castps_si128(t74));
-  const __m128 t75 = _mm_fmadd_ps(k4, t32, t51);
-  const __m128 t76 = _mm_fnmadd_ps(k4, t32, t51);
-  const __m128 t77 = _mm_fnmadd_ps(k0, t49, t76);
-  const __m128 t78 = _mm_fmadd_ps(k0, t49, t76);
-  const __m128 t79 = _mm_mul_ps(k1, t78);
+  const __m128 t75 = VOLUTE_PIN(_mm_fmadd_ps(k4, t32, t51));
+  const __m128 t76 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t32, t51));
+  const __m128 t77 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t49, t76));
+  const __m128 t78 = VOLUTE_PIN(_mm_fmadd_ps(k0, t49, t76));
+  const __m128 t79 = VOLUTE_PIN(_mm_mul_ps(k1, t78));
   _mm_storel_epi64((__m128i *)(p1 + 594), _mm_castps_si128(t79));
-  const __m128 t80 = _mm_mul_ps(k1, t77);
+  const __m128 t80 = VOLUTE_PIN(_mm_mul_ps(k1, t77));
   _mm_storel_epi64((__m128i *)(p1 + 462), _mm_castps_si128(t80));
-  const __m128 t81 = _mm_fmadd_ps(k0, t50, t75);
-  const __m128 t82 = _mm_fnmadd_ps(k0, t50, t75);
-  const __m128 t83 = _mm_mul_ps(k1, t82);
+  const __m128 t81 = VOLUTE_PIN(_mm_fmadd_ps(k0, t50, t75));
+  const __m128 t82 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t50, t75));
+  const __m128 t83 = VOLUTE_PIN(_mm_mul_ps(k1, t82));
   _mm_storel_epi64((__m128i *)(p1 + 990), _mm_castps_si128(t83));
-  const __m128 t84 = _mm_mul_ps(k1, t81);
+  const __m128 t84 = VOLUTE_PIN(_mm_mul_ps(k1, t81));
   _mm_storel_epi64((__m128i *)(p1 + 66), _mm_castps_si128(t84));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,2, 1,1,1,512,2, 5,2,0,1,0, 1,3,1,256,2, 1,4,1,768,2, 5,5,3,4,3, 6,4,3,4,3, 5,3,2,5,2,
+    6,2,2,5,2, 1,6,1,128,2, 1,7,1,640,2, 5,8,6,7,6, 1,9,1,384,2, 1,10,1,896,2, 5,11,9,10,9,
+    5,12,8,11,8, 6,11,8,11,8, 4,11,11,11,0, 1,8,0,4,2, 9,13,8,11,2, 11,2,8,11,2, 3,11,0,6,1,
+    7,2,11,2,11, 0,2,2,792,2, 7,13,11,13,11, 0,13,2,264,2, 5,13,3,12,3, 6,12,3,12,3, 7,12,11,12,11,
+    0,12,2,528,2, 7,13,11,13,11, 0,13,2,0,2, 3,13,0,7,1, 9,12,13,6,7, 6,3,6,7,6, 11,6,13,7,6,
+    9,7,13,10,9, 6,2,9,10,9, 10,10,13,9,10, 5,9,6,10,6, 6,10,6,10,6, 6,6,3,2,3, 5,2,3,2,3,
+    5,3,12,7,12, 6,7,12,7,12, 3,12,0,8,1, 9,13,12,5,1, 11,5,12,5,1, 6,1,0,1,0, 9,14,12,6,1,
+    11,1,12,6,1, 3,6,0,9,1, 9,15,6,10,5, 11,5,6,10,5, 4,5,5,5,0, 4,15,15,15,0, 9,10,6,3,13,
+    11,13,6,3,13, 4,13,13,13,0, 4,10,10,10,0, 9,3,12,4,0, 11,0,12,4,0, 9,16,12,2,4, 11,4,12,2,4,
+    4,4,4,4,0, 11,2,8,4,1, 9,1,8,4,1, 7,1,11,1,11, 0,1,2,660,2, 7,2,11,2,11, 0,2,2,396,2,
+    4,16,16,16,0, 9,2,8,16,14, 11,14,8,16,14, 7,14,11,14,11, 0,14,2,924,2, 7,2,11,2,11, 0,2,2,132,2,
+    11,2,6,7,0, 9,0,6,7,0, 11,7,8,5,0, 9,0,8,5,0, 7,0,11,0,11, 0,0,2,858,2, 7,7,11,7,11, 0,7,2,198,2,
+    9,7,8,15,2, 11,2,8,15,2, 7,2,11,2,11, 0,2,2,726,2, 7,7,11,7,11, 0,7,2,330,2, 9,7,6,9,3,
+    11,3,6,9,3, 11,9,8,13,3, 9,3,8,13,3, 7,3,11,3,11, 0,3,2,594,2, 7,9,11,9,11, 0,9,2,462,2,
+    9,9,8,10,7, 11,7,8,10,7, 7,7,11,7,11, 0,7,2,990,2, 7,9,11,9,11, 0,9,2,66,2,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 4.0f, 4.0f, -1.0f, 1.0f, 2.0f, 0.41421357f, 0.70710677f, 0.9238795f,
+  };
+  float slots[17*4];
+  const float *const places[] = {
+    data, x + (64), y + (64),
+  };
+  volute_run_f32(steps, 106, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(RDFT(64)) (x) I(16), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_1024_f32_avx2_stage3(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.6681786f);
   const __m256 k2 = _mm256_set1_ps(0.19891237f);
@@ -2314,989 +2598,1166 @@ static void vfft_irdft_1024_f32_avx2_stage3(const float *x, float *y, const floa
     float *p1 = y + (i0);
     const __m128 t0 = _mm_loadu_ps(p0 + 64);
     const __m128 t1 = _mm_loadu_ps(p0 + 328);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 128);
     const __m128 t4 = _mm_loadu_ps(p0 + 392);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_blend_ps(t2, t5, 0xcc);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_blend_ps(t2, t5, 0xcc));
     const __m128 t7 = _mm_loadu_ps(p0 + 196);
     const __m128 t8 = _mm_loadu_ps(p0 + 460);
-    const __m256 t9 = _mm256_insertf128_ps(_mm256_castps128_ps256(t7), t8, 1);
+    const __m256 t9 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t7), t8, 1));
     const __m128 t10 = _mm_loadu_ps(p0 + 260);
     const __m128 t11 = _mm_loadu_ps(p0 + 524);
-    const __m256 t12 = _mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1);
-    const __m256 t13 = _mm256_blend_ps(t9, t12, 0xcc);
-    const __m256 t14 = _mm256_shuffle_ps(t6, t13, 0x88);
-    const __m256 t15 = _mm256_shuffle_ps(t6, t13, 0xdd);
+    const __m256 t12 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t10), t11, 1));
+    const __m256 t13 = VOLUTE_PIN(_mm256_blend_ps(t9, t12, 0xcc));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t13, 0x88));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t13, 0xdd));
     const __m256 t16 = _mm256_loadu_ps(w + 504);
-    const __m256 t17 = _mm256_mul_ps(t16, t15);
+    const __m256 t17 = VOLUTE_PIN(_mm256_mul_ps(t16, t15));
     const __m256 t18 = _mm256_loadu_ps(w + 496);
-    const __m256 t19 = _mm256_fmsub_ps(t18, t14, t17);
+    const __m256 t19 = VOLUTE_PIN(_mm256_fmsub_ps(t18, t14, t17));
     const __m128 t20 = _mm_loadu_ps(p0);
     const __m128 t21 = _mm_loadu_ps(p0 + 264);
-    const __m256 t22 = _mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1);
-    const __m256 t23 = _mm256_blend_ps(t22, t2, 0xcc);
+    const __m256 t22 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t20), t21, 1));
+    const __m256 t23 = VOLUTE_PIN(_mm256_blend_ps(t22, t2, 0xcc));
     const __m128 t24 = _mm_loadu_ps(p0 + 132);
     const __m128 t25 = _mm_loadu_ps(p0 + 396);
-    const __m256 t26 = _mm256_insertf128_ps(_mm256_castps128_ps256(t24), t25, 1);
-    const __m256 t27 = _mm256_blend_ps(t26, t9, 0xcc);
-    const __m256 t28 = _mm256_shuffle_ps(t23, t27, 0x88);
-    const __m256 t29 = _mm256_add_ps(t28, t19);
-    const __m256 t30 = _mm256_sub_ps(t28, t19);
+    const __m256 t26 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t24), t25, 1));
+    const __m256 t27 = VOLUTE_PIN(_mm256_blend_ps(t26, t9, 0xcc));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t23, t27, 0x88));
+    const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t28, t19));
+    const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t28, t19));
     const __m128 t31 = _mm_loadu_ps(p0 + 32);
     const __m128 t32 = _mm_loadu_ps(p0 + 296);
-    const __m256 t33 = _mm256_insertf128_ps(_mm256_castps128_ps256(t31), t32, 1);
+    const __m256 t33 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t31), t32, 1));
     const __m128 t34 = _mm_loadu_ps(p0 + 96);
     const __m128 t35 = _mm_loadu_ps(p0 + 360);
-    const __m256 t36 = _mm256_insertf128_ps(_mm256_castps128_ps256(t34), t35, 1);
-    const __m256 t37 = _mm256_blend_ps(t33, t36, 0xcc);
+    const __m256 t36 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t34), t35, 1));
+    const __m256 t37 = VOLUTE_PIN(_mm256_blend_ps(t33, t36, 0xcc));
     const __m128 t38 = _mm_loadu_ps(p0 + 164);
     const __m128 t39 = _mm_loadu_ps(p0 + 428);
-    const __m256 t40 = _mm256_insertf128_ps(_mm256_castps128_ps256(t38), t39, 1);
+    const __m256 t40 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t38), t39, 1));
     const __m128 t41 = _mm_loadu_ps(p0 + 228);
     const __m128 t42 = _mm_loadu_ps(p0 + 492);
-    const __m256 t43 = _mm256_insertf128_ps(_mm256_castps128_ps256(t41), t42, 1);
-    const __m256 t44 = _mm256_blend_ps(t40, t43, 0xcc);
-    const __m256 t45 = _mm256_shuffle_ps(t37, t44, 0x88);
-    const __m256 t46 = _mm256_shuffle_ps(t37, t44, 0xdd);
-    const __m256 t47 = _mm256_loadu_ps(w + 248);
-    const __m256 t48 = _mm256_mul_ps(t47, t46);
-    const __m256 t49 = _mm256_loadu_ps(w + 240);
-    const __m256 t50 = _mm256_fmsub_ps(t49, t45, t48);
-    const __m256 t51 = _mm256_mul_ps(t47, t45);
-    const __m256 t52 = _mm256_fmadd_ps(t49, t46, t51);
-    const __m256 t53 = _mm256_sub_ps(t30, t52);
-    const __m256 t54 = _mm256_add_ps(t52, t30);
-    const __m256 t55 = _mm256_add_ps(t50, t29);
-    const __m256 t56 = _mm256_sub_ps(t29, t50);
+    const __m256 t43 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t41), t42, 1));
+    const __m256 t44 = VOLUTE_PIN(_mm256_blend_ps(t40, t43, 0xcc));
+    const __m256 t45 = VOLUTE_PIN(_mm256_shuffle_ps(t37, t44, 0x88));
+    const __m256 t46 = VOLUTE_PIN(_mm256_shuffle_ps(t37, t44, 0xdd));
+    const __m256 t47 = VOLUTE_PIN(_mm256_loadu_ps(w + 248));
+    const __m256 t48 = VOLUTE_PIN(_mm256_mul_ps(t47, t46));
+    const __m256 t49 = VOLUTE_PIN(_mm256_loadu_ps(w + 240));
+    const __m256 t50 = VOLUTE_PIN(_mm256_fmsub_ps(t49, t45, t48));
+    const __m256 t51 = VOLUTE_PIN(_mm256_mul_ps(t47, t45));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(t49, t46, t51));
+    const __m256 t53 = VOLUTE_PIN(_mm256_sub_ps(t30, t52));
+    const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t52, t30));
+    const __m256 t55 = VOLUTE_PIN(_mm256_add_ps(t50, t29));
+    const __m256 t56 = VOLUTE_PIN(_mm256_sub_ps(t29, t50));
     const __m128 t57 = _mm_loadu_ps(p0 + 16);
     const __m128 t58 = _mm_loadu_ps(p0 + 280);
-    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
+    const __m256 t59 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1));
     const __m128 t60 = _mm_loadu_ps(p0 + 80);
     const __m128 t61 = _mm_loadu_ps(p0 + 344);
-    const __m256 t62 = _mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1);
-    const __m256 t63 = _mm256_blend_ps(t59, t62, 0xcc);
+    const __m256 t62 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1));
+    const __m256 t63 = VOLUTE_PIN(_mm256_blend_ps(t59, t62, 0xcc));
     const __m128 t64 = _mm_loadu_ps(p0 + 148);
     const __m128 t65 = _mm_loadu_ps(p0 + 412);
-    const __m256 t66 = _mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1);
+    const __m256 t66 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t64), t65, 1));
     const __m128 t67 = _mm_loadu_ps(p0 + 212);
     const __m128 t68 = _mm_loadu_ps(p0 + 476);
-    const __m256 t69 = _mm256_insertf128_ps(_mm256_castps128_ps256(t67), t68, 1);
-    const __m256 t70 = _mm256_blend_ps(t66, t69, 0xcc);
-    const __m256 t71 = _mm256_shuffle_ps(t63, t70, 0x88);
-    const __m256 t72 = _mm256_shuffle_ps(t63, t70, 0xdd);
-    const __m256 t73 = _mm256_loadu_ps(w + 120);
-    const __m256 t74 = _mm256_mul_ps(t73, t72);
-    const __m256 t75 = _mm256_loadu_ps(w + 112);
-    const __m256 t76 = _mm256_fmsub_ps(t75, t71, t74);
-    const __m256 t77 = _mm256_mul_ps(t73, t71);
-    const __m256 t78 = _mm256_fmadd_ps(t75, t72, t77);
+    const __m256 t69 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t67), t68, 1));
+    const __m256 t70 = VOLUTE_PIN(_mm256_blend_ps(t66, t69, 0xcc));
+    const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t70, 0x88));
+    const __m256 t72 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t70, 0xdd));
+    const __m256 t73 = VOLUTE_PIN(_mm256_loadu_ps(w + 120));
+    const __m256 t74 = VOLUTE_PIN(_mm256_mul_ps(t73, t72));
+    const __m256 t75 = VOLUTE_PIN(_mm256_loadu_ps(w + 112));
+    const __m256 t76 = VOLUTE_PIN(_mm256_fmsub_ps(t75, t71, t74));
+    const __m256 t77 = VOLUTE_PIN(_mm256_mul_ps(t73, t71));
+    const __m256 t78 = VOLUTE_PIN(_mm256_fmadd_ps(t75, t72, t77));
     const __m128 t79 = _mm_loadu_ps(p0 + 48);
     const __m128 t80 = _mm_loadu_ps(p0 + 312);
-    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
+    const __m256 t81 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1));
     const __m128 t82 = _mm_loadu_ps(p0 + 112);
     const __m128 t83 = _mm_loadu_ps(p0 + 376);
-    const __m256 t84 = _mm256_insertf128_ps(_mm256_castps128_ps256(t82), t83, 1);
-    const __m256 t85 = _mm256_blend_ps(t81, t84, 0xcc);
+    const __m256 t84 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t82), t83, 1));
+    const __m256 t85 = VOLUTE_PIN(_mm256_blend_ps(t81, t84, 0xcc));
     const __m128 t86 = _mm_loadu_ps(p0 + 180);
     const __m128 t87 = _mm_loadu_ps(p0 + 444);
-    const __m256 t88 = _mm256_insertf128_ps(_mm256_castps128_ps256(t86), t87, 1);
+    const __m256 t88 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t86), t87, 1));
     const __m128 t89 = _mm_loadu_ps(p0 + 244);
     const __m128 t90 = _mm_loadu_ps(p0 + 508);
-    const __m256 t91 = _mm256_insertf128_ps(_mm256_castps128_ps256(t89), t90, 1);
-    const __m256 t92 = _mm256_blend_ps(t88, t91, 0xcc);
-    const __m256 t93 = _mm256_shuffle_ps(t85, t92, 0x88);
-    const __m256 t94 = _mm256_shuffle_ps(t85, t92, 0xdd);
-    const __m256 t95 = _mm256_loadu_ps(w + 376);
-    const __m256 t96 = _mm256_mul_ps(t95, t94);
-    const __m256 t97 = _mm256_loadu_ps(w + 368);
-    const __m256 t98 = _mm256_fmsub_ps(t97, t93, t96);
-    const __m256 t99 = _mm256_mul_ps(t95, t93);
-    const __m256 t100 = _mm256_fmadd_ps(t97, t94, t99);
-    const __m256 t101 = _mm256_add_ps(t78, t100);
-    const __m256 t102 = _mm256_sub_ps(t78, t100);
-    const __m256 t103 = _mm256_sub_ps(t56, t102);
-    const __m256 t104 = _mm256_add_ps(t56, t102);
-    const __m256 t105 = _mm256_sub_ps(t76, t98);
-    const __m256 t106 = _mm256_add_ps(t76, t98);
-    const __m256 t107 = _mm256_add_ps(t55, t106);
-    const __m256 t108 = _mm256_sub_ps(t55, t106);
-    const __m256 t109 = _mm256_sub_ps(t105, t101);
-    const __m256 t110 = _mm256_add_ps(t101, t105);
-    const __m256 t111 = _mm256_fmadd_ps(k0, t110, t54);
-    const __m256 t112 = _mm256_fnmadd_ps(k0, t110, t54);
-    const __m256 t113 = _mm256_fmadd_ps(k0, t109, t53);
-    const __m256 t114 = _mm256_fnmadd_ps(k0, t109, t53);
+    const __m256 t91 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t89), t90, 1));
+    const __m256 t92 = VOLUTE_PIN(_mm256_blend_ps(t88, t91, 0xcc));
+    const __m256 t93 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t92, 0x88));
+    const __m256 t94 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t92, 0xdd));
+    const __m256 t95 = VOLUTE_PIN(_mm256_loadu_ps(w + 376));
+    const __m256 t96 = VOLUTE_PIN(_mm256_mul_ps(t95, t94));
+    const __m256 t97 = VOLUTE_PIN(_mm256_loadu_ps(w + 368));
+    const __m256 t98 = VOLUTE_PIN(_mm256_fmsub_ps(t97, t93, t96));
+    const __m256 t99 = VOLUTE_PIN(_mm256_mul_ps(t95, t93));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(t97, t94, t99));
+    const __m256 t101 = VOLUTE_PIN(_mm256_add_ps(t78, t100));
+    const __m256 t102 = VOLUTE_PIN(_mm256_sub_ps(t78, t100));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t56, t102));
+    const __m256 t104 = VOLUTE_PIN(_mm256_add_ps(t56, t102));
+    const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t76, t98));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t76, t98));
+    const __m256 t107 = VOLUTE_PIN(_mm256_add_ps(t55, t106));
+    const __m256 t108 = VOLUTE_PIN(_mm256_sub_ps(t55, t106));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t105, t101));
+    const __m256 t110 = VOLUTE_PIN(_mm256_add_ps(t101, t105));
+    const __m256 t111 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t110, t54));
+    const __m256 t112 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t110, t54));
+    const __m256 t113 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t109, t53));
+    const __m256 t114 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t109, t53));
     const __m128 t115 = _mm_loadu_ps(p0 + 40);
     const __m128 t116 = _mm_loadu_ps(p0 + 304);
-    const __m256 t117 = _mm256_insertf128_ps(_mm256_castps128_ps256(t115), t116, 1);
+    const __m256 t117 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t115), t116, 1));
     const __m128 t118 = _mm_loadu_ps(p0 + 104);
     const __m128 t119 = _mm_loadu_ps(p0 + 368);
-    const __m256 t120 = _mm256_insertf128_ps(_mm256_castps128_ps256(t118), t119, 1);
-    const __m256 t121 = _mm256_blend_ps(t117, t120, 0xcc);
+    const __m256 t120 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t118), t119, 1));
+    const __m256 t121 = VOLUTE_PIN(_mm256_blend_ps(t117, t120, 0xcc));
     const __m128 t122 = _mm_loadu_ps(p0 + 172);
     const __m128 t123 = _mm_loadu_ps(p0 + 436);
-    const __m256 t124 = _mm256_insertf128_ps(_mm256_castps128_ps256(t122), t123, 1);
+    const __m256 t124 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t122), t123, 1));
     const __m128 t125 = _mm_loadu_ps(p0 + 236);
     const __m128 t126 = _mm_loadu_ps(p0 + 500);
-    const __m256 t127 = _mm256_insertf128_ps(_mm256_castps128_ps256(t125), t126, 1);
-    const __m256 t128 = _mm256_blend_ps(t124, t127, 0xcc);
-    const __m256 t129 = _mm256_shuffle_ps(t121, t128, 0x88);
-    const __m256 t130 = _mm256_shuffle_ps(t121, t128, 0xdd);
-    const __m256 t131 = _mm256_loadu_ps(w + 312);
-    const __m256 t132 = _mm256_mul_ps(t131, t130);
-    const __m256 t133 = _mm256_loadu_ps(w + 304);
-    const __m256 t134 = _mm256_fmsub_ps(t133, t129, t132);
-    const __m256 t135 = _mm256_mul_ps(t131, t129);
-    const __m256 t136 = _mm256_fmadd_ps(t133, t130, t135);
+    const __m256 t127 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t125), t126, 1));
+    const __m256 t128 = VOLUTE_PIN(_mm256_blend_ps(t124, t127, 0xcc));
+    const __m256 t129 = VOLUTE_PIN(_mm256_shuffle_ps(t121, t128, 0x88));
+    const __m256 t130 = VOLUTE_PIN(_mm256_shuffle_ps(t121, t128, 0xdd));
+    const __m256 t131 = VOLUTE_PIN(_mm256_loadu_ps(w + 312));
+    const __m256 t132 = VOLUTE_PIN(_mm256_mul_ps(t131, t130));
+    const __m256 t133 = VOLUTE_PIN(_mm256_loadu_ps(w + 304));
+    const __m256 t134 = VOLUTE_PIN(_mm256_fmsub_ps(t133, t129, t132));
+    const __m256 t135 = VOLUTE_PIN(_mm256_mul_ps(t131, t129));
+    const __m256 t136 = VOLUTE_PIN(_mm256_fmadd_ps(t133, t130, t135));
     const __m128 t137 = _mm_loadu_ps(p0 + 56);
     const __m128 t138 = _mm_loadu_ps(p0 + 320);
-    const __m256 t139 = _mm256_insertf128_ps(_mm256_castps128_ps256(t137), t138, 1);
+    const __m256 t139 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t137), t138, 1));
     const __m128 t140 = _mm_loadu_ps(p0 + 120);
     const __m128 t141 = _mm_loadu_ps(p0 + 384);
-    const __m256 t142 = _mm256_insertf128_ps(_mm256_castps128_ps256(t140), t141, 1);
-    const __m256 t143 = _mm256_blend_ps(t139, t142, 0xcc);
+    const __m256 t142 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t140), t141, 1));
+    const __m256 t143 = VOLUTE_PIN(_mm256_blend_ps(t139, t142, 0xcc));
     const __m128 t144 = _mm_loadu_ps(p0 + 188);
     const __m128 t145 = _mm_loadu_ps(p0 + 452);
-    const __m256 t146 = _mm256_insertf128_ps(_mm256_castps128_ps256(t144), t145, 1);
+    const __m256 t146 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t144), t145, 1));
     const __m128 t147 = _mm_loadu_ps(p0 + 252);
     const __m128 t148 = _mm_loadu_ps(p0 + 516);
-    const __m256 t149 = _mm256_insertf128_ps(_mm256_castps128_ps256(t147), t148, 1);
-    const __m256 t150 = _mm256_blend_ps(t146, t149, 0xcc);
-    const __m256 t151 = _mm256_shuffle_ps(t143, t150, 0x88);
-    const __m256 t152 = _mm256_shuffle_ps(t143, t150, 0xdd);
-    const __m256 t153 = _mm256_loadu_ps(w + 440);
-    const __m256 t154 = _mm256_mul_ps(t153, t152);
-    const __m256 t155 = _mm256_loadu_ps(w + 432);
-    const __m256 t156 = _mm256_fmsub_ps(t155, t151, t154);
-    const __m256 t157 = _mm256_mul_ps(t153, t151);
-    const __m256 t158 = _mm256_fmadd_ps(t155, t152, t157);
-    const __m256 t159 = _mm256_add_ps(t134, t156);
+    const __m256 t149 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t147), t148, 1));
+    const __m256 t150 = VOLUTE_PIN(_mm256_blend_ps(t146, t149, 0xcc));
+    const __m256 t151 = VOLUTE_PIN(_mm256_shuffle_ps(t143, t150, 0x88));
+    const __m256 t152 = VOLUTE_PIN(_mm256_shuffle_ps(t143, t150, 0xdd));
+    const __m256 t153 = VOLUTE_PIN(_mm256_loadu_ps(w + 440));
+    const __m256 t154 = VOLUTE_PIN(_mm256_mul_ps(t153, t152));
+    const __m256 t155 = VOLUTE_PIN(_mm256_loadu_ps(w + 432));
+    const __m256 t156 = VOLUTE_PIN(_mm256_fmsub_ps(t155, t151, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_mul_ps(t153, t151));
+    const __m256 t158 = VOLUTE_PIN(_mm256_fmadd_ps(t155, t152, t157));
+    const __m256 t159 = VOLUTE_PIN(_mm256_add_ps(t134, t156));
     const __m128 t160 = _mm_loadu_ps(p0 + 24);
     const __m128 t161 = _mm_loadu_ps(p0 + 288);
-    const __m256 t162 = _mm256_insertf128_ps(_mm256_castps128_ps256(t160), t161, 1);
+    const __m256 t162 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t160), t161, 1));
     const __m128 t163 = _mm_loadu_ps(p0 + 88);
     const __m128 t164 = _mm_loadu_ps(p0 + 352);
-    const __m256 t165 = _mm256_insertf128_ps(_mm256_castps128_ps256(t163), t164, 1);
-    const __m256 t166 = _mm256_blend_ps(t162, t165, 0xcc);
+    const __m256 t165 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t163), t164, 1));
+    const __m256 t166 = VOLUTE_PIN(_mm256_blend_ps(t162, t165, 0xcc));
     const __m128 t167 = _mm_loadu_ps(p0 + 156);
     const __m128 t168 = _mm_loadu_ps(p0 + 420);
-    const __m256 t169 = _mm256_insertf128_ps(_mm256_castps128_ps256(t167), t168, 1);
+    const __m256 t169 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t167), t168, 1));
     const __m128 t170 = _mm_loadu_ps(p0 + 220);
     const __m128 t171 = _mm_loadu_ps(p0 + 484);
-    const __m256 t172 = _mm256_insertf128_ps(_mm256_castps128_ps256(t170), t171, 1);
-    const __m256 t173 = _mm256_blend_ps(t169, t172, 0xcc);
-    const __m256 t174 = _mm256_shuffle_ps(t166, t173, 0x88);
-    const __m256 t175 = _mm256_shuffle_ps(t166, t173, 0xdd);
-    const __m256 t176 = _mm256_loadu_ps(w + 184);
-    const __m256 t177 = _mm256_mul_ps(t176, t175);
-    const __m256 t178 = _mm256_loadu_ps(w + 176);
-    const __m256 t179 = _mm256_fmsub_ps(t178, t174, t177);
-    const __m256 t180 = _mm256_mul_ps(t176, t174);
-    const __m256 t181 = _mm256_fmadd_ps(t178, t175, t180);
-    const __m256 t182 = _mm256_add_ps(t179, t159);
+    const __m256 t172 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t170), t171, 1));
+    const __m256 t173 = VOLUTE_PIN(_mm256_blend_ps(t169, t172, 0xcc));
+    const __m256 t174 = VOLUTE_PIN(_mm256_shuffle_ps(t166, t173, 0x88));
+    const __m256 t175 = VOLUTE_PIN(_mm256_shuffle_ps(t166, t173, 0xdd));
+    const __m256 t176 = VOLUTE_PIN(_mm256_loadu_ps(w + 184));
+    const __m256 t177 = VOLUTE_PIN(_mm256_mul_ps(t176, t175));
+    const __m256 t178 = VOLUTE_PIN(_mm256_loadu_ps(w + 176));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmsub_ps(t178, t174, t177));
+    const __m256 t180 = VOLUTE_PIN(_mm256_mul_ps(t176, t174));
+    const __m256 t181 = VOLUTE_PIN(_mm256_fmadd_ps(t178, t175, t180));
+    const __m256 t182 = VOLUTE_PIN(_mm256_add_ps(t179, t159));
     const __m128 t183 = _mm_loadu_ps(p0 + 8);
     const __m128 t184 = _mm_loadu_ps(p0 + 272);
-    const __m256 t185 = _mm256_insertf128_ps(_mm256_castps128_ps256(t183), t184, 1);
+    const __m256 t185 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t183), t184, 1));
     const __m128 t186 = _mm_loadu_ps(p0 + 72);
     const __m128 t187 = _mm_loadu_ps(p0 + 336);
-    const __m256 t188 = _mm256_insertf128_ps(_mm256_castps128_ps256(t186), t187, 1);
-    const __m256 t189 = _mm256_blend_ps(t185, t188, 0xcc);
+    const __m256 t188 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t186), t187, 1));
+    const __m256 t189 = VOLUTE_PIN(_mm256_blend_ps(t185, t188, 0xcc));
     const __m128 t190 = _mm_loadu_ps(p0 + 140);
     const __m128 t191 = _mm_loadu_ps(p0 + 404);
-    const __m256 t192 = _mm256_insertf128_ps(_mm256_castps128_ps256(t190), t191, 1);
+    const __m256 t192 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t190), t191, 1));
     const __m128 t193 = _mm_loadu_ps(p0 + 204);
     const __m128 t194 = _mm_loadu_ps(p0 + 468);
-    const __m256 t195 = _mm256_insertf128_ps(_mm256_castps128_ps256(t193), t194, 1);
-    const __m256 t196 = _mm256_blend_ps(t192, t195, 0xcc);
-    const __m256 t197 = _mm256_shuffle_ps(t189, t196, 0x88);
-    const __m256 t198 = _mm256_shuffle_ps(t189, t196, 0xdd);
-    const __m256 t199 = _mm256_loadu_ps(w + 56);
-    const __m256 t200 = _mm256_mul_ps(t199, t198);
-    const __m256 t201 = _mm256_loadu_ps(w + 48);
-    const __m256 t202 = _mm256_fmsub_ps(t201, t197, t200);
-    const __m256 t203 = _mm256_mul_ps(t199, t197);
-    const __m256 t204 = _mm256_fmadd_ps(t201, t198, t203);
-    const __m256 t205 = _mm256_add_ps(t202, t182);
-    const __m256 t206 = _mm256_add_ps(t107, t205);
-    const __m256 t207 = _mm256_sub_ps(t107, t205);
+    const __m256 t195 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t193), t194, 1));
+    const __m256 t196 = VOLUTE_PIN(_mm256_blend_ps(t192, t195, 0xcc));
+    const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t189, t196, 0x88));
+    const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t189, t196, 0xdd));
+    const __m256 t199 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t200 = VOLUTE_PIN(_mm256_mul_ps(t199, t198));
+    const __m256 t201 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t202 = VOLUTE_PIN(_mm256_fmsub_ps(t201, t197, t200));
+    const __m256 t203 = VOLUTE_PIN(_mm256_mul_ps(t199, t197));
+    const __m256 t204 = VOLUTE_PIN(_mm256_fmadd_ps(t201, t198, t203));
+    const __m256 t205 = VOLUTE_PIN(_mm256_add_ps(t202, t182));
+    const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t107, t205));
+    const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t107, t205));
     const __m128 t208 = _mm_loadu_ps(p0 + 20);
     const __m128 t209 = _mm_loadu_ps(p0 + 284);
-    const __m256 t210 = _mm256_insertf128_ps(_mm256_castps128_ps256(t208), t209, 1);
-    const __m256 t211 = _mm256_shuffle_ps(t210, t165, 0x4e);
+    const __m256 t210 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t208), t209, 1));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t210, t165, 0x4e));
     const __m128 t212 = _mm_loadu_ps(p0 + 84);
     const __m128 t213 = _mm_loadu_ps(p0 + 348);
-    const __m256 t214 = _mm256_insertf128_ps(_mm256_castps128_ps256(t212), t213, 1);
-    const __m256 t215 = _mm256_shuffle_ps(t59, t214, 0x4e);
-    const __m256 t216 = _mm256_blend_ps(t210, t214, 0xcc);
+    const __m256 t214 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t212), t213, 1));
+    const __m256 t215 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t214, 0x4e));
+    const __m256 t216 = VOLUTE_PIN(_mm256_blend_ps(t210, t214, 0xcc));
     const __m128 t217 = _mm_loadu_ps(p0 + 152);
     const __m128 t218 = _mm_loadu_ps(p0 + 416);
-    const __m256 t219 = _mm256_insertf128_ps(_mm256_castps128_ps256(t217), t218, 1);
-    const __m256 t220 = _mm256_shuffle_ps(t219, t172, 0x4e);
-    const __m256 t221 = _mm256_shuffle_ps(t211, t220, 0x88);
-    const __m256 t222 = _mm256_shuffle_ps(t211, t220, 0xdd);
+    const __m256 t219 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t217), t218, 1));
+    const __m256 t220 = VOLUTE_PIN(_mm256_shuffle_ps(t219, t172, 0x4e));
+    const __m256 t221 = VOLUTE_PIN(_mm256_shuffle_ps(t211, t220, 0x88));
+    const __m256 t222 = VOLUTE_PIN(_mm256_shuffle_ps(t211, t220, 0xdd));
     const __m128 t223 = _mm_loadu_ps(p0 + 216);
     const __m128 t224 = _mm_loadu_ps(p0 + 480);
-    const __m256 t225 = _mm256_insertf128_ps(_mm256_castps128_ps256(t223), t224, 1);
-    const __m256 t226 = _mm256_shuffle_ps(t66, t225, 0x4e);
-    const __m256 t227 = _mm256_blend_ps(t219, t225, 0xcc);
-    const __m256 t228 = _mm256_shuffle_ps(t216, t227, 0x88);
-    const __m256 t229 = _mm256_shuffle_ps(t216, t227, 0xdd);
-    const __m256 t230 = _mm256_shuffle_ps(t215, t226, 0x88);
-    const __m256 t231 = _mm256_shuffle_ps(t215, t226, 0xdd);
-    const __m256 t232 = _mm256_loadu_ps(w + 152);
-    const __m256 t233 = _mm256_mul_ps(t232, t229);
-    const __m256 t234 = _mm256_loadu_ps(w + 144);
-    const __m256 t235 = _mm256_fmsub_ps(t234, t228, t233);
-    const __m256 t236 = _mm256_mul_ps(t232, t228);
-    const __m256 t237 = _mm256_fmadd_ps(t234, t229, t236);
+    const __m256 t225 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t223), t224, 1));
+    const __m256 t226 = VOLUTE_PIN(_mm256_shuffle_ps(t66, t225, 0x4e));
+    const __m256 t227 = VOLUTE_PIN(_mm256_blend_ps(t219, t225, 0xcc));
+    const __m256 t228 = VOLUTE_PIN(_mm256_shuffle_ps(t216, t227, 0x88));
+    const __m256 t229 = VOLUTE_PIN(_mm256_shuffle_ps(t216, t227, 0xdd));
+    const __m256 t230 = VOLUTE_PIN(_mm256_shuffle_ps(t215, t226, 0x88));
+    const __m256 t231 = VOLUTE_PIN(_mm256_shuffle_ps(t215, t226, 0xdd));
+    const __m256 t232 = VOLUTE_PIN(_mm256_loadu_ps(w + 152));
+    const __m256 t233 = VOLUTE_PIN(_mm256_mul_ps(t232, t229));
+    const __m256 t234 = VOLUTE_PIN(_mm256_loadu_ps(w + 144));
+    const __m256 t235 = VOLUTE_PIN(_mm256_fmsub_ps(t234, t228, t233));
+    const __m256 t236 = VOLUTE_PIN(_mm256_mul_ps(t232, t228));
+    const __m256 t237 = VOLUTE_PIN(_mm256_fmadd_ps(t234, t229, t236));
     const __m128 t238 = _mm_loadu_ps(p0 + 44);
     const __m128 t239 = _mm_loadu_ps(p0 + 308);
-    const __m256 t240 = _mm256_insertf128_ps(_mm256_castps128_ps256(t238), t239, 1);
-    const __m256 t241 = _mm256_shuffle_ps(t240, t84, 0x4e);
+    const __m256 t240 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t238), t239, 1));
+    const __m256 t241 = VOLUTE_PIN(_mm256_shuffle_ps(t240, t84, 0x4e));
     const __m128 t242 = _mm_loadu_ps(p0 + 108);
     const __m128 t243 = _mm_loadu_ps(p0 + 372);
-    const __m256 t244 = _mm256_insertf128_ps(_mm256_castps128_ps256(t242), t243, 1);
-    const __m256 t245 = _mm256_shuffle_ps(t117, t244, 0x4e);
-    const __m256 t246 = _mm256_blend_ps(t240, t244, 0xcc);
+    const __m256 t244 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t242), t243, 1));
+    const __m256 t245 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t244, 0x4e));
+    const __m256 t246 = VOLUTE_PIN(_mm256_blend_ps(t240, t244, 0xcc));
     const __m128 t247 = _mm_loadu_ps(p0 + 176);
     const __m128 t248 = _mm_loadu_ps(p0 + 440);
-    const __m256 t249 = _mm256_insertf128_ps(_mm256_castps128_ps256(t247), t248, 1);
-    const __m256 t250 = _mm256_shuffle_ps(t249, t91, 0x4e);
-    const __m256 t251 = _mm256_shuffle_ps(t241, t250, 0x88);
-    const __m256 t252 = _mm256_shuffle_ps(t241, t250, 0xdd);
+    const __m256 t249 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t247), t248, 1));
+    const __m256 t250 = VOLUTE_PIN(_mm256_shuffle_ps(t249, t91, 0x4e));
+    const __m256 t251 = VOLUTE_PIN(_mm256_shuffle_ps(t241, t250, 0x88));
+    const __m256 t252 = VOLUTE_PIN(_mm256_shuffle_ps(t241, t250, 0xdd));
     const __m128 t253 = _mm_loadu_ps(p0 + 240);
     const __m128 t254 = _mm_loadu_ps(p0 + 504);
-    const __m256 t255 = _mm256_insertf128_ps(_mm256_castps128_ps256(t253), t254, 1);
-    const __m256 t256 = _mm256_shuffle_ps(t124, t255, 0x4e);
-    const __m256 t257 = _mm256_blend_ps(t249, t255, 0xcc);
-    const __m256 t258 = _mm256_shuffle_ps(t246, t257, 0x88);
-    const __m256 t259 = _mm256_shuffle_ps(t246, t257, 0xdd);
-    const __m256 t260 = _mm256_shuffle_ps(t245, t256, 0x88);
-    const __m256 t261 = _mm256_shuffle_ps(t245, t256, 0xdd);
-    const __m256 t262 = _mm256_loadu_ps(w + 344);
-    const __m256 t263 = _mm256_mul_ps(t262, t259);
-    const __m256 t264 = _mm256_loadu_ps(w + 336);
-    const __m256 t265 = _mm256_fmsub_ps(t264, t258, t263);
-    const __m256 t266 = _mm256_mul_ps(t262, t258);
-    const __m256 t267 = _mm256_fmadd_ps(t264, t259, t266);
-    const __m256 t268 = _mm256_sub_ps(t237, t267);
-    const __m256 t269 = _mm256_add_ps(t237, t267);
-    const __m256 t270 = _mm256_add_ps(t235, t265);
-    const __m256 t271 = _mm256_sub_ps(t235, t265);
+    const __m256 t255 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t253), t254, 1));
+    const __m256 t256 = VOLUTE_PIN(_mm256_shuffle_ps(t124, t255, 0x4e));
+    const __m256 t257 = VOLUTE_PIN(_mm256_blend_ps(t249, t255, 0xcc));
+    const __m256 t258 = VOLUTE_PIN(_mm256_shuffle_ps(t246, t257, 0x88));
+    const __m256 t259 = VOLUTE_PIN(_mm256_shuffle_ps(t246, t257, 0xdd));
+    const __m256 t260 = VOLUTE_PIN(_mm256_shuffle_ps(t245, t256, 0x88));
+    const __m256 t261 = VOLUTE_PIN(_mm256_shuffle_ps(t245, t256, 0xdd));
+    const __m256 t262 = VOLUTE_PIN(_mm256_loadu_ps(w + 344));
+    const __m256 t263 = VOLUTE_PIN(_mm256_mul_ps(t262, t259));
+    const __m256 t264 = VOLUTE_PIN(_mm256_loadu_ps(w + 336));
+    const __m256 t265 = VOLUTE_PIN(_mm256_fmsub_ps(t264, t258, t263));
+    const __m256 t266 = VOLUTE_PIN(_mm256_mul_ps(t262, t258));
+    const __m256 t267 = VOLUTE_PIN(_mm256_fmadd_ps(t264, t259, t266));
+    const __m256 t268 = VOLUTE_PIN(_mm256_sub_ps(t237, t267));
+    const __m256 t269 = VOLUTE_PIN(_mm256_add_ps(t237, t267));
+    const __m256 t270 = VOLUTE_PIN(_mm256_add_ps(t235, t265));
+    const __m256 t271 = VOLUTE_PIN(_mm256_sub_ps(t235, t265));
     const __m128 t272 = _mm_loadu_ps(p0 + 12);
     const __m128 t273 = _mm_loadu_ps(p0 + 276);
-    const __m256 t274 = _mm256_insertf128_ps(_mm256_castps128_ps256(t272), t273, 1);
-    const __m256 t275 = _mm256_shuffle_ps(t274, t62, 0x4e);
+    const __m256 t274 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t272), t273, 1));
+    const __m256 t275 = VOLUTE_PIN(_mm256_shuffle_ps(t274, t62, 0x4e));
     const __m128 t276 = _mm_loadu_ps(p0 + 76);
     const __m128 t277 = _mm_loadu_ps(p0 + 340);
-    const __m256 t278 = _mm256_insertf128_ps(_mm256_castps128_ps256(t276), t277, 1);
-    const __m256 t279 = _mm256_shuffle_ps(t185, t278, 0x4e);
-    const __m256 t280 = _mm256_blend_ps(t274, t278, 0xcc);
+    const __m256 t278 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t276), t277, 1));
+    const __m256 t279 = VOLUTE_PIN(_mm256_shuffle_ps(t185, t278, 0x4e));
+    const __m256 t280 = VOLUTE_PIN(_mm256_blend_ps(t274, t278, 0xcc));
     const __m128 t281 = _mm_loadu_ps(p0 + 144);
     const __m128 t282 = _mm_loadu_ps(p0 + 408);
-    const __m256 t283 = _mm256_insertf128_ps(_mm256_castps128_ps256(t281), t282, 1);
-    const __m256 t284 = _mm256_shuffle_ps(t283, t69, 0x4e);
-    const __m256 t285 = _mm256_shuffle_ps(t275, t284, 0x88);
-    const __m256 t286 = _mm256_shuffle_ps(t275, t284, 0xdd);
+    const __m256 t283 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t281), t282, 1));
+    const __m256 t284 = VOLUTE_PIN(_mm256_shuffle_ps(t283, t69, 0x4e));
+    const __m256 t285 = VOLUTE_PIN(_mm256_shuffle_ps(t275, t284, 0x88));
+    const __m256 t286 = VOLUTE_PIN(_mm256_shuffle_ps(t275, t284, 0xdd));
     const __m128 t287 = _mm_loadu_ps(p0 + 208);
     const __m128 t288 = _mm_loadu_ps(p0 + 472);
-    const __m256 t289 = _mm256_insertf128_ps(_mm256_castps128_ps256(t287), t288, 1);
-    const __m256 t290 = _mm256_shuffle_ps(t192, t289, 0x4e);
-    const __m256 t291 = _mm256_blend_ps(t283, t289, 0xcc);
-    const __m256 t292 = _mm256_shuffle_ps(t280, t291, 0x88);
-    const __m256 t293 = _mm256_shuffle_ps(t280, t291, 0xdd);
-    const __m256 t294 = _mm256_shuffle_ps(t279, t290, 0x88);
-    const __m256 t295 = _mm256_shuffle_ps(t279, t290, 0xdd);
-    const __m256 t296 = _mm256_loadu_ps(w + 88);
-    const __m256 t297 = _mm256_mul_ps(t296, t293);
-    const __m256 t298 = _mm256_loadu_ps(w + 80);
-    const __m256 t299 = _mm256_fmsub_ps(t298, t292, t297);
-    const __m256 t300 = _mm256_mul_ps(t296, t292);
-    const __m256 t301 = _mm256_fmadd_ps(t298, t293, t300);
+    const __m256 t289 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t287), t288, 1));
+    const __m256 t290 = VOLUTE_PIN(_mm256_shuffle_ps(t192, t289, 0x4e));
+    const __m256 t291 = VOLUTE_PIN(_mm256_blend_ps(t283, t289, 0xcc));
+    const __m256 t292 = VOLUTE_PIN(_mm256_shuffle_ps(t280, t291, 0x88));
+    const __m256 t293 = VOLUTE_PIN(_mm256_shuffle_ps(t280, t291, 0xdd));
+    const __m256 t294 = VOLUTE_PIN(_mm256_shuffle_ps(t279, t290, 0x88));
+    const __m256 t295 = VOLUTE_PIN(_mm256_shuffle_ps(t279, t290, 0xdd));
+    const __m256 t296 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t297 = VOLUTE_PIN(_mm256_mul_ps(t296, t293));
+    const __m256 t298 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t299 = VOLUTE_PIN(_mm256_fmsub_ps(t298, t292, t297));
+    const __m256 t300 = VOLUTE_PIN(_mm256_mul_ps(t296, t292));
+    const __m256 t301 = VOLUTE_PIN(_mm256_fmadd_ps(t298, t293, t300));
     const __m128 t302 = _mm_loadu_ps(p0 + 52);
     const __m128 t303 = _mm_loadu_ps(p0 + 316);
-    const __m256 t304 = _mm256_insertf128_ps(_mm256_castps128_ps256(t302), t303, 1);
-    const __m256 t305 = _mm256_shuffle_ps(t304, t142, 0x4e);
+    const __m256 t304 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t302), t303, 1));
+    const __m256 t305 = VOLUTE_PIN(_mm256_shuffle_ps(t304, t142, 0x4e));
     const __m128 t306 = _mm_loadu_ps(p0 + 116);
     const __m128 t307 = _mm_loadu_ps(p0 + 380);
-    const __m256 t308 = _mm256_insertf128_ps(_mm256_castps128_ps256(t306), t307, 1);
-    const __m256 t309 = _mm256_shuffle_ps(t81, t308, 0x4e);
-    const __m256 t310 = _mm256_blend_ps(t304, t308, 0xcc);
+    const __m256 t308 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t306), t307, 1));
+    const __m256 t309 = VOLUTE_PIN(_mm256_shuffle_ps(t81, t308, 0x4e));
+    const __m256 t310 = VOLUTE_PIN(_mm256_blend_ps(t304, t308, 0xcc));
     const __m128 t311 = _mm_loadu_ps(p0 + 184);
     const __m128 t312 = _mm_loadu_ps(p0 + 448);
-    const __m256 t313 = _mm256_insertf128_ps(_mm256_castps128_ps256(t311), t312, 1);
-    const __m256 t314 = _mm256_shuffle_ps(t313, t149, 0x4e);
-    const __m256 t315 = _mm256_shuffle_ps(t305, t314, 0x88);
-    const __m256 t316 = _mm256_shuffle_ps(t305, t314, 0xdd);
+    const __m256 t313 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t311), t312, 1));
+    const __m256 t314 = VOLUTE_PIN(_mm256_shuffle_ps(t313, t149, 0x4e));
+    const __m256 t315 = VOLUTE_PIN(_mm256_shuffle_ps(t305, t314, 0x88));
+    const __m256 t316 = VOLUTE_PIN(_mm256_shuffle_ps(t305, t314, 0xdd));
     const __m128 t317 = _mm_loadu_ps(p0 + 248);
     const __m128 t318 = _mm_loadu_ps(p0 + 512);
-    const __m256 t319 = _mm256_insertf128_ps(_mm256_castps128_ps256(t317), t318, 1);
-    const __m256 t320 = _mm256_shuffle_ps(t88, t319, 0x4e);
-    const __m256 t321 = _mm256_blend_ps(t313, t319, 0xcc);
-    const __m256 t322 = _mm256_shuffle_ps(t310, t321, 0x88);
-    const __m256 t323 = _mm256_shuffle_ps(t310, t321, 0xdd);
-    const __m256 t324 = _mm256_shuffle_ps(t309, t320, 0x88);
-    const __m256 t325 = _mm256_shuffle_ps(t309, t320, 0xdd);
-    const __m256 t326 = _mm256_loadu_ps(w + 408);
-    const __m256 t327 = _mm256_mul_ps(t326, t323);
-    const __m256 t328 = _mm256_loadu_ps(w + 400);
-    const __m256 t329 = _mm256_fmsub_ps(t328, t322, t327);
-    const __m256 t330 = _mm256_mul_ps(t326, t322);
-    const __m256 t331 = _mm256_fmadd_ps(t328, t323, t330);
-    const __m256 t332 = _mm256_sub_ps(t301, t331);
-    const __m256 t333 = _mm256_add_ps(t301, t331);
-    const __m256 t334 = _mm256_sub_ps(t271, t333);
-    const __m256 t335 = _mm256_add_ps(t271, t333);
-    const __m256 t336 = _mm256_sub_ps(t268, t332);
-    const __m256 t337 = _mm256_add_ps(t268, t332);
-    const __m256 t338 = _mm256_add_ps(t299, t329);
-    const __m256 t339 = _mm256_sub_ps(t299, t329);
-    const __m256 t340 = _mm256_sub_ps(t269, t339);
-    const __m256 t341 = _mm256_add_ps(t269, t339);
-    const __m256 t342 = _mm256_fmadd_ps(k1, t335, t341);
-    const __m256 t343 = _mm256_fmsub_ps(k1, t341, t335);
-    const __m256 t344 = _mm256_fmsub_ps(k1, t334, t340);
-    const __m256 t345 = _mm256_fmadd_ps(k1, t340, t334);
-    const __m256 t346 = _mm256_add_ps(t270, t338);
-    const __m256 t347 = _mm256_sub_ps(t270, t338);
+    const __m256 t319 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t317), t318, 1));
+    const __m256 t320 = VOLUTE_PIN(_mm256_shuffle_ps(t88, t319, 0x4e));
+    const __m256 t321 = VOLUTE_PIN(_mm256_blend_ps(t313, t319, 0xcc));
+    const __m256 t322 = VOLUTE_PIN(_mm256_shuffle_ps(t310, t321, 0x88));
+    const __m256 t323 = VOLUTE_PIN(_mm256_shuffle_ps(t310, t321, 0xdd));
+    const __m256 t324 = VOLUTE_PIN(_mm256_shuffle_ps(t309, t320, 0x88));
+    const __m256 t325 = VOLUTE_PIN(_mm256_shuffle_ps(t309, t320, 0xdd));
+    const __m256 t326 = VOLUTE_PIN(_mm256_loadu_ps(w + 408));
+    const __m256 t327 = VOLUTE_PIN(_mm256_mul_ps(t326, t323));
+    const __m256 t328 = VOLUTE_PIN(_mm256_loadu_ps(w + 400));
+    const __m256 t329 = VOLUTE_PIN(_mm256_fmsub_ps(t328, t322, t327));
+    const __m256 t330 = VOLUTE_PIN(_mm256_mul_ps(t326, t322));
+    const __m256 t331 = VOLUTE_PIN(_mm256_fmadd_ps(t328, t323, t330));
+    const __m256 t332 = VOLUTE_PIN(_mm256_sub_ps(t301, t331));
+    const __m256 t333 = VOLUTE_PIN(_mm256_add_ps(t301, t331));
+    const __m256 t334 = VOLUTE_PIN(_mm256_sub_ps(t271, t333));
+    const __m256 t335 = VOLUTE_PIN(_mm256_add_ps(t271, t333));
+    const __m256 t336 = VOLUTE_PIN(_mm256_sub_ps(t268, t332));
+    const __m256 t337 = VOLUTE_PIN(_mm256_add_ps(t268, t332));
+    const __m256 t338 = VOLUTE_PIN(_mm256_add_ps(t299, t329));
+    const __m256 t339 = VOLUTE_PIN(_mm256_sub_ps(t299, t329));
+    const __m256 t340 = VOLUTE_PIN(_mm256_sub_ps(t269, t339));
+    const __m256 t341 = VOLUTE_PIN(_mm256_add_ps(t269, t339));
+    const __m256 t342 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t335, t341));
+    const __m256 t343 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t341, t335));
+    const __m256 t344 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t334, t340));
+    const __m256 t345 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t340, t334));
+    const __m256 t346 = VOLUTE_PIN(_mm256_add_ps(t270, t338));
+    const __m256 t347 = VOLUTE_PIN(_mm256_sub_ps(t270, t338));
     const __m128 t348 = _mm_loadu_ps(p0 + 28);
     const __m128 t349 = _mm_loadu_ps(p0 + 292);
-    const __m256 t350 = _mm256_insertf128_ps(_mm256_castps128_ps256(t348), t349, 1);
-    const __m256 t351 = _mm256_shuffle_ps(t350, t36, 0x4e);
+    const __m256 t350 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t348), t349, 1));
+    const __m256 t351 = VOLUTE_PIN(_mm256_shuffle_ps(t350, t36, 0x4e));
     const __m128 t352 = _mm_loadu_ps(p0 + 92);
     const __m128 t353 = _mm_loadu_ps(p0 + 356);
-    const __m256 t354 = _mm256_insertf128_ps(_mm256_castps128_ps256(t352), t353, 1);
-    const __m256 t355 = _mm256_shuffle_ps(t162, t354, 0x4e);
-    const __m256 t356 = _mm256_blend_ps(t350, t354, 0xcc);
+    const __m256 t354 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t352), t353, 1));
+    const __m256 t355 = VOLUTE_PIN(_mm256_shuffle_ps(t162, t354, 0x4e));
+    const __m256 t356 = VOLUTE_PIN(_mm256_blend_ps(t350, t354, 0xcc));
     const __m128 t357 = _mm_loadu_ps(p0 + 160);
     const __m128 t358 = _mm_loadu_ps(p0 + 424);
-    const __m256 t359 = _mm256_insertf128_ps(_mm256_castps128_ps256(t357), t358, 1);
-    const __m256 t360 = _mm256_shuffle_ps(t359, t43, 0x4e);
-    const __m256 t361 = _mm256_shuffle_ps(t351, t360, 0x88);
-    const __m256 t362 = _mm256_shuffle_ps(t351, t360, 0xdd);
+    const __m256 t359 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t357), t358, 1));
+    const __m256 t360 = VOLUTE_PIN(_mm256_shuffle_ps(t359, t43, 0x4e));
+    const __m256 t361 = VOLUTE_PIN(_mm256_shuffle_ps(t351, t360, 0x88));
+    const __m256 t362 = VOLUTE_PIN(_mm256_shuffle_ps(t351, t360, 0xdd));
     const __m128 t363 = _mm_loadu_ps(p0 + 224);
     const __m128 t364 = _mm_loadu_ps(p0 + 488);
-    const __m256 t365 = _mm256_insertf128_ps(_mm256_castps128_ps256(t363), t364, 1);
-    const __m256 t366 = _mm256_shuffle_ps(t169, t365, 0x4e);
-    const __m256 t367 = _mm256_blend_ps(t359, t365, 0xcc);
-    const __m256 t368 = _mm256_shuffle_ps(t356, t367, 0x88);
-    const __m256 t369 = _mm256_shuffle_ps(t356, t367, 0xdd);
-    const __m256 t370 = _mm256_shuffle_ps(t355, t366, 0x88);
-    const __m256 t371 = _mm256_shuffle_ps(t355, t366, 0xdd);
-    const __m256 t372 = _mm256_loadu_ps(w + 216);
-    const __m256 t373 = _mm256_mul_ps(t372, t369);
-    const __m256 t374 = _mm256_loadu_ps(w + 208);
-    const __m256 t375 = _mm256_fmsub_ps(t374, t368, t373);
-    const __m256 t376 = _mm256_mul_ps(t372, t368);
-    const __m256 t377 = _mm256_fmadd_ps(t374, t369, t376);
+    const __m256 t365 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t363), t364, 1));
+    const __m256 t366 = VOLUTE_PIN(_mm256_shuffle_ps(t169, t365, 0x4e));
+    const __m256 t367 = VOLUTE_PIN(_mm256_blend_ps(t359, t365, 0xcc));
+    const __m256 t368 = VOLUTE_PIN(_mm256_shuffle_ps(t356, t367, 0x88));
+    const __m256 t369 = VOLUTE_PIN(_mm256_shuffle_ps(t356, t367, 0xdd));
+    const __m256 t370 = VOLUTE_PIN(_mm256_shuffle_ps(t355, t366, 0x88));
+    const __m256 t371 = VOLUTE_PIN(_mm256_shuffle_ps(t355, t366, 0xdd));
+    const __m256 t372 = VOLUTE_PIN(_mm256_loadu_ps(w + 216));
+    const __m256 t373 = VOLUTE_PIN(_mm256_mul_ps(t372, t369));
+    const __m256 t374 = VOLUTE_PIN(_mm256_loadu_ps(w + 208));
+    const __m256 t375 = VOLUTE_PIN(_mm256_fmsub_ps(t374, t368, t373));
+    const __m256 t376 = VOLUTE_PIN(_mm256_mul_ps(t372, t368));
+    const __m256 t377 = VOLUTE_PIN(_mm256_fmadd_ps(t374, t369, t376));
     const __m128 t378 = _mm_loadu_ps(p0 + 36);
     const __m128 t379 = _mm_loadu_ps(p0 + 300);
-    const __m256 t380 = _mm256_insertf128_ps(_mm256_castps128_ps256(t378), t379, 1);
-    const __m256 t381 = _mm256_shuffle_ps(t380, t120, 0x4e);
+    const __m256 t380 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t378), t379, 1));
+    const __m256 t381 = VOLUTE_PIN(_mm256_shuffle_ps(t380, t120, 0x4e));
     const __m128 t382 = _mm_loadu_ps(p0 + 100);
     const __m128 t383 = _mm_loadu_ps(p0 + 364);
-    const __m256 t384 = _mm256_insertf128_ps(_mm256_castps128_ps256(t382), t383, 1);
-    const __m256 t385 = _mm256_shuffle_ps(t33, t384, 0x4e);
-    const __m256 t386 = _mm256_blend_ps(t380, t384, 0xcc);
+    const __m256 t384 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t382), t383, 1));
+    const __m256 t385 = VOLUTE_PIN(_mm256_shuffle_ps(t33, t384, 0x4e));
+    const __m256 t386 = VOLUTE_PIN(_mm256_blend_ps(t380, t384, 0xcc));
     const __m128 t387 = _mm_loadu_ps(p0 + 168);
     const __m128 t388 = _mm_loadu_ps(p0 + 432);
-    const __m256 t389 = _mm256_insertf128_ps(_mm256_castps128_ps256(t387), t388, 1);
-    const __m256 t390 = _mm256_shuffle_ps(t389, t127, 0x4e);
-    const __m256 t391 = _mm256_shuffle_ps(t381, t390, 0x88);
-    const __m256 t392 = _mm256_shuffle_ps(t381, t390, 0xdd);
+    const __m256 t389 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t387), t388, 1));
+    const __m256 t390 = VOLUTE_PIN(_mm256_shuffle_ps(t389, t127, 0x4e));
+    const __m256 t391 = VOLUTE_PIN(_mm256_shuffle_ps(t381, t390, 0x88));
+    const __m256 t392 = VOLUTE_PIN(_mm256_shuffle_ps(t381, t390, 0xdd));
     const __m128 t393 = _mm_loadu_ps(p0 + 232);
     const __m128 t394 = _mm_loadu_ps(p0 + 496);
-    const __m256 t395 = _mm256_insertf128_ps(_mm256_castps128_ps256(t393), t394, 1);
-    const __m256 t396 = _mm256_shuffle_ps(t40, t395, 0x4e);
-    const __m256 t397 = _mm256_blend_ps(t389, t395, 0xcc);
-    const __m256 t398 = _mm256_shuffle_ps(t386, t397, 0x88);
-    const __m256 t399 = _mm256_shuffle_ps(t386, t397, 0xdd);
-    const __m256 t400 = _mm256_shuffle_ps(t385, t396, 0x88);
-    const __m256 t401 = _mm256_shuffle_ps(t385, t396, 0xdd);
-    const __m256 t402 = _mm256_loadu_ps(w + 280);
-    const __m256 t403 = _mm256_mul_ps(t402, t399);
-    const __m256 t404 = _mm256_loadu_ps(w + 272);
-    const __m256 t405 = _mm256_fmsub_ps(t404, t398, t403);
-    const __m256 t406 = _mm256_mul_ps(t402, t398);
-    const __m256 t407 = _mm256_fmadd_ps(t404, t399, t406);
-    const __m256 t408 = _mm256_sub_ps(t377, t407);
-    const __m256 t409 = _mm256_add_ps(t377, t407);
-    const __m256 t410 = _mm256_add_ps(t375, t405);
-    const __m256 t411 = _mm256_sub_ps(t375, t405);
+    const __m256 t395 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t393), t394, 1));
+    const __m256 t396 = VOLUTE_PIN(_mm256_shuffle_ps(t40, t395, 0x4e));
+    const __m256 t397 = VOLUTE_PIN(_mm256_blend_ps(t389, t395, 0xcc));
+    const __m256 t398 = VOLUTE_PIN(_mm256_shuffle_ps(t386, t397, 0x88));
+    const __m256 t399 = VOLUTE_PIN(_mm256_shuffle_ps(t386, t397, 0xdd));
+    const __m256 t400 = VOLUTE_PIN(_mm256_shuffle_ps(t385, t396, 0x88));
+    const __m256 t401 = VOLUTE_PIN(_mm256_shuffle_ps(t385, t396, 0xdd));
+    const __m256 t402 = VOLUTE_PIN(_mm256_loadu_ps(w + 280));
+    const __m256 t403 = VOLUTE_PIN(_mm256_mul_ps(t402, t399));
+    const __m256 t404 = VOLUTE_PIN(_mm256_loadu_ps(w + 272));
+    const __m256 t405 = VOLUTE_PIN(_mm256_fmsub_ps(t404, t398, t403));
+    const __m256 t406 = VOLUTE_PIN(_mm256_mul_ps(t402, t398));
+    const __m256 t407 = VOLUTE_PIN(_mm256_fmadd_ps(t404, t399, t406));
+    const __m256 t408 = VOLUTE_PIN(_mm256_sub_ps(t377, t407));
+    const __m256 t409 = VOLUTE_PIN(_mm256_add_ps(t377, t407));
+    const __m256 t410 = VOLUTE_PIN(_mm256_add_ps(t375, t405));
+    const __m256 t411 = VOLUTE_PIN(_mm256_sub_ps(t375, t405));
     const __m128 t412 = _mm_loadu_ps(p0 + 4);
     const __m128 t413 = _mm_loadu_ps(p0 + 268);
-    const __m256 t414 = _mm256_insertf128_ps(_mm256_castps128_ps256(t412), t413, 1);
-    const __m256 t415 = _mm256_shuffle_ps(t414, t188, 0x4e);
+    const __m256 t414 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t412), t413, 1));
+    const __m256 t415 = VOLUTE_PIN(_mm256_shuffle_ps(t414, t188, 0x4e));
     const __m128 t416 = _mm_loadu_ps(p0 + 68);
     const __m128 t417 = _mm_loadu_ps(p0 + 332);
-    const __m256 t418 = _mm256_insertf128_ps(_mm256_castps128_ps256(t416), t417, 1);
-    const __m256 t419 = _mm256_shuffle_ps(t22, t418, 0x4e);
-    const __m256 t420 = _mm256_blend_ps(t414, t418, 0xcc);
+    const __m256 t418 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t416), t417, 1));
+    const __m256 t419 = VOLUTE_PIN(_mm256_shuffle_ps(t22, t418, 0x4e));
+    const __m256 t420 = VOLUTE_PIN(_mm256_blend_ps(t414, t418, 0xcc));
     const __m128 t421 = _mm_loadu_ps(p0 + 136);
     const __m128 t422 = _mm_loadu_ps(p0 + 400);
-    const __m256 t423 = _mm256_insertf128_ps(_mm256_castps128_ps256(t421), t422, 1);
-    const __m256 t424 = _mm256_shuffle_ps(t423, t195, 0x4e);
-    const __m256 t425 = _mm256_shuffle_ps(t415, t424, 0x88);
-    const __m256 t426 = _mm256_shuffle_ps(t415, t424, 0xdd);
+    const __m256 t423 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t421), t422, 1));
+    const __m256 t424 = VOLUTE_PIN(_mm256_shuffle_ps(t423, t195, 0x4e));
+    const __m256 t425 = VOLUTE_PIN(_mm256_shuffle_ps(t415, t424, 0x88));
+    const __m256 t426 = VOLUTE_PIN(_mm256_shuffle_ps(t415, t424, 0xdd));
     const __m128 t427 = _mm_loadu_ps(p0 + 200);
     const __m128 t428 = _mm_loadu_ps(p0 + 464);
-    const __m256 t429 = _mm256_insertf128_ps(_mm256_castps128_ps256(t427), t428, 1);
-    const __m256 t430 = _mm256_shuffle_ps(t26, t429, 0x4e);
-    const __m256 t431 = _mm256_blend_ps(t423, t429, 0xcc);
-    const __m256 t432 = _mm256_shuffle_ps(t420, t431, 0x88);
-    const __m256 t433 = _mm256_shuffle_ps(t420, t431, 0xdd);
-    const __m256 t434 = _mm256_shuffle_ps(t419, t430, 0x88);
-    const __m256 t435 = _mm256_shuffle_ps(t419, t430, 0xdd);
-    const __m256 t436 = _mm256_loadu_ps(w + 24);
-    const __m256 t437 = _mm256_mul_ps(t436, t433);
-    const __m256 t438 = _mm256_loadu_ps(w + 16);
-    const __m256 t439 = _mm256_fmsub_ps(t438, t432, t437);
-    const __m256 t440 = _mm256_mul_ps(t436, t432);
-    const __m256 t441 = _mm256_fmadd_ps(t438, t433, t440);
+    const __m256 t429 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t427), t428, 1));
+    const __m256 t430 = VOLUTE_PIN(_mm256_shuffle_ps(t26, t429, 0x4e));
+    const __m256 t431 = VOLUTE_PIN(_mm256_blend_ps(t423, t429, 0xcc));
+    const __m256 t432 = VOLUTE_PIN(_mm256_shuffle_ps(t420, t431, 0x88));
+    const __m256 t433 = VOLUTE_PIN(_mm256_shuffle_ps(t420, t431, 0xdd));
+    const __m256 t434 = VOLUTE_PIN(_mm256_shuffle_ps(t419, t430, 0x88));
+    const __m256 t435 = VOLUTE_PIN(_mm256_shuffle_ps(t419, t430, 0xdd));
+    const __m256 t436 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t437 = VOLUTE_PIN(_mm256_mul_ps(t436, t433));
+    const __m256 t438 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t439 = VOLUTE_PIN(_mm256_fmsub_ps(t438, t432, t437));
+    const __m256 t440 = VOLUTE_PIN(_mm256_mul_ps(t436, t432));
+    const __m256 t441 = VOLUTE_PIN(_mm256_fmadd_ps(t438, t433, t440));
     const __m128 t442 = _mm_loadu_ps(p0 + 60);
     const __m128 t443 = _mm_loadu_ps(p0 + 324);
-    const __m256 t444 = _mm256_insertf128_ps(_mm256_castps128_ps256(t442), t443, 1);
-    const __m256 t445 = _mm256_shuffle_ps(t444, t5, 0x4e);
+    const __m256 t444 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t442), t443, 1));
+    const __m256 t445 = VOLUTE_PIN(_mm256_shuffle_ps(t444, t5, 0x4e));
     const __m128 t446 = _mm_loadu_ps(p0 + 124);
     const __m128 t447 = _mm_loadu_ps(p0 + 388);
-    const __m256 t448 = _mm256_insertf128_ps(_mm256_castps128_ps256(t446), t447, 1);
-    const __m256 t449 = _mm256_shuffle_ps(t139, t448, 0x4e);
-    const __m256 t450 = _mm256_blend_ps(t444, t448, 0xcc);
+    const __m256 t448 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t446), t447, 1));
+    const __m256 t449 = VOLUTE_PIN(_mm256_shuffle_ps(t139, t448, 0x4e));
+    const __m256 t450 = VOLUTE_PIN(_mm256_blend_ps(t444, t448, 0xcc));
     const __m128 t451 = _mm_loadu_ps(p0 + 192);
     const __m128 t452 = _mm_loadu_ps(p0 + 456);
-    const __m256 t453 = _mm256_insertf128_ps(_mm256_castps128_ps256(t451), t452, 1);
-    const __m256 t454 = _mm256_shuffle_ps(t453, t12, 0x4e);
-    const __m256 t455 = _mm256_shuffle_ps(t445, t454, 0x88);
-    const __m256 t456 = _mm256_shuffle_ps(t445, t454, 0xdd);
+    const __m256 t453 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t451), t452, 1));
+    const __m256 t454 = VOLUTE_PIN(_mm256_shuffle_ps(t453, t12, 0x4e));
+    const __m256 t455 = VOLUTE_PIN(_mm256_shuffle_ps(t445, t454, 0x88));
+    const __m256 t456 = VOLUTE_PIN(_mm256_shuffle_ps(t445, t454, 0xdd));
     const __m128 t457 = _mm_loadu_ps(p0 + 256);
     const __m128 t458 = _mm_loadu_ps(p0 + 520);
-    const __m256 t459 = _mm256_insertf128_ps(_mm256_castps128_ps256(t457), t458, 1);
-    const __m256 t460 = _mm256_shuffle_ps(t146, t459, 0x4e);
-    const __m256 t461 = _mm256_blend_ps(t453, t459, 0xcc);
-    const __m256 t462 = _mm256_shuffle_ps(t450, t461, 0x88);
-    const __m256 t463 = _mm256_shuffle_ps(t450, t461, 0xdd);
-    const __m256 t464 = _mm256_shuffle_ps(t449, t460, 0x88);
-    const __m256 t465 = _mm256_shuffle_ps(t449, t460, 0xdd);
-    const __m256 t466 = _mm256_loadu_ps(w + 472);
-    const __m256 t467 = _mm256_mul_ps(t466, t463);
-    const __m256 t468 = _mm256_loadu_ps(w + 464);
-    const __m256 t469 = _mm256_fmsub_ps(t468, t462, t467);
-    const __m256 t470 = _mm256_mul_ps(t466, t462);
-    const __m256 t471 = _mm256_fmadd_ps(t468, t463, t470);
-    const __m256 t472 = _mm256_sub_ps(t441, t471);
-    const __m256 t473 = _mm256_add_ps(t441, t471);
-    const __m256 t474 = _mm256_sub_ps(t411, t473);
-    const __m256 t475 = _mm256_add_ps(t411, t473);
-    const __m256 t476 = _mm256_sub_ps(t408, t472);
-    const __m256 t477 = _mm256_add_ps(t408, t472);
-    const __m256 t478 = _mm256_add_ps(t347, t477);
-    const __m256 t479 = _mm256_sub_ps(t477, t347);
-    const __m256 t480 = _mm256_add_ps(t336, t476);
-    const __m256 t481 = _mm256_sub_ps(t336, t476);
-    const __m256 t482 = _mm256_sub_ps(t207, t481);
-    const __m256 t483 = _mm256_add_ps(t207, t481);
-    const __m256 t484 = _mm256_add_ps(t439, t469);
-    const __m256 t485 = _mm256_sub_ps(t439, t469);
-    const __m256 t486 = _mm256_sub_ps(t409, t485);
-    const __m256 t487 = _mm256_add_ps(t409, t485);
-    const __m256 t488 = _mm256_fmadd_ps(k2, t475, t487);
-    const __m256 t489 = _mm256_fmsub_ps(k2, t487, t475);
-    const __m256 t490 = _mm256_fnmsub_ps(k3, t343, t489);
-    const __m256 t491 = _mm256_fmsub_ps(k3, t343, t489);
-    const __m256 t492 = _mm256_fmsub_ps(k3, t342, t488);
-    const __m256 t493 = _mm256_fmadd_ps(k3, t342, t488);
-    const __m256 t494 = _mm256_add_ps(t492, t490);
-    const __m256 t495 = _mm256_sub_ps(t490, t492);
-    const __m256 t496 = _mm256_fmsub_ps(k2, t474, t486);
-    const __m256 t497 = _mm256_fmadd_ps(k2, t486, t474);
-    const __m256 t498 = _mm256_fnmsub_ps(k3, t345, t497);
-    const __m256 t499 = _mm256_fmsub_ps(k3, t345, t497);
-    const __m256 t500 = _mm256_fmsub_ps(k3, t344, t496);
-    const __m256 t501 = _mm256_fmadd_ps(k3, t344, t496);
-    const __m256 t502 = _mm256_add_ps(t500, t498);
-    const __m256 t503 = _mm256_sub_ps(t498, t500);
-    const __m256 t504 = _mm256_add_ps(t410, t484);
-    const __m256 t505 = _mm256_sub_ps(t410, t484);
-    const __m256 t506 = _mm256_add_ps(t337, t505);
-    const __m256 t507 = _mm256_sub_ps(t337, t505);
-    const __m256 t508 = _mm256_fmadd_ps(k4, t479, t507);
-    const __m256 t509 = _mm256_fnmadd_ps(k4, t507, t479);
-    const __m256 t510 = _mm256_fnmsub_ps(k4, t478, t506);
-    const __m256 t511 = _mm256_fnmadd_ps(k4, t506, t478);
-    const __m256 t512 = _mm256_sub_ps(t346, t504);
-    const __m256 t513 = _mm256_add_ps(t346, t504);
-    const __m256 t514 = _mm256_add_ps(t206, t513);
-    const __m256 t515 = _mm256_sub_ps(t206, t513);
-    const __m256 t516 = _mm256_sub_ps(t480, t512);
-    const __m256 t517 = _mm256_add_ps(t512, t480);
-    const __m256 t518 = _mm256_loadu_ps(w + 168);
-    const __m256 t519 = _mm256_mul_ps(t518, t222);
-    const __m256 t520 = _mm256_loadu_ps(w + 160);
-    const __m256 t521 = _mm256_fmsub_ps(t520, t221, t519);
-    const __m256 t522 = _mm256_mul_ps(t518, t221);
-    const __m256 t523 = _mm256_fmadd_ps(t520, t222, t522);
-    const __m256 t524 = _mm256_loadu_ps(w + 328);
-    const __m256 t525 = _mm256_mul_ps(t524, t261);
-    const __m256 t526 = _mm256_loadu_ps(w + 320);
-    const __m256 t527 = _mm256_fmsub_ps(t526, t260, t525);
-    const __m256 t528 = _mm256_mul_ps(t524, t260);
-    const __m256 t529 = _mm256_fmadd_ps(t526, t261, t528);
-    const __m256 t530 = _mm256_sub_ps(t523, t529);
-    const __m256 t531 = _mm256_add_ps(t523, t529);
-    const __m256 t532 = _mm256_add_ps(t521, t527);
-    const __m256 t533 = _mm256_sub_ps(t521, t527);
-    const __m256 t534 = _mm256_loadu_ps(w + 72);
-    const __m256 t535 = _mm256_mul_ps(t534, t295);
-    const __m256 t536 = _mm256_loadu_ps(w + 64);
-    const __m256 t537 = _mm256_fmsub_ps(t536, t294, t535);
-    const __m256 t538 = _mm256_mul_ps(t534, t294);
-    const __m256 t539 = _mm256_fmadd_ps(t536, t295, t538);
-    const __m256 t540 = _mm256_loadu_ps(w + 424);
-    const __m256 t541 = _mm256_mul_ps(t540, t316);
-    const __m256 t542 = _mm256_loadu_ps(w + 416);
-    const __m256 t543 = _mm256_fmsub_ps(t542, t315, t541);
-    const __m256 t544 = _mm256_mul_ps(t540, t315);
-    const __m256 t545 = _mm256_fmadd_ps(t542, t316, t544);
-    const __m256 t546 = _mm256_sub_ps(t539, t545);
-    const __m256 t547 = _mm256_add_ps(t539, t545);
-    const __m256 t548 = _mm256_sub_ps(t533, t547);
-    const __m256 t549 = _mm256_add_ps(t533, t547);
-    const __m256 t550 = _mm256_sub_ps(t530, t546);
-    const __m256 t551 = _mm256_add_ps(t530, t546);
-    const __m256 t552 = _mm256_add_ps(t537, t543);
-    const __m256 t553 = _mm256_sub_ps(t537, t543);
-    const __m256 t554 = _mm256_sub_ps(t531, t553);
-    const __m256 t555 = _mm256_add_ps(t531, t553);
-    const __m256 t556 = _mm256_fmadd_ps(k5, t549, t555);
-    const __m256 t557 = _mm256_fmsub_ps(k5, t555, t549);
-    const __m256 t558 = _mm256_fmsub_ps(k5, t548, t554);
-    const __m256 t559 = _mm256_fmadd_ps(k5, t554, t548);
-    const __m256 t560 = _mm256_add_ps(t532, t552);
-    const __m256 t561 = _mm256_sub_ps(t532, t552);
-    const __m256 t562 = _mm256_loadu_ps(w + 200);
-    const __m256 t563 = _mm256_mul_ps(t562, t371);
-    const __m256 t564 = _mm256_loadu_ps(w + 192);
-    const __m256 t565 = _mm256_fmsub_ps(t564, t370, t563);
-    const __m256 t566 = _mm256_mul_ps(t562, t370);
-    const __m256 t567 = _mm256_fmadd_ps(t564, t371, t566);
-    const __m256 t568 = _mm256_loadu_ps(w + 296);
-    const __m256 t569 = _mm256_mul_ps(t568, t392);
-    const __m256 t570 = _mm256_loadu_ps(w + 288);
-    const __m256 t571 = _mm256_fmsub_ps(t570, t391, t569);
-    const __m256 t572 = _mm256_mul_ps(t568, t391);
-    const __m256 t573 = _mm256_fmadd_ps(t570, t392, t572);
-    const __m256 t574 = _mm256_sub_ps(t567, t573);
-    const __m256 t575 = _mm256_add_ps(t567, t573);
-    const __m256 t576 = _mm256_add_ps(t565, t571);
-    const __m256 t577 = _mm256_sub_ps(t565, t571);
-    const __m256 t578 = _mm256_loadu_ps(w + 40);
-    const __m256 t579 = _mm256_mul_ps(t578, t426);
-    const __m256 t580 = _mm256_loadu_ps(w + 32);
-    const __m256 t581 = _mm256_fmsub_ps(t580, t425, t579);
-    const __m256 t582 = _mm256_mul_ps(t578, t425);
-    const __m256 t583 = _mm256_fmadd_ps(t580, t426, t582);
-    const __m256 t584 = _mm256_loadu_ps(w + 456);
-    const __m256 t585 = _mm256_mul_ps(t584, t465);
-    const __m256 t586 = _mm256_loadu_ps(w + 448);
-    const __m256 t587 = _mm256_fmsub_ps(t586, t464, t585);
-    const __m256 t588 = _mm256_mul_ps(t584, t464);
-    const __m256 t589 = _mm256_fmadd_ps(t586, t465, t588);
-    const __m256 t590 = _mm256_sub_ps(t583, t589);
-    const __m256 t591 = _mm256_add_ps(t583, t589);
-    const __m256 t592 = _mm256_sub_ps(t577, t591);
-    const __m256 t593 = _mm256_add_ps(t577, t591);
-    const __m256 t594 = _mm256_sub_ps(t574, t590);
-    const __m256 t595 = _mm256_add_ps(t574, t590);
-    const __m256 t596 = _mm256_add_ps(t561, t595);
-    const __m256 t597 = _mm256_sub_ps(t595, t561);
-    const __m256 t598 = _mm256_sub_ps(t594, t550);
-    const __m256 t599 = _mm256_add_ps(t550, t594);
-    const __m256 t600 = _mm256_add_ps(t581, t587);
-    const __m256 t601 = _mm256_sub_ps(t581, t587);
-    const __m256 t602 = _mm256_sub_ps(t575, t601);
-    const __m256 t603 = _mm256_add_ps(t575, t601);
-    const __m256 t604 = _mm256_fmadd_ps(k6, t593, t603);
-    const __m256 t605 = _mm256_fmsub_ps(k6, t603, t593);
-    const __m256 t606 = _mm256_fnmadd_ps(k7, t557, t605);
-    const __m256 t607 = _mm256_fnmsub_ps(k7, t557, t605);
-    const __m256 t608 = _mm256_fmadd_ps(k7, t556, t604);
-    const __m256 t609 = _mm256_fmsub_ps(k7, t556, t604);
-    const __m256 t610 = _mm256_fmsub_ps(k6, t592, t602);
-    const __m256 t611 = _mm256_fmadd_ps(k6, t602, t592);
-    const __m256 t612 = _mm256_fnmadd_ps(k7, t559, t611);
-    const __m256 t613 = _mm256_fnmsub_ps(k7, t559, t611);
-    const __m256 t614 = _mm256_fmadd_ps(k7, t558, t610);
-    const __m256 t615 = _mm256_fmsub_ps(k7, t558, t610);
-    const __m256 t616 = _mm256_add_ps(t576, t600);
-    const __m256 t617 = _mm256_sub_ps(t576, t600);
-    const __m256 t618 = _mm256_add_ps(t551, t617);
-    const __m256 t619 = _mm256_sub_ps(t551, t617);
-    const __m256 t620 = _mm256_fmadd_ps(k1, t597, t619);
-    const __m256 t621 = _mm256_fmsub_ps(k1, t619, t597);
-    const __m256 t622 = _mm256_fnmsub_ps(k1, t596, t618);
-    const __m256 t623 = _mm256_fmsub_ps(k1, t618, t596);
-    const __m256 t624 = _mm256_add_ps(t560, t616);
-    const __m256 t625 = _mm256_sub_ps(t560, t616);
-    const __m256 t626 = _mm256_loadu_ps(w + 136);
-    const __m256 t627 = _mm256_mul_ps(t626, t231);
-    const __m256 t628 = _mm256_loadu_ps(w + 128);
-    const __m256 t629 = _mm256_fmsub_ps(t628, t230, t627);
-    const __m256 t630 = _mm256_mul_ps(t626, t230);
-    const __m256 t631 = _mm256_fmadd_ps(t628, t231, t630);
-    const __m256 t632 = _mm256_loadu_ps(w + 360);
-    const __m256 t633 = _mm256_mul_ps(t632, t252);
-    const __m256 t634 = _mm256_loadu_ps(w + 352);
-    const __m256 t635 = _mm256_fmsub_ps(t634, t251, t633);
-    const __m256 t636 = _mm256_mul_ps(t632, t251);
-    const __m256 t637 = _mm256_fmadd_ps(t634, t252, t636);
-    const __m256 t638 = _mm256_sub_ps(t631, t637);
-    const __m256 t639 = _mm256_add_ps(t631, t637);
-    const __m256 t640 = _mm256_add_ps(t629, t635);
-    const __m256 t641 = _mm256_sub_ps(t629, t635);
-    const __m256 t642 = _mm256_loadu_ps(w + 104);
-    const __m256 t643 = _mm256_mul_ps(t642, t286);
-    const __m256 t644 = _mm256_loadu_ps(w + 96);
-    const __m256 t645 = _mm256_fmsub_ps(t644, t285, t643);
-    const __m256 t646 = _mm256_mul_ps(t642, t285);
-    const __m256 t647 = _mm256_fmadd_ps(t644, t286, t646);
-    const __m256 t648 = _mm256_loadu_ps(w + 392);
-    const __m256 t649 = _mm256_mul_ps(t648, t325);
-    const __m256 t650 = _mm256_loadu_ps(w + 384);
-    const __m256 t651 = _mm256_fmsub_ps(t650, t324, t649);
-    const __m256 t652 = _mm256_mul_ps(t648, t324);
-    const __m256 t653 = _mm256_fmadd_ps(t650, t325, t652);
-    const __m256 t654 = _mm256_sub_ps(t647, t653);
-    const __m256 t655 = _mm256_add_ps(t647, t653);
-    const __m256 t656 = _mm256_sub_ps(t641, t655);
-    const __m256 t657 = _mm256_add_ps(t641, t655);
-    const __m256 t658 = _mm256_sub_ps(t638, t654);
-    const __m256 t659 = _mm256_add_ps(t638, t654);
-    const __m256 t660 = _mm256_add_ps(t645, t651);
-    const __m256 t661 = _mm256_sub_ps(t645, t651);
-    const __m256 t662 = _mm256_sub_ps(t639, t661);
-    const __m256 t663 = _mm256_add_ps(t639, t661);
-    const __m256 t664 = _mm256_fmadd_ps(k8, t657, t663);
-    const __m256 t665 = _mm256_fmsub_ps(k8, t663, t657);
-    const __m256 t666 = _mm256_fmsub_ps(k8, t656, t662);
-    const __m256 t667 = _mm256_fmadd_ps(k8, t662, t656);
-    const __m256 t668 = _mm256_add_ps(t640, t660);
-    const __m256 t669 = _mm256_sub_ps(t640, t660);
-    const __m256 t670 = _mm256_loadu_ps(w + 232);
-    const __m256 t671 = _mm256_mul_ps(t670, t362);
-    const __m256 t672 = _mm256_loadu_ps(w + 224);
-    const __m256 t673 = _mm256_fmsub_ps(t672, t361, t671);
-    const __m256 t674 = _mm256_mul_ps(t670, t361);
-    const __m256 t675 = _mm256_fmadd_ps(t672, t362, t674);
-    const __m256 t676 = _mm256_loadu_ps(w + 264);
-    const __m256 t677 = _mm256_mul_ps(t676, t401);
-    const __m256 t678 = _mm256_loadu_ps(w + 256);
-    const __m256 t679 = _mm256_fmsub_ps(t678, t400, t677);
-    const __m256 t680 = _mm256_mul_ps(t676, t400);
-    const __m256 t681 = _mm256_fmadd_ps(t678, t401, t680);
-    const __m256 t682 = _mm256_sub_ps(t675, t681);
-    const __m256 t683 = _mm256_add_ps(t675, t681);
-    const __m256 t684 = _mm256_add_ps(t673, t679);
-    const __m256 t685 = _mm256_sub_ps(t673, t679);
-    const __m256 t686 = _mm256_loadu_ps(w + 8);
-    const __m256 t687 = _mm256_mul_ps(t686, t435);
-    const __m256 t688 = _mm256_loadu_ps(w);
-    const __m256 t689 = _mm256_fmsub_ps(t688, t434, t687);
-    const __m256 t690 = _mm256_mul_ps(t686, t434);
-    const __m256 t691 = _mm256_fmadd_ps(t688, t435, t690);
-    const __m256 t692 = _mm256_loadu_ps(w + 488);
-    const __m256 t693 = _mm256_mul_ps(t692, t456);
-    const __m256 t694 = _mm256_loadu_ps(w + 480);
-    const __m256 t695 = _mm256_fmsub_ps(t694, t455, t693);
-    const __m256 t696 = _mm256_mul_ps(t692, t455);
-    const __m256 t697 = _mm256_fmadd_ps(t694, t456, t696);
-    const __m256 t698 = _mm256_sub_ps(t691, t697);
-    const __m256 t699 = _mm256_add_ps(t691, t697);
-    const __m256 t700 = _mm256_sub_ps(t685, t699);
-    const __m256 t701 = _mm256_add_ps(t685, t699);
-    const __m256 t702 = _mm256_sub_ps(t682, t698);
-    const __m256 t703 = _mm256_add_ps(t682, t698);
-    const __m256 t704 = _mm256_add_ps(t669, t703);
-    const __m256 t705 = _mm256_sub_ps(t703, t669);
-    const __m256 t706 = _mm256_sub_ps(t702, t658);
-    const __m256 t707 = _mm256_add_ps(t658, t702);
-    const __m256 t708 = _mm256_sub_ps(t707, t625);
-    const __m256 t709 = _mm256_add_ps(t625, t707);
-    const __m256 t710 = _mm256_add_ps(t598, t706);
-    const __m256 t711 = _mm256_sub_ps(t598, t706);
-    const __m256 t712 = _mm256_sub_ps(t515, t711);
-    const __m256 t713 = _mm256_add_ps(t515, t711);
+    const __m256 t459 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t457), t458, 1));
+    const __m256 t460 = VOLUTE_PIN(_mm256_shuffle_ps(t146, t459, 0x4e));
+    const __m256 t461 = VOLUTE_PIN(_mm256_blend_ps(t453, t459, 0xcc));
+    const __m256 t462 = VOLUTE_PIN(_mm256_shuffle_ps(t450, t461, 0x88));
+    const __m256 t463 = VOLUTE_PIN(_mm256_shuffle_ps(t450, t461, 0xdd));
+    const __m256 t464 = VOLUTE_PIN(_mm256_shuffle_ps(t449, t460, 0x88));
+    const __m256 t465 = VOLUTE_PIN(_mm256_shuffle_ps(t449, t460, 0xdd));
+    const __m256 t466 = VOLUTE_PIN(_mm256_loadu_ps(w + 472));
+    const __m256 t467 = VOLUTE_PIN(_mm256_mul_ps(t466, t463));
+    const __m256 t468 = VOLUTE_PIN(_mm256_loadu_ps(w + 464));
+    const __m256 t469 = VOLUTE_PIN(_mm256_fmsub_ps(t468, t462, t467));
+    const __m256 t470 = VOLUTE_PIN(_mm256_mul_ps(t466, t462));
+    const __m256 t471 = VOLUTE_PIN(_mm256_fmadd_ps(t468, t463, t470));
+    const __m256 t472 = VOLUTE_PIN(_mm256_sub_ps(t441, t471));
+    const __m256 t473 = VOLUTE_PIN(_mm256_add_ps(t441, t471));
+    const __m256 t474 = VOLUTE_PIN(_mm256_sub_ps(t411, t473));
+    const __m256 t475 = VOLUTE_PIN(_mm256_add_ps(t411, t473));
+    const __m256 t476 = VOLUTE_PIN(_mm256_sub_ps(t408, t472));
+    const __m256 t477 = VOLUTE_PIN(_mm256_add_ps(t408, t472));
+    const __m256 t478 = VOLUTE_PIN(_mm256_add_ps(t347, t477));
+    const __m256 t479 = VOLUTE_PIN(_mm256_sub_ps(t477, t347));
+    const __m256 t480 = VOLUTE_PIN(_mm256_add_ps(t336, t476));
+    const __m256 t481 = VOLUTE_PIN(_mm256_sub_ps(t336, t476));
+    const __m256 t482 = VOLUTE_PIN(_mm256_sub_ps(t207, t481));
+    const __m256 t483 = VOLUTE_PIN(_mm256_add_ps(t207, t481));
+    const __m256 t484 = VOLUTE_PIN(_mm256_add_ps(t439, t469));
+    const __m256 t485 = VOLUTE_PIN(_mm256_sub_ps(t439, t469));
+    const __m256 t486 = VOLUTE_PIN(_mm256_sub_ps(t409, t485));
+    const __m256 t487 = VOLUTE_PIN(_mm256_add_ps(t409, t485));
+    const __m256 t488 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t475, t487));
+    const __m256 t489 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t487, t475));
+    const __m256 t490 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t343, t489));
+    const __m256 t491 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t343, t489));
+    const __m256 t492 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t342, t488));
+    const __m256 t493 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t342, t488));
+    const __m256 t494 = VOLUTE_PIN(_mm256_add_ps(t492, t490));
+    const __m256 t495 = VOLUTE_PIN(_mm256_sub_ps(t490, t492));
+    const __m256 t496 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t474, t486));
+    const __m256 t497 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t486, t474));
+    const __m256 t498 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t345, t497));
+    const __m256 t499 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t345, t497));
+    const __m256 t500 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t344, t496));
+    const __m256 t501 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t344, t496));
+    const __m256 t502 = VOLUTE_PIN(_mm256_add_ps(t500, t498));
+    const __m256 t503 = VOLUTE_PIN(_mm256_sub_ps(t498, t500));
+    const __m256 t504 = VOLUTE_PIN(_mm256_add_ps(t410, t484));
+    const __m256 t505 = VOLUTE_PIN(_mm256_sub_ps(t410, t484));
+    const __m256 t506 = VOLUTE_PIN(_mm256_add_ps(t337, t505));
+    const __m256 t507 = VOLUTE_PIN(_mm256_sub_ps(t337, t505));
+    const __m256 t508 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t479, t507));
+    const __m256 t509 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t507, t479));
+    const __m256 t510 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t478, t506));
+    const __m256 t511 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t506, t478));
+    const __m256 t512 = VOLUTE_PIN(_mm256_sub_ps(t346, t504));
+    const __m256 t513 = VOLUTE_PIN(_mm256_add_ps(t346, t504));
+    const __m256 t514 = VOLUTE_PIN(_mm256_add_ps(t206, t513));
+    const __m256 t515 = VOLUTE_PIN(_mm256_sub_ps(t206, t513));
+    const __m256 t516 = VOLUTE_PIN(_mm256_sub_ps(t480, t512));
+    const __m256 t517 = VOLUTE_PIN(_mm256_add_ps(t512, t480));
+    const __m256 t518 = VOLUTE_PIN(_mm256_loadu_ps(w + 168));
+    const __m256 t519 = VOLUTE_PIN(_mm256_mul_ps(t518, t222));
+    const __m256 t520 = VOLUTE_PIN(_mm256_loadu_ps(w + 160));
+    const __m256 t521 = VOLUTE_PIN(_mm256_fmsub_ps(t520, t221, t519));
+    const __m256 t522 = VOLUTE_PIN(_mm256_mul_ps(t518, t221));
+    const __m256 t523 = VOLUTE_PIN(_mm256_fmadd_ps(t520, t222, t522));
+    const __m256 t524 = VOLUTE_PIN(_mm256_loadu_ps(w + 328));
+    const __m256 t525 = VOLUTE_PIN(_mm256_mul_ps(t524, t261));
+    const __m256 t526 = VOLUTE_PIN(_mm256_loadu_ps(w + 320));
+    const __m256 t527 = VOLUTE_PIN(_mm256_fmsub_ps(t526, t260, t525));
+    const __m256 t528 = VOLUTE_PIN(_mm256_mul_ps(t524, t260));
+    const __m256 t529 = VOLUTE_PIN(_mm256_fmadd_ps(t526, t261, t528));
+    const __m256 t530 = VOLUTE_PIN(_mm256_sub_ps(t523, t529));
+    const __m256 t531 = VOLUTE_PIN(_mm256_add_ps(t523, t529));
+    const __m256 t532 = VOLUTE_PIN(_mm256_add_ps(t521, t527));
+    const __m256 t533 = VOLUTE_PIN(_mm256_sub_ps(t521, t527));
+    const __m256 t534 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t535 = VOLUTE_PIN(_mm256_mul_ps(t534, t295));
+    const __m256 t536 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t537 = VOLUTE_PIN(_mm256_fmsub_ps(t536, t294, t535));
+    const __m256 t538 = VOLUTE_PIN(_mm256_mul_ps(t534, t294));
+    const __m256 t539 = VOLUTE_PIN(_mm256_fmadd_ps(t536, t295, t538));
+    const __m256 t540 = VOLUTE_PIN(_mm256_loadu_ps(w + 424));
+    const __m256 t541 = VOLUTE_PIN(_mm256_mul_ps(t540, t316));
+    const __m256 t542 = VOLUTE_PIN(_mm256_loadu_ps(w + 416));
+    const __m256 t543 = VOLUTE_PIN(_mm256_fmsub_ps(t542, t315, t541));
+    const __m256 t544 = VOLUTE_PIN(_mm256_mul_ps(t540, t315));
+    const __m256 t545 = VOLUTE_PIN(_mm256_fmadd_ps(t542, t316, t544));
+    const __m256 t546 = VOLUTE_PIN(_mm256_sub_ps(t539, t545));
+    const __m256 t547 = VOLUTE_PIN(_mm256_add_ps(t539, t545));
+    const __m256 t548 = VOLUTE_PIN(_mm256_sub_ps(t533, t547));
+    const __m256 t549 = VOLUTE_PIN(_mm256_add_ps(t533, t547));
+    const __m256 t550 = VOLUTE_PIN(_mm256_sub_ps(t530, t546));
+    const __m256 t551 = VOLUTE_PIN(_mm256_add_ps(t530, t546));
+    const __m256 t552 = VOLUTE_PIN(_mm256_add_ps(t537, t543));
+    const __m256 t553 = VOLUTE_PIN(_mm256_sub_ps(t537, t543));
+    const __m256 t554 = VOLUTE_PIN(_mm256_sub_ps(t531, t553));
+    const __m256 t555 = VOLUTE_PIN(_mm256_add_ps(t531, t553));
+    const __m256 t556 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t549, t555));
+    const __m256 t557 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t555, t549));
+    const __m256 t558 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t548, t554));
+    const __m256 t559 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t554, t548));
+    const __m256 t560 = VOLUTE_PIN(_mm256_add_ps(t532, t552));
+    const __m256 t561 = VOLUTE_PIN(_mm256_sub_ps(t532, t552));
+    const __m256 t562 = VOLUTE_PIN(_mm256_loadu_ps(w + 200));
+    const __m256 t563 = VOLUTE_PIN(_mm256_mul_ps(t562, t371));
+    const __m256 t564 = VOLUTE_PIN(_mm256_loadu_ps(w + 192));
+    const __m256 t565 = VOLUTE_PIN(_mm256_fmsub_ps(t564, t370, t563));
+    const __m256 t566 = VOLUTE_PIN(_mm256_mul_ps(t562, t370));
+    const __m256 t567 = VOLUTE_PIN(_mm256_fmadd_ps(t564, t371, t566));
+    const __m256 t568 = VOLUTE_PIN(_mm256_loadu_ps(w + 296));
+    const __m256 t569 = VOLUTE_PIN(_mm256_mul_ps(t568, t392));
+    const __m256 t570 = VOLUTE_PIN(_mm256_loadu_ps(w + 288));
+    const __m256 t571 = VOLUTE_PIN(_mm256_fmsub_ps(t570, t391, t569));
+    const __m256 t572 = VOLUTE_PIN(_mm256_mul_ps(t568, t391));
+    const __m256 t573 = VOLUTE_PIN(_mm256_fmadd_ps(t570, t392, t572));
+    const __m256 t574 = VOLUTE_PIN(_mm256_sub_ps(t567, t573));
+    const __m256 t575 = VOLUTE_PIN(_mm256_add_ps(t567, t573));
+    const __m256 t576 = VOLUTE_PIN(_mm256_add_ps(t565, t571));
+    const __m256 t577 = VOLUTE_PIN(_mm256_sub_ps(t565, t571));
+    const __m256 t578 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t579 = VOLUTE_PIN(_mm256_mul_ps(t578, t426));
+    const __m256 t580 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t581 = VOLUTE_PIN(_mm256_fmsub_ps(t580, t425, t579));
+    const __m256 t582 = VOLUTE_PIN(_mm256_mul_ps(t578, t425));
+    const __m256 t583 = VOLUTE_PIN(_mm256_fmadd_ps(t580, t426, t582));
+    const __m256 t584 = VOLUTE_PIN(_mm256_loadu_ps(w + 456));
+    const __m256 t585 = VOLUTE_PIN(_mm256_mul_ps(t584, t465));
+    const __m256 t586 = VOLUTE_PIN(_mm256_loadu_ps(w + 448));
+    const __m256 t587 = VOLUTE_PIN(_mm256_fmsub_ps(t586, t464, t585));
+    const __m256 t588 = VOLUTE_PIN(_mm256_mul_ps(t584, t464));
+    const __m256 t589 = VOLUTE_PIN(_mm256_fmadd_ps(t586, t465, t588));
+    const __m256 t590 = VOLUTE_PIN(_mm256_sub_ps(t583, t589));
+    const __m256 t591 = VOLUTE_PIN(_mm256_add_ps(t583, t589));
+    const __m256 t592 = VOLUTE_PIN(_mm256_sub_ps(t577, t591));
+    const __m256 t593 = VOLUTE_PIN(_mm256_add_ps(t577, t591));
+    const __m256 t594 = VOLUTE_PIN(_mm256_sub_ps(t574, t590));
+    const __m256 t595 = VOLUTE_PIN(_mm256_add_ps(t574, t590));
+    const __m256 t596 = VOLUTE_PIN(_mm256_add_ps(t561, t595));
+    const __m256 t597 = VOLUTE_PIN(_mm256_sub_ps(t595, t561));
+    const __m256 t598 = VOLUTE_PIN(_mm256_sub_ps(t594, t550));
+    const __m256 t599 = VOLUTE_PIN(_mm256_add_ps(t550, t594));
+    const __m256 t600 = VOLUTE_PIN(_mm256_add_ps(t581, t587));
+    const __m256 t601 = VOLUTE_PIN(_mm256_sub_ps(t581, t587));
+    const __m256 t602 = VOLUTE_PIN(_mm256_sub_ps(t575, t601));
+    const __m256 t603 = VOLUTE_PIN(_mm256_add_ps(t575, t601));
+    const __m256 t604 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t593, t603));
+    const __m256 t605 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t603, t593));
+    const __m256 t606 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t557, t605));
+    const __m256 t607 = VOLUTE_PIN(_mm256_fnmsub_ps(k7, t557, t605));
+    const __m256 t608 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t556, t604));
+    const __m256 t609 = VOLUTE_PIN(_mm256_fmsub_ps(k7, t556, t604));
+    const __m256 t610 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t592, t602));
+    const __m256 t611 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t602, t592));
+    const __m256 t612 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t559, t611));
+    const __m256 t613 = VOLUTE_PIN(_mm256_fnmsub_ps(k7, t559, t611));
+    const __m256 t614 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t558, t610));
+    const __m256 t615 = VOLUTE_PIN(_mm256_fmsub_ps(k7, t558, t610));
+    const __m256 t616 = VOLUTE_PIN(_mm256_add_ps(t576, t600));
+    const __m256 t617 = VOLUTE_PIN(_mm256_sub_ps(t576, t600));
+    const __m256 t618 = VOLUTE_PIN(_mm256_add_ps(t551, t617));
+    const __m256 t619 = VOLUTE_PIN(_mm256_sub_ps(t551, t617));
+    const __m256 t620 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t597, t619));
+    const __m256 t621 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t619, t597));
+    const __m256 t622 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t596, t618));
+    const __m256 t623 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t618, t596));
+    const __m256 t624 = VOLUTE_PIN(_mm256_add_ps(t560, t616));
+    const __m256 t625 = VOLUTE_PIN(_mm256_sub_ps(t560, t616));
+    const __m256 t626 = VOLUTE_PIN(_mm256_loadu_ps(w + 136));
+    const __m256 t627 = VOLUTE_PIN(_mm256_mul_ps(t626, t231));
+    const __m256 t628 = VOLUTE_PIN(_mm256_loadu_ps(w + 128));
+    const __m256 t629 = VOLUTE_PIN(_mm256_fmsub_ps(t628, t230, t627));
+    const __m256 t630 = VOLUTE_PIN(_mm256_mul_ps(t626, t230));
+    const __m256 t631 = VOLUTE_PIN(_mm256_fmadd_ps(t628, t231, t630));
+    const __m256 t632 = VOLUTE_PIN(_mm256_loadu_ps(w + 360));
+    const __m256 t633 = VOLUTE_PIN(_mm256_mul_ps(t632, t252));
+    const __m256 t634 = VOLUTE_PIN(_mm256_loadu_ps(w + 352));
+    const __m256 t635 = VOLUTE_PIN(_mm256_fmsub_ps(t634, t251, t633));
+    const __m256 t636 = VOLUTE_PIN(_mm256_mul_ps(t632, t251));
+    const __m256 t637 = VOLUTE_PIN(_mm256_fmadd_ps(t634, t252, t636));
+    const __m256 t638 = VOLUTE_PIN(_mm256_sub_ps(t631, t637));
+    const __m256 t639 = VOLUTE_PIN(_mm256_add_ps(t631, t637));
+    const __m256 t640 = VOLUTE_PIN(_mm256_add_ps(t629, t635));
+    const __m256 t641 = VOLUTE_PIN(_mm256_sub_ps(t629, t635));
+    const __m256 t642 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t643 = VOLUTE_PIN(_mm256_mul_ps(t642, t286));
+    const __m256 t644 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t645 = VOLUTE_PIN(_mm256_fmsub_ps(t644, t285, t643));
+    const __m256 t646 = VOLUTE_PIN(_mm256_mul_ps(t642, t285));
+    const __m256 t647 = VOLUTE_PIN(_mm256_fmadd_ps(t644, t286, t646));
+    const __m256 t648 = VOLUTE_PIN(_mm256_loadu_ps(w + 392));
+    const __m256 t649 = VOLUTE_PIN(_mm256_mul_ps(t648, t325));
+    const __m256 t650 = VOLUTE_PIN(_mm256_loadu_ps(w + 384));
+    const __m256 t651 = VOLUTE_PIN(_mm256_fmsub_ps(t650, t324, t649));
+    const __m256 t652 = VOLUTE_PIN(_mm256_mul_ps(t648, t324));
+    const __m256 t653 = VOLUTE_PIN(_mm256_fmadd_ps(t650, t325, t652));
+    const __m256 t654 = VOLUTE_PIN(_mm256_sub_ps(t647, t653));
+    const __m256 t655 = VOLUTE_PIN(_mm256_add_ps(t647, t653));
+    const __m256 t656 = VOLUTE_PIN(_mm256_sub_ps(t641, t655));
+    const __m256 t657 = VOLUTE_PIN(_mm256_add_ps(t641, t655));
+    const __m256 t658 = VOLUTE_PIN(_mm256_sub_ps(t638, t654));
+    const __m256 t659 = VOLUTE_PIN(_mm256_add_ps(t638, t654));
+    const __m256 t660 = VOLUTE_PIN(_mm256_add_ps(t645, t651));
+    const __m256 t661 = VOLUTE_PIN(_mm256_sub_ps(t645, t651));
+    const __m256 t662 = VOLUTE_PIN(_mm256_sub_ps(t639, t661));
+    const __m256 t663 = VOLUTE_PIN(_mm256_add_ps(t639, t661));
+    const __m256 t664 = VOLUTE_PIN(_mm256_fmadd_ps(k8, t657, t663));
+    const __m256 t665 = VOLUTE_PIN(_mm256_fmsub_ps(k8, t663, t657));
+    const __m256 t666 = VOLUTE_PIN(_mm256_fmsub_ps(k8, t656, t662));
+    const __m256 t667 = VOLUTE_PIN(_mm256_fmadd_ps(k8, t662, t656));
+    const __m256 t668 = VOLUTE_PIN(_mm256_add_ps(t640, t660));
+    const __m256 t669 = VOLUTE_PIN(_mm256_sub_ps(t640, t660));
+    const __m256 t670 = VOLUTE_PIN(_mm256_loadu_ps(w + 232));
+    const __m256 t671 = VOLUTE_PIN(_mm256_mul_ps(t670, t362));
+    const __m256 t672 = VOLUTE_PIN(_mm256_loadu_ps(w + 224));
+    const __m256 t673 = VOLUTE_PIN(_mm256_fmsub_ps(t672, t361, t671));
+    const __m256 t674 = VOLUTE_PIN(_mm256_mul_ps(t670, t361));
+    const __m256 t675 = VOLUTE_PIN(_mm256_fmadd_ps(t672, t362, t674));
+    const __m256 t676 = VOLUTE_PIN(_mm256_loadu_ps(w + 264));
+    const __m256 t677 = VOLUTE_PIN(_mm256_mul_ps(t676, t401));
+    const __m256 t678 = VOLUTE_PIN(_mm256_loadu_ps(w + 256));
+    const __m256 t679 = VOLUTE_PIN(_mm256_fmsub_ps(t678, t400, t677));
+    const __m256 t680 = VOLUTE_PIN(_mm256_mul_ps(t676, t400));
+    const __m256 t681 = VOLUTE_PIN(_mm256_fmadd_ps(t678, t401, t680));
+    const __m256 t682 = VOLUTE_PIN(_mm256_sub_ps(t675, t681));
+    const __m256 t683 = VOLUTE_PIN(_mm256_add_ps(t675, t681));
+    const __m256 t684 = VOLUTE_PIN(_mm256_add_ps(t673, t679));
+    const __m256 t685 = VOLUTE_PIN(_mm256_sub_ps(t673, t679));
+    const __m256 t686 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t687 = VOLUTE_PIN(_mm256_mul_ps(t686, t435));
+    const __m256 t688 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t689 = VOLUTE_PIN(_mm256_fmsub_ps(t688, t434, t687));
+    const __m256 t690 = VOLUTE_PIN(_mm256_mul_ps(t686, t434));
+    const __m256 t691 = VOLUTE_PIN(_mm256_fmadd_ps(t688, t435, t690));
+    const __m256 t692 = VOLUTE_PIN(_mm256_loadu_ps(w + 488));
+    const __m256 t693 = VOLUTE_PIN(_mm256_mul_ps(t692, t456));
+    const __m256 t694 = VOLUTE_PIN(_mm256_loadu_ps(w + 480));
+    const __m256 t695 = VOLUTE_PIN(_mm256_fmsub_ps(t694, t455, t693));
+    const __m256 t696 = VOLUTE_PIN(_mm256_mul_ps(t692, t455));
+    const __m256 t697 = VOLUTE_PIN(_mm256_fmadd_ps(t694, t456, t696));
+    const __m256 t698 = VOLUTE_PIN(_mm256_sub_ps(t691, t697));
+    const __m256 t699 = VOLUTE_PIN(_mm256_add_ps(t691, t697));
+    const __m256 t700 = VOLUTE_PIN(_mm256_sub_ps(t685, t699));
+    const __m256 t701 = VOLUTE_PIN(_mm256_add_ps(t685, t699));
+    const __m256 t702 = VOLUTE_PIN(_mm256_sub_ps(t682, t698));
+    const __m256 t703 = VOLUTE_PIN(_mm256_add_ps(t682, t698));
+    const __m256 t704 = VOLUTE_PIN(_mm256_add_ps(t669, t703));
+    const __m256 t705 = VOLUTE_PIN(_mm256_sub_ps(t703, t669));
+    const __m256 t706 = VOLUTE_PIN(_mm256_sub_ps(t702, t658));
+    const __m256 t707 = VOLUTE_PIN(_mm256_add_ps(t658, t702));
+    const __m256 t708 = VOLUTE_PIN(_mm256_sub_ps(t707, t625));
+    const __m256 t709 = VOLUTE_PIN(_mm256_add_ps(t625, t707));
+    const __m256 t710 = VOLUTE_PIN(_mm256_add_ps(t598, t706));
+    const __m256 t711 = VOLUTE_PIN(_mm256_sub_ps(t598, t706));
+    const __m256 t712 = VOLUTE_PIN(_mm256_sub_ps(t515, t711));
+    const __m256 t713 = VOLUTE_PIN(_mm256_add_ps(t515, t711));
     _mm256_storeu_ps(p1 + 768, t713);
     _mm256_storeu_ps(p1 + 256, t712);
-    const __m256 t714 = _mm256_add_ps(t689, t695);
-    const __m256 t715 = _mm256_sub_ps(t689, t695);
-    const __m256 t716 = _mm256_sub_ps(t683, t715);
-    const __m256 t717 = _mm256_add_ps(t683, t715);
-    const __m256 t718 = _mm256_fmadd_ps(k9, t701, t717);
-    const __m256 t719 = _mm256_fmsub_ps(k9, t717, t701);
-    const __m256 t720 = _mm256_fnmadd_ps(k10, t665, t719);
-    const __m256 t721 = _mm256_fnmsub_ps(k10, t665, t719);
-    const __m256 t722 = _mm256_fnmsub_ps(k11, t609, t721);
-    const __m256 t723 = _mm256_fnmadd_ps(k11, t609, t721);
-    const __m256 t724 = _mm256_fnmsub_ps(k11, t606, t720);
-    const __m256 t725 = _mm256_fmsub_ps(k11, t606, t720);
-    const __m256 t726 = _mm256_fmadd_ps(k10, t664, t718);
-    const __m256 t727 = _mm256_fmsub_ps(k10, t664, t718);
-    const __m256 t728 = _mm256_fmadd_ps(k11, t607, t727);
-    const __m256 t729 = _mm256_fmsub_ps(k11, t607, t727);
-    const __m256 t730 = _mm256_fmadd_ps(k4, t723, t729);
-    const __m256 t731 = _mm256_fnmadd_ps(k4, t729, t723);
-    const __m256 t732 = _mm256_fmsub_ps(k4, t722, t728);
-    const __m256 t733 = _mm256_fnmsub_ps(k4, t728, t722);
-    const __m256 t734 = _mm256_fmsub_ps(k11, t608, t726);
-    const __m256 t735 = _mm256_fmadd_ps(k11, t608, t726);
-    const __m256 t736 = _mm256_add_ps(t734, t724);
-    const __m256 t737 = _mm256_sub_ps(t724, t734);
-    const __m256 t738 = _mm256_fmsub_ps(k9, t700, t716);
-    const __m256 t739 = _mm256_fmadd_ps(k9, t716, t700);
-    const __m256 t740 = _mm256_fnmadd_ps(k10, t667, t739);
-    const __m256 t741 = _mm256_fnmsub_ps(k10, t667, t739);
-    const __m256 t742 = _mm256_fnmsub_ps(k11, t615, t741);
-    const __m256 t743 = _mm256_fnmadd_ps(k11, t615, t741);
-    const __m256 t744 = _mm256_fnmsub_ps(k11, t612, t740);
-    const __m256 t745 = _mm256_fmsub_ps(k11, t612, t740);
-    const __m256 t746 = _mm256_fmadd_ps(k10, t666, t738);
-    const __m256 t747 = _mm256_fmsub_ps(k10, t666, t738);
-    const __m256 t748 = _mm256_fmadd_ps(k11, t613, t747);
-    const __m256 t749 = _mm256_fmsub_ps(k11, t613, t747);
-    const __m256 t750 = _mm256_fmadd_ps(k4, t743, t749);
-    const __m256 t751 = _mm256_fnmadd_ps(k4, t749, t743);
-    const __m256 t752 = _mm256_fmsub_ps(k4, t742, t748);
-    const __m256 t753 = _mm256_fnmsub_ps(k4, t748, t742);
-    const __m256 t754 = _mm256_fmsub_ps(k11, t614, t746);
-    const __m256 t755 = _mm256_fmadd_ps(k11, t614, t746);
-    const __m256 t756 = _mm256_add_ps(t754, t744);
-    const __m256 t757 = _mm256_sub_ps(t744, t754);
-    const __m256 t758 = _mm256_add_ps(t684, t714);
-    const __m256 t759 = _mm256_sub_ps(t684, t714);
-    const __m256 t760 = _mm256_add_ps(t659, t759);
-    const __m256 t761 = _mm256_sub_ps(t659, t759);
-    const __m256 t762 = _mm256_fmadd_ps(k2, t705, t761);
-    const __m256 t763 = _mm256_fmsub_ps(k2, t761, t705);
-    const __m256 t764 = _mm256_fnmsub_ps(k3, t621, t763);
-    const __m256 t765 = _mm256_fmsub_ps(k3, t621, t763);
-    const __m256 t766 = _mm256_fmsub_ps(k3, t620, t762);
-    const __m256 t767 = _mm256_fmadd_ps(k3, t620, t762);
-    const __m256 t768 = _mm256_add_ps(t766, t764);
-    const __m256 t769 = _mm256_sub_ps(t764, t766);
-    const __m256 t770 = _mm256_fnmsub_ps(k2, t704, t760);
-    const __m256 t771 = _mm256_fmsub_ps(k2, t760, t704);
-    const __m256 t772 = _mm256_fnmsub_ps(k3, t623, t771);
-    const __m256 t773 = _mm256_fmsub_ps(k3, t623, t771);
-    const __m256 t774 = _mm256_fmsub_ps(k3, t622, t770);
-    const __m256 t775 = _mm256_fmadd_ps(k3, t622, t770);
-    const __m256 t776 = _mm256_add_ps(t774, t772);
-    const __m256 t777 = _mm256_sub_ps(t772, t774);
-    const __m256 t778 = _mm256_add_ps(t668, t758);
-    const __m256 t779 = _mm256_sub_ps(t668, t758);
-    const __m256 t780 = _mm256_sub_ps(t779, t599);
-    const __m256 t781 = _mm256_add_ps(t599, t779);
-    const __m256 t782 = _mm256_fnmsub_ps(k4, t709, t781);
-    const __m256 t783 = _mm256_fmsub_ps(k4, t781, t709);
-    const __m256 t784 = _mm256_fmsub_ps(k4, t708, t780);
-    const __m256 t785 = _mm256_fnmsub_ps(k4, t780, t708);
-    const __m256 t786 = _mm256_sub_ps(t624, t778);
-    const __m256 t787 = _mm256_add_ps(t624, t778);
-    const __m256 t788 = _mm256_add_ps(t514, t787);
-    const __m256 t789 = _mm256_sub_ps(t514, t787);
+    const __m256 t714 = VOLUTE_PIN(_mm256_add_ps(t689, t695));
+    const __m256 t715 = VOLUTE_PIN(_mm256_sub_ps(t689, t695));
+    const __m256 t716 = VOLUTE_PIN(_mm256_sub_ps(t683, t715));
+    const __m256 t717 = VOLUTE_PIN(_mm256_add_ps(t683, t715));
+    const __m256 t718 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t701, t717));
+    const __m256 t719 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t717, t701));
+    const __m256 t720 = VOLUTE_PIN(_mm256_fnmadd_ps(k10, t665, t719));
+    const __m256 t721 = VOLUTE_PIN(_mm256_fnmsub_ps(k10, t665, t719));
+    const __m256 t722 = VOLUTE_PIN(_mm256_fnmsub_ps(k11, t609, t721));
+    const __m256 t723 = VOLUTE_PIN(_mm256_fnmadd_ps(k11, t609, t721));
+    const __m256 t724 = VOLUTE_PIN(_mm256_fnmsub_ps(k11, t606, t720));
+    const __m256 t725 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t606, t720));
+    const __m256 t726 = VOLUTE_PIN(_mm256_fmadd_ps(k10, t664, t718));
+    const __m256 t727 = VOLUTE_PIN(_mm256_fmsub_ps(k10, t664, t718));
+    const __m256 t728 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t607, t727));
+    const __m256 t729 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t607, t727));
+    const __m256 t730 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t723, t729));
+    const __m256 t731 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t729, t723));
+    const __m256 t732 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t722, t728));
+    const __m256 t733 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t728, t722));
+    const __m256 t734 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t608, t726));
+    const __m256 t735 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t608, t726));
+    const __m256 t736 = VOLUTE_PIN(_mm256_add_ps(t734, t724));
+    const __m256 t737 = VOLUTE_PIN(_mm256_sub_ps(t724, t734));
+    const __m256 t738 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t700, t716));
+    const __m256 t739 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t716, t700));
+    const __m256 t740 = VOLUTE_PIN(_mm256_fnmadd_ps(k10, t667, t739));
+    const __m256 t741 = VOLUTE_PIN(_mm256_fnmsub_ps(k10, t667, t739));
+    const __m256 t742 = VOLUTE_PIN(_mm256_fnmsub_ps(k11, t615, t741));
+    const __m256 t743 = VOLUTE_PIN(_mm256_fnmadd_ps(k11, t615, t741));
+    const __m256 t744 = VOLUTE_PIN(_mm256_fnmsub_ps(k11, t612, t740));
+    const __m256 t745 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t612, t740));
+    const __m256 t746 = VOLUTE_PIN(_mm256_fmadd_ps(k10, t666, t738));
+    const __m256 t747 = VOLUTE_PIN(_mm256_fmsub_ps(k10, t666, t738));
+    const __m256 t748 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t613, t747));
+    const __m256 t749 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t613, t747));
+    const __m256 t750 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t743, t749));
+    const __m256 t751 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t749, t743));
+    const __m256 t752 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t742, t748));
+    const __m256 t753 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t748, t742));
+    const __m256 t754 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t614, t746));
+    const __m256 t755 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t614, t746));
+    const __m256 t756 = VOLUTE_PIN(_mm256_add_ps(t754, t744));
+    const __m256 t757 = VOLUTE_PIN(_mm256_sub_ps(t744, t754));
+    const __m256 t758 = VOLUTE_PIN(_mm256_add_ps(t684, t714));
+    const __m256 t759 = VOLUTE_PIN(_mm256_sub_ps(t684, t714));
+    const __m256 t760 = VOLUTE_PIN(_mm256_add_ps(t659, t759));
+    const __m256 t761 = VOLUTE_PIN(_mm256_sub_ps(t659, t759));
+    const __m256 t762 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t705, t761));
+    const __m256 t763 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t761, t705));
+    const __m256 t764 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t621, t763));
+    const __m256 t765 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t621, t763));
+    const __m256 t766 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t620, t762));
+    const __m256 t767 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t620, t762));
+    const __m256 t768 = VOLUTE_PIN(_mm256_add_ps(t766, t764));
+    const __m256 t769 = VOLUTE_PIN(_mm256_sub_ps(t764, t766));
+    const __m256 t770 = VOLUTE_PIN(_mm256_fnmsub_ps(k2, t704, t760));
+    const __m256 t771 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t760, t704));
+    const __m256 t772 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t623, t771));
+    const __m256 t773 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t623, t771));
+    const __m256 t774 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t622, t770));
+    const __m256 t775 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t622, t770));
+    const __m256 t776 = VOLUTE_PIN(_mm256_add_ps(t774, t772));
+    const __m256 t777 = VOLUTE_PIN(_mm256_sub_ps(t772, t774));
+    const __m256 t778 = VOLUTE_PIN(_mm256_add_ps(t668, t758));
+    const __m256 t779 = VOLUTE_PIN(_mm256_sub_ps(t668, t758));
+    const __m256 t780 = VOLUTE_PIN(_mm256_sub_ps(t779, t599));
+    const __m256 t781 = VOLUTE_PIN(_mm256_add_ps(t599, t779));
+    const __m256 t782 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t709, t781));
+    const __m256 t783 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t781, t709));
+    const __m256 t784 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t708, t780));
+    const __m256 t785 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t780, t708));
+    const __m256 t786 = VOLUTE_PIN(_mm256_sub_ps(t624, t778));
+    const __m256 t787 = VOLUTE_PIN(_mm256_add_ps(t624, t778));
+    const __m256 t788 = VOLUTE_PIN(_mm256_add_ps(t514, t787));
+    const __m256 t789 = VOLUTE_PIN(_mm256_sub_ps(t514, t787));
     _mm256_storeu_ps(p1 + 512, t789);
     _mm256_storeu_ps(p1, t788);
-    const __m256 t790 = _mm256_sub_ps(t710, t786);
-    const __m256 t791 = _mm256_add_ps(t786, t710);
-    const __m256 t792 = _mm256_fmadd_ps(k0, t791, t483);
-    const __m256 t793 = _mm256_fnmadd_ps(k0, t791, t483);
+    const __m256 t790 = VOLUTE_PIN(_mm256_sub_ps(t710, t786));
+    const __m256 t791 = VOLUTE_PIN(_mm256_add_ps(t786, t710));
+    const __m256 t792 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t791, t483));
+    const __m256 t793 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t791, t483));
     _mm256_storeu_ps(p1 + 896, t793);
     _mm256_storeu_ps(p1 + 384, t792);
-    const __m256 t794 = _mm256_fmadd_ps(k0, t790, t482);
-    const __m256 t795 = _mm256_fnmadd_ps(k0, t790, t482);
+    const __m256 t794 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t790, t482));
+    const __m256 t795 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t790, t482));
     _mm256_storeu_ps(p1 + 640, t795);
     _mm256_storeu_ps(p1 + 128, t794);
-    const __m256 t796 = _mm256_sub_ps(t179, t134);
-    const __m256 t797 = _mm256_sub_ps(t134, t156);
-    const __m256 t798 = _mm256_sub_ps(t202, t156);
-    const __m256 t799 = _mm256_add_ps(t179, t797);
-    const __m256 t800 = _mm256_sub_ps(t799, t202);
-    const __m256 t801 = _mm256_add_ps(t204, t158);
-    const __m256 t802 = _mm256_sub_ps(t796, t801);
-    const __m256 t803 = _mm256_add_ps(t796, t801);
-    const __m256 t804 = _mm256_add_ps(t181, t136);
-    const __m256 t805 = _mm256_add_ps(t136, t158);
-    const __m256 t806 = _mm256_sub_ps(t136, t158);
-    const __m256 t807 = _mm256_sub_ps(t806, t181);
-    const __m256 t808 = _mm256_sub_ps(t181, t805);
-    const __m256 t809 = _mm256_add_ps(t204, t808);
-    const __m256 t810 = _mm256_add_ps(t204, t807);
-    const __m256 t811 = _mm256_sub_ps(t108, t810);
-    const __m256 t812 = _mm256_add_ps(t108, t810);
-    const __m256 t813 = _mm256_fnmadd_ps(k0, t517, t812);
-    const __m256 t814 = _mm256_fmadd_ps(k0, t517, t812);
-    const __m256 t815 = _mm256_fnmadd_ps(k12, t783, t814);
-    const __m256 t816 = _mm256_fmadd_ps(k12, t783, t814);
+    const __m256 t796 = VOLUTE_PIN(_mm256_sub_ps(t179, t134));
+    const __m256 t797 = VOLUTE_PIN(_mm256_sub_ps(t134, t156));
+    const __m256 t798 = VOLUTE_PIN(_mm256_sub_ps(t202, t156));
+    const __m256 t799 = VOLUTE_PIN(_mm256_add_ps(t179, t797));
+    const __m256 t800 = VOLUTE_PIN(_mm256_sub_ps(t799, t202));
+    const __m256 t801 = VOLUTE_PIN(_mm256_add_ps(t204, t158));
+    const __m256 t802 = VOLUTE_PIN(_mm256_sub_ps(t796, t801));
+    const __m256 t803 = VOLUTE_PIN(_mm256_add_ps(t796, t801));
+    const __m256 t804 = VOLUTE_PIN(_mm256_add_ps(t181, t136));
+    const __m256 t805 = VOLUTE_PIN(_mm256_add_ps(t136, t158));
+    const __m256 t806 = VOLUTE_PIN(_mm256_sub_ps(t136, t158));
+    const __m256 t807 = VOLUTE_PIN(_mm256_sub_ps(t806, t181));
+    const __m256 t808 = VOLUTE_PIN(_mm256_sub_ps(t181, t805));
+    const __m256 t809 = VOLUTE_PIN(_mm256_add_ps(t204, t808));
+    const __m256 t810 = VOLUTE_PIN(_mm256_add_ps(t204, t807));
+    const __m256 t811 = VOLUTE_PIN(_mm256_sub_ps(t108, t810));
+    const __m256 t812 = VOLUTE_PIN(_mm256_add_ps(t108, t810));
+    const __m256 t813 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t517, t812));
+    const __m256 t814 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t517, t812));
+    const __m256 t815 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t783, t814));
+    const __m256 t816 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t783, t814));
     _mm256_storeu_ps(p1 + 704, t816);
     _mm256_storeu_ps(p1 + 192, t815);
-    const __m256 t817 = _mm256_fnmadd_ps(k12, t782, t813);
-    const __m256 t818 = _mm256_fmadd_ps(k12, t782, t813);
+    const __m256 t817 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t782, t813));
+    const __m256 t818 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t782, t813));
     _mm256_storeu_ps(p1 + 960, t818);
     _mm256_storeu_ps(p1 + 448, t817);
-    const __m256 t819 = _mm256_fmadd_ps(k0, t516, t811);
-    const __m256 t820 = _mm256_fnmadd_ps(k0, t516, t811);
-    const __m256 t821 = _mm256_fnmadd_ps(k12, t785, t820);
-    const __m256 t822 = _mm256_fmadd_ps(k12, t785, t820);
+    const __m256 t819 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t516, t811));
+    const __m256 t820 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t516, t811));
+    const __m256 t821 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t785, t820));
+    const __m256 t822 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t785, t820));
     _mm256_storeu_ps(p1 + 832, t822);
     _mm256_storeu_ps(p1 + 320, t821);
-    const __m256 t823 = _mm256_fmadd_ps(k12, t784, t819);
-    const __m256 t824 = _mm256_fnmadd_ps(k12, t784, t819);
+    const __m256 t823 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t784, t819));
+    const __m256 t824 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t784, t819));
     _mm256_storeu_ps(p1 + 576, t824);
     _mm256_storeu_ps(p1 + 64, t823);
-    const __m256 t825 = _mm256_add_ps(t800, t809);
-    const __m256 t826 = _mm256_sub_ps(t809, t800);
-    const __m256 t827 = _mm256_fmadd_ps(k0, t826, t104);
-    const __m256 t828 = _mm256_fnmadd_ps(k0, t826, t104);
-    const __m256 t829 = _mm256_fnmadd_ps(k12, t509, t828);
-    const __m256 t830 = _mm256_fmadd_ps(k12, t509, t828);
-    const __m256 t831 = _mm256_fnmadd_ps(k13, t769, t830);
-    const __m256 t832 = _mm256_fmadd_ps(k13, t769, t830);
+    const __m256 t825 = VOLUTE_PIN(_mm256_add_ps(t800, t809));
+    const __m256 t826 = VOLUTE_PIN(_mm256_sub_ps(t809, t800));
+    const __m256 t827 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t826, t104));
+    const __m256 t828 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t826, t104));
+    const __m256 t829 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t509, t828));
+    const __m256 t830 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t509, t828));
+    const __m256 t831 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t769, t830));
+    const __m256 t832 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t769, t830));
     _mm256_storeu_ps(p1 + 864, t832);
     _mm256_storeu_ps(p1 + 352, t831);
-    const __m256 t833 = _mm256_fnmadd_ps(k13, t768, t829);
-    const __m256 t834 = _mm256_fmadd_ps(k13, t768, t829);
+    const __m256 t833 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t768, t829));
+    const __m256 t834 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t768, t829));
     _mm256_storeu_ps(p1 + 608, t834);
     _mm256_storeu_ps(p1 + 96, t833);
-    const __m256 t835 = _mm256_fmadd_ps(k12, t508, t827);
-    const __m256 t836 = _mm256_fnmadd_ps(k12, t508, t827);
-    const __m256 t837 = _mm256_fnmadd_ps(k14, t765, t836);
-    const __m256 t838 = _mm256_fmadd_ps(k14, t765, t836);
+    const __m256 t835 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t508, t827));
+    const __m256 t836 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t508, t827));
+    const __m256 t837 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t765, t836));
+    const __m256 t838 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t765, t836));
     _mm256_storeu_ps(p1 + 736, t838);
     _mm256_storeu_ps(p1 + 224, t837);
-    const __m256 t839 = _mm256_fnmadd_ps(k14, t767, t835);
-    const __m256 t840 = _mm256_fmadd_ps(k14, t767, t835);
+    const __m256 t839 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t767, t835));
+    const __m256 t840 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t767, t835));
     _mm256_storeu_ps(p1 + 992, t840);
     _mm256_storeu_ps(p1 + 480, t839);
-    const __m256 t841 = _mm256_fnmadd_ps(k0, t825, t103);
-    const __m256 t842 = _mm256_fmadd_ps(k0, t825, t103);
-    const __m256 t843 = _mm256_fnmadd_ps(k12, t511, t842);
-    const __m256 t844 = _mm256_fmadd_ps(k12, t511, t842);
-    const __m256 t845 = _mm256_fnmadd_ps(k13, t777, t844);
-    const __m256 t846 = _mm256_fmadd_ps(k13, t777, t844);
+    const __m256 t841 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t825, t103));
+    const __m256 t842 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t825, t103));
+    const __m256 t843 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t511, t842));
+    const __m256 t844 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t511, t842));
+    const __m256 t845 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t777, t844));
+    const __m256 t846 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t777, t844));
     _mm256_storeu_ps(p1 + 928, t846);
     _mm256_storeu_ps(p1 + 416, t845);
-    const __m256 t847 = _mm256_fnmadd_ps(k13, t776, t843);
-    const __m256 t848 = _mm256_fmadd_ps(k13, t776, t843);
+    const __m256 t847 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t776, t843));
+    const __m256 t848 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t776, t843));
     _mm256_storeu_ps(p1 + 672, t848);
     _mm256_storeu_ps(p1 + 160, t847);
-    const __m256 t849 = _mm256_fmadd_ps(k12, t510, t841);
-    const __m256 t850 = _mm256_fnmadd_ps(k12, t510, t841);
-    const __m256 t851 = _mm256_fnmadd_ps(k14, t773, t850);
-    const __m256 t852 = _mm256_fmadd_ps(k14, t773, t850);
+    const __m256 t849 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t510, t841));
+    const __m256 t850 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t510, t841));
+    const __m256 t851 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t773, t850));
+    const __m256 t852 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t773, t850));
     _mm256_storeu_ps(p1 + 800, t852);
     _mm256_storeu_ps(p1 + 288, t851);
-    const __m256 t853 = _mm256_fmadd_ps(k14, t775, t849);
-    const __m256 t854 = _mm256_fnmadd_ps(k14, t775, t849);
+    const __m256 t853 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t775, t849));
+    const __m256 t854 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t775, t849));
     _mm256_storeu_ps(p1 + 544, t854);
     _mm256_storeu_ps(p1 + 32, t853);
-    const __m256 t855 = _mm256_sub_ps(t804, t798);
-    const __m256 t856 = _mm256_add_ps(t804, t798);
-    const __m256 t857 = _mm256_fmadd_ps(k4, t803, t856);
-    const __m256 t858 = _mm256_fnmadd_ps(k4, t856, t803);
-    const __m256 t859 = _mm256_fnmadd_ps(k12, t858, t112);
-    const __m256 t860 = _mm256_fmadd_ps(k12, t858, t112);
-    const __m256 t861 = _mm256_fmadd_ps(k13, t495, t860);
-    const __m256 t862 = _mm256_fnmadd_ps(k13, t495, t860);
-    const __m256 t863 = _mm256_fnmadd_ps(k15, t731, t862);
-    const __m256 t864 = _mm256_fmadd_ps(k15, t731, t862);
+    const __m256 t855 = VOLUTE_PIN(_mm256_sub_ps(t804, t798));
+    const __m256 t856 = VOLUTE_PIN(_mm256_add_ps(t804, t798));
+    const __m256 t857 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t803, t856));
+    const __m256 t858 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t856, t803));
+    const __m256 t859 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t858, t112));
+    const __m256 t860 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t858, t112));
+    const __m256 t861 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t495, t860));
+    const __m256 t862 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t495, t860));
+    const __m256 t863 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t731, t862));
+    const __m256 t864 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t731, t862));
     _mm256_storeu_ps(p1 + 688, t864);
     _mm256_storeu_ps(p1 + 176, t863);
-    const __m256 t865 = _mm256_fnmadd_ps(k15, t730, t861);
-    const __m256 t866 = _mm256_fmadd_ps(k15, t730, t861);
+    const __m256 t865 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t730, t861));
+    const __m256 t866 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t730, t861));
     _mm256_storeu_ps(p1 + 944, t866);
     _mm256_storeu_ps(p1 + 432, t865);
-    const __m256 t867 = _mm256_fnmadd_ps(k13, t494, t859);
-    const __m256 t868 = _mm256_fmadd_ps(k13, t494, t859);
-    const __m256 t869 = _mm256_fnmadd_ps(k15, t733, t868);
-    const __m256 t870 = _mm256_fmadd_ps(k15, t733, t868);
+    const __m256 t867 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t494, t859));
+    const __m256 t868 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t494, t859));
+    const __m256 t869 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t733, t868));
+    const __m256 t870 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t733, t868));
     _mm256_storeu_ps(p1 + 816, t870);
     _mm256_storeu_ps(p1 + 304, t869);
-    const __m256 t871 = _mm256_fmadd_ps(k15, t732, t867);
-    const __m256 t872 = _mm256_fnmadd_ps(k15, t732, t867);
+    const __m256 t871 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t732, t867));
+    const __m256 t872 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t732, t867));
     _mm256_storeu_ps(p1 + 560, t872);
     _mm256_storeu_ps(p1 + 48, t871);
-    const __m256 t873 = _mm256_fmadd_ps(k12, t857, t111);
-    const __m256 t874 = _mm256_fnmadd_ps(k12, t857, t111);
-    const __m256 t875 = _mm256_fnmadd_ps(k14, t491, t874);
-    const __m256 t876 = _mm256_fmadd_ps(k14, t491, t874);
-    const __m256 t877 = _mm256_fnmadd_ps(k16, t737, t876);
-    const __m256 t878 = _mm256_fmadd_ps(k16, t737, t876);
+    const __m256 t873 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t857, t111));
+    const __m256 t874 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t857, t111));
+    const __m256 t875 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t491, t874));
+    const __m256 t876 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t491, t874));
+    const __m256 t877 = VOLUTE_PIN(_mm256_fnmadd_ps(k16, t737, t876));
+    const __m256 t878 = VOLUTE_PIN(_mm256_fmadd_ps(k16, t737, t876));
     _mm256_storeu_ps(p1 + 880, t878);
     _mm256_storeu_ps(p1 + 368, t877);
-    const __m256 t879 = _mm256_fnmadd_ps(k16, t736, t875);
-    const __m256 t880 = _mm256_fmadd_ps(k16, t736, t875);
+    const __m256 t879 = VOLUTE_PIN(_mm256_fnmadd_ps(k16, t736, t875));
+    const __m256 t880 = VOLUTE_PIN(_mm256_fmadd_ps(k16, t736, t875));
     _mm256_storeu_ps(p1 + 624, t880);
     _mm256_storeu_ps(p1 + 112, t879);
-    const __m256 t881 = _mm256_fmadd_ps(k14, t493, t873);
-    const __m256 t882 = _mm256_fnmadd_ps(k14, t493, t873);
-    const __m256 t883 = _mm256_fnmadd_ps(k17, t725, t882);
-    const __m256 t884 = _mm256_fmadd_ps(k17, t725, t882);
+    const __m256 t881 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t493, t873));
+    const __m256 t882 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t493, t873));
+    const __m256 t883 = VOLUTE_PIN(_mm256_fnmadd_ps(k17, t725, t882));
+    const __m256 t884 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t725, t882));
     _mm256_storeu_ps(p1 + 752, t884);
     _mm256_storeu_ps(p1 + 240, t883);
-    const __m256 t885 = _mm256_fnmadd_ps(k17, t735, t881);
-    const __m256 t886 = _mm256_fmadd_ps(k17, t735, t881);
+    const __m256 t885 = VOLUTE_PIN(_mm256_fnmadd_ps(k17, t735, t881));
+    const __m256 t886 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t735, t881));
     _mm256_storeu_ps(p1 + 1008, t886);
     _mm256_storeu_ps(p1 + 496, t885);
-    const __m256 t887 = _mm256_fmsub_ps(k4, t802, t855);
-    const __m256 t888 = _mm256_fnmsub_ps(k4, t855, t802);
-    const __m256 t889 = _mm256_fnmadd_ps(k12, t888, t114);
-    const __m256 t890 = _mm256_fmadd_ps(k12, t888, t114);
-    const __m256 t891 = _mm256_fmadd_ps(k13, t503, t890);
-    const __m256 t892 = _mm256_fnmadd_ps(k13, t503, t890);
-    const __m256 t893 = _mm256_fnmadd_ps(k15, t751, t892);
-    const __m256 t894 = _mm256_fmadd_ps(k15, t751, t892);
+    const __m256 t887 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t802, t855));
+    const __m256 t888 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t855, t802));
+    const __m256 t889 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t888, t114));
+    const __m256 t890 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t888, t114));
+    const __m256 t891 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t503, t890));
+    const __m256 t892 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t503, t890));
+    const __m256 t893 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t751, t892));
+    const __m256 t894 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t751, t892));
     _mm256_storeu_ps(p1 + 720, t894);
     _mm256_storeu_ps(p1 + 208, t893);
-    const __m256 t895 = _mm256_fnmadd_ps(k15, t750, t891);
-    const __m256 t896 = _mm256_fmadd_ps(k15, t750, t891);
+    const __m256 t895 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t750, t891));
+    const __m256 t896 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t750, t891));
     _mm256_storeu_ps(p1 + 976, t896);
     _mm256_storeu_ps(p1 + 464, t895);
-    const __m256 t897 = _mm256_fnmadd_ps(k13, t502, t889);
-    const __m256 t898 = _mm256_fmadd_ps(k13, t502, t889);
-    const __m256 t899 = _mm256_fnmadd_ps(k15, t753, t898);
-    const __m256 t900 = _mm256_fmadd_ps(k15, t753, t898);
+    const __m256 t897 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t502, t889));
+    const __m256 t898 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t502, t889));
+    const __m256 t899 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t753, t898));
+    const __m256 t900 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t753, t898));
     _mm256_storeu_ps(p1 + 848, t900);
     _mm256_storeu_ps(p1 + 336, t899);
-    const __m256 t901 = _mm256_fmadd_ps(k15, t752, t897);
-    const __m256 t902 = _mm256_fnmadd_ps(k15, t752, t897);
+    const __m256 t901 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t752, t897));
+    const __m256 t902 = VOLUTE_PIN(_mm256_fnmadd_ps(k15, t752, t897));
     _mm256_storeu_ps(p1 + 592, t902);
     _mm256_storeu_ps(p1 + 80, t901);
-    const __m256 t903 = _mm256_fmadd_ps(k12, t887, t113);
-    const __m256 t904 = _mm256_fnmadd_ps(k12, t887, t113);
-    const __m256 t905 = _mm256_fnmadd_ps(k14, t499, t904);
-    const __m256 t906 = _mm256_fmadd_ps(k14, t499, t904);
-    const __m256 t907 = _mm256_fnmadd_ps(k16, t757, t906);
-    const __m256 t908 = _mm256_fmadd_ps(k16, t757, t906);
+    const __m256 t903 = VOLUTE_PIN(_mm256_fmadd_ps(k12, t887, t113));
+    const __m256 t904 = VOLUTE_PIN(_mm256_fnmadd_ps(k12, t887, t113));
+    const __m256 t905 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t499, t904));
+    const __m256 t906 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t499, t904));
+    const __m256 t907 = VOLUTE_PIN(_mm256_fnmadd_ps(k16, t757, t906));
+    const __m256 t908 = VOLUTE_PIN(_mm256_fmadd_ps(k16, t757, t906));
     _mm256_storeu_ps(p1 + 912, t908);
     _mm256_storeu_ps(p1 + 400, t907);
-    const __m256 t909 = _mm256_fnmadd_ps(k16, t756, t905);
-    const __m256 t910 = _mm256_fmadd_ps(k16, t756, t905);
+    const __m256 t909 = VOLUTE_PIN(_mm256_fnmadd_ps(k16, t756, t905));
+    const __m256 t910 = VOLUTE_PIN(_mm256_fmadd_ps(k16, t756, t905));
     _mm256_storeu_ps(p1 + 656, t910);
     _mm256_storeu_ps(p1 + 144, t909);
-    const __m256 t911 = _mm256_fmadd_ps(k14, t501, t903);
-    const __m256 t912 = _mm256_fnmadd_ps(k14, t501, t903);
-    const __m256 t913 = _mm256_fnmadd_ps(k17, t745, t912);
-    const __m256 t914 = _mm256_fmadd_ps(k17, t745, t912);
+    const __m256 t911 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t501, t903));
+    const __m256 t912 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t501, t903));
+    const __m256 t913 = VOLUTE_PIN(_mm256_fnmadd_ps(k17, t745, t912));
+    const __m256 t914 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t745, t912));
     _mm256_storeu_ps(p1 + 784, t914);
     _mm256_storeu_ps(p1 + 272, t913);
-    const __m256 t915 = _mm256_fmadd_ps(k17, t755, t911);
-    const __m256 t916 = _mm256_fnmadd_ps(k17, t755, t911);
+    const __m256 t915 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t755, t911));
+    const __m256 t916 = VOLUTE_PIN(_mm256_fnmadd_ps(k17, t755, t911));
     _mm256_storeu_ps(p1 + 528, t916);
     _mm256_storeu_ps(p1 + 16, t915);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,64,4, 1,1,2,328,4, 4,1,0,1,0, 1,0,2,128,4, 1,2,2,392,4, 4,2,0,2,0, 4,0,1,2,8, 1,3,2,196,4,
+    1,4,2,460,4, 4,4,3,4,0, 1,3,2,260,4, 1,5,2,524,4, 4,5,3,5,0, 4,3,4,5,8, 4,6,0,3,16, 4,3,0,3,24,
+    1,0,1,504,8, 7,3,0,3,0, 1,0,1,496,8, 10,3,0,6,3, 1,6,2,0,4, 1,0,2,264,4, 4,0,6,0,0, 4,1,0,1,8,
+    1,6,2,132,4, 1,7,2,396,4, 4,7,6,7,0, 4,4,7,4,8, 4,4,1,4,16, 5,1,4,3,4, 6,3,4,3,4, 1,4,2,32,4,
+    1,6,2,296,4, 4,6,4,6,0, 1,4,2,96,4, 1,8,2,360,4, 4,8,4,8,0, 4,4,6,8,8, 1,9,2,164,4, 1,10,2,428,4,
+    4,10,9,10,0, 1,9,2,228,4, 1,11,2,492,4, 4,11,9,11,0, 4,9,10,11,8, 4,12,4,9,16, 4,9,4,9,24,
+    1,4,1,248,8, 7,13,4,9,4, 1,14,1,240,8, 10,13,14,12,13, 7,12,4,12,4, 9,12,14,9,12, 6,9,3,12,3,
+    5,3,12,3,12, 5,12,13,1,13, 6,13,1,13,1, 1,1,2,16,4, 1,14,2,280,4, 4,14,1,14,0, 1,1,2,80,4,
+    1,4,2,344,4, 4,4,1,4,0, 4,1,14,4,8, 1,15,2,148,4, 1,16,2,412,4, 4,16,15,16,0, 1,15,2,212,4,
+    1,17,2,476,4, 4,17,15,17,0, 4,15,16,17,8, 4,18,1,15,16, 4,15,1,15,24, 1,1,1,120,8, 7,19,1,15,1,
+    1,20,1,112,8, 10,19,20,18,19, 7,18,1,18,1, 9,18,20,15,18, 1,15,2,48,4, 1,20,2,312,4, 4,20,15,20,0,
+    1,15,2,112,4, 1,1,2,376,4, 4,1,15,1,0, 4,15,20,1,8, 1,21,2,180,4, 1,22,2,444,4, 4,22,21,22,0,
+    1,21,2,244,4, 1,23,2,508,4, 4,23,21,23,0, 4,21,22,23,8, 4,24,15,21,16, 4,21,15,21,24,
+    1,15,1,376,8, 7,25,15,21,15, 1,26,1,368,8, 10,25,26,24,25, 7,24,15,24,15, 9,24,26,21,24,
+    5,21,18,24,18, 6,24,18,24,18, 6,18,13,24,13, 5,24,13,24,13, 6,13,19,25,19, 5,25,19,25,19,
+    5,19,12,25,12, 6,25,12,25,12, 6,12,13,21,13, 5,13,21,13,21, 3,21,0,32,1, 9,26,21,13,3,
+    11,3,21,13,3, 9,13,21,12,9, 11,9,21,12,9, 1,12,2,40,4, 1,15,2,304,4, 4,15,12,15,0, 1,12,2,104,4,
+    1,27,2,368,4, 4,27,12,27,0, 4,12,15,27,8, 1,28,2,172,4, 1,29,2,436,4, 4,29,28,29,0, 1,28,2,236,4,
+    1,30,2,500,4, 4,30,28,30,0, 4,28,29,30,8, 4,31,12,28,16, 4,28,12,28,24, 1,12,1,312,8,
+    7,32,12,28,12, 1,33,1,304,8, 10,32,33,31,32, 7,31,12,31,12, 9,31,33,28,31, 1,28,2,56,4,
+    1,33,2,320,4, 4,33,28,33,0, 1,28,2,120,4, 1,12,2,384,4, 4,12,28,12,0, 4,28,33,12,8, 1,34,2,188,4,
+    1,35,2,452,4, 4,35,34,35,0, 1,34,2,252,4, 1,36,2,516,4, 4,36,34,36,0, 4,34,35,36,8, 4,37,28,34,16,
+    4,34,28,34,24, 1,28,1,440,8, 7,38,28,34,28, 1,39,1,432,8, 10,38,39,37,38, 7,37,28,37,28,
+    9,37,39,34,37, 5,34,32,38,32, 1,39,2,24,4, 1,28,2,288,4, 4,28,39,28,0, 1,39,2,88,4, 1,40,2,352,4,
+    4,40,39,40,0, 4,39,28,40,8, 1,41,2,156,4, 1,42,2,420,4, 4,42,41,42,0, 1,41,2,220,4, 1,43,2,484,4,
+    4,43,41,43,0, 4,41,42,43,8, 4,44,39,41,16, 4,41,39,41,24, 1,39,1,184,8, 7,45,39,41,39,
+    1,46,1,176,8, 10,45,46,44,45, 7,44,39,44,39, 9,44,46,41,44, 5,34,45,34,45, 1,41,2,8,4,
+    1,46,2,272,4, 4,46,41,46,0, 1,41,2,72,4, 1,39,2,336,4, 4,39,41,39,0, 4,41,46,39,8, 1,47,2,140,4,
+    1,48,2,404,4, 4,48,47,48,0, 1,47,2,204,4, 1,49,2,468,4, 4,49,47,49,0, 4,47,48,49,8, 4,50,41,47,16,
+    4,47,41,47,24, 1,41,1,56,8, 7,51,41,47,41, 1,52,1,48,8, 10,51,52,50,51, 7,50,41,50,41,
+    9,50,52,47,50, 5,34,51,34,51, 5,47,19,34,19, 6,34,19,34,19, 1,19,2,20,4, 1,52,2,284,4,
+    4,52,19,52,0, 4,40,52,40,33, 1,19,2,84,4, 1,41,2,348,4, 4,41,19,41,0, 4,14,14,41,33, 4,41,52,41,8,
+    1,52,2,152,4, 1,19,2,416,4, 4,19,52,19,0, 4,43,19,43,33, 4,52,40,43,16, 4,43,40,43,24,
+    1,40,2,216,4, 1,53,2,480,4, 4,53,40,53,0, 4,16,16,53,33, 4,53,19,53,8, 4,19,41,53,16,
+    4,53,41,53,24, 4,41,14,16,16, 4,16,14,16,24, 1,14,1,152,8, 7,40,14,53,14, 1,54,1,144,8,
+    10,40,54,19,40, 7,19,14,19,14, 9,19,54,53,19, 1,53,2,44,4, 1,54,2,308,4, 4,54,53,54,0,
+    4,1,54,1,33, 1,53,2,108,4, 1,14,2,372,4, 4,14,53,14,0, 4,15,15,14,33, 4,14,54,14,8, 1,54,2,176,4,
+    1,53,2,440,4, 4,53,54,53,0, 4,23,53,23,33, 4,54,1,23,16, 4,23,1,23,24, 1,1,2,240,4, 1,55,2,504,4,
+    4,55,1,55,0, 4,29,29,55,33, 4,55,53,55,8, 4,53,14,55,16, 4,55,14,55,24, 4,14,15,29,16,
+    4,29,15,29,24, 1,15,1,344,8, 7,1,15,55,15, 1,56,1,336,8, 10,1,56,53,1, 7,53,15,53,15,
+    9,53,56,55,53, 6,55,19,53,19, 5,53,19,53,19, 5,19,40,1,40, 6,1,40,1,40, 1,40,2,12,4, 1,56,2,276,4,
+    4,56,40,56,0, 4,4,56,4,33, 1,40,2,76,4, 1,15,2,340,4, 4,15,40,15,0, 4,46,46,15,33, 4,15,56,15,8,
+    1,56,2,144,4, 1,40,2,408,4, 4,40,56,40,0, 4,17,40,17,33, 4,56,4,17,16, 4,17,4,17,24, 1,4,2,208,4,
+    1,57,2,472,4, 4,57,4,57,0, 4,48,48,57,33, 4,57,40,57,8, 4,40,15,57,16, 4,57,15,57,24,
+    4,15,46,48,16, 4,48,46,48,24, 1,46,1,88,8, 7,4,46,57,46, 1,58,1,80,8, 10,4,58,40,4, 7,40,46,40,46,
+    9,40,58,57,40, 1,57,2,52,4, 1,58,2,316,4, 4,58,57,58,0, 4,12,58,12,33, 1,57,2,116,4, 1,46,2,380,4,
+    4,46,57,46,0, 4,20,20,46,33, 4,46,58,46,8, 1,58,2,184,4, 1,57,2,448,4, 4,57,58,57,0,
+    4,36,57,36,33, 4,58,12,36,16, 4,36,12,36,24, 1,12,2,248,4, 1,59,2,512,4, 4,59,12,59,0,
+    4,22,22,59,33, 4,59,57,59,8, 4,57,46,59,16, 4,59,46,59,24, 4,46,20,22,16, 4,22,20,22,24,
+    1,20,1,408,8, 7,12,20,59,20, 1,60,1,400,8, 10,12,60,57,12, 7,57,20,57,20, 9,57,60,59,57,
+    6,59,40,57,40, 5,57,40,57,40, 6,40,1,57,1, 5,57,1,57,1, 6,1,55,59,55, 5,59,55,59,55, 5,55,4,12,4,
+    6,12,4,12,4, 6,4,53,12,53, 5,12,53,12,53, 3,53,0,41,1, 9,60,53,57,12, 10,57,53,12,57,
+    10,12,53,40,4, 9,40,53,4,40, 5,4,19,55,19, 6,55,19,55,19, 1,19,2,28,4, 1,20,2,292,4, 4,20,19,20,0,
+    4,8,20,8,33, 1,19,2,92,4, 1,61,2,356,4, 4,61,19,61,0, 4,28,28,61,33, 4,61,20,61,8, 1,20,2,160,4,
+    1,19,2,424,4, 4,19,20,19,0, 4,11,19,11,33, 4,20,8,11,16, 4,11,8,11,24, 1,8,2,224,4, 1,62,2,488,4,
+    4,62,8,62,0, 4,42,42,62,33, 4,62,19,62,8, 4,19,61,62,16, 4,62,61,62,24, 4,61,28,42,16,
+    4,42,28,42,24, 1,28,1,216,8, 7,8,28,62,28, 1,63,1,208,8, 10,8,63,19,8, 7,19,28,19,28,
+    9,19,63,62,19, 1,62,2,36,4, 1,63,2,300,4, 4,63,62,63,0, 4,27,63,27,33, 1,62,2,100,4, 1,28,2,364,4,
+    4,28,62,28,0, 4,6,6,28,33, 4,28,63,28,8, 1,63,2,168,4, 1,62,2,432,4, 4,62,63,62,0, 4,30,62,30,33,
+    4,63,27,30,16, 4,30,27,30,24, 1,27,2,232,4, 1,64,2,496,4, 4,64,27,64,0, 4,10,10,64,33,
+    4,64,62,64,8, 4,62,28,64,16, 4,64,28,64,24, 4,28,6,10,16, 4,10,6,10,24, 1,6,1,280,8, 7,27,6,64,6,
+    1,65,1,272,8, 10,27,65,62,27, 7,62,6,62,6, 9,62,65,64,62, 6,64,19,62,19, 5,62,19,62,19,
+    5,19,8,27,8, 6,27,8,27,8, 1,8,2,4,4, 1,65,2,268,4, 4,65,8,65,0, 4,39,65,39,33, 1,8,2,68,4,
+    1,6,2,332,4, 4,6,8,6,0, 4,0,0,6,33, 4,6,65,6,8, 1,65,2,136,4, 1,8,2,400,4, 4,8,65,8,0,
+    4,49,8,49,33, 4,65,39,49,16, 4,49,39,49,24, 1,39,2,200,4, 1,66,2,464,4, 4,66,39,66,0, 4,7,7,66,33,
+    4,66,8,66,8, 4,8,6,66,16, 4,66,6,66,24, 4,6,0,7,16, 4,7,0,7,24, 1,0,1,24,8, 7,39,0,66,0,
+    1,67,1,16,8, 10,39,67,8,39, 7,8,0,8,0, 9,8,67,66,8, 1,66,2,60,4, 1,67,2,324,4, 4,67,66,67,0,
+    4,2,67,2,33, 1,66,2,124,4, 1,0,2,388,4, 4,0,66,0,0, 4,33,33,0,33, 4,0,67,0,8, 1,67,2,192,4,
+    1,66,2,456,4, 4,66,67,66,0, 4,5,66,5,33, 4,67,2,5,16, 4,5,2,5,24, 1,2,2,256,4, 1,68,2,520,4,
+    4,68,2,68,0, 4,35,35,68,33, 4,68,66,68,8, 4,66,0,68,16, 4,68,0,68,24, 4,0,33,35,16, 4,35,33,35,24,
+    1,33,1,472,8, 7,2,33,68,33, 1,69,1,464,8, 10,2,69,66,2, 7,66,33,66,33, 9,66,69,68,66, 6,68,8,66,8,
+    5,66,8,66,8, 6,8,27,66,27, 5,66,27,66,27, 6,27,64,68,64, 5,68,64,68,64, 5,64,55,68,55,
+    6,55,68,55,68, 5,68,1,27,1, 6,27,1,27,1, 6,1,34,27,34, 5,27,34,27,34, 5,34,39,2,39, 6,2,39,2,39,
+    6,39,62,2,62, 5,2,62,2,62, 3,62,0,42,1, 9,69,62,66,2, 10,66,62,2,66, 3,2,0,43,1, 12,33,2,57,66,
+    10,66,2,57,66, 10,57,2,60,69, 9,69,2,60,69, 5,60,57,33,57, 6,57,33,57,33, 10,33,62,8,39,
+    9,8,62,39,8, 12,39,2,40,8, 10,8,2,40,8, 10,40,2,12,33, 9,33,2,12,33, 5,12,40,39,40, 6,40,39,40,39,
+    5,39,19,34,19, 6,34,19,34,19, 5,19,59,34,59, 6,34,59,34,59, 3,59,0,44,1, 9,70,59,55,34,
+    11,55,59,34,55, 12,34,59,64,19, 11,64,59,19,64, 6,19,4,39,4, 5,39,4,39,4, 5,4,47,39,47,
+    6,39,47,39,47, 6,47,68,19,68, 5,68,19,68,19, 1,19,1,168,8, 7,71,19,43,19, 1,72,1,160,8,
+    10,71,72,52,71, 7,52,19,52,19, 9,52,72,43,52, 1,43,1,328,8, 7,72,43,29,43, 1,19,1,320,8,
+    10,72,19,14,72, 7,14,43,14,43, 9,14,19,29,14, 6,29,52,14,52, 5,14,52,14,52, 5,52,71,72,71,
+    6,72,71,72,71, 1,71,1,72,8, 7,19,71,48,71, 1,43,1,64,8, 10,19,43,15,19, 7,15,71,15,71,
+    9,15,43,48,15, 1,48,1,424,8, 7,43,48,36,48, 1,71,1,416,8, 10,43,71,58,43, 7,58,48,58,48,
+    9,58,71,36,58, 6,36,15,58,15, 5,58,15,58,15, 6,15,72,58,72, 5,58,72,58,72, 6,72,29,36,29,
+    5,36,29,36,29, 5,29,19,43,19, 6,43,19,43,19, 6,19,14,43,14, 5,43,14,43,14, 3,14,0,45,1,
+    9,71,14,58,43, 10,58,14,43,58, 10,43,14,15,19, 9,15,14,19,15, 5,19,52,29,52, 6,29,52,29,52,
+    1,52,1,200,8, 7,14,52,42,52, 1,48,1,192,8, 10,14,48,61,14, 7,61,52,61,52, 9,61,48,42,61,
+    1,42,1,296,8, 7,48,42,30,42, 1,52,1,288,8, 10,48,52,63,48, 7,63,42,63,42, 9,63,52,30,63,
+    6,30,61,63,61, 5,63,61,63,61, 5,61,14,48,14, 6,48,14,48,14, 1,14,1,40,8, 7,52,14,49,14,
+    1,42,1,32,8, 10,52,42,65,52, 7,65,14,65,14, 9,65,42,49,65, 1,49,1,456,8, 7,42,49,35,49,
+    1,14,1,448,8, 10,42,14,0,42, 7,0,49,0,49, 9,0,14,35,0, 6,35,65,0,65, 5,0,65,0,65, 6,65,48,0,48,
+    5,0,48,0,48, 6,48,30,35,30, 5,35,30,35,30, 5,30,29,35,29, 6,29,35,29,35, 6,35,48,72,48,
+    5,48,72,48,72, 5,72,52,42,52, 6,42,52,42,52, 6,52,63,42,63, 5,42,63,42,63, 3,63,0,46,1,
+    9,14,63,0,42, 10,0,63,42,0, 3,42,0,47,1, 11,49,42,58,0, 12,0,42,58,0, 9,58,42,71,14,
+    10,14,42,71,14, 10,71,63,65,52, 9,65,63,52,65, 11,52,42,15,65, 12,65,42,15,65, 9,15,42,43,71,
+    10,71,42,43,71, 5,43,61,72,61, 6,72,61,72,61, 5,61,36,72,36, 6,72,36,72,36, 9,36,53,29,72,
+    10,29,53,72,29, 12,72,53,30,61, 10,30,53,61,30, 5,61,19,43,19, 6,43,19,43,19, 1,19,1,136,8,
+    7,53,19,16,19, 1,42,1,128,8, 10,53,42,41,53, 7,41,19,41,19, 9,41,42,16,41, 1,16,1,360,8,
+    7,42,16,23,16, 1,19,1,352,8, 10,42,19,54,42, 7,54,16,54,16, 9,54,19,23,54, 6,23,41,54,41,
+    5,54,41,54,41, 5,41,53,42,53, 6,42,53,42,53, 1,53,1,104,8, 7,19,53,17,53, 1,16,1,96,8,
+    10,19,16,56,19, 7,56,53,56,53, 9,56,16,17,56, 1,17,1,392,8, 7,16,17,22,17, 1,53,1,384,8,
+    10,16,53,46,16, 7,46,17,46,17, 9,46,53,22,46, 6,22,56,46,56, 5,46,56,46,56, 6,56,42,46,42,
+    5,46,42,46,42, 6,42,23,22,23, 5,22,23,22,23, 5,23,19,16,19, 6,16,19,16,19, 6,19,54,16,54,
+    5,16,54,16,54, 3,54,0,48,1, 9,53,54,46,16, 10,46,54,16,46, 10,16,54,56,19, 9,56,54,19,56,
+    5,19,41,23,41, 6,23,41,23,41, 1,41,1,232,8, 7,54,41,11,41, 1,17,1,224,8, 10,54,17,20,54,
+    7,20,41,20,41, 9,20,17,11,20, 1,11,1,264,8, 7,17,11,10,11, 1,41,1,256,8, 10,17,41,28,17,
+    7,28,11,28,11, 9,28,41,10,28, 6,10,20,28,20, 5,28,20,28,20, 5,20,54,17,54, 6,17,54,17,54,
+    1,54,1,8,8, 7,41,54,7,54, 1,11,1,0,8, 10,41,11,6,41, 7,6,54,6,54, 9,6,11,7,6, 1,7,1,488,8,
+    7,11,7,5,7, 1,54,1,480,8, 10,11,54,67,11, 7,67,7,67,7, 9,67,54,5,67, 6,5,6,67,6, 5,67,6,67,6,
+    6,6,17,67,17, 5,67,17,67,17, 6,17,10,5,10, 5,5,10,5,10, 5,10,23,5,23, 6,23,5,23,5, 6,5,17,42,17,
+    5,17,42,17,42, 6,42,17,43,17, 5,17,43,17,43, 5,43,35,5,35, 6,5,35,5,35, 6,35,39,5,39, 5,5,39,5,39,
+    0,5,3,768,8, 0,35,3,256,8, 5,35,41,11,41, 6,11,41,11,41, 6,41,28,11,28, 5,11,28,11,28,
+    3,28,0,49,1, 9,5,28,67,11, 10,67,28,11,67, 3,11,0,50,1, 11,39,11,46,67, 12,67,11,46,67,
+    3,46,0,51,1, 12,54,46,14,67, 11,67,46,14,67, 12,14,46,49,39, 10,39,46,49,39, 9,49,11,53,5,
+    10,5,11,53,5, 9,53,46,0,5, 10,5,46,0,5, 9,0,59,67,5, 11,67,59,5,67, 10,5,59,54,53, 12,54,59,53,54,
+    10,53,46,58,49, 9,49,46,58,49, 5,58,53,14,53, 6,53,14,53,14, 10,14,28,6,41, 9,6,28,41,6,
+    11,41,11,56,6, 12,6,11,56,6, 12,56,46,71,6, 11,6,46,71,6, 12,71,46,52,41, 10,41,46,52,41,
+    9,52,11,16,14, 10,14,11,16,14, 9,16,46,65,14, 10,14,46,65,14, 9,65,59,6,14, 11,6,59,14,6,
+    10,14,59,56,16, 12,56,59,16,56, 10,16,46,15,52, 9,52,46,15,52, 5,15,16,71,16, 6,16,71,16,71,
+    5,71,20,35,20, 6,35,20,35,20, 5,20,22,35,22, 6,35,22,35,22, 9,22,62,23,35, 10,23,62,35,23,
+    12,35,2,29,23, 10,23,2,29,23, 10,29,2,36,22, 9,22,2,36,22, 5,36,29,35,29, 6,29,35,29,35,
+    12,35,62,10,20, 10,10,62,20,10, 12,20,2,30,10, 10,10,2,30,10, 10,30,2,72,35, 9,35,2,72,35,
+    5,72,30,20,30, 6,30,20,30,20, 5,20,19,71,19, 6,71,19,71,19, 6,19,71,48,71, 5,71,48,71,48,
+    12,48,59,17,71, 10,17,59,71,17, 10,71,59,42,19, 12,42,59,19,42, 6,19,61,20,61, 5,20,61,20,61,
+    5,61,4,20,4, 6,20,4,20,4, 0,20,3,512,8, 0,61,3,0,8, 6,61,43,19,43, 5,43,19,43,19, 9,19,21,43,27,
+    11,27,21,43,27, 0,27,3,896,8, 0,19,3,384,8, 9,19,21,61,1, 11,1,21,61,1, 0,1,3,640,8, 0,19,3,128,8,
+    6,19,45,32,45, 6,32,32,38,32, 6,38,51,38,51, 5,32,45,32,45, 6,51,32,51,32, 5,32,50,37,50,
+    6,45,19,32,19, 5,32,19,32,19, 5,19,44,31,44, 5,1,31,37,31, 6,37,31,37,31, 6,37,37,44,37,
+    6,1,44,1,44, 5,1,50,1,50, 5,37,50,37,50, 6,50,25,37,25, 5,37,25,37,25, 11,25,21,68,37,
+    9,37,21,68,37, 3,68,0,52,1, 11,44,68,17,37, 9,37,68,17,37, 0,37,3,704,8, 0,44,3,192,8,
+    11,44,68,48,25, 9,25,68,48,25, 0,25,3,960,8, 0,44,3,448,8, 9,44,21,47,50, 11,50,21,47,50,
+    11,47,68,42,50, 9,50,68,42,50, 0,50,3,832,8, 0,47,3,320,8, 9,47,68,71,44, 11,44,68,71,44,
+    0,44,3,576,8, 0,47,3,64,8, 5,47,51,1,51, 6,51,1,51,1, 9,1,21,51,24, 11,24,21,51,24,
+    11,51,68,55,24, 9,24,68,55,24, 3,55,0,53,1, 11,44,55,29,24, 9,24,55,29,24, 0,24,3,864,8,
+    0,44,3,352,8, 11,44,55,36,51, 9,51,55,36,51, 0,51,3,608,8, 0,44,3,96,8, 9,44,68,70,1,
+    11,1,68,70,1, 3,70,0,54,1, 11,51,70,23,1, 9,1,70,23,1, 0,1,3,736,8, 0,51,3,224,8, 11,51,70,22,44,
+    9,44,70,22,44, 0,44,3,992,8, 0,51,3,480,8, 11,51,21,47,18, 9,18,21,47,18, 11,47,68,64,18,
+    9,18,68,64,18, 11,64,55,30,18, 9,18,55,30,18, 0,18,3,928,8, 0,64,3,416,8, 11,64,55,72,47,
+    9,47,55,72,47, 0,47,3,672,8, 0,64,3,160,8, 9,64,68,34,51, 11,51,68,34,51, 11,34,70,10,51,
+    9,51,70,10,51, 0,51,3,800,8, 0,34,3,288,8, 9,34,70,35,64, 11,64,70,35,64, 0,64,3,544,8,
+    0,34,3,32,8, 6,34,19,38,19, 5,38,19,38,19, 9,19,59,32,38, 11,32,59,38,32, 11,38,68,32,3,
+    9,3,68,32,3, 9,32,55,57,3, 11,3,55,57,3, 3,57,0,55,1, 11,64,57,67,3, 9,3,57,67,3, 0,3,3,688,8,
+    0,64,3,176,8, 11,64,57,0,32, 9,32,57,0,32, 0,32,3,944,8, 0,64,3,432,8, 11,64,55,60,38,
+    9,38,55,60,38, 11,60,57,54,38, 9,38,57,54,38, 0,38,3,816,8, 0,60,3,304,8, 9,60,57,5,64,
+    11,64,57,5,64, 0,64,3,560,8, 0,60,3,48,8, 9,60,68,19,26, 11,26,68,19,26, 11,19,70,66,26,
+    9,26,70,66,26, 3,66,0,56,1, 11,64,66,53,26, 9,26,66,53,26, 0,26,3,880,8, 0,64,3,368,8,
+    11,64,66,58,19, 9,19,66,58,19, 0,19,3,624,8, 0,64,3,112,8, 9,64,70,69,60, 11,60,70,69,60,
+    3,69,0,57,1, 11,19,69,39,60, 9,60,69,39,60, 0,60,3,752,8, 0,19,3,240,8, 11,19,69,49,64,
+    9,64,69,49,64, 0,64,3,1008,8, 0,19,3,496,8, 10,19,59,45,34, 12,45,59,34,45, 11,34,68,45,9,
+    9,9,68,45,9, 9,45,55,40,9, 11,9,55,40,9, 11,40,57,6,9, 9,9,57,6,9, 0,9,3,720,8, 0,40,3,208,8,
+    11,40,57,65,45, 9,45,57,65,45, 0,45,3,976,8, 0,40,3,464,8, 11,40,55,12,34, 9,34,55,12,34,
+    11,12,57,56,34, 9,34,57,56,34, 0,34,3,848,8, 0,12,3,336,8, 9,12,57,14,40, 11,40,57,14,40,
+    0,40,3,592,8, 0,12,3,80,8, 9,12,68,19,13, 11,13,68,19,13, 11,19,70,8,13, 9,13,70,8,13,
+    11,8,66,16,13, 9,13,66,16,13, 0,13,3,912,8, 0,8,3,400,8, 11,8,66,15,19, 9,19,66,15,19,
+    0,19,3,656,8, 0,8,3,144,8, 9,8,70,33,12, 11,12,70,33,12, 11,33,69,41,12, 9,12,69,41,12,
+    0,12,3,784,8, 0,33,3,272,8, 9,33,69,52,8, 11,8,69,52,8, 0,8,3,528,8, 0,33,3,16,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 10.0f, 11.0f, 4.0f, 5.0f, 14.0f,
+    15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f, 12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f,
+    13.0f, 15.0f, 0.70710677f, 2.0f, 3.0f, 8.0f, 9.0f, 6.0f, 7.0f, 12.0f, 13.0f, 0.6681786f,
+    0.19891237f, 0.84775907f, 0.41421357f, 0.53451115f, 0.3033467f, 0.9216053f, 0.8206788f,
+    0.0984914f, 0.77675074f, 0.96157056f, 0.9238795f, 0.69351995f, 0.98078525f, 0.9194308f,
+    0.70370185f, 0.9951847f,
+  };
+  float slots[73*8];
+  for (ptrdiff_t n0 = 0; n0 < 2; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *w = scales + 512*n0;
+    const float *const places[] = {
+      data, w, x + (66*i0), y + (i0),
+    };
+    volute_run_f32(steps, 999, places, NULL, slots, 8);
+  }
+#endif
 }
 
-static const float vfft_irdft_1024_f32_avx2_table0[1024] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_1024_f32_avx2_table0[1024] = {
   1.0f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.9995294f, 0.99932235f, 0.99907774f, 0.0f,
   0.0061358847f, 0.012271538f, 0.01840673f, 0.024541229f, 0.030674804f, 0.036807224f, 0.04293826f,
   1.0f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.9981181f, 0.99729043f, 0.9963126f, 0.0f,
@@ -3446,11 +3907,12 @@ static void vfft_irdft_1024_f32_avx2_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* Adjoint(DFT(4)) (x) I(129) */
 static void vfft_irdft_1024_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   const float *p0 = x;
@@ -3477,10 +3939,26 @@ static void vfft_irdft_1024_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t13 = vmulq_f32(k1, t4);
   vst1q_lane_f32(p1 + 7, t13, 0);
   vst1q_lane_f32(p1 + 5, t12, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,1024,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,1, 3,3,0,0,1, 9,4,3,0,2, 11,2,3,0,2,
+    0,2,2,2,1, 0,4,2,0,1, 1,4,1,513,1, 7,2,3,4,3, 0,2,2,4,1, 11,2,3,4,1, 9,1,3,4,1, 3,5,0,1,1,
+    7,4,5,4,5, 0,4,2,6,1, 0,1,2,3,1, 0,2,2,1,1, 7,3,3,0,3, 7,0,5,0,5, 0,0,2,7,1, 0,3,2,5,1,
+  };
+  static const float data[] = {
+    2.0f, -2.0f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 24, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(129), with the diagonals next to it */
 static void vfft_irdft_1024_f32_neon_stage1(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   VOLUTE_HAS_EFFECTS();
@@ -3496,8 +3974,8 @@ static void vfft_irdft_1024_f32_neon_stage1(const float *x, float *y, const floa
     const float32x4_t t3 = vuzp2q_f32(t0, t1);
     const float32x4_t t4 = vld1q_f32(p1 + 516);
     const float32x4_t t5 = vld1q_f32(p1 + 512);
-    const float32x4_t t6 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t7 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t6 = volute_permute(t4, t5, 2, 0, 6, 4);
+    const float32x4_t t7 = volute_permute(t4, t5, 3, 1, 7, 5);
     const float32x4_t t8 = vsubq_f32(t3, t7);
     const float32x4_t t9 = vaddq_f32(t3, t7);
     const float32x4_t t10 = vaddq_f32(t2, t6);
@@ -3508,8 +3986,8 @@ static void vfft_irdft_1024_f32_neon_stage1(const float *x, float *y, const floa
     const float32x4_t t15 = vuzp2q_f32(t12, t13);
     const float32x4_t t16 = vld1q_f32(p1 + 4);
     const float32x4_t t17 = vld1q_f32(p1);
-    const float32x4_t t18 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t19 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t18 = volute_permute(t16, t17, 2, 0, 6, 4);
+    const float32x4_t t19 = volute_permute(t16, t17, 3, 1, 7, 5);
     const float32x4_t t20 = vsubq_f32(t15, t19);
     const float32x4_t t21 = vaddq_f32(t15, t19);
     const float32x4_t t22 = vsubq_f32(t11, t21);
@@ -3573,12 +4051,41 @@ static void vfft_irdft_1024_f32_neon_stage1(const float *x, float *y, const floa
     vst1q_f32(p2 + 8, t73);
     vst1q_f32(p2, t72);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,2,4,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,3,516,4, 1,3,3,512,4, 4,4,0,3,8, 4,3,0,3,12,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,2,512,4, 1,5,2,516,4, 4,6,2,5,0, 4,5,2,5,4,
+    1,2,3,4,4, 1,7,3,0,4, 4,8,2,7,8, 4,7,2,7,12, 6,2,5,7,5, 5,7,5,7,5, 6,5,4,7,4, 5,7,4,7,4,
+    5,4,0,2,0, 6,2,0,2,0, 3,0,0,16,1, 7,4,0,4,0, 5,9,6,8,6, 6,8,6,8,6, 5,6,3,8,3, 6,8,3,8,3,
+    5,3,1,9,1, 6,9,1,9,1, 7,3,0,3,0, 1,1,1,4,4, 7,10,1,6,1, 1,11,1,0,4, 11,10,11,5,10, 7,5,1,5,1,
+    9,5,11,6,5, 7,5,0,5,0, 4,6,4,5,17, 4,5,4,5,21, 3,4,0,25,1, 7,10,4,10,4, 4,11,3,10,17,
+    4,10,3,10,21, 1,3,1,12,4, 7,1,3,2,3, 1,12,1,8,4, 11,1,12,9,1, 7,9,3,9,3, 9,9,12,2,9, 7,9,0,9,0,
+    7,1,4,1,4, 1,2,1,20,4, 7,12,2,8,2, 1,3,1,16,4, 11,12,3,7,12, 7,7,2,7,2, 9,7,3,8,7, 7,7,0,7,0,
+    4,0,9,7,17, 4,7,9,7,21, 4,9,5,7,0, 4,7,5,7,4, 0,7,4,28,4, 0,9,4,20,4, 4,9,6,0,0, 4,0,6,0,4,
+    0,0,4,12,4, 0,9,4,4,4, 7,12,4,12,4, 4,4,1,12,17, 4,12,1,12,21, 4,1,10,12,0, 4,12,10,12,4,
+    0,12,4,24,4, 0,1,4,16,4, 4,1,11,4,0, 4,4,11,4,4, 0,4,4,8,4, 0,1,4,0,4,
+  };
+  static const float data[] = {
+    0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 0.0f, 6.0f, 4.0f, 3.0f, 1.0f, 7.0f, 5.0f,
+    2.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -2.0f,
+  };
+  float slots[13*4];
+  for (ptrdiff_t n0 = 0; n0 < 32; ++n0) {
+    const ptrdiff_t i0 = n0 < 31 ? 4*n0 : 123;
+    const float *w = scales + 24*n0;
+    const float *const places[] = {
+      data, w, x + (2*i0 + 2), x + (-2*i0 + 504), y + (8*i0 + 8),
+    };
+    volute_run_f32(steps, 84, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(129) */
 static void vfft_irdft_1024_f32_neon_stage2(const float *x, float *y) {
-  const float32x4_t k0 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k1 = {-2.0f, 2.0f, 0.0f, 0.0f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k1 = volute_lanes_f32(-2.0f, 2.0f, 0.0f, 0.0f);
   const float32x4_t k2 = vdupq_n_f32(2.0f);
   const float32x4_t k3 = vdupq_n_f32(1.4142135f);
   const float32x4_t k4 = vdupq_n_f32(-1.4142135f);
@@ -3608,10 +4115,28 @@ static void vfft_irdft_1024_f32_neon_stage2(const float *x, float *y) {
   const float32x4_t t19 = vtrn2q_f32(t8, t17);
   vst1_f32(p1 + 6, vget_low_f32(t19));
   vst1_f32(p1 + 2, vget_low_f32(t18));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,512,2, 4,1,0,0,0, 1,2,1,0,2, 1,3,0,4,2, 9,4,3,1,2, 11,1,3,1,2, 5,5,2,0,2, 6,0,2,0,2,
+    4,0,0,0,0, 1,2,0,6,2, 7,0,2,0,2, 3,2,0,8,1, 7,5,2,5,2, 4,2,4,4,0, 9,4,3,2,4, 3,2,0,9,1, 7,4,2,4,2,
+    4,2,5,4,10, 4,4,5,4,14, 0,4,2,4,2, 0,2,2,0,2, 4,2,1,1,0, 11,1,3,2,1, 3,2,0,18,1, 7,1,2,1,2,
+    4,2,0,1,10, 4,1,0,1,14, 0,1,2,6,2, 0,2,2,2,2,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, -1.0f, 1.0f, -2.0f, 2.0f, 2.0f, 1.4142135f, 0.0f, 4.0f, 1.0f, 5.0f, 1.0f,
+    5.0f, 3.0f, 7.0f, -1.4142135f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x + (256), y + (1024),
+  };
+  volute_run_f32(steps, 29, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(68) */
 static void vfft_irdft_1024_f32_neon_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
@@ -3676,10 +4201,31 @@ static void vfft_irdft_1024_f32_neon_stage3(const float *x, float *y) {
   vst1q_f32(p1 + 28, t44);
   vst1q_f32(p1 + 44, t40);
   vst1q_f32(p1 + 12, t39);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,1024,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,4, 5,3,0,2,0, 6,2,2,0,2, 1,4,1,256,4,
+    1,5,1,768,4, 5,6,4,5,4, 5,7,3,6,3, 6,6,3,6,3, 0,6,2,32,4, 0,7,2,0,4, 1,7,1,260,4, 1,6,1,772,4,
+    5,3,7,6,7, 1,8,1,516,4, 5,9,8,3,8, 6,3,8,3,8, 0,3,2,36,4, 0,9,2,4,4, 6,9,4,7,4, 5,3,4,7,4,
+    6,7,7,6,7, 6,10,2,7,2, 5,7,2,7,2, 0,7,2,48,4, 0,10,2,16,4, 6,4,4,5,4, 5,10,5,6,5, 6,6,5,6,5,
+    5,5,3,6,3, 6,6,3,6,3, 6,3,9,10,9, 5,10,9,10,9, 6,9,1,8,1, 5,1,8,1,8, 6,7,4,8,4, 5,4,8,4,8,
+    8,4,4,4,4, 0,4,2,52,4, 0,7,2,20,4, 3,7,0,0,1, 11,4,7,6,1, 9,1,7,6,1, 0,1,2,56,4, 0,4,2,24,4,
+    9,4,7,3,9, 11,9,7,3,9, 0,9,2,40,4, 0,4,2,8,4, 9,4,7,5,0, 11,5,7,5,0, 11,9,7,10,0, 9,0,7,10,0,
+    8,0,0,0,0, 0,0,2,60,4, 8,9,9,9,9, 0,9,2,28,4, 0,5,2,44,4, 0,4,2,12,4,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 62, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(68), with the diagonals next to it */
 static void vfft_irdft_1024_f32_neon_stage4(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
@@ -3822,10 +4368,45 @@ static void vfft_irdft_1024_f32_neon_stage4(const float *x, float *y, const floa
     const float32x4_t t116 = vnegq_f32(t113);
     vst1q_f32(p2 + 56, t116);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,3,768,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,2,512,4, 1,3,3,256,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,2,256,4, 1,5,3,512,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,2,768,4, 1,7,3,0,4,
+    5,8,2,7,2, 6,7,2,7,2, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,6,4,0,4, 1,6,2,4,4,
+    1,0,3,772,4, 6,9,6,0,6, 5,0,6,0,6, 5,6,0,3,0, 6,3,0,3,0, 1,0,2,516,4, 1,10,3,260,4, 6,11,0,10,0,
+    5,10,0,10,0, 6,0,1,10,1, 5,10,1,10,1, 5,1,9,11,9, 6,11,9,11,9, 5,9,11,8,11, 6,8,11,8,11,
+    1,11,2,260,4, 1,12,3,516,4, 6,13,11,12,11, 5,12,11,12,11, 6,11,5,12,5, 5,12,5,12,5, 1,5,2,772,4,
+    1,14,3,4,4, 6,15,5,14,5, 5,14,5,14,5, 5,5,7,14,7, 6,14,7,14,7, 5,7,12,14,12, 6,14,12,14,12,
+    3,12,0,0,1, 11,16,12,14,10, 9,10,12,14,10, 9,14,12,7,6, 11,6,12,7,6, 6,7,11,5,11, 5,5,11,5,11,
+    9,11,12,5,3, 11,3,12,5,3, 9,5,12,7,0, 11,0,12,7,0, 5,7,13,15,13, 6,15,13,15,13, 6,13,4,15,4,
+    5,15,4,15,4, 5,4,1,7,1, 6,7,1,7,1, 0,4,4,4,4, 3,4,1,1,4, 7,1,4,14,4, 3,12,1,0,4, 11,1,12,5,1,
+    7,5,4,5,4, 9,5,12,14,5, 0,5,4,12,4, 8,1,1,1,1, 0,1,4,8,4, 3,1,1,3,4, 7,5,1,9,1, 3,14,1,2,4,
+    11,5,14,13,5, 7,13,1,13,1, 9,13,14,9,13, 0,13,4,20,4, 8,5,5,5,5, 0,5,4,16,4, 3,5,1,5,4,
+    7,13,5,11,5, 3,9,1,4,4, 11,13,9,16,13, 7,16,5,16,5, 9,16,9,11,16, 0,16,4,28,4, 8,13,13,13,13,
+    0,13,4,24,4, 3,13,1,7,4, 7,16,13,7,13, 3,11,1,6,4, 11,16,11,2,16, 7,2,13,2,13, 9,2,11,7,2,
+    0,2,4,36,4, 8,16,16,16,16, 0,16,4,32,4, 3,16,1,9,4, 7,2,16,6,16, 3,7,1,8,4, 11,2,7,0,2,
+    7,0,16,0,16, 9,0,7,6,0, 0,0,4,44,4, 8,2,2,2,2, 0,2,4,40,4, 3,2,1,11,4, 7,0,2,8,2, 3,6,1,10,4,
+    11,0,6,15,0, 7,15,2,15,2, 9,15,6,8,15, 0,15,4,52,4, 8,0,0,0,0, 0,0,4,48,4, 3,0,1,13,4, 7,15,0,3,0,
+    3,8,1,12,4, 11,15,8,10,15, 7,10,0,10,0, 9,10,8,3,10, 0,10,4,60,4, 8,15,15,15,15, 0,15,4,56,4,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[17*4];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 14*n1;
+    const float *const places[] = {
+      data, w, x + (8*i1 + 8), x + (-8*i1 + 248), y + (64*i1 + 64),
+    };
+    volute_run_f32(steps, 134, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(68) */
 static void vfft_irdft_1024_f32_neon_stage5(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(-0.70710677f);
   const float32x4_t k2 = vdupq_n_f32(0.41421357f);
@@ -3918,10 +4499,35 @@ static void vfft_irdft_1024_f32_neon_stage5(const float *x, float *y) {
   vst1q_f32(p1 + 12, t67);
   const float32x4_t t68 = vmulq_f32(k4, t65);
   vst1q_f32(p1 + 8, t68);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,512,4, 5,2,0,1,0, 1,3,1,256,4, 1,4,1,768,4, 5,5,3,4,3, 5,6,2,5,2, 6,5,2,5,2,
+    0,5,2,36,4, 0,6,2,0,4, 1,6,1,4,4, 1,5,1,516,4, 5,2,6,5,6, 1,7,1,260,4, 1,8,1,772,4, 5,9,7,8,7,
+    5,10,2,9,2, 6,9,2,9,2, 8,9,9,9,9, 0,9,2,32,4, 0,10,2,4,4, 5,10,3,7,3, 6,9,3,7,3, 6,7,7,8,7,
+    6,3,3,4,3, 5,2,4,8,4, 6,8,4,8,4, 5,4,10,8,10, 6,8,10,8,10, 6,10,9,2,9, 5,2,9,2,9, 5,9,6,1,6,
+    6,11,6,1,6, 6,1,0,1,0, 6,12,1,7,1, 5,7,1,7,1, 6,6,6,5,6, 6,1,0,5,0, 5,5,0,5,0, 3,0,0,0,1,
+    11,13,0,8,5, 9,5,0,8,5, 9,8,0,10,1, 11,1,0,10,1, 5,10,6,3,6, 6,3,6,3,6, 5,6,7,3,7, 6,3,7,3,7,
+    7,3,0,3,0, 0,3,2,52,4, 3,3,0,1,1, 7,6,3,6,3, 0,6,2,48,4, 6,6,12,10,12, 5,10,12,10,12, 7,10,0,10,0,
+    0,10,2,20,4, 7,6,0,6,0, 0,6,2,16,4, 9,6,0,2,11, 11,11,0,2,11, 3,2,0,2,1, 9,10,2,11,5,
+    11,11,2,5,11, 3,5,0,3,1, 7,11,5,11,5, 0,11,2,60,4, 7,10,5,10,5, 0,10,2,56,4, 11,10,2,13,6,
+    9,13,2,6,13, 3,6,0,4,1, 7,13,6,13,6, 0,13,2,28,4, 7,10,5,10,5, 0,10,2,24,4, 9,10,0,4,9,
+    11,9,0,4,9, 9,4,2,1,9, 11,1,2,9,1, 7,1,6,1,6, 0,1,2,44,4, 7,4,5,4,5, 0,4,2,40,4, 11,4,2,10,8,
+    9,10,2,8,10, 7,10,6,10,6, 0,10,2,12,4, 7,4,6,4,6, 0,4,2,8,4,
+  };
+  static const float data[] = {
+    0.70710677f, -0.70710677f, 0.41421357f, -0.9238795f, 0.9238795f,
+  };
+  float slots[14*4];
+  const float *const places[] = {
+    data, x + (128), y + (1024),
+  };
+  volute_run_f32(steps, 90, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(RDFT(32)) (x) I(32) */
 static void vfft_irdft_1024_f32_neon_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.41421357f);
   const float32x4_t k1 = vdupq_n_f32(0.70710677f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4164,9 +4770,61 @@ static void vfft_irdft_1024_f32_neon_stage6(const float *x, float *y) {
     vst1q_f32(p1 + 672, t195);
     vst1q_f32(p1 + 160, t194);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,1024,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,4, 5,3,0,2,0, 6,0,2,0,2, 1,2,1,256,4,
+    1,4,1,768,4, 6,5,2,4,2, 5,4,2,4,2, 5,2,3,4,3, 6,4,3,4,3, 1,3,1,640,4, 1,6,1,896,4, 5,7,3,6,3,
+    1,8,1,384,4, 5,7,8,7,8, 1,9,1,128,4, 5,7,9,7,9, 5,10,2,7,2, 6,7,2,7,2, 1,2,1,320,4, 1,11,1,704,4,
+    6,12,2,11,2, 5,11,2,11,2, 1,2,1,192,4, 1,13,1,832,4, 6,14,2,13,2, 5,13,2,13,2, 5,2,11,13,11,
+    6,11,13,11,13, 1,13,1,448,4, 1,15,1,576,4, 6,16,13,15,13, 5,15,13,15,13, 1,13,1,64,4,
+    1,17,1,960,4, 6,18,13,17,13, 5,17,13,17,13, 5,13,15,17,15, 6,17,15,17,15, 6,15,2,13,2,
+    5,13,2,13,2, 5,2,10,13,10, 6,13,10,13,10, 0,13,2,512,4, 0,2,2,0,4, 1,2,1,900,4, 5,13,3,2,3,
+    6,13,8,13,8, 1,10,1,132,4, 6,13,13,10,13, 1,19,1,644,4, 5,20,19,6,19, 6,21,3,6,3, 6,6,19,6,19,
+    6,3,2,3,2, 5,22,19,2,19, 6,2,19,2,19, 5,3,8,3,8, 5,21,8,21,8, 6,21,21,9,21, 5,3,10,3,10,
+    1,8,1,388,4, 5,20,8,20,8, 5,6,8,6,8, 6,22,8,22,8, 6,8,2,8,2, 5,8,10,8,10, 5,22,10,22,10,
+    5,10,21,22,21, 6,22,21,22,21, 6,21,4,8,4, 5,8,4,8,4, 5,6,9,6,9, 6,9,20,9,20, 3,20,0,0,1,
+    11,4,20,13,9, 9,13,20,9,13, 11,9,20,6,3, 9,6,20,3,6, 1,3,1,260,4, 1,2,1,772,4, 5,19,3,2,3,
+    6,2,3,2,3, 6,3,0,2,0, 5,2,0,2,0, 3,0,0,1,1, 9,23,0,22,2, 11,2,0,22,2, 11,22,0,10,3, 9,3,0,10,3,
+    6,10,5,19,5, 5,5,19,5,19, 1,19,1,516,4, 6,24,1,19,1, 5,1,19,1,19, 11,19,0,5,1, 9,1,0,5,1,
+    3,5,0,2,1, 11,25,5,6,1, 9,1,5,6,1, 11,6,5,9,19, 9,19,5,9,19, 9,9,0,10,24, 11,24,0,10,24,
+    9,10,5,13,24, 11,24,5,13,24, 11,13,5,4,9, 9,9,5,4,9, 1,4,1,196,4, 1,26,1,836,4, 5,27,4,26,4,
+    6,26,4,26,4, 6,4,12,27,12, 5,27,12,27,12, 1,12,1,324,4, 1,28,1,708,4, 5,29,12,28,12,
+    6,28,12,28,12, 6,12,26,28,26, 5,26,28,26,28, 5,28,26,17,26, 6,17,26,17,26, 6,26,29,14,29,
+    5,14,29,14,29, 3,29,0,3,1, 9,30,29,14,27, 11,14,29,27,14, 3,27,0,4,1, 11,31,27,4,26, 9,4,27,26,4,
+    1,26,1,68,4, 1,32,1,964,4, 5,33,26,32,26, 6,32,26,32,26, 6,26,16,33,16, 5,33,16,33,16,
+    1,16,1,452,4, 1,34,1,580,4, 5,35,16,34,16, 6,34,16,34,16, 6,16,34,32,34, 5,32,34,32,34,
+    6,34,11,32,11, 5,32,11,32,11, 11,11,20,17,32, 9,17,20,32,17, 11,32,5,17,2, 9,2,5,17,2,
+    0,2,2,960,4, 0,32,2,448,4, 11,32,5,11,23, 9,23,5,11,23, 0,23,2,704,4, 0,32,2,192,4,
+    11,32,20,34,28, 9,34,20,28,34, 9,28,5,34,3, 11,3,5,34,3, 0,3,2,832,4, 0,28,2,320,4, 11,28,5,32,22,
+    9,22,5,32,22, 0,22,2,576,4, 0,28,2,64,4, 6,28,12,16,12, 5,16,12,16,12, 5,12,7,16,7, 6,16,7,16,7,
+    0,16,2,768,4, 0,12,2,256,4, 5,12,15,28,15, 6,15,28,15,28, 11,28,0,15,8, 9,8,0,15,8, 0,8,2,896,4,
+    0,28,2,384,4, 11,28,0,12,21, 9,21,0,12,21, 0,21,2,640,4, 0,28,2,128,4, 6,28,35,18,35,
+    5,18,35,18,35, 11,35,27,33,18, 9,33,27,18,33, 3,18,0,5,1, 9,27,18,33,14, 11,14,18,33,14,
+    3,33,0,6,1, 9,21,33,14,19, 11,19,33,14,19, 0,19,2,864,4, 0,21,2,352,4, 9,21,18,35,30,
+    11,30,18,35,30, 11,35,33,30,6, 9,6,33,30,6, 0,6,2,608,4, 0,35,2,96,4, 6,35,21,27,21,
+    5,27,21,27,21, 3,21,0,7,1, 11,6,21,27,1, 9,1,21,27,1, 0,1,2,992,4, 0,6,2,480,4, 9,6,21,35,25,
+    11,25,21,35,25, 0,25,2,736,4, 0,6,2,224,4, 11,6,29,26,28, 9,26,29,28,26, 9,28,18,4,26,
+    11,26,18,4,26, 9,4,33,26,9, 11,9,33,26,9, 0,9,2,800,4, 0,4,2,288,4, 11,4,18,31,6, 9,6,18,31,6,
+    11,31,33,6,13, 9,13,33,6,13, 0,13,2,544,4, 0,31,2,32,4, 6,31,28,4,28, 5,28,4,28,4, 9,4,21,28,24,
+    11,24,21,28,24, 0,24,2,928,4, 0,4,2,416,4, 9,4,21,31,10, 11,10,21,31,10, 0,10,2,672,4,
+    0,4,2,160,4,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.19891237f, 0.6681786f, 0.84775907f, 0.98078525f,
+    0.69351995f,
+  };
+  float slots[36*4];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (2*i0), y + (i0),
+    };
+    volute_run_f32(steps, 236, places, NULL, slots, 4);
+  }
+#endif
 }
 
-static const float vfft_irdft_1024_f32_neon_table0[768] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_1024_f32_neon_table0[768] = {
   0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.0061358847f, 0.012271538f, 0.01840673f,
   0.024541229f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.012271538f, 0.024541229f,
   0.036807224f, 0.049067676f, 0.9998306f, 0.99932235f, 0.99847555f, 0.99729043f, 0.01840673f,
@@ -4276,7 +4934,7 @@ static const float vfft_irdft_1024_f32_neon_table0[768] __attribute__((aligned(6
   0.72000253f,
 };
 
-extern VOLUTE_HIDDEN const float vfft_table_9db0794bd2e3[210] __attribute__((aligned(64)));
+VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[210];
 
 static void vfft_irdft_1024_f32_neon_work(const float *in, float *out, void *work) {
   float *scratch = (float *)((char *)work + (0 - (uintptr_t)work) % 64);
@@ -4285,46 +4943,34 @@ static void vfft_irdft_1024_f32_neon_work(const float *in, float *out, void *wor
   vfft_irdft_1024_f32_neon_stage1(in, scratch + 1232, vfft_irdft_1024_f32_neon_table0);
   vfft_irdft_1024_f32_neon_stage2(in, scratch + 1232);
   vfft_irdft_1024_f32_neon_stage3(scratch + 1232, scratch);
-  vfft_irdft_1024_f32_neon_stage4(scratch + 1232, scratch, vfft_table_9db0794bd2e3);
+  vfft_irdft_1024_f32_neon_stage4(scratch + 1232, scratch, vfft_table_e91c83574be9);
   vfft_irdft_1024_f32_neon_stage5(scratch + 1232, scratch);
   vfft_irdft_1024_f32_neon_stage6(scratch, out);
 }
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_irdft_1024_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_irdft_1024_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_irdft_1024_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_irdft_1024_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_irdft_1024_f32_variant()) {
     case 1: vfft_irdft_1024_f32_avx2_work(in, out, work); break;
     default: vfft_irdft_1024_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_irdft_1024_f32_neon_work(in, out, work);
 #else
   vfft_irdft_1024_f32_scalar_work(in, out, work);

@@ -12,6 +12,42 @@
  *
  *   volute gen 'IRDFT(2048)' --name vfft_irdft_2048_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(32,64)[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],ComplexDft{unroll}[ModifiedSplitRadix]]];avx2=v1:Adjoint{planar}[RealCooleyTukey(8,256)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]];neon=v1:Adjoint{planar}[RealCooleyTukey(4,512)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(16,32)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
  */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
 #define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
@@ -20,20 +56,147 @@
 #endif
 #endif
 
-#include <stddef.h>
-#include <stdint.h>
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* Adjoint(DFT(32)) (x) I(33) */
 static void vfft_irdft_2048_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 2.0f;
@@ -2924,100 +3087,131 @@ static void vfft_irdft_2048_f32_scalar_work(const float *in, float *out, void *w
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* Adjoint(DFT(8)) (x) I(129) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(2.0f);
   const __m128 k1 = _mm_set1_ps(-2.0f);
   const __m128 k2 = _mm_set1_ps(1.4142135f);
   const __m128 k3 = _mm_set1_ps(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 2048);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 1024);
-  const __m128 t5 = _mm_fmadd_ss(k0, t4, t2);
-  const __m128 t6 = _mm_fnmadd_ss(k0, t4, t2);
-  const __m128 t7 = _mm_load_ss(p0 + 512);
-  const __m128 t8 = _mm_load_ss(p0 + 1536);
-  const __m128 t9 = _mm_add_ss(t7, t8);
-  const __m128 t10 = _mm_fmadd_ss(k0, t9, t5);
-  const __m128 t11 = _mm_fnmadd_ss(k0, t9, t5);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 2048));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 1024));
+  const __m128 t5 = VOLUTE_PIN(_mm_fmadd_ss(k0, t4, t2));
+  const __m128 t6 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t4, t2));
+  const __m128 t7 = VOLUTE_PIN(_mm_load_ss(p0 + 512));
+  const __m128 t8 = VOLUTE_PIN(_mm_load_ss(p0 + 1536));
+  const __m128 t9 = VOLUTE_PIN(_mm_add_ss(t7, t8));
+  const __m128 t10 = VOLUTE_PIN(_mm_fmadd_ss(k0, t9, t5));
+  const __m128 t11 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t9, t5));
   _mm_store_ss(p1 + 4, t11);
   _mm_store_ss(p1, t10);
-  const __m128 t12 = _mm_load_ss(p0 + 513);
-  const __m128 t13 = _mm_load_ss(p0 + 1537);
-  const __m128 t14 = _mm_add_ss(t12, t13);
-  const __m128 t15 = _mm_load_ss(p0 + 1025);
-  const __m128 t16 = _mm_add_ss(t15, t14);
-  const __m128 t17 = _mm_sub_ss(t15, t14);
-  const __m128 t18 = _mm_mul_ss(k0, t17);
+  const __m128 t12 = VOLUTE_PIN(_mm_load_ss(p0 + 513));
+  const __m128 t13 = VOLUTE_PIN(_mm_load_ss(p0 + 1537));
+  const __m128 t14 = VOLUTE_PIN(_mm_add_ss(t12, t13));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 1025));
+  const __m128 t16 = VOLUTE_PIN(_mm_add_ss(t15, t14));
+  const __m128 t17 = VOLUTE_PIN(_mm_sub_ss(t15, t14));
+  const __m128 t18 = VOLUTE_PIN(_mm_mul_ss(k0, t17));
   _mm_store_ss(p1 + 1036, t18);
-  const __m128 t19 = _mm_mul_ss(k0, t16);
+  const __m128 t19 = VOLUTE_PIN(_mm_mul_ss(k0, t16));
   _mm_store_ss(p1 + 1032, t19);
-  const __m128 t20 = _mm_sub_ss(t7, t12);
-  const __m128 t21 = _mm_add_ss(t7, t12);
-  const __m128 t22 = _mm_sub_ss(t12, t13);
-  const __m128 t23 = _mm_fnmadd_ss(k0, t22, t6);
-  const __m128 t24 = _mm_fmadd_ss(k0, t22, t6);
+  const __m128 t20 = VOLUTE_PIN(_mm_sub_ss(t7, t12));
+  const __m128 t21 = VOLUTE_PIN(_mm_add_ss(t7, t12));
+  const __m128 t22 = VOLUTE_PIN(_mm_sub_ss(t12, t13));
+  const __m128 t23 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t22, t6));
+  const __m128 t24 = VOLUTE_PIN(_mm_fmadd_ss(k0, t22, t6));
   _mm_store_ss(p1 + 6, t24);
   _mm_store_ss(p1 + 2, t23);
-  const __m128 t25 = _mm_sub_ss(t7, t8);
-  const __m128 t26 = _mm_add_ss(t8, t13);
-  const __m128 t27 = _mm_sub_ss(t8, t13);
-  const __m128 t28 = _mm_add_ss(t21, t27);
-  const __m128 t29 = _mm_sub_ss(t21, t27);
-  const __m128 t30 = _mm_sub_ss(t20, t26);
-  const __m128 t31 = _mm_add_ss(t20, t26);
-  const __m128 t32 = _mm_fnmadd_ss(k0, t15, t3);
-  const __m128 t33 = _mm_fmadd_ss(k0, t15, t3);
-  const __m128 t34 = _mm_sub_ss(t25, t15);
-  const __m128 t35 = _mm_add_ss(t15, t25);
-  const __m128 t36 = _mm_mul_ss(k1, t35);
+  const __m128 t25 = VOLUTE_PIN(_mm_sub_ss(t7, t8));
+  const __m128 t26 = VOLUTE_PIN(_mm_add_ss(t8, t13));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t8, t13));
+  const __m128 t28 = VOLUTE_PIN(_mm_add_ss(t21, t27));
+  const __m128 t29 = VOLUTE_PIN(_mm_sub_ss(t21, t27));
+  const __m128 t30 = VOLUTE_PIN(_mm_sub_ss(t20, t26));
+  const __m128 t31 = VOLUTE_PIN(_mm_add_ss(t20, t26));
+  const __m128 t32 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t15, t3));
+  const __m128 t33 = VOLUTE_PIN(_mm_fmadd_ss(k0, t15, t3));
+  const __m128 t34 = VOLUTE_PIN(_mm_sub_ss(t25, t15));
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ss(t15, t25));
+  const __m128 t36 = VOLUTE_PIN(_mm_mul_ss(k1, t35));
   _mm_store_ss(p1 + 1038, t36);
-  const __m128 t37 = _mm_mul_ss(k0, t34);
+  const __m128 t37 = VOLUTE_PIN(_mm_mul_ss(k0, t34));
   _mm_store_ss(p1 + 1034, t37);
-  const __m128 t38 = _mm_fnmadd_ss(k2, t29, t33);
-  const __m128 t39 = _mm_fmadd_ss(k2, t29, t33);
+  const __m128 t38 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t29, t33));
+  const __m128 t39 = VOLUTE_PIN(_mm_fmadd_ss(k2, t29, t33));
   _mm_store_ss(p1 + 7, t39);
   _mm_store_ss(p1 + 3, t38);
-  const __m128 t40 = _mm_fmadd_ss(k2, t30, t32);
-  const __m128 t41 = _mm_fnmadd_ss(k2, t30, t32);
+  const __m128 t40 = VOLUTE_PIN(_mm_fmadd_ss(k2, t30, t32));
+  const __m128 t41 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t30, t32));
   _mm_store_ss(p1 + 5, t41);
   _mm_store_ss(p1 + 1, t40);
-  const __m128 t42 = _mm_fmadd_ss(k3, t28, t4);
-  const __m128 t43 = _mm_fnmadd_ss(k3, t28, t4);
-  const __m128 t44 = _mm_fmsub_ss(k3, t31, t4);
-  const __m128 t45 = _mm_fnmsub_ss(k3, t31, t4);
-  const __m128 t46 = _mm_mul_ss(k0, t45);
+  const __m128 t42 = VOLUTE_PIN(_mm_fmadd_ss(k3, t28, t4));
+  const __m128 t43 = VOLUTE_PIN(_mm_fnmadd_ss(k3, t28, t4));
+  const __m128 t44 = VOLUTE_PIN(_mm_fmsub_ss(k3, t31, t4));
+  const __m128 t45 = VOLUTE_PIN(_mm_fnmsub_ss(k3, t31, t4));
+  const __m128 t46 = VOLUTE_PIN(_mm_mul_ss(k0, t45));
   _mm_store_ss(p1 + 1039, t46);
-  const __m128 t47 = _mm_mul_ss(k0, t44);
+  const __m128 t47 = VOLUTE_PIN(_mm_mul_ss(k0, t44));
   _mm_store_ss(p1 + 1035, t47);
-  const __m128 t48 = _mm_mul_ss(k0, t43);
+  const __m128 t48 = VOLUTE_PIN(_mm_mul_ss(k0, t43));
   _mm_store_ss(p1 + 1037, t48);
-  const __m128 t49 = _mm_mul_ss(k0, t42);
+  const __m128 t49 = VOLUTE_PIN(_mm_mul_ss(k0, t42));
   _mm_store_ss(p1 + 1033, t49);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,2048,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,1024,1, 3,3,0,0,1, 9,4,3,0,2, 11,2,3,0,2,
+    1,5,1,512,1, 1,6,1,1536,1, 5,7,5,6,5, 9,8,3,7,4, 11,4,3,7,4, 0,4,2,4,1, 0,8,2,0,1, 1,8,1,513,1,
+    1,4,1,1537,1, 5,7,8,4,8, 1,9,1,1025,1, 5,10,9,7,9, 6,7,9,7,9, 7,7,3,7,3, 0,7,2,1036,1,
+    7,10,3,10,3, 0,10,2,1032,1, 6,10,5,8,5, 5,7,5,8,5, 6,8,8,4,8, 11,11,3,8,2, 9,2,3,8,2, 0,2,2,6,1,
+    0,11,2,2,1, 6,5,5,6,5, 5,11,6,4,6, 6,4,6,4,6, 5,6,7,4,7, 6,4,7,4,7, 6,7,10,11,10, 5,11,10,11,10,
+    11,10,3,9,1, 9,1,3,9,1, 6,2,5,9,5, 5,5,9,5,9, 3,9,0,1,1, 7,5,9,5,9, 0,5,2,1038,1, 7,2,3,2,3,
+    0,2,2,1034,1, 3,2,0,2,1, 11,5,2,4,1, 9,1,2,4,1, 0,1,2,7,1, 0,5,2,3,1, 9,5,2,7,10, 11,10,2,7,10,
+    0,10,2,5,1, 0,5,2,1,1, 3,5,0,3,1, 9,10,5,6,0, 11,6,5,6,0, 10,7,5,11,0, 12,0,5,11,0, 7,0,3,0,3,
+    0,0,2,1039,1, 7,7,3,7,3, 0,7,2,1035,1, 7,6,3,6,3, 0,6,2,1037,1, 7,10,3,10,3, 0,10,2,1033,1,
+  };
+  static const float data[] = {
+    2.0f, -2.0f, 1.4142135f, 0.70710677f,
+  };
+  float slots[12*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 70, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(129), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage1(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(2.0f);
   VOLUTE_HAS_EFFECTS();
@@ -3029,248 +3223,303 @@ static void vfft_irdft_2048_f32_avx2_stage1(const float *x, float *y, const floa
     float *p2 = y + (8*i0 + 8);
     const __m128 t0 = _mm_loadu_ps(p0 + 512);
     const __m128 t1 = _mm_loadu_ps(p0 + 520);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 516);
     const __m128 t4 = _mm_loadu_ps(p0 + 524);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x88);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xdd);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x88));
+    const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0xdd));
     const __m128 t8 = _mm_loadu_ps(p1 + 1036);
     const __m128 t9 = _mm_loadu_ps(p1 + 1028);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
     const __m128 t11 = _mm_loadu_ps(p1 + 1032);
     const __m128 t12 = _mm_loadu_ps(p1 + 1024);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x22);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0x77);
-    const __m256 t16 = _mm256_sub_ps(t7, t15);
-    const __m256 t17 = _mm256_add_ps(t7, t15);
-    const __m256 t18 = _mm256_add_ps(t6, t14);
-    const __m256 t19 = _mm256_sub_ps(t6, t14);
-    const __m256 t20 = _mm256_sub_ps(t19, t17);
-    const __m256 t21 = _mm256_add_ps(t19, t17);
+    const __m256 t13 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x22));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x77));
+    const __m256 t16 = VOLUTE_PIN(_mm256_sub_ps(t7, t15));
+    const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t7, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
+    const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
+    const __m256 t20 = VOLUTE_PIN(_mm256_sub_ps(t19, t17));
+    const __m256 t21 = VOLUTE_PIN(_mm256_add_ps(t19, t17));
     const __m128 t22 = _mm_loadu_ps(p0 + 1536);
     const __m128 t23 = _mm_loadu_ps(p0 + 1544);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
+    const __m256 t24 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
     const __m128 t25 = _mm_loadu_ps(p0 + 1540);
     const __m128 t26 = _mm_loadu_ps(p0 + 1548);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x88);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xdd);
+    const __m256 t27 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0x88));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0xdd));
     const __m128 t30 = _mm_loadu_ps(p1 + 12);
     const __m128 t31 = _mm_loadu_ps(p1 + 4);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
     const __m128 t33 = _mm_loadu_ps(p1 + 8);
     const __m128 t34 = _mm_loadu_ps(p1);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x22);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0x77);
-    const __m256 t38 = _mm256_sub_ps(t29, t37);
-    const __m256 t39 = _mm256_add_ps(t29, t37);
-    const __m256 t40 = _mm256_add_ps(t16, t38);
-    const __m256 t41 = _mm256_sub_ps(t16, t38);
-    const __m256 t42 = _mm256_add_ps(t28, t36);
-    const __m256 t43 = _mm256_sub_ps(t28, t36);
-    const __m256 t44 = _mm256_add_ps(t43, t39);
-    const __m256 t45 = _mm256_sub_ps(t43, t39);
-    const __m256 t46 = _mm256_add_ps(t21, t45);
-    const __m256 t47 = _mm256_sub_ps(t21, t45);
-    const __m256 t48 = _mm256_sub_ps(t20, t44);
-    const __m256 t49 = _mm256_add_ps(t20, t44);
-    const __m256 t50 = _mm256_add_ps(t18, t42);
-    const __m256 t51 = _mm256_sub_ps(t18, t42);
+    const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x22));
+    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x77));
+    const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t29, t37));
+    const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t29, t37));
+    const __m256 t40 = VOLUTE_PIN(_mm256_add_ps(t16, t38));
+    const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t16, t38));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t28, t36));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t28, t36));
+    const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t43, t39));
+    const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t43, t39));
+    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t21, t45));
+    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t21, t45));
+    const __m256 t48 = VOLUTE_PIN(_mm256_sub_ps(t20, t44));
+    const __m256 t49 = VOLUTE_PIN(_mm256_add_ps(t20, t44));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t18, t42));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t18, t42));
     const __m128 t52 = _mm_loadu_ps(p0);
     const __m128 t53 = _mm_loadu_ps(p0 + 8);
-    const __m256 t54 = _mm256_insertf128_ps(_mm256_castps128_ps256(t52), t53, 1);
+    const __m256 t54 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t52), t53, 1));
     const __m128 t55 = _mm_loadu_ps(p0 + 4);
     const __m128 t56 = _mm_loadu_ps(p0 + 12);
-    const __m256 t57 = _mm256_insertf128_ps(_mm256_castps128_ps256(t55), t56, 1);
-    const __m256 t58 = _mm256_shuffle_ps(t54, t57, 0x88);
-    const __m256 t59 = _mm256_shuffle_ps(t54, t57, 0xdd);
+    const __m256 t57 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t55), t56, 1));
+    const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t54, t57, 0x88));
+    const __m256 t59 = VOLUTE_PIN(_mm256_shuffle_ps(t54, t57, 0xdd));
     const __m128 t60 = _mm_loadu_ps(p1 + 1548);
     const __m128 t61 = _mm_loadu_ps(p1 + 1540);
-    const __m256 t62 = _mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1);
+    const __m256 t62 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1));
     const __m128 t63 = _mm_loadu_ps(p1 + 1544);
     const __m128 t64 = _mm_loadu_ps(p1 + 1536);
-    const __m256 t65 = _mm256_insertf128_ps(_mm256_castps128_ps256(t63), t64, 1);
-    const __m256 t66 = _mm256_shuffle_ps(t62, t65, 0x22);
-    const __m256 t67 = _mm256_shuffle_ps(t62, t65, 0x77);
-    const __m256 t68 = _mm256_sub_ps(t59, t67);
-    const __m256 t69 = _mm256_add_ps(t59, t67);
-    const __m256 t70 = _mm256_add_ps(t58, t66);
-    const __m256 t71 = _mm256_sub_ps(t58, t66);
+    const __m256 t65 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t63), t64, 1));
+    const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t62, t65, 0x22));
+    const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t62, t65, 0x77));
+    const __m256 t68 = VOLUTE_PIN(_mm256_sub_ps(t59, t67));
+    const __m256 t69 = VOLUTE_PIN(_mm256_add_ps(t59, t67));
+    const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t58, t66));
+    const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t58, t66));
     const __m128 t72 = _mm_loadu_ps(p0 + 1024);
     const __m128 t73 = _mm_loadu_ps(p0 + 1032);
-    const __m256 t74 = _mm256_insertf128_ps(_mm256_castps128_ps256(t72), t73, 1);
+    const __m256 t74 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t72), t73, 1));
     const __m128 t75 = _mm_loadu_ps(p0 + 1028);
     const __m128 t76 = _mm_loadu_ps(p0 + 1036);
-    const __m256 t77 = _mm256_insertf128_ps(_mm256_castps128_ps256(t75), t76, 1);
-    const __m256 t78 = _mm256_shuffle_ps(t74, t77, 0x88);
-    const __m256 t79 = _mm256_shuffle_ps(t74, t77, 0xdd);
+    const __m256 t77 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t75), t76, 1));
+    const __m256 t78 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t77, 0x88));
+    const __m256 t79 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t77, 0xdd));
     const __m128 t80 = _mm_loadu_ps(p1 + 524);
     const __m128 t81 = _mm_loadu_ps(p1 + 516);
-    const __m256 t82 = _mm256_insertf128_ps(_mm256_castps128_ps256(t80), t81, 1);
+    const __m256 t82 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t80), t81, 1));
     const __m128 t83 = _mm_loadu_ps(p1 + 520);
     const __m128 t84 = _mm_loadu_ps(p1 + 512);
-    const __m256 t85 = _mm256_insertf128_ps(_mm256_castps128_ps256(t83), t84, 1);
-    const __m256 t86 = _mm256_shuffle_ps(t82, t85, 0x22);
-    const __m256 t87 = _mm256_shuffle_ps(t82, t85, 0x77);
-    const __m256 t88 = _mm256_sub_ps(t79, t87);
-    const __m256 t89 = _mm256_add_ps(t79, t87);
-    const __m256 t90 = _mm256_sub_ps(t71, t89);
-    const __m256 t91 = _mm256_add_ps(t71, t89);
-    const __m256 t92 = _mm256_fnmadd_ps(k0, t47, t91);
-    const __m256 t93 = _mm256_fmadd_ps(k0, t47, t91);
-    const __m256 t94 = _mm256_fmadd_ps(k0, t48, t90);
-    const __m256 t95 = _mm256_fnmadd_ps(k0, t48, t90);
-    const __m256 t96 = _mm256_add_ps(t68, t88);
-    const __m256 t97 = _mm256_sub_ps(t68, t88);
-    const __m256 t98 = _mm256_add_ps(t97, t51);
-    const __m256 t99 = _mm256_sub_ps(t97, t51);
-    const __m256 t100 = _mm256_add_ps(t96, t40);
-    const __m256 t101 = _mm256_sub_ps(t96, t40);
-    const __m256 t102 = _mm256_mul_ps(k1, t100);
-    const __m256 t103 = _mm256_add_ps(t78, t86);
-    const __m256 t104 = _mm256_sub_ps(t78, t86);
-    const __m256 t105 = _mm256_add_ps(t69, t104);
-    const __m256 t106 = _mm256_sub_ps(t69, t104);
-    const __m256 t107 = _mm256_fmadd_ps(k0, t49, t106);
-    const __m256 t108 = _mm256_fnmadd_ps(k0, t49, t106);
-    const __m256 t109 = _mm256_fmadd_ps(k0, t46, t105);
-    const __m256 t110 = _mm256_fnmadd_ps(k0, t46, t105);
-    const __m256 t111 = _mm256_add_ps(t70, t103);
-    const __m256 t112 = _mm256_sub_ps(t70, t103);
-    const __m256 t113 = _mm256_sub_ps(t112, t41);
-    const __m256 t114 = _mm256_add_ps(t112, t41);
-    const __m256 t115 = _mm256_add_ps(t111, t50);
-    const __m256 t116 = _mm256_sub_ps(t111, t50);
-    const __m256 t117 = _mm256_mul_ps(k1, t115);
-    const __m256 t118 = _mm256_loadu_ps(w + 8);
-    const __m256 t119 = _mm256_mul_ps(t118, t109);
-    const __m256 t120 = _mm256_loadu_ps(w);
-    const __m256 t121 = _mm256_fmsub_ps(t120, t94, t119);
-    const __m256 t122 = _mm256_mul_ps(t118, t94);
-    const __m256 t123 = _mm256_fmadd_ps(t120, t109, t122);
-    const __m256 t124 = _mm256_mul_ps(k1, t123);
-    const __m256 t125 = _mm256_shuffle_ps(t102, t124, 0x44);
-    const __m256 t126 = _mm256_shuffle_ps(t102, t124, 0xee);
-    const __m256 t127 = _mm256_mul_ps(k1, t121);
-    const __m256 t128 = _mm256_shuffle_ps(t117, t127, 0x44);
-    const __m256 t129 = _mm256_shuffle_ps(t117, t127, 0xee);
-    const __m256 t130 = _mm256_loadu_ps(w + 40);
-    const __m256 t131 = _mm256_mul_ps(t130, t107);
-    const __m256 t132 = _mm256_loadu_ps(w + 32);
-    const __m256 t133 = _mm256_fmsub_ps(t132, t92, t131);
-    const __m256 t134 = _mm256_mul_ps(t130, t92);
-    const __m256 t135 = _mm256_fmadd_ps(t132, t107, t134);
-    const __m256 t136 = _mm256_mul_ps(k1, t135);
-    const __m256 t137 = _mm256_mul_ps(k1, t133);
-    const __m256 t138 = _mm256_loadu_ps(w + 24);
-    const __m256 t139 = _mm256_mul_ps(t138, t98);
-    const __m256 t140 = _mm256_loadu_ps(w + 16);
-    const __m256 t141 = _mm256_fmsub_ps(t140, t113, t139);
-    const __m256 t142 = _mm256_mul_ps(t138, t113);
-    const __m256 t143 = _mm256_fmadd_ps(t140, t98, t142);
-    const __m256 t144 = _mm256_mul_ps(k1, t143);
-    const __m256 t145 = _mm256_shuffle_ps(t144, t136, 0x44);
-    const __m256 t146 = _mm256_shuffle_ps(t144, t136, 0xee);
-    const __m256 t147 = _mm256_shuffle_ps(t126, t146, 0x88);
-    const __m256 t148 = _mm256_shuffle_ps(t126, t146, 0xdd);
-    const __m256 t149 = _mm256_shuffle_ps(t125, t145, 0x88);
-    const __m256 t150 = _mm256_shuffle_ps(t125, t145, 0xdd);
-    const __m256 t151 = _mm256_mul_ps(k1, t141);
-    const __m256 t152 = _mm256_shuffle_ps(t151, t137, 0x44);
-    const __m256 t153 = _mm256_shuffle_ps(t151, t137, 0xee);
-    const __m256 t154 = _mm256_shuffle_ps(t129, t153, 0x88);
-    const __m256 t155 = _mm256_shuffle_ps(t129, t153, 0xdd);
-    const __m256 t156 = _mm256_shuffle_ps(t128, t152, 0x88);
-    const __m256 t157 = _mm256_shuffle_ps(t128, t152, 0xdd);
-    const __m256 t158 = _mm256_loadu_ps(w + 72);
-    const __m256 t159 = _mm256_mul_ps(t158, t110);
-    const __m256 t160 = _mm256_loadu_ps(w + 64);
-    const __m256 t161 = _mm256_fmsub_ps(t160, t95, t159);
-    const __m256 t162 = _mm256_mul_ps(t158, t95);
-    const __m256 t163 = _mm256_fmadd_ps(t160, t110, t162);
-    const __m256 t164 = _mm256_mul_ps(k1, t163);
-    const __m256 t165 = _mm256_mul_ps(k1, t161);
-    const __m256 t166 = _mm256_loadu_ps(w + 56);
-    const __m256 t167 = _mm256_mul_ps(t166, t101);
-    const __m256 t168 = _mm256_loadu_ps(w + 48);
-    const __m256 t169 = _mm256_fmsub_ps(t168, t116, t167);
-    const __m256 t170 = _mm256_mul_ps(t166, t116);
-    const __m256 t171 = _mm256_fmadd_ps(t168, t101, t170);
-    const __m256 t172 = _mm256_mul_ps(k1, t171);
-    const __m256 t173 = _mm256_shuffle_ps(t172, t164, 0x44);
-    const __m256 t174 = _mm256_shuffle_ps(t172, t164, 0xee);
-    const __m256 t175 = _mm256_mul_ps(k1, t169);
-    const __m256 t176 = _mm256_shuffle_ps(t175, t165, 0x44);
-    const __m256 t177 = _mm256_shuffle_ps(t175, t165, 0xee);
-    const __m256 t178 = _mm256_loadu_ps(w + 104);
-    const __m256 t179 = _mm256_mul_ps(t178, t108);
-    const __m256 t180 = _mm256_loadu_ps(w + 96);
-    const __m256 t181 = _mm256_fmsub_ps(t180, t93, t179);
-    const __m256 t182 = _mm256_mul_ps(t178, t93);
-    const __m256 t183 = _mm256_fmadd_ps(t180, t108, t182);
-    const __m256 t184 = _mm256_mul_ps(k1, t183);
-    const __m256 t185 = _mm256_mul_ps(k1, t181);
-    const __m256 t186 = _mm256_loadu_ps(w + 88);
-    const __m256 t187 = _mm256_mul_ps(t186, t99);
-    const __m256 t188 = _mm256_loadu_ps(w + 80);
-    const __m256 t189 = _mm256_fmsub_ps(t188, t114, t187);
-    const __m256 t190 = _mm256_mul_ps(t186, t114);
-    const __m256 t191 = _mm256_fmadd_ps(t188, t99, t190);
-    const __m256 t192 = _mm256_mul_ps(k1, t191);
-    const __m256 t193 = _mm256_shuffle_ps(t192, t184, 0x44);
-    const __m256 t194 = _mm256_shuffle_ps(t192, t184, 0xee);
-    const __m256 t195 = _mm256_shuffle_ps(t174, t194, 0x88);
-    const __m256 t196 = _mm256_shuffle_ps(t174, t194, 0xdd);
-    const __m256 t197 = _mm256_permute2f128_ps(t148, t196, 0x20);
-    const __m256 t198 = _mm256_permute2f128_ps(t148, t196, 0x31);
+    const __m256 t85 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t83), t84, 1));
+    const __m256 t86 = VOLUTE_PIN(_mm256_shuffle_ps(t82, t85, 0x22));
+    const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t82, t85, 0x77));
+    const __m256 t88 = VOLUTE_PIN(_mm256_sub_ps(t79, t87));
+    const __m256 t89 = VOLUTE_PIN(_mm256_add_ps(t79, t87));
+    const __m256 t90 = VOLUTE_PIN(_mm256_sub_ps(t71, t89));
+    const __m256 t91 = VOLUTE_PIN(_mm256_add_ps(t71, t89));
+    const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t47, t91));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t47, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t48, t90));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t48, t90));
+    const __m256 t96 = VOLUTE_PIN(_mm256_add_ps(t68, t88));
+    const __m256 t97 = VOLUTE_PIN(_mm256_sub_ps(t68, t88));
+    const __m256 t98 = VOLUTE_PIN(_mm256_add_ps(t97, t51));
+    const __m256 t99 = VOLUTE_PIN(_mm256_sub_ps(t97, t51));
+    const __m256 t100 = VOLUTE_PIN(_mm256_add_ps(t96, t40));
+    const __m256 t101 = VOLUTE_PIN(_mm256_sub_ps(t96, t40));
+    const __m256 t102 = VOLUTE_PIN(_mm256_mul_ps(k1, t100));
+    const __m256 t103 = VOLUTE_PIN(_mm256_add_ps(t78, t86));
+    const __m256 t104 = VOLUTE_PIN(_mm256_sub_ps(t78, t86));
+    const __m256 t105 = VOLUTE_PIN(_mm256_add_ps(t69, t104));
+    const __m256 t106 = VOLUTE_PIN(_mm256_sub_ps(t69, t104));
+    const __m256 t107 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t49, t106));
+    const __m256 t108 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t49, t106));
+    const __m256 t109 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t46, t105));
+    const __m256 t110 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t46, t105));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t70, t103));
+    const __m256 t112 = VOLUTE_PIN(_mm256_sub_ps(t70, t103));
+    const __m256 t113 = VOLUTE_PIN(_mm256_sub_ps(t112, t41));
+    const __m256 t114 = VOLUTE_PIN(_mm256_add_ps(t112, t41));
+    const __m256 t115 = VOLUTE_PIN(_mm256_add_ps(t111, t50));
+    const __m256 t116 = VOLUTE_PIN(_mm256_sub_ps(t111, t50));
+    const __m256 t117 = VOLUTE_PIN(_mm256_mul_ps(k1, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t119 = VOLUTE_PIN(_mm256_mul_ps(t118, t109));
+    const __m256 t120 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t121 = VOLUTE_PIN(_mm256_fmsub_ps(t120, t94, t119));
+    const __m256 t122 = VOLUTE_PIN(_mm256_mul_ps(t118, t94));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmadd_ps(t120, t109, t122));
+    const __m256 t124 = VOLUTE_PIN(_mm256_mul_ps(k1, t123));
+    const __m256 t125 = VOLUTE_PIN(_mm256_shuffle_ps(t102, t124, 0x44));
+    const __m256 t126 = VOLUTE_PIN(_mm256_shuffle_ps(t102, t124, 0xee));
+    const __m256 t127 = VOLUTE_PIN(_mm256_mul_ps(k1, t121));
+    const __m256 t128 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t127, 0x44));
+    const __m256 t129 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t127, 0xee));
+    const __m256 t130 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(t130, t107));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(t132, t92, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(t130, t92));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t132, t107, t134));
+    const __m256 t136 = VOLUTE_PIN(_mm256_mul_ps(k1, t135));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(k1, t133));
+    const __m256 t138 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t139 = VOLUTE_PIN(_mm256_mul_ps(t138, t98));
+    const __m256 t140 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmsub_ps(t140, t113, t139));
+    const __m256 t142 = VOLUTE_PIN(_mm256_mul_ps(t138, t113));
+    const __m256 t143 = VOLUTE_PIN(_mm256_fmadd_ps(t140, t98, t142));
+    const __m256 t144 = VOLUTE_PIN(_mm256_mul_ps(k1, t143));
+    const __m256 t145 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t136, 0x44));
+    const __m256 t146 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t136, 0xee));
+    const __m256 t147 = VOLUTE_PIN(_mm256_shuffle_ps(t126, t146, 0x88));
+    const __m256 t148 = VOLUTE_PIN(_mm256_shuffle_ps(t126, t146, 0xdd));
+    const __m256 t149 = VOLUTE_PIN(_mm256_shuffle_ps(t125, t145, 0x88));
+    const __m256 t150 = VOLUTE_PIN(_mm256_shuffle_ps(t125, t145, 0xdd));
+    const __m256 t151 = VOLUTE_PIN(_mm256_mul_ps(k1, t141));
+    const __m256 t152 = VOLUTE_PIN(_mm256_shuffle_ps(t151, t137, 0x44));
+    const __m256 t153 = VOLUTE_PIN(_mm256_shuffle_ps(t151, t137, 0xee));
+    const __m256 t154 = VOLUTE_PIN(_mm256_shuffle_ps(t129, t153, 0x88));
+    const __m256 t155 = VOLUTE_PIN(_mm256_shuffle_ps(t129, t153, 0xdd));
+    const __m256 t156 = VOLUTE_PIN(_mm256_shuffle_ps(t128, t152, 0x88));
+    const __m256 t157 = VOLUTE_PIN(_mm256_shuffle_ps(t128, t152, 0xdd));
+    const __m256 t158 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t159 = VOLUTE_PIN(_mm256_mul_ps(t158, t110));
+    const __m256 t160 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t161 = VOLUTE_PIN(_mm256_fmsub_ps(t160, t95, t159));
+    const __m256 t162 = VOLUTE_PIN(_mm256_mul_ps(t158, t95));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fmadd_ps(t160, t110, t162));
+    const __m256 t164 = VOLUTE_PIN(_mm256_mul_ps(k1, t163));
+    const __m256 t165 = VOLUTE_PIN(_mm256_mul_ps(k1, t161));
+    const __m256 t166 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t167 = VOLUTE_PIN(_mm256_mul_ps(t166, t101));
+    const __m256 t168 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t169 = VOLUTE_PIN(_mm256_fmsub_ps(t168, t116, t167));
+    const __m256 t170 = VOLUTE_PIN(_mm256_mul_ps(t166, t116));
+    const __m256 t171 = VOLUTE_PIN(_mm256_fmadd_ps(t168, t101, t170));
+    const __m256 t172 = VOLUTE_PIN(_mm256_mul_ps(k1, t171));
+    const __m256 t173 = VOLUTE_PIN(_mm256_shuffle_ps(t172, t164, 0x44));
+    const __m256 t174 = VOLUTE_PIN(_mm256_shuffle_ps(t172, t164, 0xee));
+    const __m256 t175 = VOLUTE_PIN(_mm256_mul_ps(k1, t169));
+    const __m256 t176 = VOLUTE_PIN(_mm256_shuffle_ps(t175, t165, 0x44));
+    const __m256 t177 = VOLUTE_PIN(_mm256_shuffle_ps(t175, t165, 0xee));
+    const __m256 t178 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t179 = VOLUTE_PIN(_mm256_mul_ps(t178, t108));
+    const __m256 t180 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t181 = VOLUTE_PIN(_mm256_fmsub_ps(t180, t93, t179));
+    const __m256 t182 = VOLUTE_PIN(_mm256_mul_ps(t178, t93));
+    const __m256 t183 = VOLUTE_PIN(_mm256_fmadd_ps(t180, t108, t182));
+    const __m256 t184 = VOLUTE_PIN(_mm256_mul_ps(k1, t183));
+    const __m256 t185 = VOLUTE_PIN(_mm256_mul_ps(k1, t181));
+    const __m256 t186 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t187 = VOLUTE_PIN(_mm256_mul_ps(t186, t99));
+    const __m256 t188 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t189 = VOLUTE_PIN(_mm256_fmsub_ps(t188, t114, t187));
+    const __m256 t190 = VOLUTE_PIN(_mm256_mul_ps(t186, t114));
+    const __m256 t191 = VOLUTE_PIN(_mm256_fmadd_ps(t188, t99, t190));
+    const __m256 t192 = VOLUTE_PIN(_mm256_mul_ps(k1, t191));
+    const __m256 t193 = VOLUTE_PIN(_mm256_shuffle_ps(t192, t184, 0x44));
+    const __m256 t194 = VOLUTE_PIN(_mm256_shuffle_ps(t192, t184, 0xee));
+    const __m256 t195 = VOLUTE_PIN(_mm256_shuffle_ps(t174, t194, 0x88));
+    const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t174, t194, 0xdd));
+    const __m256 t197 = VOLUTE_PIN(_mm256_permute2f128_ps(t148, t196, 0x20));
+    const __m256 t198 = VOLUTE_PIN(_mm256_permute2f128_ps(t148, t196, 0x31));
     _mm256_storeu_ps(p2 + 1088, t198);
     _mm256_storeu_ps(p2 + 1056, t197);
-    const __m256 t199 = _mm256_permute2f128_ps(t147, t195, 0x20);
-    const __m256 t200 = _mm256_permute2f128_ps(t147, t195, 0x31);
+    const __m256 t199 = VOLUTE_PIN(_mm256_permute2f128_ps(t147, t195, 0x20));
+    const __m256 t200 = VOLUTE_PIN(_mm256_permute2f128_ps(t147, t195, 0x31));
     _mm256_storeu_ps(p2 + 1080, t200);
     _mm256_storeu_ps(p2 + 1048, t199);
-    const __m256 t201 = _mm256_shuffle_ps(t173, t193, 0x88);
-    const __m256 t202 = _mm256_shuffle_ps(t173, t193, 0xdd);
-    const __m256 t203 = _mm256_permute2f128_ps(t150, t202, 0x20);
-    const __m256 t204 = _mm256_permute2f128_ps(t150, t202, 0x31);
+    const __m256 t201 = VOLUTE_PIN(_mm256_shuffle_ps(t173, t193, 0x88));
+    const __m256 t202 = VOLUTE_PIN(_mm256_shuffle_ps(t173, t193, 0xdd));
+    const __m256 t203 = VOLUTE_PIN(_mm256_permute2f128_ps(t150, t202, 0x20));
+    const __m256 t204 = VOLUTE_PIN(_mm256_permute2f128_ps(t150, t202, 0x31));
     _mm256_storeu_ps(p2 + 1072, t204);
     _mm256_storeu_ps(p2 + 1040, t203);
-    const __m256 t205 = _mm256_permute2f128_ps(t149, t201, 0x20);
-    const __m256 t206 = _mm256_permute2f128_ps(t149, t201, 0x31);
+    const __m256 t205 = VOLUTE_PIN(_mm256_permute2f128_ps(t149, t201, 0x20));
+    const __m256 t206 = VOLUTE_PIN(_mm256_permute2f128_ps(t149, t201, 0x31));
     _mm256_storeu_ps(p2 + 1064, t206);
     _mm256_storeu_ps(p2 + 1032, t205);
-    const __m256 t207 = _mm256_mul_ps(k1, t189);
-    const __m256 t208 = _mm256_shuffle_ps(t207, t185, 0x44);
-    const __m256 t209 = _mm256_shuffle_ps(t207, t185, 0xee);
-    const __m256 t210 = _mm256_shuffle_ps(t177, t209, 0x88);
-    const __m256 t211 = _mm256_shuffle_ps(t177, t209, 0xdd);
-    const __m256 t212 = _mm256_permute2f128_ps(t155, t211, 0x20);
-    const __m256 t213 = _mm256_permute2f128_ps(t155, t211, 0x31);
+    const __m256 t207 = VOLUTE_PIN(_mm256_mul_ps(k1, t189));
+    const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t185, 0x44));
+    const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t185, 0xee));
+    const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t177, t209, 0x88));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t177, t209, 0xdd));
+    const __m256 t212 = VOLUTE_PIN(_mm256_permute2f128_ps(t155, t211, 0x20));
+    const __m256 t213 = VOLUTE_PIN(_mm256_permute2f128_ps(t155, t211, 0x31));
     _mm256_storeu_ps(p2 + 56, t213);
     _mm256_storeu_ps(p2 + 24, t212);
-    const __m256 t214 = _mm256_permute2f128_ps(t154, t210, 0x20);
-    const __m256 t215 = _mm256_permute2f128_ps(t154, t210, 0x31);
+    const __m256 t214 = VOLUTE_PIN(_mm256_permute2f128_ps(t154, t210, 0x20));
+    const __m256 t215 = VOLUTE_PIN(_mm256_permute2f128_ps(t154, t210, 0x31));
     _mm256_storeu_ps(p2 + 48, t215);
     _mm256_storeu_ps(p2 + 16, t214);
-    const __m256 t216 = _mm256_shuffle_ps(t176, t208, 0x88);
-    const __m256 t217 = _mm256_shuffle_ps(t176, t208, 0xdd);
-    const __m256 t218 = _mm256_permute2f128_ps(t157, t217, 0x20);
-    const __m256 t219 = _mm256_permute2f128_ps(t157, t217, 0x31);
+    const __m256 t216 = VOLUTE_PIN(_mm256_shuffle_ps(t176, t208, 0x88));
+    const __m256 t217 = VOLUTE_PIN(_mm256_shuffle_ps(t176, t208, 0xdd));
+    const __m256 t218 = VOLUTE_PIN(_mm256_permute2f128_ps(t157, t217, 0x20));
+    const __m256 t219 = VOLUTE_PIN(_mm256_permute2f128_ps(t157, t217, 0x31));
     _mm256_storeu_ps(p2 + 40, t219);
     _mm256_storeu_ps(p2 + 8, t218);
-    const __m256 t220 = _mm256_permute2f128_ps(t156, t216, 0x20);
-    const __m256 t221 = _mm256_permute2f128_ps(t156, t216, 0x31);
+    const __m256 t220 = VOLUTE_PIN(_mm256_permute2f128_ps(t156, t216, 0x20));
+    const __m256 t221 = VOLUTE_PIN(_mm256_permute2f128_ps(t156, t216, 0x31));
     _mm256_storeu_ps(p2 + 32, t221);
     _mm256_storeu_ps(p2, t220);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,512,4, 1,1,2,520,4, 4,1,0,1,0, 1,0,2,516,4, 1,2,2,524,4, 4,2,0,2,0, 4,0,1,2,8, 4,2,1,2,16,
+    1,1,3,1036,4, 1,3,3,1028,4, 4,3,1,3,0, 1,1,3,1032,4, 1,4,3,1024,4, 4,4,1,4,0, 4,1,3,4,24,
+    4,4,3,4,32, 6,3,2,4,2, 5,4,2,4,2, 5,2,0,1,0, 6,1,0,1,0, 6,0,1,4,1, 5,4,1,4,1, 1,1,2,1536,4,
+    1,5,2,1544,4, 4,5,1,5,0, 1,1,2,1540,4, 1,6,2,1548,4, 4,6,1,6,0, 4,1,5,6,8, 4,6,5,6,16, 1,5,3,12,4,
+    1,7,3,4,4, 4,7,5,7,0, 1,5,3,8,4, 1,8,3,0,4, 4,8,5,8,0, 4,5,7,8,24, 4,8,7,8,32, 6,7,6,8,6,
+    5,8,6,8,6, 5,6,3,7,3, 6,7,3,7,3, 5,3,1,5,1, 6,5,1,5,1, 5,1,5,8,5, 6,8,5,8,5, 5,5,4,8,4, 6,8,4,8,4,
+    6,4,0,1,0, 5,1,0,1,0, 5,0,2,3,2, 6,3,2,3,2, 1,2,2,0,4, 1,9,2,8,4, 4,9,2,9,0, 1,2,2,4,4,
+    1,10,2,12,4, 4,10,2,10,0, 4,2,9,10,8, 4,10,9,10,16, 1,9,3,1548,4, 1,11,3,1540,4, 4,11,9,11,0,
+    1,9,3,1544,4, 1,12,3,1536,4, 4,12,9,12,0, 4,9,11,12,24, 4,12,11,12,32, 6,11,10,12,10,
+    5,12,10,12,10, 5,10,2,9,2, 6,9,2,9,2, 1,2,2,1024,4, 1,13,2,1032,4, 4,13,2,13,0, 1,2,2,1028,4,
+    1,14,2,1036,4, 4,14,2,14,0, 4,2,13,14,8, 4,14,13,14,16, 1,13,3,524,4, 1,15,3,516,4, 4,15,13,15,0,
+    1,13,3,520,4, 1,16,3,512,4, 4,16,13,16,0, 4,13,15,16,24, 4,16,15,16,32, 6,15,14,16,14,
+    5,16,14,16,14, 6,14,9,16,9, 5,16,9,16,9, 3,9,0,40,1, 11,17,9,8,16, 9,16,9,8,16, 9,8,9,4,14,
+    11,14,9,4,14, 5,4,11,15,11, 6,15,11,15,11, 5,11,15,3,15, 6,3,15,3,15, 5,15,4,6,4, 6,6,4,6,4,
+    3,4,0,41,1, 7,15,4,15,4, 5,18,2,13,2, 6,13,2,13,2, 5,2,12,13,12, 6,13,12,13,12, 9,12,9,1,13,
+    11,13,9,1,13, 9,1,9,5,2, 11,2,9,5,2, 5,5,10,18,10, 6,18,10,18,10, 6,10,18,7,18, 5,7,18,7,18,
+    5,18,5,0,5, 6,0,5,0,5, 7,18,4,18,4, 1,5,1,8,8, 7,9,5,1,5, 1,19,1,0,8, 10,9,19,8,9, 7,8,5,8,5,
+    9,8,19,1,8, 7,8,4,8,4, 4,1,15,8,42, 4,8,15,8,50, 7,9,4,9,4, 4,15,18,9,42, 4,9,18,9,50,
+    1,18,1,40,8, 7,19,18,12,18, 1,5,1,32,8, 10,19,5,17,19, 7,17,18,17,18, 9,17,5,12,17, 7,17,4,17,4,
+    7,19,4,19,4, 1,12,1,24,8, 7,5,12,11,12, 1,18,1,16,8, 10,5,18,10,5, 7,10,12,10,12, 9,10,18,11,10,
+    7,10,4,10,4, 4,11,10,17,42, 4,17,10,17,50, 4,10,8,17,8, 4,17,8,17,16, 4,8,1,11,8, 4,11,1,11,16,
+    7,5,4,5,4, 4,1,5,19,42, 4,19,5,19,50, 4,5,9,19,8, 4,19,9,19,16, 4,9,15,1,8, 4,1,15,1,16,
+    1,15,1,72,8, 7,18,15,2,15, 1,12,1,64,8, 10,18,12,14,18, 7,14,15,14,15, 9,14,12,2,14, 7,14,4,14,4,
+    7,18,4,18,4, 1,2,1,56,8, 7,12,2,6,2, 1,15,1,48,8, 10,12,15,0,12, 7,0,2,0,2, 9,0,15,6,0, 7,0,4,0,4,
+    4,6,0,14,42, 4,14,0,14,50, 7,12,4,12,4, 4,0,12,18,42, 4,18,12,18,50, 1,12,1,104,8, 7,15,12,13,12,
+    1,2,1,96,8, 10,15,2,16,15, 7,16,12,16,12, 9,16,2,13,16, 7,16,4,16,4, 7,15,4,15,4, 1,13,1,88,8,
+    7,2,13,3,13, 1,12,1,80,8, 10,2,12,7,2, 7,7,13,7,13, 9,7,12,3,7, 7,7,4,7,4, 4,3,7,16,42,
+    4,16,7,16,50, 4,7,14,16,8, 4,16,14,16,16, 4,14,17,16,0, 4,16,17,16,58, 0,16,4,1088,8,
+    0,14,4,1056,8, 4,14,10,7,0, 4,7,10,7,58, 0,7,4,1080,8, 0,14,4,1048,8, 4,14,6,3,8, 4,3,6,3,16,
+    4,6,11,3,0, 4,3,11,3,58, 0,3,4,1072,8, 0,6,4,1040,8, 4,6,8,14,0, 4,14,8,14,58, 0,14,4,1064,8,
+    0,6,4,1032,8, 7,2,4,2,4, 4,4,2,15,42, 4,15,2,15,50, 4,2,18,15,8, 4,15,18,15,16, 4,18,19,15,0,
+    4,15,19,15,58, 0,15,4,56,8, 0,18,4,24,8, 4,18,5,2,0, 4,2,5,2,58, 0,2,4,48,8, 0,18,4,16,8,
+    4,18,0,4,8, 4,4,0,4,16, 4,0,1,4,0, 4,4,1,4,58, 0,4,4,40,8, 0,0,4,8,8, 4,0,9,18,0, 4,18,9,18,58,
+    0,18,4,32,8, 0,0,4,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f, 12.0f,
+    14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 2.0f, 0.0f, 10.0f, 8.0f, 6.0f, 4.0f,
+    14.0f, 12.0f, 3.0f, 1.0f, 11.0f, 9.0f, 7.0f, 5.0f, 15.0f, 13.0f, 0.70710677f, 2.0f, 0.0f, 1.0f,
+    8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 4.0f,
+    5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f,
+  };
+  float slots[20*8];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = n0 < 15 ? 8*n0 : 119;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, x + (2*i0 + 2), x + (-2*i0 + 496), y + (8*i0 + 8),
+    };
+    volute_run_f32(steps, 240, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(129) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage2(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.70710677f);
   const __m128 k1 = _mm_setr_ps(-1.0f, 1.0f, 0.0f, 0.0f);
   const __m128 k2 = _mm_setr_ps(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
@@ -3282,142 +3531,189 @@ static void vfft_irdft_2048_f32_avx2_stage2(const float *x, float *y) {
   const __m128 k8 = _mm_set1_ps(1.4142135f);
   const float *p0 = x + (256);
   float *p1 = y + (1024);
-  const __m128 t0 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512)));
-  const __m128 t1 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 1536)));
-  const __m128 t2 = _mm_add_ps(t0, t1);
-  const __m128 t3 = _mm_sub_ps(t0, t1);
-  const __m128 t4 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 1024)));
-  const __m128 t5 = _mm_fmadd_ps(k0, t2, t4);
-  const __m128 t6 = _mm_shuffle_ps(t5, t5, 0x1);
-  const __m128 t7 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0)));
-  const __m128 t8 = _mm_fmadd_ps(k0, t3, t7);
-  const __m128 t9 = _mm_fmadd_ps(k1, t6, t8);
-  const __m128 t10 = _mm_fnmadd_ps(k1, t6, t8);
-  const __m128 t11 = _mm_shuffle_ps(t9, t9, 0x1);
-  const __m128 t12 = _mm_fmadd_ps(k2, t11, t9);
-  const __m128 t13 = _mm_mul_ps(k3, t12);
-  const __m128 t14 = _mm_add_ps(t7, t4);
-  const __m128 t15 = _mm_sub_ps(t7, t4);
-  const __m128 t16 = _mm_fnmadd_ps(k0, t2, t4);
-  const __m128 t17 = _mm_add_ps(t14, t2);
-  const __m128 t18 = _mm_sub_ps(t14, t2);
-  const __m128 t19 = _mm_shuffle_ps(t18, t18, 0x1);
-  const __m128 t20 = _mm_mul_ps(k4, t19);
-  const __m128 t21 = _mm_mul_ps(k5, t17);
-  const __m128 t22 = _mm_unpacklo_ps(t21, t13);
-  const __m128 t23 = _mm_shuffle_ps(t21, t13, 0x44);
-  const __m128 t24 = _mm_shuffle_ps(t23, t23, 0xd);
+  const __m128 t0 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 512))));
+  const __m128 t1 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 1536))));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ps(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ps(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 1024))));
+  const __m128 t5 = VOLUTE_PIN(_mm_fmadd_ps(k0, t2, t4));
+  const __m128 t6 = VOLUTE_PIN(_mm_shuffle_ps(t5, t5, 0x1));
+  const __m128 t7 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0))));
+  const __m128 t8 = VOLUTE_PIN(_mm_fmadd_ps(k0, t3, t7));
+  const __m128 t9 = VOLUTE_PIN(_mm_fmadd_ps(k1, t6, t8));
+  const __m128 t10 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t6, t8));
+  const __m128 t11 = VOLUTE_PIN(_mm_shuffle_ps(t9, t9, 0x1));
+  const __m128 t12 = VOLUTE_PIN(_mm_fmadd_ps(k2, t11, t9));
+  const __m128 t13 = VOLUTE_PIN(_mm_mul_ps(k3, t12));
+  const __m128 t14 = VOLUTE_PIN(_mm_add_ps(t7, t4));
+  const __m128 t15 = VOLUTE_PIN(_mm_sub_ps(t7, t4));
+  const __m128 t16 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t2, t4));
+  const __m128 t17 = VOLUTE_PIN(_mm_add_ps(t14, t2));
+  const __m128 t18 = VOLUTE_PIN(_mm_sub_ps(t14, t2));
+  const __m128 t19 = VOLUTE_PIN(_mm_shuffle_ps(t18, t18, 0x1));
+  const __m128 t20 = VOLUTE_PIN(_mm_mul_ps(k4, t19));
+  const __m128 t21 = VOLUTE_PIN(_mm_mul_ps(k5, t17));
+  const __m128 t22 = VOLUTE_PIN(_mm_unpacklo_ps(t21, t13));
+  const __m128 t23 = VOLUTE_PIN(_mm_shuffle_ps(t21, t13, 0x44));
+  const __m128 t24 = VOLUTE_PIN(_mm_shuffle_ps(t23, t23, 0xd));
   _mm_storel_epi64((__m128i *)(p1 + 1032), _mm_castps_si128(t24));
   _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t22));
-  const __m128 t25 = _mm_shuffle_ps(t16, t16, 0x1);
-  const __m128 t26 = _mm_fnmadd_ps(k0, t3, t7);
-  const __m128 t27 = _mm_shuffle_ps(t3, t3, 0x1);
-  const __m128 t28 = _mm_fmadd_ps(k1, t27, t15);
-  const __m128 t29 = _mm_fnmadd_ps(k1, t27, t15);
-  const __m128 t30 = _mm_fnmadd_ps(k1, t25, t26);
-  const __m128 t31 = _mm_fmadd_ps(k1, t25, t26);
-  const __m128 t32 = _mm_shuffle_ps(t30, t30, 0x1);
-  const __m128 t33 = _mm_fmadd_ps(k6, t32, t30);
-  const __m128 t34 = _mm_mul_ps(k7, t33);
-  const __m128 t35 = _mm_shuffle_ps(t28, t28, 0x1);
-  const __m128 t36 = _mm_fmadd_ps(k1, t35, t28);
-  const __m128 t37 = _mm_mul_ps(k8, t36);
-  const __m128 t38 = _mm_unpacklo_ps(t37, t34);
-  const __m128 t39 = _mm_shuffle_ps(t37, t34, 0x44);
-  const __m128 t40 = _mm_shuffle_ps(t39, t39, 0xd);
+  const __m128 t25 = VOLUTE_PIN(_mm_shuffle_ps(t16, t16, 0x1));
+  const __m128 t26 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t3, t7));
+  const __m128 t27 = VOLUTE_PIN(_mm_shuffle_ps(t3, t3, 0x1));
+  const __m128 t28 = VOLUTE_PIN(_mm_fmadd_ps(k1, t27, t15));
+  const __m128 t29 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t27, t15));
+  const __m128 t30 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t25, t26));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmadd_ps(k1, t25, t26));
+  const __m128 t32 = VOLUTE_PIN(_mm_shuffle_ps(t30, t30, 0x1));
+  const __m128 t33 = VOLUTE_PIN(_mm_fmadd_ps(k6, t32, t30));
+  const __m128 t34 = VOLUTE_PIN(_mm_mul_ps(k7, t33));
+  const __m128 t35 = VOLUTE_PIN(_mm_shuffle_ps(t28, t28, 0x1));
+  const __m128 t36 = VOLUTE_PIN(_mm_fmadd_ps(k1, t35, t28));
+  const __m128 t37 = VOLUTE_PIN(_mm_mul_ps(k8, t36));
+  const __m128 t38 = VOLUTE_PIN(_mm_unpacklo_ps(t37, t34));
+  const __m128 t39 = VOLUTE_PIN(_mm_shuffle_ps(t37, t34, 0x44));
+  const __m128 t40 = VOLUTE_PIN(_mm_shuffle_ps(t39, t39, 0xd));
   _mm_storel_epi64((__m128i *)(p1 + 1034), _mm_castps_si128(t40));
   _mm_storel_epi64((__m128i *)(p1 + 2), _mm_castps_si128(t38));
-  const __m128 t41 = _mm_shuffle_ps(t31, t31, 0x1);
-  const __m128 t42 = _mm_fmsub_ps(k6, t41, t31);
-  const __m128 t43 = _mm_mul_ps(k7, t42);
-  const __m128 t44 = _mm_unpacklo_ps(t20, t43);
-  const __m128 t45 = _mm_shuffle_ps(t20, t43, 0x44);
-  const __m128 t46 = _mm_shuffle_ps(t45, t45, 0xd);
+  const __m128 t41 = VOLUTE_PIN(_mm_shuffle_ps(t31, t31, 0x1));
+  const __m128 t42 = VOLUTE_PIN(_mm_fmsub_ps(k6, t41, t31));
+  const __m128 t43 = VOLUTE_PIN(_mm_mul_ps(k7, t42));
+  const __m128 t44 = VOLUTE_PIN(_mm_unpacklo_ps(t20, t43));
+  const __m128 t45 = VOLUTE_PIN(_mm_shuffle_ps(t20, t43, 0x44));
+  const __m128 t46 = VOLUTE_PIN(_mm_shuffle_ps(t45, t45, 0xd));
   _mm_storel_epi64((__m128i *)(p1 + 1036), _mm_castps_si128(t46));
   _mm_storel_epi64((__m128i *)(p1 + 4), _mm_castps_si128(t44));
-  const __m128 t47 = _mm_shuffle_ps(t10, t10, 0x1);
-  const __m128 t48 = _mm_fmsub_ps(k2, t47, t10);
-  const __m128 t49 = _mm_mul_ps(k3, t48);
-  const __m128 t50 = _mm_shuffle_ps(t29, t29, 0x1);
-  const __m128 t51 = _mm_fmsub_ps(k1, t50, t29);
-  const __m128 t52 = _mm_mul_ps(k8, t51);
-  const __m128 t53 = _mm_unpacklo_ps(t52, t49);
-  const __m128 t54 = _mm_shuffle_ps(t52, t49, 0x44);
-  const __m128 t55 = _mm_shuffle_ps(t54, t54, 0xd);
+  const __m128 t47 = VOLUTE_PIN(_mm_shuffle_ps(t10, t10, 0x1));
+  const __m128 t48 = VOLUTE_PIN(_mm_fmsub_ps(k2, t47, t10));
+  const __m128 t49 = VOLUTE_PIN(_mm_mul_ps(k3, t48));
+  const __m128 t50 = VOLUTE_PIN(_mm_shuffle_ps(t29, t29, 0x1));
+  const __m128 t51 = VOLUTE_PIN(_mm_fmsub_ps(k1, t50, t29));
+  const __m128 t52 = VOLUTE_PIN(_mm_mul_ps(k8, t51));
+  const __m128 t53 = VOLUTE_PIN(_mm_unpacklo_ps(t52, t49));
+  const __m128 t54 = VOLUTE_PIN(_mm_shuffle_ps(t52, t49, 0x44));
+  const __m128 t55 = VOLUTE_PIN(_mm_shuffle_ps(t54, t54, 0xd));
   _mm_storel_epi64((__m128i *)(p1 + 1038), _mm_castps_si128(t55));
   _mm_storel_epi64((__m128i *)(p1 + 6), _mm_castps_si128(t53));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,512,2, 1,1,1,1536,2, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,1024,2, 3,3,0,0,1, 9,4,3,2,0, 4,4,4,4,1,
+    1,5,1,0,2, 9,6,3,1,5, 1,7,0,5,2, 9,8,7,4,6, 11,6,7,4,6, 4,4,8,8,1, 1,9,0,7,2, 9,8,9,4,8,
+    3,4,0,9,1, 7,8,4,8,4, 5,10,5,0,5, 6,11,5,0,5, 11,0,3,2,0, 5,12,10,2,10, 6,2,10,2,10, 4,2,2,2,1,
+    1,10,0,10,2, 7,2,10,2,10, 3,10,0,12,1, 7,12,10,12,10, 4,10,12,8,13, 4,8,12,8,17, 4,8,8,8,21,
+    0,8,2,1032,2, 0,10,2,0,2, 4,0,0,0,1, 11,5,3,1,5, 4,1,1,1,1, 9,3,7,1,11, 11,11,7,1,11, 11,1,7,0,5,
+    9,5,7,0,5, 4,0,1,1,1, 1,10,0,25,2, 9,1,10,0,1, 3,0,0,27,1, 7,1,0,1,0, 4,8,3,3,1, 9,3,7,8,3,
+    3,8,0,28,1, 7,3,8,3,8, 4,12,3,1,13, 4,1,3,1,17, 4,1,1,1,21, 0,1,2,1034,2, 0,12,2,2,2, 4,12,5,5,1,
+    10,5,10,12,5, 7,5,0,5,0, 4,0,2,5,13, 4,5,2,5,17, 4,5,5,5,21, 0,5,2,1036,2, 0,0,2,4,2, 4,0,6,6,1,
+    10,6,9,0,6, 7,6,4,6,4, 4,4,11,11,1, 10,11,7,4,11, 7,11,8,11,8, 4,8,11,6,13, 4,6,11,6,17,
+    4,6,6,6,21, 0,6,2,1038,2, 0,8,2,6,2,
+  };
+  static const float data[] = {
+    0.70710677f, 1.0f, 0.0f, 4.0f, 4.0f, -1.0f, 1.0f, -0.41421357f, 0.41421357f, 1.847759f, -2.0f,
+    2.0f, 2.0f, 0.0f, 4.0f, 1.0f, 5.0f, 0.0f, 1.0f, 4.0f, 5.0f, 1.0f, 3.0f, 4.0f, 4.0f, -2.4142137f,
+    2.4142137f, 0.76536685f, 1.4142135f,
+  };
+  float slots[13*4];
+  const float *const places[] = {
+    data, x + (256), y + (1024),
+  };
+  volute_run_f32(steps, 73, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(136) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 1024);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 512);
-  const __m256 t5 = _mm256_add_ps(t4, t2);
-  const __m256 t6 = _mm256_sub_ps(t2, t4);
-  const __m256 t7 = _mm256_loadu_ps(p0 + 256);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 768);
-  const __m256 t9 = _mm256_add_ps(t7, t8);
-  const __m256 t10 = _mm256_add_ps(t5, t9);
-  const __m256 t11 = _mm256_sub_ps(t5, t9);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+  const __m256 t5 = VOLUTE_PIN(_mm256_add_ps(t4, t2));
+  const __m256 t6 = VOLUTE_PIN(_mm256_sub_ps(t2, t4));
+  const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+  const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t7, t8));
+  const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t5, t9));
+  const __m256 t11 = VOLUTE_PIN(_mm256_sub_ps(t5, t9));
   _mm256_storeu_ps(p1 + 32, t11);
   _mm256_storeu_ps(p1, t10);
-  const __m256 t12 = _mm256_loadu_ps(p0 + 1288);
-  const __m256 t13 = _mm256_loadu_ps(p0 + 1800);
-  const __m256 t14 = _mm256_add_ps(t12, t13);
-  const __m256 t15 = _mm256_loadu_ps(p0 + 1544);
-  const __m256 t16 = _mm256_add_ps(t15, t14);
-  const __m256 t17 = _mm256_sub_ps(t15, t14);
+  const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1288));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1800));
+  const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t12, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1544));
+  const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t15, t14));
+  const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t15, t14));
   _mm256_storeu_ps(p1 + 1120, t17);
   _mm256_storeu_ps(p1 + 1088, t16);
-  const __m256 t18 = _mm256_sub_ps(t7, t12);
-  const __m256 t19 = _mm256_add_ps(t7, t12);
-  const __m256 t20 = _mm256_sub_ps(t12, t13);
-  const __m256 t21 = _mm256_sub_ps(t6, t20);
-  const __m256 t22 = _mm256_add_ps(t6, t20);
+  const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t7, t12));
+  const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t7, t12));
+  const __m256 t20 = VOLUTE_PIN(_mm256_sub_ps(t12, t13));
+  const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t6, t20));
+  const __m256 t22 = VOLUTE_PIN(_mm256_add_ps(t6, t20));
   _mm256_storeu_ps(p1 + 48, t22);
   _mm256_storeu_ps(p1 + 16, t21);
-  const __m256 t23 = _mm256_sub_ps(t7, t8);
-  const __m256 t24 = _mm256_add_ps(t8, t13);
-  const __m256 t25 = _mm256_sub_ps(t8, t13);
-  const __m256 t26 = _mm256_add_ps(t19, t25);
-  const __m256 t27 = _mm256_sub_ps(t19, t25);
-  const __m256 t28 = _mm256_sub_ps(t18, t24);
-  const __m256 t29 = _mm256_add_ps(t18, t24);
-  const __m256 t30 = _mm256_sub_ps(t3, t15);
-  const __m256 t31 = _mm256_add_ps(t15, t3);
-  const __m256 t32 = _mm256_sub_ps(t23, t15);
-  const __m256 t33 = _mm256_add_ps(t15, t23);
-  const __m256 t34 = _mm256_xor_ps(t33, _mm256_set1_ps(-0.0f));
+  const __m256 t23 = VOLUTE_PIN(_mm256_sub_ps(t7, t8));
+  const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t8, t13));
+  const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t8, t13));
+  const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t19, t25));
+  const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t19, t25));
+  const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t18, t24));
+  const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t18, t24));
+  const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t3, t15));
+  const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t15, t3));
+  const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t23, t15));
+  const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t15, t23));
+  const __m256 t34 = VOLUTE_PIN(_mm256_xor_ps(t33, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 1136, t34);
   _mm256_storeu_ps(p1 + 1104, t32);
-  const __m256 t35 = _mm256_fnmadd_ps(k0, t27, t31);
-  const __m256 t36 = _mm256_fmadd_ps(k0, t27, t31);
+  const __m256 t35 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t27, t31));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t27, t31));
   _mm256_storeu_ps(p1 + 56, t36);
   _mm256_storeu_ps(p1 + 24, t35);
-  const __m256 t37 = _mm256_fmadd_ps(k0, t28, t30);
-  const __m256 t38 = _mm256_fnmadd_ps(k0, t28, t30);
+  const __m256 t37 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t28, t30));
+  const __m256 t38 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t28, t30));
   _mm256_storeu_ps(p1 + 40, t38);
   _mm256_storeu_ps(p1 + 8, t37);
-  const __m256 t39 = _mm256_fmadd_ps(k0, t26, t4);
-  const __m256 t40 = _mm256_fnmadd_ps(k0, t26, t4);
-  const __m256 t41 = _mm256_fmsub_ps(k0, t29, t4);
-  const __m256 t42 = _mm256_fnmsub_ps(k0, t29, t4);
+  const __m256 t39 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t26, t4));
+  const __m256 t40 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t26, t4));
+  const __m256 t41 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t29, t4));
+  const __m256 t42 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t29, t4));
   _mm256_storeu_ps(p1 + 1144, t42);
   _mm256_storeu_ps(p1 + 1112, t41);
   _mm256_storeu_ps(p1 + 1128, t40);
   _mm256_storeu_ps(p1 + 1096, t39);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,1024,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,8, 5,3,0,2,0, 6,2,2,0,2, 1,4,1,256,8,
+    1,5,1,768,8, 5,6,4,5,4, 5,7,3,6,3, 6,6,3,6,3, 0,6,2,32,8, 0,7,2,0,8, 1,7,1,1288,8, 1,6,1,1800,8,
+    5,3,7,6,7, 1,8,1,1544,8, 5,9,8,3,8, 6,3,8,3,8, 0,3,2,1120,8, 0,9,2,1088,8, 6,9,4,7,4, 5,3,4,7,4,
+    6,7,7,6,7, 6,10,2,7,2, 5,7,2,7,2, 0,7,2,48,8, 0,10,2,16,8, 6,4,4,5,4, 5,10,5,6,5, 6,6,5,6,5,
+    5,5,3,6,3, 6,6,3,6,3, 6,3,9,10,9, 5,10,9,10,9, 6,9,1,8,1, 5,1,8,1,8, 6,7,4,8,4, 5,4,8,4,8,
+    8,4,4,4,4, 0,4,2,1136,8, 0,7,2,1104,8, 3,7,0,0,1, 11,4,7,6,1, 9,1,7,6,1, 0,1,2,56,8, 0,4,2,24,8,
+    9,4,7,3,9, 11,9,7,3,9, 0,9,2,40,8, 0,4,2,8,8, 9,4,7,5,0, 11,5,7,5,0, 10,9,7,10,0, 12,0,7,10,0,
+    0,0,2,1144,8, 0,9,2,1112,8, 0,5,2,1128,8, 0,4,2,1096,8,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[11*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 60, places, NULL, slots, 8);
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(136), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage4(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
@@ -3426,234 +3722,295 @@ static void vfft_irdft_2048_f32_avx2_stage4(const float *x, float *y, const floa
     const float *p0 = x + (8*i1 + 8);
     const float *p1 = x + (-8*i1 + 248);
     float *p2 = y + (64*i1 + 64);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p1 + 768);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t5 = _mm256_loadu_ps(p1 + 256);
-    const __m256 t6 = _mm256_add_ps(t4, t5);
-    const __m256 t7 = _mm256_sub_ps(t4, t5);
-    const __m256 t8 = _mm256_add_ps(t2, t6);
-    const __m256 t9 = _mm256_sub_ps(t2, t6);
-    const __m256 t10 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t11 = _mm256_loadu_ps(p1 + 512);
-    const __m256 t12 = _mm256_add_ps(t10, t11);
-    const __m256 t13 = _mm256_sub_ps(t10, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t15 = _mm256_loadu_ps(p1);
-    const __m256 t16 = _mm256_add_ps(t14, t15);
-    const __m256 t17 = _mm256_sub_ps(t14, t15);
-    const __m256 t18 = _mm256_add_ps(t12, t16);
-    const __m256 t19 = _mm256_sub_ps(t12, t16);
-    const __m256 t20 = _mm256_add_ps(t8, t18);
-    const __m256 t21 = _mm256_sub_ps(t8, t18);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 768));
+    const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 256));
+    const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+    const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+    const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 512));
+    const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+    const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p1));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+    const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+    const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t8, t18));
+    const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t8, t18));
     _mm256_storeu_ps(p2, t20);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 1032);
-    const __m256 t23 = _mm256_loadu_ps(p1 + 1800);
-    const __m256 t24 = _mm256_sub_ps(t22, t23);
-    const __m256 t25 = _mm256_add_ps(t22, t23);
-    const __m256 t26 = _mm256_add_ps(t25, t7);
-    const __m256 t27 = _mm256_sub_ps(t25, t7);
-    const __m256 t28 = _mm256_loadu_ps(p0 + 1544);
-    const __m256 t29 = _mm256_loadu_ps(p1 + 1288);
-    const __m256 t30 = _mm256_sub_ps(t28, t29);
-    const __m256 t31 = _mm256_add_ps(t28, t29);
-    const __m256 t32 = _mm256_sub_ps(t3, t31);
-    const __m256 t33 = _mm256_add_ps(t3, t31);
-    const __m256 t34 = _mm256_add_ps(t24, t30);
-    const __m256 t35 = _mm256_sub_ps(t24, t30);
-    const __m256 t36 = _mm256_add_ps(t35, t19);
-    const __m256 t37 = _mm256_sub_ps(t35, t19);
-    const __m256 t38 = _mm256_loadu_ps(p0 + 1288);
-    const __m256 t39 = _mm256_loadu_ps(p1 + 1544);
-    const __m256 t40 = _mm256_sub_ps(t38, t39);
-    const __m256 t41 = _mm256_add_ps(t38, t39);
-    const __m256 t42 = _mm256_sub_ps(t13, t41);
-    const __m256 t43 = _mm256_add_ps(t13, t41);
-    const __m256 t44 = _mm256_loadu_ps(p0 + 1800);
-    const __m256 t45 = _mm256_loadu_ps(p1 + 1032);
-    const __m256 t46 = _mm256_sub_ps(t44, t45);
-    const __m256 t47 = _mm256_add_ps(t44, t45);
-    const __m256 t48 = _mm256_add_ps(t17, t47);
-    const __m256 t49 = _mm256_sub_ps(t17, t47);
-    const __m256 t50 = _mm256_add_ps(t43, t49);
-    const __m256 t51 = _mm256_sub_ps(t43, t49);
-    const __m256 t52 = _mm256_fnmadd_ps(k0, t51, t33);
-    const __m256 t53 = _mm256_fmadd_ps(k0, t51, t33);
-    const __m256 t54 = _mm256_fmadd_ps(k0, t50, t26);
-    const __m256 t55 = _mm256_fnmadd_ps(k0, t50, t26);
-    const __m256 t56 = _mm256_sub_ps(t42, t48);
-    const __m256 t57 = _mm256_add_ps(t42, t48);
-    const __m256 t58 = _mm256_fmadd_ps(k0, t57, t27);
-    const __m256 t59 = _mm256_fnmadd_ps(k0, t57, t27);
-    const __m256 t60 = _mm256_fmadd_ps(k0, t56, t32);
-    const __m256 t61 = _mm256_fnmadd_ps(k0, t56, t32);
-    const __m256 t62 = _mm256_add_ps(t40, t46);
-    const __m256 t63 = _mm256_sub_ps(t40, t46);
-    const __m256 t64 = _mm256_sub_ps(t9, t63);
-    const __m256 t65 = _mm256_add_ps(t9, t63);
-    const __m256 t66 = _mm256_add_ps(t34, t62);
-    const __m256 t67 = _mm256_sub_ps(t34, t62);
+    const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1032));
+    const __m256 t23 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 1800));
+    const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t22, t23));
+    const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t22, t23));
+    const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t25, t7));
+    const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t25, t7));
+    const __m256 t28 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1544));
+    const __m256 t29 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 1288));
+    const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t28, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t28, t29));
+    const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t3, t31));
+    const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t3, t31));
+    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t24, t30));
+    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t24, t30));
+    const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t35, t19));
+    const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t35, t19));
+    const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1288));
+    const __m256 t39 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 1544));
+    const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t38, t39));
+    const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t38, t39));
+    const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t13, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t13, t41));
+    const __m256 t44 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1800));
+    const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p1 + 1032));
+    const __m256 t46 = VOLUTE_PIN(_mm256_sub_ps(t44, t45));
+    const __m256 t47 = VOLUTE_PIN(_mm256_add_ps(t44, t45));
+    const __m256 t48 = VOLUTE_PIN(_mm256_add_ps(t17, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_sub_ps(t17, t47));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t43, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t43, t49));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t51, t33));
+    const __m256 t53 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t51, t33));
+    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t50, t26));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t50, t26));
+    const __m256 t56 = VOLUTE_PIN(_mm256_sub_ps(t42, t48));
+    const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t42, t48));
+    const __m256 t58 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t57, t27));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t57, t27));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t56, t32));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t56, t32));
+    const __m256 t62 = VOLUTE_PIN(_mm256_add_ps(t40, t46));
+    const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t40, t46));
+    const __m256 t64 = VOLUTE_PIN(_mm256_sub_ps(t9, t63));
+    const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t9, t63));
+    const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t34, t62));
+    const __m256 t67 = VOLUTE_PIN(_mm256_sub_ps(t34, t62));
     _mm256_storeu_ps(p2 + 1088, t66);
-    const __m256 t68 = _mm256_set1_ps(w[1]);
-    const __m256 t69 = _mm256_mul_ps(t68, t54);
-    const __m256 t70 = _mm256_set1_ps(w[0]);
-    const __m256 t71 = _mm256_fmsub_ps(t70, t60, t69);
-    const __m256 t72 = _mm256_mul_ps(t68, t60);
-    const __m256 t73 = _mm256_fmadd_ps(t70, t54, t72);
+    const __m256 t68 = VOLUTE_PIN(_mm256_set1_ps(w[1]));
+    const __m256 t69 = VOLUTE_PIN(_mm256_mul_ps(t68, t54));
+    const __m256 t70 = VOLUTE_PIN(_mm256_set1_ps(w[0]));
+    const __m256 t71 = VOLUTE_PIN(_mm256_fmsub_ps(t70, t60, t69));
+    const __m256 t72 = VOLUTE_PIN(_mm256_mul_ps(t68, t60));
+    const __m256 t73 = VOLUTE_PIN(_mm256_fmadd_ps(t70, t54, t72));
     _mm256_storeu_ps(p2 + 1096, t73);
     _mm256_storeu_ps(p2 + 8, t71);
-    const __m256 t74 = _mm256_set1_ps(w[3]);
-    const __m256 t75 = _mm256_mul_ps(t74, t36);
-    const __m256 t76 = _mm256_set1_ps(w[2]);
-    const __m256 t77 = _mm256_fmsub_ps(t76, t64, t75);
-    const __m256 t78 = _mm256_mul_ps(t74, t64);
-    const __m256 t79 = _mm256_fmadd_ps(t76, t36, t78);
+    const __m256 t74 = VOLUTE_PIN(_mm256_set1_ps(w[3]));
+    const __m256 t75 = VOLUTE_PIN(_mm256_mul_ps(t74, t36));
+    const __m256 t76 = VOLUTE_PIN(_mm256_set1_ps(w[2]));
+    const __m256 t77 = VOLUTE_PIN(_mm256_fmsub_ps(t76, t64, t75));
+    const __m256 t78 = VOLUTE_PIN(_mm256_mul_ps(t74, t64));
+    const __m256 t79 = VOLUTE_PIN(_mm256_fmadd_ps(t76, t36, t78));
     _mm256_storeu_ps(p2 + 1104, t79);
     _mm256_storeu_ps(p2 + 16, t77);
-    const __m256 t80 = _mm256_set1_ps(w[5]);
-    const __m256 t81 = _mm256_mul_ps(t80, t58);
-    const __m256 t82 = _mm256_set1_ps(w[4]);
-    const __m256 t83 = _mm256_fmsub_ps(t82, t52, t81);
-    const __m256 t84 = _mm256_mul_ps(t80, t52);
-    const __m256 t85 = _mm256_fmadd_ps(t82, t58, t84);
+    const __m256 t80 = VOLUTE_PIN(_mm256_set1_ps(w[5]));
+    const __m256 t81 = VOLUTE_PIN(_mm256_mul_ps(t80, t58));
+    const __m256 t82 = VOLUTE_PIN(_mm256_set1_ps(w[4]));
+    const __m256 t83 = VOLUTE_PIN(_mm256_fmsub_ps(t82, t52, t81));
+    const __m256 t84 = VOLUTE_PIN(_mm256_mul_ps(t80, t52));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(t82, t58, t84));
     _mm256_storeu_ps(p2 + 1112, t85);
     _mm256_storeu_ps(p2 + 24, t83);
-    const __m256 t86 = _mm256_set1_ps(w[7]);
-    const __m256 t87 = _mm256_mul_ps(t86, t67);
-    const __m256 t88 = _mm256_set1_ps(w[6]);
-    const __m256 t89 = _mm256_fmsub_ps(t88, t21, t87);
-    const __m256 t90 = _mm256_mul_ps(t86, t21);
-    const __m256 t91 = _mm256_fmadd_ps(t88, t67, t90);
+    const __m256 t86 = VOLUTE_PIN(_mm256_set1_ps(w[7]));
+    const __m256 t87 = VOLUTE_PIN(_mm256_mul_ps(t86, t67));
+    const __m256 t88 = VOLUTE_PIN(_mm256_set1_ps(w[6]));
+    const __m256 t89 = VOLUTE_PIN(_mm256_fmsub_ps(t88, t21, t87));
+    const __m256 t90 = VOLUTE_PIN(_mm256_mul_ps(t86, t21));
+    const __m256 t91 = VOLUTE_PIN(_mm256_fmadd_ps(t88, t67, t90));
     _mm256_storeu_ps(p2 + 1120, t91);
     _mm256_storeu_ps(p2 + 32, t89);
-    const __m256 t92 = _mm256_set1_ps(w[9]);
-    const __m256 t93 = _mm256_mul_ps(t92, t55);
-    const __m256 t94 = _mm256_set1_ps(w[8]);
-    const __m256 t95 = _mm256_fmsub_ps(t94, t61, t93);
-    const __m256 t96 = _mm256_mul_ps(t92, t61);
-    const __m256 t97 = _mm256_fmadd_ps(t94, t55, t96);
+    const __m256 t92 = VOLUTE_PIN(_mm256_set1_ps(w[9]));
+    const __m256 t93 = VOLUTE_PIN(_mm256_mul_ps(t92, t55));
+    const __m256 t94 = VOLUTE_PIN(_mm256_set1_ps(w[8]));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmsub_ps(t94, t61, t93));
+    const __m256 t96 = VOLUTE_PIN(_mm256_mul_ps(t92, t61));
+    const __m256 t97 = VOLUTE_PIN(_mm256_fmadd_ps(t94, t55, t96));
     _mm256_storeu_ps(p2 + 1128, t97);
     _mm256_storeu_ps(p2 + 40, t95);
-    const __m256 t98 = _mm256_set1_ps(w[11]);
-    const __m256 t99 = _mm256_mul_ps(t98, t37);
-    const __m256 t100 = _mm256_set1_ps(w[10]);
-    const __m256 t101 = _mm256_fmsub_ps(t100, t65, t99);
-    const __m256 t102 = _mm256_mul_ps(t98, t65);
-    const __m256 t103 = _mm256_fmadd_ps(t100, t37, t102);
+    const __m256 t98 = VOLUTE_PIN(_mm256_set1_ps(w[11]));
+    const __m256 t99 = VOLUTE_PIN(_mm256_mul_ps(t98, t37));
+    const __m256 t100 = VOLUTE_PIN(_mm256_set1_ps(w[10]));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmsub_ps(t100, t65, t99));
+    const __m256 t102 = VOLUTE_PIN(_mm256_mul_ps(t98, t65));
+    const __m256 t103 = VOLUTE_PIN(_mm256_fmadd_ps(t100, t37, t102));
     _mm256_storeu_ps(p2 + 1136, t103);
     _mm256_storeu_ps(p2 + 48, t101);
-    const __m256 t104 = _mm256_set1_ps(w[13]);
-    const __m256 t105 = _mm256_mul_ps(t104, t59);
-    const __m256 t106 = _mm256_set1_ps(w[12]);
-    const __m256 t107 = _mm256_fmsub_ps(t106, t53, t105);
-    const __m256 t108 = _mm256_mul_ps(t104, t53);
-    const __m256 t109 = _mm256_fmadd_ps(t106, t59, t108);
+    const __m256 t104 = VOLUTE_PIN(_mm256_set1_ps(w[13]));
+    const __m256 t105 = VOLUTE_PIN(_mm256_mul_ps(t104, t59));
+    const __m256 t106 = VOLUTE_PIN(_mm256_set1_ps(w[12]));
+    const __m256 t107 = VOLUTE_PIN(_mm256_fmsub_ps(t106, t53, t105));
+    const __m256 t108 = VOLUTE_PIN(_mm256_mul_ps(t104, t53));
+    const __m256 t109 = VOLUTE_PIN(_mm256_fmadd_ps(t106, t59, t108));
     _mm256_storeu_ps(p2 + 1144, t109);
     _mm256_storeu_ps(p2 + 56, t107);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,8, 1,1,3,768,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,2,512,8, 1,3,3,256,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,2,256,8, 1,5,3,512,8, 5,6,2,5,2, 6,5,2,5,2, 1,2,2,768,8, 1,7,3,0,8,
+    5,8,2,7,2, 6,7,2,7,2, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,6,4,0,8, 1,6,2,1032,8,
+    1,0,3,1800,8, 6,9,6,0,6, 5,0,6,0,6, 5,6,0,3,0, 6,3,0,3,0, 1,0,2,1544,8, 1,10,3,1288,8,
+    6,11,0,10,0, 5,10,0,10,0, 6,0,1,10,1, 5,10,1,10,1, 5,1,9,11,9, 6,11,9,11,9, 5,9,11,8,11,
+    6,8,11,8,11, 1,11,2,1288,8, 1,12,3,1544,8, 6,13,11,12,11, 5,12,11,12,11, 6,11,5,12,5, 5,12,5,12,5,
+    1,5,2,1800,8, 1,14,3,1032,8, 6,15,5,14,5, 5,14,5,14,5, 5,5,7,14,7, 6,14,7,14,7, 5,7,12,14,12,
+    6,14,12,14,12, 3,12,0,0,1, 11,16,12,14,10, 9,10,12,14,10, 9,14,12,7,6, 11,6,12,7,6, 6,7,11,5,11,
+    5,5,11,5,11, 9,11,12,5,3, 11,3,12,5,3, 9,5,12,7,0, 11,0,12,7,0, 5,7,13,15,13, 6,15,13,15,13,
+    6,13,4,15,4, 5,15,4,15,4, 5,4,1,7,1, 6,7,1,7,1, 0,4,4,1088,8, 3,4,1,1,8, 7,1,4,14,4, 3,12,1,0,8,
+    10,1,12,5,1, 7,5,4,5,4, 9,5,12,14,5, 0,5,4,1096,8, 0,1,4,8,8, 3,1,1,3,8, 7,5,1,9,1, 3,14,1,2,8,
+    10,5,14,13,5, 7,13,1,13,1, 9,13,14,9,13, 0,13,4,1104,8, 0,5,4,16,8, 3,5,1,5,8, 7,13,5,11,5,
+    3,9,1,4,8, 10,13,9,16,13, 7,16,5,16,5, 9,16,9,11,16, 0,16,4,1112,8, 0,13,4,24,8, 3,13,1,7,8,
+    7,16,13,7,13, 3,11,1,6,8, 10,16,11,2,16, 7,2,13,2,13, 9,2,11,7,2, 0,2,4,1120,8, 0,16,4,32,8,
+    3,16,1,9,8, 7,2,16,6,16, 3,7,1,8,8, 10,2,7,0,2, 7,0,16,0,16, 9,0,7,6,0, 0,0,4,1128,8, 0,2,4,40,8,
+    3,2,1,11,8, 7,0,2,8,2, 3,6,1,10,8, 10,0,6,15,0, 7,15,2,15,2, 9,15,6,8,15, 0,15,4,1136,8,
+    0,0,4,48,8, 3,0,1,13,8, 7,15,0,3,0, 3,8,1,12,8, 10,15,8,10,15, 7,10,0,10,0, 9,10,8,3,10,
+    0,10,4,1144,8, 0,15,4,56,8,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[17*8];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 14*n1;
+    const float *const places[] = {
+      data, w, x + (8*i1 + 8), x + (-8*i1 + 248), y + (64*i1 + 64),
+    };
+    volute_run_f32(steps, 127, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* Adjoint(DFT(8)) (x) I(136) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage5(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(-0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.41421357f);
   const __m256 k3 = _mm256_set1_ps(0.9238795f);
   const float *p0 = x + (128);
   float *p1 = y + (1024);
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 512);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_loadu_ps(p0 + 256);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 768);
-  const __m256 t5 = _mm256_add_ps(t3, t4);
-  const __m256 t6 = _mm256_add_ps(t2, t5);
-  const __m256 t7 = _mm256_sub_ps(t2, t5);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+  const __m256 t5 = VOLUTE_PIN(_mm256_add_ps(t3, t4));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t2, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t2, t5));
   _mm256_storeu_ps(p1 + 1120, t7);
   _mm256_storeu_ps(p1, t6);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 1032);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 1544);
-  const __m256 t10 = _mm256_add_ps(t8, t9);
-  const __m256 t11 = _mm256_loadu_ps(p0 + 1288);
-  const __m256 t12 = _mm256_loadu_ps(p0 + 1800);
-  const __m256 t13 = _mm256_add_ps(t11, t12);
-  const __m256 t14 = _mm256_add_ps(t10, t13);
-  const __m256 t15 = _mm256_sub_ps(t10, t13);
-  const __m256 t16 = _mm256_xor_ps(t15, _mm256_set1_ps(-0.0f));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1032));
+  const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1544));
+  const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t8, t9));
+  const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1288));
+  const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1800));
+  const __m256 t13 = VOLUTE_PIN(_mm256_add_ps(t11, t12));
+  const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t10, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t10, t13));
+  const __m256 t16 = VOLUTE_PIN(_mm256_xor_ps(t15, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 32, t16);
   _mm256_storeu_ps(p1 + 1088, t14);
-  const __m256 t17 = _mm256_add_ps(t3, t11);
-  const __m256 t18 = _mm256_sub_ps(t3, t11);
-  const __m256 t19 = _mm256_sub_ps(t11, t12);
-  const __m256 t20 = _mm256_sub_ps(t3, t4);
-  const __m256 t21 = _mm256_add_ps(t4, t12);
-  const __m256 t22 = _mm256_sub_ps(t4, t12);
-  const __m256 t23 = _mm256_add_ps(t17, t22);
-  const __m256 t24 = _mm256_sub_ps(t17, t22);
-  const __m256 t25 = _mm256_sub_ps(t18, t21);
-  const __m256 t26 = _mm256_add_ps(t18, t21);
-  const __m256 t27 = _mm256_add_ps(t8, t1);
-  const __m256 t28 = _mm256_sub_ps(t8, t1);
-  const __m256 t29 = _mm256_sub_ps(t0, t1);
-  const __m256 t30 = _mm256_sub_ps(t29, t19);
-  const __m256 t31 = _mm256_add_ps(t29, t19);
-  const __m256 t32 = _mm256_sub_ps(t8, t9);
-  const __m256 t33 = _mm256_sub_ps(t0, t9);
-  const __m256 t34 = _mm256_add_ps(t0, t9);
-  const __m256 t35 = _mm256_fnmadd_ps(k0, t24, t34);
-  const __m256 t36 = _mm256_fmadd_ps(k0, t24, t34);
-  const __m256 t37 = _mm256_fmadd_ps(k0, t25, t33);
-  const __m256 t38 = _mm256_fnmadd_ps(k0, t25, t33);
-  const __m256 t39 = _mm256_add_ps(t32, t20);
-  const __m256 t40 = _mm256_sub_ps(t32, t20);
-  const __m256 t41 = _mm256_add_ps(t31, t40);
-  const __m256 t42 = _mm256_sub_ps(t31, t40);
-  const __m256 t43 = _mm256_mul_ps(k0, t42);
+  const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t3, t11));
+  const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t3, t11));
+  const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t11, t12));
+  const __m256 t20 = VOLUTE_PIN(_mm256_sub_ps(t3, t4));
+  const __m256 t21 = VOLUTE_PIN(_mm256_add_ps(t4, t12));
+  const __m256 t22 = VOLUTE_PIN(_mm256_sub_ps(t4, t12));
+  const __m256 t23 = VOLUTE_PIN(_mm256_add_ps(t17, t22));
+  const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t17, t22));
+  const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t18, t21));
+  const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t18, t21));
+  const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t8, t1));
+  const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t8, t1));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t29, t19));
+  const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t29, t19));
+  const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t8, t9));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t0, t9));
+  const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t0, t9));
+  const __m256 t35 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t24, t34));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t24, t34));
+  const __m256 t37 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t25, t33));
+  const __m256 t38 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t25, t33));
+  const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t32, t20));
+  const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t32, t20));
+  const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t31, t40));
+  const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t31, t40));
+  const __m256 t43 = VOLUTE_PIN(_mm256_mul_ps(k0, t42));
   _mm256_storeu_ps(p1 + 1136, t43);
-  const __m256 t44 = _mm256_mul_ps(k1, t41);
+  const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(k1, t41));
   _mm256_storeu_ps(p1 + 48, t44);
-  const __m256 t45 = _mm256_sub_ps(t30, t39);
-  const __m256 t46 = _mm256_add_ps(t30, t39);
-  const __m256 t47 = _mm256_mul_ps(k0, t46);
+  const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t30, t39));
+  const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t30, t39));
+  const __m256 t47 = VOLUTE_PIN(_mm256_mul_ps(k0, t46));
   _mm256_storeu_ps(p1 + 1104, t47);
-  const __m256 t48 = _mm256_mul_ps(k0, t45);
+  const __m256 t48 = VOLUTE_PIN(_mm256_mul_ps(k0, t45));
   _mm256_storeu_ps(p1 + 16, t48);
-  const __m256 t49 = _mm256_fmadd_ps(k0, t26, t28);
-  const __m256 t50 = _mm256_fnmadd_ps(k0, t26, t28);
-  const __m256 t51 = _mm256_fnmsub_ps(k2, t50, t36);
-  const __m256 t52 = _mm256_fmsub_ps(k2, t36, t50);
-  const __m256 t53 = _mm256_mul_ps(k3, t52);
+  const __m256 t49 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t26, t28));
+  const __m256 t50 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t26, t28));
+  const __m256 t51 = VOLUTE_PIN(_mm256_fnmsub_ps(k2, t50, t36));
+  const __m256 t52 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t36, t50));
+  const __m256 t53 = VOLUTE_PIN(_mm256_mul_ps(k3, t52));
   _mm256_storeu_ps(p1 + 1144, t53);
-  const __m256 t54 = _mm256_mul_ps(k3, t51);
+  const __m256 t54 = VOLUTE_PIN(_mm256_mul_ps(k3, t51));
   _mm256_storeu_ps(p1 + 56, t54);
-  const __m256 t55 = _mm256_fmsub_ps(k2, t35, t49);
-  const __m256 t56 = _mm256_fmadd_ps(k2, t49, t35);
-  const __m256 t57 = _mm256_mul_ps(k3, t56);
+  const __m256 t55 = VOLUTE_PIN(_mm256_fmsub_ps(k2, t35, t49));
+  const __m256 t56 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t49, t35));
+  const __m256 t57 = VOLUTE_PIN(_mm256_mul_ps(k3, t56));
   _mm256_storeu_ps(p1 + 1112, t57);
-  const __m256 t58 = _mm256_mul_ps(k3, t55);
+  const __m256 t58 = VOLUTE_PIN(_mm256_mul_ps(k3, t55));
   _mm256_storeu_ps(p1 + 24, t58);
-  const __m256 t59 = _mm256_fmadd_ps(k0, t23, t27);
-  const __m256 t60 = _mm256_fnmadd_ps(k0, t23, t27);
-  const __m256 t61 = _mm256_fnmsub_ps(k2, t38, t60);
-  const __m256 t62 = _mm256_fnmadd_ps(k2, t60, t38);
-  const __m256 t63 = _mm256_mul_ps(k3, t62);
+  const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t23, t27));
+  const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t23, t27));
+  const __m256 t61 = VOLUTE_PIN(_mm256_fnmsub_ps(k2, t38, t60));
+  const __m256 t62 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t60, t38));
+  const __m256 t63 = VOLUTE_PIN(_mm256_mul_ps(k3, t62));
   _mm256_storeu_ps(p1 + 1128, t63);
-  const __m256 t64 = _mm256_mul_ps(k3, t61);
+  const __m256 t64 = VOLUTE_PIN(_mm256_mul_ps(k3, t61));
   _mm256_storeu_ps(p1 + 40, t64);
-  const __m256 t65 = _mm256_fnmadd_ps(k2, t59, t37);
-  const __m256 t66 = _mm256_fmadd_ps(k2, t37, t59);
-  const __m256 t67 = _mm256_mul_ps(k3, t66);
+  const __m256 t65 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t59, t37));
+  const __m256 t66 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t37, t59));
+  const __m256 t67 = VOLUTE_PIN(_mm256_mul_ps(k3, t66));
   _mm256_storeu_ps(p1 + 1096, t67);
-  const __m256 t68 = _mm256_mul_ps(k3, t65);
+  const __m256 t68 = VOLUTE_PIN(_mm256_mul_ps(k3, t65));
   _mm256_storeu_ps(p1 + 8, t68);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,512,8, 5,2,0,1,0, 1,3,1,256,8, 1,4,1,768,8, 5,5,3,4,3, 5,6,2,5,2, 6,5,2,5,2,
+    0,5,2,1120,8, 0,6,2,0,8, 1,6,1,1032,8, 1,5,1,1544,8, 5,2,6,5,6, 1,7,1,1288,8, 1,8,1,1800,8,
+    5,9,7,8,7, 5,10,2,9,2, 6,9,2,9,2, 8,9,9,9,9, 0,9,2,32,8, 0,10,2,1088,8, 5,10,3,7,3, 6,9,3,7,3,
+    6,7,7,8,7, 6,3,3,4,3, 5,2,4,8,4, 6,8,4,8,4, 5,4,10,8,10, 6,8,10,8,10, 6,10,9,2,9, 5,2,9,2,9,
+    5,9,6,1,6, 6,11,6,1,6, 6,1,0,1,0, 6,12,1,7,1, 5,7,1,7,1, 6,6,6,5,6, 6,1,0,5,0, 5,5,0,5,0,
+    3,0,0,0,1, 11,13,0,8,5, 9,5,0,8,5, 9,8,0,10,1, 11,1,0,10,1, 5,10,6,3,6, 6,3,6,3,6, 5,6,7,3,7,
+    6,3,7,3,7, 7,3,0,3,0, 0,3,2,1136,8, 3,3,0,1,1, 7,6,3,6,3, 0,6,2,48,8, 6,6,12,10,12, 5,10,12,10,12,
+    7,10,0,10,0, 0,10,2,1104,8, 7,6,0,6,0, 0,6,2,16,8, 9,6,0,2,11, 11,11,0,2,11, 3,2,0,2,1,
+    12,10,2,11,5, 10,11,2,5,11, 3,5,0,3,1, 7,11,5,11,5, 0,11,2,1144,8, 7,10,5,10,5, 0,10,2,56,8,
+    10,10,2,13,6, 9,13,2,6,13, 7,13,5,13,5, 0,13,2,1112,8, 7,10,5,10,5, 0,10,2,24,8, 9,10,0,4,9,
+    11,9,0,4,9, 12,4,2,1,9, 11,1,2,9,1, 7,1,5,1,5, 0,1,2,1128,8, 7,4,5,4,5, 0,4,2,40,8, 11,4,2,10,8,
+    9,10,2,8,10, 7,10,5,10,5, 0,10,2,1096,8, 7,4,5,4,5, 0,4,2,8,8,
+  };
+  static const float data[] = {
+    0.70710677f, -0.70710677f, 0.41421357f, 0.9238795f,
+  };
+  float slots[14*8];
+  const float *const places[] = {
+    data, x + (128), y + (1024),
+  };
+  volute_run_f32(steps, 89, places, NULL, slots, 8);
+#endif
 }
 
 /* Adjoint(RDFT(32)) (x) I(64) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.41421357f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -3667,238 +4024,290 @@ static void vfft_irdft_2048_f32_avx2_stage6(const float *x, float *y) {
     const ptrdiff_t i0 = 8*n0;
     const float *p0 = x + (i0);
     float *p1 = y + (i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t5 = _mm256_add_ps(t4, t2);
-    const __m256 t6 = _mm256_sub_ps(t2, t4);
-    const __m256 t7 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t8 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t9 = _mm256_sub_ps(t7, t8);
-    const __m256 t10 = _mm256_add_ps(t7, t8);
-    const __m256 t11 = _mm256_add_ps(t5, t10);
-    const __m256 t12 = _mm256_sub_ps(t5, t10);
-    const __m256 t13 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t15 = _mm256_add_ps(t13, t14);
-    const __m256 t16 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t17 = _mm256_add_ps(t16, t15);
-    const __m256 t18 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t19 = _mm256_add_ps(t18, t17);
-    const __m256 t20 = _mm256_add_ps(t11, t19);
-    const __m256 t21 = _mm256_sub_ps(t11, t19);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t23 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t24 = _mm256_sub_ps(t22, t23);
-    const __m256 t25 = _mm256_add_ps(t22, t23);
-    const __m256 t26 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t27 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t28 = _mm256_sub_ps(t26, t27);
-    const __m256 t29 = _mm256_add_ps(t26, t27);
-    const __m256 t30 = _mm256_add_ps(t25, t29);
-    const __m256 t31 = _mm256_sub_ps(t29, t25);
-    const __m256 t32 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t33 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t34 = _mm256_sub_ps(t32, t33);
-    const __m256 t35 = _mm256_add_ps(t32, t33);
-    const __m256 t36 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t37 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t38 = _mm256_sub_ps(t36, t37);
-    const __m256 t39 = _mm256_add_ps(t36, t37);
-    const __m256 t40 = _mm256_add_ps(t35, t39);
-    const __m256 t41 = _mm256_sub_ps(t35, t39);
-    const __m256 t42 = _mm256_sub_ps(t30, t40);
-    const __m256 t43 = _mm256_add_ps(t30, t40);
-    const __m256 t44 = _mm256_add_ps(t20, t43);
-    const __m256 t45 = _mm256_sub_ps(t20, t43);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
+    const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t5 = VOLUTE_PIN(_mm256_add_ps(t4, t2));
+    const __m256 t6 = VOLUTE_PIN(_mm256_sub_ps(t2, t4));
+    const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t7, t8));
+    const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t7, t8));
+    const __m256 t11 = VOLUTE_PIN(_mm256_add_ps(t5, t10));
+    const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t5, t10));
+    const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
+    const __m256 t15 = VOLUTE_PIN(_mm256_add_ps(t13, t14));
+    const __m256 t16 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t16, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t18, t17));
+    const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t11, t19));
+    const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t11, t19));
+    const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+    const __m256 t23 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 704));
+    const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t22, t23));
+    const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t22, t23));
+    const __m256 t26 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+    const __m256 t27 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 832));
+    const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t26, t27));
+    const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t26, t27));
+    const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t25, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t29, t25));
+    const __m256 t32 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 448));
+    const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 576));
+    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t32, t33));
+    const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t32, t33));
+    const __m256 t36 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+    const __m256 t37 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 960));
+    const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t36, t37));
+    const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t36, t37));
+    const __m256 t40 = VOLUTE_PIN(_mm256_add_ps(t35, t39));
+    const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t35, t39));
+    const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t30, t40));
+    const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t30, t40));
+    const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t20, t43));
+    const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t20, t43));
     _mm256_storeu_ps(p1 + 1024, t45);
     _mm256_storeu_ps(p1, t44);
-    const __m256 t46 = _mm256_loadu_ps(p0 + 1984);
-    const __m256 t47 = _mm256_add_ps(t13, t46);
-    const __m256 t48 = _mm256_sub_ps(t16, t47);
-    const __m256 t49 = _mm256_loadu_ps(p0 + 1216);
-    const __m256 t50 = _mm256_sub_ps(t48, t49);
-    const __m256 t51 = _mm256_loadu_ps(p0 + 1728);
-    const __m256 t52 = _mm256_add_ps(t51, t14);
-    const __m256 t53 = _mm256_sub_ps(t13, t14);
-    const __m256 t54 = _mm256_sub_ps(t51, t14);
-    const __m256 t55 = _mm256_sub_ps(t46, t13);
-    const __m256 t56 = _mm256_add_ps(t51, t46);
-    const __m256 t57 = _mm256_sub_ps(t51, t46);
-    const __m256 t58 = _mm256_add_ps(t16, t55);
-    const __m256 t59 = _mm256_add_ps(t16, t53);
-    const __m256 t60 = _mm256_sub_ps(t59, t18);
-    const __m256 t61 = _mm256_add_ps(t49, t58);
-    const __m256 t62 = _mm256_loadu_ps(p0 + 1472);
-    const __m256 t63 = _mm256_add_ps(t62, t52);
-    const __m256 t64 = _mm256_add_ps(t62, t54);
-    const __m256 t65 = _mm256_sub_ps(t62, t56);
-    const __m256 t66 = _mm256_sub_ps(t57, t62);
-    const __m256 t67 = _mm256_add_ps(t49, t66);
-    const __m256 t68 = _mm256_add_ps(t49, t65);
-    const __m256 t69 = _mm256_add_ps(t60, t68);
-    const __m256 t70 = _mm256_sub_ps(t60, t68);
-    const __m256 t71 = _mm256_sub_ps(t12, t67);
-    const __m256 t72 = _mm256_add_ps(t12, t67);
-    const __m256 t73 = _mm256_add_ps(t18, t64);
-    const __m256 t74 = _mm256_sub_ps(t63, t18);
-    const __m256 t75 = _mm256_fmsub_ps(k0, t50, t74);
-    const __m256 t76 = _mm256_fnmsub_ps(k0, t74, t50);
-    const __m256 t77 = _mm256_fmsub_ps(k0, t73, t61);
-    const __m256 t78 = _mm256_fmadd_ps(k0, t61, t73);
-    const __m256 t79 = _mm256_loadu_ps(p0 + 1344);
-    const __m256 t80 = _mm256_loadu_ps(p0 + 1856);
-    const __m256 t81 = _mm256_add_ps(t79, t80);
-    const __m256 t82 = _mm256_sub_ps(t79, t80);
-    const __m256 t83 = _mm256_sub_ps(t6, t82);
-    const __m256 t84 = _mm256_add_ps(t6, t82);
-    const __m256 t85 = _mm256_fmadd_ps(k1, t70, t84);
-    const __m256 t86 = _mm256_fnmadd_ps(k1, t70, t84);
-    const __m256 t87 = _mm256_fnmadd_ps(k1, t69, t83);
-    const __m256 t88 = _mm256_fmadd_ps(k1, t69, t83);
-    const __m256 t89 = _mm256_sub_ps(t9, t81);
-    const __m256 t90 = _mm256_add_ps(t81, t9);
-    const __m256 t91 = _mm256_loadu_ps(p0 + 1600);
-    const __m256 t92 = _mm256_sub_ps(t3, t91);
-    const __m256 t93 = _mm256_add_ps(t91, t3);
-    const __m256 t94 = _mm256_fnmadd_ps(k1, t90, t93);
-    const __m256 t95 = _mm256_fmadd_ps(k1, t90, t93);
-    const __m256 t96 = _mm256_fnmadd_ps(k2, t78, t95);
-    const __m256 t97 = _mm256_fmadd_ps(k2, t78, t95);
-    const __m256 t98 = _mm256_fmadd_ps(k2, t77, t94);
-    const __m256 t99 = _mm256_fnmadd_ps(k2, t77, t94);
-    const __m256 t100 = _mm256_fmadd_ps(k1, t89, t92);
-    const __m256 t101 = _mm256_fnmadd_ps(k1, t89, t92);
-    const __m256 t102 = _mm256_fnmadd_ps(k2, t76, t101);
-    const __m256 t103 = _mm256_fmadd_ps(k2, t76, t101);
-    const __m256 t104 = _mm256_fmadd_ps(k2, t75, t100);
-    const __m256 t105 = _mm256_fnmadd_ps(k2, t75, t100);
-    const __m256 t106 = _mm256_loadu_ps(p0 + 1280);
-    const __m256 t107 = _mm256_loadu_ps(p0 + 1920);
-    const __m256 t108 = _mm256_add_ps(t106, t107);
-    const __m256 t109 = _mm256_sub_ps(t106, t107);
-    const __m256 t110 = _mm256_sub_ps(t24, t108);
-    const __m256 t111 = _mm256_add_ps(t24, t108);
-    const __m256 t112 = _mm256_loadu_ps(p0 + 1408);
-    const __m256 t113 = _mm256_loadu_ps(p0 + 1792);
-    const __m256 t114 = _mm256_add_ps(t112, t113);
-    const __m256 t115 = _mm256_sub_ps(t112, t113);
-    const __m256 t116 = _mm256_sub_ps(t109, t115);
-    const __m256 t117 = _mm256_add_ps(t115, t109);
-    const __m256 t118 = _mm256_add_ps(t117, t41);
-    const __m256 t119 = _mm256_sub_ps(t117, t41);
-    const __m256 t120 = _mm256_sub_ps(t114, t28);
-    const __m256 t121 = _mm256_add_ps(t114, t28);
-    const __m256 t122 = _mm256_fnmsub_ps(k3, t121, t111);
-    const __m256 t123 = _mm256_fmsub_ps(k3, t111, t121);
-    const __m256 t124 = _mm256_fmsub_ps(k4, t110, t120);
-    const __m256 t125 = _mm256_fmadd_ps(k4, t120, t110);
-    const __m256 t126 = _mm256_loadu_ps(p0 + 1152);
-    const __m256 t127 = _mm256_loadu_ps(p0 + 2048);
-    const __m256 t128 = _mm256_add_ps(t126, t127);
-    const __m256 t129 = _mm256_sub_ps(t126, t127);
-    const __m256 t130 = _mm256_sub_ps(t34, t128);
-    const __m256 t131 = _mm256_add_ps(t34, t128);
-    const __m256 t132 = _mm256_loadu_ps(p0 + 1536);
-    const __m256 t133 = _mm256_loadu_ps(p0 + 1664);
-    const __m256 t134 = _mm256_add_ps(t132, t133);
-    const __m256 t135 = _mm256_sub_ps(t132, t133);
-    const __m256 t136 = _mm256_sub_ps(t135, t129);
-    const __m256 t137 = _mm256_add_ps(t135, t129);
-    const __m256 t138 = _mm256_sub_ps(t31, t137);
-    const __m256 t139 = _mm256_add_ps(t31, t137);
-    const __m256 t140 = _mm256_fmsub_ps(k0, t119, t139);
-    const __m256 t141 = _mm256_fmadd_ps(k0, t139, t119);
-    const __m256 t142 = _mm256_fnmadd_ps(k2, t141, t86);
-    const __m256 t143 = _mm256_fmadd_ps(k2, t141, t86);
+    const __m256 t46 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1984));
+    const __m256 t47 = VOLUTE_PIN(_mm256_add_ps(t13, t46));
+    const __m256 t48 = VOLUTE_PIN(_mm256_sub_ps(t16, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1216));
+    const __m256 t50 = VOLUTE_PIN(_mm256_sub_ps(t48, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1728));
+    const __m256 t52 = VOLUTE_PIN(_mm256_add_ps(t51, t14));
+    const __m256 t53 = VOLUTE_PIN(_mm256_sub_ps(t13, t14));
+    const __m256 t54 = VOLUTE_PIN(_mm256_sub_ps(t51, t14));
+    const __m256 t55 = VOLUTE_PIN(_mm256_sub_ps(t46, t13));
+    const __m256 t56 = VOLUTE_PIN(_mm256_add_ps(t51, t46));
+    const __m256 t57 = VOLUTE_PIN(_mm256_sub_ps(t51, t46));
+    const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t16, t55));
+    const __m256 t59 = VOLUTE_PIN(_mm256_add_ps(t16, t53));
+    const __m256 t60 = VOLUTE_PIN(_mm256_sub_ps(t59, t18));
+    const __m256 t61 = VOLUTE_PIN(_mm256_add_ps(t49, t58));
+    const __m256 t62 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1472));
+    const __m256 t63 = VOLUTE_PIN(_mm256_add_ps(t62, t52));
+    const __m256 t64 = VOLUTE_PIN(_mm256_add_ps(t62, t54));
+    const __m256 t65 = VOLUTE_PIN(_mm256_sub_ps(t62, t56));
+    const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t57, t62));
+    const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t49, t66));
+    const __m256 t68 = VOLUTE_PIN(_mm256_add_ps(t49, t65));
+    const __m256 t69 = VOLUTE_PIN(_mm256_add_ps(t60, t68));
+    const __m256 t70 = VOLUTE_PIN(_mm256_sub_ps(t60, t68));
+    const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t12, t67));
+    const __m256 t72 = VOLUTE_PIN(_mm256_add_ps(t12, t67));
+    const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t18, t64));
+    const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t63, t18));
+    const __m256 t75 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t50, t74));
+    const __m256 t76 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t74, t50));
+    const __m256 t77 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t73, t61));
+    const __m256 t78 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t61, t73));
+    const __m256 t79 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1344));
+    const __m256 t80 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1856));
+    const __m256 t81 = VOLUTE_PIN(_mm256_add_ps(t79, t80));
+    const __m256 t82 = VOLUTE_PIN(_mm256_sub_ps(t79, t80));
+    const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t6, t82));
+    const __m256 t84 = VOLUTE_PIN(_mm256_add_ps(t6, t82));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t70, t84));
+    const __m256 t86 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t70, t84));
+    const __m256 t87 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t69, t83));
+    const __m256 t88 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t69, t83));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t9, t81));
+    const __m256 t90 = VOLUTE_PIN(_mm256_add_ps(t81, t9));
+    const __m256 t91 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1600));
+    const __m256 t92 = VOLUTE_PIN(_mm256_sub_ps(t3, t91));
+    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t91, t3));
+    const __m256 t94 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t90, t93));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t90, t93));
+    const __m256 t96 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t78, t95));
+    const __m256 t97 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t78, t95));
+    const __m256 t98 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t77, t94));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t77, t94));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t89, t92));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t89, t92));
+    const __m256 t102 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t76, t101));
+    const __m256 t103 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t76, t101));
+    const __m256 t104 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t75, t100));
+    const __m256 t105 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t75, t100));
+    const __m256 t106 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1280));
+    const __m256 t107 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1920));
+    const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t106, t107));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t106, t107));
+    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t24, t108));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t24, t108));
+    const __m256 t112 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1408));
+    const __m256 t113 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1792));
+    const __m256 t114 = VOLUTE_PIN(_mm256_add_ps(t112, t113));
+    const __m256 t115 = VOLUTE_PIN(_mm256_sub_ps(t112, t113));
+    const __m256 t116 = VOLUTE_PIN(_mm256_sub_ps(t109, t115));
+    const __m256 t117 = VOLUTE_PIN(_mm256_add_ps(t115, t109));
+    const __m256 t118 = VOLUTE_PIN(_mm256_add_ps(t117, t41));
+    const __m256 t119 = VOLUTE_PIN(_mm256_sub_ps(t117, t41));
+    const __m256 t120 = VOLUTE_PIN(_mm256_sub_ps(t114, t28));
+    const __m256 t121 = VOLUTE_PIN(_mm256_add_ps(t114, t28));
+    const __m256 t122 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t121, t111));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t111, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t110, t120));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t120, t110));
+    const __m256 t126 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1152));
+    const __m256 t127 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 2048));
+    const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t126, t127));
+    const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t126, t127));
+    const __m256 t130 = VOLUTE_PIN(_mm256_sub_ps(t34, t128));
+    const __m256 t131 = VOLUTE_PIN(_mm256_add_ps(t34, t128));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
+    const __m256 t133 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1664));
+    const __m256 t134 = VOLUTE_PIN(_mm256_add_ps(t132, t133));
+    const __m256 t135 = VOLUTE_PIN(_mm256_sub_ps(t132, t133));
+    const __m256 t136 = VOLUTE_PIN(_mm256_sub_ps(t135, t129));
+    const __m256 t137 = VOLUTE_PIN(_mm256_add_ps(t135, t129));
+    const __m256 t138 = VOLUTE_PIN(_mm256_sub_ps(t31, t137));
+    const __m256 t139 = VOLUTE_PIN(_mm256_add_ps(t31, t137));
+    const __m256 t140 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t119, t139));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t139, t119));
+    const __m256 t142 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t141, t86));
+    const __m256 t143 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t141, t86));
     _mm256_storeu_ps(p1 + 1920, t143);
     _mm256_storeu_ps(p1 + 896, t142);
-    const __m256 t144 = _mm256_fmadd_ps(k2, t140, t85);
-    const __m256 t145 = _mm256_fnmadd_ps(k2, t140, t85);
+    const __m256 t144 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t140, t85));
+    const __m256 t145 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t140, t85));
     _mm256_storeu_ps(p1 + 1408, t145);
     _mm256_storeu_ps(p1 + 384, t144);
-    const __m256 t146 = _mm256_fmsub_ps(k0, t138, t118);
-    const __m256 t147 = _mm256_fnmsub_ps(k0, t118, t138);
-    const __m256 t148 = _mm256_fnmadd_ps(k2, t147, t88);
-    const __m256 t149 = _mm256_fmadd_ps(k2, t147, t88);
+    const __m256 t146 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t138, t118));
+    const __m256 t147 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t118, t138));
+    const __m256 t148 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t147, t88));
+    const __m256 t149 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t147, t88));
     _mm256_storeu_ps(p1 + 1664, t149);
     _mm256_storeu_ps(p1 + 640, t148);
-    const __m256 t150 = _mm256_fmadd_ps(k2, t146, t87);
-    const __m256 t151 = _mm256_fnmadd_ps(k2, t146, t87);
+    const __m256 t150 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t146, t87));
+    const __m256 t151 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t146, t87));
     _mm256_storeu_ps(p1 + 1152, t151);
     _mm256_storeu_ps(p1 + 128, t150);
-    const __m256 t152 = _mm256_sub_ps(t116, t136);
-    const __m256 t153 = _mm256_add_ps(t116, t136);
-    const __m256 t154 = _mm256_add_ps(t21, t153);
-    const __m256 t155 = _mm256_sub_ps(t21, t153);
+    const __m256 t152 = VOLUTE_PIN(_mm256_sub_ps(t116, t136));
+    const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t116, t136));
+    const __m256 t154 = VOLUTE_PIN(_mm256_add_ps(t21, t153));
+    const __m256 t155 = VOLUTE_PIN(_mm256_sub_ps(t21, t153));
     _mm256_storeu_ps(p1 + 1536, t155);
     _mm256_storeu_ps(p1 + 512, t154);
-    const __m256 t156 = _mm256_add_ps(t42, t152);
-    const __m256 t157 = _mm256_sub_ps(t152, t42);
-    const __m256 t158 = _mm256_fnmadd_ps(k1, t157, t72);
-    const __m256 t159 = _mm256_fmadd_ps(k1, t157, t72);
+    const __m256 t156 = VOLUTE_PIN(_mm256_add_ps(t42, t152));
+    const __m256 t157 = VOLUTE_PIN(_mm256_sub_ps(t152, t42));
+    const __m256 t158 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t157, t72));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t157, t72));
     _mm256_storeu_ps(p1 + 1792, t159);
     _mm256_storeu_ps(p1 + 768, t158);
-    const __m256 t160 = _mm256_fnmadd_ps(k1, t156, t71);
-    const __m256 t161 = _mm256_fmadd_ps(k1, t156, t71);
+    const __m256 t160 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t156, t71));
+    const __m256 t161 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t156, t71));
     _mm256_storeu_ps(p1 + 1280, t161);
     _mm256_storeu_ps(p1 + 256, t160);
-    const __m256 t162 = _mm256_sub_ps(t134, t38);
-    const __m256 t163 = _mm256_add_ps(t134, t38);
-    const __m256 t164 = _mm256_fnmadd_ps(k4, t131, t163);
-    const __m256 t165 = _mm256_fnmsub_ps(k4, t163, t131);
-    const __m256 t166 = _mm256_fnmsub_ps(k5, t165, t123);
-    const __m256 t167 = _mm256_fnmadd_ps(k5, t165, t123);
-    const __m256 t168 = _mm256_fnmadd_ps(k6, t167, t99);
-    const __m256 t169 = _mm256_fmadd_ps(k6, t167, t99);
+    const __m256 t162 = VOLUTE_PIN(_mm256_sub_ps(t134, t38));
+    const __m256 t163 = VOLUTE_PIN(_mm256_add_ps(t134, t38));
+    const __m256 t164 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t131, t163));
+    const __m256 t165 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t163, t131));
+    const __m256 t166 = VOLUTE_PIN(_mm256_fnmsub_ps(k5, t165, t123));
+    const __m256 t167 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t165, t123));
+    const __m256 t168 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t167, t99));
+    const __m256 t169 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t167, t99));
     _mm256_storeu_ps(p1 + 1728, t169);
     _mm256_storeu_ps(p1 + 704, t168);
-    const __m256 t170 = _mm256_fnmadd_ps(k5, t164, t122);
-    const __m256 t171 = _mm256_fmadd_ps(k5, t164, t122);
-    const __m256 t172 = _mm256_fmadd_ps(k6, t171, t98);
-    const __m256 t173 = _mm256_fnmadd_ps(k6, t171, t98);
+    const __m256 t170 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t164, t122));
+    const __m256 t171 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t164, t122));
+    const __m256 t172 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t171, t98));
+    const __m256 t173 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t171, t98));
     _mm256_storeu_ps(p1 + 1216, t173);
     _mm256_storeu_ps(p1 + 192, t172);
-    const __m256 t174 = _mm256_add_ps(t170, t166);
-    const __m256 t175 = _mm256_sub_ps(t166, t170);
-    const __m256 t176 = _mm256_fnmadd_ps(k7, t175, t97);
-    const __m256 t177 = _mm256_fmadd_ps(k7, t175, t97);
+    const __m256 t174 = VOLUTE_PIN(_mm256_add_ps(t170, t166));
+    const __m256 t175 = VOLUTE_PIN(_mm256_sub_ps(t166, t170));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t175, t97));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t175, t97));
     _mm256_storeu_ps(p1 + 1984, t177);
     _mm256_storeu_ps(p1 + 960, t176);
-    const __m256 t178 = _mm256_fnmadd_ps(k7, t174, t96);
-    const __m256 t179 = _mm256_fmadd_ps(k7, t174, t96);
+    const __m256 t178 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t174, t96));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t174, t96));
     _mm256_storeu_ps(p1 + 1472, t179);
     _mm256_storeu_ps(p1 + 448, t178);
-    const __m256 t180 = _mm256_fmsub_ps(k3, t130, t162);
-    const __m256 t181 = _mm256_fmadd_ps(k3, t162, t130);
-    const __m256 t182 = _mm256_fnmsub_ps(k5, t125, t181);
-    const __m256 t183 = _mm256_fmsub_ps(k5, t125, t181);
-    const __m256 t184 = _mm256_fnmadd_ps(k6, t183, t105);
-    const __m256 t185 = _mm256_fmadd_ps(k6, t183, t105);
+    const __m256 t180 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t130, t162));
+    const __m256 t181 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t162, t130));
+    const __m256 t182 = VOLUTE_PIN(_mm256_fnmsub_ps(k5, t125, t181));
+    const __m256 t183 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t125, t181));
+    const __m256 t184 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t183, t105));
+    const __m256 t185 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t183, t105));
     _mm256_storeu_ps(p1 + 1600, t185);
     _mm256_storeu_ps(p1 + 576, t184);
-    const __m256 t186 = _mm256_fmsub_ps(k5, t124, t180);
-    const __m256 t187 = _mm256_fmadd_ps(k5, t124, t180);
-    const __m256 t188 = _mm256_fmadd_ps(k6, t187, t104);
-    const __m256 t189 = _mm256_fnmadd_ps(k6, t187, t104);
+    const __m256 t186 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t124, t180));
+    const __m256 t187 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t124, t180));
+    const __m256 t188 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t187, t104));
+    const __m256 t189 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t187, t104));
     _mm256_storeu_ps(p1 + 1088, t189);
     _mm256_storeu_ps(p1 + 64, t188);
-    const __m256 t190 = _mm256_add_ps(t186, t182);
-    const __m256 t191 = _mm256_sub_ps(t182, t186);
-    const __m256 t192 = _mm256_fnmadd_ps(k7, t191, t103);
-    const __m256 t193 = _mm256_fmadd_ps(k7, t191, t103);
+    const __m256 t190 = VOLUTE_PIN(_mm256_add_ps(t186, t182));
+    const __m256 t191 = VOLUTE_PIN(_mm256_sub_ps(t182, t186));
+    const __m256 t192 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t191, t103));
+    const __m256 t193 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t191, t103));
     _mm256_storeu_ps(p1 + 1856, t193);
     _mm256_storeu_ps(p1 + 832, t192);
-    const __m256 t194 = _mm256_fnmadd_ps(k7, t190, t102);
-    const __m256 t195 = _mm256_fmadd_ps(k7, t190, t102);
+    const __m256 t194 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t190, t102));
+    const __m256 t195 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t190, t102));
     _mm256_storeu_ps(p1 + 1344, t195);
     _mm256_storeu_ps(p1 + 320, t194);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,1024,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,8, 5,3,0,2,0, 6,0,2,0,2, 1,2,1,256,8,
+    1,4,1,768,8, 6,5,2,4,2, 5,4,2,4,2, 5,2,3,4,3, 6,4,3,4,3, 1,3,1,640,8, 1,6,1,896,8, 5,7,3,6,3,
+    1,8,1,384,8, 5,7,8,7,8, 1,9,1,128,8, 5,7,9,7,9, 5,10,2,7,2, 6,7,2,7,2, 1,2,1,320,8, 1,11,1,704,8,
+    6,12,2,11,2, 5,11,2,11,2, 1,2,1,192,8, 1,13,1,832,8, 6,14,2,13,2, 5,13,2,13,2, 5,2,11,13,11,
+    6,11,13,11,13, 1,13,1,448,8, 1,15,1,576,8, 6,16,13,15,13, 5,15,13,15,13, 1,13,1,64,8,
+    1,17,1,960,8, 6,18,13,17,13, 5,17,13,17,13, 5,13,15,17,15, 6,17,15,17,15, 6,15,2,13,2,
+    5,13,2,13,2, 5,2,10,13,10, 6,13,10,13,10, 0,13,2,1024,8, 0,2,2,0,8, 1,2,1,1984,8, 5,13,3,2,3,
+    6,13,8,13,8, 1,10,1,1216,8, 6,13,13,10,13, 1,19,1,1728,8, 5,20,19,6,19, 6,21,3,6,3, 6,6,19,6,19,
+    6,3,2,3,2, 5,22,19,2,19, 6,2,19,2,19, 5,3,8,3,8, 5,21,8,21,8, 6,21,21,9,21, 5,3,10,3,10,
+    1,8,1,1472,8, 5,20,8,20,8, 5,6,8,6,8, 6,22,8,22,8, 6,8,2,8,2, 5,8,10,8,10, 5,22,10,22,10,
+    5,10,21,22,21, 6,22,21,22,21, 6,21,4,8,4, 5,8,4,8,4, 5,6,9,6,9, 6,9,20,9,20, 3,20,0,0,1,
+    10,4,20,13,9, 12,13,20,9,13, 10,9,20,6,3, 9,6,20,3,6, 1,3,1,1344,8, 1,2,1,1856,8, 5,19,3,2,3,
+    6,2,3,2,3, 6,3,0,2,0, 5,2,0,2,0, 3,0,0,1,1, 9,23,0,22,2, 11,2,0,22,2, 11,22,0,10,3, 9,3,0,10,3,
+    6,10,5,19,5, 5,5,19,5,19, 1,19,1,1600,8, 6,24,1,19,1, 5,1,19,1,19, 11,19,0,5,1, 9,1,0,5,1,
+    3,5,0,2,1, 11,25,5,6,1, 9,1,5,6,1, 9,6,5,9,19, 11,19,5,9,19, 9,9,0,10,24, 11,24,0,10,24,
+    11,10,5,13,24, 9,24,5,13,24, 9,13,5,4,9, 11,9,5,4,9, 1,4,1,1280,8, 1,26,1,1920,8, 5,27,4,26,4,
+    6,26,4,26,4, 6,4,12,27,12, 5,27,12,27,12, 1,12,1,1408,8, 1,28,1,1792,8, 5,29,12,28,12,
+    6,28,12,28,12, 6,12,26,28,26, 5,26,28,26,28, 5,28,26,17,26, 6,17,26,17,26, 6,26,29,14,29,
+    5,14,29,14,29, 3,29,0,3,1, 12,30,29,14,27, 10,14,29,27,14, 3,27,0,4,1, 10,31,27,4,26, 9,4,27,26,4,
+    1,26,1,1152,8, 1,32,1,2048,8, 5,33,26,32,26, 6,32,26,32,26, 6,26,16,33,16, 5,33,16,33,16,
+    1,16,1,1536,8, 1,34,1,1664,8, 5,35,16,34,16, 6,34,16,34,16, 6,16,34,32,34, 5,32,34,32,34,
+    6,34,11,32,11, 5,32,11,32,11, 10,11,20,17,32, 9,17,20,32,17, 11,32,5,17,2, 9,2,5,17,2,
+    0,2,2,1920,8, 0,32,2,896,8, 9,32,5,11,23, 11,23,5,11,23, 0,23,2,1408,8, 0,32,2,384,8,
+    10,32,20,34,28, 12,34,20,28,34, 11,28,5,34,3, 9,3,5,34,3, 0,3,2,1664,8, 0,28,2,640,8,
+    9,28,5,32,22, 11,22,5,32,22, 0,22,2,1152,8, 0,28,2,128,8, 6,28,12,16,12, 5,16,12,16,12,
+    5,12,7,16,7, 6,16,7,16,7, 0,16,2,1536,8, 0,12,2,512,8, 5,12,15,28,15, 6,15,28,15,28, 11,28,0,15,8,
+    9,8,0,15,8, 0,8,2,1792,8, 0,28,2,768,8, 11,28,0,12,21, 9,21,0,12,21, 0,21,2,1280,8, 0,28,2,256,8,
+    6,28,35,18,35, 5,18,35,18,35, 11,35,27,33,18, 12,33,27,18,33, 3,18,0,5,1, 12,27,18,33,14,
+    11,14,18,33,14, 3,33,0,6,1, 11,21,33,14,19, 9,19,33,14,19, 0,19,2,1728,8, 0,21,2,704,8,
+    11,21,18,35,30, 9,30,18,35,30, 9,35,33,30,6, 11,6,33,30,6, 0,6,2,1216,8, 0,35,2,192,8,
+    5,35,21,27,21, 6,21,27,21,27, 3,27,0,7,1, 11,6,27,21,1, 9,1,27,21,1, 0,1,2,1984,8, 0,6,2,960,8,
+    11,6,27,35,25, 9,25,27,35,25, 0,25,2,1472,8, 0,6,2,448,8, 10,6,29,26,28, 9,26,29,28,26,
+    12,28,18,4,26, 10,26,18,4,26, 11,4,33,26,9, 9,9,33,26,9, 0,9,2,1600,8, 0,4,2,576,8, 10,4,18,31,6,
+    9,6,18,31,6, 9,31,33,6,13, 11,13,33,6,13, 0,13,2,1088,8, 0,31,2,64,8, 5,31,4,28,4, 6,4,28,4,28,
+    11,28,27,4,24, 9,24,27,4,24, 0,24,2,1856,8, 0,28,2,832,8, 11,28,27,31,10, 9,10,27,31,10,
+    0,10,2,1344,8, 0,28,2,320,8,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.19891237f, 0.6681786f, 0.84775907f, 0.98078525f,
+    0.69351995f,
+  };
+  float slots[36*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (i0),
+    };
+    volute_run_f32(steps, 236, places, NULL, slots, 8);
+  }
+#endif
 }
 
-static const float vfft_irdft_2048_f32_avx2_table0[1792] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_avx2_table0[1792] = {
   0.9999953f, 0.99998116f, 0.9999576f, 0.9999247f, 0.99988234f, 0.9998306f, 0.9997694f, 0.9996988f,
   0.0030679568f, 0.0061358847f, 0.009203754f, 0.012271538f, 0.015339206f, 0.01840673f, 0.02147408f,
   0.024541229f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.9995294f, 0.99932235f,
@@ -4147,7 +4556,7 @@ static const float vfft_irdft_2048_f32_avx2_table0[1792] __attribute__((aligned(
   0.44137126f, 0.42200026f, 0.40243465f,
 };
 
-extern VOLUTE_HIDDEN const float vfft_table_9db0794bd2e3[210] __attribute__((aligned(64)));
+VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[210];
 
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_2048_f32_avx2_work(const float *in, float *out, void *work) {
@@ -4157,18 +4566,19 @@ static void vfft_irdft_2048_f32_avx2_work(const float *in, float *out, void *wor
   vfft_irdft_2048_f32_avx2_stage1(in, scratch + 2320, vfft_irdft_2048_f32_avx2_table0);
   vfft_irdft_2048_f32_avx2_stage2(in, scratch + 2320);
   vfft_irdft_2048_f32_avx2_stage3(scratch + 2320, scratch);
-  vfft_irdft_2048_f32_avx2_stage4(scratch + 2320, scratch, vfft_table_9db0794bd2e3);
+  vfft_irdft_2048_f32_avx2_stage4(scratch + 2320, scratch, vfft_table_e91c83574be9);
   vfft_irdft_2048_f32_avx2_stage5(scratch + 2320, scratch);
   vfft_irdft_2048_f32_avx2_stage6(scratch, out);
 }
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* Adjoint(DFT(4)) (x) I(257) */
 static void vfft_irdft_2048_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   const float *p0 = x;
@@ -4195,10 +4605,26 @@ static void vfft_irdft_2048_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t13 = vmulq_f32(k1, t4);
   vst1q_lane_f32(p1 + 1031, t13, 0);
   vst1q_lane_f32(p1 + 1029, t12, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,2048,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,1024,1, 3,3,0,0,1, 9,4,3,0,2, 11,2,3,0,2,
+    0,2,2,2,1, 0,4,2,0,1, 1,4,1,1025,1, 7,2,3,4,3, 0,2,2,1028,1, 11,2,3,4,1, 9,1,3,4,1, 3,5,0,1,1,
+    7,4,5,4,5, 0,4,2,1030,1, 0,1,2,3,1, 0,2,2,1,1, 7,3,3,0,3, 7,0,5,0,5, 0,0,2,1031,1, 0,3,2,1029,1,
+  };
+  static const float data[] = {
+    2.0f, -2.0f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 24, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(257), with the diagonals next to it */
 static void vfft_irdft_2048_f32_neon_stage1(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   VOLUTE_HAS_EFFECTS();
@@ -4214,8 +4640,8 @@ static void vfft_irdft_2048_f32_neon_stage1(const float *x, float *y, const floa
     const float32x4_t t3 = vuzp2q_f32(t0, t1);
     const float32x4_t t4 = vld1q_f32(p1 + 1028);
     const float32x4_t t5 = vld1q_f32(p1 + 1024);
-    const float32x4_t t6 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t7 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t6 = volute_permute(t4, t5, 2, 0, 6, 4);
+    const float32x4_t t7 = volute_permute(t4, t5, 3, 1, 7, 5);
     const float32x4_t t8 = vsubq_f32(t3, t7);
     const float32x4_t t9 = vaddq_f32(t3, t7);
     const float32x4_t t10 = vaddq_f32(t2, t6);
@@ -4226,8 +4652,8 @@ static void vfft_irdft_2048_f32_neon_stage1(const float *x, float *y, const floa
     const float32x4_t t15 = vuzp2q_f32(t12, t13);
     const float32x4_t t16 = vld1q_f32(p1 + 4);
     const float32x4_t t17 = vld1q_f32(p1);
-    const float32x4_t t18 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t19 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t18 = volute_permute(t16, t17, 2, 0, 6, 4);
+    const float32x4_t t19 = volute_permute(t16, t17, 3, 1, 7, 5);
     const float32x4_t t20 = vsubq_f32(t15, t19);
     const float32x4_t t21 = vaddq_f32(t15, t19);
     const float32x4_t t22 = vsubq_f32(t11, t21);
@@ -4291,12 +4717,41 @@ static void vfft_irdft_2048_f32_neon_stage1(const float *x, float *y, const floa
     vst1q_f32(p2 + 4, t73);
     vst1q_f32(p2, t72);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,2,4,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,3,1028,4, 1,3,3,1024,4, 4,4,0,3,8, 4,3,0,3,12,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,2,1024,4, 1,5,2,1028,4, 4,6,2,5,0, 4,5,2,5,4,
+    1,2,3,4,4, 1,7,3,0,4, 4,8,2,7,8, 4,7,2,7,12, 6,2,5,7,5, 5,7,5,7,5, 6,5,4,7,4, 5,7,4,7,4,
+    5,4,0,2,0, 6,2,0,2,0, 3,0,0,16,1, 7,4,0,4,0, 5,9,6,8,6, 6,8,6,8,6, 5,6,3,8,3, 6,8,3,8,3,
+    5,3,1,9,1, 6,9,1,9,1, 7,3,0,3,0, 1,1,1,4,4, 7,10,1,6,1, 1,11,1,0,4, 11,10,11,5,10, 7,5,1,5,1,
+    9,5,11,6,5, 7,5,0,5,0, 4,6,4,5,17, 4,5,4,5,21, 3,4,0,25,1, 7,10,4,10,4, 4,11,3,10,17,
+    4,10,3,10,21, 1,3,1,12,4, 7,1,3,2,3, 1,12,1,8,4, 11,1,12,9,1, 7,9,3,9,3, 9,9,12,2,9, 7,9,0,9,0,
+    7,1,4,1,4, 1,2,1,20,4, 7,12,2,8,2, 1,3,1,16,4, 11,12,3,7,12, 7,7,2,7,2, 9,7,3,8,7, 7,7,0,7,0,
+    4,0,9,7,17, 4,7,9,7,21, 4,9,5,7,0, 4,7,5,7,4, 0,7,4,1040,4, 0,9,4,1036,4, 4,9,6,0,0, 4,0,6,0,4,
+    0,0,4,1032,4, 0,9,4,1028,4, 7,12,4,12,4, 4,4,1,12,17, 4,12,1,12,21, 4,1,10,12,0, 4,12,10,12,4,
+    0,12,4,12,4, 0,1,4,8,4, 4,1,11,4,0, 4,4,11,4,4, 0,4,4,4,4, 0,1,4,0,4,
+  };
+  static const float data[] = {
+    0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 0.0f, 6.0f, 4.0f, 3.0f, 1.0f, 7.0f, 5.0f,
+    2.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -2.0f,
+  };
+  float slots[13*4];
+  for (ptrdiff_t n0 = 0; n0 < 64; ++n0) {
+    const ptrdiff_t i0 = n0 < 63 ? 4*n0 : 251;
+    const float *w = scales + 24*n0;
+    const float *const places[] = {
+      data, w, x + (2*i0 + 2), x + (-2*i0 + 1016), y + (4*i0 + 4),
+    };
+    volute_run_f32(steps, 84, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(257) */
 static void vfft_irdft_2048_f32_neon_stage2(const float *x, float *y) {
-  const float32x4_t k0 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k1 = {-2.0f, 2.0f, 0.0f, 0.0f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k1 = volute_lanes_f32(-2.0f, 2.0f, 0.0f, 0.0f);
   const float32x4_t k2 = vdupq_n_f32(2.0f);
   const float32x4_t k3 = vdupq_n_f32(1.4142135f);
   const float32x4_t k4 = vdupq_n_f32(-1.4142135f);
@@ -4326,10 +4781,28 @@ static void vfft_irdft_2048_f32_neon_stage2(const float *x, float *y) {
   const float32x4_t t19 = vtrn2q_f32(t8, t17);
   vst1_f32(p1 + 1030, vget_low_f32(t19));
   vst1_f32(p1 + 2, vget_low_f32(t18));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,1024,2, 4,1,0,0,0, 1,2,1,0,2, 1,3,0,4,2, 9,4,3,1,2, 11,1,3,1,2, 5,5,2,0,2, 6,0,2,0,2,
+    4,0,0,0,0, 1,2,0,6,2, 7,0,2,0,2, 3,2,0,8,1, 7,5,2,5,2, 4,2,4,4,0, 9,4,3,2,4, 3,2,0,9,1, 7,4,2,4,2,
+    4,2,5,4,10, 4,4,5,4,14, 0,4,2,1028,2, 0,2,2,0,2, 4,2,1,1,0, 11,1,3,2,1, 3,2,0,18,1, 7,1,2,1,2,
+    4,2,0,1,10, 4,1,0,1,14, 0,1,2,1030,2, 0,2,2,2,2,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, -1.0f, 1.0f, -2.0f, 2.0f, 2.0f, 1.4142135f, 0.0f, 4.0f, 1.0f, 5.0f, 1.0f,
+    5.0f, 3.0f, 7.0f, -1.4142135f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x + (512), y + (1024),
+  };
+  volute_run_f32(steps, 29, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(16)) (x) I(68) */
 static void vfft_irdft_2048_f32_neon_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.41421357f);
   const float32x4_t k1 = vdupq_n_f32(0.70710677f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4499,10 +4972,47 @@ static void vfft_irdft_2048_f32_neon_stage3(const float *x, float *y) {
   const float32x4_t t131 = vfmsq_f32(t116, k2, t68);
   vst1q_f32(p1 + 1700, t131);
   vst1q_f32(p1 + 1156, t130);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,1024,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,4, 5,3,0,2,0, 6,2,2,0,2, 1,4,1,256,4,
+    1,5,1,768,4, 5,6,4,5,4, 5,7,3,6,3, 6,6,3,6,3, 1,3,1,128,4, 1,8,1,640,4, 5,9,3,8,3, 1,10,1,384,4,
+    1,11,1,896,4, 5,12,10,11,10, 5,13,9,12,9, 6,12,9,12,9, 5,9,7,13,7, 6,13,7,13,7, 0,13,2,544,4,
+    0,9,2,0,4, 1,9,1,1284,4, 1,13,1,1796,4, 5,7,9,13,9, 1,14,1,1540,4, 5,15,14,7,14, 6,7,14,7,14,
+    5,16,7,12,7, 6,12,7,12,7, 0,12,2,1904,4, 0,16,2,1360,4, 1,16,1,1156,4, 1,12,1,1668,4,
+    5,7,16,12,16, 1,17,1,1412,4, 1,18,1,1924,4, 5,19,17,18,17, 5,20,7,19,7, 6,19,7,19,7, 6,7,6,19,6,
+    5,19,6,19,6, 0,19,2,816,4, 0,7,2,272,4, 5,7,15,20,15, 6,20,15,20,15, 0,20,2,1632,4, 0,7,2,1088,4,
+    5,7,16,8,16, 6,20,16,8,16, 6,8,3,8,3, 6,16,16,12,16, 6,15,3,12,3, 5,12,3,12,3, 3,3,0,0,1,
+    11,19,3,12,20, 9,12,3,20,12, 11,20,3,7,15, 9,7,3,15,7, 6,15,8,16,8, 5,16,8,16,8, 6,8,10,18,10,
+    5,6,10,18,10, 6,18,17,18,17, 6,10,10,11,10, 5,21,17,11,17, 6,11,17,11,17, 11,17,3,11,6,
+    9,11,3,6,11, 6,6,12,11,12, 5,11,12,11,12, 5,12,19,17,19, 6,19,17,19,17, 11,17,3,8,21, 9,8,3,21,8,
+    5,21,7,8,7, 6,8,7,8,7, 6,7,20,17,20, 5,17,20,17,20, 5,20,10,18,10, 6,18,10,18,10, 5,10,16,18,16,
+    6,18,16,18,16, 6,16,15,20,15, 5,20,15,20,15, 6,15,4,13,4, 5,3,4,13,4, 6,13,9,13,9, 6,22,2,13,2,
+    5,13,2,13,2, 3,2,0,1,1, 11,23,2,18,13, 9,13,2,18,13, 0,13,2,952,4, 0,23,2,408,4, 9,23,2,16,22,
+    11,22,2,16,22, 0,22,2,680,4, 0,23,2,136,4, 6,4,4,5,4, 5,23,9,5,9, 6,5,9,5,9, 5,9,3,5,3, 6,5,3,5,3,
+    6,3,15,23,15, 5,23,15,23,15, 6,15,1,14,1, 5,1,14,1,14, 6,22,4,14,4, 5,4,14,4,14, 11,14,2,20,4,
+    9,4,2,20,4, 8,4,4,4,4, 0,4,2,2040,4, 8,14,14,14,14, 0,14,2,1496,4, 9,14,2,10,22, 11,22,2,10,22,
+    0,22,2,1768,4, 0,14,2,1224,4, 11,14,2,9,1, 9,1,2,9,1, 3,9,0,2,1, 11,22,9,11,1, 9,1,9,11,1,
+    0,1,2,1020,4, 0,22,2,476,4, 11,22,9,12,14, 9,14,9,12,14, 0,14,2,748,4, 0,22,2,204,4, 9,22,2,3,15,
+    11,15,2,3,15, 11,3,9,8,15, 9,15,9,8,15, 0,15,2,884,4, 0,3,2,340,4, 9,3,9,7,22, 11,22,9,7,22,
+    0,22,2,612,4, 0,3,2,68,4, 9,3,2,23,0, 11,23,2,23,0, 11,22,2,5,0, 9,0,2,5,0, 11,5,9,19,0,
+    9,0,9,19,0, 8,0,0,0,0, 0,0,2,2108,4, 8,5,5,5,5, 0,5,2,1564,4, 11,5,9,6,22, 9,22,9,6,22,
+    8,22,22,22,22, 0,22,2,1836,4, 8,5,5,5,5, 0,5,2,1292,4, 9,5,9,17,23, 11,23,9,17,23, 0,23,2,1972,4,
+    0,5,2,1428,4, 9,5,9,21,3, 11,3,9,21,3, 0,3,2,1700,4, 0,5,2,1156,4,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f,
+  };
+  float slots[24*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 167, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(16)) (x) I(68) */
 static void vfft_irdft_2048_f32_neon_stage4(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4721,10 +5231,58 @@ static void vfft_irdft_2048_f32_neon_stage4(const float *x, float *y) {
     vst1q_f32(p2 + 1632, t175);
     vst1q_f32(p2 + 1088, t174);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,2,896,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,4, 1,3,2,384,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,256,4, 1,5,2,640,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,768,4, 1,7,2,128,4,
+    5,8,2,7,2, 6,7,2,7,2, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 1,0,1,128,4, 1,9,2,768,4,
+    5,10,0,9,0, 6,9,0,9,0, 1,0,1,640,4, 1,11,2,256,4, 5,12,0,11,0, 6,11,0,11,0, 5,0,10,12,10,
+    6,12,10,12,10, 1,10,1,384,4, 1,13,2,512,4, 5,14,10,13,10, 6,13,10,13,10, 1,10,1,896,4, 1,15,2,0,4,
+    5,16,10,15,10, 6,15,10,15,10, 5,10,14,16,14, 6,16,14,16,14, 5,14,0,10,0, 6,10,0,10,0, 5,0,6,14,6,
+    6,14,6,14,6, 0,14,3,544,4, 0,0,3,0,4, 1,0,1,1028,4, 1,14,2,1924,4, 6,6,0,14,0, 5,14,0,14,0,
+    5,0,14,3,14, 6,3,14,3,14, 1,14,1,1540,4, 1,17,2,1412,4, 6,18,14,17,14, 5,17,14,17,14, 6,14,1,17,1,
+    5,17,1,17,1, 5,1,6,18,6, 6,18,6,18,6, 5,6,18,8,18, 6,8,18,8,18, 1,18,1,1284,4, 1,19,2,1668,4,
+    6,20,18,19,18, 5,19,18,19,18, 5,18,19,7,19, 6,7,19,7,19, 1,19,1,1796,4, 1,21,2,1156,4,
+    6,22,19,21,19, 5,21,19,21,19, 6,19,5,21,5, 5,21,5,21,5, 5,5,21,7,21, 6,7,21,7,21, 3,21,0,0,1,
+    9,23,21,7,3, 11,3,21,7,3, 11,7,21,5,17, 9,17,21,5,17, 6,5,19,18,19, 5,18,19,18,19, 9,19,21,18,0,
+    11,0,21,18,0, 9,18,21,5,14, 11,14,21,5,14, 5,5,20,22,20, 6,22,20,22,20, 6,20,4,22,4, 5,22,4,22,4,
+    5,4,1,5,1, 6,5,1,5,1, 5,1,5,10,5, 6,10,5,10,5, 0,10,3,1904,4, 0,1,3,1360,4, 1,1,1,1156,4,
+    1,10,2,1796,4, 6,5,1,10,1, 5,10,1,10,1, 5,1,10,11,10, 6,11,10,11,10, 1,10,1,1668,4, 1,24,2,1284,4,
+    6,25,10,24,10, 5,24,10,24,10, 6,10,9,24,9, 5,24,9,24,9, 3,9,0,1,1, 11,26,9,24,11, 9,24,9,11,24,
+    11,11,9,1,10, 9,1,9,10,1, 5,10,5,25,5, 6,25,5,25,5, 6,5,12,25,12, 5,25,12,25,12, 1,12,1,1412,4,
+    1,27,2,1540,4, 6,28,12,27,12, 5,27,12,27,12, 5,12,27,15,27, 6,15,27,15,27, 1,27,1,1924,4,
+    1,29,2,1028,4, 6,30,27,29,27, 5,29,27,29,27, 6,27,13,29,13, 5,29,13,29,13, 11,13,9,15,29,
+    9,15,9,29,15, 6,29,24,15,24, 5,15,24,15,24, 3,24,0,2,1, 11,31,24,15,17, 9,17,24,15,17,
+    0,17,3,1020,4, 0,31,3,476,4, 9,31,24,29,23, 11,23,24,29,23, 0,23,3,1836,4, 0,31,3,1292,4,
+    5,31,26,13,26, 6,26,13,26,13, 9,13,24,26,3, 11,3,24,26,3, 0,3,3,2108,4, 0,13,3,1564,4,
+    11,13,24,31,7, 9,7,24,31,7, 0,7,3,748,4, 0,13,3,204,4, 11,13,9,27,12, 9,27,9,12,27, 5,12,1,27,1,
+    6,27,1,27,1, 11,1,24,27,14, 9,14,24,27,14, 0,14,3,884,4, 0,1,3,340,4, 9,1,24,12,19,
+    11,19,24,12,19, 0,19,3,1700,4, 0,1,3,1156,4, 6,1,11,13,11, 5,13,11,13,11, 9,11,24,13,0,
+    11,0,24,13,0, 0,0,3,1972,4, 0,11,3,1428,4, 9,11,24,1,18, 11,18,24,1,18, 0,18,3,612,4, 0,11,3,68,4,
+    5,11,28,30,28, 6,30,28,30,28, 5,28,16,30,16, 6,30,16,30,16, 5,16,25,30,25, 6,30,25,30,25,
+    11,25,21,30,22, 9,22,21,30,22, 0,22,3,952,4, 0,25,3,408,4, 9,25,21,16,6, 11,6,21,16,6,
+    0,6,3,1768,4, 0,25,3,1224,4, 6,25,5,28,5, 5,28,5,28,5, 9,5,21,28,8, 11,8,21,28,8, 0,8,3,2040,4,
+    0,5,3,1496,4, 9,5,21,25,20, 11,20,21,25,20, 0,20,3,680,4, 0,5,3,136,4, 5,5,10,11,10,
+    6,11,10,11,10, 6,10,2,11,2, 5,11,2,11,2, 0,11,3,816,4, 0,10,3,272,4, 5,10,4,5,4, 6,5,4,5,4,
+    0,5,3,1632,4, 0,10,3,1088,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f,
+  };
+  float slots[32*4];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *const places[] = {
+      data, x + (4*i1 + 4), x + (-4*i1 + 124), y + (4*i1 + 4),
+    };
+    volute_run_f32(steps, 211, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(16)) (x) I(68) */
 static void vfft_irdft_2048_f32_neon_stage5(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.41421357f);
   const float32x4_t k1 = vdupq_n_f32(0.70710677f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4890,10 +5448,47 @@ static void vfft_irdft_2048_f32_neon_stage5(const float *x, float *y) {
   const float32x4_t t127 = vfmsq_f32(t122, k2, t68);
   vst1q_f32(p1 + 612, t127);
   vst1q_f32(p1 + 68, t126);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,512,4, 5,2,0,1,0, 1,3,1,256,4, 1,4,1,768,4, 5,5,3,4,3, 5,6,2,5,2, 6,5,2,5,2,
+    1,2,1,128,4, 1,7,1,640,4, 5,8,2,7,2, 1,9,1,384,4, 1,10,1,896,4, 5,11,9,10,9, 5,12,8,11,8,
+    6,11,8,11,8, 5,8,6,12,6, 6,12,6,12,6, 0,12,2,544,4, 0,8,2,0,4, 1,8,1,1028,4, 1,12,1,1540,4,
+    5,6,8,12,8, 1,13,1,1284,4, 1,14,1,1796,4, 5,15,13,14,13, 5,16,6,15,6, 6,15,6,15,6, 5,6,15,11,15,
+    6,11,15,11,15, 0,11,2,1904,4, 0,6,2,1360,4, 1,6,1,1156,4, 1,11,1,1668,4, 5,15,6,11,6,
+    1,17,1,1412,4, 1,18,1,1924,4, 5,19,17,18,17, 5,20,15,19,15, 6,19,15,19,15, 6,15,5,19,5,
+    5,19,5,19,5, 0,19,2,816,4, 0,15,2,272,4, 5,15,16,20,16, 6,20,16,20,16, 0,20,2,1632,4,
+    0,15,2,1088,4, 5,15,6,7,6, 6,20,6,7,6, 6,7,2,7,2, 6,6,6,11,6, 6,16,2,11,2, 5,11,2,11,2, 3,2,0,0,1,
+    11,19,2,11,20, 9,11,2,20,11, 11,20,2,15,16, 9,15,2,16,15, 6,16,7,6,7, 5,6,7,6,7, 6,7,9,18,9,
+    5,5,9,18,9, 6,18,17,18,17, 6,9,9,10,9, 5,21,17,10,17, 6,10,17,10,17, 11,17,2,10,5, 9,10,2,5,10,
+    6,5,11,10,11, 5,10,11,10,11, 5,11,19,17,19, 6,19,17,19,17, 11,17,2,7,21, 9,7,2,21,7, 5,21,15,7,15,
+    6,7,15,7,15, 6,15,20,17,20, 5,17,20,17,20, 5,20,9,18,9, 6,18,9,18,9, 5,9,6,18,6, 6,18,6,18,6,
+    6,6,16,20,16, 5,20,16,20,16, 6,16,3,14,3, 5,2,3,14,3, 6,14,13,14,13, 6,3,3,4,3, 5,22,13,4,13,
+    6,4,13,4,13, 5,13,2,4,2, 6,4,2,4,2, 6,2,16,22,16, 5,22,16,22,16, 6,16,0,12,0, 5,23,0,12,0,
+    6,12,8,12,8, 5,24,12,3,12, 6,3,12,3,12, 3,12,0,1,1, 9,25,12,20,3, 11,3,12,20,3, 0,3,2,2040,4,
+    0,25,2,1496,4, 9,25,12,9,24, 11,24,12,9,24, 0,24,2,1768,4, 0,25,2,1224,4, 6,0,0,1,0, 5,25,8,1,8,
+    6,1,8,1,8, 9,8,12,4,1, 11,1,12,4,1, 3,4,0,2,1, 9,24,4,19,1, 11,1,4,19,1, 0,1,2,2108,4,
+    0,24,2,1564,4, 9,24,4,5,8, 11,8,4,5,8, 0,8,2,1836,4, 0,24,2,1292,4, 9,24,12,22,25, 11,25,12,22,25,
+    9,22,4,17,25, 11,25,4,17,25, 0,25,2,1972,4, 0,22,2,1428,4, 9,22,4,21,24, 11,24,4,21,24,
+    0,24,2,1700,4, 0,22,2,1156,4, 6,22,0,14,0, 5,14,0,14,0, 11,0,12,18,14, 9,14,12,18,14,
+    0,14,2,952,4, 0,0,2,408,4, 9,0,12,6,22, 11,22,12,6,22, 0,22,2,680,4, 0,0,2,136,4, 11,0,12,13,23,
+    9,23,12,13,23, 11,13,4,10,23, 9,23,4,10,23, 0,23,2,1020,4, 0,13,2,476,4, 11,13,4,11,0, 9,0,4,11,0,
+    0,0,2,748,4, 0,13,2,204,4, 9,13,12,2,16, 11,16,12,2,16, 11,2,4,7,16, 9,16,4,7,16, 0,16,2,884,4,
+    0,2,2,340,4, 9,2,4,15,13, 11,13,4,15,13, 0,13,2,612,4, 0,2,2,68,4,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f,
+  };
+  float slots[26*4];
+  const float *const places[] = {
+    data, x + (64), y + (64),
+  };
+  volute_run_f32(steps, 163, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(RDFT(32)) (x) I(64), with the diagonals next to it */
 static void vfft_irdft_2048_f32_neon_stage6(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.19891237f);
   const float32x4_t k2 = vdupq_n_f32(0.6681786f);
@@ -5232,9 +5827,76 @@ static void vfft_irdft_2048_f32_neon_stage6(const float *x, float *y, const floa
     vst1q_f32(p1 + 1216, t290);
     vst1q_f32(p1 + 192, t289);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1152,4, 3,1,1,31,4, 7,0,1,0,1, 1,1,2,64,4, 3,2,1,30,4, 11,0,2,1,0, 1,1,2,0,4, 6,2,1,0,1,
+    5,0,1,0,1, 1,1,2,1120,4, 3,3,1,15,4, 7,4,3,1,3, 1,5,2,32,4, 3,6,1,14,4, 11,4,6,5,4, 7,5,3,5,3,
+    9,5,6,1,5, 6,1,0,5,0, 5,0,5,0,5, 6,5,2,4,2, 5,2,4,2,4, 1,4,2,1104,4, 3,6,1,7,4, 7,3,6,4,6,
+    1,7,2,16,4, 3,8,1,6,4, 11,3,8,7,3, 7,7,6,7,6, 9,7,8,4,7, 1,4,2,1136,4, 3,8,1,23,4, 7,6,8,4,8,
+    1,9,2,48,4, 3,10,1,22,4, 11,6,10,9,6, 7,9,8,9,8, 9,9,10,4,9, 5,4,7,9,7, 6,9,7,9,7, 6,7,2,9,2,
+    5,9,2,9,2, 6,2,6,3,6, 5,6,3,6,3, 6,3,5,6,5, 5,6,5,6,5, 6,5,2,4,2, 5,2,4,2,4, 3,4,0,0,1,
+    11,10,4,2,0, 9,0,4,2,0, 9,2,4,5,1, 11,1,4,5,1, 1,5,2,1128,4, 3,8,1,19,4, 7,11,8,5,8, 1,12,2,40,4,
+    3,13,1,18,4, 11,11,13,12,11, 7,12,8,12,8, 9,12,13,5,12, 1,5,2,1144,4, 3,13,1,27,4, 7,8,13,5,13,
+    1,14,2,56,4, 3,15,1,26,4, 11,8,15,14,8, 7,14,13,14,13, 9,14,15,5,14, 5,5,11,8,11, 1,15,2,1112,4,
+    3,13,1,11,4, 7,16,13,15,13, 1,17,2,24,4, 3,18,1,10,4, 11,16,18,17,16, 7,17,13,17,13,
+    9,17,18,15,17, 5,5,16,5,16, 1,15,2,1096,4, 3,18,1,3,4, 7,13,18,15,18, 1,19,2,8,4, 3,20,1,2,4,
+    11,13,20,19,13, 7,19,18,19,18, 9,19,20,15,19, 5,5,13,5,13, 6,15,3,5,3, 5,5,3,5,3, 1,3,2,1108,4,
+    3,20,1,9,4, 7,18,20,3,20, 1,21,2,20,4, 3,22,1,8,4, 11,18,22,21,18, 7,21,20,21,20, 9,21,22,3,21,
+    1,3,2,1132,4, 3,22,1,21,4, 7,20,22,3,22, 1,23,2,44,4, 3,24,1,20,4, 11,20,24,23,20, 7,23,22,23,22,
+    9,23,24,3,23, 5,3,21,23,21, 6,23,21,23,21, 6,21,20,18,20, 5,20,18,20,18, 1,18,2,1100,4,
+    3,24,1,5,4, 7,22,24,18,24, 1,25,2,12,4, 3,26,1,4,4, 11,22,26,25,22, 7,25,24,25,24, 9,25,26,18,25,
+    1,18,2,1140,4, 3,26,1,25,4, 7,24,26,18,26, 1,27,2,52,4, 3,28,1,24,4, 11,24,28,27,24,
+    7,27,26,27,26, 9,27,28,18,27, 5,18,25,27,25, 6,27,25,27,25, 6,25,27,23,27, 5,27,23,27,23,
+    6,23,21,18,21, 5,18,21,18,21, 6,21,24,22,24, 5,24,22,24,22, 5,22,20,24,20, 6,24,20,24,20,
+    6,20,3,21,3, 5,21,3,21,3, 3,3,0,1,1, 9,28,3,21,18, 11,21,3,18,21, 3,18,0,2,1, 11,26,18,23,20,
+    9,23,18,20,23, 1,20,2,1116,4, 3,29,1,13,4, 7,30,29,20,29, 1,31,2,28,4, 3,32,1,12,4,
+    11,30,32,31,30, 7,31,29,31,29, 9,31,32,20,31, 1,20,2,1124,4, 3,32,1,17,4, 7,29,32,20,32,
+    1,33,2,36,4, 3,34,1,16,4, 11,29,34,33,29, 7,33,32,33,32, 9,33,34,20,33, 5,20,31,33,31,
+    6,33,31,33,31, 6,31,29,30,29, 5,29,30,29,30, 1,30,2,1092,4, 3,34,1,1,4, 7,32,34,30,34, 1,35,2,4,4,
+    3,36,1,0,4, 11,32,36,35,32, 7,35,34,35,34, 9,35,36,30,35, 1,30,2,1148,4, 3,36,1,29,4,
+    7,34,36,30,36, 1,37,2,60,4, 3,38,1,28,4, 11,34,38,37,34, 7,37,36,37,36, 9,37,38,30,37,
+    5,30,35,37,35, 6,37,35,37,35, 6,35,33,37,33, 5,37,33,37,33, 6,33,24,37,24, 5,37,24,37,24,
+    6,24,25,35,25, 5,35,25,35,25, 5,25,5,35,5, 6,35,5,35,5, 0,35,3,1536,4, 0,25,3,512,4,
+    6,25,31,30,31, 5,30,31,30,31, 6,31,34,32,34, 5,34,32,34,32, 5,32,29,34,29, 6,29,34,29,34,
+    5,34,27,29,27, 6,29,27,29,27, 3,27,0,3,1, 11,35,27,29,37, 9,29,27,37,29, 11,37,27,33,34,
+    9,33,27,34,33, 6,34,32,22,32, 5,32,22,32,22, 6,22,15,32,15, 5,32,15,32,15, 0,32,3,1024,4,
+    0,22,3,0,4, 5,22,34,24,34, 6,34,24,34,24, 6,24,20,31,20, 5,31,20,31,20, 11,20,18,30,31,
+    9,30,18,31,30, 3,31,0,4,1, 9,18,31,30,21, 11,21,31,30,21, 9,30,31,20,28, 11,28,31,20,28,
+    6,20,30,18,30, 5,18,30,18,30, 11,30,3,25,24, 9,25,3,24,25, 9,24,31,23,25, 11,25,31,23,25,
+    11,23,31,26,30, 9,30,31,26,30, 6,26,24,23,24, 5,24,23,24,23, 6,23,11,14,11, 6,23,23,16,23,
+    6,23,23,19,23, 6,31,12,8,12, 6,3,8,11,8, 5,11,11,14,11, 6,11,11,16,11, 6,16,3,16,3, 5,16,13,16,13,
+    5,11,19,11,19, 5,8,12,8,12, 5,3,12,14,12, 6,14,12,14,12, 6,14,14,17,14, 5,31,17,31,17,
+    5,8,17,8,17, 6,3,17,3,17, 5,3,19,3,19, 5,14,19,14,19, 6,19,6,14,6, 5,14,6,14,6, 11,6,4,34,14,
+    9,14,4,34,14, 0,14,3,1792,4, 0,6,3,768,4, 11,6,4,22,19, 9,19,4,22,19, 0,19,3,1280,4, 0,6,3,256,4,
+    5,6,16,3,16, 6,3,16,3,16, 9,16,4,3,9, 11,9,4,3,9, 3,3,0,5,1, 11,19,3,29,9, 9,9,3,29,9,
+    0,9,3,1920,4, 0,19,3,896,4, 11,19,3,35,16, 9,16,3,35,16, 0,16,3,1408,4, 0,19,3,384,4, 11,19,4,6,7,
+    9,7,4,6,7, 9,6,3,33,7, 11,7,3,33,7, 0,7,3,1664,4, 0,6,3,640,4, 11,6,3,37,19, 9,19,3,37,19,
+    0,19,3,1152,4, 0,6,3,128,4, 6,8,8,13,8, 5,31,13,31,13, 11,13,27,23,31, 9,23,27,31,23, 9,31,3,23,1,
+    11,1,3,23,1, 3,23,0,6,1, 9,6,23,24,1, 11,1,23,24,1, 0,1,3,1856,4, 0,6,3,832,4, 9,6,23,26,31,
+    11,31,23,26,31, 0,31,3,1344,4, 0,6,3,320,4, 11,6,3,13,2, 9,2,3,13,2, 3,13,0,7,1, 9,31,13,25,2,
+    11,2,13,25,2, 0,2,3,1600,4, 0,31,3,576,4, 11,31,13,30,6, 9,6,13,30,6, 0,6,3,1088,4, 0,31,3,64,4,
+    11,31,27,8,11, 9,8,27,11,8, 11,11,3,8,0, 9,0,3,8,0, 11,8,23,18,0, 9,0,23,18,0, 0,0,3,1984,4,
+    0,8,3,960,4, 9,8,23,20,11, 11,11,23,20,11, 0,11,3,1472,4, 0,8,3,448,4, 11,8,3,31,10, 9,10,3,31,10,
+    9,31,13,21,10, 11,10,13,21,10, 0,10,3,1728,4, 0,31,3,704,4, 11,31,13,28,8, 9,8,13,28,8,
+    0,8,3,1216,4, 0,31,3,192,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.19891237f, 0.6681786f, 0.41421357f, 0.84775907f, 0.9238795f, 0.69351995f,
+    0.98078525f,
+  };
+  float slots[39*4];
+  for (ptrdiff_t n1 = 0; n1 < 16; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 32*n1;
+    const float *const places[] = {
+      data, w, x + (68*i1), y + (4*i1),
+    };
+    volute_run_f32(steps, 331, places, NULL, slots, 4);
+  }
+#endif
 }
 
-static const float vfft_irdft_2048_f32_neon_table0[1536] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_neon_table0[1536] = {
   0.9999953f, 0.99998116f, 0.9999576f, 0.9999247f, 0.0030679568f, 0.0061358847f, 0.009203754f,
   0.012271538f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.0061358847f, 0.012271538f,
   0.01840673f, 0.024541229f, 0.9999576f, 0.9998306f, 0.9996188f, 0.99932235f, 0.009203754f,
@@ -5449,7 +6111,7 @@ static const float vfft_irdft_2048_f32_neon_table0[1536] __attribute__((aligned(
   0.7263591f, 0.72000253f, 0.71358484f,
 };
 
-static const float vfft_irdft_2048_f32_neon_table1[512] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_neon_table1[512] = {
   1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
   1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
   0.9999247f, 0.012271538f, 0.9996988f, 0.024541229f, 0.99932235f, 0.036807224f, 0.99879545f,
@@ -5535,39 +6197,27 @@ static void vfft_irdft_2048_f32_neon_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_irdft_2048_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_irdft_2048_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_irdft_2048_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_irdft_2048_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_irdft_2048_f32_variant()) {
     case 1: vfft_irdft_2048_f32_avx2_work(in, out, work); break;
     default: vfft_irdft_2048_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_irdft_2048_f32_neon_work(in, out, work);
 #else
   vfft_irdft_2048_f32_scalar_work(in, out, work);

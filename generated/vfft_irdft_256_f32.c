@@ -12,28 +12,183 @@
  *
  *   volute gen 'IRDFT(256)' --name vfft_irdft_256_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];avx2=v1:Adjoint{pairs,registers}[RealCooleyTukey(8,32)[CooleyTukey(4,2){unroll}[CooleyTukey(2,2)[Base,Base],Base],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];neon=v1:Adjoint{blocked,registers}[RealCooleyTukey(4,64)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[ModifiedSplitRadix]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* Adjoint(DFT(8)) (x) I(17) */
 static void vfft_irdft_256_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 2.0f;
@@ -733,23 +888,32 @@ static void vfft_irdft_256_f32_scalar_work(const float *in, float *out, void *wo
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* Adjoint(DFT(8)) (x) I(17), then Adjoint(RDFT(32)) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_256_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_setr_ps(1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
@@ -802,678 +966,840 @@ static void vfft_irdft_256_f32_avx2_stage0(const float *x, float *y) {
   float *p1 = y;
   const __m128 t0 = _mm_loadu_ps(p0 + 172);
   const __m128 t1 = _mm_loadu_ps(p0 + 168);
-  const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
-  const __m256 t3 = _mm256_shuffle_ps(t2, t2, 0x4e);
-  const __m256 t4 = _mm256_mul_ps(k0, t3);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 82);
-  const __m256 t6 = _mm256_add_ps(t5, t4);
-  const __m256 t7 = _mm256_sub_ps(t5, t4);
+  const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t2, 0x4e));
+  const __m256 t4 = VOLUTE_PIN(_mm256_mul_ps(k0, t3));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 82));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t5, t4));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t5, t4));
   const __m128 t8 = _mm_loadu_ps(p0 + 44);
   const __m128 t9 = _mm_loadu_ps(p0 + 40);
-  const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
-  const __m256 t11 = _mm256_shuffle_ps(t10, t10, 0x4e);
-  const __m256 t12 = _mm256_mul_ps(k0, t11);
-  const __m256 t13 = _mm256_loadu_ps(p0 + 210);
-  const __m256 t14 = _mm256_add_ps(t13, t12);
-  const __m256 t15 = _mm256_sub_ps(t13, t12);
-  const __m256 t16 = _mm256_sub_ps(t7, t15);
-  const __m256 t17 = _mm256_add_ps(t7, t15);
-  const __m256 t18 = _mm256_add_ps(t6, t14);
-  const __m256 t19 = _mm256_sub_ps(t6, t14);
-  const __m256 t20 = _mm256_shuffle_ps(t19, t19, 0xb1);
+  const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
+  const __m256 t11 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0x4e));
+  const __m256 t12 = VOLUTE_PIN(_mm256_mul_ps(k0, t11));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 210));
+  const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t13, t12));
+  const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t13, t12));
+  const __m256 t16 = VOLUTE_PIN(_mm256_sub_ps(t7, t15));
+  const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t7, t15));
+  const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
+  const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
+  const __m256 t20 = VOLUTE_PIN(_mm256_shuffle_ps(t19, t19, 0xb1));
   const __m128 t21 = _mm_loadu_ps(p0 + 108);
   const __m128 t22 = _mm_loadu_ps(p0 + 104);
-  const __m256 t23 = _mm256_insertf128_ps(_mm256_castps128_ps256(t21), t22, 1);
-  const __m256 t24 = _mm256_shuffle_ps(t23, t23, 0x4e);
-  const __m256 t25 = _mm256_mul_ps(k0, t24);
-  const __m256 t26 = _mm256_loadu_ps(p0 + 146);
-  const __m256 t27 = _mm256_add_ps(t26, t25);
-  const __m256 t28 = _mm256_sub_ps(t26, t25);
-  const __m256 t29 = _mm256_fmadd_ps(k1, t17, t28);
-  const __m256 t30 = _mm256_fnmadd_ps(k1, t17, t28);
-  const __m256 t31 = _mm256_shuffle_ps(t30, t30, 0xb1);
-  const __m256 t32 = _mm256_shuffle_ps(t29, t29, 0xb1);
+  const __m256 t23 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t21), t22, 1));
+  const __m256 t24 = VOLUTE_PIN(_mm256_shuffle_ps(t23, t23, 0x4e));
+  const __m256 t25 = VOLUTE_PIN(_mm256_mul_ps(k0, t24));
+  const __m256 t26 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 146));
+  const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t26, t25));
+  const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t26, t25));
+  const __m256 t29 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t17, t28));
+  const __m256 t30 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t17, t28));
+  const __m256 t31 = VOLUTE_PIN(_mm256_shuffle_ps(t30, t30, 0xb1));
+  const __m256 t32 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t29, 0xb1));
   const __m128 t33 = _mm_loadu_ps(p0 + 236);
   const __m128 t34 = _mm_loadu_ps(p0 + 232);
-  const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-  const __m256 t36 = _mm256_shuffle_ps(t35, t35, 0x4e);
-  const __m256 t37 = _mm256_mul_ps(k0, t36);
-  const __m256 t38 = _mm256_loadu_ps(p0 + 18);
-  const __m256 t39 = _mm256_add_ps(t38, t37);
-  const __m256 t40 = _mm256_sub_ps(t38, t37);
-  const __m256 t41 = _mm256_fmadd_ps(k1, t16, t40);
-  const __m256 t42 = _mm256_fnmadd_ps(k1, t16, t40);
-  const __m256 t43 = _mm256_fnmadd_ps(k2, t31, t42);
-  const __m256 t44 = _mm256_fmadd_ps(k2, t31, t42);
-  const __m256 t45 = _mm256_mul_ps(k3, t44);
-  const __m256 t46 = _mm256_mul_ps(k3, t43);
-  const __m256 t47 = _mm256_fmadd_ps(k2, t32, t41);
-  const __m256 t48 = _mm256_fnmadd_ps(k2, t32, t41);
-  const __m256 t49 = _mm256_mul_ps(k3, t48);
-  const __m256 t50 = _mm256_mul_ps(k3, t47);
-  const __m256 t51 = _mm256_add_ps(t39, t27);
-  const __m256 t52 = _mm256_sub_ps(t39, t27);
-  const __m256 t53 = _mm256_fmadd_ps(k2, t20, t52);
-  const __m256 t54 = _mm256_fnmadd_ps(k2, t20, t52);
-  const __m256 t55 = _mm256_mul_ps(k3, t54);
-  const __m256 t56 = _mm256_shuffle_ps(t55, t49, 0x44);
-  const __m256 t57 = _mm256_shuffle_ps(t55, t49, 0xee);
-  const __m256 t58 = _mm256_mul_ps(k3, t53);
-  const __m256 t59 = _mm256_shuffle_ps(t58, t46, 0x44);
-  const __m256 t60 = _mm256_shuffle_ps(t58, t46, 0xee);
-  const __m256 t61 = _mm256_add_ps(t51, t18);
-  const __m256 t62 = _mm256_sub_ps(t51, t18);
-  const __m256 t63 = _mm256_mul_ps(k3, t62);
-  const __m256 t64 = _mm256_shuffle_ps(t63, t45, 0x44);
-  const __m256 t65 = _mm256_shuffle_ps(t63, t45, 0xee);
-  const __m256 t66 = _mm256_shuffle_ps(t65, t57, 0x88);
-  const __m256 t67 = _mm256_shuffle_ps(t65, t57, 0xdd);
-  const __m256 t68 = _mm256_shuffle_ps(t64, t56, 0x88);
-  const __m256 t69 = _mm256_shuffle_ps(t64, t56, 0xdd);
-  const __m256 t70 = _mm256_mul_ps(k3, t61);
-  const __m256 t71 = _mm256_shuffle_ps(t70, t50, 0x44);
-  const __m256 t72 = _mm256_shuffle_ps(t70, t50, 0xee);
-  const __m256 t73 = _mm256_shuffle_ps(t72, t60, 0x88);
-  const __m256 t74 = _mm256_shuffle_ps(t72, t60, 0xdd);
-  const __m256 t75 = _mm256_permute2f128_ps(t74, t67, 0x20);
-  const __m256 t76 = _mm256_permute2f128_ps(t74, t67, 0x31);
-  const __m256 t77 = _mm256_permute2f128_ps(t73, t66, 0x20);
-  const __m256 t78 = _mm256_permute2f128_ps(t73, t66, 0x31);
-  const __m256 t79 = _mm256_shuffle_ps(t71, t59, 0x88);
-  const __m256 t80 = _mm256_shuffle_ps(t71, t59, 0xdd);
-  const __m256 t81 = _mm256_permute2f128_ps(t80, t69, 0x20);
-  const __m256 t82 = _mm256_permute2f128_ps(t80, t69, 0x31);
-  const __m256 t83 = _mm256_permute2f128_ps(t79, t68, 0x20);
-  const __m256 t84 = _mm256_permute2f128_ps(t79, t68, 0x31);
-  const __m256 t85 = _mm256_mul_ps(k4, t75);
-  const __m256 t86 = _mm256_fmsub_ps(k5, t77, t85);
-  const __m256 t87 = _mm256_mul_ps(k4, t77);
-  const __m256 t88 = _mm256_fmadd_ps(k5, t75, t87);
+  const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+  const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t35, t35, 0x4e));
+  const __m256 t37 = VOLUTE_PIN(_mm256_mul_ps(k0, t36));
+  const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 18));
+  const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t38, t37));
+  const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t38, t37));
+  const __m256 t41 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t16, t40));
+  const __m256 t42 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t16, t40));
+  const __m256 t43 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t31, t42));
+  const __m256 t44 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t31, t42));
+  const __m256 t45 = VOLUTE_PIN(_mm256_mul_ps(k3, t44));
+  const __m256 t46 = VOLUTE_PIN(_mm256_mul_ps(k3, t43));
+  const __m256 t47 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t32, t41));
+  const __m256 t48 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t32, t41));
+  const __m256 t49 = VOLUTE_PIN(_mm256_mul_ps(k3, t48));
+  const __m256 t50 = VOLUTE_PIN(_mm256_mul_ps(k3, t47));
+  const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t39, t27));
+  const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t39, t27));
+  const __m256 t53 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t20, t52));
+  const __m256 t54 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t20, t52));
+  const __m256 t55 = VOLUTE_PIN(_mm256_mul_ps(k3, t54));
+  const __m256 t56 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t49, 0x44));
+  const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t49, 0xee));
+  const __m256 t58 = VOLUTE_PIN(_mm256_mul_ps(k3, t53));
+  const __m256 t59 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t46, 0x44));
+  const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t58, t46, 0xee));
+  const __m256 t61 = VOLUTE_PIN(_mm256_add_ps(t51, t18));
+  const __m256 t62 = VOLUTE_PIN(_mm256_sub_ps(t51, t18));
+  const __m256 t63 = VOLUTE_PIN(_mm256_mul_ps(k3, t62));
+  const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t45, 0x44));
+  const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t63, t45, 0xee));
+  const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t65, t57, 0x88));
+  const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t65, t57, 0xdd));
+  const __m256 t68 = VOLUTE_PIN(_mm256_shuffle_ps(t64, t56, 0x88));
+  const __m256 t69 = VOLUTE_PIN(_mm256_shuffle_ps(t64, t56, 0xdd));
+  const __m256 t70 = VOLUTE_PIN(_mm256_mul_ps(k3, t61));
+  const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t50, 0x44));
+  const __m256 t72 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t50, 0xee));
+  const __m256 t73 = VOLUTE_PIN(_mm256_shuffle_ps(t72, t60, 0x88));
+  const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t72, t60, 0xdd));
+  const __m256 t75 = VOLUTE_PIN(_mm256_permute2f128_ps(t74, t67, 0x20));
+  const __m256 t76 = VOLUTE_PIN(_mm256_permute2f128_ps(t74, t67, 0x31));
+  const __m256 t77 = VOLUTE_PIN(_mm256_permute2f128_ps(t73, t66, 0x20));
+  const __m256 t78 = VOLUTE_PIN(_mm256_permute2f128_ps(t73, t66, 0x31));
+  const __m256 t79 = VOLUTE_PIN(_mm256_shuffle_ps(t71, t59, 0x88));
+  const __m256 t80 = VOLUTE_PIN(_mm256_shuffle_ps(t71, t59, 0xdd));
+  const __m256 t81 = VOLUTE_PIN(_mm256_permute2f128_ps(t80, t69, 0x20));
+  const __m256 t82 = VOLUTE_PIN(_mm256_permute2f128_ps(t80, t69, 0x31));
+  const __m256 t83 = VOLUTE_PIN(_mm256_permute2f128_ps(t79, t68, 0x20));
+  const __m256 t84 = VOLUTE_PIN(_mm256_permute2f128_ps(t79, t68, 0x31));
+  const __m256 t85 = VOLUTE_PIN(_mm256_mul_ps(k4, t75));
+  const __m256 t86 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t77, t85));
+  const __m256 t87 = VOLUTE_PIN(_mm256_mul_ps(k4, t77));
+  const __m256 t88 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t75, t87));
   const __m128 t89 = _mm_loadu_ps(p0 + 166);
   const __m128 t90 = _mm_loadu_ps(p0 + 162);
-  const __m256 t91 = _mm256_insertf128_ps(_mm256_castps128_ps256(t89), t90, 1);
-  const __m256 t92 = _mm256_shuffle_ps(t91, t91, 0x4e);
-  const __m256 t93 = _mm256_mul_ps(k0, t92);
-  const __m256 t94 = _mm256_loadu_ps(p0 + 88);
-  const __m256 t95 = _mm256_add_ps(t94, t93);
-  const __m256 t96 = _mm256_sub_ps(t94, t93);
+  const __m256 t91 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t89), t90, 1));
+  const __m256 t92 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t91, 0x4e));
+  const __m256 t93 = VOLUTE_PIN(_mm256_mul_ps(k0, t92));
+  const __m256 t94 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 88));
+  const __m256 t95 = VOLUTE_PIN(_mm256_add_ps(t94, t93));
+  const __m256 t96 = VOLUTE_PIN(_mm256_sub_ps(t94, t93));
   const __m128 t97 = _mm_loadu_ps(p0 + 38);
   const __m128 t98 = _mm_loadu_ps(p0 + 34);
-  const __m256 t99 = _mm256_insertf128_ps(_mm256_castps128_ps256(t97), t98, 1);
-  const __m256 t100 = _mm256_shuffle_ps(t99, t99, 0x4e);
-  const __m256 t101 = _mm256_mul_ps(k0, t100);
-  const __m256 t102 = _mm256_loadu_ps(p0 + 216);
-  const __m256 t103 = _mm256_add_ps(t102, t101);
-  const __m256 t104 = _mm256_sub_ps(t102, t101);
-  const __m256 t105 = _mm256_sub_ps(t96, t104);
-  const __m256 t106 = _mm256_add_ps(t96, t104);
-  const __m256 t107 = _mm256_add_ps(t95, t103);
-  const __m256 t108 = _mm256_sub_ps(t95, t103);
-  const __m256 t109 = _mm256_shuffle_ps(t108, t108, 0xb1);
+  const __m256 t99 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t97), t98, 1));
+  const __m256 t100 = VOLUTE_PIN(_mm256_shuffle_ps(t99, t99, 0x4e));
+  const __m256 t101 = VOLUTE_PIN(_mm256_mul_ps(k0, t100));
+  const __m256 t102 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 216));
+  const __m256 t103 = VOLUTE_PIN(_mm256_add_ps(t102, t101));
+  const __m256 t104 = VOLUTE_PIN(_mm256_sub_ps(t102, t101));
+  const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t96, t104));
+  const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t96, t104));
+  const __m256 t107 = VOLUTE_PIN(_mm256_add_ps(t95, t103));
+  const __m256 t108 = VOLUTE_PIN(_mm256_sub_ps(t95, t103));
+  const __m256 t109 = VOLUTE_PIN(_mm256_shuffle_ps(t108, t108, 0xb1));
   const __m128 t110 = _mm_loadu_ps(p0 + 102);
   const __m128 t111 = _mm_loadu_ps(p0 + 98);
-  const __m256 t112 = _mm256_insertf128_ps(_mm256_castps128_ps256(t110), t111, 1);
-  const __m256 t113 = _mm256_shuffle_ps(t112, t112, 0x4e);
-  const __m256 t114 = _mm256_mul_ps(k0, t113);
-  const __m256 t115 = _mm256_loadu_ps(p0 + 152);
-  const __m256 t116 = _mm256_add_ps(t115, t114);
-  const __m256 t117 = _mm256_sub_ps(t115, t114);
-  const __m256 t118 = _mm256_fmadd_ps(k1, t106, t117);
-  const __m256 t119 = _mm256_fnmadd_ps(k1, t106, t117);
-  const __m256 t120 = _mm256_shuffle_ps(t119, t119, 0xb1);
-  const __m256 t121 = _mm256_shuffle_ps(t118, t118, 0xb1);
+  const __m256 t112 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t110), t111, 1));
+  const __m256 t113 = VOLUTE_PIN(_mm256_shuffle_ps(t112, t112, 0x4e));
+  const __m256 t114 = VOLUTE_PIN(_mm256_mul_ps(k0, t113));
+  const __m256 t115 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 152));
+  const __m256 t116 = VOLUTE_PIN(_mm256_add_ps(t115, t114));
+  const __m256 t117 = VOLUTE_PIN(_mm256_sub_ps(t115, t114));
+  const __m256 t118 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t106, t117));
+  const __m256 t119 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t106, t117));
+  const __m256 t120 = VOLUTE_PIN(_mm256_shuffle_ps(t119, t119, 0xb1));
+  const __m256 t121 = VOLUTE_PIN(_mm256_shuffle_ps(t118, t118, 0xb1));
   const __m128 t122 = _mm_loadu_ps(p0 + 230);
   const __m128 t123 = _mm_loadu_ps(p0 + 226);
-  const __m256 t124 = _mm256_insertf128_ps(_mm256_castps128_ps256(t122), t123, 1);
-  const __m256 t125 = _mm256_shuffle_ps(t124, t124, 0x4e);
-  const __m256 t126 = _mm256_mul_ps(k0, t125);
-  const __m256 t127 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t128 = _mm256_add_ps(t127, t126);
-  const __m256 t129 = _mm256_sub_ps(t127, t126);
-  const __m256 t130 = _mm256_fmadd_ps(k1, t105, t129);
-  const __m256 t131 = _mm256_fnmadd_ps(k1, t105, t129);
-  const __m256 t132 = _mm256_fnmadd_ps(k2, t120, t131);
-  const __m256 t133 = _mm256_fmadd_ps(k2, t120, t131);
-  const __m256 t134 = _mm256_mul_ps(k3, t133);
-  const __m256 t135 = _mm256_mul_ps(k3, t132);
-  const __m256 t136 = _mm256_fmadd_ps(k2, t121, t130);
-  const __m256 t137 = _mm256_fnmadd_ps(k2, t121, t130);
-  const __m256 t138 = _mm256_mul_ps(k3, t137);
-  const __m256 t139 = _mm256_mul_ps(k3, t136);
-  const __m256 t140 = _mm256_add_ps(t128, t116);
-  const __m256 t141 = _mm256_sub_ps(t128, t116);
-  const __m256 t142 = _mm256_fmadd_ps(k2, t109, t141);
-  const __m256 t143 = _mm256_fnmadd_ps(k2, t109, t141);
-  const __m256 t144 = _mm256_mul_ps(k3, t143);
-  const __m256 t145 = _mm256_shuffle_ps(t144, t138, 0xee);
-  const __m256 t146 = _mm256_shuffle_ps(t144, t138, 0x44);
-  const __m256 t147 = _mm256_mul_ps(k3, t142);
-  const __m256 t148 = _mm256_shuffle_ps(t147, t135, 0xee);
-  const __m256 t149 = _mm256_shuffle_ps(t147, t135, 0x44);
-  const __m256 t150 = _mm256_add_ps(t140, t107);
-  const __m256 t151 = _mm256_sub_ps(t140, t107);
-  const __m256 t152 = _mm256_mul_ps(k3, t151);
-  const __m256 t153 = _mm256_shuffle_ps(t152, t134, 0xee);
-  const __m256 t154 = _mm256_shuffle_ps(t152, t134, 0x44);
-  const __m256 t155 = _mm256_shuffle_ps(t154, t146, 0x88);
-  const __m256 t156 = _mm256_shuffle_ps(t154, t146, 0xdd);
-  const __m256 t157 = _mm256_shuffle_ps(t153, t145, 0x88);
-  const __m256 t158 = _mm256_shuffle_ps(t153, t145, 0xdd);
-  const __m256 t159 = _mm256_mul_ps(k3, t150);
-  const __m256 t160 = _mm256_shuffle_ps(t159, t139, 0xee);
-  const __m256 t161 = _mm256_shuffle_ps(t159, t139, 0x44);
-  const __m256 t162 = _mm256_shuffle_ps(t161, t149, 0x88);
-  const __m256 t163 = _mm256_shuffle_ps(t161, t149, 0xdd);
-  const __m256 t164 = _mm256_permute2f128_ps(t163, t156, 0x31);
-  const __m256 t165 = _mm256_permute2f128_ps(t162, t155, 0x31);
-  const __m256 t166 = _mm256_shuffle_ps(t160, t148, 0x88);
-  const __m256 t167 = _mm256_shuffle_ps(t160, t148, 0xdd);
-  const __m256 t168 = _mm256_permute2f128_ps(t167, t158, 0x20);
-  const __m256 t169 = _mm256_permute2f128_ps(t167, t158, 0x31);
-  const __m256 t170 = _mm256_permute2f128_ps(t166, t157, 0x20);
-  const __m256 t171 = _mm256_permute2f128_ps(t166, t157, 0x31);
-  const __m256 t172 = _mm256_mul_ps(k6, t164);
-  const __m256 t173 = _mm256_fmsub_ps(k7, t165, t172);
-  const __m256 t174 = _mm256_mul_ps(k6, t165);
-  const __m256 t175 = _mm256_fmadd_ps(k7, t164, t174);
-  const __m256 t176 = _mm256_add_ps(t86, t173);
+  const __m256 t124 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t122), t123, 1));
+  const __m256 t125 = VOLUTE_PIN(_mm256_shuffle_ps(t124, t124, 0x4e));
+  const __m256 t126 = VOLUTE_PIN(_mm256_mul_ps(k0, t125));
+  const __m256 t127 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t127, t126));
+  const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t127, t126));
+  const __m256 t130 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t105, t129));
+  const __m256 t131 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t105, t129));
+  const __m256 t132 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t120, t131));
+  const __m256 t133 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t120, t131));
+  const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(k3, t133));
+  const __m256 t135 = VOLUTE_PIN(_mm256_mul_ps(k3, t132));
+  const __m256 t136 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t121, t130));
+  const __m256 t137 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t121, t130));
+  const __m256 t138 = VOLUTE_PIN(_mm256_mul_ps(k3, t137));
+  const __m256 t139 = VOLUTE_PIN(_mm256_mul_ps(k3, t136));
+  const __m256 t140 = VOLUTE_PIN(_mm256_add_ps(t128, t116));
+  const __m256 t141 = VOLUTE_PIN(_mm256_sub_ps(t128, t116));
+  const __m256 t142 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t109, t141));
+  const __m256 t143 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t109, t141));
+  const __m256 t144 = VOLUTE_PIN(_mm256_mul_ps(k3, t143));
+  const __m256 t145 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t138, 0xee));
+  const __m256 t146 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t138, 0x44));
+  const __m256 t147 = VOLUTE_PIN(_mm256_mul_ps(k3, t142));
+  const __m256 t148 = VOLUTE_PIN(_mm256_shuffle_ps(t147, t135, 0xee));
+  const __m256 t149 = VOLUTE_PIN(_mm256_shuffle_ps(t147, t135, 0x44));
+  const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t140, t107));
+  const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t140, t107));
+  const __m256 t152 = VOLUTE_PIN(_mm256_mul_ps(k3, t151));
+  const __m256 t153 = VOLUTE_PIN(_mm256_shuffle_ps(t152, t134, 0xee));
+  const __m256 t154 = VOLUTE_PIN(_mm256_shuffle_ps(t152, t134, 0x44));
+  const __m256 t155 = VOLUTE_PIN(_mm256_shuffle_ps(t154, t146, 0x88));
+  const __m256 t156 = VOLUTE_PIN(_mm256_shuffle_ps(t154, t146, 0xdd));
+  const __m256 t157 = VOLUTE_PIN(_mm256_shuffle_ps(t153, t145, 0x88));
+  const __m256 t158 = VOLUTE_PIN(_mm256_shuffle_ps(t153, t145, 0xdd));
+  const __m256 t159 = VOLUTE_PIN(_mm256_mul_ps(k3, t150));
+  const __m256 t160 = VOLUTE_PIN(_mm256_shuffle_ps(t159, t139, 0xee));
+  const __m256 t161 = VOLUTE_PIN(_mm256_shuffle_ps(t159, t139, 0x44));
+  const __m256 t162 = VOLUTE_PIN(_mm256_shuffle_ps(t161, t149, 0x88));
+  const __m256 t163 = VOLUTE_PIN(_mm256_shuffle_ps(t161, t149, 0xdd));
+  const __m256 t164 = VOLUTE_PIN(_mm256_permute2f128_ps(t163, t156, 0x31));
+  const __m256 t165 = VOLUTE_PIN(_mm256_permute2f128_ps(t162, t155, 0x31));
+  const __m256 t166 = VOLUTE_PIN(_mm256_shuffle_ps(t160, t148, 0x88));
+  const __m256 t167 = VOLUTE_PIN(_mm256_shuffle_ps(t160, t148, 0xdd));
+  const __m256 t168 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t158, 0x20));
+  const __m256 t169 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t158, 0x31));
+  const __m256 t170 = VOLUTE_PIN(_mm256_permute2f128_ps(t166, t157, 0x20));
+  const __m256 t171 = VOLUTE_PIN(_mm256_permute2f128_ps(t166, t157, 0x31));
+  const __m256 t172 = VOLUTE_PIN(_mm256_mul_ps(k6, t164));
+  const __m256 t173 = VOLUTE_PIN(_mm256_fmsub_ps(k7, t165, t172));
+  const __m256 t174 = VOLUTE_PIN(_mm256_mul_ps(k6, t165));
+  const __m256 t175 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t164, t174));
+  const __m256 t176 = VOLUTE_PIN(_mm256_add_ps(t86, t173));
   const __m128 t177 = _mm_loadu_ps(p0 + 180);
   const __m128 t178 = _mm_loadu_ps(p0 + 176);
-  const __m256 t179 = _mm256_insertf128_ps(_mm256_castps128_ps256(t177), t178, 1);
-  const __m256 t180 = _mm256_shuffle_ps(t179, t179, 0x4e);
-  const __m256 t181 = _mm256_mul_ps(k0, t180);
-  const __m256 t182 = _mm256_loadu_ps(p0 + 74);
-  const __m256 t183 = _mm256_add_ps(t182, t181);
-  const __m256 t184 = _mm256_sub_ps(t182, t181);
+  const __m256 t179 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t177), t178, 1));
+  const __m256 t180 = VOLUTE_PIN(_mm256_shuffle_ps(t179, t179, 0x4e));
+  const __m256 t181 = VOLUTE_PIN(_mm256_mul_ps(k0, t180));
+  const __m256 t182 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 74));
+  const __m256 t183 = VOLUTE_PIN(_mm256_add_ps(t182, t181));
+  const __m256 t184 = VOLUTE_PIN(_mm256_sub_ps(t182, t181));
   const __m128 t185 = _mm_loadu_ps(p0 + 52);
   const __m128 t186 = _mm_loadu_ps(p0 + 48);
-  const __m256 t187 = _mm256_insertf128_ps(_mm256_castps128_ps256(t185), t186, 1);
-  const __m256 t188 = _mm256_shuffle_ps(t187, t187, 0x4e);
-  const __m256 t189 = _mm256_mul_ps(k0, t188);
-  const __m256 t190 = _mm256_loadu_ps(p0 + 202);
-  const __m256 t191 = _mm256_add_ps(t190, t189);
-  const __m256 t192 = _mm256_sub_ps(t190, t189);
-  const __m256 t193 = _mm256_sub_ps(t184, t192);
-  const __m256 t194 = _mm256_add_ps(t184, t192);
-  const __m256 t195 = _mm256_add_ps(t183, t191);
-  const __m256 t196 = _mm256_sub_ps(t183, t191);
-  const __m256 t197 = _mm256_shuffle_ps(t196, t196, 0xb1);
+  const __m256 t187 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t185), t186, 1));
+  const __m256 t188 = VOLUTE_PIN(_mm256_shuffle_ps(t187, t187, 0x4e));
+  const __m256 t189 = VOLUTE_PIN(_mm256_mul_ps(k0, t188));
+  const __m256 t190 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 202));
+  const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t190, t189));
+  const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t190, t189));
+  const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t184, t192));
+  const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t184, t192));
+  const __m256 t195 = VOLUTE_PIN(_mm256_add_ps(t183, t191));
+  const __m256 t196 = VOLUTE_PIN(_mm256_sub_ps(t183, t191));
+  const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0xb1));
   const __m128 t198 = _mm_loadu_ps(p0 + 116);
   const __m128 t199 = _mm_loadu_ps(p0 + 112);
-  const __m256 t200 = _mm256_insertf128_ps(_mm256_castps128_ps256(t198), t199, 1);
-  const __m256 t201 = _mm256_shuffle_ps(t200, t200, 0x4e);
-  const __m256 t202 = _mm256_mul_ps(k0, t201);
-  const __m256 t203 = _mm256_loadu_ps(p0 + 138);
-  const __m256 t204 = _mm256_add_ps(t203, t202);
-  const __m256 t205 = _mm256_sub_ps(t203, t202);
-  const __m256 t206 = _mm256_fmadd_ps(k1, t194, t205);
-  const __m256 t207 = _mm256_fnmadd_ps(k1, t194, t205);
-  const __m256 t208 = _mm256_shuffle_ps(t207, t207, 0xb1);
-  const __m256 t209 = _mm256_shuffle_ps(t206, t206, 0xb1);
+  const __m256 t200 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t198), t199, 1));
+  const __m256 t201 = VOLUTE_PIN(_mm256_shuffle_ps(t200, t200, 0x4e));
+  const __m256 t202 = VOLUTE_PIN(_mm256_mul_ps(k0, t201));
+  const __m256 t203 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 138));
+  const __m256 t204 = VOLUTE_PIN(_mm256_add_ps(t203, t202));
+  const __m256 t205 = VOLUTE_PIN(_mm256_sub_ps(t203, t202));
+  const __m256 t206 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t194, t205));
+  const __m256 t207 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t194, t205));
+  const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t207, 0xb1));
+  const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t206, t206, 0xb1));
   const __m128 t210 = _mm_loadu_ps(p0 + 244);
   const __m128 t211 = _mm_loadu_ps(p0 + 240);
-  const __m256 t212 = _mm256_insertf128_ps(_mm256_castps128_ps256(t210), t211, 1);
-  const __m256 t213 = _mm256_shuffle_ps(t212, t212, 0x4e);
-  const __m256 t214 = _mm256_mul_ps(k0, t213);
-  const __m256 t215 = _mm256_loadu_ps(p0 + 10);
-  const __m256 t216 = _mm256_add_ps(t215, t214);
-  const __m256 t217 = _mm256_sub_ps(t215, t214);
-  const __m256 t218 = _mm256_fmadd_ps(k1, t193, t217);
-  const __m256 t219 = _mm256_fnmadd_ps(k1, t193, t217);
-  const __m256 t220 = _mm256_fnmadd_ps(k2, t208, t219);
-  const __m256 t221 = _mm256_fmadd_ps(k2, t208, t219);
-  const __m256 t222 = _mm256_mul_ps(k3, t221);
-  const __m256 t223 = _mm256_mul_ps(k3, t220);
-  const __m256 t224 = _mm256_fmadd_ps(k2, t209, t218);
-  const __m256 t225 = _mm256_fnmadd_ps(k2, t209, t218);
-  const __m256 t226 = _mm256_mul_ps(k3, t225);
-  const __m256 t227 = _mm256_mul_ps(k3, t224);
-  const __m256 t228 = _mm256_add_ps(t216, t204);
-  const __m256 t229 = _mm256_sub_ps(t216, t204);
-  const __m256 t230 = _mm256_fmadd_ps(k2, t197, t229);
-  const __m256 t231 = _mm256_fnmadd_ps(k2, t197, t229);
-  const __m256 t232 = _mm256_mul_ps(k3, t231);
-  const __m256 t233 = _mm256_shuffle_ps(t232, t226, 0x44);
-  const __m256 t234 = _mm256_shuffle_ps(t232, t226, 0xee);
-  const __m256 t235 = _mm256_mul_ps(k3, t230);
-  const __m256 t236 = _mm256_shuffle_ps(t235, t223, 0x44);
-  const __m256 t237 = _mm256_shuffle_ps(t235, t223, 0xee);
-  const __m256 t238 = _mm256_add_ps(t228, t195);
-  const __m256 t239 = _mm256_sub_ps(t228, t195);
-  const __m256 t240 = _mm256_mul_ps(k3, t239);
-  const __m256 t241 = _mm256_shuffle_ps(t240, t222, 0x44);
-  const __m256 t242 = _mm256_shuffle_ps(t240, t222, 0xee);
-  const __m256 t243 = _mm256_shuffle_ps(t242, t234, 0x88);
-  const __m256 t244 = _mm256_shuffle_ps(t242, t234, 0xdd);
-  const __m256 t245 = _mm256_shuffle_ps(t241, t233, 0x88);
-  const __m256 t246 = _mm256_shuffle_ps(t241, t233, 0xdd);
-  const __m256 t247 = _mm256_mul_ps(k3, t238);
-  const __m256 t248 = _mm256_shuffle_ps(t247, t227, 0x44);
-  const __m256 t249 = _mm256_shuffle_ps(t247, t227, 0xee);
-  const __m256 t250 = _mm256_shuffle_ps(t249, t237, 0x88);
-  const __m256 t251 = _mm256_shuffle_ps(t249, t237, 0xdd);
-  const __m256 t252 = _mm256_permute2f128_ps(t251, t244, 0x20);
-  const __m256 t253 = _mm256_permute2f128_ps(t251, t244, 0x31);
-  const __m256 t254 = _mm256_permute2f128_ps(t250, t243, 0x20);
-  const __m256 t255 = _mm256_permute2f128_ps(t250, t243, 0x31);
-  const __m256 t256 = _mm256_shuffle_ps(t248, t236, 0x88);
-  const __m256 t257 = _mm256_shuffle_ps(t248, t236, 0xdd);
-  const __m256 t258 = _mm256_permute2f128_ps(t257, t246, 0x20);
-  const __m256 t259 = _mm256_permute2f128_ps(t257, t246, 0x31);
-  const __m256 t260 = _mm256_permute2f128_ps(t256, t245, 0x20);
-  const __m256 t261 = _mm256_permute2f128_ps(t256, t245, 0x31);
-  const __m256 t262 = _mm256_mul_ps(k8, t252);
-  const __m256 t263 = _mm256_fmsub_ps(k9, t254, t262);
-  const __m256 t264 = _mm256_mul_ps(k8, t254);
-  const __m256 t265 = _mm256_fmadd_ps(k9, t252, t264);
-  const __m256 t266 = _mm256_add_ps(t263, t176);
+  const __m256 t212 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t210), t211, 1));
+  const __m256 t213 = VOLUTE_PIN(_mm256_shuffle_ps(t212, t212, 0x4e));
+  const __m256 t214 = VOLUTE_PIN(_mm256_mul_ps(k0, t213));
+  const __m256 t215 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 10));
+  const __m256 t216 = VOLUTE_PIN(_mm256_add_ps(t215, t214));
+  const __m256 t217 = VOLUTE_PIN(_mm256_sub_ps(t215, t214));
+  const __m256 t218 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t193, t217));
+  const __m256 t219 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t193, t217));
+  const __m256 t220 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t208, t219));
+  const __m256 t221 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t208, t219));
+  const __m256 t222 = VOLUTE_PIN(_mm256_mul_ps(k3, t221));
+  const __m256 t223 = VOLUTE_PIN(_mm256_mul_ps(k3, t220));
+  const __m256 t224 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t209, t218));
+  const __m256 t225 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t209, t218));
+  const __m256 t226 = VOLUTE_PIN(_mm256_mul_ps(k3, t225));
+  const __m256 t227 = VOLUTE_PIN(_mm256_mul_ps(k3, t224));
+  const __m256 t228 = VOLUTE_PIN(_mm256_add_ps(t216, t204));
+  const __m256 t229 = VOLUTE_PIN(_mm256_sub_ps(t216, t204));
+  const __m256 t230 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t197, t229));
+  const __m256 t231 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t197, t229));
+  const __m256 t232 = VOLUTE_PIN(_mm256_mul_ps(k3, t231));
+  const __m256 t233 = VOLUTE_PIN(_mm256_shuffle_ps(t232, t226, 0x44));
+  const __m256 t234 = VOLUTE_PIN(_mm256_shuffle_ps(t232, t226, 0xee));
+  const __m256 t235 = VOLUTE_PIN(_mm256_mul_ps(k3, t230));
+  const __m256 t236 = VOLUTE_PIN(_mm256_shuffle_ps(t235, t223, 0x44));
+  const __m256 t237 = VOLUTE_PIN(_mm256_shuffle_ps(t235, t223, 0xee));
+  const __m256 t238 = VOLUTE_PIN(_mm256_add_ps(t228, t195));
+  const __m256 t239 = VOLUTE_PIN(_mm256_sub_ps(t228, t195));
+  const __m256 t240 = VOLUTE_PIN(_mm256_mul_ps(k3, t239));
+  const __m256 t241 = VOLUTE_PIN(_mm256_shuffle_ps(t240, t222, 0x44));
+  const __m256 t242 = VOLUTE_PIN(_mm256_shuffle_ps(t240, t222, 0xee));
+  const __m256 t243 = VOLUTE_PIN(_mm256_shuffle_ps(t242, t234, 0x88));
+  const __m256 t244 = VOLUTE_PIN(_mm256_shuffle_ps(t242, t234, 0xdd));
+  const __m256 t245 = VOLUTE_PIN(_mm256_shuffle_ps(t241, t233, 0x88));
+  const __m256 t246 = VOLUTE_PIN(_mm256_shuffle_ps(t241, t233, 0xdd));
+  const __m256 t247 = VOLUTE_PIN(_mm256_mul_ps(k3, t238));
+  const __m256 t248 = VOLUTE_PIN(_mm256_shuffle_ps(t247, t227, 0x44));
+  const __m256 t249 = VOLUTE_PIN(_mm256_shuffle_ps(t247, t227, 0xee));
+  const __m256 t250 = VOLUTE_PIN(_mm256_shuffle_ps(t249, t237, 0x88));
+  const __m256 t251 = VOLUTE_PIN(_mm256_shuffle_ps(t249, t237, 0xdd));
+  const __m256 t252 = VOLUTE_PIN(_mm256_permute2f128_ps(t251, t244, 0x20));
+  const __m256 t253 = VOLUTE_PIN(_mm256_permute2f128_ps(t251, t244, 0x31));
+  const __m256 t254 = VOLUTE_PIN(_mm256_permute2f128_ps(t250, t243, 0x20));
+  const __m256 t255 = VOLUTE_PIN(_mm256_permute2f128_ps(t250, t243, 0x31));
+  const __m256 t256 = VOLUTE_PIN(_mm256_shuffle_ps(t248, t236, 0x88));
+  const __m256 t257 = VOLUTE_PIN(_mm256_shuffle_ps(t248, t236, 0xdd));
+  const __m256 t258 = VOLUTE_PIN(_mm256_permute2f128_ps(t257, t246, 0x20));
+  const __m256 t259 = VOLUTE_PIN(_mm256_permute2f128_ps(t257, t246, 0x31));
+  const __m256 t260 = VOLUTE_PIN(_mm256_permute2f128_ps(t256, t245, 0x20));
+  const __m256 t261 = VOLUTE_PIN(_mm256_permute2f128_ps(t256, t245, 0x31));
+  const __m256 t262 = VOLUTE_PIN(_mm256_mul_ps(k8, t252));
+  const __m256 t263 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t254, t262));
+  const __m256 t264 = VOLUTE_PIN(_mm256_mul_ps(k8, t254));
+  const __m256 t265 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t252, t264));
+  const __m256 t266 = VOLUTE_PIN(_mm256_add_ps(t263, t176));
   const __m128 t267 = _mm_loadu_ps(p0 + 188);
   const __m128 t268 = _mm_loadu_ps(p0 + 184);
-  const __m256 t269 = _mm256_insertf128_ps(_mm256_castps128_ps256(t267), t268, 1);
-  const __m256 t270 = _mm256_shuffle_ps(t269, t269, 0x4e);
-  const __m256 t271 = _mm256_mul_ps(k0, t270);
-  const __m256 t272 = _mm256_loadu_ps(p0 + 66);
-  const __m256 t273 = _mm256_add_ps(t272, t271);
-  const __m256 t274 = _mm256_sub_ps(t272, t271);
+  const __m256 t269 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t267), t268, 1));
+  const __m256 t270 = VOLUTE_PIN(_mm256_shuffle_ps(t269, t269, 0x4e));
+  const __m256 t271 = VOLUTE_PIN(_mm256_mul_ps(k0, t270));
+  const __m256 t272 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 66));
+  const __m256 t273 = VOLUTE_PIN(_mm256_add_ps(t272, t271));
+  const __m256 t274 = VOLUTE_PIN(_mm256_sub_ps(t272, t271));
   const __m128 t275 = _mm_loadu_ps(p0 + 60);
   const __m128 t276 = _mm_loadu_ps(p0 + 56);
-  const __m256 t277 = _mm256_insertf128_ps(_mm256_castps128_ps256(t275), t276, 1);
-  const __m256 t278 = _mm256_shuffle_ps(t277, t277, 0x4e);
-  const __m256 t279 = _mm256_mul_ps(k0, t278);
-  const __m256 t280 = _mm256_loadu_ps(p0 + 194);
-  const __m256 t281 = _mm256_add_ps(t280, t279);
-  const __m256 t282 = _mm256_sub_ps(t280, t279);
-  const __m256 t283 = _mm256_sub_ps(t274, t282);
-  const __m256 t284 = _mm256_add_ps(t274, t282);
-  const __m256 t285 = _mm256_add_ps(t273, t281);
-  const __m256 t286 = _mm256_sub_ps(t273, t281);
-  const __m256 t287 = _mm256_shuffle_ps(t286, t286, 0xb1);
+  const __m256 t277 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t275), t276, 1));
+  const __m256 t278 = VOLUTE_PIN(_mm256_shuffle_ps(t277, t277, 0x4e));
+  const __m256 t279 = VOLUTE_PIN(_mm256_mul_ps(k0, t278));
+  const __m256 t280 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 194));
+  const __m256 t281 = VOLUTE_PIN(_mm256_add_ps(t280, t279));
+  const __m256 t282 = VOLUTE_PIN(_mm256_sub_ps(t280, t279));
+  const __m256 t283 = VOLUTE_PIN(_mm256_sub_ps(t274, t282));
+  const __m256 t284 = VOLUTE_PIN(_mm256_add_ps(t274, t282));
+  const __m256 t285 = VOLUTE_PIN(_mm256_add_ps(t273, t281));
+  const __m256 t286 = VOLUTE_PIN(_mm256_sub_ps(t273, t281));
+  const __m256 t287 = VOLUTE_PIN(_mm256_shuffle_ps(t286, t286, 0xb1));
   const __m128 t288 = _mm_loadu_ps(p0 + 124);
   const __m128 t289 = _mm_loadu_ps(p0 + 120);
-  const __m256 t290 = _mm256_insertf128_ps(_mm256_castps128_ps256(t288), t289, 1);
-  const __m256 t291 = _mm256_shuffle_ps(t290, t290, 0x4e);
-  const __m256 t292 = _mm256_mul_ps(k0, t291);
-  const __m256 t293 = _mm256_loadu_ps(p0 + 130);
-  const __m256 t294 = _mm256_add_ps(t293, t292);
-  const __m256 t295 = _mm256_sub_ps(t293, t292);
-  const __m256 t296 = _mm256_fmadd_ps(k1, t284, t295);
-  const __m256 t297 = _mm256_fnmadd_ps(k1, t284, t295);
-  const __m256 t298 = _mm256_shuffle_ps(t297, t297, 0xb1);
-  const __m256 t299 = _mm256_shuffle_ps(t296, t296, 0xb1);
+  const __m256 t290 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t288), t289, 1));
+  const __m256 t291 = VOLUTE_PIN(_mm256_shuffle_ps(t290, t290, 0x4e));
+  const __m256 t292 = VOLUTE_PIN(_mm256_mul_ps(k0, t291));
+  const __m256 t293 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 130));
+  const __m256 t294 = VOLUTE_PIN(_mm256_add_ps(t293, t292));
+  const __m256 t295 = VOLUTE_PIN(_mm256_sub_ps(t293, t292));
+  const __m256 t296 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t284, t295));
+  const __m256 t297 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t284, t295));
+  const __m256 t298 = VOLUTE_PIN(_mm256_shuffle_ps(t297, t297, 0xb1));
+  const __m256 t299 = VOLUTE_PIN(_mm256_shuffle_ps(t296, t296, 0xb1));
   const __m128 t300 = _mm_loadu_ps(p0 + 252);
   const __m128 t301 = _mm_loadu_ps(p0 + 248);
-  const __m256 t302 = _mm256_insertf128_ps(_mm256_castps128_ps256(t300), t301, 1);
-  const __m256 t303 = _mm256_shuffle_ps(t302, t302, 0x4e);
-  const __m256 t304 = _mm256_mul_ps(k0, t303);
-  const __m256 t305 = _mm256_loadu_ps(p0 + 2);
-  const __m256 t306 = _mm256_add_ps(t305, t304);
-  const __m256 t307 = _mm256_sub_ps(t305, t304);
-  const __m256 t308 = _mm256_fmadd_ps(k1, t283, t307);
-  const __m256 t309 = _mm256_fnmadd_ps(k1, t283, t307);
-  const __m256 t310 = _mm256_fnmadd_ps(k2, t298, t309);
-  const __m256 t311 = _mm256_fmadd_ps(k2, t298, t309);
-  const __m256 t312 = _mm256_mul_ps(k3, t311);
-  const __m256 t313 = _mm256_mul_ps(k3, t310);
-  const __m256 t314 = _mm256_fmadd_ps(k2, t299, t308);
-  const __m256 t315 = _mm256_fnmadd_ps(k2, t299, t308);
-  const __m256 t316 = _mm256_mul_ps(k3, t315);
-  const __m256 t317 = _mm256_mul_ps(k3, t314);
-  const __m256 t318 = _mm256_add_ps(t306, t294);
-  const __m256 t319 = _mm256_sub_ps(t306, t294);
-  const __m256 t320 = _mm256_fmadd_ps(k2, t287, t319);
-  const __m256 t321 = _mm256_fnmadd_ps(k2, t287, t319);
-  const __m256 t322 = _mm256_mul_ps(k3, t321);
-  const __m256 t323 = _mm256_shuffle_ps(t322, t316, 0x44);
-  const __m256 t324 = _mm256_shuffle_ps(t322, t316, 0xee);
-  const __m256 t325 = _mm256_mul_ps(k3, t320);
-  const __m256 t326 = _mm256_shuffle_ps(t325, t313, 0x44);
-  const __m256 t327 = _mm256_shuffle_ps(t325, t313, 0xee);
-  const __m256 t328 = _mm256_add_ps(t318, t285);
-  const __m256 t329 = _mm256_sub_ps(t318, t285);
-  const __m256 t330 = _mm256_mul_ps(k3, t329);
-  const __m256 t331 = _mm256_shuffle_ps(t330, t312, 0x44);
-  const __m256 t332 = _mm256_shuffle_ps(t330, t312, 0xee);
-  const __m256 t333 = _mm256_shuffle_ps(t332, t324, 0x88);
-  const __m256 t334 = _mm256_shuffle_ps(t332, t324, 0xdd);
-  const __m256 t335 = _mm256_shuffle_ps(t331, t323, 0x88);
-  const __m256 t336 = _mm256_shuffle_ps(t331, t323, 0xdd);
-  const __m256 t337 = _mm256_mul_ps(k3, t328);
-  const __m256 t338 = _mm256_shuffle_ps(t337, t317, 0x44);
-  const __m256 t339 = _mm256_shuffle_ps(t337, t317, 0xee);
-  const __m256 t340 = _mm256_shuffle_ps(t339, t327, 0x88);
-  const __m256 t341 = _mm256_shuffle_ps(t339, t327, 0xdd);
-  const __m256 t342 = _mm256_permute2f128_ps(t341, t334, 0x20);
-  const __m256 t343 = _mm256_permute2f128_ps(t341, t334, 0x31);
-  const __m256 t344 = _mm256_permute2f128_ps(t340, t333, 0x20);
-  const __m256 t345 = _mm256_permute2f128_ps(t340, t333, 0x31);
-  const __m256 t346 = _mm256_shuffle_ps(t338, t326, 0x88);
-  const __m256 t347 = _mm256_shuffle_ps(t338, t326, 0xdd);
-  const __m256 t348 = _mm256_permute2f128_ps(t347, t336, 0x20);
-  const __m256 t349 = _mm256_permute2f128_ps(t347, t336, 0x31);
-  const __m256 t350 = _mm256_permute2f128_ps(t346, t335, 0x20);
-  const __m256 t351 = _mm256_permute2f128_ps(t346, t335, 0x31);
-  const __m256 t352 = _mm256_mul_ps(k10, t342);
-  const __m256 t353 = _mm256_fmsub_ps(k11, t344, t352);
-  const __m256 t354 = _mm256_mul_ps(k10, t344);
-  const __m256 t355 = _mm256_fmadd_ps(k11, t342, t354);
-  const __m256 t356 = _mm256_add_ps(t353, t266);
-  const __m256 t357 = _mm256_mul_ps(k12, t253);
-  const __m256 t358 = _mm256_fmsub_ps(k13, t255, t357);
-  const __m256 t359 = _mm256_mul_ps(k12, t255);
-  const __m256 t360 = _mm256_fmadd_ps(k13, t253, t359);
-  const __m128 t361 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 96)));
-  const __m128 t362 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 224)));
-  const __m128 t363 = _mm_add_ps(t361, t362);
-  const __m128 t364 = _mm_sub_ps(t361, t362);
-  const __m128 t365 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 160)));
-  const __m128 t366 = _mm_fmadd_ps(k14, t363, t365);
-  const __m128 t367 = _mm_shuffle_ps(t366, t366, 0x1);
-  const __m128 t368 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 32)));
-  const __m128 t369 = _mm_fmadd_ps(k14, t364, t368);
-  const __m128 t370 = _mm_fmadd_ps(k15, t367, t369);
-  const __m128 t371 = _mm_fnmadd_ps(k15, t367, t369);
-  const __m128 t372 = _mm_mul_ps(k16, t371);
-  const __m128 t373 = _mm_mul_ps(k16, t370);
-  const __m128 t374 = _mm_add_ps(t368, t365);
-  const __m128 t375 = _mm_sub_ps(t368, t365);
-  const __m128 t376 = _mm_fnmadd_ps(k14, t363, t365);
-  const __m128 t377 = _mm_add_ps(t374, t363);
-  const __m128 t378 = _mm_sub_ps(t374, t363);
-  const __m128 t379 = _mm_mul_ps(k16, t378);
-  const __m128 t380 = _mm_mul_ps(k16, t377);
-  const __m128 t381 = _mm_shuffle_ps(t380, t373, 0x44);
-  const __m128 t382 = _mm_shuffle_ps(t376, t376, 0x1);
-  const __m128 t383 = _mm_fnmadd_ps(k14, t364, t368);
-  const __m128 t384 = _mm_shuffle_ps(t364, t364, 0x1);
-  const __m128 t385 = _mm_fmadd_ps(k15, t384, t375);
-  const __m128 t386 = _mm_fnmadd_ps(k15, t384, t375);
-  const __m128 t387 = _mm_mul_ps(k16, t386);
-  const __m128 t388 = _mm_shuffle_ps(t387, t372, 0x44);
-  const __m128 t389 = _mm_mul_ps(k16, t385);
-  const __m128 t390 = _mm_fnmadd_ps(k15, t382, t383);
-  const __m128 t391 = _mm_fmadd_ps(k15, t382, t383);
-  const __m128 t392 = _mm_mul_ps(k16, t391);
-  const __m128 t393 = _mm_shuffle_ps(t379, t392, 0x44);
-  const __m128 t394 = _mm_shuffle_ps(t393, t388, 0x88);
-  const __m128 t395 = _mm_shuffle_ps(t393, t388, 0xdd);
-  const __m128 t396 = _mm_mul_ps(k16, t390);
-  const __m128 t397 = _mm_shuffle_ps(t389, t396, 0x44);
-  const __m128 t398 = _mm_shuffle_ps(t381, t397, 0x88);
-  const __m128 t399 = _mm_shuffle_ps(t381, t397, 0xdd);
-  const __m256 t400 = _mm256_insertf128_ps(_mm256_castps128_ps256(t399), t395, 1);
-  const __m256 t401 = _mm256_mul_ps(k17, t400);
-  const __m256 t402 = _mm256_insertf128_ps(_mm256_castps128_ps256(t398), t394, 1);
-  const __m256 t403 = _mm256_fmsub_ps(k18, t402, t401);
-  const __m128 t404 = _mm_load_ss(p0);
-  const __m128 t405 = _mm_load_ss(p0 + 256);
-  const __m128 t406 = _mm_add_ss(t404, t405);
-  const __m128 t407 = _mm_sub_ss(t404, t405);
-  const __m128 t408 = _mm_load_ss(p0 + 128);
-  const __m128 t409 = _mm_fmadd_ss(k19, t408, t406);
-  const __m128 t410 = _mm_fnmadd_ss(k19, t408, t406);
-  const __m128 t411 = _mm_load_ss(p0 + 64);
-  const __m128 t412 = _mm_load_ss(p0 + 192);
-  const __m128 t413 = _mm_add_ss(t411, t412);
-  const __m128 t414 = _mm_fmadd_ss(k19, t413, t409);
-  const __m128 t415 = _mm_fnmadd_ss(k19, t413, t409);
-  const __m128 t416 = _mm_load_ss(p0 + 193);
-  const __m128 t417 = _mm_sub_ss(t411, t416);
-  const __m128 t418 = _mm_add_ss(t411, t416);
-  const __m128 t419 = _mm_load_ss(p0 + 65);
-  const __m128 t420 = _mm_sub_ss(t419, t416);
-  const __m128 t421 = _mm_add_ss(t419, t412);
-  const __m128 t422 = _mm_sub_ss(t419, t412);
-  const __m128 t423 = _mm_add_ss(t418, t422);
-  const __m128 t424 = _mm_sub_ss(t417, t421);
-  const __m128 t425 = _mm_fnmadd_ss(k19, t420, t410);
-  const __m128 t426 = _mm_fmadd_ss(k19, t420, t410);
-  const __m128 t427 = _mm_load_ss(p0 + 129);
-  const __m128 t428 = _mm_fnmadd_ss(k19, t427, t407);
-  const __m128 t429 = _mm_fmadd_ss(k19, t427, t407);
-  const __m128 t430 = _mm_fnmadd_ss(k20, t423, t429);
-  const __m128 t431 = _mm_fmadd_ss(k20, t423, t429);
-  const __m128 t432 = _mm_shuffle_ps(t426, t431, 0x44);
-  const __m128 t433 = _mm_shuffle_ps(t425, t430, 0x44);
-  const __m128 t434 = _mm_fmadd_ss(k20, t424, t428);
-  const __m128 t435 = _mm_fnmadd_ss(k20, t424, t428);
-  const __m128 t436 = _mm_shuffle_ps(t415, t435, 0x44);
-  const __m128 t437 = _mm_shuffle_ps(t436, t432, 0x88);
-  const __m128 t438 = _mm_shuffle_ps(t414, t434, 0x44);
-  const __m128 t439 = _mm_shuffle_ps(t438, t433, 0x88);
-  const __m256 t440 = _mm256_insertf128_ps(_mm256_castps128_ps256(t439), t437, 1);
-  const __m256 t441 = _mm256_add_ps(t440, t403);
-  const __m256 t442 = _mm256_sub_ps(t440, t403);
-  const __m256 t443 = _mm256_sub_ps(t442, t360);
-  const __m256 t444 = _mm256_add_ps(t360, t442);
-  const __m256 t445 = _mm256_add_ps(t358, t441);
-  const __m256 t446 = _mm256_sub_ps(t441, t358);
-  const __m256 t447 = _mm256_mul_ps(k21, t343);
-  const __m256 t448 = _mm256_fmsub_ps(k22, t345, t447);
-  const __m256 t449 = _mm256_mul_ps(k21, t345);
-  const __m256 t450 = _mm256_fmadd_ps(k22, t343, t449);
-  const __m256 t451 = _mm256_mul_ps(k23, t76);
-  const __m256 t452 = _mm256_fmsub_ps(k24, t78, t451);
-  const __m256 t453 = _mm256_mul_ps(k23, t78);
-  const __m256 t454 = _mm256_fmadd_ps(k24, t76, t453);
-  const __m256 t455 = _mm256_add_ps(t450, t454);
-  const __m256 t456 = _mm256_sub_ps(t450, t454);
-  const __m256 t457 = _mm256_sub_ps(t446, t456);
-  const __m256 t458 = _mm256_add_ps(t446, t456);
-  const __m256 t459 = _mm256_sub_ps(t448, t452);
-  const __m256 t460 = _mm256_add_ps(t448, t452);
-  const __m256 t461 = _mm256_add_ps(t445, t460);
-  const __m256 t462 = _mm256_sub_ps(t445, t460);
-  const __m256 t463 = _mm256_add_ps(t461, t356);
-  const __m256 t464 = _mm256_sub_ps(t461, t356);
-  const __m256 t465 = _mm256_sub_ps(t459, t455);
-  const __m256 t466 = _mm256_add_ps(t455, t459);
-  const __m256 t467 = _mm256_fnmadd_ps(k1, t466, t444);
-  const __m256 t468 = _mm256_fmadd_ps(k1, t466, t444);
-  const __m256 t469 = _mm256_fmadd_ps(k1, t465, t443);
-  const __m256 t470 = _mm256_fnmadd_ps(k1, t465, t443);
-  const __m256 t471 = _mm256_mul_ps(k25, t258);
-  const __m256 t472 = _mm256_fmsub_ps(k26, t260, t471);
-  const __m256 t473 = _mm256_mul_ps(k25, t260);
-  const __m256 t474 = _mm256_fmadd_ps(k26, t258, t473);
-  const __m256 t475 = _mm256_mul_ps(k27, t82);
-  const __m256 t476 = _mm256_fmsub_ps(k28, t84, t475);
-  const __m256 t477 = _mm256_mul_ps(k27, t84);
-  const __m256 t478 = _mm256_fmadd_ps(k28, t82, t477);
-  const __m256 t479 = _mm256_add_ps(t474, t478);
-  const __m256 t480 = _mm256_sub_ps(t474, t478);
-  const __m256 t481 = _mm256_sub_ps(t472, t476);
-  const __m256 t482 = _mm256_add_ps(t472, t476);
-  const __m256 t483 = _mm256_mul_ps(k29, t349);
-  const __m256 t484 = _mm256_fmsub_ps(k30, t351, t483);
-  const __m256 t485 = _mm256_mul_ps(k29, t351);
-  const __m256 t486 = _mm256_fmadd_ps(k30, t349, t485);
-  const __m256 t487 = _mm256_mul_ps(k31, t168);
-  const __m256 t488 = _mm256_fmsub_ps(k32, t170, t487);
-  const __m256 t489 = _mm256_mul_ps(k31, t170);
-  const __m256 t490 = _mm256_fmadd_ps(k32, t168, t489);
-  const __m256 t491 = _mm256_add_ps(t486, t490);
-  const __m256 t492 = _mm256_sub_ps(t486, t490);
-  const __m256 t493 = _mm256_sub_ps(t492, t480);
-  const __m256 t494 = _mm256_add_ps(t480, t492);
-  const __m256 t495 = _mm256_sub_ps(t481, t491);
-  const __m256 t496 = _mm256_add_ps(t481, t491);
-  const __m256 t497 = _mm256_sub_ps(t484, t488);
-  const __m256 t498 = _mm256_add_ps(t484, t488);
-  const __m256 t499 = _mm256_add_ps(t482, t498);
-  const __m256 t500 = _mm256_sub_ps(t498, t482);
-  const __m256 t501 = _mm256_sub_ps(t479, t497);
-  const __m256 t502 = _mm256_add_ps(t479, t497);
-  const __m256 t503 = _mm256_fnmsub_ps(k33, t502, t496);
-  const __m256 t504 = _mm256_fmsub_ps(k33, t496, t502);
-  const __m256 t505 = _mm256_fmsub_ps(k34, t495, t501);
-  const __m256 t506 = _mm256_fmadd_ps(k34, t501, t495);
-  const __m256 t507 = _mm256_mul_ps(k35, t259);
-  const __m256 t508 = _mm256_fmsub_ps(k36, t261, t507);
-  const __m256 t509 = _mm256_mul_ps(k35, t261);
-  const __m256 t510 = _mm256_fmadd_ps(k36, t259, t509);
-  const __m256 t511 = _mm256_mul_ps(k37, t81);
-  const __m256 t512 = _mm256_fmsub_ps(k38, t83, t511);
-  const __m256 t513 = _mm256_mul_ps(k37, t83);
-  const __m256 t514 = _mm256_fmadd_ps(k38, t81, t513);
-  const __m256 t515 = _mm256_add_ps(t510, t514);
-  const __m256 t516 = _mm256_sub_ps(t510, t514);
-  const __m256 t517 = _mm256_sub_ps(t508, t512);
-  const __m256 t518 = _mm256_add_ps(t508, t512);
-  const __m256 t519 = _mm256_mul_ps(k39, t348);
-  const __m256 t520 = _mm256_fmsub_ps(k40, t350, t519);
-  const __m256 t521 = _mm256_mul_ps(k39, t350);
-  const __m256 t522 = _mm256_fmadd_ps(k40, t348, t521);
-  const __m256 t523 = _mm256_mul_ps(k41, t169);
-  const __m256 t524 = _mm256_fmsub_ps(k42, t171, t523);
-  const __m256 t525 = _mm256_mul_ps(k41, t171);
-  const __m256 t526 = _mm256_fmadd_ps(k42, t169, t525);
-  const __m256 t527 = _mm256_add_ps(t522, t526);
-  const __m256 t528 = _mm256_sub_ps(t522, t526);
-  const __m256 t529 = _mm256_sub_ps(t516, t528);
-  const __m256 t530 = _mm256_add_ps(t516, t528);
-  const __m256 t531 = _mm256_sub_ps(t500, t530);
-  const __m256 t532 = _mm256_add_ps(t500, t530);
-  const __m256 t533 = _mm256_sub_ps(t493, t529);
-  const __m256 t534 = _mm256_add_ps(t493, t529);
-  const __m256 t535 = _mm256_add_ps(t464, t534);
-  const __m256 t536 = _mm256_sub_ps(t464, t534);
+  const __m256 t302 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t300), t301, 1));
+  const __m256 t303 = VOLUTE_PIN(_mm256_shuffle_ps(t302, t302, 0x4e));
+  const __m256 t304 = VOLUTE_PIN(_mm256_mul_ps(k0, t303));
+  const __m256 t305 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 2));
+  const __m256 t306 = VOLUTE_PIN(_mm256_add_ps(t305, t304));
+  const __m256 t307 = VOLUTE_PIN(_mm256_sub_ps(t305, t304));
+  const __m256 t308 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t283, t307));
+  const __m256 t309 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t283, t307));
+  const __m256 t310 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t298, t309));
+  const __m256 t311 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t298, t309));
+  const __m256 t312 = VOLUTE_PIN(_mm256_mul_ps(k3, t311));
+  const __m256 t313 = VOLUTE_PIN(_mm256_mul_ps(k3, t310));
+  const __m256 t314 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t299, t308));
+  const __m256 t315 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t299, t308));
+  const __m256 t316 = VOLUTE_PIN(_mm256_mul_ps(k3, t315));
+  const __m256 t317 = VOLUTE_PIN(_mm256_mul_ps(k3, t314));
+  const __m256 t318 = VOLUTE_PIN(_mm256_add_ps(t306, t294));
+  const __m256 t319 = VOLUTE_PIN(_mm256_sub_ps(t306, t294));
+  const __m256 t320 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t287, t319));
+  const __m256 t321 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t287, t319));
+  const __m256 t322 = VOLUTE_PIN(_mm256_mul_ps(k3, t321));
+  const __m256 t323 = VOLUTE_PIN(_mm256_shuffle_ps(t322, t316, 0x44));
+  const __m256 t324 = VOLUTE_PIN(_mm256_shuffle_ps(t322, t316, 0xee));
+  const __m256 t325 = VOLUTE_PIN(_mm256_mul_ps(k3, t320));
+  const __m256 t326 = VOLUTE_PIN(_mm256_shuffle_ps(t325, t313, 0x44));
+  const __m256 t327 = VOLUTE_PIN(_mm256_shuffle_ps(t325, t313, 0xee));
+  const __m256 t328 = VOLUTE_PIN(_mm256_add_ps(t318, t285));
+  const __m256 t329 = VOLUTE_PIN(_mm256_sub_ps(t318, t285));
+  const __m256 t330 = VOLUTE_PIN(_mm256_mul_ps(k3, t329));
+  const __m256 t331 = VOLUTE_PIN(_mm256_shuffle_ps(t330, t312, 0x44));
+  const __m256 t332 = VOLUTE_PIN(_mm256_shuffle_ps(t330, t312, 0xee));
+  const __m256 t333 = VOLUTE_PIN(_mm256_shuffle_ps(t332, t324, 0x88));
+  const __m256 t334 = VOLUTE_PIN(_mm256_shuffle_ps(t332, t324, 0xdd));
+  const __m256 t335 = VOLUTE_PIN(_mm256_shuffle_ps(t331, t323, 0x88));
+  const __m256 t336 = VOLUTE_PIN(_mm256_shuffle_ps(t331, t323, 0xdd));
+  const __m256 t337 = VOLUTE_PIN(_mm256_mul_ps(k3, t328));
+  const __m256 t338 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t317, 0x44));
+  const __m256 t339 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t317, 0xee));
+  const __m256 t340 = VOLUTE_PIN(_mm256_shuffle_ps(t339, t327, 0x88));
+  const __m256 t341 = VOLUTE_PIN(_mm256_shuffle_ps(t339, t327, 0xdd));
+  const __m256 t342 = VOLUTE_PIN(_mm256_permute2f128_ps(t341, t334, 0x20));
+  const __m256 t343 = VOLUTE_PIN(_mm256_permute2f128_ps(t341, t334, 0x31));
+  const __m256 t344 = VOLUTE_PIN(_mm256_permute2f128_ps(t340, t333, 0x20));
+  const __m256 t345 = VOLUTE_PIN(_mm256_permute2f128_ps(t340, t333, 0x31));
+  const __m256 t346 = VOLUTE_PIN(_mm256_shuffle_ps(t338, t326, 0x88));
+  const __m256 t347 = VOLUTE_PIN(_mm256_shuffle_ps(t338, t326, 0xdd));
+  const __m256 t348 = VOLUTE_PIN(_mm256_permute2f128_ps(t347, t336, 0x20));
+  const __m256 t349 = VOLUTE_PIN(_mm256_permute2f128_ps(t347, t336, 0x31));
+  const __m256 t350 = VOLUTE_PIN(_mm256_permute2f128_ps(t346, t335, 0x20));
+  const __m256 t351 = VOLUTE_PIN(_mm256_permute2f128_ps(t346, t335, 0x31));
+  const __m256 t352 = VOLUTE_PIN(_mm256_mul_ps(k10, t342));
+  const __m256 t353 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t344, t352));
+  const __m256 t354 = VOLUTE_PIN(_mm256_mul_ps(k10, t344));
+  const __m256 t355 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t342, t354));
+  const __m256 t356 = VOLUTE_PIN(_mm256_add_ps(t353, t266));
+  const __m256 t357 = VOLUTE_PIN(_mm256_mul_ps(k12, t253));
+  const __m256 t358 = VOLUTE_PIN(_mm256_fmsub_ps(k13, t255, t357));
+  const __m256 t359 = VOLUTE_PIN(_mm256_mul_ps(k12, t255));
+  const __m256 t360 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t253, t359));
+  const __m128 t361 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 96))));
+  const __m128 t362 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 224))));
+  const __m128 t363 = VOLUTE_PIN(_mm_add_ps(t361, t362));
+  const __m128 t364 = VOLUTE_PIN(_mm_sub_ps(t361, t362));
+  const __m128 t365 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 160))));
+  const __m128 t366 = VOLUTE_PIN(_mm_fmadd_ps(k14, t363, t365));
+  const __m128 t367 = VOLUTE_PIN(_mm_shuffle_ps(t366, t366, 0x1));
+  const __m128 t368 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 32))));
+  const __m128 t369 = VOLUTE_PIN(_mm_fmadd_ps(k14, t364, t368));
+  const __m128 t370 = VOLUTE_PIN(_mm_fmadd_ps(k15, t367, t369));
+  const __m128 t371 = VOLUTE_PIN(_mm_fnmadd_ps(k15, t367, t369));
+  const __m128 t372 = VOLUTE_PIN(_mm_mul_ps(k16, t371));
+  const __m128 t373 = VOLUTE_PIN(_mm_mul_ps(k16, t370));
+  const __m128 t374 = VOLUTE_PIN(_mm_add_ps(t368, t365));
+  const __m128 t375 = VOLUTE_PIN(_mm_sub_ps(t368, t365));
+  const __m128 t376 = VOLUTE_PIN(_mm_fnmadd_ps(k14, t363, t365));
+  const __m128 t377 = VOLUTE_PIN(_mm_add_ps(t374, t363));
+  const __m128 t378 = VOLUTE_PIN(_mm_sub_ps(t374, t363));
+  const __m128 t379 = VOLUTE_PIN(_mm_mul_ps(k16, t378));
+  const __m128 t380 = VOLUTE_PIN(_mm_mul_ps(k16, t377));
+  const __m128 t381 = VOLUTE_PIN(_mm_shuffle_ps(t380, t373, 0x44));
+  const __m128 t382 = VOLUTE_PIN(_mm_shuffle_ps(t376, t376, 0x1));
+  const __m128 t383 = VOLUTE_PIN(_mm_fnmadd_ps(k14, t364, t368));
+  const __m128 t384 = VOLUTE_PIN(_mm_shuffle_ps(t364, t364, 0x1));
+  const __m128 t385 = VOLUTE_PIN(_mm_fmadd_ps(k15, t384, t375));
+  const __m128 t386 = VOLUTE_PIN(_mm_fnmadd_ps(k15, t384, t375));
+  const __m128 t387 = VOLUTE_PIN(_mm_mul_ps(k16, t386));
+  const __m128 t388 = VOLUTE_PIN(_mm_shuffle_ps(t387, t372, 0x44));
+  const __m128 t389 = VOLUTE_PIN(_mm_mul_ps(k16, t385));
+  const __m128 t390 = VOLUTE_PIN(_mm_fnmadd_ps(k15, t382, t383));
+  const __m128 t391 = VOLUTE_PIN(_mm_fmadd_ps(k15, t382, t383));
+  const __m128 t392 = VOLUTE_PIN(_mm_mul_ps(k16, t391));
+  const __m128 t393 = VOLUTE_PIN(_mm_shuffle_ps(t379, t392, 0x44));
+  const __m128 t394 = VOLUTE_PIN(_mm_shuffle_ps(t393, t388, 0x88));
+  const __m128 t395 = VOLUTE_PIN(_mm_shuffle_ps(t393, t388, 0xdd));
+  const __m128 t396 = VOLUTE_PIN(_mm_mul_ps(k16, t390));
+  const __m128 t397 = VOLUTE_PIN(_mm_shuffle_ps(t389, t396, 0x44));
+  const __m128 t398 = VOLUTE_PIN(_mm_shuffle_ps(t381, t397, 0x88));
+  const __m128 t399 = VOLUTE_PIN(_mm_shuffle_ps(t381, t397, 0xdd));
+  const __m256 t400 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t399), t395, 1));
+  const __m256 t401 = VOLUTE_PIN(_mm256_mul_ps(k17, t400));
+  const __m256 t402 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t398), t394, 1));
+  const __m256 t403 = VOLUTE_PIN(_mm256_fmsub_ps(k18, t402, t401));
+  const __m128 t404 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t405 = VOLUTE_PIN(_mm_load_ss(p0 + 256));
+  const __m128 t406 = VOLUTE_PIN(_mm_add_ss(t404, t405));
+  const __m128 t407 = VOLUTE_PIN(_mm_sub_ss(t404, t405));
+  const __m128 t408 = VOLUTE_PIN(_mm_load_ss(p0 + 128));
+  const __m128 t409 = VOLUTE_PIN(_mm_fmadd_ss(k19, t408, t406));
+  const __m128 t410 = VOLUTE_PIN(_mm_fnmadd_ss(k19, t408, t406));
+  const __m128 t411 = VOLUTE_PIN(_mm_load_ss(p0 + 64));
+  const __m128 t412 = VOLUTE_PIN(_mm_load_ss(p0 + 192));
+  const __m128 t413 = VOLUTE_PIN(_mm_add_ss(t411, t412));
+  const __m128 t414 = VOLUTE_PIN(_mm_fmadd_ss(k19, t413, t409));
+  const __m128 t415 = VOLUTE_PIN(_mm_fnmadd_ss(k19, t413, t409));
+  const __m128 t416 = VOLUTE_PIN(_mm_load_ss(p0 + 193));
+  const __m128 t417 = VOLUTE_PIN(_mm_sub_ss(t411, t416));
+  const __m128 t418 = VOLUTE_PIN(_mm_add_ss(t411, t416));
+  const __m128 t419 = VOLUTE_PIN(_mm_load_ss(p0 + 65));
+  const __m128 t420 = VOLUTE_PIN(_mm_sub_ss(t419, t416));
+  const __m128 t421 = VOLUTE_PIN(_mm_add_ss(t419, t412));
+  const __m128 t422 = VOLUTE_PIN(_mm_sub_ss(t419, t412));
+  const __m128 t423 = VOLUTE_PIN(_mm_add_ss(t418, t422));
+  const __m128 t424 = VOLUTE_PIN(_mm_sub_ss(t417, t421));
+  const __m128 t425 = VOLUTE_PIN(_mm_fnmadd_ss(k19, t420, t410));
+  const __m128 t426 = VOLUTE_PIN(_mm_fmadd_ss(k19, t420, t410));
+  const __m128 t427 = VOLUTE_PIN(_mm_load_ss(p0 + 129));
+  const __m128 t428 = VOLUTE_PIN(_mm_fnmadd_ss(k19, t427, t407));
+  const __m128 t429 = VOLUTE_PIN(_mm_fmadd_ss(k19, t427, t407));
+  const __m128 t430 = VOLUTE_PIN(_mm_fnmadd_ss(k20, t423, t429));
+  const __m128 t431 = VOLUTE_PIN(_mm_fmadd_ss(k20, t423, t429));
+  const __m128 t432 = VOLUTE_PIN(_mm_shuffle_ps(t426, t431, 0x44));
+  const __m128 t433 = VOLUTE_PIN(_mm_shuffle_ps(t425, t430, 0x44));
+  const __m128 t434 = VOLUTE_PIN(_mm_fmadd_ss(k20, t424, t428));
+  const __m128 t435 = VOLUTE_PIN(_mm_fnmadd_ss(k20, t424, t428));
+  const __m128 t436 = VOLUTE_PIN(_mm_shuffle_ps(t415, t435, 0x44));
+  const __m128 t437 = VOLUTE_PIN(_mm_shuffle_ps(t436, t432, 0x88));
+  const __m128 t438 = VOLUTE_PIN(_mm_shuffle_ps(t414, t434, 0x44));
+  const __m128 t439 = VOLUTE_PIN(_mm_shuffle_ps(t438, t433, 0x88));
+  const __m256 t440 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t439), t437, 1));
+  const __m256 t441 = VOLUTE_PIN(_mm256_add_ps(t440, t403));
+  const __m256 t442 = VOLUTE_PIN(_mm256_sub_ps(t440, t403));
+  const __m256 t443 = VOLUTE_PIN(_mm256_sub_ps(t442, t360));
+  const __m256 t444 = VOLUTE_PIN(_mm256_add_ps(t360, t442));
+  const __m256 t445 = VOLUTE_PIN(_mm256_add_ps(t358, t441));
+  const __m256 t446 = VOLUTE_PIN(_mm256_sub_ps(t441, t358));
+  const __m256 t447 = VOLUTE_PIN(_mm256_mul_ps(k21, t343));
+  const __m256 t448 = VOLUTE_PIN(_mm256_fmsub_ps(k22, t345, t447));
+  const __m256 t449 = VOLUTE_PIN(_mm256_mul_ps(k21, t345));
+  const __m256 t450 = VOLUTE_PIN(_mm256_fmadd_ps(k22, t343, t449));
+  const __m256 t451 = VOLUTE_PIN(_mm256_mul_ps(k23, t76));
+  const __m256 t452 = VOLUTE_PIN(_mm256_fmsub_ps(k24, t78, t451));
+  const __m256 t453 = VOLUTE_PIN(_mm256_mul_ps(k23, t78));
+  const __m256 t454 = VOLUTE_PIN(_mm256_fmadd_ps(k24, t76, t453));
+  const __m256 t455 = VOLUTE_PIN(_mm256_add_ps(t450, t454));
+  const __m256 t456 = VOLUTE_PIN(_mm256_sub_ps(t450, t454));
+  const __m256 t457 = VOLUTE_PIN(_mm256_sub_ps(t446, t456));
+  const __m256 t458 = VOLUTE_PIN(_mm256_add_ps(t446, t456));
+  const __m256 t459 = VOLUTE_PIN(_mm256_sub_ps(t448, t452));
+  const __m256 t460 = VOLUTE_PIN(_mm256_add_ps(t448, t452));
+  const __m256 t461 = VOLUTE_PIN(_mm256_add_ps(t445, t460));
+  const __m256 t462 = VOLUTE_PIN(_mm256_sub_ps(t445, t460));
+  const __m256 t463 = VOLUTE_PIN(_mm256_add_ps(t461, t356));
+  const __m256 t464 = VOLUTE_PIN(_mm256_sub_ps(t461, t356));
+  const __m256 t465 = VOLUTE_PIN(_mm256_sub_ps(t459, t455));
+  const __m256 t466 = VOLUTE_PIN(_mm256_add_ps(t455, t459));
+  const __m256 t467 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t466, t444));
+  const __m256 t468 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t466, t444));
+  const __m256 t469 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t465, t443));
+  const __m256 t470 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t465, t443));
+  const __m256 t471 = VOLUTE_PIN(_mm256_mul_ps(k25, t258));
+  const __m256 t472 = VOLUTE_PIN(_mm256_fmsub_ps(k26, t260, t471));
+  const __m256 t473 = VOLUTE_PIN(_mm256_mul_ps(k25, t260));
+  const __m256 t474 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t258, t473));
+  const __m256 t475 = VOLUTE_PIN(_mm256_mul_ps(k27, t82));
+  const __m256 t476 = VOLUTE_PIN(_mm256_fmsub_ps(k28, t84, t475));
+  const __m256 t477 = VOLUTE_PIN(_mm256_mul_ps(k27, t84));
+  const __m256 t478 = VOLUTE_PIN(_mm256_fmadd_ps(k28, t82, t477));
+  const __m256 t479 = VOLUTE_PIN(_mm256_add_ps(t474, t478));
+  const __m256 t480 = VOLUTE_PIN(_mm256_sub_ps(t474, t478));
+  const __m256 t481 = VOLUTE_PIN(_mm256_sub_ps(t472, t476));
+  const __m256 t482 = VOLUTE_PIN(_mm256_add_ps(t472, t476));
+  const __m256 t483 = VOLUTE_PIN(_mm256_mul_ps(k29, t349));
+  const __m256 t484 = VOLUTE_PIN(_mm256_fmsub_ps(k30, t351, t483));
+  const __m256 t485 = VOLUTE_PIN(_mm256_mul_ps(k29, t351));
+  const __m256 t486 = VOLUTE_PIN(_mm256_fmadd_ps(k30, t349, t485));
+  const __m256 t487 = VOLUTE_PIN(_mm256_mul_ps(k31, t168));
+  const __m256 t488 = VOLUTE_PIN(_mm256_fmsub_ps(k32, t170, t487));
+  const __m256 t489 = VOLUTE_PIN(_mm256_mul_ps(k31, t170));
+  const __m256 t490 = VOLUTE_PIN(_mm256_fmadd_ps(k32, t168, t489));
+  const __m256 t491 = VOLUTE_PIN(_mm256_add_ps(t486, t490));
+  const __m256 t492 = VOLUTE_PIN(_mm256_sub_ps(t486, t490));
+  const __m256 t493 = VOLUTE_PIN(_mm256_sub_ps(t492, t480));
+  const __m256 t494 = VOLUTE_PIN(_mm256_add_ps(t480, t492));
+  const __m256 t495 = VOLUTE_PIN(_mm256_sub_ps(t481, t491));
+  const __m256 t496 = VOLUTE_PIN(_mm256_add_ps(t481, t491));
+  const __m256 t497 = VOLUTE_PIN(_mm256_sub_ps(t484, t488));
+  const __m256 t498 = VOLUTE_PIN(_mm256_add_ps(t484, t488));
+  const __m256 t499 = VOLUTE_PIN(_mm256_add_ps(t482, t498));
+  const __m256 t500 = VOLUTE_PIN(_mm256_sub_ps(t498, t482));
+  const __m256 t501 = VOLUTE_PIN(_mm256_sub_ps(t479, t497));
+  const __m256 t502 = VOLUTE_PIN(_mm256_add_ps(t479, t497));
+  const __m256 t503 = VOLUTE_PIN(_mm256_fnmsub_ps(k33, t502, t496));
+  const __m256 t504 = VOLUTE_PIN(_mm256_fmsub_ps(k33, t496, t502));
+  const __m256 t505 = VOLUTE_PIN(_mm256_fmsub_ps(k34, t495, t501));
+  const __m256 t506 = VOLUTE_PIN(_mm256_fmadd_ps(k34, t501, t495));
+  const __m256 t507 = VOLUTE_PIN(_mm256_mul_ps(k35, t259));
+  const __m256 t508 = VOLUTE_PIN(_mm256_fmsub_ps(k36, t261, t507));
+  const __m256 t509 = VOLUTE_PIN(_mm256_mul_ps(k35, t261));
+  const __m256 t510 = VOLUTE_PIN(_mm256_fmadd_ps(k36, t259, t509));
+  const __m256 t511 = VOLUTE_PIN(_mm256_mul_ps(k37, t81));
+  const __m256 t512 = VOLUTE_PIN(_mm256_fmsub_ps(k38, t83, t511));
+  const __m256 t513 = VOLUTE_PIN(_mm256_mul_ps(k37, t83));
+  const __m256 t514 = VOLUTE_PIN(_mm256_fmadd_ps(k38, t81, t513));
+  const __m256 t515 = VOLUTE_PIN(_mm256_add_ps(t510, t514));
+  const __m256 t516 = VOLUTE_PIN(_mm256_sub_ps(t510, t514));
+  const __m256 t517 = VOLUTE_PIN(_mm256_sub_ps(t508, t512));
+  const __m256 t518 = VOLUTE_PIN(_mm256_add_ps(t508, t512));
+  const __m256 t519 = VOLUTE_PIN(_mm256_mul_ps(k39, t348));
+  const __m256 t520 = VOLUTE_PIN(_mm256_fmsub_ps(k40, t350, t519));
+  const __m256 t521 = VOLUTE_PIN(_mm256_mul_ps(k39, t350));
+  const __m256 t522 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t348, t521));
+  const __m256 t523 = VOLUTE_PIN(_mm256_mul_ps(k41, t169));
+  const __m256 t524 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t171, t523));
+  const __m256 t525 = VOLUTE_PIN(_mm256_mul_ps(k41, t171));
+  const __m256 t526 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t169, t525));
+  const __m256 t527 = VOLUTE_PIN(_mm256_add_ps(t522, t526));
+  const __m256 t528 = VOLUTE_PIN(_mm256_sub_ps(t522, t526));
+  const __m256 t529 = VOLUTE_PIN(_mm256_sub_ps(t516, t528));
+  const __m256 t530 = VOLUTE_PIN(_mm256_add_ps(t516, t528));
+  const __m256 t531 = VOLUTE_PIN(_mm256_sub_ps(t500, t530));
+  const __m256 t532 = VOLUTE_PIN(_mm256_add_ps(t500, t530));
+  const __m256 t533 = VOLUTE_PIN(_mm256_sub_ps(t493, t529));
+  const __m256 t534 = VOLUTE_PIN(_mm256_add_ps(t493, t529));
+  const __m256 t535 = VOLUTE_PIN(_mm256_add_ps(t464, t534));
+  const __m256 t536 = VOLUTE_PIN(_mm256_sub_ps(t464, t534));
   _mm256_storeu_ps(p1 + 192, t536);
   _mm256_storeu_ps(p1 + 64, t535);
-  const __m256 t537 = _mm256_sub_ps(t517, t527);
-  const __m256 t538 = _mm256_add_ps(t517, t527);
-  const __m256 t539 = _mm256_sub_ps(t520, t524);
-  const __m256 t540 = _mm256_add_ps(t520, t524);
-  const __m256 t541 = _mm256_add_ps(t518, t540);
-  const __m256 t542 = _mm256_sub_ps(t518, t540);
-  const __m256 t543 = _mm256_add_ps(t494, t542);
-  const __m256 t544 = _mm256_sub_ps(t494, t542);
-  const __m256 t545 = _mm256_fmsub_ps(k43, t544, t532);
-  const __m256 t546 = _mm256_fmadd_ps(k43, t532, t544);
-  const __m256 t547 = _mm256_fmsub_ps(k43, t531, t543);
-  const __m256 t548 = _mm256_fnmsub_ps(k43, t543, t531);
-  const __m256 t549 = _mm256_sub_ps(t499, t541);
-  const __m256 t550 = _mm256_add_ps(t499, t541);
-  const __m256 t551 = _mm256_add_ps(t463, t550);
-  const __m256 t552 = _mm256_sub_ps(t463, t550);
+  const __m256 t537 = VOLUTE_PIN(_mm256_sub_ps(t517, t527));
+  const __m256 t538 = VOLUTE_PIN(_mm256_add_ps(t517, t527));
+  const __m256 t539 = VOLUTE_PIN(_mm256_sub_ps(t520, t524));
+  const __m256 t540 = VOLUTE_PIN(_mm256_add_ps(t520, t524));
+  const __m256 t541 = VOLUTE_PIN(_mm256_add_ps(t518, t540));
+  const __m256 t542 = VOLUTE_PIN(_mm256_sub_ps(t518, t540));
+  const __m256 t543 = VOLUTE_PIN(_mm256_add_ps(t494, t542));
+  const __m256 t544 = VOLUTE_PIN(_mm256_sub_ps(t494, t542));
+  const __m256 t545 = VOLUTE_PIN(_mm256_fmsub_ps(k43, t544, t532));
+  const __m256 t546 = VOLUTE_PIN(_mm256_fmadd_ps(k43, t532, t544));
+  const __m256 t547 = VOLUTE_PIN(_mm256_fmsub_ps(k43, t531, t543));
+  const __m256 t548 = VOLUTE_PIN(_mm256_fnmsub_ps(k43, t543, t531));
+  const __m256 t549 = VOLUTE_PIN(_mm256_sub_ps(t499, t541));
+  const __m256 t550 = VOLUTE_PIN(_mm256_add_ps(t499, t541));
+  const __m256 t551 = VOLUTE_PIN(_mm256_add_ps(t463, t550));
+  const __m256 t552 = VOLUTE_PIN(_mm256_sub_ps(t463, t550));
   _mm256_storeu_ps(p1 + 128, t552);
   _mm256_storeu_ps(p1, t551);
-  const __m256 t553 = _mm256_add_ps(t549, t533);
-  const __m256 t554 = _mm256_sub_ps(t533, t549);
-  const __m256 t555 = _mm256_sub_ps(t515, t539);
-  const __m256 t556 = _mm256_add_ps(t515, t539);
-  const __m256 t557 = _mm256_fnmadd_ps(k34, t538, t556);
-  const __m256 t558 = _mm256_fnmsub_ps(k34, t556, t538);
-  const __m256 t559 = _mm256_fnmsub_ps(k44, t558, t504);
-  const __m256 t560 = _mm256_fnmadd_ps(k44, t558, t504);
-  const __m256 t561 = _mm256_fnmadd_ps(k44, t557, t503);
-  const __m256 t562 = _mm256_fmadd_ps(k44, t557, t503);
-  const __m256 t563 = _mm256_add_ps(t561, t559);
-  const __m256 t564 = _mm256_sub_ps(t559, t561);
-  const __m256 t565 = _mm256_fmsub_ps(k33, t537, t555);
-  const __m256 t566 = _mm256_fmadd_ps(k33, t555, t537);
-  const __m256 t567 = _mm256_fnmsub_ps(k44, t506, t566);
-  const __m256 t568 = _mm256_fmsub_ps(k44, t506, t566);
-  const __m256 t569 = _mm256_fmsub_ps(k44, t505, t565);
-  const __m256 t570 = _mm256_fmadd_ps(k44, t505, t565);
-  const __m256 t571 = _mm256_add_ps(t569, t567);
-  const __m256 t572 = _mm256_sub_ps(t567, t569);
-  const __m256 t573 = _mm256_add_ps(t86, t175);
-  const __m256 t574 = _mm256_sub_ps(t263, t573);
-  const __m256 t575 = _mm256_sub_ps(t574, t355);
-  const __m256 t576 = _mm256_add_ps(t88, t173);
-  const __m256 t577 = _mm256_sub_ps(t86, t173);
-  const __m256 t578 = _mm256_sub_ps(t88, t173);
-  const __m256 t579 = _mm256_add_ps(t265, t578);
-  const __m256 t580 = _mm256_add_ps(t265, t576);
-  const __m256 t581 = _mm256_sub_ps(t580, t353);
-  const __m256 t582 = _mm256_add_ps(t353, t579);
-  const __m256 t583 = _mm256_fmsub_ps(k43, t575, t581);
-  const __m256 t584 = _mm256_fnmsub_ps(k43, t581, t575);
-  const __m256 t585 = _mm256_fnmadd_ps(k45, t584, t470);
-  const __m256 t586 = _mm256_fmadd_ps(k45, t584, t470);
-  const __m256 t587 = _mm256_fnmadd_ps(k46, t572, t586);
-  const __m256 t588 = _mm256_fmadd_ps(k46, t572, t586);
+  const __m256 t553 = VOLUTE_PIN(_mm256_add_ps(t549, t533));
+  const __m256 t554 = VOLUTE_PIN(_mm256_sub_ps(t533, t549));
+  const __m256 t555 = VOLUTE_PIN(_mm256_sub_ps(t515, t539));
+  const __m256 t556 = VOLUTE_PIN(_mm256_add_ps(t515, t539));
+  const __m256 t557 = VOLUTE_PIN(_mm256_fnmadd_ps(k34, t538, t556));
+  const __m256 t558 = VOLUTE_PIN(_mm256_fnmsub_ps(k34, t556, t538));
+  const __m256 t559 = VOLUTE_PIN(_mm256_fnmsub_ps(k44, t558, t504));
+  const __m256 t560 = VOLUTE_PIN(_mm256_fnmadd_ps(k44, t558, t504));
+  const __m256 t561 = VOLUTE_PIN(_mm256_fnmadd_ps(k44, t557, t503));
+  const __m256 t562 = VOLUTE_PIN(_mm256_fmadd_ps(k44, t557, t503));
+  const __m256 t563 = VOLUTE_PIN(_mm256_add_ps(t561, t559));
+  const __m256 t564 = VOLUTE_PIN(_mm256_sub_ps(t559, t561));
+  const __m256 t565 = VOLUTE_PIN(_mm256_fmsub_ps(k33, t537, t555));
+  const __m256 t566 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t555, t537));
+  const __m256 t567 = VOLUTE_PIN(_mm256_fnmsub_ps(k44, t506, t566));
+  const __m256 t568 = VOLUTE_PIN(_mm256_fmsub_ps(k44, t506, t566));
+  const __m256 t569 = VOLUTE_PIN(_mm256_fmsub_ps(k44, t505, t565));
+  const __m256 t570 = VOLUTE_PIN(_mm256_fmadd_ps(k44, t505, t565));
+  const __m256 t571 = VOLUTE_PIN(_mm256_add_ps(t569, t567));
+  const __m256 t572 = VOLUTE_PIN(_mm256_sub_ps(t567, t569));
+  const __m256 t573 = VOLUTE_PIN(_mm256_add_ps(t86, t175));
+  const __m256 t574 = VOLUTE_PIN(_mm256_sub_ps(t263, t573));
+  const __m256 t575 = VOLUTE_PIN(_mm256_sub_ps(t574, t355));
+  const __m256 t576 = VOLUTE_PIN(_mm256_add_ps(t88, t173));
+  const __m256 t577 = VOLUTE_PIN(_mm256_sub_ps(t86, t173));
+  const __m256 t578 = VOLUTE_PIN(_mm256_sub_ps(t88, t173));
+  const __m256 t579 = VOLUTE_PIN(_mm256_add_ps(t265, t578));
+  const __m256 t580 = VOLUTE_PIN(_mm256_add_ps(t265, t576));
+  const __m256 t581 = VOLUTE_PIN(_mm256_sub_ps(t580, t353));
+  const __m256 t582 = VOLUTE_PIN(_mm256_add_ps(t353, t579));
+  const __m256 t583 = VOLUTE_PIN(_mm256_fmsub_ps(k43, t575, t581));
+  const __m256 t584 = VOLUTE_PIN(_mm256_fnmsub_ps(k43, t581, t575));
+  const __m256 t585 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t584, t470));
+  const __m256 t586 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t584, t470));
+  const __m256 t587 = VOLUTE_PIN(_mm256_fnmadd_ps(k46, t572, t586));
+  const __m256 t588 = VOLUTE_PIN(_mm256_fmadd_ps(k46, t572, t586));
   _mm256_storeu_ps(p1 + 232, t588);
   _mm256_storeu_ps(p1 + 104, t587);
-  const __m256 t589 = _mm256_fnmadd_ps(k46, t571, t585);
-  const __m256 t590 = _mm256_fmadd_ps(k46, t571, t585);
+  const __m256 t589 = VOLUTE_PIN(_mm256_fnmadd_ps(k46, t571, t585));
+  const __m256 t590 = VOLUTE_PIN(_mm256_fmadd_ps(k46, t571, t585));
   _mm256_storeu_ps(p1 + 168, t590);
   _mm256_storeu_ps(p1 + 40, t589);
-  const __m256 t591 = _mm256_fmadd_ps(k45, t583, t469);
-  const __m256 t592 = _mm256_fnmadd_ps(k45, t583, t469);
-  const __m256 t593 = _mm256_fnmadd_ps(k47, t568, t592);
-  const __m256 t594 = _mm256_fmadd_ps(k47, t568, t592);
+  const __m256 t591 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t583, t469));
+  const __m256 t592 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t583, t469));
+  const __m256 t593 = VOLUTE_PIN(_mm256_fnmadd_ps(k47, t568, t592));
+  const __m256 t594 = VOLUTE_PIN(_mm256_fmadd_ps(k47, t568, t592));
   _mm256_storeu_ps(p1 + 200, t594);
   _mm256_storeu_ps(p1 + 72, t593);
-  const __m256 t595 = _mm256_fmadd_ps(k47, t570, t591);
-  const __m256 t596 = _mm256_fnmadd_ps(k47, t570, t591);
+  const __m256 t595 = VOLUTE_PIN(_mm256_fmadd_ps(k47, t570, t591));
+  const __m256 t596 = VOLUTE_PIN(_mm256_fnmadd_ps(k47, t570, t591));
   _mm256_storeu_ps(p1 + 136, t596);
   _mm256_storeu_ps(p1 + 8, t595);
-  const __m256 t597 = _mm256_sub_ps(t175, t86);
-  const __m256 t598 = _mm256_add_ps(t88, t175);
-  const __m256 t599 = _mm256_sub_ps(t88, t175);
-  const __m256 t600 = _mm256_sub_ps(t599, t265);
-  const __m256 t601 = _mm256_sub_ps(t265, t598);
-  const __m256 t602 = _mm256_add_ps(t355, t601);
-  const __m256 t603 = _mm256_add_ps(t355, t600);
-  const __m256 t604 = _mm256_sub_ps(t462, t603);
-  const __m256 t605 = _mm256_add_ps(t462, t603);
-  const __m256 t606 = _mm256_fnmadd_ps(k1, t554, t605);
-  const __m256 t607 = _mm256_fmadd_ps(k1, t554, t605);
+  const __m256 t597 = VOLUTE_PIN(_mm256_sub_ps(t175, t86));
+  const __m256 t598 = VOLUTE_PIN(_mm256_add_ps(t88, t175));
+  const __m256 t599 = VOLUTE_PIN(_mm256_sub_ps(t88, t175));
+  const __m256 t600 = VOLUTE_PIN(_mm256_sub_ps(t599, t265));
+  const __m256 t601 = VOLUTE_PIN(_mm256_sub_ps(t265, t598));
+  const __m256 t602 = VOLUTE_PIN(_mm256_add_ps(t355, t601));
+  const __m256 t603 = VOLUTE_PIN(_mm256_add_ps(t355, t600));
+  const __m256 t604 = VOLUTE_PIN(_mm256_sub_ps(t462, t603));
+  const __m256 t605 = VOLUTE_PIN(_mm256_add_ps(t462, t603));
+  const __m256 t606 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t554, t605));
+  const __m256 t607 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t554, t605));
   _mm256_storeu_ps(p1 + 224, t607);
   _mm256_storeu_ps(p1 + 96, t606);
-  const __m256 t608 = _mm256_fnmadd_ps(k1, t553, t604);
-  const __m256 t609 = _mm256_fmadd_ps(k1, t553, t604);
+  const __m256 t608 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t553, t604));
+  const __m256 t609 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t553, t604));
   _mm256_storeu_ps(p1 + 160, t609);
   _mm256_storeu_ps(p1 + 32, t608);
-  const __m256 t610 = _mm256_add_ps(t263, t597);
-  const __m256 t611 = _mm256_add_ps(t263, t577);
-  const __m256 t612 = _mm256_sub_ps(t611, t353);
-  const __m256 t613 = _mm256_add_ps(t612, t602);
-  const __m256 t614 = _mm256_sub_ps(t612, t602);
-  const __m256 t615 = _mm256_fmadd_ps(k1, t614, t458);
-  const __m256 t616 = _mm256_fnmadd_ps(k1, t614, t458);
-  const __m256 t617 = _mm256_fnmadd_ps(k45, t546, t616);
-  const __m256 t618 = _mm256_fmadd_ps(k45, t546, t616);
+  const __m256 t610 = VOLUTE_PIN(_mm256_add_ps(t263, t597));
+  const __m256 t611 = VOLUTE_PIN(_mm256_add_ps(t263, t577));
+  const __m256 t612 = VOLUTE_PIN(_mm256_sub_ps(t611, t353));
+  const __m256 t613 = VOLUTE_PIN(_mm256_add_ps(t612, t602));
+  const __m256 t614 = VOLUTE_PIN(_mm256_sub_ps(t612, t602));
+  const __m256 t615 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t614, t458));
+  const __m256 t616 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t614, t458));
+  const __m256 t617 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t546, t616));
+  const __m256 t618 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t546, t616));
   _mm256_storeu_ps(p1 + 240, t618);
   _mm256_storeu_ps(p1 + 112, t617);
-  const __m256 t619 = _mm256_fmadd_ps(k45, t545, t615);
-  const __m256 t620 = _mm256_fnmadd_ps(k45, t545, t615);
+  const __m256 t619 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t545, t615));
+  const __m256 t620 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t545, t615));
   _mm256_storeu_ps(p1 + 176, t620);
   _mm256_storeu_ps(p1 + 48, t619);
-  const __m256 t621 = _mm256_fnmadd_ps(k1, t613, t457);
-  const __m256 t622 = _mm256_fmadd_ps(k1, t613, t457);
-  const __m256 t623 = _mm256_fnmadd_ps(k45, t548, t622);
-  const __m256 t624 = _mm256_fmadd_ps(k45, t548, t622);
+  const __m256 t621 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t613, t457));
+  const __m256 t622 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t613, t457));
+  const __m256 t623 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t548, t622));
+  const __m256 t624 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t548, t622));
   _mm256_storeu_ps(p1 + 208, t624);
   _mm256_storeu_ps(p1 + 80, t623);
-  const __m256 t625 = _mm256_fmadd_ps(k45, t547, t621);
-  const __m256 t626 = _mm256_fnmadd_ps(k45, t547, t621);
+  const __m256 t625 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t547, t621));
+  const __m256 t626 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t547, t621));
   _mm256_storeu_ps(p1 + 144, t626);
   _mm256_storeu_ps(p1 + 16, t625);
-  const __m256 t627 = _mm256_add_ps(t355, t610);
-  const __m256 t628 = _mm256_fmsub_ps(k43, t582, t627);
-  const __m256 t629 = _mm256_fmadd_ps(k43, t627, t582);
-  const __m256 t630 = _mm256_fnmadd_ps(k45, t629, t468);
-  const __m256 t631 = _mm256_fmadd_ps(k45, t629, t468);
-  const __m256 t632 = _mm256_fnmadd_ps(k46, t564, t631);
-  const __m256 t633 = _mm256_fmadd_ps(k46, t564, t631);
+  const __m256 t627 = VOLUTE_PIN(_mm256_add_ps(t355, t610));
+  const __m256 t628 = VOLUTE_PIN(_mm256_fmsub_ps(k43, t582, t627));
+  const __m256 t629 = VOLUTE_PIN(_mm256_fmadd_ps(k43, t627, t582));
+  const __m256 t630 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t629, t468));
+  const __m256 t631 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t629, t468));
+  const __m256 t632 = VOLUTE_PIN(_mm256_fnmadd_ps(k46, t564, t631));
+  const __m256 t633 = VOLUTE_PIN(_mm256_fmadd_ps(k46, t564, t631));
   _mm256_storeu_ps(p1 + 248, t633);
   _mm256_storeu_ps(p1 + 120, t632);
-  const __m256 t634 = _mm256_fnmadd_ps(k46, t563, t630);
-  const __m256 t635 = _mm256_fmadd_ps(k46, t563, t630);
+  const __m256 t634 = VOLUTE_PIN(_mm256_fnmadd_ps(k46, t563, t630));
+  const __m256 t635 = VOLUTE_PIN(_mm256_fmadd_ps(k46, t563, t630));
   _mm256_storeu_ps(p1 + 184, t635);
   _mm256_storeu_ps(p1 + 56, t634);
-  const __m256 t636 = _mm256_fmadd_ps(k45, t628, t467);
-  const __m256 t637 = _mm256_fnmadd_ps(k45, t628, t467);
-  const __m256 t638 = _mm256_fnmadd_ps(k47, t560, t637);
-  const __m256 t639 = _mm256_fmadd_ps(k47, t560, t637);
+  const __m256 t636 = VOLUTE_PIN(_mm256_fmadd_ps(k45, t628, t467));
+  const __m256 t637 = VOLUTE_PIN(_mm256_fnmadd_ps(k45, t628, t467));
+  const __m256 t638 = VOLUTE_PIN(_mm256_fnmadd_ps(k47, t560, t637));
+  const __m256 t639 = VOLUTE_PIN(_mm256_fmadd_ps(k47, t560, t637));
   _mm256_storeu_ps(p1 + 216, t639);
   _mm256_storeu_ps(p1 + 88, t638);
-  const __m256 t640 = _mm256_fmadd_ps(k47, t562, t636);
-  const __m256 t641 = _mm256_fnmadd_ps(k47, t562, t636);
+  const __m256 t640 = VOLUTE_PIN(_mm256_fmadd_ps(k47, t562, t636));
+  const __m256 t641 = VOLUTE_PIN(_mm256_fnmadd_ps(k47, t562, t636));
   _mm256_storeu_ps(p1 + 152, t641);
   _mm256_storeu_ps(p1 + 24, t640);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,172,4, 1,1,1,168,4, 4,1,0,1,0, 4,1,1,1,8, 1,0,0,16,8, 7,1,0,1,0, 1,2,1,82,8, 5,3,2,1,2,
+    6,1,2,1,2, 1,2,1,44,4, 1,4,1,40,4, 4,4,2,4,0, 4,4,4,4,8, 7,4,0,4,0, 1,2,1,210,8, 5,5,2,4,2,
+    6,4,2,4,2, 6,2,1,4,1, 5,4,1,4,1, 5,1,3,5,3, 6,5,3,5,3, 4,5,5,5,24, 1,3,1,108,4, 1,6,1,104,4,
+    4,6,3,6,0, 4,6,6,6,8, 7,6,0,6,0, 1,3,1,146,8, 5,7,3,6,3, 6,6,3,6,3, 3,3,0,32,1, 9,8,3,4,6,
+    11,6,3,4,6, 4,6,6,6,24, 4,8,8,8,24, 1,4,1,236,4, 1,9,1,232,4, 4,9,4,9,0, 4,9,9,9,8, 7,9,0,9,0,
+    1,4,1,18,8, 5,10,4,9,4, 6,9,4,9,4, 9,4,3,2,9, 11,9,3,2,9, 1,2,0,33,8, 11,11,2,6,9, 9,9,2,6,9,
+    3,6,0,41,1, 7,9,6,9,6, 7,11,6,11,6, 9,12,2,8,4, 11,4,2,8,4, 7,4,6,4,6, 7,12,6,12,6, 5,8,10,7,10,
+    6,7,10,7,10, 9,10,2,5,7, 11,7,2,5,7, 7,7,6,7,6, 4,5,7,4,42, 4,4,7,4,50, 7,10,6,10,6, 4,7,10,11,42,
+    4,11,10,11,50, 5,10,8,1,8, 6,1,8,1,8, 7,1,6,1,6, 4,8,1,9,42, 4,9,1,9,50, 4,1,9,4,58, 4,4,9,4,66,
+    4,9,8,5,58, 4,5,8,5,66, 7,10,6,10,6, 4,8,10,12,42, 4,12,10,12,50, 4,10,12,11,58, 4,11,12,11,66,
+    4,12,11,4,0, 4,4,11,4,74, 4,11,10,1,0, 4,1,10,1,74, 4,10,8,7,58, 4,7,8,7,66, 4,8,7,5,0,
+    4,5,7,5,74, 4,7,10,9,0, 4,9,10,9,74, 1,10,0,82,8, 7,13,10,12,10, 1,14,0,90,8, 10,13,14,11,13,
+    7,11,10,11,10, 9,11,14,12,11, 1,12,1,166,4, 1,14,1,162,4, 4,14,12,14,0, 4,14,14,14,8, 7,14,0,14,0,
+    1,12,1,88,8, 5,10,12,14,12, 6,14,12,14,12, 1,12,1,38,4, 1,15,1,34,4, 4,15,12,15,0, 4,15,15,15,8,
+    7,15,0,15,0, 1,12,1,216,8, 5,16,12,15,12, 6,15,12,15,12, 6,12,14,15,14, 5,15,14,15,14,
+    5,14,10,16,10, 6,16,10,16,10, 4,16,16,16,24, 1,10,1,102,4, 1,17,1,98,4, 4,17,10,17,0,
+    4,17,17,17,8, 7,17,0,17,0, 1,10,1,152,8, 5,18,10,17,10, 6,17,10,17,10, 9,10,3,15,17,
+    11,17,3,15,17, 4,17,17,17,24, 4,10,10,10,24, 1,15,1,230,4, 1,19,1,226,4, 4,19,15,19,0,
+    4,19,19,19,8, 7,19,0,19,0, 1,15,1,24,8, 5,20,15,19,15, 6,19,15,19,15, 9,15,3,12,19, 11,19,3,12,19,
+    11,12,2,17,19, 9,19,2,17,19, 7,19,6,19,6, 7,12,6,12,6, 9,17,2,10,15, 11,15,2,10,15, 7,15,6,15,6,
+    7,17,6,17,6, 5,10,20,18,20, 6,18,20,18,20, 9,20,2,16,18, 11,18,2,16,18, 7,18,6,18,6,
+    4,16,18,15,50, 4,15,18,15,42, 7,20,6,20,6, 4,18,20,12,50, 4,12,20,12,42, 5,20,10,14,10,
+    6,14,10,14,10, 7,14,6,14,6, 4,10,14,19,50, 4,19,14,19,42, 4,14,19,15,58, 4,15,19,15,66,
+    4,19,10,16,58, 4,16,10,16,66, 7,20,6,20,6, 4,10,20,17,50, 4,17,20,17,42, 4,20,17,12,58,
+    4,12,17,12,66, 4,15,12,15,74, 4,14,20,14,74, 4,20,10,18,58, 4,18,10,18,66, 4,10,18,16,0,
+    4,16,18,16,74, 4,18,20,19,0, 4,19,20,19,74, 1,20,0,98,8, 7,12,20,15,20, 1,17,0,106,8,
+    10,12,17,14,12, 7,14,20,14,20, 9,14,17,15,14, 5,15,13,12,13, 1,17,1,180,4, 1,20,1,176,4,
+    4,20,17,20,0, 4,20,20,20,8, 7,20,0,20,0, 1,17,1,74,8, 5,21,17,20,17, 6,20,17,20,17, 1,17,1,52,4,
+    1,22,1,48,4, 4,22,17,22,0, 4,22,22,22,8, 7,22,0,22,0, 1,17,1,202,8, 5,23,17,22,17, 6,22,17,22,17,
+    6,17,20,22,20, 5,22,20,22,20, 5,20,21,23,21, 6,23,21,23,21, 4,23,23,23,24, 1,21,1,116,4,
+    1,24,1,112,4, 4,24,21,24,0, 4,24,24,24,8, 7,24,0,24,0, 1,21,1,138,8, 5,25,21,24,21, 6,24,21,24,21,
+    9,21,3,22,24, 11,24,3,22,24, 4,24,24,24,24, 4,21,21,21,24, 1,22,1,244,4, 1,26,1,240,4,
+    4,26,22,26,0, 4,26,26,26,8, 7,26,0,26,0, 1,22,1,10,8, 5,27,22,26,22, 6,26,22,26,22, 9,22,3,17,26,
+    11,26,3,17,26, 11,17,2,24,26, 9,26,2,24,26, 7,26,6,26,6, 7,17,6,17,6, 9,24,2,21,22, 11,22,2,21,22,
+    7,22,6,22,6, 7,24,6,24,6, 5,21,27,25,27, 6,25,27,25,27, 9,27,2,23,25, 11,25,2,23,25, 7,25,6,25,6,
+    4,23,25,22,42, 4,22,25,22,50, 7,27,6,27,6, 4,25,27,17,42, 4,17,27,17,50, 5,27,21,20,21,
+    6,20,21,20,21, 7,20,6,20,6, 4,21,20,26,42, 4,26,20,26,50, 4,20,26,22,58, 4,22,26,22,66,
+    4,26,21,23,58, 4,23,21,23,66, 7,27,6,27,6, 4,21,27,24,42, 4,24,27,24,50, 4,27,24,17,58,
+    4,17,24,17,66, 4,24,17,22,0, 4,22,17,22,74, 4,17,27,20,0, 4,20,27,20,74, 4,27,21,25,58,
+    4,25,21,25,66, 4,21,25,23,0, 4,23,25,23,74, 4,25,27,26,0, 4,26,27,26,74, 1,27,0,114,8,
+    7,28,27,24,27, 1,29,0,122,8, 10,28,29,17,28, 7,17,27,17,27, 9,17,29,24,17, 5,15,28,15,28,
+    1,24,1,188,4, 1,29,1,184,4, 4,29,24,29,0, 4,29,29,29,8, 7,29,0,29,0, 1,24,1,66,8, 5,27,24,29,24,
+    6,29,24,29,24, 1,24,1,60,4, 1,30,1,56,4, 4,30,24,30,0, 4,30,30,30,8, 7,30,0,30,0, 1,24,1,194,8,
+    5,31,24,30,24, 6,30,24,30,24, 6,24,29,30,29, 5,30,29,30,29, 5,29,27,31,27, 6,31,27,31,27,
+    4,31,31,31,24, 1,27,1,124,4, 1,32,1,120,4, 4,32,27,32,0, 4,32,32,32,8, 7,32,0,32,0, 1,27,1,130,8,
+    5,33,27,32,27, 6,32,27,32,27, 9,27,3,30,32, 11,32,3,30,32, 4,32,32,32,24, 4,27,27,27,24,
+    1,30,1,252,4, 1,34,1,248,4, 4,34,30,34,0, 4,34,34,34,8, 7,34,0,34,0, 1,0,1,2,8, 5,30,0,34,0,
+    6,34,0,34,0, 9,0,3,24,34, 11,34,3,24,34, 11,24,2,32,34, 9,34,2,32,34, 7,34,6,34,6, 7,24,6,24,6,
+    9,32,2,27,0, 11,0,2,27,0, 7,0,6,0,6, 7,32,6,32,6, 5,27,30,33,30, 6,33,30,33,30, 9,30,2,31,33,
+    11,33,2,31,33, 7,33,6,33,6, 4,31,33,0,42, 4,0,33,0,50, 7,30,6,30,6, 4,33,30,24,42, 4,24,30,24,50,
+    5,30,27,29,27, 6,29,27,29,27, 7,29,6,29,6, 4,27,29,34,42, 4,34,29,34,50, 4,29,34,0,58,
+    4,0,34,0,66, 4,34,27,31,58, 4,31,27,31,66, 7,30,6,30,6, 4,6,30,32,42, 4,32,30,32,50,
+    4,30,32,24,58, 4,24,32,24,66, 4,32,24,0,0, 4,0,24,0,74, 4,24,30,29,0, 4,29,30,29,74, 4,30,6,33,58,
+    4,33,6,33,66, 4,6,33,31,0, 4,31,33,31,74, 4,33,30,34,0, 4,34,30,34,74, 1,30,0,130,8,
+    7,27,30,32,30, 1,2,0,138,8, 10,27,2,24,27, 7,24,30,24,30, 9,24,2,32,24, 5,15,27,15,27,
+    1,32,0,146,8, 7,2,32,22,32, 1,30,0,154,8, 10,2,30,20,2, 7,20,32,20,32, 9,20,30,22,20, 1,22,1,96,2,
+    1,30,1,224,2, 5,32,22,30,22, 6,30,22,30,22, 1,22,1,160,2, 3,35,0,32,1, 9,36,35,32,22,
+    4,36,36,36,162, 1,37,1,32,2, 9,38,35,30,37, 1,39,0,170,2, 9,40,39,36,38, 11,38,39,36,38,
+    3,36,0,41,1, 7,38,36,38,36, 7,40,36,40,36, 5,41,37,22,37, 6,42,37,22,37, 11,22,35,32,22,
+    5,43,41,32,41, 6,32,41,32,41, 7,32,36,32,36, 7,43,36,43,36, 4,40,43,40,172, 4,22,22,22,162,
+    11,37,35,30,37, 4,30,30,30,162, 9,35,39,30,42, 11,42,39,30,42, 7,42,36,42,36, 4,38,42,38,172,
+    7,35,36,35,36, 11,42,39,22,37, 9,37,39,22,37, 7,37,36,37,36, 4,37,32,37,172, 4,32,37,38,180,
+    4,38,37,38,188, 7,42,36,42,36, 4,42,35,42,172, 4,35,40,42,180, 4,42,40,42,188, 4,38,42,38,0,
+    1,42,0,196,8, 7,38,42,38,42, 4,32,35,32,0, 1,35,0,204,8, 10,38,35,32,38, 1,32,1,0,1, 1,35,1,256,1,
+    5,42,32,35,32, 6,35,32,35,32, 1,32,1,128,1, 3,40,0,41,1, 9,36,40,32,42, 11,42,40,32,42,
+    1,32,1,64,1, 1,37,1,192,1, 5,22,32,37,32, 9,39,40,22,36, 11,36,40,22,36, 1,22,1,193,1,
+    6,30,32,22,32, 5,32,32,22,32, 1,43,1,65,1, 6,22,43,22,43, 5,41,43,37,43, 6,37,43,37,43,
+    5,37,32,37,32, 6,41,30,41,30, 11,30,40,22,42, 9,42,40,22,42, 1,22,1,129,1, 11,32,40,22,35,
+    9,35,40,22,35, 3,22,0,212,1, 11,40,22,37,35, 9,35,22,37,35, 4,35,42,35,172, 4,40,30,40,172,
+    9,30,22,41,32, 11,32,22,41,32, 4,32,36,32,172, 4,35,32,35,180, 4,30,39,30,172, 4,40,30,40,180,
+    4,35,40,35,0, 5,40,35,38,35, 6,38,35,38,35, 6,35,38,20,38, 5,38,20,38,20, 5,20,2,40,2,
+    6,2,40,2,40, 1,40,0,213,8, 7,30,40,0,40, 1,39,0,221,8, 10,30,39,29,30, 7,29,40,29,40,
+    9,29,39,0,29, 1,0,0,229,8, 7,39,0,4,0, 1,40,0,237,8, 10,39,40,1,39, 7,1,0,1,0, 9,1,40,4,1,
+    5,4,29,1,29, 6,1,29,1,29, 6,29,2,1,2, 5,1,2,1,2, 6,2,30,39,30, 5,39,30,39,30, 5,30,20,39,20,
+    6,39,20,39,20, 5,20,30,15,30, 6,15,30,15,30, 6,30,2,4,2, 5,2,4,2,4, 11,4,3,2,38, 9,38,3,2,38,
+    9,2,3,30,35, 11,35,3,30,35, 1,30,0,245,8, 7,40,30,21,30, 1,0,0,253,8, 10,40,0,25,40,
+    7,25,30,25,30, 9,25,0,21,25, 1,21,0,261,8, 7,0,21,5,21, 1,30,0,269,8, 10,0,30,9,0, 7,9,21,9,21,
+    9,9,30,5,9, 5,5,25,9,25, 6,9,25,9,25, 6,25,40,0,40, 5,0,40,0,40, 1,40,0,277,8, 7,30,40,31,40,
+    1,21,0,285,8, 10,30,21,34,30, 7,34,40,34,40, 9,34,21,31,34, 1,31,0,293,8, 7,21,31,10,31,
+    1,40,0,301,8, 10,21,40,18,21, 7,18,31,18,31, 9,18,40,10,18, 5,10,34,18,34, 6,18,34,18,34,
+    6,34,18,9,18, 5,18,9,18,9, 6,9,25,10,25, 5,10,25,10,25, 6,25,30,21,30, 5,21,30,21,30, 5,30,0,21,0,
+    6,0,21,0,21, 6,21,5,25,5, 5,25,5,25,5, 3,5,0,309,1, 12,40,5,25,10, 10,25,5,10,25, 3,10,0,310,1,
+    10,31,10,9,21, 9,9,10,21,9, 1,21,0,311,8, 7,32,21,23,21, 1,36,0,319,8, 10,32,36,26,32,
+    7,26,21,26,21, 9,26,36,23,26, 1,23,0,327,8, 7,36,23,8,23, 1,21,0,335,8, 10,36,21,7,36,
+    7,7,23,7,23, 9,7,21,8,7, 5,8,26,7,26, 6,7,26,7,26, 6,26,32,36,32, 5,36,32,36,32, 1,32,0,343,8,
+    7,21,32,6,32, 1,23,0,351,8, 10,21,23,33,21, 7,33,32,33,32, 9,33,23,6,33, 1,6,0,359,8, 7,23,6,16,6,
+    1,32,0,367,8, 10,23,32,19,23, 7,19,6,19,6, 9,19,32,16,19, 5,16,33,19,33, 6,19,33,19,33,
+    6,33,7,19,7, 5,19,7,19,7, 6,7,0,19,0, 5,19,0,19,0, 6,0,34,33,34, 5,33,34,33,34, 5,34,15,33,15,
+    6,33,15,33,15, 0,33,2,192,8, 0,34,2,64,8, 6,34,26,16,26, 5,16,26,16,26, 6,26,21,23,21,
+    5,23,21,23,21, 5,21,36,23,36, 6,23,36,23,36, 5,36,18,23,18, 6,23,18,23,18, 3,18,0,375,1,
+    10,33,18,23,19, 9,23,18,19,23, 10,19,18,7,36, 12,7,18,36,7, 6,36,30,21,30, 5,21,30,21,30,
+    5,30,20,21,20, 6,21,20,21,20, 0,21,2,128,8, 0,30,2,0,8, 5,30,36,0,36, 6,36,0,36,0, 6,0,8,26,8,
+    5,26,8,26,8, 11,8,10,16,26, 12,16,10,26,16, 3,26,0,376,1, 12,10,26,16,25, 11,25,26,16,25,
+    11,16,26,8,40, 9,40,26,8,40, 5,8,16,10,16, 6,16,10,16,10, 10,10,5,34,0, 9,34,5,0,34, 12,0,26,9,34,
+    10,34,26,9,34, 10,9,26,31,10, 9,10,26,31,10, 5,31,9,0,9, 6,9,0,9,0, 5,0,13,14,13, 6,0,28,0,28,
+    6,0,0,24,0, 5,26,11,12,11, 6,5,13,12,13, 6,12,11,12,11, 5,12,17,12,17, 5,26,17,26,17,
+    6,26,26,27,26, 5,12,27,12,27, 10,21,18,0,26, 12,0,18,26,0, 3,26,0,377,1, 11,20,26,0,35,
+    9,35,26,0,35, 3,0,0,378,1, 11,15,0,9,35, 9,35,0,9,35, 0,35,2,232,8, 0,15,2,104,8, 11,15,0,31,20,
+    9,20,0,31,20, 0,20,2,168,8, 0,15,2,40,8, 9,15,26,21,2, 11,2,26,21,2, 3,21,0,379,1, 11,20,21,34,2,
+    9,2,21,34,2, 0,2,2,200,8, 0,20,2,72,8, 9,20,21,10,15, 11,15,21,10,15, 0,15,2,136,8, 0,20,2,8,8,
+    6,13,14,13,14, 5,20,11,14,11, 6,14,11,14,11, 6,14,14,17,14, 6,20,17,20,17, 5,20,24,20,24,
+    5,14,24,14,24, 6,17,39,14,39, 5,14,39,14,39, 11,39,3,36,14, 9,14,3,36,14, 0,14,2,224,8,
+    0,39,2,96,8, 11,39,3,30,17, 9,17,3,30,17, 0,17,2,160,8, 0,39,2,32,8, 5,13,28,13,28, 5,5,28,5,28,
+    6,27,5,27,5, 5,5,27,20,27, 6,20,27,20,27, 9,27,3,20,1, 11,1,3,20,1, 11,20,26,23,1, 9,1,26,23,1,
+    0,1,2,240,8, 0,20,2,112,8, 9,20,26,33,27, 11,27,26,33,27, 0,27,2,176,8, 0,20,2,48,8, 11,20,3,5,29,
+    9,29,3,5,29, 11,5,26,7,29, 9,29,26,7,29, 0,29,2,208,8, 0,5,2,80,8, 9,5,26,19,20, 11,20,26,19,20,
+    0,20,2,144,8, 0,5,2,16,8, 5,13,24,13,24, 10,24,18,12,13, 9,12,18,13,12, 11,13,26,12,38,
+    9,38,26,12,38, 11,12,0,16,38, 9,38,0,16,38, 0,38,2,248,8, 0,12,2,120,8, 11,12,0,8,13, 9,13,0,8,13,
+    0,13,2,184,8, 0,12,2,56,8, 9,12,26,24,4, 11,4,26,24,4, 11,24,21,25,4, 9,4,21,25,4, 0,4,2,216,8,
+    0,24,2,88,8, 9,24,21,40,12, 11,12,21,40,12, 0,12,2,152,8, 0,24,2,24,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 2.0f, 3.0f, 8.0f, 9.0f, 6.0f, 7.0f, 12.0f,
+    13.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f,
+    15.0f, 14.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, 2.0f, 0.0f, 1.0f,
+    8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f,
+    2.0f, 8.0f, 10.0f, 4.0f, 6.0f, 12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f,
+    4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 0.24298018f, 0.47139674f, 0.671559f,
+    0.8314696f, 0.94154406f, 0.9951847f, 0.9891765f, 1.0f, 0.97003126f, 0.8819213f, 0.7409511f,
+    0.55557024f, 0.33688986f, 0.09801714f, -0.14673047f, 0.0f, 0.33688986f, 0.6343933f, 0.8577286f,
+    0.98078525f, 0.9891765f, 0.8819213f, 0.671559f, 1.0f, 0.94154406f, 0.77301043f, 0.51410276f,
+    0.19509032f, -0.14673047f, -0.47139674f, -0.7409511f, 0.0f, 0.14673047f, 0.29028466f, 0.42755508f,
+    0.55557024f, 0.671559f, 0.77301043f, 0.8577286f, 1.0f, 0.9891765f, 0.95694035f, 0.9039893f,
+    0.8314696f, 0.7409511f, 0.6343933f, 0.51410276f, 0.0f, 0.049067676f, 0.09801714f, 0.14673047f,
+    0.19509032f, 0.24298018f, 0.29028466f, 0.33688986f, 1.0f, 0.99879545f, 0.9951847f, 0.9891765f,
+    0.98078525f, 0.97003126f, 0.95694035f, 0.94154406f, 0.0f, 0.19509032f, 0.38268343f, 0.55557024f,
+    0.70710677f, 0.8314696f, 0.9238795f, 0.98078525f, 1.0f, 0.98078525f, 0.9238795f, 0.8314696f,
+    0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f, 1.0f, 0.0f, 8.0f, 8.0f, 0.0f, 0.0f, 0.0f,
+    0.0f, -1.0f, 1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 2.0f, 8.0f, 10.0f, 0.0f,
+    0.0f, 0.0f, 0.0f, 1.0f, 3.0f, 9.0f, 11.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.38268343f, 0.70710677f,
+    0.9238795f, 1.0f, 0.9238795f, 0.70710677f, 0.38268343f, 1.0f, 0.9238795f, 0.70710677f,
+    0.38268343f, 0.0f, -0.38268343f, -0.70710677f, -0.9238795f, 1.4142135f, 0.0f, 0.09801714f,
+    0.19509032f, 0.29028466f, 0.38268343f, 0.47139674f, 0.55557024f, 0.6343933f, 1.0f, 0.9951847f,
+    0.98078525f, 0.95694035f, 0.9238795f, 0.8819213f, 0.8314696f, 0.77301043f, 0.0f, 0.29028466f,
+    0.55557024f, 0.77301043f, 0.9238795f, 0.9951847f, 0.98078525f, 0.8819213f, 1.0f, 0.95694035f,
+    0.8314696f, 0.6343933f, 0.38268343f, 0.09801714f, -0.19509032f, -0.47139674f, 0.0f, 0.12241068f,
+    0.24298018f, 0.35989505f, 0.47139674f, 0.57580817f, 0.671559f, 0.7572088f, 1.0f, 0.99247956f,
+    0.97003126f, 0.9329928f, 0.8819213f, 0.8175848f, 0.7409511f, 0.65317285f, 0.0f, 0.26671275f,
+    0.51410276f, 0.7242471f, 0.8819213f, 0.9757021f, 0.99879545f, 0.94952816f, 1.0f, 0.96377605f,
+    0.8577286f, 0.68954057f, 0.47139674f, 0.21910124f, -0.049067676f, -0.31368175f, 0.0f, 0.07356457f,
+    0.14673047f, 0.21910124f, 0.29028466f, 0.35989505f, 0.42755508f, 0.4928982f, 1.0f, 0.99729043f,
+    0.9891765f, 0.9757021f, 0.95694035f, 0.9329928f, 0.9039893f, 0.87008697f, 0.0f, 0.31368175f,
+    0.5956993f, 0.8175848f, 0.95694035f, 0.9996988f, 0.94154406f, 0.7883464f, 1.0f, 0.94952816f,
+    0.8032075f, 0.57580817f, 0.29028466f, -0.024541229f, -0.33688986f, -0.6152316f, 0.19891237f,
+    0.6681786f, 0.0f, 0.17096189f, 0.33688986f, 0.4928982f, 0.6343933f, 0.7572088f, 0.8577286f,
+    0.9329928f, 1.0f, 0.98527765f, 0.94154406f, 0.87008697f, 0.77301043f, 0.65317285f, 0.51410276f,
+    0.35989505f, 0.0f, 0.21910124f, 0.42755508f, 0.6152316f, 0.77301043f, 0.8932243f, 0.97003126f,
+    0.9996988f, 1.0f, 0.9757021f, 0.9039893f, 0.7883464f, 0.6343933f, 0.44961134f, 0.24298018f,
+    0.024541229f, 0.0f, 0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f, 0.12241068f,
+    0.14673047f, 0.17096189f, 1.0f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f,
+    0.9891765f, 0.98527765f, 0.0f, 0.35989505f, 0.671559f, 0.8932243f, 0.9951847f, 0.96377605f,
+    0.8032075f, 0.53499764f, 1.0f, 0.9329928f, 0.7409511f, 0.44961134f, 0.09801714f, -0.26671275f,
+    -0.5956993f, -0.8448536f, 0.41421357f, 0.84775907f, 0.9238795f, 0.69351995f, 0.98078525f,
+  };
+  float slots[44*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 722, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -1484,71 +1810,72 @@ static void vfft_irdft_256_f32_avx2_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* Adjoint(DFT(4)) (x) I(33), then Adjoint(RDFT(64)) (x) I(4) */
 static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
-  const float32x4_t k1 = {0.4052413f, 0.42755508f, 0.44961134f, 0.47139674f};
-  const float32x4_t k2 = {0.9142098f, 0.9039893f, 0.8932243f, 0.8819213f};
+  const float32x4_t k1 = volute_lanes_f32(0.4052413f, 0.42755508f, 0.44961134f, 0.47139674f);
+  const float32x4_t k2 = volute_lanes_f32(0.9142098f, 0.9039893f, 0.8932243f, 0.8819213f);
   const float32x4_t k3 = vdupq_n_f32(-2.0f);
-  const float32x4_t k4 = {0.7409511f, 0.77301043f, 0.8032075f, 0.8314696f};
-  const float32x4_t k5 = {0.671559f, 0.6343933f, 0.5956993f, 0.55557024f};
-  const float32x4_t k6 = {0.94952816f, 0.97003126f, 0.98527765f, 0.9951847f};
-  const float32x4_t k7 = {0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f};
-  const float32x4_t k8 = {0.57580817f, 0.5956993f, 0.6152316f, 0.6343933f};
-  const float32x4_t k9 = {0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f};
-  const float32x4_t k10 = {0.94154406f, 0.95694035f, 0.97003126f, 0.98078525f};
-  const float32x4_t k11 = {0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f};
-  const float32x4_t k12 = {0.96377605f, 0.94154406f, 0.9142098f, 0.8819213f};
-  const float32x4_t k13 = {-0.26671275f, -0.33688986f, -0.4052413f, -0.47139674f};
-  const float32x4_t k14 = {0.21910124f, 0.24298018f, 0.26671275f, 0.29028466f};
-  const float32x4_t k15 = {0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f};
-  const float32x4_t k16 = {0.42755508f, 0.47139674f, 0.51410276f, 0.55557024f};
-  const float32x4_t k17 = {0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f};
-  const float32x4_t k18 = {0.6152316f, 0.671559f, 0.7242471f, 0.77301043f};
-  const float32x4_t k19 = {0.7883464f, 0.7409511f, 0.68954057f, 0.6343933f};
-  const float32x4_t k20 = {0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f};
-  const float32x4_t k21 = {0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f};
-  const float32x4_t k22 = {0.049067676f, 0.09801714f, 0.14673047f, 0.19509032f};
-  const float32x4_t k23 = {0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f};
-  const float32x4_t k24 = {0.07356457f, 0.14673047f, 0.21910124f, 0.29028466f};
-  const float32x4_t k25 = {0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f};
-  const float32x4_t k26 = {0.31368175f, 0.33688986f, 0.35989505f, 0.38268343f};
-  const float32x4_t k27 = {0.94952816f, 0.94154406f, 0.9329928f, 0.9238795f};
-  const float32x4_t k28 = {0.5956993f, 0.6343933f, 0.671559f, 0.70710677f};
-  const float32x4_t k29 = {0.8032075f, 0.77301043f, 0.7409511f, 0.70710677f};
-  const float32x4_t k30 = {0.8175848f, 0.8577286f, 0.8932243f, 0.9238795f};
-  const float32x4_t k31 = {0.57580817f, 0.51410276f, 0.44961134f, 0.38268343f};
-  const float32x4_t k32 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k33 = {-2.0f, 2.0f, 0.0f, 0.0f};
+  const float32x4_t k4 = volute_lanes_f32(0.7409511f, 0.77301043f, 0.8032075f, 0.8314696f);
+  const float32x4_t k5 = volute_lanes_f32(0.671559f, 0.6343933f, 0.5956993f, 0.55557024f);
+  const float32x4_t k6 = volute_lanes_f32(0.94952816f, 0.97003126f, 0.98527765f, 0.9951847f);
+  const float32x4_t k7 = volute_lanes_f32(0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f);
+  const float32x4_t k8 = volute_lanes_f32(0.57580817f, 0.5956993f, 0.6152316f, 0.6343933f);
+  const float32x4_t k9 = volute_lanes_f32(0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f);
+  const float32x4_t k10 = volute_lanes_f32(0.94154406f, 0.95694035f, 0.97003126f, 0.98078525f);
+  const float32x4_t k11 = volute_lanes_f32(0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f);
+  const float32x4_t k12 = volute_lanes_f32(0.96377605f, 0.94154406f, 0.9142098f, 0.8819213f);
+  const float32x4_t k13 = volute_lanes_f32(-0.26671275f, -0.33688986f, -0.4052413f, -0.47139674f);
+  const float32x4_t k14 = volute_lanes_f32(0.21910124f, 0.24298018f, 0.26671275f, 0.29028466f);
+  const float32x4_t k15 = volute_lanes_f32(0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f);
+  const float32x4_t k16 = volute_lanes_f32(0.42755508f, 0.47139674f, 0.51410276f, 0.55557024f);
+  const float32x4_t k17 = volute_lanes_f32(0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f);
+  const float32x4_t k18 = volute_lanes_f32(0.6152316f, 0.671559f, 0.7242471f, 0.77301043f);
+  const float32x4_t k19 = volute_lanes_f32(0.7883464f, 0.7409511f, 0.68954057f, 0.6343933f);
+  const float32x4_t k20 = volute_lanes_f32(0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f);
+  const float32x4_t k21 = volute_lanes_f32(0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f);
+  const float32x4_t k22 = volute_lanes_f32(0.049067676f, 0.09801714f, 0.14673047f, 0.19509032f);
+  const float32x4_t k23 = volute_lanes_f32(0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f);
+  const float32x4_t k24 = volute_lanes_f32(0.07356457f, 0.14673047f, 0.21910124f, 0.29028466f);
+  const float32x4_t k25 = volute_lanes_f32(0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f);
+  const float32x4_t k26 = volute_lanes_f32(0.31368175f, 0.33688986f, 0.35989505f, 0.38268343f);
+  const float32x4_t k27 = volute_lanes_f32(0.94952816f, 0.94154406f, 0.9329928f, 0.9238795f);
+  const float32x4_t k28 = volute_lanes_f32(0.5956993f, 0.6343933f, 0.671559f, 0.70710677f);
+  const float32x4_t k29 = volute_lanes_f32(0.8032075f, 0.77301043f, 0.7409511f, 0.70710677f);
+  const float32x4_t k30 = volute_lanes_f32(0.8175848f, 0.8577286f, 0.8932243f, 0.9238795f);
+  const float32x4_t k31 = volute_lanes_f32(0.57580817f, 0.51410276f, 0.44961134f, 0.38268343f);
+  const float32x4_t k32 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k33 = volute_lanes_f32(-2.0f, 2.0f, 0.0f, 0.0f);
   const float32x4_t k34 = vdupq_n_f32(2.0f);
   const float32x4_t k35 = vdupq_n_f32(1.4142135f);
   const float32x4_t k36 = vdupq_n_f32(-1.4142135f);
   const float32x4_t k37 = vdupq_n_f32(2.0f);
-  const float32x4_t k38 = {0.12241068f, 0.14673047f, 0.17096189f, 0.19509032f};
-  const float32x4_t k39 = {0.99247956f, 0.9891765f, 0.98527765f, 0.98078525f};
-  const float32x4_t k40 = {0.24298018f, 0.29028466f, 0.33688986f, 0.38268343f};
-  const float32x4_t k41 = {0.97003126f, 0.95694035f, 0.94154406f, 0.9238795f};
-  const float32x4_t k42 = {0.35989505f, 0.42755508f, 0.4928982f, 0.55557024f};
-  const float32x4_t k43 = {0.9329928f, 0.9039893f, 0.87008697f, 0.8314696f};
-  const float32x4_t k44 = {0.4928982f, 0.51410276f, 0.53499764f, 0.55557024f};
-  const float32x4_t k45 = {0.87008697f, 0.8577286f, 0.8448536f, 0.8314696f};
-  const float32x4_t k46 = {0.8577286f, 0.8819213f, 0.9039893f, 0.9238795f};
-  const float32x4_t k47 = {0.51410276f, 0.47139674f, 0.42755508f, 0.38268343f};
-  const float32x4_t k48 = {0.9996988f, 0.99879545f, 0.99247956f, 0.98078525f};
-  const float32x4_t k49 = {0.024541229f, -0.049067676f, -0.12241068f, -0.19509032f};
+  const float32x4_t k38 = volute_lanes_f32(0.12241068f, 0.14673047f, 0.17096189f, 0.19509032f);
+  const float32x4_t k39 = volute_lanes_f32(0.99247956f, 0.9891765f, 0.98527765f, 0.98078525f);
+  const float32x4_t k40 = volute_lanes_f32(0.24298018f, 0.29028466f, 0.33688986f, 0.38268343f);
+  const float32x4_t k41 = volute_lanes_f32(0.97003126f, 0.95694035f, 0.94154406f, 0.9238795f);
+  const float32x4_t k42 = volute_lanes_f32(0.35989505f, 0.42755508f, 0.4928982f, 0.55557024f);
+  const float32x4_t k43 = volute_lanes_f32(0.9329928f, 0.9039893f, 0.87008697f, 0.8314696f);
+  const float32x4_t k44 = volute_lanes_f32(0.4928982f, 0.51410276f, 0.53499764f, 0.55557024f);
+  const float32x4_t k45 = volute_lanes_f32(0.87008697f, 0.8577286f, 0.8448536f, 0.8314696f);
+  const float32x4_t k46 = volute_lanes_f32(0.8577286f, 0.8819213f, 0.9039893f, 0.9238795f);
+  const float32x4_t k47 = volute_lanes_f32(0.51410276f, 0.47139674f, 0.42755508f, 0.38268343f);
+  const float32x4_t k48 = volute_lanes_f32(0.9996988f, 0.99879545f, 0.99247956f, 0.98078525f);
+  const float32x4_t k49 = volute_lanes_f32(0.024541229f, -0.049067676f, -0.12241068f, -0.19509032f);
   const float32x4_t k50 = vdupq_n_f32(0.70710677f);
   const float32x4_t k51 = vdupq_n_f32(0.8206788f);
   const float32x4_t k52 = vdupq_n_f32(0.6681786f);
   const float32x4_t k53 = vdupq_n_f32(0.53451115f);
-  const float32x4_t k54 = {0.6343933f, 0.65317285f, 0.671559f, 0.68954057f};
-  const float32x4_t k55 = {0.77301043f, 0.7572088f, 0.7409511f, 0.7242471f};
-  const float32x4_t k56 = {0.98078525f, 0.9891765f, 0.9951847f, 0.99879545f};
-  const float32x4_t k57 = {0.19509032f, 0.14673047f, 0.09801714f, 0.049067676f};
-  const float32x4_t k58 = {0.8819213f, 0.8448536f, 0.8032075f, 0.7572088f};
-  const float32x4_t k59 = {-0.47139674f, -0.53499764f, -0.5956993f, -0.65317285f};
+  const float32x4_t k54 = volute_lanes_f32(0.6343933f, 0.65317285f, 0.671559f, 0.68954057f);
+  const float32x4_t k55 = volute_lanes_f32(0.77301043f, 0.7572088f, 0.7409511f, 0.7242471f);
+  const float32x4_t k56 = volute_lanes_f32(0.98078525f, 0.9891765f, 0.9951847f, 0.99879545f);
+  const float32x4_t k57 = volute_lanes_f32(0.19509032f, 0.14673047f, 0.09801714f, 0.049067676f);
+  const float32x4_t k58 = volute_lanes_f32(0.8819213f, 0.8448536f, 0.8032075f, 0.7572088f);
+  const float32x4_t k59 = volute_lanes_f32(-0.47139674f, -0.53499764f, -0.5956993f, -0.65317285f);
   const float32x4_t k60 = vdupq_n_f32(0.0984914f);
   const float32x4_t k61 = vdupq_n_f32(0.77675074f);
   const float32x4_t k62 = vdupq_n_f32(0.19891237f);
@@ -1571,8 +1898,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t3 = vuzp2q_f32(t0, t1);
   const float32x4_t t4 = vld1q_f32(p0 + 220);
   const float32x4_t t5 = vld1q_f32(p0 + 216);
-  const float32x4_t t6 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t7 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t6 = volute_permute(t4, t5, 2, 0, 6, 4);
+  const float32x4_t t7 = volute_permute(t4, t5, 3, 1, 7, 5);
   const float32x4_t t8 = vsubq_f32(t3, t7);
   const float32x4_t t9 = vaddq_f32(t3, t7);
   const float32x4_t t10 = vaddq_f32(t2, t6);
@@ -1583,8 +1910,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t15 = vuzp2q_f32(t12, t13);
   const float32x4_t t16 = vld1q_f32(p0 + 92);
   const float32x4_t t17 = vld1q_f32(p0 + 88);
-  const float32x4_t t18 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t19 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t18 = volute_permute(t16, t17, 2, 0, 6, 4);
+  const float32x4_t t19 = volute_permute(t16, t17, 3, 1, 7, 5);
   const float32x4_t t20 = vsubq_f32(t15, t19);
   const float32x4_t t21 = vaddq_f32(t15, t19);
   const float32x4_t t22 = vsubq_f32(t11, t21);
@@ -1639,8 +1966,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t71 = vuzp2q_f32(t68, t69);
   const float32x4_t t72 = vld1q_f32(p0 + 204);
   const float32x4_t t73 = vld1q_f32(p0 + 200);
-  const float32x4_t t74 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t72), vreinterpretq_u8_f32(t73)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t75 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t72), vreinterpretq_u8_f32(t73)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t74 = volute_permute(t72, t73, 2, 0, 6, 4);
+  const float32x4_t t75 = volute_permute(t72, t73, 3, 1, 7, 5);
   const float32x4_t t76 = vsubq_f32(t71, t75);
   const float32x4_t t77 = vaddq_f32(t71, t75);
   const float32x4_t t78 = vaddq_f32(t70, t74);
@@ -1651,8 +1978,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t83 = vuzp2q_f32(t80, t81);
   const float32x4_t t84 = vld1q_f32(p0 + 76);
   const float32x4_t t85 = vld1q_f32(p0 + 72);
-  const float32x4_t t86 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t84), vreinterpretq_u8_f32(t85)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t87 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t84), vreinterpretq_u8_f32(t85)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t86 = volute_permute(t84, t85, 2, 0, 6, 4);
+  const float32x4_t t87 = volute_permute(t84, t85, 3, 1, 7, 5);
   const float32x4_t t88 = vsubq_f32(t83, t87);
   const float32x4_t t89 = vaddq_f32(t83, t87);
   const float32x4_t t90 = vsubq_f32(t79, t89);
@@ -1708,8 +2035,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t140 = vuzp2q_f32(t137, t138);
   const float32x4_t t141 = vld1q_f32(p0 + 236);
   const float32x4_t t142 = vld1q_f32(p0 + 232);
-  const float32x4_t t143 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t141), vreinterpretq_u8_f32(t142)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t144 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t141), vreinterpretq_u8_f32(t142)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t143 = volute_permute(t141, t142, 2, 0, 6, 4);
+  const float32x4_t t144 = volute_permute(t141, t142, 3, 1, 7, 5);
   const float32x4_t t145 = vsubq_f32(t140, t144);
   const float32x4_t t146 = vaddq_f32(t140, t144);
   const float32x4_t t147 = vaddq_f32(t139, t143);
@@ -1720,8 +2047,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t152 = vuzp2q_f32(t149, t150);
   const float32x4_t t153 = vld1q_f32(p0 + 108);
   const float32x4_t t154 = vld1q_f32(p0 + 104);
-  const float32x4_t t155 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t153), vreinterpretq_u8_f32(t154)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t156 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t153), vreinterpretq_u8_f32(t154)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t155 = volute_permute(t153, t154, 2, 0, 6, 4);
+  const float32x4_t t156 = volute_permute(t153, t154, 3, 1, 7, 5);
   const float32x4_t t157 = vsubq_f32(t152, t156);
   const float32x4_t t158 = vaddq_f32(t152, t156);
   const float32x4_t t159 = vsubq_f32(t148, t158);
@@ -1777,8 +2104,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t209 = vuzp2q_f32(t206, t207);
   const float32x4_t t210 = vld1q_f32(p0 + 252);
   const float32x4_t t211 = vld1q_f32(p0 + 248);
-  const float32x4_t t212 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t210), vreinterpretq_u8_f32(t211)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t213 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t210), vreinterpretq_u8_f32(t211)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t212 = volute_permute(t210, t211, 2, 0, 6, 4);
+  const float32x4_t t213 = volute_permute(t210, t211, 3, 1, 7, 5);
   const float32x4_t t214 = vsubq_f32(t209, t213);
   const float32x4_t t215 = vaddq_f32(t209, t213);
   const float32x4_t t216 = vaddq_f32(t208, t212);
@@ -1789,8 +2116,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t221 = vuzp2q_f32(t218, t219);
   const float32x4_t t222 = vld1q_f32(p0 + 124);
   const float32x4_t t223 = vld1q_f32(p0 + 120);
-  const float32x4_t t224 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t222), vreinterpretq_u8_f32(t223)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t225 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t222), vreinterpretq_u8_f32(t223)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t224 = volute_permute(t222, t223, 2, 0, 6, 4);
+  const float32x4_t t225 = volute_permute(t222, t223, 3, 1, 7, 5);
   const float32x4_t t226 = vsubq_f32(t221, t225);
   const float32x4_t t227 = vaddq_f32(t221, t225);
   const float32x4_t t228 = vsubq_f32(t217, t227);
@@ -1846,8 +2173,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t278 = vuzp2q_f32(t275, t276);
   const float32x4_t t279 = vld1q_f32(p0 + 228);
   const float32x4_t t280 = vld1q_f32(p0 + 224);
-  const float32x4_t t281 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t279), vreinterpretq_u8_f32(t280)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t282 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t279), vreinterpretq_u8_f32(t280)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t281 = volute_permute(t279, t280, 2, 0, 6, 4);
+  const float32x4_t t282 = volute_permute(t279, t280, 3, 1, 7, 5);
   const float32x4_t t283 = vsubq_f32(t278, t282);
   const float32x4_t t284 = vaddq_f32(t278, t282);
   const float32x4_t t285 = vaddq_f32(t277, t281);
@@ -1858,8 +2185,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t290 = vuzp2q_f32(t287, t288);
   const float32x4_t t291 = vld1q_f32(p0 + 100);
   const float32x4_t t292 = vld1q_f32(p0 + 96);
-  const float32x4_t t293 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t291), vreinterpretq_u8_f32(t292)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t294 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t291), vreinterpretq_u8_f32(t292)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t293 = volute_permute(t291, t292, 2, 0, 6, 4);
+  const float32x4_t t294 = volute_permute(t291, t292, 3, 1, 7, 5);
   const float32x4_t t295 = vsubq_f32(t290, t294);
   const float32x4_t t296 = vaddq_f32(t290, t294);
   const float32x4_t t297 = vsubq_f32(t286, t296);
@@ -1964,8 +2291,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t396 = vuzp2q_f32(t393, t394);
   const float32x4_t t397 = vld1q_f32(p0 + 244);
   const float32x4_t t398 = vld1q_f32(p0 + 240);
-  const float32x4_t t399 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t397), vreinterpretq_u8_f32(t398)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t400 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t397), vreinterpretq_u8_f32(t398)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t399 = volute_permute(t397, t398, 2, 0, 6, 4);
+  const float32x4_t t400 = volute_permute(t397, t398, 3, 1, 7, 5);
   const float32x4_t t401 = vsubq_f32(t396, t400);
   const float32x4_t t402 = vaddq_f32(t396, t400);
   const float32x4_t t403 = vaddq_f32(t395, t399);
@@ -1976,8 +2303,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t408 = vuzp2q_f32(t405, t406);
   const float32x4_t t409 = vld1q_f32(p0 + 116);
   const float32x4_t t410 = vld1q_f32(p0 + 112);
-  const float32x4_t t411 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t409), vreinterpretq_u8_f32(t410)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t412 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t409), vreinterpretq_u8_f32(t410)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t411 = volute_permute(t409, t410, 2, 0, 6, 4);
+  const float32x4_t t412 = volute_permute(t409, t410, 3, 1, 7, 5);
   const float32x4_t t413 = vsubq_f32(t408, t412);
   const float32x4_t t414 = vaddq_f32(t408, t412);
   const float32x4_t t415 = vsubq_f32(t404, t414);
@@ -2044,8 +2371,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t476 = vuzp2q_f32(t473, t474);
   const float32x4_t t477 = vld1q_f32(p0 + 212);
   const float32x4_t t478 = vld1q_f32(p0 + 208);
-  const float32x4_t t479 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t477), vreinterpretq_u8_f32(t478)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t480 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t477), vreinterpretq_u8_f32(t478)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t479 = volute_permute(t477, t478, 2, 0, 6, 4);
+  const float32x4_t t480 = volute_permute(t477, t478, 3, 1, 7, 5);
   const float32x4_t t481 = vsubq_f32(t476, t480);
   const float32x4_t t482 = vaddq_f32(t476, t480);
   const float32x4_t t483 = vaddq_f32(t475, t479);
@@ -2056,8 +2383,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t488 = vuzp2q_f32(t485, t486);
   const float32x4_t t489 = vld1q_f32(p0 + 84);
   const float32x4_t t490 = vld1q_f32(p0 + 80);
-  const float32x4_t t491 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t489), vreinterpretq_u8_f32(t490)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t492 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t489), vreinterpretq_u8_f32(t490)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t491 = volute_permute(t489, t490, 2, 0, 6, 4);
+  const float32x4_t t492 = volute_permute(t489, t490, 3, 1, 7, 5);
   const float32x4_t t493 = vsubq_f32(t488, t492);
   const float32x4_t t494 = vaddq_f32(t488, t492);
   const float32x4_t t495 = vsubq_f32(t484, t494);
@@ -2176,8 +2503,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t608 = vuzp2q_f32(t605, t606);
   const float32x4_t t609 = vld1q_f32(p0 + 198);
   const float32x4_t t610 = vld1q_f32(p0 + 194);
-  const float32x4_t t611 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t609), vreinterpretq_u8_f32(t610)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t612 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t609), vreinterpretq_u8_f32(t610)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t611 = volute_permute(t609, t610, 2, 0, 6, 4);
+  const float32x4_t t612 = volute_permute(t609, t610, 3, 1, 7, 5);
   const float32x4_t t613 = vsubq_f32(t608, t612);
   const float32x4_t t614 = vaddq_f32(t608, t612);
   const float32x4_t t615 = vaddq_f32(t607, t611);
@@ -2188,8 +2515,8 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t620 = vuzp2q_f32(t617, t618);
   const float32x4_t t621 = vld1q_f32(p0 + 70);
   const float32x4_t t622 = vld1q_f32(p0 + 66);
-  const float32x4_t t623 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t621), vreinterpretq_u8_f32(t622)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-  const float32x4_t t624 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t621), vreinterpretq_u8_f32(t622)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+  const float32x4_t t623 = volute_permute(t621, t622, 2, 0, 6, 4);
+  const float32x4_t t624 = volute_permute(t621, t622, 3, 1, 7, 5);
   const float32x4_t t625 = vsubq_f32(t620, t624);
   const float32x4_t t626 = vaddq_f32(t620, t624);
   const float32x4_t t627 = vsubq_f32(t616, t626);
@@ -2601,6 +2928,223 @@ static void vfft_irdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t971 = vfmaq_f32(t966, k73, t810);
   vst1q_f32(p1 + 132, t971);
   vst1q_f32(p1 + 4, t970);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,34,4, 1,1,1,38,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,1,220,4, 1,3,1,216,4, 4,4,0,3,8, 4,3,0,3,12,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,162,4, 1,5,1,166,4, 4,6,2,5,0, 4,5,2,5,4,
+    1,2,1,92,4, 1,7,1,88,4, 4,8,2,7,8, 4,7,2,7,12, 6,2,5,7,5, 5,7,5,7,5, 6,5,4,7,4, 5,7,4,7,4,
+    5,4,0,2,0, 6,2,0,2,0, 3,0,0,16,1, 7,4,0,4,0, 5,9,6,8,6, 6,8,6,8,6, 5,6,3,8,3, 6,8,3,8,3,
+    5,3,1,9,1, 6,9,1,9,1, 7,3,0,3,0, 1,1,0,17,4, 7,10,1,6,1, 1,11,0,21,4, 11,10,11,5,10, 7,5,1,5,1,
+    9,5,11,6,5, 7,5,0,5,0, 4,6,4,5,25, 4,5,4,5,29, 3,4,0,33,1, 7,10,4,10,4, 4,11,3,10,25,
+    4,10,3,10,29, 1,3,0,34,4, 7,1,3,2,3, 1,12,0,38,4, 11,1,12,9,1, 7,9,3,9,3, 9,9,12,2,9, 7,9,0,9,0,
+    7,1,4,1,4, 1,2,0,42,4, 7,12,2,8,2, 1,3,0,46,4, 11,12,3,7,12, 7,7,2,7,2, 9,7,3,8,7, 7,7,0,7,0,
+    4,8,9,7,25, 4,7,9,7,29, 4,9,5,7,0, 4,7,5,7,4, 4,5,6,8,0, 4,8,6,8,4, 7,12,4,12,4, 4,6,1,12,25,
+    4,12,1,12,29, 4,1,10,12,0, 4,12,10,12,4, 4,10,11,6,0, 4,6,11,6,4, 1,11,1,50,4, 1,3,1,54,4,
+    4,2,11,3,0, 4,3,11,3,4, 1,11,1,204,4, 1,13,1,200,4, 4,14,11,13,8, 4,13,11,13,12, 6,11,3,13,3,
+    5,13,3,13,3, 5,3,2,14,2, 6,14,2,14,2, 1,2,1,178,4, 1,15,1,182,4, 4,16,2,15,0, 4,15,2,15,4,
+    1,2,1,76,4, 1,17,1,72,4, 4,18,2,17,8, 4,17,2,17,12, 6,2,15,17,15, 5,17,15,17,15, 6,15,14,17,14,
+    5,17,14,17,14, 5,14,11,2,11, 6,2,11,2,11, 7,14,0,14,0, 5,11,16,18,16, 6,18,16,18,16,
+    5,16,13,18,13, 6,18,13,18,13, 5,13,3,11,3, 6,11,3,11,3, 7,13,0,13,0, 1,3,0,50,4, 7,19,3,16,3,
+    1,20,0,54,4, 11,19,20,15,19, 7,15,3,15,3, 9,15,20,16,15, 7,15,0,15,0, 4,16,14,15,25,
+    4,15,14,15,29, 7,19,4,19,4, 4,14,13,19,25, 4,19,13,19,29, 1,13,0,58,4, 7,20,13,2,13, 1,3,0,62,4,
+    11,20,3,11,20, 7,11,13,11,13, 9,11,3,2,11, 7,11,0,11,0, 7,20,4,20,4, 1,2,0,66,4, 7,3,2,18,2,
+    1,13,0,70,4, 11,3,13,17,3, 7,17,2,17,2, 9,17,13,18,17, 7,17,0,17,0, 4,18,11,17,25, 4,17,11,17,29,
+    4,11,15,17,0, 4,17,15,17,4, 4,15,16,18,0, 4,18,16,18,4, 7,3,4,3,4, 4,16,20,3,25, 4,3,20,3,29,
+    4,20,19,3,0, 4,3,19,3,4, 4,19,14,16,0, 4,16,14,16,4, 5,14,12,3,12, 1,13,1,18,4, 1,2,1,22,4,
+    4,21,13,2,0, 4,2,13,2,4, 1,13,1,236,4, 1,22,1,232,4, 4,23,13,22,8, 4,22,13,22,12, 6,13,2,22,2,
+    5,22,2,22,2, 5,2,21,23,21, 6,23,21,23,21, 1,21,1,146,4, 1,24,1,150,4, 4,25,21,24,0, 4,24,21,24,4,
+    1,21,1,108,4, 1,26,1,104,4, 4,27,21,26,8, 4,26,21,26,12, 6,21,24,26,24, 5,26,24,26,24,
+    6,24,23,26,23, 5,26,23,26,23, 5,23,13,21,13, 6,21,13,21,13, 7,23,0,23,0, 5,13,25,27,25,
+    6,27,25,27,25, 5,25,22,27,22, 6,27,22,27,22, 5,22,2,13,2, 6,13,2,13,2, 7,22,0,22,0, 1,2,0,74,4,
+    7,28,2,25,2, 1,29,0,78,4, 11,28,29,24,28, 7,24,2,24,2, 9,24,29,25,24, 7,24,0,24,0, 4,25,23,24,25,
+    4,24,23,24,29, 7,28,4,28,4, 4,23,22,28,25, 4,28,22,28,29, 1,22,0,82,4, 7,29,22,21,22, 1,2,0,86,4,
+    11,29,2,13,29, 7,13,22,13,22, 9,13,2,21,13, 7,13,0,13,0, 7,29,4,29,4, 1,21,0,90,4, 7,2,21,27,21,
+    1,22,0,94,4, 11,2,22,26,2, 7,26,21,26,21, 9,26,22,27,26, 7,26,0,26,0, 4,27,13,26,25,
+    4,26,13,26,29, 4,13,24,26,0, 4,26,24,26,4, 4,24,25,27,0, 4,27,25,27,4, 7,2,4,2,4, 4,25,29,2,25,
+    4,2,29,2,29, 4,29,28,2,0, 4,2,28,2,4, 5,14,2,14,2, 4,28,23,25,0, 4,25,23,25,4, 1,23,1,2,4,
+    1,22,1,6,4, 4,21,23,22,0, 4,22,23,22,4, 1,23,1,252,4, 1,30,1,248,4, 4,31,23,30,8, 4,30,23,30,12,
+    6,23,22,30,22, 5,30,22,30,22, 5,22,21,31,21, 6,31,21,31,21, 1,21,1,130,4, 1,32,1,134,4,
+    4,33,21,32,0, 4,32,21,32,4, 1,21,1,124,4, 1,34,1,120,4, 4,35,21,34,8, 4,34,21,34,12,
+    6,21,32,34,32, 5,34,32,34,32, 6,32,31,34,31, 5,34,31,34,31, 5,31,23,21,23, 6,21,23,21,23,
+    7,31,0,31,0, 5,23,33,35,33, 6,35,33,35,33, 5,33,30,35,30, 6,35,30,35,30, 5,30,22,23,22,
+    6,23,22,23,22, 7,30,0,30,0, 1,22,0,98,4, 7,36,22,33,22, 1,37,0,102,4, 11,36,37,32,36,
+    7,32,22,32,22, 9,32,37,33,32, 7,32,0,32,0, 4,33,31,32,25, 4,32,31,32,29, 7,36,4,36,4,
+    4,31,30,36,25, 4,36,30,36,29, 1,30,0,106,4, 7,37,30,21,30, 1,22,0,110,4, 11,37,22,23,37,
+    7,23,30,23,30, 9,23,22,21,23, 7,23,0,23,0, 7,37,4,37,4, 1,21,0,114,4, 7,22,21,35,21, 1,30,0,118,4,
+    11,22,30,34,22, 7,34,21,34,21, 9,34,30,35,34, 7,34,0,34,0, 4,35,23,34,25, 4,34,23,34,29,
+    4,23,32,34,0, 4,34,32,34,4, 4,32,33,35,0, 4,35,33,35,4, 7,22,4,22,4, 4,33,37,22,25, 4,22,37,22,29,
+    4,37,36,22,0, 4,22,36,22,4, 5,14,22,14,22, 4,36,31,33,0, 4,33,31,33,4, 1,31,1,26,4, 1,30,1,30,4,
+    4,21,31,30,0, 4,30,31,30,4, 1,31,1,228,4, 1,38,1,224,4, 4,39,31,38,8, 4,38,31,38,12,
+    6,31,30,38,30, 5,38,30,38,30, 5,30,21,39,21, 6,39,21,39,21, 1,21,1,154,4, 1,40,1,158,4,
+    4,41,21,40,0, 4,40,21,40,4, 1,21,1,100,4, 1,42,1,96,4, 4,43,21,42,8, 4,42,21,42,12, 6,21,40,42,40,
+    5,42,40,42,40, 6,40,39,42,39, 5,42,39,42,39, 5,39,31,21,31, 6,21,31,21,31, 7,39,0,39,0,
+    5,31,41,43,41, 6,43,41,43,41, 5,41,38,43,38, 6,43,38,43,38, 5,38,30,31,30, 6,31,30,31,30,
+    7,38,0,38,0, 1,30,0,122,4, 7,44,30,41,30, 1,45,0,126,4, 11,44,45,40,44, 7,40,30,40,30,
+    9,40,45,41,40, 7,40,0,40,0, 4,41,39,40,25, 4,40,39,40,29, 7,44,4,44,4, 4,39,38,44,25,
+    4,44,38,44,29, 1,38,0,130,4, 7,45,38,21,38, 1,30,0,134,4, 11,45,30,31,45, 7,31,38,31,38,
+    9,31,30,21,31, 7,31,0,31,0, 7,45,4,45,4, 1,21,0,138,4, 7,30,21,43,21, 1,38,0,142,4,
+    11,30,38,42,30, 7,42,21,42,21, 9,42,38,43,42, 7,42,0,42,0, 4,43,31,42,25, 4,42,31,42,29,
+    4,31,40,42,0, 4,42,40,42,4, 6,40,31,5,31, 5,5,31,5,31, 4,31,41,43,0, 4,43,41,43,4, 6,41,43,8,43,
+    5,8,43,8,43, 6,43,31,9,31, 5,9,31,9,31, 7,30,4,30,4, 4,31,45,30,25, 4,30,45,30,29, 4,45,44,30,0,
+    4,30,44,30,4, 5,44,45,10,45, 6,10,45,10,45, 4,45,39,31,0, 4,31,39,31,4, 5,39,31,6,31, 6,6,31,6,31,
+    5,31,45,1,45, 6,1,45,1,45, 1,45,1,192,2, 4,38,45,45,146, 1,21,1,64,2, 1,46,0,150,2, 9,47,46,38,21,
+    11,38,46,38,21, 5,48,21,45,21, 6,45,21,45,21, 4,45,45,45,146, 1,21,0,152,2, 7,45,21,45,21,
+    3,21,0,16,1, 7,48,21,48,21, 4,21,47,47,146, 9,47,46,21,47, 3,21,0,154,1, 7,47,21,47,21,
+    4,47,48,47,25, 4,48,38,38,146, 11,38,46,48,38, 3,48,0,155,1, 7,38,48,38,48, 4,38,45,38,25,
+    4,38,47,38,0, 1,47,1,0,1, 1,45,1,256,1, 5,48,47,45,47, 6,45,47,45,47, 1,47,1,128,1, 3,46,0,16,1,
+    9,21,46,47,48, 11,48,46,47,48, 1,47,1,129,1, 11,49,46,47,45, 9,45,46,47,45, 4,45,48,45,25,
+    4,49,21,49,25, 4,45,49,45,0, 5,49,45,38,45, 6,38,45,38,45, 6,45,38,42,38, 5,38,42,38,42,
+    5,42,30,49,30, 6,30,49,30,49, 1,49,1,10,4, 1,21,1,14,4, 4,48,49,21,0, 4,21,49,21,4, 1,49,1,244,4,
+    1,47,1,240,4, 4,46,49,47,8, 4,47,49,47,12, 6,49,21,47,21, 5,47,21,47,21, 5,21,48,46,48,
+    6,46,48,46,48, 1,48,1,138,4, 1,50,1,142,4, 4,51,48,50,0, 4,50,48,50,4, 1,48,1,116,4, 1,52,1,112,4,
+    4,53,48,52,8, 4,52,48,52,12, 6,48,50,52,50, 5,52,50,52,50, 6,50,46,52,46, 5,52,46,52,46,
+    5,46,49,48,49, 6,48,49,48,49, 7,46,0,46,0, 5,49,51,53,51, 6,53,51,53,51, 5,51,47,53,47,
+    6,53,47,53,47, 5,47,21,49,21, 6,49,21,49,21, 7,47,0,47,0, 1,21,0,156,4, 7,54,21,51,21,
+    1,55,0,160,4, 11,54,55,50,54, 7,50,21,50,21, 9,50,55,51,50, 7,50,0,50,0, 4,51,46,50,25,
+    4,50,46,50,29, 7,54,4,54,4, 4,46,47,54,25, 4,54,47,54,29, 1,47,0,164,4, 7,55,47,48,47,
+    1,21,0,168,4, 11,55,21,49,55, 7,49,47,49,47, 9,49,21,48,49, 7,49,0,49,0, 7,55,4,55,4,
+    1,48,0,172,4, 7,21,48,53,48, 1,47,0,176,4, 11,21,47,52,21, 7,52,48,52,48, 9,52,47,53,52,
+    7,52,0,52,0, 4,53,49,52,25, 4,52,49,52,29, 4,49,50,52,0, 4,52,50,52,4, 6,50,49,15,49,
+    5,15,49,15,49, 4,49,51,53,0, 4,53,51,53,4, 6,51,53,18,53, 5,18,53,18,53, 6,53,49,11,49,
+    5,11,49,11,49, 7,21,4,21,4, 4,49,55,21,25, 4,21,55,21,29, 4,55,54,21,0, 4,21,54,21,4,
+    5,54,55,19,55, 6,19,55,19,55, 4,55,46,49,0, 4,49,46,49,4, 5,46,49,16,49, 6,16,49,16,49,
+    5,49,55,20,55, 6,20,55,20,55, 1,55,1,42,4, 1,47,1,46,4, 4,48,55,47,0, 4,47,55,47,4, 1,55,1,212,4,
+    1,56,1,208,4, 4,57,55,56,8, 4,56,55,56,12, 6,55,47,56,47, 5,56,47,56,47, 5,47,48,57,48,
+    6,57,48,57,48, 1,48,1,170,4, 1,58,1,174,4, 4,59,48,58,0, 4,58,48,58,4, 1,48,1,84,4, 1,60,1,80,4,
+    4,61,48,60,8, 4,60,48,60,12, 6,48,58,60,58, 5,60,58,60,58, 6,58,57,60,57, 5,60,57,60,57,
+    5,57,55,48,55, 6,48,55,48,55, 7,57,0,57,0, 5,55,59,61,59, 6,61,59,61,59, 5,59,56,61,56,
+    6,61,56,61,56, 5,56,47,55,47, 6,55,47,55,47, 7,56,0,56,0, 1,47,0,180,4, 7,62,47,59,47,
+    1,63,0,184,4, 11,62,63,58,62, 7,58,47,58,47, 9,58,63,59,58, 7,58,0,58,0, 4,59,57,58,25,
+    4,58,57,58,29, 7,62,4,62,4, 4,57,56,62,25, 4,62,56,62,29, 1,56,0,188,4, 7,63,56,48,56,
+    1,47,0,192,4, 11,63,47,55,63, 7,55,56,55,56, 9,55,47,48,55, 7,55,0,55,0, 7,63,4,63,4,
+    1,48,0,196,4, 7,47,48,61,48, 1,56,0,200,4, 11,47,56,60,47, 7,60,48,60,48, 9,60,56,61,60,
+    7,60,0,60,0, 4,61,55,60,25, 4,60,55,60,29, 4,55,58,60,0, 4,60,58,60,4, 5,58,52,60,52,
+    6,60,52,60,52, 6,52,30,60,30, 5,60,30,60,30, 6,30,24,55,24, 5,55,24,55,24, 6,24,55,19,55,
+    5,19,55,19,55, 6,55,30,50,30, 5,50,30,50,30, 4,30,59,61,0, 4,61,59,61,4, 6,59,27,61,27,
+    5,61,27,61,27, 6,27,61,16,61, 5,16,61,16,61, 6,61,59,51,59, 5,51,59,51,59, 6,59,13,30,13,
+    5,30,13,30,13, 6,13,30,20,30, 5,20,30,20,30, 6,30,59,53,59, 5,53,59,53,59, 7,47,4,47,4,
+    4,59,63,47,25, 4,47,63,47,29, 4,63,62,47,0, 4,47,62,47,4, 6,62,21,47,21, 5,47,21,47,21,
+    5,21,42,47,42, 6,47,42,47,42, 5,42,21,14,21, 6,14,21,14,21, 6,21,62,58,62, 5,62,58,62,58,
+    3,58,0,204,1, 9,56,58,62,38, 11,38,58,62,38, 9,62,58,21,45, 11,45,58,21,45, 5,21,28,63,28,
+    6,63,28,63,28, 6,28,63,15,63, 5,15,63,15,63, 3,63,0,205,1, 9,48,63,15,19, 11,15,63,19,15,
+    11,19,63,28,24, 9,28,63,24,28, 5,24,21,54,21, 6,54,21,54,21, 4,21,57,59,0, 4,59,57,59,4,
+    5,57,25,59,25, 6,59,25,59,25, 6,25,59,18,59, 5,18,59,18,59, 3,59,0,206,1, 9,63,59,18,16,
+    11,18,59,16,18, 11,16,59,25,27, 9,25,59,27,25, 5,27,57,46,57, 6,46,57,46,57, 5,57,29,21,29,
+    6,21,29,21,29, 6,29,21,11,21, 5,11,21,11,21, 3,21,0,207,1, 9,64,21,11,20, 11,11,21,20,11,
+    11,20,21,29,13, 9,29,21,13,29, 5,13,57,49,57, 6,49,57,49,57, 1,57,1,56,4, 1,21,1,60,4,
+    4,65,57,21,0, 4,21,57,21,4, 1,57,1,198,4, 1,66,1,194,4, 4,67,57,66,8, 4,66,57,66,12,
+    6,57,21,66,21, 5,66,21,66,21, 5,21,65,67,65, 6,67,65,67,65, 1,65,1,184,4, 1,68,1,188,4,
+    4,69,65,68,0, 4,68,65,68,4, 1,65,1,70,4, 1,70,1,66,4, 4,71,65,70,8, 4,70,65,70,12, 6,65,68,70,68,
+    5,70,68,70,68, 6,68,67,70,67, 5,70,67,70,67, 5,67,57,65,57, 6,65,57,65,57, 7,67,0,67,0,
+    5,57,69,71,69, 6,71,69,71,69, 5,69,66,71,66, 6,71,66,71,66, 5,66,21,57,21, 6,57,21,57,21,
+    7,66,0,66,0, 1,21,0,208,4, 7,72,21,69,21, 1,73,0,212,4, 11,72,73,68,72, 7,68,21,68,21,
+    9,68,73,69,68, 7,68,0,68,0, 4,69,67,68,25, 4,68,67,68,29, 7,72,4,72,4, 4,67,66,72,25,
+    4,72,66,72,29, 1,66,0,216,4, 7,73,66,65,66, 1,21,0,220,4, 11,73,21,57,73, 7,57,66,57,66,
+    9,57,21,65,57, 7,57,0,57,0, 7,73,4,73,4, 1,65,0,224,4, 7,21,65,71,65, 1,66,0,228,4,
+    11,21,66,70,21, 7,70,65,70,65, 9,70,66,71,70, 7,70,0,70,0, 4,0,57,70,25, 4,70,57,70,29,
+    4,57,68,70,0, 4,70,68,70,4, 6,68,32,70,32, 5,70,32,70,32, 6,32,10,70,10, 5,70,10,70,10,
+    6,10,40,68,40, 5,68,40,68,40, 5,40,54,68,54, 6,54,68,54,68, 6,68,10,55,10, 5,10,55,10,55,
+    6,55,35,57,35, 5,57,35,57,35, 6,35,6,57,6, 5,57,6,57,6, 6,6,41,55,41, 5,55,41,55,41,
+    5,41,46,55,46, 6,46,55,46,55, 5,55,61,6,61, 6,6,61,6,61, 6,61,14,6,14, 5,6,14,6,14, 4,0,69,0,4,
+    6,69,23,0,23, 5,0,23,0,23, 6,23,1,0,1, 5,0,1,0,1, 6,1,43,69,43, 5,69,43,69,43, 5,43,49,69,49,
+    6,49,69,49,69, 6,69,1,30,1, 5,1,30,1,30, 5,30,69,68,69, 6,68,69,68,69, 7,21,4,21,4, 4,4,73,21,25,
+    4,21,73,21,29, 4,73,72,21,0, 4,21,72,21,4, 5,72,36,21,36, 6,21,36,21,36, 6,36,5,21,5, 5,21,5,21,5,
+    3,5,0,232,1, 9,69,5,70,21, 11,70,5,21,70, 3,21,0,233,1, 11,14,21,15,70, 9,70,21,15,70,
+    9,15,21,48,69, 11,69,21,48,69, 11,48,5,32,36, 9,32,5,36,32, 11,36,21,28,32, 9,32,21,28,32,
+    9,28,21,19,48, 11,48,21,19,48, 5,19,44,72,44, 6,72,44,72,44, 5,44,50,72,50, 6,72,50,72,50,
+    3,50,0,234,1, 9,21,50,54,72, 11,54,50,72,54, 9,72,50,40,44, 11,40,50,44,40, 5,44,24,19,24,
+    6,19,24,19,24, 6,24,19,1,19, 5,19,1,19,1, 5,1,33,73,33, 6,73,33,73,33, 6,33,8,73,8, 5,73,8,73,8,
+    9,8,50,57,73, 11,57,50,73,57, 3,73,0,235,1, 9,5,73,18,57, 11,57,73,18,57, 11,18,73,63,8,
+    9,8,73,63,8, 6,63,18,5,18, 5,5,18,5,18, 11,18,50,35,33, 9,35,50,33,35, 9,33,73,25,35,
+    11,35,73,25,35, 11,25,73,16,18, 9,18,73,16,18, 6,16,33,25,33, 5,33,25,33,25, 5,25,39,1,39,
+    6,1,39,1,39, 5,39,51,1,51, 6,1,51,1,51, 3,51,0,236,1, 9,50,51,46,1, 11,46,51,1,46, 9,1,51,41,39,
+    11,41,51,39,41, 6,39,27,25,27, 5,25,27,25,27, 5,27,42,25,42, 6,25,42,25,42, 6,42,25,68,25,
+    5,68,25,68,25, 0,68,2,192,4, 0,42,2,64,4, 6,42,55,39,55, 5,55,39,55,39, 4,4,67,4,4, 5,67,37,4,37,
+    6,4,37,4,37, 6,37,9,4,9, 5,4,9,4,9, 3,9,0,237,1, 9,39,9,0,4, 11,0,9,4,0, 3,4,0,238,1,
+    11,68,4,11,0, 9,0,4,11,0, 3,11,0,239,1, 11,25,11,0,69, 9,69,11,0,69, 9,0,11,68,14, 11,14,11,68,14,
+    9,68,4,64,39, 11,39,4,64,39, 11,64,11,39,70, 9,70,11,39,70, 9,39,51,70,69, 11,70,51,69,70,
+    11,69,51,64,25, 9,64,51,25,64, 11,25,11,68,15, 9,15,11,68,15, 6,68,25,0,25, 5,0,25,0,25,
+    11,25,9,23,37, 9,23,9,37,23, 11,37,4,29,23, 9,23,4,29,23, 11,29,11,23,48, 9,48,11,23,48,
+    9,23,11,37,36, 11,36,11,37,36, 9,37,4,20,25, 11,25,4,20,25, 11,20,11,25,32, 9,32,11,25,32,
+    9,25,51,32,48, 11,32,51,48,32, 11,48,51,20,29, 9,20,51,29,20, 11,29,11,37,28, 9,28,11,37,28,
+    6,37,23,29,23, 5,23,29,23,29, 5,29,31,67,31, 6,67,31,67,31, 5,31,53,67,53, 6,67,53,67,53,
+    9,53,59,49,67, 11,49,59,67,49, 9,67,73,49,54, 11,54,73,49,54, 11,49,73,53,21, 9,21,73,53,21,
+    6,53,49,67,49, 5,67,49,67,49, 9,49,59,43,31, 11,43,59,31,43, 9,31,73,43,40, 11,40,73,43,40,
+    11,43,73,49,72, 9,72,73,49,72, 5,49,43,31,43, 6,43,31,43,31, 5,31,13,29,13, 6,29,13,29,13,
+    6,13,10,29,10, 5,10,29,10,29, 9,29,51,10,19, 11,10,51,19,10, 11,19,51,13,24, 9,13,51,24,13,
+    6,24,31,44,31, 5,44,31,44,31, 5,31,27,44,27, 6,44,27,44,27, 0,44,2,128,4, 0,31,2,0,4,
+    6,31,30,24,30, 5,30,24,30,24, 9,24,58,30,6, 11,6,58,30,6, 0,6,2,224,4, 0,24,2,96,4, 9,24,58,31,61,
+    11,61,58,31,61, 0,61,2,160,4, 0,24,2,32,4, 6,24,2,12,2, 6,12,12,3,12, 6,3,22,3,22, 5,12,2,12,2,
+    6,22,12,22,12, 5,12,34,17,34, 6,2,24,12,24, 5,12,24,12,24, 5,24,26,7,26, 5,61,7,17,7, 6,17,7,17,7,
+    6,17,17,26,17, 6,61,26,61,26, 5,61,34,61,34, 5,17,34,17,34, 6,34,47,17,47, 5,17,47,17,47,
+    11,47,58,55,17, 9,17,58,55,17, 3,55,0,240,1, 9,26,55,10,17, 11,17,55,10,17, 0,17,2,176,4,
+    0,26,2,48,4, 9,26,55,29,47, 11,47,55,29,47, 0,47,2,240,4, 0,26,2,112,4, 9,26,58,42,34,
+    11,34,58,42,34, 9,42,55,13,34, 11,34,55,13,34, 0,34,2,208,4, 0,42,2,80,4, 11,42,55,19,26,
+    9,26,55,19,26, 0,26,2,144,4, 0,42,2,16,4, 5,42,22,61,22, 6,22,61,22,61, 9,61,58,22,60,
+    11,60,58,22,60, 11,22,55,46,60, 9,60,55,46,60, 3,46,0,241,1, 11,26,46,67,60, 9,60,46,67,60,
+    0,60,2,216,4, 0,26,2,88,4, 9,26,46,53,22, 11,22,46,53,22, 0,22,2,152,4, 0,26,2,24,4,
+    9,26,55,50,61, 11,61,55,50,61, 3,50,0,242,1, 11,22,50,54,61, 9,61,50,54,61, 0,61,2,184,4,
+    0,22,2,56,4, 11,22,50,21,26, 9,26,50,21,26, 0,26,2,248,4, 0,22,2,120,4, 11,22,58,42,52,
+    9,52,58,42,52, 11,42,55,41,52, 9,52,55,41,52, 11,41,46,43,52, 9,52,46,43,52, 0,52,2,232,4,
+    0,41,2,104,4, 11,41,46,49,42, 9,42,46,49,42, 0,42,2,168,4, 0,41,2,40,4, 11,41,55,1,22,
+    9,22,55,1,22, 11,1,50,40,22, 9,22,50,40,22, 0,22,2,200,4, 0,1,2,72,4, 11,1,50,72,41,
+    9,41,50,72,41, 0,41,2,136,4, 0,1,2,8,4, 6,1,24,3,24, 5,3,24,3,24, 9,24,51,12,3, 11,12,51,3,12,
+    11,3,55,12,38, 9,38,55,12,38, 9,12,46,5,38, 11,38,46,5,38, 3,5,0,243,1, 11,41,5,70,38,
+    9,38,5,70,38, 0,38,2,172,4, 0,41,2,44,4, 11,41,5,39,12, 9,12,5,39,12, 0,12,2,236,4, 0,41,2,108,4,
+    9,41,46,63,3, 11,3,46,63,3, 11,63,5,64,3, 9,3,5,64,3, 0,3,2,204,4, 0,63,2,76,4, 9,63,5,69,41,
+    11,41,5,69,41, 0,41,2,140,4, 0,63,2,12,4, 9,63,55,24,56, 11,56,55,24,56, 11,24,50,57,56,
+    9,56,50,57,56, 3,57,0,244,1, 11,41,57,0,56, 9,56,57,0,56, 0,56,2,220,4, 0,41,2,92,4,
+    9,41,57,68,24, 11,24,57,68,24, 0,24,2,156,4, 0,41,2,28,4, 9,41,50,8,63, 11,63,50,8,63,
+    3,8,0,245,1, 11,24,8,14,63, 9,63,8,14,63, 0,63,2,188,4, 0,24,2,60,4, 11,24,8,15,41, 9,41,8,15,41,
+    0,41,2,252,4, 0,24,2,124,4, 11,24,51,2,1, 9,2,51,1,2, 9,1,55,2,45, 11,45,55,2,45, 11,2,46,33,45,
+    9,45,46,33,45, 9,33,5,32,45, 11,45,5,32,45, 0,45,2,180,4, 0,33,2,52,4, 9,33,5,25,2, 11,2,5,25,2,
+    0,2,2,244,4, 0,33,2,116,4, 9,33,46,16,1, 11,1,46,16,1, 9,16,5,20,1, 11,1,5,20,1, 0,1,2,212,4,
+    0,16,2,84,4, 11,16,5,48,33, 9,33,5,48,33, 0,33,2,148,4, 0,16,2,20,4, 11,16,55,24,62,
+    9,62,55,24,62, 9,24,50,35,62, 11,62,50,35,62, 9,35,57,23,62, 11,62,57,23,62, 0,62,2,228,4,
+    0,35,2,100,4, 9,35,57,37,24, 11,24,57,37,24, 0,24,2,164,4, 0,35,2,36,4, 11,35,50,18,16,
+    9,16,50,18,16, 9,18,8,36,16, 11,16,8,36,16, 0,16,2,196,4, 0,18,2,68,4, 11,18,8,28,35,
+    9,35,8,28,35, 0,35,2,132,4, 0,18,2,4,4,
+  };
+  static const float data[] = {
+    0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 0.0f, 6.0f, 4.0f, 3.0f, 1.0f, 7.0f, 5.0f,
+    2.0f, 0.4052413f, 0.42755508f, 0.44961134f, 0.47139674f, 0.9142098f, 0.9039893f, 0.8932243f,
+    0.8819213f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -2.0f, 0.7409511f, 0.77301043f,
+    0.8032075f, 0.8314696f, 0.671559f, 0.6343933f, 0.5956993f, 0.55557024f, 0.94952816f, 0.97003126f,
+    0.98527765f, 0.9951847f, 0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f, 0.57580817f,
+    0.5956993f, 0.6152316f, 0.6343933f, 0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f, 0.94154406f,
+    0.95694035f, 0.97003126f, 0.98078525f, 0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f,
+    0.96377605f, 0.94154406f, 0.9142098f, 0.8819213f, -0.26671275f, -0.33688986f, -0.4052413f,
+    -0.47139674f, 0.21910124f, 0.24298018f, 0.26671275f, 0.29028466f, 0.9757021f, 0.97003126f,
+    0.96377605f, 0.95694035f, 0.42755508f, 0.47139674f, 0.51410276f, 0.55557024f, 0.9039893f,
+    0.8819213f, 0.8577286f, 0.8314696f, 0.6152316f, 0.671559f, 0.7242471f, 0.77301043f, 0.7883464f,
+    0.7409511f, 0.68954057f, 0.6343933f, 0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f,
+    0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.049067676f, 0.09801714f, 0.14673047f,
+    0.19509032f, 0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f, 0.07356457f, 0.14673047f,
+    0.21910124f, 0.29028466f, 0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f, 0.31368175f,
+    0.33688986f, 0.35989505f, 0.38268343f, 0.94952816f, 0.94154406f, 0.9329928f, 0.9238795f,
+    0.5956993f, 0.6343933f, 0.671559f, 0.70710677f, 0.8032075f, 0.77301043f, 0.7409511f, 0.70710677f,
+    0.8175848f, 0.8577286f, 0.8932243f, 0.9238795f, 0.57580817f, 0.51410276f, 0.44961134f,
+    0.38268343f, 1.0f, 0.0f, 3.0f, 2.0f, -1.0f, 1.0f, -2.0f, 2.0f, 1.4142135f, -1.4142135f,
+    0.12241068f, 0.14673047f, 0.17096189f, 0.19509032f, 0.99247956f, 0.9891765f, 0.98527765f,
+    0.98078525f, 0.24298018f, 0.29028466f, 0.33688986f, 0.38268343f, 0.97003126f, 0.95694035f,
+    0.94154406f, 0.9238795f, 0.35989505f, 0.42755508f, 0.4928982f, 0.55557024f, 0.9329928f,
+    0.9039893f, 0.87008697f, 0.8314696f, 0.4928982f, 0.51410276f, 0.53499764f, 0.55557024f,
+    0.87008697f, 0.8577286f, 0.8448536f, 0.8314696f, 0.8577286f, 0.8819213f, 0.9039893f, 0.9238795f,
+    0.51410276f, 0.47139674f, 0.42755508f, 0.38268343f, 0.9996988f, 0.99879545f, 0.99247956f,
+    0.98078525f, 0.024541229f, -0.049067676f, -0.12241068f, -0.19509032f, 0.70710677f, 0.8206788f,
+    0.6681786f, 0.53451115f, 0.6343933f, 0.65317285f, 0.671559f, 0.68954057f, 0.77301043f, 0.7572088f,
+    0.7409511f, 0.7242471f, 0.98078525f, 0.9891765f, 0.9951847f, 0.99879545f, 0.19509032f,
+    0.14673047f, 0.09801714f, 0.049067676f, 0.8819213f, 0.8448536f, 0.8032075f, 0.7572088f,
+    -0.47139674f, -0.53499764f, -0.5956993f, -0.65317285f, 0.0984914f, 0.77675074f, 0.19891237f,
+    0.84775907f, 0.41421357f, 0.3033467f, 0.9216053f, 0.96157056f, 0.9238795f, 0.69351995f,
+    0.98078525f, 0.9194308f, 0.70370185f, 0.9951847f,
+  };
+  float slots[74*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 1110, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_irdft_256_f32_neon_work(const float *in, float *out, void *work) {
@@ -2610,39 +3154,27 @@ static void vfft_irdft_256_f32_neon_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_irdft_256_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_irdft_256_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_irdft_256_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_irdft_256_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_irdft_256_f32_variant()) {
     case 1: vfft_irdft_256_f32_avx2_work(in, out, work); break;
     default: vfft_irdft_256_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_irdft_256_f32_neon_work(in, out, work);
 #else
   vfft_irdft_256_f32_scalar_work(in, out, work);

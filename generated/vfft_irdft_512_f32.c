@@ -12,28 +12,183 @@
  *
  *   volute gen 'IRDFT(512)' --name vfft_irdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:Adjoint[RealCooleyTukey(8,64)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];avx2=v1:Adjoint{blocked,registers}[RealCooleyTukey(8,64)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];neon=v1:Adjoint{blocked}[RealCooleyTukey(4,128)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(4,32)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* Adjoint(DFT(8)) (x) I(33) */
 static void vfft_irdft_512_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 2.0f;
@@ -1152,23 +1307,32 @@ static void vfft_irdft_512_f32_scalar_work(const float *in, float *out, void *wo
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* Adjoint(DFT(8)) (x) I(33), then Adjoint(RDFT(64)) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_irdft_512_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(2.0f);
   const __m256 k2 = _mm256_setr_ps(0.0f, 0.24298018f, 0.47139674f, 0.671559f, 0.8314696f, 0.94154406f, 0.9951847f, 0.9891765f);
@@ -1261,1324 +1425,1632 @@ static void vfft_irdft_512_f32_avx2_stage0(const float *x, float *y) {
   float *p1 = y;
   const __m128 t0 = _mm_loadu_ps(p0 + 348);
   const __m128 t1 = _mm_loadu_ps(p0 + 344);
-  const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+  const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
   const __m128 t3 = _mm_loadu_ps(p0 + 340);
   const __m128 t4 = _mm_loadu_ps(p0 + 336);
-  const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-  const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x22);
-  const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0x77);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 162);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 170);
-  const __m256 t10 = _mm256_shuffle_ps(t8, t9, 0x88);
-  const __m256 t11 = _mm256_shuffle_ps(t8, t9, 0xdd);
-  const __m256 t12 = _mm256_sub_ps(t11, t7);
-  const __m256 t13 = _mm256_add_ps(t11, t7);
-  const __m256 t14 = _mm256_add_ps(t10, t6);
-  const __m256 t15 = _mm256_sub_ps(t10, t6);
-  const __m256 t16 = _mm256_sub_ps(t15, t13);
-  const __m256 t17 = _mm256_add_ps(t15, t13);
+  const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+  const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x22));
+  const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x77));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 162));
+  const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 170));
+  const __m256 t10 = VOLUTE_PIN(_mm256_shuffle_ps(t8, t9, 0x88));
+  const __m256 t11 = VOLUTE_PIN(_mm256_shuffle_ps(t8, t9, 0xdd));
+  const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t11, t7));
+  const __m256 t13 = VOLUTE_PIN(_mm256_add_ps(t11, t7));
+  const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t10, t6));
+  const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t10, t6));
+  const __m256 t16 = VOLUTE_PIN(_mm256_sub_ps(t15, t13));
+  const __m256 t17 = VOLUTE_PIN(_mm256_add_ps(t15, t13));
   const __m128 t18 = _mm_loadu_ps(p0 + 92);
   const __m128 t19 = _mm_loadu_ps(p0 + 88);
-  const __m256 t20 = _mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1);
+  const __m256 t20 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t18), t19, 1));
   const __m128 t21 = _mm_loadu_ps(p0 + 84);
   const __m128 t22 = _mm_loadu_ps(p0 + 80);
-  const __m256 t23 = _mm256_insertf128_ps(_mm256_castps128_ps256(t21), t22, 1);
-  const __m256 t24 = _mm256_shuffle_ps(t20, t23, 0x22);
-  const __m256 t25 = _mm256_shuffle_ps(t20, t23, 0x77);
-  const __m256 t26 = _mm256_loadu_ps(p0 + 418);
-  const __m256 t27 = _mm256_loadu_ps(p0 + 426);
-  const __m256 t28 = _mm256_shuffle_ps(t26, t27, 0x88);
-  const __m256 t29 = _mm256_shuffle_ps(t26, t27, 0xdd);
-  const __m256 t30 = _mm256_sub_ps(t29, t25);
-  const __m256 t31 = _mm256_add_ps(t29, t25);
-  const __m256 t32 = _mm256_add_ps(t12, t30);
-  const __m256 t33 = _mm256_sub_ps(t12, t30);
-  const __m256 t34 = _mm256_add_ps(t28, t24);
-  const __m256 t35 = _mm256_sub_ps(t28, t24);
-  const __m256 t36 = _mm256_add_ps(t35, t31);
-  const __m256 t37 = _mm256_sub_ps(t35, t31);
-  const __m256 t38 = _mm256_add_ps(t17, t37);
-  const __m256 t39 = _mm256_sub_ps(t17, t37);
-  const __m256 t40 = _mm256_sub_ps(t16, t36);
-  const __m256 t41 = _mm256_add_ps(t16, t36);
-  const __m256 t42 = _mm256_add_ps(t14, t34);
-  const __m256 t43 = _mm256_sub_ps(t14, t34);
+  const __m256 t23 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t21), t22, 1));
+  const __m256 t24 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t23, 0x22));
+  const __m256 t25 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t23, 0x77));
+  const __m256 t26 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 418));
+  const __m256 t27 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 426));
+  const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t26, t27, 0x88));
+  const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t26, t27, 0xdd));
+  const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t29, t25));
+  const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t29, t25));
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t12, t30));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t12, t30));
+  const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t28, t24));
+  const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t28, t24));
+  const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t35, t31));
+  const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t35, t31));
+  const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t17, t37));
+  const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t17, t37));
+  const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t16, t36));
+  const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t16, t36));
+  const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t14, t34));
+  const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t14, t34));
   const __m128 t44 = _mm_loadu_ps(p0 + 476);
   const __m128 t45 = _mm_loadu_ps(p0 + 472);
-  const __m256 t46 = _mm256_insertf128_ps(_mm256_castps128_ps256(t44), t45, 1);
+  const __m256 t46 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t44), t45, 1));
   const __m128 t47 = _mm_loadu_ps(p0 + 468);
   const __m128 t48 = _mm_loadu_ps(p0 + 464);
-  const __m256 t49 = _mm256_insertf128_ps(_mm256_castps128_ps256(t47), t48, 1);
-  const __m256 t50 = _mm256_shuffle_ps(t46, t49, 0x22);
-  const __m256 t51 = _mm256_shuffle_ps(t46, t49, 0x77);
-  const __m256 t52 = _mm256_loadu_ps(p0 + 34);
-  const __m256 t53 = _mm256_loadu_ps(p0 + 42);
-  const __m256 t54 = _mm256_shuffle_ps(t52, t53, 0x88);
-  const __m256 t55 = _mm256_shuffle_ps(t52, t53, 0xdd);
-  const __m256 t56 = _mm256_sub_ps(t55, t51);
-  const __m256 t57 = _mm256_add_ps(t55, t51);
-  const __m256 t58 = _mm256_add_ps(t54, t50);
-  const __m256 t59 = _mm256_sub_ps(t54, t50);
+  const __m256 t49 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t47), t48, 1));
+  const __m256 t50 = VOLUTE_PIN(_mm256_shuffle_ps(t46, t49, 0x22));
+  const __m256 t51 = VOLUTE_PIN(_mm256_shuffle_ps(t46, t49, 0x77));
+  const __m256 t52 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 34));
+  const __m256 t53 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 42));
+  const __m256 t54 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t53, 0x88));
+  const __m256 t55 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t53, 0xdd));
+  const __m256 t56 = VOLUTE_PIN(_mm256_sub_ps(t55, t51));
+  const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t55, t51));
+  const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t54, t50));
+  const __m256 t59 = VOLUTE_PIN(_mm256_sub_ps(t54, t50));
   const __m128 t60 = _mm_loadu_ps(p0 + 220);
   const __m128 t61 = _mm_loadu_ps(p0 + 216);
-  const __m256 t62 = _mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1);
+  const __m256 t62 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t60), t61, 1));
   const __m128 t63 = _mm_loadu_ps(p0 + 212);
   const __m128 t64 = _mm_loadu_ps(p0 + 208);
-  const __m256 t65 = _mm256_insertf128_ps(_mm256_castps128_ps256(t63), t64, 1);
-  const __m256 t66 = _mm256_shuffle_ps(t62, t65, 0x22);
-  const __m256 t67 = _mm256_shuffle_ps(t62, t65, 0x77);
-  const __m256 t68 = _mm256_loadu_ps(p0 + 290);
-  const __m256 t69 = _mm256_loadu_ps(p0 + 298);
-  const __m256 t70 = _mm256_shuffle_ps(t68, t69, 0x88);
-  const __m256 t71 = _mm256_shuffle_ps(t68, t69, 0xdd);
-  const __m256 t72 = _mm256_sub_ps(t71, t67);
-  const __m256 t73 = _mm256_add_ps(t71, t67);
-  const __m256 t74 = _mm256_sub_ps(t59, t73);
-  const __m256 t75 = _mm256_add_ps(t59, t73);
-  const __m256 t76 = _mm256_fnmadd_ps(k0, t39, t75);
-  const __m256 t77 = _mm256_fmadd_ps(k0, t39, t75);
-  const __m256 t78 = _mm256_mul_ps(k1, t77);
-  const __m256 t79 = _mm256_mul_ps(k1, t76);
-  const __m256 t80 = _mm256_fmadd_ps(k0, t40, t74);
-  const __m256 t81 = _mm256_fnmadd_ps(k0, t40, t74);
-  const __m256 t82 = _mm256_mul_ps(k1, t81);
-  const __m256 t83 = _mm256_mul_ps(k1, t80);
-  const __m256 t84 = _mm256_add_ps(t56, t72);
-  const __m256 t85 = _mm256_sub_ps(t56, t72);
-  const __m256 t86 = _mm256_add_ps(t85, t43);
-  const __m256 t87 = _mm256_sub_ps(t85, t43);
-  const __m256 t88 = _mm256_mul_ps(k1, t87);
-  const __m256 t89 = _mm256_mul_ps(k1, t86);
-  const __m256 t90 = _mm256_add_ps(t84, t32);
-  const __m256 t91 = _mm256_sub_ps(t84, t32);
-  const __m256 t92 = _mm256_mul_ps(k1, t91);
-  const __m256 t93 = _mm256_mul_ps(k1, t90);
-  const __m256 t94 = _mm256_add_ps(t70, t66);
-  const __m256 t95 = _mm256_sub_ps(t70, t66);
-  const __m256 t96 = _mm256_add_ps(t57, t95);
-  const __m256 t97 = _mm256_sub_ps(t57, t95);
-  const __m256 t98 = _mm256_fmadd_ps(k0, t41, t97);
-  const __m256 t99 = _mm256_fnmadd_ps(k0, t41, t97);
-  const __m256 t100 = _mm256_mul_ps(k1, t99);
-  const __m256 t101 = _mm256_shuffle_ps(t88, t100, 0x44);
-  const __m256 t102 = _mm256_shuffle_ps(t88, t100, 0xee);
-  const __m256 t103 = _mm256_mul_ps(k1, t98);
-  const __m256 t104 = _mm256_shuffle_ps(t89, t103, 0x44);
-  const __m256 t105 = _mm256_shuffle_ps(t89, t103, 0xee);
-  const __m256 t106 = _mm256_fmadd_ps(k0, t38, t96);
-  const __m256 t107 = _mm256_fnmadd_ps(k0, t38, t96);
-  const __m256 t108 = _mm256_mul_ps(k1, t107);
-  const __m256 t109 = _mm256_shuffle_ps(t92, t108, 0x44);
-  const __m256 t110 = _mm256_shuffle_ps(t92, t108, 0xee);
-  const __m256 t111 = _mm256_shuffle_ps(t110, t102, 0x88);
-  const __m256 t112 = _mm256_shuffle_ps(t110, t102, 0xdd);
-  const __m256 t113 = _mm256_shuffle_ps(t109, t101, 0x88);
-  const __m256 t114 = _mm256_shuffle_ps(t109, t101, 0xdd);
-  const __m256 t115 = _mm256_mul_ps(k1, t106);
-  const __m256 t116 = _mm256_shuffle_ps(t93, t115, 0x44);
-  const __m256 t117 = _mm256_shuffle_ps(t93, t115, 0xee);
-  const __m256 t118 = _mm256_shuffle_ps(t117, t105, 0x88);
-  const __m256 t119 = _mm256_shuffle_ps(t117, t105, 0xdd);
-  const __m256 t120 = _mm256_permute2f128_ps(t119, t112, 0x20);
-  const __m256 t121 = _mm256_permute2f128_ps(t119, t112, 0x31);
-  const __m256 t122 = _mm256_permute2f128_ps(t118, t111, 0x20);
-  const __m256 t123 = _mm256_permute2f128_ps(t118, t111, 0x31);
-  const __m256 t124 = _mm256_shuffle_ps(t116, t104, 0x88);
-  const __m256 t125 = _mm256_shuffle_ps(t116, t104, 0xdd);
-  const __m256 t126 = _mm256_permute2f128_ps(t125, t114, 0x20);
-  const __m256 t127 = _mm256_permute2f128_ps(t125, t114, 0x31);
-  const __m256 t128 = _mm256_permute2f128_ps(t124, t113, 0x20);
-  const __m256 t129 = _mm256_permute2f128_ps(t124, t113, 0x31);
-  const __m256 t130 = _mm256_add_ps(t58, t94);
-  const __m256 t131 = _mm256_sub_ps(t58, t94);
-  const __m256 t132 = _mm256_sub_ps(t131, t33);
-  const __m256 t133 = _mm256_add_ps(t131, t33);
-  const __m256 t134 = _mm256_mul_ps(k1, t133);
-  const __m256 t135 = _mm256_shuffle_ps(t134, t78, 0x44);
-  const __m256 t136 = _mm256_shuffle_ps(t134, t78, 0xee);
-  const __m256 t137 = _mm256_mul_ps(k1, t132);
-  const __m256 t138 = _mm256_shuffle_ps(t137, t79, 0x44);
-  const __m256 t139 = _mm256_shuffle_ps(t137, t79, 0xee);
-  const __m256 t140 = _mm256_add_ps(t130, t42);
-  const __m256 t141 = _mm256_sub_ps(t130, t42);
-  const __m256 t142 = _mm256_mul_ps(k1, t141);
-  const __m256 t143 = _mm256_shuffle_ps(t142, t82, 0x44);
-  const __m256 t144 = _mm256_shuffle_ps(t142, t82, 0xee);
-  const __m256 t145 = _mm256_shuffle_ps(t144, t136, 0x88);
-  const __m256 t146 = _mm256_shuffle_ps(t144, t136, 0xdd);
-  const __m256 t147 = _mm256_shuffle_ps(t143, t135, 0x88);
-  const __m256 t148 = _mm256_shuffle_ps(t143, t135, 0xdd);
-  const __m256 t149 = _mm256_mul_ps(k1, t140);
-  const __m256 t150 = _mm256_shuffle_ps(t149, t83, 0x44);
-  const __m256 t151 = _mm256_shuffle_ps(t149, t83, 0xee);
-  const __m256 t152 = _mm256_shuffle_ps(t151, t139, 0x88);
-  const __m256 t153 = _mm256_shuffle_ps(t151, t139, 0xdd);
-  const __m256 t154 = _mm256_permute2f128_ps(t153, t146, 0x20);
-  const __m256 t155 = _mm256_permute2f128_ps(t153, t146, 0x31);
-  const __m256 t156 = _mm256_permute2f128_ps(t152, t145, 0x20);
-  const __m256 t157 = _mm256_permute2f128_ps(t152, t145, 0x31);
-  const __m256 t158 = _mm256_shuffle_ps(t150, t138, 0x88);
-  const __m256 t159 = _mm256_shuffle_ps(t150, t138, 0xdd);
-  const __m256 t160 = _mm256_permute2f128_ps(t159, t148, 0x20);
-  const __m256 t161 = _mm256_permute2f128_ps(t159, t148, 0x31);
-  const __m256 t162 = _mm256_permute2f128_ps(t158, t147, 0x20);
-  const __m256 t163 = _mm256_permute2f128_ps(t158, t147, 0x31);
-  const __m256 t164 = _mm256_mul_ps(k2, t127);
-  const __m256 t165 = _mm256_fmsub_ps(k3, t161, t164);
-  const __m256 t166 = _mm256_mul_ps(k2, t161);
-  const __m256 t167 = _mm256_fmadd_ps(k3, t127, t166);
+  const __m256 t65 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t63), t64, 1));
+  const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t62, t65, 0x22));
+  const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t62, t65, 0x77));
+  const __m256 t68 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 290));
+  const __m256 t69 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 298));
+  const __m256 t70 = VOLUTE_PIN(_mm256_shuffle_ps(t68, t69, 0x88));
+  const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t68, t69, 0xdd));
+  const __m256 t72 = VOLUTE_PIN(_mm256_sub_ps(t71, t67));
+  const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t71, t67));
+  const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t59, t73));
+  const __m256 t75 = VOLUTE_PIN(_mm256_add_ps(t59, t73));
+  const __m256 t76 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t39, t75));
+  const __m256 t77 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t39, t75));
+  const __m256 t78 = VOLUTE_PIN(_mm256_mul_ps(k1, t77));
+  const __m256 t79 = VOLUTE_PIN(_mm256_mul_ps(k1, t76));
+  const __m256 t80 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t40, t74));
+  const __m256 t81 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t40, t74));
+  const __m256 t82 = VOLUTE_PIN(_mm256_mul_ps(k1, t81));
+  const __m256 t83 = VOLUTE_PIN(_mm256_mul_ps(k1, t80));
+  const __m256 t84 = VOLUTE_PIN(_mm256_add_ps(t56, t72));
+  const __m256 t85 = VOLUTE_PIN(_mm256_sub_ps(t56, t72));
+  const __m256 t86 = VOLUTE_PIN(_mm256_add_ps(t85, t43));
+  const __m256 t87 = VOLUTE_PIN(_mm256_sub_ps(t85, t43));
+  const __m256 t88 = VOLUTE_PIN(_mm256_mul_ps(k1, t87));
+  const __m256 t89 = VOLUTE_PIN(_mm256_mul_ps(k1, t86));
+  const __m256 t90 = VOLUTE_PIN(_mm256_add_ps(t84, t32));
+  const __m256 t91 = VOLUTE_PIN(_mm256_sub_ps(t84, t32));
+  const __m256 t92 = VOLUTE_PIN(_mm256_mul_ps(k1, t91));
+  const __m256 t93 = VOLUTE_PIN(_mm256_mul_ps(k1, t90));
+  const __m256 t94 = VOLUTE_PIN(_mm256_add_ps(t70, t66));
+  const __m256 t95 = VOLUTE_PIN(_mm256_sub_ps(t70, t66));
+  const __m256 t96 = VOLUTE_PIN(_mm256_add_ps(t57, t95));
+  const __m256 t97 = VOLUTE_PIN(_mm256_sub_ps(t57, t95));
+  const __m256 t98 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t41, t97));
+  const __m256 t99 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t41, t97));
+  const __m256 t100 = VOLUTE_PIN(_mm256_mul_ps(k1, t99));
+  const __m256 t101 = VOLUTE_PIN(_mm256_shuffle_ps(t88, t100, 0x44));
+  const __m256 t102 = VOLUTE_PIN(_mm256_shuffle_ps(t88, t100, 0xee));
+  const __m256 t103 = VOLUTE_PIN(_mm256_mul_ps(k1, t98));
+  const __m256 t104 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t103, 0x44));
+  const __m256 t105 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t103, 0xee));
+  const __m256 t106 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t38, t96));
+  const __m256 t107 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t38, t96));
+  const __m256 t108 = VOLUTE_PIN(_mm256_mul_ps(k1, t107));
+  const __m256 t109 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t108, 0x44));
+  const __m256 t110 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t108, 0xee));
+  const __m256 t111 = VOLUTE_PIN(_mm256_shuffle_ps(t110, t102, 0x88));
+  const __m256 t112 = VOLUTE_PIN(_mm256_shuffle_ps(t110, t102, 0xdd));
+  const __m256 t113 = VOLUTE_PIN(_mm256_shuffle_ps(t109, t101, 0x88));
+  const __m256 t114 = VOLUTE_PIN(_mm256_shuffle_ps(t109, t101, 0xdd));
+  const __m256 t115 = VOLUTE_PIN(_mm256_mul_ps(k1, t106));
+  const __m256 t116 = VOLUTE_PIN(_mm256_shuffle_ps(t93, t115, 0x44));
+  const __m256 t117 = VOLUTE_PIN(_mm256_shuffle_ps(t93, t115, 0xee));
+  const __m256 t118 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t105, 0x88));
+  const __m256 t119 = VOLUTE_PIN(_mm256_shuffle_ps(t117, t105, 0xdd));
+  const __m256 t120 = VOLUTE_PIN(_mm256_permute2f128_ps(t119, t112, 0x20));
+  const __m256 t121 = VOLUTE_PIN(_mm256_permute2f128_ps(t119, t112, 0x31));
+  const __m256 t122 = VOLUTE_PIN(_mm256_permute2f128_ps(t118, t111, 0x20));
+  const __m256 t123 = VOLUTE_PIN(_mm256_permute2f128_ps(t118, t111, 0x31));
+  const __m256 t124 = VOLUTE_PIN(_mm256_shuffle_ps(t116, t104, 0x88));
+  const __m256 t125 = VOLUTE_PIN(_mm256_shuffle_ps(t116, t104, 0xdd));
+  const __m256 t126 = VOLUTE_PIN(_mm256_permute2f128_ps(t125, t114, 0x20));
+  const __m256 t127 = VOLUTE_PIN(_mm256_permute2f128_ps(t125, t114, 0x31));
+  const __m256 t128 = VOLUTE_PIN(_mm256_permute2f128_ps(t124, t113, 0x20));
+  const __m256 t129 = VOLUTE_PIN(_mm256_permute2f128_ps(t124, t113, 0x31));
+  const __m256 t130 = VOLUTE_PIN(_mm256_add_ps(t58, t94));
+  const __m256 t131 = VOLUTE_PIN(_mm256_sub_ps(t58, t94));
+  const __m256 t132 = VOLUTE_PIN(_mm256_sub_ps(t131, t33));
+  const __m256 t133 = VOLUTE_PIN(_mm256_add_ps(t131, t33));
+  const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(k1, t133));
+  const __m256 t135 = VOLUTE_PIN(_mm256_shuffle_ps(t134, t78, 0x44));
+  const __m256 t136 = VOLUTE_PIN(_mm256_shuffle_ps(t134, t78, 0xee));
+  const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(k1, t132));
+  const __m256 t138 = VOLUTE_PIN(_mm256_shuffle_ps(t137, t79, 0x44));
+  const __m256 t139 = VOLUTE_PIN(_mm256_shuffle_ps(t137, t79, 0xee));
+  const __m256 t140 = VOLUTE_PIN(_mm256_add_ps(t130, t42));
+  const __m256 t141 = VOLUTE_PIN(_mm256_sub_ps(t130, t42));
+  const __m256 t142 = VOLUTE_PIN(_mm256_mul_ps(k1, t141));
+  const __m256 t143 = VOLUTE_PIN(_mm256_shuffle_ps(t142, t82, 0x44));
+  const __m256 t144 = VOLUTE_PIN(_mm256_shuffle_ps(t142, t82, 0xee));
+  const __m256 t145 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t136, 0x88));
+  const __m256 t146 = VOLUTE_PIN(_mm256_shuffle_ps(t144, t136, 0xdd));
+  const __m256 t147 = VOLUTE_PIN(_mm256_shuffle_ps(t143, t135, 0x88));
+  const __m256 t148 = VOLUTE_PIN(_mm256_shuffle_ps(t143, t135, 0xdd));
+  const __m256 t149 = VOLUTE_PIN(_mm256_mul_ps(k1, t140));
+  const __m256 t150 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t83, 0x44));
+  const __m256 t151 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t83, 0xee));
+  const __m256 t152 = VOLUTE_PIN(_mm256_shuffle_ps(t151, t139, 0x88));
+  const __m256 t153 = VOLUTE_PIN(_mm256_shuffle_ps(t151, t139, 0xdd));
+  const __m256 t154 = VOLUTE_PIN(_mm256_permute2f128_ps(t153, t146, 0x20));
+  const __m256 t155 = VOLUTE_PIN(_mm256_permute2f128_ps(t153, t146, 0x31));
+  const __m256 t156 = VOLUTE_PIN(_mm256_permute2f128_ps(t152, t145, 0x20));
+  const __m256 t157 = VOLUTE_PIN(_mm256_permute2f128_ps(t152, t145, 0x31));
+  const __m256 t158 = VOLUTE_PIN(_mm256_shuffle_ps(t150, t138, 0x88));
+  const __m256 t159 = VOLUTE_PIN(_mm256_shuffle_ps(t150, t138, 0xdd));
+  const __m256 t160 = VOLUTE_PIN(_mm256_permute2f128_ps(t159, t148, 0x20));
+  const __m256 t161 = VOLUTE_PIN(_mm256_permute2f128_ps(t159, t148, 0x31));
+  const __m256 t162 = VOLUTE_PIN(_mm256_permute2f128_ps(t158, t147, 0x20));
+  const __m256 t163 = VOLUTE_PIN(_mm256_permute2f128_ps(t158, t147, 0x31));
+  const __m256 t164 = VOLUTE_PIN(_mm256_mul_ps(k2, t127));
+  const __m256 t165 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t161, t164));
+  const __m256 t166 = VOLUTE_PIN(_mm256_mul_ps(k2, t161));
+  const __m256 t167 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t127, t166));
   const __m128 t168 = _mm_loadu_ps(p0 + 334);
   const __m128 t169 = _mm_loadu_ps(p0 + 330);
-  const __m256 t170 = _mm256_insertf128_ps(_mm256_castps128_ps256(t168), t169, 1);
+  const __m256 t170 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t168), t169, 1));
   const __m128 t171 = _mm_loadu_ps(p0 + 326);
   const __m128 t172 = _mm_loadu_ps(p0 + 322);
-  const __m256 t173 = _mm256_insertf128_ps(_mm256_castps128_ps256(t171), t172, 1);
-  const __m256 t174 = _mm256_shuffle_ps(t170, t173, 0x22);
-  const __m256 t175 = _mm256_shuffle_ps(t170, t173, 0x77);
-  const __m256 t176 = _mm256_loadu_ps(p0 + 176);
-  const __m256 t177 = _mm256_loadu_ps(p0 + 184);
-  const __m256 t178 = _mm256_shuffle_ps(t176, t177, 0x88);
-  const __m256 t179 = _mm256_shuffle_ps(t176, t177, 0xdd);
-  const __m256 t180 = _mm256_sub_ps(t179, t175);
-  const __m256 t181 = _mm256_add_ps(t179, t175);
-  const __m256 t182 = _mm256_add_ps(t178, t174);
-  const __m256 t183 = _mm256_sub_ps(t178, t174);
-  const __m256 t184 = _mm256_sub_ps(t183, t181);
-  const __m256 t185 = _mm256_add_ps(t183, t181);
+  const __m256 t173 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t171), t172, 1));
+  const __m256 t174 = VOLUTE_PIN(_mm256_shuffle_ps(t170, t173, 0x22));
+  const __m256 t175 = VOLUTE_PIN(_mm256_shuffle_ps(t170, t173, 0x77));
+  const __m256 t176 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 176));
+  const __m256 t177 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 184));
+  const __m256 t178 = VOLUTE_PIN(_mm256_shuffle_ps(t176, t177, 0x88));
+  const __m256 t179 = VOLUTE_PIN(_mm256_shuffle_ps(t176, t177, 0xdd));
+  const __m256 t180 = VOLUTE_PIN(_mm256_sub_ps(t179, t175));
+  const __m256 t181 = VOLUTE_PIN(_mm256_add_ps(t179, t175));
+  const __m256 t182 = VOLUTE_PIN(_mm256_add_ps(t178, t174));
+  const __m256 t183 = VOLUTE_PIN(_mm256_sub_ps(t178, t174));
+  const __m256 t184 = VOLUTE_PIN(_mm256_sub_ps(t183, t181));
+  const __m256 t185 = VOLUTE_PIN(_mm256_add_ps(t183, t181));
   const __m128 t186 = _mm_loadu_ps(p0 + 78);
   const __m128 t187 = _mm_loadu_ps(p0 + 74);
-  const __m256 t188 = _mm256_insertf128_ps(_mm256_castps128_ps256(t186), t187, 1);
+  const __m256 t188 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t186), t187, 1));
   const __m128 t189 = _mm_loadu_ps(p0 + 70);
   const __m128 t190 = _mm_loadu_ps(p0 + 66);
-  const __m256 t191 = _mm256_insertf128_ps(_mm256_castps128_ps256(t189), t190, 1);
-  const __m256 t192 = _mm256_shuffle_ps(t188, t191, 0x22);
-  const __m256 t193 = _mm256_shuffle_ps(t188, t191, 0x77);
-  const __m256 t194 = _mm256_loadu_ps(p0 + 432);
-  const __m256 t195 = _mm256_loadu_ps(p0 + 440);
-  const __m256 t196 = _mm256_shuffle_ps(t194, t195, 0x88);
-  const __m256 t197 = _mm256_shuffle_ps(t194, t195, 0xdd);
-  const __m256 t198 = _mm256_sub_ps(t197, t193);
-  const __m256 t199 = _mm256_add_ps(t197, t193);
-  const __m256 t200 = _mm256_add_ps(t180, t198);
-  const __m256 t201 = _mm256_sub_ps(t180, t198);
-  const __m256 t202 = _mm256_add_ps(t196, t192);
-  const __m256 t203 = _mm256_sub_ps(t196, t192);
-  const __m256 t204 = _mm256_add_ps(t203, t199);
-  const __m256 t205 = _mm256_sub_ps(t203, t199);
-  const __m256 t206 = _mm256_add_ps(t185, t205);
-  const __m256 t207 = _mm256_sub_ps(t185, t205);
-  const __m256 t208 = _mm256_sub_ps(t184, t204);
-  const __m256 t209 = _mm256_add_ps(t184, t204);
-  const __m256 t210 = _mm256_add_ps(t182, t202);
-  const __m256 t211 = _mm256_sub_ps(t182, t202);
+  const __m256 t191 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t189), t190, 1));
+  const __m256 t192 = VOLUTE_PIN(_mm256_shuffle_ps(t188, t191, 0x22));
+  const __m256 t193 = VOLUTE_PIN(_mm256_shuffle_ps(t188, t191, 0x77));
+  const __m256 t194 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 432));
+  const __m256 t195 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 440));
+  const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t194, t195, 0x88));
+  const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t194, t195, 0xdd));
+  const __m256 t198 = VOLUTE_PIN(_mm256_sub_ps(t197, t193));
+  const __m256 t199 = VOLUTE_PIN(_mm256_add_ps(t197, t193));
+  const __m256 t200 = VOLUTE_PIN(_mm256_add_ps(t180, t198));
+  const __m256 t201 = VOLUTE_PIN(_mm256_sub_ps(t180, t198));
+  const __m256 t202 = VOLUTE_PIN(_mm256_add_ps(t196, t192));
+  const __m256 t203 = VOLUTE_PIN(_mm256_sub_ps(t196, t192));
+  const __m256 t204 = VOLUTE_PIN(_mm256_add_ps(t203, t199));
+  const __m256 t205 = VOLUTE_PIN(_mm256_sub_ps(t203, t199));
+  const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t185, t205));
+  const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t185, t205));
+  const __m256 t208 = VOLUTE_PIN(_mm256_sub_ps(t184, t204));
+  const __m256 t209 = VOLUTE_PIN(_mm256_add_ps(t184, t204));
+  const __m256 t210 = VOLUTE_PIN(_mm256_add_ps(t182, t202));
+  const __m256 t211 = VOLUTE_PIN(_mm256_sub_ps(t182, t202));
   const __m128 t212 = _mm_loadu_ps(p0 + 462);
   const __m128 t213 = _mm_loadu_ps(p0 + 458);
-  const __m256 t214 = _mm256_insertf128_ps(_mm256_castps128_ps256(t212), t213, 1);
+  const __m256 t214 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t212), t213, 1));
   const __m128 t215 = _mm_loadu_ps(p0 + 454);
   const __m128 t216 = _mm_loadu_ps(p0 + 450);
-  const __m256 t217 = _mm256_insertf128_ps(_mm256_castps128_ps256(t215), t216, 1);
-  const __m256 t218 = _mm256_shuffle_ps(t214, t217, 0x22);
-  const __m256 t219 = _mm256_shuffle_ps(t214, t217, 0x77);
-  const __m256 t220 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t221 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t222 = _mm256_shuffle_ps(t220, t221, 0x88);
-  const __m256 t223 = _mm256_shuffle_ps(t220, t221, 0xdd);
-  const __m256 t224 = _mm256_sub_ps(t223, t219);
-  const __m256 t225 = _mm256_add_ps(t223, t219);
-  const __m256 t226 = _mm256_add_ps(t222, t218);
-  const __m256 t227 = _mm256_sub_ps(t222, t218);
+  const __m256 t217 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t215), t216, 1));
+  const __m256 t218 = VOLUTE_PIN(_mm256_shuffle_ps(t214, t217, 0x22));
+  const __m256 t219 = VOLUTE_PIN(_mm256_shuffle_ps(t214, t217, 0x77));
+  const __m256 t220 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t221 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t222 = VOLUTE_PIN(_mm256_shuffle_ps(t220, t221, 0x88));
+  const __m256 t223 = VOLUTE_PIN(_mm256_shuffle_ps(t220, t221, 0xdd));
+  const __m256 t224 = VOLUTE_PIN(_mm256_sub_ps(t223, t219));
+  const __m256 t225 = VOLUTE_PIN(_mm256_add_ps(t223, t219));
+  const __m256 t226 = VOLUTE_PIN(_mm256_add_ps(t222, t218));
+  const __m256 t227 = VOLUTE_PIN(_mm256_sub_ps(t222, t218));
   const __m128 t228 = _mm_loadu_ps(p0 + 206);
   const __m128 t229 = _mm_loadu_ps(p0 + 202);
-  const __m256 t230 = _mm256_insertf128_ps(_mm256_castps128_ps256(t228), t229, 1);
+  const __m256 t230 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t228), t229, 1));
   const __m128 t231 = _mm_loadu_ps(p0 + 198);
   const __m128 t232 = _mm_loadu_ps(p0 + 194);
-  const __m256 t233 = _mm256_insertf128_ps(_mm256_castps128_ps256(t231), t232, 1);
-  const __m256 t234 = _mm256_shuffle_ps(t230, t233, 0x22);
-  const __m256 t235 = _mm256_shuffle_ps(t230, t233, 0x77);
-  const __m256 t236 = _mm256_loadu_ps(p0 + 304);
-  const __m256 t237 = _mm256_loadu_ps(p0 + 312);
-  const __m256 t238 = _mm256_shuffle_ps(t236, t237, 0x88);
-  const __m256 t239 = _mm256_shuffle_ps(t236, t237, 0xdd);
-  const __m256 t240 = _mm256_sub_ps(t239, t235);
-  const __m256 t241 = _mm256_add_ps(t239, t235);
-  const __m256 t242 = _mm256_sub_ps(t227, t241);
-  const __m256 t243 = _mm256_add_ps(t227, t241);
-  const __m256 t244 = _mm256_fnmadd_ps(k0, t207, t243);
-  const __m256 t245 = _mm256_fmadd_ps(k0, t207, t243);
-  const __m256 t246 = _mm256_mul_ps(k1, t245);
-  const __m256 t247 = _mm256_mul_ps(k1, t244);
-  const __m256 t248 = _mm256_fmadd_ps(k0, t208, t242);
-  const __m256 t249 = _mm256_fnmadd_ps(k0, t208, t242);
-  const __m256 t250 = _mm256_mul_ps(k1, t249);
-  const __m256 t251 = _mm256_mul_ps(k1, t248);
-  const __m256 t252 = _mm256_add_ps(t224, t240);
-  const __m256 t253 = _mm256_sub_ps(t224, t240);
-  const __m256 t254 = _mm256_add_ps(t253, t211);
-  const __m256 t255 = _mm256_sub_ps(t253, t211);
-  const __m256 t256 = _mm256_mul_ps(k1, t255);
-  const __m256 t257 = _mm256_mul_ps(k1, t254);
-  const __m256 t258 = _mm256_add_ps(t252, t200);
-  const __m256 t259 = _mm256_sub_ps(t252, t200);
-  const __m256 t260 = _mm256_mul_ps(k1, t259);
-  const __m256 t261 = _mm256_mul_ps(k1, t258);
-  const __m256 t262 = _mm256_add_ps(t238, t234);
-  const __m256 t263 = _mm256_sub_ps(t238, t234);
-  const __m256 t264 = _mm256_add_ps(t225, t263);
-  const __m256 t265 = _mm256_sub_ps(t225, t263);
-  const __m256 t266 = _mm256_fmadd_ps(k0, t209, t265);
-  const __m256 t267 = _mm256_fnmadd_ps(k0, t209, t265);
-  const __m256 t268 = _mm256_mul_ps(k1, t267);
-  const __m256 t269 = _mm256_shuffle_ps(t256, t268, 0x44);
-  const __m256 t270 = _mm256_shuffle_ps(t256, t268, 0xee);
-  const __m256 t271 = _mm256_mul_ps(k1, t266);
-  const __m256 t272 = _mm256_shuffle_ps(t257, t271, 0x44);
-  const __m256 t273 = _mm256_shuffle_ps(t257, t271, 0xee);
-  const __m256 t274 = _mm256_fmadd_ps(k0, t206, t264);
-  const __m256 t275 = _mm256_fnmadd_ps(k0, t206, t264);
-  const __m256 t276 = _mm256_mul_ps(k1, t275);
-  const __m256 t277 = _mm256_shuffle_ps(t260, t276, 0x44);
-  const __m256 t278 = _mm256_shuffle_ps(t260, t276, 0xee);
-  const __m256 t279 = _mm256_shuffle_ps(t278, t270, 0x88);
-  const __m256 t280 = _mm256_shuffle_ps(t278, t270, 0xdd);
-  const __m256 t281 = _mm256_shuffle_ps(t277, t269, 0xdd);
-  const __m256 t282 = _mm256_shuffle_ps(t277, t269, 0x88);
-  const __m256 t283 = _mm256_mul_ps(k1, t274);
-  const __m256 t284 = _mm256_shuffle_ps(t261, t283, 0x44);
-  const __m256 t285 = _mm256_shuffle_ps(t261, t283, 0xee);
-  const __m256 t286 = _mm256_shuffle_ps(t285, t273, 0x88);
-  const __m256 t287 = _mm256_shuffle_ps(t285, t273, 0xdd);
-  const __m256 t288 = _mm256_permute2f128_ps(t287, t280, 0x20);
-  const __m256 t289 = _mm256_permute2f128_ps(t287, t280, 0x31);
-  const __m256 t290 = _mm256_permute2f128_ps(t286, t279, 0x20);
-  const __m256 t291 = _mm256_permute2f128_ps(t286, t279, 0x31);
-  const __m256 t292 = _mm256_shuffle_ps(t284, t272, 0xdd);
-  const __m256 t293 = _mm256_shuffle_ps(t284, t272, 0x88);
-  const __m256 t294 = _mm256_permute2f128_ps(t293, t282, 0x31);
-  const __m256 t295 = _mm256_permute2f128_ps(t292, t281, 0x20);
-  const __m256 t296 = _mm256_permute2f128_ps(t292, t281, 0x31);
-  const __m256 t297 = _mm256_add_ps(t226, t262);
-  const __m256 t298 = _mm256_sub_ps(t226, t262);
-  const __m256 t299 = _mm256_sub_ps(t298, t201);
-  const __m256 t300 = _mm256_add_ps(t298, t201);
-  const __m256 t301 = _mm256_mul_ps(k1, t300);
-  const __m256 t302 = _mm256_shuffle_ps(t301, t246, 0x44);
-  const __m256 t303 = _mm256_shuffle_ps(t301, t246, 0xee);
-  const __m256 t304 = _mm256_mul_ps(k1, t299);
-  const __m256 t305 = _mm256_shuffle_ps(t304, t247, 0x44);
-  const __m256 t306 = _mm256_shuffle_ps(t304, t247, 0xee);
-  const __m256 t307 = _mm256_add_ps(t297, t210);
-  const __m256 t308 = _mm256_sub_ps(t297, t210);
-  const __m256 t309 = _mm256_mul_ps(k1, t308);
-  const __m256 t310 = _mm256_shuffle_ps(t309, t250, 0x44);
-  const __m256 t311 = _mm256_shuffle_ps(t309, t250, 0xee);
-  const __m256 t312 = _mm256_shuffle_ps(t311, t303, 0x88);
-  const __m256 t313 = _mm256_shuffle_ps(t311, t303, 0xdd);
-  const __m256 t314 = _mm256_shuffle_ps(t310, t302, 0xdd);
-  const __m256 t315 = _mm256_shuffle_ps(t310, t302, 0x88);
-  const __m256 t316 = _mm256_mul_ps(k1, t307);
-  const __m256 t317 = _mm256_shuffle_ps(t316, t251, 0x44);
-  const __m256 t318 = _mm256_shuffle_ps(t316, t251, 0xee);
-  const __m256 t319 = _mm256_shuffle_ps(t318, t306, 0x88);
-  const __m256 t320 = _mm256_shuffle_ps(t318, t306, 0xdd);
-  const __m256 t321 = _mm256_permute2f128_ps(t320, t313, 0x20);
-  const __m256 t322 = _mm256_permute2f128_ps(t320, t313, 0x31);
-  const __m256 t323 = _mm256_permute2f128_ps(t319, t312, 0x20);
-  const __m256 t324 = _mm256_permute2f128_ps(t319, t312, 0x31);
-  const __m256 t325 = _mm256_shuffle_ps(t317, t305, 0xdd);
-  const __m256 t326 = _mm256_shuffle_ps(t317, t305, 0x88);
-  const __m256 t327 = _mm256_permute2f128_ps(t326, t315, 0x31);
-  const __m256 t328 = _mm256_permute2f128_ps(t325, t314, 0x20);
-  const __m256 t329 = _mm256_permute2f128_ps(t325, t314, 0x31);
-  const __m256 t330 = _mm256_mul_ps(k4, t290);
-  const __m256 t331 = _mm256_fmsub_ps(k5, t323, t330);
-  const __m256 t332 = _mm256_mul_ps(k4, t323);
-  const __m256 t333 = _mm256_fmadd_ps(k5, t290, t332);
-  const __m256 t334 = _mm256_add_ps(t165, t331);
+  const __m256 t233 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t231), t232, 1));
+  const __m256 t234 = VOLUTE_PIN(_mm256_shuffle_ps(t230, t233, 0x22));
+  const __m256 t235 = VOLUTE_PIN(_mm256_shuffle_ps(t230, t233, 0x77));
+  const __m256 t236 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 304));
+  const __m256 t237 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 312));
+  const __m256 t238 = VOLUTE_PIN(_mm256_shuffle_ps(t236, t237, 0x88));
+  const __m256 t239 = VOLUTE_PIN(_mm256_shuffle_ps(t236, t237, 0xdd));
+  const __m256 t240 = VOLUTE_PIN(_mm256_sub_ps(t239, t235));
+  const __m256 t241 = VOLUTE_PIN(_mm256_add_ps(t239, t235));
+  const __m256 t242 = VOLUTE_PIN(_mm256_sub_ps(t227, t241));
+  const __m256 t243 = VOLUTE_PIN(_mm256_add_ps(t227, t241));
+  const __m256 t244 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t207, t243));
+  const __m256 t245 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t207, t243));
+  const __m256 t246 = VOLUTE_PIN(_mm256_mul_ps(k1, t245));
+  const __m256 t247 = VOLUTE_PIN(_mm256_mul_ps(k1, t244));
+  const __m256 t248 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t208, t242));
+  const __m256 t249 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t208, t242));
+  const __m256 t250 = VOLUTE_PIN(_mm256_mul_ps(k1, t249));
+  const __m256 t251 = VOLUTE_PIN(_mm256_mul_ps(k1, t248));
+  const __m256 t252 = VOLUTE_PIN(_mm256_add_ps(t224, t240));
+  const __m256 t253 = VOLUTE_PIN(_mm256_sub_ps(t224, t240));
+  const __m256 t254 = VOLUTE_PIN(_mm256_add_ps(t253, t211));
+  const __m256 t255 = VOLUTE_PIN(_mm256_sub_ps(t253, t211));
+  const __m256 t256 = VOLUTE_PIN(_mm256_mul_ps(k1, t255));
+  const __m256 t257 = VOLUTE_PIN(_mm256_mul_ps(k1, t254));
+  const __m256 t258 = VOLUTE_PIN(_mm256_add_ps(t252, t200));
+  const __m256 t259 = VOLUTE_PIN(_mm256_sub_ps(t252, t200));
+  const __m256 t260 = VOLUTE_PIN(_mm256_mul_ps(k1, t259));
+  const __m256 t261 = VOLUTE_PIN(_mm256_mul_ps(k1, t258));
+  const __m256 t262 = VOLUTE_PIN(_mm256_add_ps(t238, t234));
+  const __m256 t263 = VOLUTE_PIN(_mm256_sub_ps(t238, t234));
+  const __m256 t264 = VOLUTE_PIN(_mm256_add_ps(t225, t263));
+  const __m256 t265 = VOLUTE_PIN(_mm256_sub_ps(t225, t263));
+  const __m256 t266 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t209, t265));
+  const __m256 t267 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t209, t265));
+  const __m256 t268 = VOLUTE_PIN(_mm256_mul_ps(k1, t267));
+  const __m256 t269 = VOLUTE_PIN(_mm256_shuffle_ps(t256, t268, 0x44));
+  const __m256 t270 = VOLUTE_PIN(_mm256_shuffle_ps(t256, t268, 0xee));
+  const __m256 t271 = VOLUTE_PIN(_mm256_mul_ps(k1, t266));
+  const __m256 t272 = VOLUTE_PIN(_mm256_shuffle_ps(t257, t271, 0x44));
+  const __m256 t273 = VOLUTE_PIN(_mm256_shuffle_ps(t257, t271, 0xee));
+  const __m256 t274 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t206, t264));
+  const __m256 t275 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t206, t264));
+  const __m256 t276 = VOLUTE_PIN(_mm256_mul_ps(k1, t275));
+  const __m256 t277 = VOLUTE_PIN(_mm256_shuffle_ps(t260, t276, 0x44));
+  const __m256 t278 = VOLUTE_PIN(_mm256_shuffle_ps(t260, t276, 0xee));
+  const __m256 t279 = VOLUTE_PIN(_mm256_shuffle_ps(t278, t270, 0x88));
+  const __m256 t280 = VOLUTE_PIN(_mm256_shuffle_ps(t278, t270, 0xdd));
+  const __m256 t281 = VOLUTE_PIN(_mm256_shuffle_ps(t277, t269, 0xdd));
+  const __m256 t282 = VOLUTE_PIN(_mm256_shuffle_ps(t277, t269, 0x88));
+  const __m256 t283 = VOLUTE_PIN(_mm256_mul_ps(k1, t274));
+  const __m256 t284 = VOLUTE_PIN(_mm256_shuffle_ps(t261, t283, 0x44));
+  const __m256 t285 = VOLUTE_PIN(_mm256_shuffle_ps(t261, t283, 0xee));
+  const __m256 t286 = VOLUTE_PIN(_mm256_shuffle_ps(t285, t273, 0x88));
+  const __m256 t287 = VOLUTE_PIN(_mm256_shuffle_ps(t285, t273, 0xdd));
+  const __m256 t288 = VOLUTE_PIN(_mm256_permute2f128_ps(t287, t280, 0x20));
+  const __m256 t289 = VOLUTE_PIN(_mm256_permute2f128_ps(t287, t280, 0x31));
+  const __m256 t290 = VOLUTE_PIN(_mm256_permute2f128_ps(t286, t279, 0x20));
+  const __m256 t291 = VOLUTE_PIN(_mm256_permute2f128_ps(t286, t279, 0x31));
+  const __m256 t292 = VOLUTE_PIN(_mm256_shuffle_ps(t284, t272, 0xdd));
+  const __m256 t293 = VOLUTE_PIN(_mm256_shuffle_ps(t284, t272, 0x88));
+  const __m256 t294 = VOLUTE_PIN(_mm256_permute2f128_ps(t293, t282, 0x31));
+  const __m256 t295 = VOLUTE_PIN(_mm256_permute2f128_ps(t292, t281, 0x20));
+  const __m256 t296 = VOLUTE_PIN(_mm256_permute2f128_ps(t292, t281, 0x31));
+  const __m256 t297 = VOLUTE_PIN(_mm256_add_ps(t226, t262));
+  const __m256 t298 = VOLUTE_PIN(_mm256_sub_ps(t226, t262));
+  const __m256 t299 = VOLUTE_PIN(_mm256_sub_ps(t298, t201));
+  const __m256 t300 = VOLUTE_PIN(_mm256_add_ps(t298, t201));
+  const __m256 t301 = VOLUTE_PIN(_mm256_mul_ps(k1, t300));
+  const __m256 t302 = VOLUTE_PIN(_mm256_shuffle_ps(t301, t246, 0x44));
+  const __m256 t303 = VOLUTE_PIN(_mm256_shuffle_ps(t301, t246, 0xee));
+  const __m256 t304 = VOLUTE_PIN(_mm256_mul_ps(k1, t299));
+  const __m256 t305 = VOLUTE_PIN(_mm256_shuffle_ps(t304, t247, 0x44));
+  const __m256 t306 = VOLUTE_PIN(_mm256_shuffle_ps(t304, t247, 0xee));
+  const __m256 t307 = VOLUTE_PIN(_mm256_add_ps(t297, t210));
+  const __m256 t308 = VOLUTE_PIN(_mm256_sub_ps(t297, t210));
+  const __m256 t309 = VOLUTE_PIN(_mm256_mul_ps(k1, t308));
+  const __m256 t310 = VOLUTE_PIN(_mm256_shuffle_ps(t309, t250, 0x44));
+  const __m256 t311 = VOLUTE_PIN(_mm256_shuffle_ps(t309, t250, 0xee));
+  const __m256 t312 = VOLUTE_PIN(_mm256_shuffle_ps(t311, t303, 0x88));
+  const __m256 t313 = VOLUTE_PIN(_mm256_shuffle_ps(t311, t303, 0xdd));
+  const __m256 t314 = VOLUTE_PIN(_mm256_shuffle_ps(t310, t302, 0xdd));
+  const __m256 t315 = VOLUTE_PIN(_mm256_shuffle_ps(t310, t302, 0x88));
+  const __m256 t316 = VOLUTE_PIN(_mm256_mul_ps(k1, t307));
+  const __m256 t317 = VOLUTE_PIN(_mm256_shuffle_ps(t316, t251, 0x44));
+  const __m256 t318 = VOLUTE_PIN(_mm256_shuffle_ps(t316, t251, 0xee));
+  const __m256 t319 = VOLUTE_PIN(_mm256_shuffle_ps(t318, t306, 0x88));
+  const __m256 t320 = VOLUTE_PIN(_mm256_shuffle_ps(t318, t306, 0xdd));
+  const __m256 t321 = VOLUTE_PIN(_mm256_permute2f128_ps(t320, t313, 0x20));
+  const __m256 t322 = VOLUTE_PIN(_mm256_permute2f128_ps(t320, t313, 0x31));
+  const __m256 t323 = VOLUTE_PIN(_mm256_permute2f128_ps(t319, t312, 0x20));
+  const __m256 t324 = VOLUTE_PIN(_mm256_permute2f128_ps(t319, t312, 0x31));
+  const __m256 t325 = VOLUTE_PIN(_mm256_shuffle_ps(t317, t305, 0xdd));
+  const __m256 t326 = VOLUTE_PIN(_mm256_shuffle_ps(t317, t305, 0x88));
+  const __m256 t327 = VOLUTE_PIN(_mm256_permute2f128_ps(t326, t315, 0x31));
+  const __m256 t328 = VOLUTE_PIN(_mm256_permute2f128_ps(t325, t314, 0x20));
+  const __m256 t329 = VOLUTE_PIN(_mm256_permute2f128_ps(t325, t314, 0x31));
+  const __m256 t330 = VOLUTE_PIN(_mm256_mul_ps(k4, t290));
+  const __m256 t331 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t323, t330));
+  const __m256 t332 = VOLUTE_PIN(_mm256_mul_ps(k4, t323));
+  const __m256 t333 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t290, t332));
+  const __m256 t334 = VOLUTE_PIN(_mm256_add_ps(t165, t331));
   const __m128 t335 = _mm_loadu_ps(p0 + 364);
   const __m128 t336 = _mm_loadu_ps(p0 + 360);
-  const __m256 t337 = _mm256_insertf128_ps(_mm256_castps128_ps256(t335), t336, 1);
+  const __m256 t337 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t335), t336, 1));
   const __m128 t338 = _mm_loadu_ps(p0 + 356);
   const __m128 t339 = _mm_loadu_ps(p0 + 352);
-  const __m256 t340 = _mm256_insertf128_ps(_mm256_castps128_ps256(t338), t339, 1);
-  const __m256 t341 = _mm256_shuffle_ps(t337, t340, 0x22);
-  const __m256 t342 = _mm256_shuffle_ps(t337, t340, 0x77);
-  const __m256 t343 = _mm256_loadu_ps(p0 + 146);
-  const __m256 t344 = _mm256_loadu_ps(p0 + 154);
-  const __m256 t345 = _mm256_shuffle_ps(t343, t344, 0x88);
-  const __m256 t346 = _mm256_shuffle_ps(t343, t344, 0xdd);
-  const __m256 t347 = _mm256_sub_ps(t346, t342);
-  const __m256 t348 = _mm256_add_ps(t346, t342);
-  const __m256 t349 = _mm256_add_ps(t345, t341);
-  const __m256 t350 = _mm256_sub_ps(t345, t341);
-  const __m256 t351 = _mm256_sub_ps(t350, t348);
-  const __m256 t352 = _mm256_add_ps(t350, t348);
+  const __m256 t340 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t338), t339, 1));
+  const __m256 t341 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t340, 0x22));
+  const __m256 t342 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t340, 0x77));
+  const __m256 t343 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 146));
+  const __m256 t344 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 154));
+  const __m256 t345 = VOLUTE_PIN(_mm256_shuffle_ps(t343, t344, 0x88));
+  const __m256 t346 = VOLUTE_PIN(_mm256_shuffle_ps(t343, t344, 0xdd));
+  const __m256 t347 = VOLUTE_PIN(_mm256_sub_ps(t346, t342));
+  const __m256 t348 = VOLUTE_PIN(_mm256_add_ps(t346, t342));
+  const __m256 t349 = VOLUTE_PIN(_mm256_add_ps(t345, t341));
+  const __m256 t350 = VOLUTE_PIN(_mm256_sub_ps(t345, t341));
+  const __m256 t351 = VOLUTE_PIN(_mm256_sub_ps(t350, t348));
+  const __m256 t352 = VOLUTE_PIN(_mm256_add_ps(t350, t348));
   const __m128 t353 = _mm_loadu_ps(p0 + 108);
   const __m128 t354 = _mm_loadu_ps(p0 + 104);
-  const __m256 t355 = _mm256_insertf128_ps(_mm256_castps128_ps256(t353), t354, 1);
+  const __m256 t355 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t353), t354, 1));
   const __m128 t356 = _mm_loadu_ps(p0 + 100);
   const __m128 t357 = _mm_loadu_ps(p0 + 96);
-  const __m256 t358 = _mm256_insertf128_ps(_mm256_castps128_ps256(t356), t357, 1);
-  const __m256 t359 = _mm256_shuffle_ps(t355, t358, 0x22);
-  const __m256 t360 = _mm256_shuffle_ps(t355, t358, 0x77);
-  const __m256 t361 = _mm256_loadu_ps(p0 + 402);
-  const __m256 t362 = _mm256_loadu_ps(p0 + 410);
-  const __m256 t363 = _mm256_shuffle_ps(t361, t362, 0x88);
-  const __m256 t364 = _mm256_shuffle_ps(t361, t362, 0xdd);
-  const __m256 t365 = _mm256_sub_ps(t364, t360);
-  const __m256 t366 = _mm256_add_ps(t364, t360);
-  const __m256 t367 = _mm256_add_ps(t347, t365);
-  const __m256 t368 = _mm256_sub_ps(t347, t365);
-  const __m256 t369 = _mm256_add_ps(t363, t359);
-  const __m256 t370 = _mm256_sub_ps(t363, t359);
-  const __m256 t371 = _mm256_add_ps(t370, t366);
-  const __m256 t372 = _mm256_sub_ps(t370, t366);
-  const __m256 t373 = _mm256_add_ps(t352, t372);
-  const __m256 t374 = _mm256_sub_ps(t352, t372);
-  const __m256 t375 = _mm256_sub_ps(t351, t371);
-  const __m256 t376 = _mm256_add_ps(t351, t371);
-  const __m256 t377 = _mm256_add_ps(t349, t369);
-  const __m256 t378 = _mm256_sub_ps(t349, t369);
+  const __m256 t358 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t356), t357, 1));
+  const __m256 t359 = VOLUTE_PIN(_mm256_shuffle_ps(t355, t358, 0x22));
+  const __m256 t360 = VOLUTE_PIN(_mm256_shuffle_ps(t355, t358, 0x77));
+  const __m256 t361 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 402));
+  const __m256 t362 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 410));
+  const __m256 t363 = VOLUTE_PIN(_mm256_shuffle_ps(t361, t362, 0x88));
+  const __m256 t364 = VOLUTE_PIN(_mm256_shuffle_ps(t361, t362, 0xdd));
+  const __m256 t365 = VOLUTE_PIN(_mm256_sub_ps(t364, t360));
+  const __m256 t366 = VOLUTE_PIN(_mm256_add_ps(t364, t360));
+  const __m256 t367 = VOLUTE_PIN(_mm256_add_ps(t347, t365));
+  const __m256 t368 = VOLUTE_PIN(_mm256_sub_ps(t347, t365));
+  const __m256 t369 = VOLUTE_PIN(_mm256_add_ps(t363, t359));
+  const __m256 t370 = VOLUTE_PIN(_mm256_sub_ps(t363, t359));
+  const __m256 t371 = VOLUTE_PIN(_mm256_add_ps(t370, t366));
+  const __m256 t372 = VOLUTE_PIN(_mm256_sub_ps(t370, t366));
+  const __m256 t373 = VOLUTE_PIN(_mm256_add_ps(t352, t372));
+  const __m256 t374 = VOLUTE_PIN(_mm256_sub_ps(t352, t372));
+  const __m256 t375 = VOLUTE_PIN(_mm256_sub_ps(t351, t371));
+  const __m256 t376 = VOLUTE_PIN(_mm256_add_ps(t351, t371));
+  const __m256 t377 = VOLUTE_PIN(_mm256_add_ps(t349, t369));
+  const __m256 t378 = VOLUTE_PIN(_mm256_sub_ps(t349, t369));
   const __m128 t379 = _mm_loadu_ps(p0 + 492);
   const __m128 t380 = _mm_loadu_ps(p0 + 488);
-  const __m256 t381 = _mm256_insertf128_ps(_mm256_castps128_ps256(t379), t380, 1);
+  const __m256 t381 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t379), t380, 1));
   const __m128 t382 = _mm_loadu_ps(p0 + 484);
   const __m128 t383 = _mm_loadu_ps(p0 + 480);
-  const __m256 t384 = _mm256_insertf128_ps(_mm256_castps128_ps256(t382), t383, 1);
-  const __m256 t385 = _mm256_shuffle_ps(t381, t384, 0x22);
-  const __m256 t386 = _mm256_shuffle_ps(t381, t384, 0x77);
-  const __m256 t387 = _mm256_loadu_ps(p0 + 18);
-  const __m256 t388 = _mm256_loadu_ps(p0 + 26);
-  const __m256 t389 = _mm256_shuffle_ps(t387, t388, 0x88);
-  const __m256 t390 = _mm256_shuffle_ps(t387, t388, 0xdd);
-  const __m256 t391 = _mm256_sub_ps(t390, t386);
-  const __m256 t392 = _mm256_add_ps(t390, t386);
-  const __m256 t393 = _mm256_add_ps(t389, t385);
-  const __m256 t394 = _mm256_sub_ps(t389, t385);
+  const __m256 t384 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t382), t383, 1));
+  const __m256 t385 = VOLUTE_PIN(_mm256_shuffle_ps(t381, t384, 0x22));
+  const __m256 t386 = VOLUTE_PIN(_mm256_shuffle_ps(t381, t384, 0x77));
+  const __m256 t387 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 18));
+  const __m256 t388 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 26));
+  const __m256 t389 = VOLUTE_PIN(_mm256_shuffle_ps(t387, t388, 0x88));
+  const __m256 t390 = VOLUTE_PIN(_mm256_shuffle_ps(t387, t388, 0xdd));
+  const __m256 t391 = VOLUTE_PIN(_mm256_sub_ps(t390, t386));
+  const __m256 t392 = VOLUTE_PIN(_mm256_add_ps(t390, t386));
+  const __m256 t393 = VOLUTE_PIN(_mm256_add_ps(t389, t385));
+  const __m256 t394 = VOLUTE_PIN(_mm256_sub_ps(t389, t385));
   const __m128 t395 = _mm_loadu_ps(p0 + 236);
   const __m128 t396 = _mm_loadu_ps(p0 + 232);
-  const __m256 t397 = _mm256_insertf128_ps(_mm256_castps128_ps256(t395), t396, 1);
+  const __m256 t397 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t395), t396, 1));
   const __m128 t398 = _mm_loadu_ps(p0 + 228);
   const __m128 t399 = _mm_loadu_ps(p0 + 224);
-  const __m256 t400 = _mm256_insertf128_ps(_mm256_castps128_ps256(t398), t399, 1);
-  const __m256 t401 = _mm256_shuffle_ps(t397, t400, 0x22);
-  const __m256 t402 = _mm256_shuffle_ps(t397, t400, 0x77);
-  const __m256 t403 = _mm256_loadu_ps(p0 + 274);
-  const __m256 t404 = _mm256_loadu_ps(p0 + 282);
-  const __m256 t405 = _mm256_shuffle_ps(t403, t404, 0x88);
-  const __m256 t406 = _mm256_shuffle_ps(t403, t404, 0xdd);
-  const __m256 t407 = _mm256_sub_ps(t406, t402);
-  const __m256 t408 = _mm256_add_ps(t406, t402);
-  const __m256 t409 = _mm256_sub_ps(t394, t408);
-  const __m256 t410 = _mm256_add_ps(t394, t408);
-  const __m256 t411 = _mm256_fnmadd_ps(k0, t374, t410);
-  const __m256 t412 = _mm256_fmadd_ps(k0, t374, t410);
-  const __m256 t413 = _mm256_mul_ps(k1, t412);
-  const __m256 t414 = _mm256_mul_ps(k1, t411);
-  const __m256 t415 = _mm256_fmadd_ps(k0, t375, t409);
-  const __m256 t416 = _mm256_fnmadd_ps(k0, t375, t409);
-  const __m256 t417 = _mm256_mul_ps(k1, t416);
-  const __m256 t418 = _mm256_mul_ps(k1, t415);
-  const __m256 t419 = _mm256_add_ps(t391, t407);
-  const __m256 t420 = _mm256_sub_ps(t391, t407);
-  const __m256 t421 = _mm256_add_ps(t420, t378);
-  const __m256 t422 = _mm256_sub_ps(t420, t378);
-  const __m256 t423 = _mm256_mul_ps(k1, t422);
-  const __m256 t424 = _mm256_mul_ps(k1, t421);
-  const __m256 t425 = _mm256_add_ps(t419, t367);
-  const __m256 t426 = _mm256_sub_ps(t419, t367);
-  const __m256 t427 = _mm256_mul_ps(k1, t426);
-  const __m256 t428 = _mm256_mul_ps(k1, t425);
-  const __m256 t429 = _mm256_add_ps(t405, t401);
-  const __m256 t430 = _mm256_sub_ps(t405, t401);
-  const __m256 t431 = _mm256_add_ps(t392, t430);
-  const __m256 t432 = _mm256_sub_ps(t392, t430);
-  const __m256 t433 = _mm256_fmadd_ps(k0, t376, t432);
-  const __m256 t434 = _mm256_fnmadd_ps(k0, t376, t432);
-  const __m256 t435 = _mm256_mul_ps(k1, t434);
-  const __m256 t436 = _mm256_shuffle_ps(t423, t435, 0x44);
-  const __m256 t437 = _mm256_shuffle_ps(t423, t435, 0xee);
-  const __m256 t438 = _mm256_mul_ps(k1, t433);
-  const __m256 t439 = _mm256_shuffle_ps(t424, t438, 0x44);
-  const __m256 t440 = _mm256_shuffle_ps(t424, t438, 0xee);
-  const __m256 t441 = _mm256_fmadd_ps(k0, t373, t431);
-  const __m256 t442 = _mm256_fnmadd_ps(k0, t373, t431);
-  const __m256 t443 = _mm256_mul_ps(k1, t442);
-  const __m256 t444 = _mm256_shuffle_ps(t427, t443, 0x44);
-  const __m256 t445 = _mm256_shuffle_ps(t427, t443, 0xee);
-  const __m256 t446 = _mm256_shuffle_ps(t445, t437, 0x88);
-  const __m256 t447 = _mm256_shuffle_ps(t445, t437, 0xdd);
-  const __m256 t448 = _mm256_shuffle_ps(t444, t436, 0x88);
-  const __m256 t449 = _mm256_shuffle_ps(t444, t436, 0xdd);
-  const __m256 t450 = _mm256_mul_ps(k1, t441);
-  const __m256 t451 = _mm256_shuffle_ps(t428, t450, 0x44);
-  const __m256 t452 = _mm256_shuffle_ps(t428, t450, 0xee);
-  const __m256 t453 = _mm256_shuffle_ps(t452, t440, 0x88);
-  const __m256 t454 = _mm256_shuffle_ps(t452, t440, 0xdd);
-  const __m256 t455 = _mm256_permute2f128_ps(t454, t447, 0x20);
-  const __m256 t456 = _mm256_permute2f128_ps(t454, t447, 0x31);
-  const __m256 t457 = _mm256_permute2f128_ps(t453, t446, 0x20);
-  const __m256 t458 = _mm256_permute2f128_ps(t453, t446, 0x31);
-  const __m256 t459 = _mm256_shuffle_ps(t451, t439, 0x88);
-  const __m256 t460 = _mm256_shuffle_ps(t451, t439, 0xdd);
-  const __m256 t461 = _mm256_permute2f128_ps(t460, t449, 0x20);
-  const __m256 t462 = _mm256_permute2f128_ps(t460, t449, 0x31);
-  const __m256 t463 = _mm256_permute2f128_ps(t459, t448, 0x20);
-  const __m256 t464 = _mm256_permute2f128_ps(t459, t448, 0x31);
-  const __m256 t465 = _mm256_add_ps(t393, t429);
-  const __m256 t466 = _mm256_sub_ps(t393, t429);
-  const __m256 t467 = _mm256_sub_ps(t466, t368);
-  const __m256 t468 = _mm256_add_ps(t466, t368);
-  const __m256 t469 = _mm256_mul_ps(k1, t468);
-  const __m256 t470 = _mm256_shuffle_ps(t469, t413, 0x44);
-  const __m256 t471 = _mm256_shuffle_ps(t469, t413, 0xee);
-  const __m256 t472 = _mm256_mul_ps(k1, t467);
-  const __m256 t473 = _mm256_shuffle_ps(t472, t414, 0x44);
-  const __m256 t474 = _mm256_shuffle_ps(t472, t414, 0xee);
-  const __m256 t475 = _mm256_add_ps(t465, t377);
-  const __m256 t476 = _mm256_sub_ps(t465, t377);
-  const __m256 t477 = _mm256_mul_ps(k1, t476);
-  const __m256 t478 = _mm256_shuffle_ps(t477, t417, 0x44);
-  const __m256 t479 = _mm256_shuffle_ps(t477, t417, 0xee);
-  const __m256 t480 = _mm256_shuffle_ps(t479, t471, 0x88);
-  const __m256 t481 = _mm256_shuffle_ps(t479, t471, 0xdd);
-  const __m256 t482 = _mm256_shuffle_ps(t478, t470, 0x88);
-  const __m256 t483 = _mm256_shuffle_ps(t478, t470, 0xdd);
-  const __m256 t484 = _mm256_mul_ps(k1, t475);
-  const __m256 t485 = _mm256_shuffle_ps(t484, t418, 0x44);
-  const __m256 t486 = _mm256_shuffle_ps(t484, t418, 0xee);
-  const __m256 t487 = _mm256_shuffle_ps(t486, t474, 0x88);
-  const __m256 t488 = _mm256_shuffle_ps(t486, t474, 0xdd);
-  const __m256 t489 = _mm256_permute2f128_ps(t488, t481, 0x20);
-  const __m256 t490 = _mm256_permute2f128_ps(t488, t481, 0x31);
-  const __m256 t491 = _mm256_permute2f128_ps(t487, t480, 0x20);
-  const __m256 t492 = _mm256_permute2f128_ps(t487, t480, 0x31);
-  const __m256 t493 = _mm256_shuffle_ps(t485, t473, 0x88);
-  const __m256 t494 = _mm256_shuffle_ps(t485, t473, 0xdd);
-  const __m256 t495 = _mm256_permute2f128_ps(t494, t483, 0x20);
-  const __m256 t496 = _mm256_permute2f128_ps(t494, t483, 0x31);
-  const __m256 t497 = _mm256_permute2f128_ps(t493, t482, 0x20);
-  const __m256 t498 = _mm256_permute2f128_ps(t493, t482, 0x31);
-  const __m256 t499 = _mm256_mul_ps(k6, t462);
-  const __m256 t500 = _mm256_fmsub_ps(k7, t496, t499);
-  const __m256 t501 = _mm256_mul_ps(k6, t496);
-  const __m256 t502 = _mm256_fmadd_ps(k7, t462, t501);
-  const __m256 t503 = _mm256_add_ps(t500, t334);
+  const __m256 t400 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t398), t399, 1));
+  const __m256 t401 = VOLUTE_PIN(_mm256_shuffle_ps(t397, t400, 0x22));
+  const __m256 t402 = VOLUTE_PIN(_mm256_shuffle_ps(t397, t400, 0x77));
+  const __m256 t403 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 274));
+  const __m256 t404 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 282));
+  const __m256 t405 = VOLUTE_PIN(_mm256_shuffle_ps(t403, t404, 0x88));
+  const __m256 t406 = VOLUTE_PIN(_mm256_shuffle_ps(t403, t404, 0xdd));
+  const __m256 t407 = VOLUTE_PIN(_mm256_sub_ps(t406, t402));
+  const __m256 t408 = VOLUTE_PIN(_mm256_add_ps(t406, t402));
+  const __m256 t409 = VOLUTE_PIN(_mm256_sub_ps(t394, t408));
+  const __m256 t410 = VOLUTE_PIN(_mm256_add_ps(t394, t408));
+  const __m256 t411 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t374, t410));
+  const __m256 t412 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t374, t410));
+  const __m256 t413 = VOLUTE_PIN(_mm256_mul_ps(k1, t412));
+  const __m256 t414 = VOLUTE_PIN(_mm256_mul_ps(k1, t411));
+  const __m256 t415 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t375, t409));
+  const __m256 t416 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t375, t409));
+  const __m256 t417 = VOLUTE_PIN(_mm256_mul_ps(k1, t416));
+  const __m256 t418 = VOLUTE_PIN(_mm256_mul_ps(k1, t415));
+  const __m256 t419 = VOLUTE_PIN(_mm256_add_ps(t391, t407));
+  const __m256 t420 = VOLUTE_PIN(_mm256_sub_ps(t391, t407));
+  const __m256 t421 = VOLUTE_PIN(_mm256_add_ps(t420, t378));
+  const __m256 t422 = VOLUTE_PIN(_mm256_sub_ps(t420, t378));
+  const __m256 t423 = VOLUTE_PIN(_mm256_mul_ps(k1, t422));
+  const __m256 t424 = VOLUTE_PIN(_mm256_mul_ps(k1, t421));
+  const __m256 t425 = VOLUTE_PIN(_mm256_add_ps(t419, t367));
+  const __m256 t426 = VOLUTE_PIN(_mm256_sub_ps(t419, t367));
+  const __m256 t427 = VOLUTE_PIN(_mm256_mul_ps(k1, t426));
+  const __m256 t428 = VOLUTE_PIN(_mm256_mul_ps(k1, t425));
+  const __m256 t429 = VOLUTE_PIN(_mm256_add_ps(t405, t401));
+  const __m256 t430 = VOLUTE_PIN(_mm256_sub_ps(t405, t401));
+  const __m256 t431 = VOLUTE_PIN(_mm256_add_ps(t392, t430));
+  const __m256 t432 = VOLUTE_PIN(_mm256_sub_ps(t392, t430));
+  const __m256 t433 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t376, t432));
+  const __m256 t434 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t376, t432));
+  const __m256 t435 = VOLUTE_PIN(_mm256_mul_ps(k1, t434));
+  const __m256 t436 = VOLUTE_PIN(_mm256_shuffle_ps(t423, t435, 0x44));
+  const __m256 t437 = VOLUTE_PIN(_mm256_shuffle_ps(t423, t435, 0xee));
+  const __m256 t438 = VOLUTE_PIN(_mm256_mul_ps(k1, t433));
+  const __m256 t439 = VOLUTE_PIN(_mm256_shuffle_ps(t424, t438, 0x44));
+  const __m256 t440 = VOLUTE_PIN(_mm256_shuffle_ps(t424, t438, 0xee));
+  const __m256 t441 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t373, t431));
+  const __m256 t442 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t373, t431));
+  const __m256 t443 = VOLUTE_PIN(_mm256_mul_ps(k1, t442));
+  const __m256 t444 = VOLUTE_PIN(_mm256_shuffle_ps(t427, t443, 0x44));
+  const __m256 t445 = VOLUTE_PIN(_mm256_shuffle_ps(t427, t443, 0xee));
+  const __m256 t446 = VOLUTE_PIN(_mm256_shuffle_ps(t445, t437, 0x88));
+  const __m256 t447 = VOLUTE_PIN(_mm256_shuffle_ps(t445, t437, 0xdd));
+  const __m256 t448 = VOLUTE_PIN(_mm256_shuffle_ps(t444, t436, 0x88));
+  const __m256 t449 = VOLUTE_PIN(_mm256_shuffle_ps(t444, t436, 0xdd));
+  const __m256 t450 = VOLUTE_PIN(_mm256_mul_ps(k1, t441));
+  const __m256 t451 = VOLUTE_PIN(_mm256_shuffle_ps(t428, t450, 0x44));
+  const __m256 t452 = VOLUTE_PIN(_mm256_shuffle_ps(t428, t450, 0xee));
+  const __m256 t453 = VOLUTE_PIN(_mm256_shuffle_ps(t452, t440, 0x88));
+  const __m256 t454 = VOLUTE_PIN(_mm256_shuffle_ps(t452, t440, 0xdd));
+  const __m256 t455 = VOLUTE_PIN(_mm256_permute2f128_ps(t454, t447, 0x20));
+  const __m256 t456 = VOLUTE_PIN(_mm256_permute2f128_ps(t454, t447, 0x31));
+  const __m256 t457 = VOLUTE_PIN(_mm256_permute2f128_ps(t453, t446, 0x20));
+  const __m256 t458 = VOLUTE_PIN(_mm256_permute2f128_ps(t453, t446, 0x31));
+  const __m256 t459 = VOLUTE_PIN(_mm256_shuffle_ps(t451, t439, 0x88));
+  const __m256 t460 = VOLUTE_PIN(_mm256_shuffle_ps(t451, t439, 0xdd));
+  const __m256 t461 = VOLUTE_PIN(_mm256_permute2f128_ps(t460, t449, 0x20));
+  const __m256 t462 = VOLUTE_PIN(_mm256_permute2f128_ps(t460, t449, 0x31));
+  const __m256 t463 = VOLUTE_PIN(_mm256_permute2f128_ps(t459, t448, 0x20));
+  const __m256 t464 = VOLUTE_PIN(_mm256_permute2f128_ps(t459, t448, 0x31));
+  const __m256 t465 = VOLUTE_PIN(_mm256_add_ps(t393, t429));
+  const __m256 t466 = VOLUTE_PIN(_mm256_sub_ps(t393, t429));
+  const __m256 t467 = VOLUTE_PIN(_mm256_sub_ps(t466, t368));
+  const __m256 t468 = VOLUTE_PIN(_mm256_add_ps(t466, t368));
+  const __m256 t469 = VOLUTE_PIN(_mm256_mul_ps(k1, t468));
+  const __m256 t470 = VOLUTE_PIN(_mm256_shuffle_ps(t469, t413, 0x44));
+  const __m256 t471 = VOLUTE_PIN(_mm256_shuffle_ps(t469, t413, 0xee));
+  const __m256 t472 = VOLUTE_PIN(_mm256_mul_ps(k1, t467));
+  const __m256 t473 = VOLUTE_PIN(_mm256_shuffle_ps(t472, t414, 0x44));
+  const __m256 t474 = VOLUTE_PIN(_mm256_shuffle_ps(t472, t414, 0xee));
+  const __m256 t475 = VOLUTE_PIN(_mm256_add_ps(t465, t377));
+  const __m256 t476 = VOLUTE_PIN(_mm256_sub_ps(t465, t377));
+  const __m256 t477 = VOLUTE_PIN(_mm256_mul_ps(k1, t476));
+  const __m256 t478 = VOLUTE_PIN(_mm256_shuffle_ps(t477, t417, 0x44));
+  const __m256 t479 = VOLUTE_PIN(_mm256_shuffle_ps(t477, t417, 0xee));
+  const __m256 t480 = VOLUTE_PIN(_mm256_shuffle_ps(t479, t471, 0x88));
+  const __m256 t481 = VOLUTE_PIN(_mm256_shuffle_ps(t479, t471, 0xdd));
+  const __m256 t482 = VOLUTE_PIN(_mm256_shuffle_ps(t478, t470, 0x88));
+  const __m256 t483 = VOLUTE_PIN(_mm256_shuffle_ps(t478, t470, 0xdd));
+  const __m256 t484 = VOLUTE_PIN(_mm256_mul_ps(k1, t475));
+  const __m256 t485 = VOLUTE_PIN(_mm256_shuffle_ps(t484, t418, 0x44));
+  const __m256 t486 = VOLUTE_PIN(_mm256_shuffle_ps(t484, t418, 0xee));
+  const __m256 t487 = VOLUTE_PIN(_mm256_shuffle_ps(t486, t474, 0x88));
+  const __m256 t488 = VOLUTE_PIN(_mm256_shuffle_ps(t486, t474, 0xdd));
+  const __m256 t489 = VOLUTE_PIN(_mm256_permute2f128_ps(t488, t481, 0x20));
+  const __m256 t490 = VOLUTE_PIN(_mm256_permute2f128_ps(t488, t481, 0x31));
+  const __m256 t491 = VOLUTE_PIN(_mm256_permute2f128_ps(t487, t480, 0x20));
+  const __m256 t492 = VOLUTE_PIN(_mm256_permute2f128_ps(t487, t480, 0x31));
+  const __m256 t493 = VOLUTE_PIN(_mm256_shuffle_ps(t485, t473, 0x88));
+  const __m256 t494 = VOLUTE_PIN(_mm256_shuffle_ps(t485, t473, 0xdd));
+  const __m256 t495 = VOLUTE_PIN(_mm256_permute2f128_ps(t494, t483, 0x20));
+  const __m256 t496 = VOLUTE_PIN(_mm256_permute2f128_ps(t494, t483, 0x31));
+  const __m256 t497 = VOLUTE_PIN(_mm256_permute2f128_ps(t493, t482, 0x20));
+  const __m256 t498 = VOLUTE_PIN(_mm256_permute2f128_ps(t493, t482, 0x31));
+  const __m256 t499 = VOLUTE_PIN(_mm256_mul_ps(k6, t462));
+  const __m256 t500 = VOLUTE_PIN(_mm256_fmsub_ps(k7, t496, t499));
+  const __m256 t501 = VOLUTE_PIN(_mm256_mul_ps(k6, t496));
+  const __m256 t502 = VOLUTE_PIN(_mm256_fmadd_ps(k7, t462, t501));
+  const __m256 t503 = VOLUTE_PIN(_mm256_add_ps(t500, t334));
   const __m128 t504 = _mm_loadu_ps(p0 + 380);
   const __m128 t505 = _mm_loadu_ps(p0 + 376);
-  const __m256 t506 = _mm256_insertf128_ps(_mm256_castps128_ps256(t504), t505, 1);
+  const __m256 t506 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t504), t505, 1));
   const __m128 t507 = _mm_loadu_ps(p0 + 372);
   const __m128 t508 = _mm_loadu_ps(p0 + 368);
-  const __m256 t509 = _mm256_insertf128_ps(_mm256_castps128_ps256(t507), t508, 1);
-  const __m256 t510 = _mm256_shuffle_ps(t506, t509, 0x22);
-  const __m256 t511 = _mm256_shuffle_ps(t506, t509, 0x77);
-  const __m256 t512 = _mm256_loadu_ps(p0 + 130);
-  const __m256 t513 = _mm256_loadu_ps(p0 + 138);
-  const __m256 t514 = _mm256_shuffle_ps(t512, t513, 0x88);
-  const __m256 t515 = _mm256_shuffle_ps(t512, t513, 0xdd);
-  const __m256 t516 = _mm256_sub_ps(t515, t511);
-  const __m256 t517 = _mm256_add_ps(t515, t511);
-  const __m256 t518 = _mm256_add_ps(t514, t510);
-  const __m256 t519 = _mm256_sub_ps(t514, t510);
-  const __m256 t520 = _mm256_sub_ps(t519, t517);
-  const __m256 t521 = _mm256_add_ps(t519, t517);
+  const __m256 t509 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t507), t508, 1));
+  const __m256 t510 = VOLUTE_PIN(_mm256_shuffle_ps(t506, t509, 0x22));
+  const __m256 t511 = VOLUTE_PIN(_mm256_shuffle_ps(t506, t509, 0x77));
+  const __m256 t512 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 130));
+  const __m256 t513 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 138));
+  const __m256 t514 = VOLUTE_PIN(_mm256_shuffle_ps(t512, t513, 0x88));
+  const __m256 t515 = VOLUTE_PIN(_mm256_shuffle_ps(t512, t513, 0xdd));
+  const __m256 t516 = VOLUTE_PIN(_mm256_sub_ps(t515, t511));
+  const __m256 t517 = VOLUTE_PIN(_mm256_add_ps(t515, t511));
+  const __m256 t518 = VOLUTE_PIN(_mm256_add_ps(t514, t510));
+  const __m256 t519 = VOLUTE_PIN(_mm256_sub_ps(t514, t510));
+  const __m256 t520 = VOLUTE_PIN(_mm256_sub_ps(t519, t517));
+  const __m256 t521 = VOLUTE_PIN(_mm256_add_ps(t519, t517));
   const __m128 t522 = _mm_loadu_ps(p0 + 124);
   const __m128 t523 = _mm_loadu_ps(p0 + 120);
-  const __m256 t524 = _mm256_insertf128_ps(_mm256_castps128_ps256(t522), t523, 1);
+  const __m256 t524 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t522), t523, 1));
   const __m128 t525 = _mm_loadu_ps(p0 + 116);
   const __m128 t526 = _mm_loadu_ps(p0 + 112);
-  const __m256 t527 = _mm256_insertf128_ps(_mm256_castps128_ps256(t525), t526, 1);
-  const __m256 t528 = _mm256_shuffle_ps(t524, t527, 0x22);
-  const __m256 t529 = _mm256_shuffle_ps(t524, t527, 0x77);
-  const __m256 t530 = _mm256_loadu_ps(p0 + 386);
-  const __m256 t531 = _mm256_loadu_ps(p0 + 394);
-  const __m256 t532 = _mm256_shuffle_ps(t530, t531, 0x88);
-  const __m256 t533 = _mm256_shuffle_ps(t530, t531, 0xdd);
-  const __m256 t534 = _mm256_sub_ps(t533, t529);
-  const __m256 t535 = _mm256_add_ps(t533, t529);
-  const __m256 t536 = _mm256_add_ps(t516, t534);
-  const __m256 t537 = _mm256_sub_ps(t516, t534);
-  const __m256 t538 = _mm256_add_ps(t532, t528);
-  const __m256 t539 = _mm256_sub_ps(t532, t528);
-  const __m256 t540 = _mm256_add_ps(t539, t535);
-  const __m256 t541 = _mm256_sub_ps(t539, t535);
-  const __m256 t542 = _mm256_add_ps(t521, t541);
-  const __m256 t543 = _mm256_sub_ps(t521, t541);
-  const __m256 t544 = _mm256_sub_ps(t520, t540);
-  const __m256 t545 = _mm256_add_ps(t520, t540);
-  const __m256 t546 = _mm256_add_ps(t518, t538);
-  const __m256 t547 = _mm256_sub_ps(t518, t538);
+  const __m256 t527 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t525), t526, 1));
+  const __m256 t528 = VOLUTE_PIN(_mm256_shuffle_ps(t524, t527, 0x22));
+  const __m256 t529 = VOLUTE_PIN(_mm256_shuffle_ps(t524, t527, 0x77));
+  const __m256 t530 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 386));
+  const __m256 t531 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 394));
+  const __m256 t532 = VOLUTE_PIN(_mm256_shuffle_ps(t530, t531, 0x88));
+  const __m256 t533 = VOLUTE_PIN(_mm256_shuffle_ps(t530, t531, 0xdd));
+  const __m256 t534 = VOLUTE_PIN(_mm256_sub_ps(t533, t529));
+  const __m256 t535 = VOLUTE_PIN(_mm256_add_ps(t533, t529));
+  const __m256 t536 = VOLUTE_PIN(_mm256_add_ps(t516, t534));
+  const __m256 t537 = VOLUTE_PIN(_mm256_sub_ps(t516, t534));
+  const __m256 t538 = VOLUTE_PIN(_mm256_add_ps(t532, t528));
+  const __m256 t539 = VOLUTE_PIN(_mm256_sub_ps(t532, t528));
+  const __m256 t540 = VOLUTE_PIN(_mm256_add_ps(t539, t535));
+  const __m256 t541 = VOLUTE_PIN(_mm256_sub_ps(t539, t535));
+  const __m256 t542 = VOLUTE_PIN(_mm256_add_ps(t521, t541));
+  const __m256 t543 = VOLUTE_PIN(_mm256_sub_ps(t521, t541));
+  const __m256 t544 = VOLUTE_PIN(_mm256_sub_ps(t520, t540));
+  const __m256 t545 = VOLUTE_PIN(_mm256_add_ps(t520, t540));
+  const __m256 t546 = VOLUTE_PIN(_mm256_add_ps(t518, t538));
+  const __m256 t547 = VOLUTE_PIN(_mm256_sub_ps(t518, t538));
   const __m128 t548 = _mm_loadu_ps(p0 + 508);
   const __m128 t549 = _mm_loadu_ps(p0 + 504);
-  const __m256 t550 = _mm256_insertf128_ps(_mm256_castps128_ps256(t548), t549, 1);
+  const __m256 t550 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t548), t549, 1));
   const __m128 t551 = _mm_loadu_ps(p0 + 500);
   const __m128 t552 = _mm_loadu_ps(p0 + 496);
-  const __m256 t553 = _mm256_insertf128_ps(_mm256_castps128_ps256(t551), t552, 1);
-  const __m256 t554 = _mm256_shuffle_ps(t550, t553, 0x22);
-  const __m256 t555 = _mm256_shuffle_ps(t550, t553, 0x77);
-  const __m256 t556 = _mm256_loadu_ps(p0 + 2);
-  const __m256 t557 = _mm256_loadu_ps(p0 + 10);
-  const __m256 t558 = _mm256_shuffle_ps(t556, t557, 0x88);
-  const __m256 t559 = _mm256_shuffle_ps(t556, t557, 0xdd);
-  const __m256 t560 = _mm256_sub_ps(t559, t555);
-  const __m256 t561 = _mm256_add_ps(t559, t555);
-  const __m256 t562 = _mm256_add_ps(t558, t554);
-  const __m256 t563 = _mm256_sub_ps(t558, t554);
+  const __m256 t553 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t551), t552, 1));
+  const __m256 t554 = VOLUTE_PIN(_mm256_shuffle_ps(t550, t553, 0x22));
+  const __m256 t555 = VOLUTE_PIN(_mm256_shuffle_ps(t550, t553, 0x77));
+  const __m256 t556 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 2));
+  const __m256 t557 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 10));
+  const __m256 t558 = VOLUTE_PIN(_mm256_shuffle_ps(t556, t557, 0x88));
+  const __m256 t559 = VOLUTE_PIN(_mm256_shuffle_ps(t556, t557, 0xdd));
+  const __m256 t560 = VOLUTE_PIN(_mm256_sub_ps(t559, t555));
+  const __m256 t561 = VOLUTE_PIN(_mm256_add_ps(t559, t555));
+  const __m256 t562 = VOLUTE_PIN(_mm256_add_ps(t558, t554));
+  const __m256 t563 = VOLUTE_PIN(_mm256_sub_ps(t558, t554));
   const __m128 t564 = _mm_loadu_ps(p0 + 252);
   const __m128 t565 = _mm_loadu_ps(p0 + 248);
-  const __m256 t566 = _mm256_insertf128_ps(_mm256_castps128_ps256(t564), t565, 1);
+  const __m256 t566 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t564), t565, 1));
   const __m128 t567 = _mm_loadu_ps(p0 + 244);
   const __m128 t568 = _mm_loadu_ps(p0 + 240);
-  const __m256 t569 = _mm256_insertf128_ps(_mm256_castps128_ps256(t567), t568, 1);
-  const __m256 t570 = _mm256_shuffle_ps(t566, t569, 0x22);
-  const __m256 t571 = _mm256_shuffle_ps(t566, t569, 0x77);
-  const __m256 t572 = _mm256_loadu_ps(p0 + 258);
-  const __m256 t573 = _mm256_loadu_ps(p0 + 266);
-  const __m256 t574 = _mm256_shuffle_ps(t572, t573, 0x88);
-  const __m256 t575 = _mm256_shuffle_ps(t572, t573, 0xdd);
-  const __m256 t576 = _mm256_sub_ps(t575, t571);
-  const __m256 t577 = _mm256_add_ps(t575, t571);
-  const __m256 t578 = _mm256_sub_ps(t563, t577);
-  const __m256 t579 = _mm256_add_ps(t563, t577);
-  const __m256 t580 = _mm256_fnmadd_ps(k0, t543, t579);
-  const __m256 t581 = _mm256_fmadd_ps(k0, t543, t579);
-  const __m256 t582 = _mm256_mul_ps(k1, t581);
-  const __m256 t583 = _mm256_mul_ps(k1, t580);
-  const __m256 t584 = _mm256_fmadd_ps(k0, t544, t578);
-  const __m256 t585 = _mm256_fnmadd_ps(k0, t544, t578);
-  const __m256 t586 = _mm256_mul_ps(k1, t585);
-  const __m256 t587 = _mm256_mul_ps(k1, t584);
-  const __m256 t588 = _mm256_add_ps(t560, t576);
-  const __m256 t589 = _mm256_sub_ps(t560, t576);
-  const __m256 t590 = _mm256_add_ps(t589, t547);
-  const __m256 t591 = _mm256_sub_ps(t589, t547);
-  const __m256 t592 = _mm256_mul_ps(k1, t591);
-  const __m256 t593 = _mm256_mul_ps(k1, t590);
-  const __m256 t594 = _mm256_add_ps(t588, t536);
-  const __m256 t595 = _mm256_sub_ps(t588, t536);
-  const __m256 t596 = _mm256_mul_ps(k1, t595);
-  const __m256 t597 = _mm256_mul_ps(k1, t594);
-  const __m256 t598 = _mm256_add_ps(t574, t570);
-  const __m256 t599 = _mm256_sub_ps(t574, t570);
-  const __m256 t600 = _mm256_add_ps(t561, t599);
-  const __m256 t601 = _mm256_sub_ps(t561, t599);
-  const __m256 t602 = _mm256_fmadd_ps(k0, t545, t601);
-  const __m256 t603 = _mm256_fnmadd_ps(k0, t545, t601);
-  const __m256 t604 = _mm256_mul_ps(k1, t603);
-  const __m256 t605 = _mm256_shuffle_ps(t592, t604, 0x44);
-  const __m256 t606 = _mm256_shuffle_ps(t592, t604, 0xee);
-  const __m256 t607 = _mm256_mul_ps(k1, t602);
-  const __m256 t608 = _mm256_shuffle_ps(t593, t607, 0x44);
-  const __m256 t609 = _mm256_shuffle_ps(t593, t607, 0xee);
-  const __m256 t610 = _mm256_fmadd_ps(k0, t542, t600);
-  const __m256 t611 = _mm256_fnmadd_ps(k0, t542, t600);
-  const __m256 t612 = _mm256_mul_ps(k1, t611);
-  const __m256 t613 = _mm256_shuffle_ps(t596, t612, 0x44);
-  const __m256 t614 = _mm256_shuffle_ps(t596, t612, 0xee);
-  const __m256 t615 = _mm256_shuffle_ps(t614, t606, 0x88);
-  const __m256 t616 = _mm256_shuffle_ps(t614, t606, 0xdd);
-  const __m256 t617 = _mm256_shuffle_ps(t613, t605, 0x88);
-  const __m256 t618 = _mm256_shuffle_ps(t613, t605, 0xdd);
-  const __m256 t619 = _mm256_mul_ps(k1, t610);
-  const __m256 t620 = _mm256_shuffle_ps(t597, t619, 0x44);
-  const __m256 t621 = _mm256_shuffle_ps(t597, t619, 0xee);
-  const __m256 t622 = _mm256_shuffle_ps(t621, t609, 0x88);
-  const __m256 t623 = _mm256_shuffle_ps(t621, t609, 0xdd);
-  const __m256 t624 = _mm256_permute2f128_ps(t623, t616, 0x20);
-  const __m256 t625 = _mm256_permute2f128_ps(t623, t616, 0x31);
-  const __m256 t626 = _mm256_permute2f128_ps(t622, t615, 0x20);
-  const __m256 t627 = _mm256_permute2f128_ps(t622, t615, 0x31);
-  const __m256 t628 = _mm256_shuffle_ps(t620, t608, 0x88);
-  const __m256 t629 = _mm256_shuffle_ps(t620, t608, 0xdd);
-  const __m256 t630 = _mm256_permute2f128_ps(t629, t618, 0x20);
-  const __m256 t631 = _mm256_permute2f128_ps(t629, t618, 0x31);
-  const __m256 t632 = _mm256_permute2f128_ps(t628, t617, 0x20);
-  const __m256 t633 = _mm256_permute2f128_ps(t628, t617, 0x31);
-  const __m256 t634 = _mm256_add_ps(t562, t598);
-  const __m256 t635 = _mm256_sub_ps(t562, t598);
-  const __m256 t636 = _mm256_sub_ps(t635, t537);
-  const __m256 t637 = _mm256_add_ps(t635, t537);
-  const __m256 t638 = _mm256_mul_ps(k1, t637);
-  const __m256 t639 = _mm256_shuffle_ps(t638, t582, 0x44);
-  const __m256 t640 = _mm256_shuffle_ps(t638, t582, 0xee);
-  const __m256 t641 = _mm256_mul_ps(k1, t636);
-  const __m256 t642 = _mm256_shuffle_ps(t641, t583, 0x44);
-  const __m256 t643 = _mm256_shuffle_ps(t641, t583, 0xee);
-  const __m256 t644 = _mm256_add_ps(t634, t546);
-  const __m256 t645 = _mm256_sub_ps(t634, t546);
-  const __m256 t646 = _mm256_mul_ps(k1, t645);
-  const __m256 t647 = _mm256_shuffle_ps(t646, t586, 0x44);
-  const __m256 t648 = _mm256_shuffle_ps(t646, t586, 0xee);
-  const __m256 t649 = _mm256_shuffle_ps(t648, t640, 0x88);
-  const __m256 t650 = _mm256_shuffle_ps(t648, t640, 0xdd);
-  const __m256 t651 = _mm256_shuffle_ps(t647, t639, 0x88);
-  const __m256 t652 = _mm256_shuffle_ps(t647, t639, 0xdd);
-  const __m256 t653 = _mm256_mul_ps(k1, t644);
-  const __m256 t654 = _mm256_shuffle_ps(t653, t587, 0x44);
-  const __m256 t655 = _mm256_shuffle_ps(t653, t587, 0xee);
-  const __m256 t656 = _mm256_shuffle_ps(t655, t643, 0x88);
-  const __m256 t657 = _mm256_shuffle_ps(t655, t643, 0xdd);
-  const __m256 t658 = _mm256_permute2f128_ps(t657, t650, 0x20);
-  const __m256 t659 = _mm256_permute2f128_ps(t657, t650, 0x31);
-  const __m256 t660 = _mm256_permute2f128_ps(t656, t649, 0x20);
-  const __m256 t661 = _mm256_permute2f128_ps(t656, t649, 0x31);
-  const __m256 t662 = _mm256_shuffle_ps(t654, t642, 0x88);
-  const __m256 t663 = _mm256_shuffle_ps(t654, t642, 0xdd);
-  const __m256 t664 = _mm256_permute2f128_ps(t663, t652, 0x20);
-  const __m256 t665 = _mm256_permute2f128_ps(t663, t652, 0x31);
-  const __m256 t666 = _mm256_permute2f128_ps(t662, t651, 0x20);
-  const __m256 t667 = _mm256_permute2f128_ps(t662, t651, 0x31);
-  const __m256 t668 = _mm256_mul_ps(k8, t631);
-  const __m256 t669 = _mm256_fmsub_ps(k9, t665, t668);
-  const __m256 t670 = _mm256_mul_ps(k8, t665);
-  const __m256 t671 = _mm256_fmadd_ps(k9, t631, t670);
-  const __m256 t672 = _mm256_add_ps(t669, t503);
-  const __m256 t673 = _mm256_mul_ps(k10, t456);
-  const __m256 t674 = _mm256_fmsub_ps(k11, t490, t673);
-  const __m256 t675 = _mm256_mul_ps(k10, t490);
-  const __m256 t676 = _mm256_fmadd_ps(k11, t456, t675);
-  const __m128 t677 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 192)));
-  const __m128 t678 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 448)));
-  const __m128 t679 = _mm_add_ps(t677, t678);
-  const __m128 t680 = _mm_sub_ps(t677, t678);
-  const __m128 t681 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 320)));
-  const __m128 t682 = _mm_fmadd_ps(k12, t679, t681);
-  const __m128 t683 = _mm_shuffle_ps(t682, t682, 0x1);
-  const __m128 t684 = _mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 64)));
-  const __m128 t685 = _mm_fmadd_ps(k12, t680, t684);
-  const __m128 t686 = _mm_fmadd_ps(k13, t683, t685);
-  const __m128 t687 = _mm_fnmadd_ps(k13, t683, t685);
-  const __m128 t688 = _mm_mul_ps(k14, t687);
-  const __m128 t689 = _mm_mul_ps(k14, t686);
-  const __m128 t690 = _mm_add_ps(t684, t681);
-  const __m128 t691 = _mm_sub_ps(t684, t681);
-  const __m128 t692 = _mm_fnmadd_ps(k12, t679, t681);
-  const __m128 t693 = _mm_add_ps(t690, t679);
-  const __m128 t694 = _mm_sub_ps(t690, t679);
-  const __m128 t695 = _mm_mul_ps(k14, t694);
-  const __m128 t696 = _mm_mul_ps(k14, t693);
-  const __m128 t697 = _mm_shuffle_ps(t696, t689, 0x44);
-  const __m128 t698 = _mm_shuffle_ps(t692, t692, 0x1);
-  const __m128 t699 = _mm_fnmadd_ps(k12, t680, t684);
-  const __m128 t700 = _mm_shuffle_ps(t680, t680, 0x1);
-  const __m128 t701 = _mm_fmadd_ps(k13, t700, t691);
-  const __m128 t702 = _mm_fnmadd_ps(k13, t700, t691);
-  const __m128 t703 = _mm_mul_ps(k14, t702);
-  const __m128 t704 = _mm_shuffle_ps(t703, t688, 0x44);
-  const __m128 t705 = _mm_mul_ps(k14, t701);
-  const __m128 t706 = _mm_fnmadd_ps(k13, t698, t699);
-  const __m128 t707 = _mm_fmadd_ps(k13, t698, t699);
-  const __m128 t708 = _mm_mul_ps(k14, t707);
-  const __m128 t709 = _mm_shuffle_ps(t695, t708, 0x44);
-  const __m128 t710 = _mm_shuffle_ps(t709, t704, 0x88);
-  const __m128 t711 = _mm_shuffle_ps(t709, t704, 0xdd);
-  const __m128 t712 = _mm_mul_ps(k14, t706);
-  const __m128 t713 = _mm_shuffle_ps(t705, t712, 0x44);
-  const __m128 t714 = _mm_shuffle_ps(t697, t713, 0x88);
-  const __m128 t715 = _mm_shuffle_ps(t697, t713, 0xdd);
-  const __m256 t716 = _mm256_insertf128_ps(_mm256_castps128_ps256(t715), t711, 1);
-  const __m256 t717 = _mm256_mul_ps(k15, t716);
-  const __m256 t718 = _mm256_insertf128_ps(_mm256_castps128_ps256(t714), t710, 1);
-  const __m256 t719 = _mm256_fmsub_ps(k16, t718, t717);
-  const __m128 t720 = _mm_load_ss(p0);
-  const __m128 t721 = _mm_load_ss(p0 + 512);
-  const __m128 t722 = _mm_add_ss(t720, t721);
-  const __m128 t723 = _mm_sub_ss(t720, t721);
-  const __m128 t724 = _mm_load_ss(p0 + 256);
-  const __m128 t725 = _mm_fmadd_ss(k17, t724, t722);
-  const __m128 t726 = _mm_fnmadd_ss(k17, t724, t722);
-  const __m128 t727 = _mm_load_ss(p0 + 128);
-  const __m128 t728 = _mm_load_ss(p0 + 384);
-  const __m128 t729 = _mm_add_ss(t727, t728);
-  const __m128 t730 = _mm_fmadd_ss(k17, t729, t725);
-  const __m128 t731 = _mm_fnmadd_ss(k17, t729, t725);
-  const __m128 t732 = _mm_load_ss(p0 + 129);
-  const __m128 t733 = _mm_sub_ss(t727, t732);
-  const __m128 t734 = _mm_add_ss(t727, t732);
-  const __m128 t735 = _mm_load_ss(p0 + 385);
-  const __m128 t736 = _mm_sub_ss(t732, t735);
-  const __m128 t737 = _mm_add_ss(t728, t735);
-  const __m128 t738 = _mm_sub_ss(t728, t735);
-  const __m128 t739 = _mm_sub_ss(t734, t738);
-  const __m128 t740 = _mm_sub_ss(t733, t737);
-  const __m128 t741 = _mm_fnmadd_ss(k17, t736, t726);
-  const __m128 t742 = _mm_fmadd_ss(k17, t736, t726);
-  const __m128 t743 = _mm_load_ss(p0 + 257);
-  const __m128 t744 = _mm_fnmadd_ss(k17, t743, t723);
-  const __m128 t745 = _mm_fmadd_ss(k17, t743, t723);
-  const __m128 t746 = _mm_fnmadd_ss(k18, t739, t745);
-  const __m128 t747 = _mm_fmadd_ss(k18, t739, t745);
-  const __m128 t748 = _mm_shuffle_ps(t742, t747, 0x44);
-  const __m128 t749 = _mm_shuffle_ps(t741, t746, 0x44);
-  const __m128 t750 = _mm_fmadd_ss(k18, t740, t744);
-  const __m128 t751 = _mm_fnmadd_ss(k18, t740, t744);
-  const __m128 t752 = _mm_shuffle_ps(t731, t751, 0x44);
-  const __m128 t753 = _mm_shuffle_ps(t752, t748, 0x88);
-  const __m128 t754 = _mm_shuffle_ps(t730, t750, 0x44);
-  const __m128 t755 = _mm_shuffle_ps(t754, t749, 0x88);
-  const __m256 t756 = _mm256_insertf128_ps(_mm256_castps128_ps256(t755), t753, 1);
-  const __m256 t757 = _mm256_add_ps(t756, t719);
-  const __m256 t758 = _mm256_sub_ps(t756, t719);
-  const __m256 t759 = _mm256_sub_ps(t758, t676);
-  const __m256 t760 = _mm256_add_ps(t676, t758);
-  const __m256 t761 = _mm256_add_ps(t674, t757);
-  const __m256 t762 = _mm256_sub_ps(t757, t674);
-  const __m256 t763 = _mm256_mul_ps(k19, t625);
-  const __m256 t764 = _mm256_fmsub_ps(k20, t659, t763);
-  const __m256 t765 = _mm256_mul_ps(k19, t659);
-  const __m256 t766 = _mm256_fmadd_ps(k20, t625, t765);
-  const __m256 t767 = _mm256_mul_ps(k21, t121);
-  const __m256 t768 = _mm256_fmsub_ps(k22, t155, t767);
-  const __m256 t769 = _mm256_mul_ps(k21, t155);
-  const __m256 t770 = _mm256_fmadd_ps(k22, t121, t769);
-  const __m256 t771 = _mm256_add_ps(t766, t770);
-  const __m256 t772 = _mm256_sub_ps(t766, t770);
-  const __m256 t773 = _mm256_sub_ps(t762, t772);
-  const __m256 t774 = _mm256_add_ps(t762, t772);
-  const __m256 t775 = _mm256_sub_ps(t764, t768);
-  const __m256 t776 = _mm256_add_ps(t764, t768);
-  const __m256 t777 = _mm256_add_ps(t761, t776);
-  const __m256 t778 = _mm256_sub_ps(t761, t776);
-  const __m256 t779 = _mm256_add_ps(t777, t672);
-  const __m256 t780 = _mm256_sub_ps(t777, t672);
-  const __m256 t781 = _mm256_sub_ps(t775, t771);
-  const __m256 t782 = _mm256_add_ps(t771, t775);
-  const __m256 t783 = _mm256_fmadd_ps(k0, t782, t760);
-  const __m256 t784 = _mm256_fnmadd_ps(k0, t782, t760);
-  const __m256 t785 = _mm256_fmadd_ps(k0, t781, t759);
-  const __m256 t786 = _mm256_fnmadd_ps(k0, t781, t759);
-  const __m256 t787 = _mm256_mul_ps(k23, t461);
-  const __m256 t788 = _mm256_fmsub_ps(k24, t495, t787);
-  const __m256 t789 = _mm256_mul_ps(k23, t495);
-  const __m256 t790 = _mm256_fmadd_ps(k24, t461, t789);
-  const __m256 t791 = _mm256_mul_ps(k25, t120);
-  const __m256 t792 = _mm256_fmsub_ps(k26, t154, t791);
-  const __m256 t793 = _mm256_mul_ps(k25, t154);
-  const __m256 t794 = _mm256_fmadd_ps(k26, t120, t793);
-  const __m256 t795 = _mm256_sub_ps(t790, t794);
-  const __m256 t796 = _mm256_add_ps(t790, t794);
-  const __m256 t797 = _mm256_add_ps(t788, t792);
-  const __m256 t798 = _mm256_sub_ps(t788, t792);
-  const __m256 t799 = _mm256_mul_ps(k27, t624);
-  const __m256 t800 = _mm256_fmsub_ps(k28, t658, t799);
-  const __m256 t801 = _mm256_mul_ps(k27, t658);
-  const __m256 t802 = _mm256_fmadd_ps(k28, t624, t801);
-  const __m256 t803 = _mm256_mul_ps(k29, t294);
-  const __m256 t804 = _mm256_fmsub_ps(k30, t327, t803);
-  const __m256 t805 = _mm256_mul_ps(k29, t327);
-  const __m256 t806 = _mm256_fmadd_ps(k30, t294, t805);
-  const __m256 t807 = _mm256_sub_ps(t802, t806);
-  const __m256 t808 = _mm256_add_ps(t802, t806);
-  const __m256 t809 = _mm256_sub_ps(t798, t808);
-  const __m256 t810 = _mm256_add_ps(t798, t808);
-  const __m256 t811 = _mm256_sub_ps(t795, t807);
-  const __m256 t812 = _mm256_add_ps(t795, t807);
-  const __m256 t813 = _mm256_add_ps(t800, t804);
-  const __m256 t814 = _mm256_sub_ps(t800, t804);
-  const __m256 t815 = _mm256_sub_ps(t796, t814);
-  const __m256 t816 = _mm256_add_ps(t796, t814);
-  const __m256 t817 = _mm256_fmadd_ps(k31, t810, t816);
-  const __m256 t818 = _mm256_fmsub_ps(k31, t816, t810);
-  const __m256 t819 = _mm256_fmsub_ps(k31, t809, t815);
-  const __m256 t820 = _mm256_fmadd_ps(k31, t815, t809);
-  const __m256 t821 = _mm256_add_ps(t797, t813);
-  const __m256 t822 = _mm256_sub_ps(t797, t813);
-  const __m256 t823 = _mm256_mul_ps(k32, t455);
-  const __m256 t824 = _mm256_fmsub_ps(k33, t489, t823);
-  const __m256 t825 = _mm256_mul_ps(k32, t489);
-  const __m256 t826 = _mm256_fmadd_ps(k33, t455, t825);
-  const __m256 t827 = _mm256_mul_ps(k34, t126);
-  const __m256 t828 = _mm256_fmsub_ps(k35, t160, t827);
-  const __m256 t829 = _mm256_mul_ps(k34, t160);
-  const __m256 t830 = _mm256_fmadd_ps(k35, t126, t829);
-  const __m256 t831 = _mm256_sub_ps(t826, t830);
-  const __m256 t832 = _mm256_add_ps(t826, t830);
-  const __m256 t833 = _mm256_add_ps(t824, t828);
-  const __m256 t834 = _mm256_sub_ps(t824, t828);
-  const __m256 t835 = _mm256_mul_ps(k36, t630);
-  const __m256 t836 = _mm256_fmsub_ps(k37, t664, t835);
-  const __m256 t837 = _mm256_mul_ps(k36, t664);
-  const __m256 t838 = _mm256_fmadd_ps(k37, t630, t837);
-  const __m256 t839 = _mm256_mul_ps(k38, t291);
-  const __m256 t840 = _mm256_fmsub_ps(k39, t324, t839);
-  const __m256 t841 = _mm256_mul_ps(k38, t324);
-  const __m256 t842 = _mm256_fmadd_ps(k39, t291, t841);
-  const __m256 t843 = _mm256_sub_ps(t838, t842);
-  const __m256 t844 = _mm256_add_ps(t838, t842);
-  const __m256 t845 = _mm256_sub_ps(t834, t844);
-  const __m256 t846 = _mm256_add_ps(t834, t844);
-  const __m256 t847 = _mm256_sub_ps(t831, t843);
-  const __m256 t848 = _mm256_add_ps(t831, t843);
-  const __m256 t849 = _mm256_add_ps(t822, t848);
-  const __m256 t850 = _mm256_sub_ps(t848, t822);
-  const __m256 t851 = _mm256_add_ps(t811, t847);
-  const __m256 t852 = _mm256_sub_ps(t811, t847);
-  const __m256 t853 = _mm256_sub_ps(t780, t852);
-  const __m256 t854 = _mm256_add_ps(t780, t852);
-  const __m256 t855 = _mm256_add_ps(t836, t840);
-  const __m256 t856 = _mm256_sub_ps(t836, t840);
-  const __m256 t857 = _mm256_sub_ps(t832, t856);
-  const __m256 t858 = _mm256_add_ps(t832, t856);
-  const __m256 t859 = _mm256_fmadd_ps(k40, t846, t858);
-  const __m256 t860 = _mm256_fmsub_ps(k40, t858, t846);
-  const __m256 t861 = _mm256_fnmsub_ps(k41, t818, t860);
-  const __m256 t862 = _mm256_fmsub_ps(k41, t818, t860);
-  const __m256 t863 = _mm256_fmsub_ps(k41, t817, t859);
-  const __m256 t864 = _mm256_fmadd_ps(k41, t817, t859);
-  const __m256 t865 = _mm256_add_ps(t863, t861);
-  const __m256 t866 = _mm256_sub_ps(t861, t863);
-  const __m256 t867 = _mm256_fmsub_ps(k40, t845, t857);
-  const __m256 t868 = _mm256_fmadd_ps(k40, t857, t845);
-  const __m256 t869 = _mm256_fnmsub_ps(k41, t820, t868);
-  const __m256 t870 = _mm256_fmsub_ps(k41, t820, t868);
-  const __m256 t871 = _mm256_fmsub_ps(k41, t819, t867);
-  const __m256 t872 = _mm256_fmadd_ps(k41, t819, t867);
-  const __m256 t873 = _mm256_add_ps(t871, t869);
-  const __m256 t874 = _mm256_sub_ps(t869, t871);
-  const __m256 t875 = _mm256_add_ps(t833, t855);
-  const __m256 t876 = _mm256_sub_ps(t833, t855);
-  const __m256 t877 = _mm256_add_ps(t812, t876);
-  const __m256 t878 = _mm256_sub_ps(t812, t876);
-  const __m256 t879 = _mm256_fmadd_ps(k42, t850, t878);
-  const __m256 t880 = _mm256_fnmadd_ps(k42, t878, t850);
-  const __m256 t881 = _mm256_fnmsub_ps(k42, t849, t877);
-  const __m256 t882 = _mm256_fnmadd_ps(k42, t877, t849);
-  const __m256 t883 = _mm256_sub_ps(t821, t875);
-  const __m256 t884 = _mm256_add_ps(t821, t875);
-  const __m256 t885 = _mm256_add_ps(t779, t884);
-  const __m256 t886 = _mm256_sub_ps(t779, t884);
-  const __m256 t887 = _mm256_sub_ps(t851, t883);
-  const __m256 t888 = _mm256_add_ps(t883, t851);
-  const __m256 t889 = _mm256_mul_ps(k43, t464);
-  const __m256 t890 = _mm256_fmsub_ps(k44, t498, t889);
-  const __m256 t891 = _mm256_mul_ps(k43, t498);
-  const __m256 t892 = _mm256_fmadd_ps(k44, t464, t891);
-  const __m256 t893 = _mm256_mul_ps(k45, t122);
-  const __m256 t894 = _mm256_fmsub_ps(k46, t156, t893);
-  const __m256 t895 = _mm256_mul_ps(k45, t156);
-  const __m256 t896 = _mm256_fmadd_ps(k46, t122, t895);
-  const __m256 t897 = _mm256_sub_ps(t892, t896);
-  const __m256 t898 = _mm256_add_ps(t892, t896);
-  const __m256 t899 = _mm256_add_ps(t890, t894);
-  const __m256 t900 = _mm256_sub_ps(t890, t894);
-  const __m256 t901 = _mm256_mul_ps(k47, t626);
-  const __m256 t902 = _mm256_fmsub_ps(k48, t660, t901);
-  const __m256 t903 = _mm256_mul_ps(k47, t660);
-  const __m256 t904 = _mm256_fmadd_ps(k48, t626, t903);
-  const __m256 t905 = _mm256_mul_ps(k49, t296);
-  const __m256 t906 = _mm256_fmsub_ps(k50, t329, t905);
-  const __m256 t907 = _mm256_mul_ps(k49, t329);
-  const __m256 t908 = _mm256_fmadd_ps(k50, t296, t907);
-  const __m256 t909 = _mm256_sub_ps(t904, t908);
-  const __m256 t910 = _mm256_add_ps(t904, t908);
-  const __m256 t911 = _mm256_sub_ps(t900, t910);
-  const __m256 t912 = _mm256_add_ps(t900, t910);
-  const __m256 t913 = _mm256_sub_ps(t897, t909);
-  const __m256 t914 = _mm256_add_ps(t897, t909);
-  const __m256 t915 = _mm256_add_ps(t902, t906);
-  const __m256 t916 = _mm256_sub_ps(t902, t906);
-  const __m256 t917 = _mm256_sub_ps(t898, t916);
-  const __m256 t918 = _mm256_add_ps(t898, t916);
-  const __m256 t919 = _mm256_fmadd_ps(k51, t912, t918);
-  const __m256 t920 = _mm256_fmsub_ps(k51, t918, t912);
-  const __m256 t921 = _mm256_fmsub_ps(k51, t911, t917);
-  const __m256 t922 = _mm256_fmadd_ps(k51, t917, t911);
-  const __m256 t923 = _mm256_add_ps(t899, t915);
-  const __m256 t924 = _mm256_sub_ps(t899, t915);
-  const __m256 t925 = _mm256_mul_ps(k52, t457);
-  const __m256 t926 = _mm256_fmsub_ps(k53, t491, t925);
-  const __m256 t927 = _mm256_mul_ps(k52, t491);
-  const __m256 t928 = _mm256_fmadd_ps(k53, t457, t927);
-  const __m256 t929 = _mm256_mul_ps(k54, t129);
-  const __m256 t930 = _mm256_fmsub_ps(k55, t163, t929);
-  const __m256 t931 = _mm256_mul_ps(k54, t163);
-  const __m256 t932 = _mm256_fmadd_ps(k55, t129, t931);
-  const __m256 t933 = _mm256_sub_ps(t928, t932);
-  const __m256 t934 = _mm256_add_ps(t928, t932);
-  const __m256 t935 = _mm256_add_ps(t926, t930);
-  const __m256 t936 = _mm256_sub_ps(t926, t930);
-  const __m256 t937 = _mm256_mul_ps(k56, t633);
-  const __m256 t938 = _mm256_fmsub_ps(k57, t667, t937);
-  const __m256 t939 = _mm256_mul_ps(k56, t667);
-  const __m256 t940 = _mm256_fmadd_ps(k57, t633, t939);
-  const __m256 t941 = _mm256_mul_ps(k58, t288);
-  const __m256 t942 = _mm256_fmsub_ps(k59, t321, t941);
-  const __m256 t943 = _mm256_mul_ps(k58, t321);
-  const __m256 t944 = _mm256_fmadd_ps(k59, t288, t943);
-  const __m256 t945 = _mm256_sub_ps(t940, t944);
-  const __m256 t946 = _mm256_add_ps(t940, t944);
-  const __m256 t947 = _mm256_sub_ps(t936, t946);
-  const __m256 t948 = _mm256_add_ps(t936, t946);
-  const __m256 t949 = _mm256_sub_ps(t933, t945);
-  const __m256 t950 = _mm256_add_ps(t933, t945);
-  const __m256 t951 = _mm256_add_ps(t924, t950);
-  const __m256 t952 = _mm256_sub_ps(t950, t924);
-  const __m256 t953 = _mm256_sub_ps(t949, t913);
-  const __m256 t954 = _mm256_add_ps(t913, t949);
-  const __m256 t955 = _mm256_add_ps(t938, t942);
-  const __m256 t956 = _mm256_sub_ps(t938, t942);
-  const __m256 t957 = _mm256_sub_ps(t934, t956);
-  const __m256 t958 = _mm256_add_ps(t934, t956);
-  const __m256 t959 = _mm256_fmadd_ps(k60, t948, t958);
-  const __m256 t960 = _mm256_fmsub_ps(k60, t958, t948);
-  const __m256 t961 = _mm256_fnmadd_ps(k61, t920, t960);
-  const __m256 t962 = _mm256_fnmsub_ps(k61, t920, t960);
-  const __m256 t963 = _mm256_fmadd_ps(k61, t919, t959);
-  const __m256 t964 = _mm256_fmsub_ps(k61, t919, t959);
-  const __m256 t965 = _mm256_fmsub_ps(k60, t947, t957);
-  const __m256 t966 = _mm256_fmadd_ps(k60, t957, t947);
-  const __m256 t967 = _mm256_fnmadd_ps(k61, t922, t966);
-  const __m256 t968 = _mm256_fnmsub_ps(k61, t922, t966);
-  const __m256 t969 = _mm256_fmadd_ps(k61, t921, t965);
-  const __m256 t970 = _mm256_fmsub_ps(k61, t921, t965);
-  const __m256 t971 = _mm256_add_ps(t935, t955);
-  const __m256 t972 = _mm256_sub_ps(t935, t955);
-  const __m256 t973 = _mm256_add_ps(t914, t972);
-  const __m256 t974 = _mm256_sub_ps(t914, t972);
-  const __m256 t975 = _mm256_fmadd_ps(k31, t952, t974);
-  const __m256 t976 = _mm256_fmsub_ps(k31, t974, t952);
-  const __m256 t977 = _mm256_fnmsub_ps(k31, t951, t973);
-  const __m256 t978 = _mm256_fmsub_ps(k31, t973, t951);
-  const __m256 t979 = _mm256_add_ps(t923, t971);
-  const __m256 t980 = _mm256_sub_ps(t923, t971);
-  const __m256 t981 = _mm256_mul_ps(k62, t463);
-  const __m256 t982 = _mm256_fmsub_ps(k63, t497, t981);
-  const __m256 t983 = _mm256_mul_ps(k62, t497);
-  const __m256 t984 = _mm256_fmadd_ps(k63, t463, t983);
-  const __m256 t985 = _mm256_mul_ps(k64, t123);
-  const __m256 t986 = _mm256_fmsub_ps(k65, t157, t985);
-  const __m256 t987 = _mm256_mul_ps(k64, t157);
-  const __m256 t988 = _mm256_fmadd_ps(k65, t123, t987);
-  const __m256 t989 = _mm256_sub_ps(t984, t988);
-  const __m256 t990 = _mm256_add_ps(t984, t988);
-  const __m256 t991 = _mm256_add_ps(t982, t986);
-  const __m256 t992 = _mm256_sub_ps(t982, t986);
-  const __m256 t993 = _mm256_mul_ps(k66, t627);
-  const __m256 t994 = _mm256_fmsub_ps(k67, t661, t993);
-  const __m256 t995 = _mm256_mul_ps(k66, t661);
-  const __m256 t996 = _mm256_fmadd_ps(k67, t627, t995);
-  const __m256 t997 = _mm256_mul_ps(k68, t295);
-  const __m256 t998 = _mm256_fmsub_ps(k69, t328, t997);
-  const __m256 t999 = _mm256_mul_ps(k68, t328);
-  const __m256 t1000 = _mm256_fmadd_ps(k69, t295, t999);
-  const __m256 t1001 = _mm256_sub_ps(t996, t1000);
-  const __m256 t1002 = _mm256_add_ps(t996, t1000);
-  const __m256 t1003 = _mm256_sub_ps(t992, t1002);
-  const __m256 t1004 = _mm256_add_ps(t992, t1002);
-  const __m256 t1005 = _mm256_sub_ps(t989, t1001);
-  const __m256 t1006 = _mm256_add_ps(t989, t1001);
-  const __m256 t1007 = _mm256_add_ps(t994, t998);
-  const __m256 t1008 = _mm256_sub_ps(t994, t998);
-  const __m256 t1009 = _mm256_sub_ps(t990, t1008);
-  const __m256 t1010 = _mm256_add_ps(t990, t1008);
-  const __m256 t1011 = _mm256_fmadd_ps(k70, t1004, t1010);
-  const __m256 t1012 = _mm256_fmsub_ps(k70, t1010, t1004);
-  const __m256 t1013 = _mm256_fmsub_ps(k70, t1003, t1009);
-  const __m256 t1014 = _mm256_fmadd_ps(k70, t1009, t1003);
-  const __m256 t1015 = _mm256_add_ps(t991, t1007);
-  const __m256 t1016 = _mm256_sub_ps(t991, t1007);
-  const __m256 t1017 = _mm256_mul_ps(k71, t458);
-  const __m256 t1018 = _mm256_fmsub_ps(k72, t492, t1017);
-  const __m256 t1019 = _mm256_mul_ps(k71, t492);
-  const __m256 t1020 = _mm256_fmadd_ps(k72, t458, t1019);
-  const __m256 t1021 = _mm256_mul_ps(k73, t128);
-  const __m256 t1022 = _mm256_fmsub_ps(k74, t162, t1021);
-  const __m256 t1023 = _mm256_mul_ps(k73, t162);
-  const __m256 t1024 = _mm256_fmadd_ps(k74, t128, t1023);
-  const __m256 t1025 = _mm256_sub_ps(t1020, t1024);
-  const __m256 t1026 = _mm256_add_ps(t1020, t1024);
-  const __m256 t1027 = _mm256_add_ps(t1018, t1022);
-  const __m256 t1028 = _mm256_sub_ps(t1018, t1022);
-  const __m256 t1029 = _mm256_mul_ps(k75, t632);
-  const __m256 t1030 = _mm256_fmsub_ps(k76, t666, t1029);
-  const __m256 t1031 = _mm256_mul_ps(k75, t666);
-  const __m256 t1032 = _mm256_fmadd_ps(k76, t632, t1031);
-  const __m256 t1033 = _mm256_mul_ps(k77, t289);
-  const __m256 t1034 = _mm256_fmsub_ps(k78, t322, t1033);
-  const __m256 t1035 = _mm256_mul_ps(k77, t322);
-  const __m256 t1036 = _mm256_fmadd_ps(k78, t289, t1035);
-  const __m256 t1037 = _mm256_sub_ps(t1032, t1036);
-  const __m256 t1038 = _mm256_add_ps(t1032, t1036);
-  const __m256 t1039 = _mm256_sub_ps(t1028, t1038);
-  const __m256 t1040 = _mm256_add_ps(t1028, t1038);
-  const __m256 t1041 = _mm256_sub_ps(t1025, t1037);
-  const __m256 t1042 = _mm256_add_ps(t1025, t1037);
-  const __m256 t1043 = _mm256_add_ps(t1016, t1042);
-  const __m256 t1044 = _mm256_sub_ps(t1042, t1016);
-  const __m256 t1045 = _mm256_sub_ps(t1041, t1005);
-  const __m256 t1046 = _mm256_add_ps(t1005, t1041);
-  const __m256 t1047 = _mm256_sub_ps(t1046, t980);
-  const __m256 t1048 = _mm256_add_ps(t980, t1046);
-  const __m256 t1049 = _mm256_add_ps(t953, t1045);
-  const __m256 t1050 = _mm256_sub_ps(t953, t1045);
-  const __m256 t1051 = _mm256_sub_ps(t886, t1050);
-  const __m256 t1052 = _mm256_add_ps(t886, t1050);
+  const __m256 t569 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t567), t568, 1));
+  const __m256 t570 = VOLUTE_PIN(_mm256_shuffle_ps(t566, t569, 0x22));
+  const __m256 t571 = VOLUTE_PIN(_mm256_shuffle_ps(t566, t569, 0x77));
+  const __m256 t572 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 258));
+  const __m256 t573 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 266));
+  const __m256 t574 = VOLUTE_PIN(_mm256_shuffle_ps(t572, t573, 0x88));
+  const __m256 t575 = VOLUTE_PIN(_mm256_shuffle_ps(t572, t573, 0xdd));
+  const __m256 t576 = VOLUTE_PIN(_mm256_sub_ps(t575, t571));
+  const __m256 t577 = VOLUTE_PIN(_mm256_add_ps(t575, t571));
+  const __m256 t578 = VOLUTE_PIN(_mm256_sub_ps(t563, t577));
+  const __m256 t579 = VOLUTE_PIN(_mm256_add_ps(t563, t577));
+  const __m256 t580 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t543, t579));
+  const __m256 t581 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t543, t579));
+  const __m256 t582 = VOLUTE_PIN(_mm256_mul_ps(k1, t581));
+  const __m256 t583 = VOLUTE_PIN(_mm256_mul_ps(k1, t580));
+  const __m256 t584 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t544, t578));
+  const __m256 t585 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t544, t578));
+  const __m256 t586 = VOLUTE_PIN(_mm256_mul_ps(k1, t585));
+  const __m256 t587 = VOLUTE_PIN(_mm256_mul_ps(k1, t584));
+  const __m256 t588 = VOLUTE_PIN(_mm256_add_ps(t560, t576));
+  const __m256 t589 = VOLUTE_PIN(_mm256_sub_ps(t560, t576));
+  const __m256 t590 = VOLUTE_PIN(_mm256_add_ps(t589, t547));
+  const __m256 t591 = VOLUTE_PIN(_mm256_sub_ps(t589, t547));
+  const __m256 t592 = VOLUTE_PIN(_mm256_mul_ps(k1, t591));
+  const __m256 t593 = VOLUTE_PIN(_mm256_mul_ps(k1, t590));
+  const __m256 t594 = VOLUTE_PIN(_mm256_add_ps(t588, t536));
+  const __m256 t595 = VOLUTE_PIN(_mm256_sub_ps(t588, t536));
+  const __m256 t596 = VOLUTE_PIN(_mm256_mul_ps(k1, t595));
+  const __m256 t597 = VOLUTE_PIN(_mm256_mul_ps(k1, t594));
+  const __m256 t598 = VOLUTE_PIN(_mm256_add_ps(t574, t570));
+  const __m256 t599 = VOLUTE_PIN(_mm256_sub_ps(t574, t570));
+  const __m256 t600 = VOLUTE_PIN(_mm256_add_ps(t561, t599));
+  const __m256 t601 = VOLUTE_PIN(_mm256_sub_ps(t561, t599));
+  const __m256 t602 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t545, t601));
+  const __m256 t603 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t545, t601));
+  const __m256 t604 = VOLUTE_PIN(_mm256_mul_ps(k1, t603));
+  const __m256 t605 = VOLUTE_PIN(_mm256_shuffle_ps(t592, t604, 0x44));
+  const __m256 t606 = VOLUTE_PIN(_mm256_shuffle_ps(t592, t604, 0xee));
+  const __m256 t607 = VOLUTE_PIN(_mm256_mul_ps(k1, t602));
+  const __m256 t608 = VOLUTE_PIN(_mm256_shuffle_ps(t593, t607, 0x44));
+  const __m256 t609 = VOLUTE_PIN(_mm256_shuffle_ps(t593, t607, 0xee));
+  const __m256 t610 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t542, t600));
+  const __m256 t611 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t542, t600));
+  const __m256 t612 = VOLUTE_PIN(_mm256_mul_ps(k1, t611));
+  const __m256 t613 = VOLUTE_PIN(_mm256_shuffle_ps(t596, t612, 0x44));
+  const __m256 t614 = VOLUTE_PIN(_mm256_shuffle_ps(t596, t612, 0xee));
+  const __m256 t615 = VOLUTE_PIN(_mm256_shuffle_ps(t614, t606, 0x88));
+  const __m256 t616 = VOLUTE_PIN(_mm256_shuffle_ps(t614, t606, 0xdd));
+  const __m256 t617 = VOLUTE_PIN(_mm256_shuffle_ps(t613, t605, 0x88));
+  const __m256 t618 = VOLUTE_PIN(_mm256_shuffle_ps(t613, t605, 0xdd));
+  const __m256 t619 = VOLUTE_PIN(_mm256_mul_ps(k1, t610));
+  const __m256 t620 = VOLUTE_PIN(_mm256_shuffle_ps(t597, t619, 0x44));
+  const __m256 t621 = VOLUTE_PIN(_mm256_shuffle_ps(t597, t619, 0xee));
+  const __m256 t622 = VOLUTE_PIN(_mm256_shuffle_ps(t621, t609, 0x88));
+  const __m256 t623 = VOLUTE_PIN(_mm256_shuffle_ps(t621, t609, 0xdd));
+  const __m256 t624 = VOLUTE_PIN(_mm256_permute2f128_ps(t623, t616, 0x20));
+  const __m256 t625 = VOLUTE_PIN(_mm256_permute2f128_ps(t623, t616, 0x31));
+  const __m256 t626 = VOLUTE_PIN(_mm256_permute2f128_ps(t622, t615, 0x20));
+  const __m256 t627 = VOLUTE_PIN(_mm256_permute2f128_ps(t622, t615, 0x31));
+  const __m256 t628 = VOLUTE_PIN(_mm256_shuffle_ps(t620, t608, 0x88));
+  const __m256 t629 = VOLUTE_PIN(_mm256_shuffle_ps(t620, t608, 0xdd));
+  const __m256 t630 = VOLUTE_PIN(_mm256_permute2f128_ps(t629, t618, 0x20));
+  const __m256 t631 = VOLUTE_PIN(_mm256_permute2f128_ps(t629, t618, 0x31));
+  const __m256 t632 = VOLUTE_PIN(_mm256_permute2f128_ps(t628, t617, 0x20));
+  const __m256 t633 = VOLUTE_PIN(_mm256_permute2f128_ps(t628, t617, 0x31));
+  const __m256 t634 = VOLUTE_PIN(_mm256_add_ps(t562, t598));
+  const __m256 t635 = VOLUTE_PIN(_mm256_sub_ps(t562, t598));
+  const __m256 t636 = VOLUTE_PIN(_mm256_sub_ps(t635, t537));
+  const __m256 t637 = VOLUTE_PIN(_mm256_add_ps(t635, t537));
+  const __m256 t638 = VOLUTE_PIN(_mm256_mul_ps(k1, t637));
+  const __m256 t639 = VOLUTE_PIN(_mm256_shuffle_ps(t638, t582, 0x44));
+  const __m256 t640 = VOLUTE_PIN(_mm256_shuffle_ps(t638, t582, 0xee));
+  const __m256 t641 = VOLUTE_PIN(_mm256_mul_ps(k1, t636));
+  const __m256 t642 = VOLUTE_PIN(_mm256_shuffle_ps(t641, t583, 0x44));
+  const __m256 t643 = VOLUTE_PIN(_mm256_shuffle_ps(t641, t583, 0xee));
+  const __m256 t644 = VOLUTE_PIN(_mm256_add_ps(t634, t546));
+  const __m256 t645 = VOLUTE_PIN(_mm256_sub_ps(t634, t546));
+  const __m256 t646 = VOLUTE_PIN(_mm256_mul_ps(k1, t645));
+  const __m256 t647 = VOLUTE_PIN(_mm256_shuffle_ps(t646, t586, 0x44));
+  const __m256 t648 = VOLUTE_PIN(_mm256_shuffle_ps(t646, t586, 0xee));
+  const __m256 t649 = VOLUTE_PIN(_mm256_shuffle_ps(t648, t640, 0x88));
+  const __m256 t650 = VOLUTE_PIN(_mm256_shuffle_ps(t648, t640, 0xdd));
+  const __m256 t651 = VOLUTE_PIN(_mm256_shuffle_ps(t647, t639, 0x88));
+  const __m256 t652 = VOLUTE_PIN(_mm256_shuffle_ps(t647, t639, 0xdd));
+  const __m256 t653 = VOLUTE_PIN(_mm256_mul_ps(k1, t644));
+  const __m256 t654 = VOLUTE_PIN(_mm256_shuffle_ps(t653, t587, 0x44));
+  const __m256 t655 = VOLUTE_PIN(_mm256_shuffle_ps(t653, t587, 0xee));
+  const __m256 t656 = VOLUTE_PIN(_mm256_shuffle_ps(t655, t643, 0x88));
+  const __m256 t657 = VOLUTE_PIN(_mm256_shuffle_ps(t655, t643, 0xdd));
+  const __m256 t658 = VOLUTE_PIN(_mm256_permute2f128_ps(t657, t650, 0x20));
+  const __m256 t659 = VOLUTE_PIN(_mm256_permute2f128_ps(t657, t650, 0x31));
+  const __m256 t660 = VOLUTE_PIN(_mm256_permute2f128_ps(t656, t649, 0x20));
+  const __m256 t661 = VOLUTE_PIN(_mm256_permute2f128_ps(t656, t649, 0x31));
+  const __m256 t662 = VOLUTE_PIN(_mm256_shuffle_ps(t654, t642, 0x88));
+  const __m256 t663 = VOLUTE_PIN(_mm256_shuffle_ps(t654, t642, 0xdd));
+  const __m256 t664 = VOLUTE_PIN(_mm256_permute2f128_ps(t663, t652, 0x20));
+  const __m256 t665 = VOLUTE_PIN(_mm256_permute2f128_ps(t663, t652, 0x31));
+  const __m256 t666 = VOLUTE_PIN(_mm256_permute2f128_ps(t662, t651, 0x20));
+  const __m256 t667 = VOLUTE_PIN(_mm256_permute2f128_ps(t662, t651, 0x31));
+  const __m256 t668 = VOLUTE_PIN(_mm256_mul_ps(k8, t631));
+  const __m256 t669 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t665, t668));
+  const __m256 t670 = VOLUTE_PIN(_mm256_mul_ps(k8, t665));
+  const __m256 t671 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t631, t670));
+  const __m256 t672 = VOLUTE_PIN(_mm256_add_ps(t669, t503));
+  const __m256 t673 = VOLUTE_PIN(_mm256_mul_ps(k10, t456));
+  const __m256 t674 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t490, t673));
+  const __m256 t675 = VOLUTE_PIN(_mm256_mul_ps(k10, t490));
+  const __m256 t676 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t456, t675));
+  const __m128 t677 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 192))));
+  const __m128 t678 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 448))));
+  const __m128 t679 = VOLUTE_PIN(_mm_add_ps(t677, t678));
+  const __m128 t680 = VOLUTE_PIN(_mm_sub_ps(t677, t678));
+  const __m128 t681 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 320))));
+  const __m128 t682 = VOLUTE_PIN(_mm_fmadd_ps(k12, t679, t681));
+  const __m128 t683 = VOLUTE_PIN(_mm_shuffle_ps(t682, t682, 0x1));
+  const __m128 t684 = VOLUTE_PIN(_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)(p0 + 64))));
+  const __m128 t685 = VOLUTE_PIN(_mm_fmadd_ps(k12, t680, t684));
+  const __m128 t686 = VOLUTE_PIN(_mm_fmadd_ps(k13, t683, t685));
+  const __m128 t687 = VOLUTE_PIN(_mm_fnmadd_ps(k13, t683, t685));
+  const __m128 t688 = VOLUTE_PIN(_mm_mul_ps(k14, t687));
+  const __m128 t689 = VOLUTE_PIN(_mm_mul_ps(k14, t686));
+  const __m128 t690 = VOLUTE_PIN(_mm_add_ps(t684, t681));
+  const __m128 t691 = VOLUTE_PIN(_mm_sub_ps(t684, t681));
+  const __m128 t692 = VOLUTE_PIN(_mm_fnmadd_ps(k12, t679, t681));
+  const __m128 t693 = VOLUTE_PIN(_mm_add_ps(t690, t679));
+  const __m128 t694 = VOLUTE_PIN(_mm_sub_ps(t690, t679));
+  const __m128 t695 = VOLUTE_PIN(_mm_mul_ps(k14, t694));
+  const __m128 t696 = VOLUTE_PIN(_mm_mul_ps(k14, t693));
+  const __m128 t697 = VOLUTE_PIN(_mm_shuffle_ps(t696, t689, 0x44));
+  const __m128 t698 = VOLUTE_PIN(_mm_shuffle_ps(t692, t692, 0x1));
+  const __m128 t699 = VOLUTE_PIN(_mm_fnmadd_ps(k12, t680, t684));
+  const __m128 t700 = VOLUTE_PIN(_mm_shuffle_ps(t680, t680, 0x1));
+  const __m128 t701 = VOLUTE_PIN(_mm_fmadd_ps(k13, t700, t691));
+  const __m128 t702 = VOLUTE_PIN(_mm_fnmadd_ps(k13, t700, t691));
+  const __m128 t703 = VOLUTE_PIN(_mm_mul_ps(k14, t702));
+  const __m128 t704 = VOLUTE_PIN(_mm_shuffle_ps(t703, t688, 0x44));
+  const __m128 t705 = VOLUTE_PIN(_mm_mul_ps(k14, t701));
+  const __m128 t706 = VOLUTE_PIN(_mm_fnmadd_ps(k13, t698, t699));
+  const __m128 t707 = VOLUTE_PIN(_mm_fmadd_ps(k13, t698, t699));
+  const __m128 t708 = VOLUTE_PIN(_mm_mul_ps(k14, t707));
+  const __m128 t709 = VOLUTE_PIN(_mm_shuffle_ps(t695, t708, 0x44));
+  const __m128 t710 = VOLUTE_PIN(_mm_shuffle_ps(t709, t704, 0x88));
+  const __m128 t711 = VOLUTE_PIN(_mm_shuffle_ps(t709, t704, 0xdd));
+  const __m128 t712 = VOLUTE_PIN(_mm_mul_ps(k14, t706));
+  const __m128 t713 = VOLUTE_PIN(_mm_shuffle_ps(t705, t712, 0x44));
+  const __m128 t714 = VOLUTE_PIN(_mm_shuffle_ps(t697, t713, 0x88));
+  const __m128 t715 = VOLUTE_PIN(_mm_shuffle_ps(t697, t713, 0xdd));
+  const __m256 t716 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t715), t711, 1));
+  const __m256 t717 = VOLUTE_PIN(_mm256_mul_ps(k15, t716));
+  const __m256 t718 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t714), t710, 1));
+  const __m256 t719 = VOLUTE_PIN(_mm256_fmsub_ps(k16, t718, t717));
+  const __m128 t720 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t721 = VOLUTE_PIN(_mm_load_ss(p0 + 512));
+  const __m128 t722 = VOLUTE_PIN(_mm_add_ss(t720, t721));
+  const __m128 t723 = VOLUTE_PIN(_mm_sub_ss(t720, t721));
+  const __m128 t724 = VOLUTE_PIN(_mm_load_ss(p0 + 256));
+  const __m128 t725 = VOLUTE_PIN(_mm_fmadd_ss(k17, t724, t722));
+  const __m128 t726 = VOLUTE_PIN(_mm_fnmadd_ss(k17, t724, t722));
+  const __m128 t727 = VOLUTE_PIN(_mm_load_ss(p0 + 128));
+  const __m128 t728 = VOLUTE_PIN(_mm_load_ss(p0 + 384));
+  const __m128 t729 = VOLUTE_PIN(_mm_add_ss(t727, t728));
+  const __m128 t730 = VOLUTE_PIN(_mm_fmadd_ss(k17, t729, t725));
+  const __m128 t731 = VOLUTE_PIN(_mm_fnmadd_ss(k17, t729, t725));
+  const __m128 t732 = VOLUTE_PIN(_mm_load_ss(p0 + 129));
+  const __m128 t733 = VOLUTE_PIN(_mm_sub_ss(t727, t732));
+  const __m128 t734 = VOLUTE_PIN(_mm_add_ss(t727, t732));
+  const __m128 t735 = VOLUTE_PIN(_mm_load_ss(p0 + 385));
+  const __m128 t736 = VOLUTE_PIN(_mm_sub_ss(t732, t735));
+  const __m128 t737 = VOLUTE_PIN(_mm_add_ss(t728, t735));
+  const __m128 t738 = VOLUTE_PIN(_mm_sub_ss(t728, t735));
+  const __m128 t739 = VOLUTE_PIN(_mm_sub_ss(t734, t738));
+  const __m128 t740 = VOLUTE_PIN(_mm_sub_ss(t733, t737));
+  const __m128 t741 = VOLUTE_PIN(_mm_fnmadd_ss(k17, t736, t726));
+  const __m128 t742 = VOLUTE_PIN(_mm_fmadd_ss(k17, t736, t726));
+  const __m128 t743 = VOLUTE_PIN(_mm_load_ss(p0 + 257));
+  const __m128 t744 = VOLUTE_PIN(_mm_fnmadd_ss(k17, t743, t723));
+  const __m128 t745 = VOLUTE_PIN(_mm_fmadd_ss(k17, t743, t723));
+  const __m128 t746 = VOLUTE_PIN(_mm_fnmadd_ss(k18, t739, t745));
+  const __m128 t747 = VOLUTE_PIN(_mm_fmadd_ss(k18, t739, t745));
+  const __m128 t748 = VOLUTE_PIN(_mm_shuffle_ps(t742, t747, 0x44));
+  const __m128 t749 = VOLUTE_PIN(_mm_shuffle_ps(t741, t746, 0x44));
+  const __m128 t750 = VOLUTE_PIN(_mm_fmadd_ss(k18, t740, t744));
+  const __m128 t751 = VOLUTE_PIN(_mm_fnmadd_ss(k18, t740, t744));
+  const __m128 t752 = VOLUTE_PIN(_mm_shuffle_ps(t731, t751, 0x44));
+  const __m128 t753 = VOLUTE_PIN(_mm_shuffle_ps(t752, t748, 0x88));
+  const __m128 t754 = VOLUTE_PIN(_mm_shuffle_ps(t730, t750, 0x44));
+  const __m128 t755 = VOLUTE_PIN(_mm_shuffle_ps(t754, t749, 0x88));
+  const __m256 t756 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t755), t753, 1));
+  const __m256 t757 = VOLUTE_PIN(_mm256_add_ps(t756, t719));
+  const __m256 t758 = VOLUTE_PIN(_mm256_sub_ps(t756, t719));
+  const __m256 t759 = VOLUTE_PIN(_mm256_sub_ps(t758, t676));
+  const __m256 t760 = VOLUTE_PIN(_mm256_add_ps(t676, t758));
+  const __m256 t761 = VOLUTE_PIN(_mm256_add_ps(t674, t757));
+  const __m256 t762 = VOLUTE_PIN(_mm256_sub_ps(t757, t674));
+  const __m256 t763 = VOLUTE_PIN(_mm256_mul_ps(k19, t625));
+  const __m256 t764 = VOLUTE_PIN(_mm256_fmsub_ps(k20, t659, t763));
+  const __m256 t765 = VOLUTE_PIN(_mm256_mul_ps(k19, t659));
+  const __m256 t766 = VOLUTE_PIN(_mm256_fmadd_ps(k20, t625, t765));
+  const __m256 t767 = VOLUTE_PIN(_mm256_mul_ps(k21, t121));
+  const __m256 t768 = VOLUTE_PIN(_mm256_fmsub_ps(k22, t155, t767));
+  const __m256 t769 = VOLUTE_PIN(_mm256_mul_ps(k21, t155));
+  const __m256 t770 = VOLUTE_PIN(_mm256_fmadd_ps(k22, t121, t769));
+  const __m256 t771 = VOLUTE_PIN(_mm256_add_ps(t766, t770));
+  const __m256 t772 = VOLUTE_PIN(_mm256_sub_ps(t766, t770));
+  const __m256 t773 = VOLUTE_PIN(_mm256_sub_ps(t762, t772));
+  const __m256 t774 = VOLUTE_PIN(_mm256_add_ps(t762, t772));
+  const __m256 t775 = VOLUTE_PIN(_mm256_sub_ps(t764, t768));
+  const __m256 t776 = VOLUTE_PIN(_mm256_add_ps(t764, t768));
+  const __m256 t777 = VOLUTE_PIN(_mm256_add_ps(t761, t776));
+  const __m256 t778 = VOLUTE_PIN(_mm256_sub_ps(t761, t776));
+  const __m256 t779 = VOLUTE_PIN(_mm256_add_ps(t777, t672));
+  const __m256 t780 = VOLUTE_PIN(_mm256_sub_ps(t777, t672));
+  const __m256 t781 = VOLUTE_PIN(_mm256_sub_ps(t775, t771));
+  const __m256 t782 = VOLUTE_PIN(_mm256_add_ps(t771, t775));
+  const __m256 t783 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t782, t760));
+  const __m256 t784 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t782, t760));
+  const __m256 t785 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t781, t759));
+  const __m256 t786 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t781, t759));
+  const __m256 t787 = VOLUTE_PIN(_mm256_mul_ps(k23, t461));
+  const __m256 t788 = VOLUTE_PIN(_mm256_fmsub_ps(k24, t495, t787));
+  const __m256 t789 = VOLUTE_PIN(_mm256_mul_ps(k23, t495));
+  const __m256 t790 = VOLUTE_PIN(_mm256_fmadd_ps(k24, t461, t789));
+  const __m256 t791 = VOLUTE_PIN(_mm256_mul_ps(k25, t120));
+  const __m256 t792 = VOLUTE_PIN(_mm256_fmsub_ps(k26, t154, t791));
+  const __m256 t793 = VOLUTE_PIN(_mm256_mul_ps(k25, t154));
+  const __m256 t794 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t120, t793));
+  const __m256 t795 = VOLUTE_PIN(_mm256_sub_ps(t790, t794));
+  const __m256 t796 = VOLUTE_PIN(_mm256_add_ps(t790, t794));
+  const __m256 t797 = VOLUTE_PIN(_mm256_add_ps(t788, t792));
+  const __m256 t798 = VOLUTE_PIN(_mm256_sub_ps(t788, t792));
+  const __m256 t799 = VOLUTE_PIN(_mm256_mul_ps(k27, t624));
+  const __m256 t800 = VOLUTE_PIN(_mm256_fmsub_ps(k28, t658, t799));
+  const __m256 t801 = VOLUTE_PIN(_mm256_mul_ps(k27, t658));
+  const __m256 t802 = VOLUTE_PIN(_mm256_fmadd_ps(k28, t624, t801));
+  const __m256 t803 = VOLUTE_PIN(_mm256_mul_ps(k29, t294));
+  const __m256 t804 = VOLUTE_PIN(_mm256_fmsub_ps(k30, t327, t803));
+  const __m256 t805 = VOLUTE_PIN(_mm256_mul_ps(k29, t327));
+  const __m256 t806 = VOLUTE_PIN(_mm256_fmadd_ps(k30, t294, t805));
+  const __m256 t807 = VOLUTE_PIN(_mm256_sub_ps(t802, t806));
+  const __m256 t808 = VOLUTE_PIN(_mm256_add_ps(t802, t806));
+  const __m256 t809 = VOLUTE_PIN(_mm256_sub_ps(t798, t808));
+  const __m256 t810 = VOLUTE_PIN(_mm256_add_ps(t798, t808));
+  const __m256 t811 = VOLUTE_PIN(_mm256_sub_ps(t795, t807));
+  const __m256 t812 = VOLUTE_PIN(_mm256_add_ps(t795, t807));
+  const __m256 t813 = VOLUTE_PIN(_mm256_add_ps(t800, t804));
+  const __m256 t814 = VOLUTE_PIN(_mm256_sub_ps(t800, t804));
+  const __m256 t815 = VOLUTE_PIN(_mm256_sub_ps(t796, t814));
+  const __m256 t816 = VOLUTE_PIN(_mm256_add_ps(t796, t814));
+  const __m256 t817 = VOLUTE_PIN(_mm256_fmadd_ps(k31, t810, t816));
+  const __m256 t818 = VOLUTE_PIN(_mm256_fmsub_ps(k31, t816, t810));
+  const __m256 t819 = VOLUTE_PIN(_mm256_fmsub_ps(k31, t809, t815));
+  const __m256 t820 = VOLUTE_PIN(_mm256_fmadd_ps(k31, t815, t809));
+  const __m256 t821 = VOLUTE_PIN(_mm256_add_ps(t797, t813));
+  const __m256 t822 = VOLUTE_PIN(_mm256_sub_ps(t797, t813));
+  const __m256 t823 = VOLUTE_PIN(_mm256_mul_ps(k32, t455));
+  const __m256 t824 = VOLUTE_PIN(_mm256_fmsub_ps(k33, t489, t823));
+  const __m256 t825 = VOLUTE_PIN(_mm256_mul_ps(k32, t489));
+  const __m256 t826 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t455, t825));
+  const __m256 t827 = VOLUTE_PIN(_mm256_mul_ps(k34, t126));
+  const __m256 t828 = VOLUTE_PIN(_mm256_fmsub_ps(k35, t160, t827));
+  const __m256 t829 = VOLUTE_PIN(_mm256_mul_ps(k34, t160));
+  const __m256 t830 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t126, t829));
+  const __m256 t831 = VOLUTE_PIN(_mm256_sub_ps(t826, t830));
+  const __m256 t832 = VOLUTE_PIN(_mm256_add_ps(t826, t830));
+  const __m256 t833 = VOLUTE_PIN(_mm256_add_ps(t824, t828));
+  const __m256 t834 = VOLUTE_PIN(_mm256_sub_ps(t824, t828));
+  const __m256 t835 = VOLUTE_PIN(_mm256_mul_ps(k36, t630));
+  const __m256 t836 = VOLUTE_PIN(_mm256_fmsub_ps(k37, t664, t835));
+  const __m256 t837 = VOLUTE_PIN(_mm256_mul_ps(k36, t664));
+  const __m256 t838 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t630, t837));
+  const __m256 t839 = VOLUTE_PIN(_mm256_mul_ps(k38, t291));
+  const __m256 t840 = VOLUTE_PIN(_mm256_fmsub_ps(k39, t324, t839));
+  const __m256 t841 = VOLUTE_PIN(_mm256_mul_ps(k38, t324));
+  const __m256 t842 = VOLUTE_PIN(_mm256_fmadd_ps(k39, t291, t841));
+  const __m256 t843 = VOLUTE_PIN(_mm256_sub_ps(t838, t842));
+  const __m256 t844 = VOLUTE_PIN(_mm256_add_ps(t838, t842));
+  const __m256 t845 = VOLUTE_PIN(_mm256_sub_ps(t834, t844));
+  const __m256 t846 = VOLUTE_PIN(_mm256_add_ps(t834, t844));
+  const __m256 t847 = VOLUTE_PIN(_mm256_sub_ps(t831, t843));
+  const __m256 t848 = VOLUTE_PIN(_mm256_add_ps(t831, t843));
+  const __m256 t849 = VOLUTE_PIN(_mm256_add_ps(t822, t848));
+  const __m256 t850 = VOLUTE_PIN(_mm256_sub_ps(t848, t822));
+  const __m256 t851 = VOLUTE_PIN(_mm256_add_ps(t811, t847));
+  const __m256 t852 = VOLUTE_PIN(_mm256_sub_ps(t811, t847));
+  const __m256 t853 = VOLUTE_PIN(_mm256_sub_ps(t780, t852));
+  const __m256 t854 = VOLUTE_PIN(_mm256_add_ps(t780, t852));
+  const __m256 t855 = VOLUTE_PIN(_mm256_add_ps(t836, t840));
+  const __m256 t856 = VOLUTE_PIN(_mm256_sub_ps(t836, t840));
+  const __m256 t857 = VOLUTE_PIN(_mm256_sub_ps(t832, t856));
+  const __m256 t858 = VOLUTE_PIN(_mm256_add_ps(t832, t856));
+  const __m256 t859 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t846, t858));
+  const __m256 t860 = VOLUTE_PIN(_mm256_fmsub_ps(k40, t858, t846));
+  const __m256 t861 = VOLUTE_PIN(_mm256_fnmsub_ps(k41, t818, t860));
+  const __m256 t862 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t818, t860));
+  const __m256 t863 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t817, t859));
+  const __m256 t864 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t817, t859));
+  const __m256 t865 = VOLUTE_PIN(_mm256_add_ps(t863, t861));
+  const __m256 t866 = VOLUTE_PIN(_mm256_sub_ps(t861, t863));
+  const __m256 t867 = VOLUTE_PIN(_mm256_fmsub_ps(k40, t845, t857));
+  const __m256 t868 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t857, t845));
+  const __m256 t869 = VOLUTE_PIN(_mm256_fnmsub_ps(k41, t820, t868));
+  const __m256 t870 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t820, t868));
+  const __m256 t871 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t819, t867));
+  const __m256 t872 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t819, t867));
+  const __m256 t873 = VOLUTE_PIN(_mm256_add_ps(t871, t869));
+  const __m256 t874 = VOLUTE_PIN(_mm256_sub_ps(t869, t871));
+  const __m256 t875 = VOLUTE_PIN(_mm256_add_ps(t833, t855));
+  const __m256 t876 = VOLUTE_PIN(_mm256_sub_ps(t833, t855));
+  const __m256 t877 = VOLUTE_PIN(_mm256_add_ps(t812, t876));
+  const __m256 t878 = VOLUTE_PIN(_mm256_sub_ps(t812, t876));
+  const __m256 t879 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t850, t878));
+  const __m256 t880 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t878, t850));
+  const __m256 t881 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t849, t877));
+  const __m256 t882 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t877, t849));
+  const __m256 t883 = VOLUTE_PIN(_mm256_sub_ps(t821, t875));
+  const __m256 t884 = VOLUTE_PIN(_mm256_add_ps(t821, t875));
+  const __m256 t885 = VOLUTE_PIN(_mm256_add_ps(t779, t884));
+  const __m256 t886 = VOLUTE_PIN(_mm256_sub_ps(t779, t884));
+  const __m256 t887 = VOLUTE_PIN(_mm256_sub_ps(t851, t883));
+  const __m256 t888 = VOLUTE_PIN(_mm256_add_ps(t883, t851));
+  const __m256 t889 = VOLUTE_PIN(_mm256_mul_ps(k43, t464));
+  const __m256 t890 = VOLUTE_PIN(_mm256_fmsub_ps(k44, t498, t889));
+  const __m256 t891 = VOLUTE_PIN(_mm256_mul_ps(k43, t498));
+  const __m256 t892 = VOLUTE_PIN(_mm256_fmadd_ps(k44, t464, t891));
+  const __m256 t893 = VOLUTE_PIN(_mm256_mul_ps(k45, t122));
+  const __m256 t894 = VOLUTE_PIN(_mm256_fmsub_ps(k46, t156, t893));
+  const __m256 t895 = VOLUTE_PIN(_mm256_mul_ps(k45, t156));
+  const __m256 t896 = VOLUTE_PIN(_mm256_fmadd_ps(k46, t122, t895));
+  const __m256 t897 = VOLUTE_PIN(_mm256_sub_ps(t892, t896));
+  const __m256 t898 = VOLUTE_PIN(_mm256_add_ps(t892, t896));
+  const __m256 t899 = VOLUTE_PIN(_mm256_add_ps(t890, t894));
+  const __m256 t900 = VOLUTE_PIN(_mm256_sub_ps(t890, t894));
+  const __m256 t901 = VOLUTE_PIN(_mm256_mul_ps(k47, t626));
+  const __m256 t902 = VOLUTE_PIN(_mm256_fmsub_ps(k48, t660, t901));
+  const __m256 t903 = VOLUTE_PIN(_mm256_mul_ps(k47, t660));
+  const __m256 t904 = VOLUTE_PIN(_mm256_fmadd_ps(k48, t626, t903));
+  const __m256 t905 = VOLUTE_PIN(_mm256_mul_ps(k49, t296));
+  const __m256 t906 = VOLUTE_PIN(_mm256_fmsub_ps(k50, t329, t905));
+  const __m256 t907 = VOLUTE_PIN(_mm256_mul_ps(k49, t329));
+  const __m256 t908 = VOLUTE_PIN(_mm256_fmadd_ps(k50, t296, t907));
+  const __m256 t909 = VOLUTE_PIN(_mm256_sub_ps(t904, t908));
+  const __m256 t910 = VOLUTE_PIN(_mm256_add_ps(t904, t908));
+  const __m256 t911 = VOLUTE_PIN(_mm256_sub_ps(t900, t910));
+  const __m256 t912 = VOLUTE_PIN(_mm256_add_ps(t900, t910));
+  const __m256 t913 = VOLUTE_PIN(_mm256_sub_ps(t897, t909));
+  const __m256 t914 = VOLUTE_PIN(_mm256_add_ps(t897, t909));
+  const __m256 t915 = VOLUTE_PIN(_mm256_add_ps(t902, t906));
+  const __m256 t916 = VOLUTE_PIN(_mm256_sub_ps(t902, t906));
+  const __m256 t917 = VOLUTE_PIN(_mm256_sub_ps(t898, t916));
+  const __m256 t918 = VOLUTE_PIN(_mm256_add_ps(t898, t916));
+  const __m256 t919 = VOLUTE_PIN(_mm256_fmadd_ps(k51, t912, t918));
+  const __m256 t920 = VOLUTE_PIN(_mm256_fmsub_ps(k51, t918, t912));
+  const __m256 t921 = VOLUTE_PIN(_mm256_fmsub_ps(k51, t911, t917));
+  const __m256 t922 = VOLUTE_PIN(_mm256_fmadd_ps(k51, t917, t911));
+  const __m256 t923 = VOLUTE_PIN(_mm256_add_ps(t899, t915));
+  const __m256 t924 = VOLUTE_PIN(_mm256_sub_ps(t899, t915));
+  const __m256 t925 = VOLUTE_PIN(_mm256_mul_ps(k52, t457));
+  const __m256 t926 = VOLUTE_PIN(_mm256_fmsub_ps(k53, t491, t925));
+  const __m256 t927 = VOLUTE_PIN(_mm256_mul_ps(k52, t491));
+  const __m256 t928 = VOLUTE_PIN(_mm256_fmadd_ps(k53, t457, t927));
+  const __m256 t929 = VOLUTE_PIN(_mm256_mul_ps(k54, t129));
+  const __m256 t930 = VOLUTE_PIN(_mm256_fmsub_ps(k55, t163, t929));
+  const __m256 t931 = VOLUTE_PIN(_mm256_mul_ps(k54, t163));
+  const __m256 t932 = VOLUTE_PIN(_mm256_fmadd_ps(k55, t129, t931));
+  const __m256 t933 = VOLUTE_PIN(_mm256_sub_ps(t928, t932));
+  const __m256 t934 = VOLUTE_PIN(_mm256_add_ps(t928, t932));
+  const __m256 t935 = VOLUTE_PIN(_mm256_add_ps(t926, t930));
+  const __m256 t936 = VOLUTE_PIN(_mm256_sub_ps(t926, t930));
+  const __m256 t937 = VOLUTE_PIN(_mm256_mul_ps(k56, t633));
+  const __m256 t938 = VOLUTE_PIN(_mm256_fmsub_ps(k57, t667, t937));
+  const __m256 t939 = VOLUTE_PIN(_mm256_mul_ps(k56, t667));
+  const __m256 t940 = VOLUTE_PIN(_mm256_fmadd_ps(k57, t633, t939));
+  const __m256 t941 = VOLUTE_PIN(_mm256_mul_ps(k58, t288));
+  const __m256 t942 = VOLUTE_PIN(_mm256_fmsub_ps(k59, t321, t941));
+  const __m256 t943 = VOLUTE_PIN(_mm256_mul_ps(k58, t321));
+  const __m256 t944 = VOLUTE_PIN(_mm256_fmadd_ps(k59, t288, t943));
+  const __m256 t945 = VOLUTE_PIN(_mm256_sub_ps(t940, t944));
+  const __m256 t946 = VOLUTE_PIN(_mm256_add_ps(t940, t944));
+  const __m256 t947 = VOLUTE_PIN(_mm256_sub_ps(t936, t946));
+  const __m256 t948 = VOLUTE_PIN(_mm256_add_ps(t936, t946));
+  const __m256 t949 = VOLUTE_PIN(_mm256_sub_ps(t933, t945));
+  const __m256 t950 = VOLUTE_PIN(_mm256_add_ps(t933, t945));
+  const __m256 t951 = VOLUTE_PIN(_mm256_add_ps(t924, t950));
+  const __m256 t952 = VOLUTE_PIN(_mm256_sub_ps(t950, t924));
+  const __m256 t953 = VOLUTE_PIN(_mm256_sub_ps(t949, t913));
+  const __m256 t954 = VOLUTE_PIN(_mm256_add_ps(t913, t949));
+  const __m256 t955 = VOLUTE_PIN(_mm256_add_ps(t938, t942));
+  const __m256 t956 = VOLUTE_PIN(_mm256_sub_ps(t938, t942));
+  const __m256 t957 = VOLUTE_PIN(_mm256_sub_ps(t934, t956));
+  const __m256 t958 = VOLUTE_PIN(_mm256_add_ps(t934, t956));
+  const __m256 t959 = VOLUTE_PIN(_mm256_fmadd_ps(k60, t948, t958));
+  const __m256 t960 = VOLUTE_PIN(_mm256_fmsub_ps(k60, t958, t948));
+  const __m256 t961 = VOLUTE_PIN(_mm256_fnmadd_ps(k61, t920, t960));
+  const __m256 t962 = VOLUTE_PIN(_mm256_fnmsub_ps(k61, t920, t960));
+  const __m256 t963 = VOLUTE_PIN(_mm256_fmadd_ps(k61, t919, t959));
+  const __m256 t964 = VOLUTE_PIN(_mm256_fmsub_ps(k61, t919, t959));
+  const __m256 t965 = VOLUTE_PIN(_mm256_fmsub_ps(k60, t947, t957));
+  const __m256 t966 = VOLUTE_PIN(_mm256_fmadd_ps(k60, t957, t947));
+  const __m256 t967 = VOLUTE_PIN(_mm256_fnmadd_ps(k61, t922, t966));
+  const __m256 t968 = VOLUTE_PIN(_mm256_fnmsub_ps(k61, t922, t966));
+  const __m256 t969 = VOLUTE_PIN(_mm256_fmadd_ps(k61, t921, t965));
+  const __m256 t970 = VOLUTE_PIN(_mm256_fmsub_ps(k61, t921, t965));
+  const __m256 t971 = VOLUTE_PIN(_mm256_add_ps(t935, t955));
+  const __m256 t972 = VOLUTE_PIN(_mm256_sub_ps(t935, t955));
+  const __m256 t973 = VOLUTE_PIN(_mm256_add_ps(t914, t972));
+  const __m256 t974 = VOLUTE_PIN(_mm256_sub_ps(t914, t972));
+  const __m256 t975 = VOLUTE_PIN(_mm256_fmadd_ps(k31, t952, t974));
+  const __m256 t976 = VOLUTE_PIN(_mm256_fmsub_ps(k31, t974, t952));
+  const __m256 t977 = VOLUTE_PIN(_mm256_fnmsub_ps(k31, t951, t973));
+  const __m256 t978 = VOLUTE_PIN(_mm256_fmsub_ps(k31, t973, t951));
+  const __m256 t979 = VOLUTE_PIN(_mm256_add_ps(t923, t971));
+  const __m256 t980 = VOLUTE_PIN(_mm256_sub_ps(t923, t971));
+  const __m256 t981 = VOLUTE_PIN(_mm256_mul_ps(k62, t463));
+  const __m256 t982 = VOLUTE_PIN(_mm256_fmsub_ps(k63, t497, t981));
+  const __m256 t983 = VOLUTE_PIN(_mm256_mul_ps(k62, t497));
+  const __m256 t984 = VOLUTE_PIN(_mm256_fmadd_ps(k63, t463, t983));
+  const __m256 t985 = VOLUTE_PIN(_mm256_mul_ps(k64, t123));
+  const __m256 t986 = VOLUTE_PIN(_mm256_fmsub_ps(k65, t157, t985));
+  const __m256 t987 = VOLUTE_PIN(_mm256_mul_ps(k64, t157));
+  const __m256 t988 = VOLUTE_PIN(_mm256_fmadd_ps(k65, t123, t987));
+  const __m256 t989 = VOLUTE_PIN(_mm256_sub_ps(t984, t988));
+  const __m256 t990 = VOLUTE_PIN(_mm256_add_ps(t984, t988));
+  const __m256 t991 = VOLUTE_PIN(_mm256_add_ps(t982, t986));
+  const __m256 t992 = VOLUTE_PIN(_mm256_sub_ps(t982, t986));
+  const __m256 t993 = VOLUTE_PIN(_mm256_mul_ps(k66, t627));
+  const __m256 t994 = VOLUTE_PIN(_mm256_fmsub_ps(k67, t661, t993));
+  const __m256 t995 = VOLUTE_PIN(_mm256_mul_ps(k66, t661));
+  const __m256 t996 = VOLUTE_PIN(_mm256_fmadd_ps(k67, t627, t995));
+  const __m256 t997 = VOLUTE_PIN(_mm256_mul_ps(k68, t295));
+  const __m256 t998 = VOLUTE_PIN(_mm256_fmsub_ps(k69, t328, t997));
+  const __m256 t999 = VOLUTE_PIN(_mm256_mul_ps(k68, t328));
+  const __m256 t1000 = VOLUTE_PIN(_mm256_fmadd_ps(k69, t295, t999));
+  const __m256 t1001 = VOLUTE_PIN(_mm256_sub_ps(t996, t1000));
+  const __m256 t1002 = VOLUTE_PIN(_mm256_add_ps(t996, t1000));
+  const __m256 t1003 = VOLUTE_PIN(_mm256_sub_ps(t992, t1002));
+  const __m256 t1004 = VOLUTE_PIN(_mm256_add_ps(t992, t1002));
+  const __m256 t1005 = VOLUTE_PIN(_mm256_sub_ps(t989, t1001));
+  const __m256 t1006 = VOLUTE_PIN(_mm256_add_ps(t989, t1001));
+  const __m256 t1007 = VOLUTE_PIN(_mm256_add_ps(t994, t998));
+  const __m256 t1008 = VOLUTE_PIN(_mm256_sub_ps(t994, t998));
+  const __m256 t1009 = VOLUTE_PIN(_mm256_sub_ps(t990, t1008));
+  const __m256 t1010 = VOLUTE_PIN(_mm256_add_ps(t990, t1008));
+  const __m256 t1011 = VOLUTE_PIN(_mm256_fmadd_ps(k70, t1004, t1010));
+  const __m256 t1012 = VOLUTE_PIN(_mm256_fmsub_ps(k70, t1010, t1004));
+  const __m256 t1013 = VOLUTE_PIN(_mm256_fmsub_ps(k70, t1003, t1009));
+  const __m256 t1014 = VOLUTE_PIN(_mm256_fmadd_ps(k70, t1009, t1003));
+  const __m256 t1015 = VOLUTE_PIN(_mm256_add_ps(t991, t1007));
+  const __m256 t1016 = VOLUTE_PIN(_mm256_sub_ps(t991, t1007));
+  const __m256 t1017 = VOLUTE_PIN(_mm256_mul_ps(k71, t458));
+  const __m256 t1018 = VOLUTE_PIN(_mm256_fmsub_ps(k72, t492, t1017));
+  const __m256 t1019 = VOLUTE_PIN(_mm256_mul_ps(k71, t492));
+  const __m256 t1020 = VOLUTE_PIN(_mm256_fmadd_ps(k72, t458, t1019));
+  const __m256 t1021 = VOLUTE_PIN(_mm256_mul_ps(k73, t128));
+  const __m256 t1022 = VOLUTE_PIN(_mm256_fmsub_ps(k74, t162, t1021));
+  const __m256 t1023 = VOLUTE_PIN(_mm256_mul_ps(k73, t162));
+  const __m256 t1024 = VOLUTE_PIN(_mm256_fmadd_ps(k74, t128, t1023));
+  const __m256 t1025 = VOLUTE_PIN(_mm256_sub_ps(t1020, t1024));
+  const __m256 t1026 = VOLUTE_PIN(_mm256_add_ps(t1020, t1024));
+  const __m256 t1027 = VOLUTE_PIN(_mm256_add_ps(t1018, t1022));
+  const __m256 t1028 = VOLUTE_PIN(_mm256_sub_ps(t1018, t1022));
+  const __m256 t1029 = VOLUTE_PIN(_mm256_mul_ps(k75, t632));
+  const __m256 t1030 = VOLUTE_PIN(_mm256_fmsub_ps(k76, t666, t1029));
+  const __m256 t1031 = VOLUTE_PIN(_mm256_mul_ps(k75, t666));
+  const __m256 t1032 = VOLUTE_PIN(_mm256_fmadd_ps(k76, t632, t1031));
+  const __m256 t1033 = VOLUTE_PIN(_mm256_mul_ps(k77, t289));
+  const __m256 t1034 = VOLUTE_PIN(_mm256_fmsub_ps(k78, t322, t1033));
+  const __m256 t1035 = VOLUTE_PIN(_mm256_mul_ps(k77, t322));
+  const __m256 t1036 = VOLUTE_PIN(_mm256_fmadd_ps(k78, t289, t1035));
+  const __m256 t1037 = VOLUTE_PIN(_mm256_sub_ps(t1032, t1036));
+  const __m256 t1038 = VOLUTE_PIN(_mm256_add_ps(t1032, t1036));
+  const __m256 t1039 = VOLUTE_PIN(_mm256_sub_ps(t1028, t1038));
+  const __m256 t1040 = VOLUTE_PIN(_mm256_add_ps(t1028, t1038));
+  const __m256 t1041 = VOLUTE_PIN(_mm256_sub_ps(t1025, t1037));
+  const __m256 t1042 = VOLUTE_PIN(_mm256_add_ps(t1025, t1037));
+  const __m256 t1043 = VOLUTE_PIN(_mm256_add_ps(t1016, t1042));
+  const __m256 t1044 = VOLUTE_PIN(_mm256_sub_ps(t1042, t1016));
+  const __m256 t1045 = VOLUTE_PIN(_mm256_sub_ps(t1041, t1005));
+  const __m256 t1046 = VOLUTE_PIN(_mm256_add_ps(t1005, t1041));
+  const __m256 t1047 = VOLUTE_PIN(_mm256_sub_ps(t1046, t980));
+  const __m256 t1048 = VOLUTE_PIN(_mm256_add_ps(t980, t1046));
+  const __m256 t1049 = VOLUTE_PIN(_mm256_add_ps(t953, t1045));
+  const __m256 t1050 = VOLUTE_PIN(_mm256_sub_ps(t953, t1045));
+  const __m256 t1051 = VOLUTE_PIN(_mm256_sub_ps(t886, t1050));
+  const __m256 t1052 = VOLUTE_PIN(_mm256_add_ps(t886, t1050));
   _mm256_storeu_ps(p1 + 384, t1052);
   _mm256_storeu_ps(p1 + 128, t1051);
-  const __m256 t1053 = _mm256_add_ps(t1030, t1034);
-  const __m256 t1054 = _mm256_sub_ps(t1030, t1034);
-  const __m256 t1055 = _mm256_sub_ps(t1026, t1054);
-  const __m256 t1056 = _mm256_add_ps(t1026, t1054);
-  const __m256 t1057 = _mm256_fmadd_ps(k79, t1040, t1056);
-  const __m256 t1058 = _mm256_fmsub_ps(k79, t1056, t1040);
-  const __m256 t1059 = _mm256_fnmadd_ps(k80, t1012, t1058);
-  const __m256 t1060 = _mm256_fnmsub_ps(k80, t1012, t1058);
-  const __m256 t1061 = _mm256_fnmsub_ps(k81, t964, t1060);
-  const __m256 t1062 = _mm256_fnmadd_ps(k81, t964, t1060);
-  const __m256 t1063 = _mm256_fnmsub_ps(k81, t961, t1059);
-  const __m256 t1064 = _mm256_fmsub_ps(k81, t961, t1059);
-  const __m256 t1065 = _mm256_fmadd_ps(k80, t1011, t1057);
-  const __m256 t1066 = _mm256_fmsub_ps(k80, t1011, t1057);
-  const __m256 t1067 = _mm256_fmadd_ps(k81, t962, t1066);
-  const __m256 t1068 = _mm256_fmsub_ps(k81, t962, t1066);
-  const __m256 t1069 = _mm256_fmadd_ps(k42, t1062, t1068);
-  const __m256 t1070 = _mm256_fnmadd_ps(k42, t1068, t1062);
-  const __m256 t1071 = _mm256_fmsub_ps(k42, t1061, t1067);
-  const __m256 t1072 = _mm256_fnmsub_ps(k42, t1067, t1061);
-  const __m256 t1073 = _mm256_fmsub_ps(k81, t963, t1065);
-  const __m256 t1074 = _mm256_fmadd_ps(k81, t963, t1065);
-  const __m256 t1075 = _mm256_add_ps(t1073, t1063);
-  const __m256 t1076 = _mm256_sub_ps(t1063, t1073);
-  const __m256 t1077 = _mm256_fmsub_ps(k79, t1039, t1055);
-  const __m256 t1078 = _mm256_fmadd_ps(k79, t1055, t1039);
-  const __m256 t1079 = _mm256_fnmadd_ps(k80, t1014, t1078);
-  const __m256 t1080 = _mm256_fnmsub_ps(k80, t1014, t1078);
-  const __m256 t1081 = _mm256_fnmsub_ps(k81, t970, t1080);
-  const __m256 t1082 = _mm256_fnmadd_ps(k81, t970, t1080);
-  const __m256 t1083 = _mm256_fnmsub_ps(k81, t967, t1079);
-  const __m256 t1084 = _mm256_fmsub_ps(k81, t967, t1079);
-  const __m256 t1085 = _mm256_fmadd_ps(k80, t1013, t1077);
-  const __m256 t1086 = _mm256_fmsub_ps(k80, t1013, t1077);
-  const __m256 t1087 = _mm256_fmadd_ps(k81, t968, t1086);
-  const __m256 t1088 = _mm256_fmsub_ps(k81, t968, t1086);
-  const __m256 t1089 = _mm256_fmadd_ps(k42, t1082, t1088);
-  const __m256 t1090 = _mm256_fnmadd_ps(k42, t1088, t1082);
-  const __m256 t1091 = _mm256_fmsub_ps(k42, t1081, t1087);
-  const __m256 t1092 = _mm256_fnmsub_ps(k42, t1087, t1081);
-  const __m256 t1093 = _mm256_fmsub_ps(k81, t969, t1085);
-  const __m256 t1094 = _mm256_fmadd_ps(k81, t969, t1085);
-  const __m256 t1095 = _mm256_add_ps(t1093, t1083);
-  const __m256 t1096 = _mm256_sub_ps(t1083, t1093);
-  const __m256 t1097 = _mm256_add_ps(t1027, t1053);
-  const __m256 t1098 = _mm256_sub_ps(t1027, t1053);
-  const __m256 t1099 = _mm256_add_ps(t1006, t1098);
-  const __m256 t1100 = _mm256_sub_ps(t1006, t1098);
-  const __m256 t1101 = _mm256_fmadd_ps(k40, t1044, t1100);
-  const __m256 t1102 = _mm256_fmsub_ps(k40, t1100, t1044);
-  const __m256 t1103 = _mm256_fnmsub_ps(k41, t976, t1102);
-  const __m256 t1104 = _mm256_fmsub_ps(k41, t976, t1102);
-  const __m256 t1105 = _mm256_fmsub_ps(k41, t975, t1101);
-  const __m256 t1106 = _mm256_fmadd_ps(k41, t975, t1101);
-  const __m256 t1107 = _mm256_add_ps(t1105, t1103);
-  const __m256 t1108 = _mm256_sub_ps(t1103, t1105);
-  const __m256 t1109 = _mm256_fnmsub_ps(k40, t1043, t1099);
-  const __m256 t1110 = _mm256_fmsub_ps(k40, t1099, t1043);
-  const __m256 t1111 = _mm256_fnmsub_ps(k41, t978, t1110);
-  const __m256 t1112 = _mm256_fmsub_ps(k41, t978, t1110);
-  const __m256 t1113 = _mm256_fmsub_ps(k41, t977, t1109);
-  const __m256 t1114 = _mm256_fmadd_ps(k41, t977, t1109);
-  const __m256 t1115 = _mm256_add_ps(t1113, t1111);
-  const __m256 t1116 = _mm256_sub_ps(t1111, t1113);
-  const __m256 t1117 = _mm256_add_ps(t1015, t1097);
-  const __m256 t1118 = _mm256_sub_ps(t1015, t1097);
-  const __m256 t1119 = _mm256_sub_ps(t1118, t954);
-  const __m256 t1120 = _mm256_add_ps(t954, t1118);
-  const __m256 t1121 = _mm256_fnmsub_ps(k42, t1048, t1120);
-  const __m256 t1122 = _mm256_fmsub_ps(k42, t1120, t1048);
-  const __m256 t1123 = _mm256_fmsub_ps(k42, t1047, t1119);
-  const __m256 t1124 = _mm256_fnmsub_ps(k42, t1119, t1047);
-  const __m256 t1125 = _mm256_sub_ps(t979, t1117);
-  const __m256 t1126 = _mm256_add_ps(t979, t1117);
-  const __m256 t1127 = _mm256_add_ps(t885, t1126);
-  const __m256 t1128 = _mm256_sub_ps(t885, t1126);
+  const __m256 t1053 = VOLUTE_PIN(_mm256_add_ps(t1030, t1034));
+  const __m256 t1054 = VOLUTE_PIN(_mm256_sub_ps(t1030, t1034));
+  const __m256 t1055 = VOLUTE_PIN(_mm256_sub_ps(t1026, t1054));
+  const __m256 t1056 = VOLUTE_PIN(_mm256_add_ps(t1026, t1054));
+  const __m256 t1057 = VOLUTE_PIN(_mm256_fmadd_ps(k79, t1040, t1056));
+  const __m256 t1058 = VOLUTE_PIN(_mm256_fmsub_ps(k79, t1056, t1040));
+  const __m256 t1059 = VOLUTE_PIN(_mm256_fnmadd_ps(k80, t1012, t1058));
+  const __m256 t1060 = VOLUTE_PIN(_mm256_fnmsub_ps(k80, t1012, t1058));
+  const __m256 t1061 = VOLUTE_PIN(_mm256_fnmsub_ps(k81, t964, t1060));
+  const __m256 t1062 = VOLUTE_PIN(_mm256_fnmadd_ps(k81, t964, t1060));
+  const __m256 t1063 = VOLUTE_PIN(_mm256_fnmsub_ps(k81, t961, t1059));
+  const __m256 t1064 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t961, t1059));
+  const __m256 t1065 = VOLUTE_PIN(_mm256_fmadd_ps(k80, t1011, t1057));
+  const __m256 t1066 = VOLUTE_PIN(_mm256_fmsub_ps(k80, t1011, t1057));
+  const __m256 t1067 = VOLUTE_PIN(_mm256_fmadd_ps(k81, t962, t1066));
+  const __m256 t1068 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t962, t1066));
+  const __m256 t1069 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t1062, t1068));
+  const __m256 t1070 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t1068, t1062));
+  const __m256 t1071 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t1061, t1067));
+  const __m256 t1072 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t1067, t1061));
+  const __m256 t1073 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t963, t1065));
+  const __m256 t1074 = VOLUTE_PIN(_mm256_fmadd_ps(k81, t963, t1065));
+  const __m256 t1075 = VOLUTE_PIN(_mm256_add_ps(t1073, t1063));
+  const __m256 t1076 = VOLUTE_PIN(_mm256_sub_ps(t1063, t1073));
+  const __m256 t1077 = VOLUTE_PIN(_mm256_fmsub_ps(k79, t1039, t1055));
+  const __m256 t1078 = VOLUTE_PIN(_mm256_fmadd_ps(k79, t1055, t1039));
+  const __m256 t1079 = VOLUTE_PIN(_mm256_fnmadd_ps(k80, t1014, t1078));
+  const __m256 t1080 = VOLUTE_PIN(_mm256_fnmsub_ps(k80, t1014, t1078));
+  const __m256 t1081 = VOLUTE_PIN(_mm256_fnmsub_ps(k81, t970, t1080));
+  const __m256 t1082 = VOLUTE_PIN(_mm256_fnmadd_ps(k81, t970, t1080));
+  const __m256 t1083 = VOLUTE_PIN(_mm256_fnmsub_ps(k81, t967, t1079));
+  const __m256 t1084 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t967, t1079));
+  const __m256 t1085 = VOLUTE_PIN(_mm256_fmadd_ps(k80, t1013, t1077));
+  const __m256 t1086 = VOLUTE_PIN(_mm256_fmsub_ps(k80, t1013, t1077));
+  const __m256 t1087 = VOLUTE_PIN(_mm256_fmadd_ps(k81, t968, t1086));
+  const __m256 t1088 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t968, t1086));
+  const __m256 t1089 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t1082, t1088));
+  const __m256 t1090 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t1088, t1082));
+  const __m256 t1091 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t1081, t1087));
+  const __m256 t1092 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t1087, t1081));
+  const __m256 t1093 = VOLUTE_PIN(_mm256_fmsub_ps(k81, t969, t1085));
+  const __m256 t1094 = VOLUTE_PIN(_mm256_fmadd_ps(k81, t969, t1085));
+  const __m256 t1095 = VOLUTE_PIN(_mm256_add_ps(t1093, t1083));
+  const __m256 t1096 = VOLUTE_PIN(_mm256_sub_ps(t1083, t1093));
+  const __m256 t1097 = VOLUTE_PIN(_mm256_add_ps(t1027, t1053));
+  const __m256 t1098 = VOLUTE_PIN(_mm256_sub_ps(t1027, t1053));
+  const __m256 t1099 = VOLUTE_PIN(_mm256_add_ps(t1006, t1098));
+  const __m256 t1100 = VOLUTE_PIN(_mm256_sub_ps(t1006, t1098));
+  const __m256 t1101 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t1044, t1100));
+  const __m256 t1102 = VOLUTE_PIN(_mm256_fmsub_ps(k40, t1100, t1044));
+  const __m256 t1103 = VOLUTE_PIN(_mm256_fnmsub_ps(k41, t976, t1102));
+  const __m256 t1104 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t976, t1102));
+  const __m256 t1105 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t975, t1101));
+  const __m256 t1106 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t975, t1101));
+  const __m256 t1107 = VOLUTE_PIN(_mm256_add_ps(t1105, t1103));
+  const __m256 t1108 = VOLUTE_PIN(_mm256_sub_ps(t1103, t1105));
+  const __m256 t1109 = VOLUTE_PIN(_mm256_fnmsub_ps(k40, t1043, t1099));
+  const __m256 t1110 = VOLUTE_PIN(_mm256_fmsub_ps(k40, t1099, t1043));
+  const __m256 t1111 = VOLUTE_PIN(_mm256_fnmsub_ps(k41, t978, t1110));
+  const __m256 t1112 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t978, t1110));
+  const __m256 t1113 = VOLUTE_PIN(_mm256_fmsub_ps(k41, t977, t1109));
+  const __m256 t1114 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t977, t1109));
+  const __m256 t1115 = VOLUTE_PIN(_mm256_add_ps(t1113, t1111));
+  const __m256 t1116 = VOLUTE_PIN(_mm256_sub_ps(t1111, t1113));
+  const __m256 t1117 = VOLUTE_PIN(_mm256_add_ps(t1015, t1097));
+  const __m256 t1118 = VOLUTE_PIN(_mm256_sub_ps(t1015, t1097));
+  const __m256 t1119 = VOLUTE_PIN(_mm256_sub_ps(t1118, t954));
+  const __m256 t1120 = VOLUTE_PIN(_mm256_add_ps(t954, t1118));
+  const __m256 t1121 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t1048, t1120));
+  const __m256 t1122 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t1120, t1048));
+  const __m256 t1123 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t1047, t1119));
+  const __m256 t1124 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t1119, t1047));
+  const __m256 t1125 = VOLUTE_PIN(_mm256_sub_ps(t979, t1117));
+  const __m256 t1126 = VOLUTE_PIN(_mm256_add_ps(t979, t1117));
+  const __m256 t1127 = VOLUTE_PIN(_mm256_add_ps(t885, t1126));
+  const __m256 t1128 = VOLUTE_PIN(_mm256_sub_ps(t885, t1126));
   _mm256_storeu_ps(p1 + 256, t1128);
   _mm256_storeu_ps(p1, t1127);
-  const __m256 t1129 = _mm256_sub_ps(t1049, t1125);
-  const __m256 t1130 = _mm256_add_ps(t1125, t1049);
-  const __m256 t1131 = _mm256_fmadd_ps(k0, t1130, t854);
-  const __m256 t1132 = _mm256_fnmadd_ps(k0, t1130, t854);
+  const __m256 t1129 = VOLUTE_PIN(_mm256_sub_ps(t1049, t1125));
+  const __m256 t1130 = VOLUTE_PIN(_mm256_add_ps(t1125, t1049));
+  const __m256 t1131 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t1130, t854));
+  const __m256 t1132 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1130, t854));
   _mm256_storeu_ps(p1 + 448, t1132);
   _mm256_storeu_ps(p1 + 192, t1131);
-  const __m256 t1133 = _mm256_fmadd_ps(k0, t1129, t853);
-  const __m256 t1134 = _mm256_fnmadd_ps(k0, t1129, t853);
+  const __m256 t1133 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t1129, t853));
+  const __m256 t1134 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1129, t853));
   _mm256_storeu_ps(p1 + 320, t1134);
   _mm256_storeu_ps(p1 + 64, t1133);
-  const __m256 t1135 = _mm256_sub_ps(t500, t165);
-  const __m256 t1136 = _mm256_sub_ps(t165, t331);
-  const __m256 t1137 = _mm256_sub_ps(t669, t331);
-  const __m256 t1138 = _mm256_add_ps(t500, t1136);
-  const __m256 t1139 = _mm256_sub_ps(t1138, t669);
-  const __m256 t1140 = _mm256_add_ps(t671, t333);
-  const __m256 t1141 = _mm256_sub_ps(t1135, t1140);
-  const __m256 t1142 = _mm256_add_ps(t1135, t1140);
-  const __m256 t1143 = _mm256_add_ps(t502, t167);
-  const __m256 t1144 = _mm256_add_ps(t167, t333);
-  const __m256 t1145 = _mm256_sub_ps(t167, t333);
-  const __m256 t1146 = _mm256_sub_ps(t1145, t502);
-  const __m256 t1147 = _mm256_sub_ps(t502, t1144);
-  const __m256 t1148 = _mm256_add_ps(t671, t1147);
-  const __m256 t1149 = _mm256_add_ps(t671, t1146);
-  const __m256 t1150 = _mm256_sub_ps(t778, t1149);
-  const __m256 t1151 = _mm256_add_ps(t778, t1149);
-  const __m256 t1152 = _mm256_fnmadd_ps(k0, t888, t1151);
-  const __m256 t1153 = _mm256_fmadd_ps(k0, t888, t1151);
-  const __m256 t1154 = _mm256_fnmadd_ps(k82, t1122, t1153);
-  const __m256 t1155 = _mm256_fmadd_ps(k82, t1122, t1153);
+  const __m256 t1135 = VOLUTE_PIN(_mm256_sub_ps(t500, t165));
+  const __m256 t1136 = VOLUTE_PIN(_mm256_sub_ps(t165, t331));
+  const __m256 t1137 = VOLUTE_PIN(_mm256_sub_ps(t669, t331));
+  const __m256 t1138 = VOLUTE_PIN(_mm256_add_ps(t500, t1136));
+  const __m256 t1139 = VOLUTE_PIN(_mm256_sub_ps(t1138, t669));
+  const __m256 t1140 = VOLUTE_PIN(_mm256_add_ps(t671, t333));
+  const __m256 t1141 = VOLUTE_PIN(_mm256_sub_ps(t1135, t1140));
+  const __m256 t1142 = VOLUTE_PIN(_mm256_add_ps(t1135, t1140));
+  const __m256 t1143 = VOLUTE_PIN(_mm256_add_ps(t502, t167));
+  const __m256 t1144 = VOLUTE_PIN(_mm256_add_ps(t167, t333));
+  const __m256 t1145 = VOLUTE_PIN(_mm256_sub_ps(t167, t333));
+  const __m256 t1146 = VOLUTE_PIN(_mm256_sub_ps(t1145, t502));
+  const __m256 t1147 = VOLUTE_PIN(_mm256_sub_ps(t502, t1144));
+  const __m256 t1148 = VOLUTE_PIN(_mm256_add_ps(t671, t1147));
+  const __m256 t1149 = VOLUTE_PIN(_mm256_add_ps(t671, t1146));
+  const __m256 t1150 = VOLUTE_PIN(_mm256_sub_ps(t778, t1149));
+  const __m256 t1151 = VOLUTE_PIN(_mm256_add_ps(t778, t1149));
+  const __m256 t1152 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t888, t1151));
+  const __m256 t1153 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t888, t1151));
+  const __m256 t1154 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1122, t1153));
+  const __m256 t1155 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1122, t1153));
   _mm256_storeu_ps(p1 + 352, t1155);
   _mm256_storeu_ps(p1 + 96, t1154);
-  const __m256 t1156 = _mm256_fnmadd_ps(k82, t1121, t1152);
-  const __m256 t1157 = _mm256_fmadd_ps(k82, t1121, t1152);
+  const __m256 t1156 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1121, t1152));
+  const __m256 t1157 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1121, t1152));
   _mm256_storeu_ps(p1 + 480, t1157);
   _mm256_storeu_ps(p1 + 224, t1156);
-  const __m256 t1158 = _mm256_fmadd_ps(k0, t887, t1150);
-  const __m256 t1159 = _mm256_fnmadd_ps(k0, t887, t1150);
-  const __m256 t1160 = _mm256_fnmadd_ps(k82, t1124, t1159);
-  const __m256 t1161 = _mm256_fmadd_ps(k82, t1124, t1159);
+  const __m256 t1158 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t887, t1150));
+  const __m256 t1159 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t887, t1150));
+  const __m256 t1160 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1124, t1159));
+  const __m256 t1161 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1124, t1159));
   _mm256_storeu_ps(p1 + 416, t1161);
   _mm256_storeu_ps(p1 + 160, t1160);
-  const __m256 t1162 = _mm256_fmadd_ps(k82, t1123, t1158);
-  const __m256 t1163 = _mm256_fnmadd_ps(k82, t1123, t1158);
+  const __m256 t1162 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1123, t1158));
+  const __m256 t1163 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1123, t1158));
   _mm256_storeu_ps(p1 + 288, t1163);
   _mm256_storeu_ps(p1 + 32, t1162);
-  const __m256 t1164 = _mm256_add_ps(t1139, t1148);
-  const __m256 t1165 = _mm256_sub_ps(t1148, t1139);
-  const __m256 t1166 = _mm256_fmadd_ps(k0, t1165, t774);
-  const __m256 t1167 = _mm256_fnmadd_ps(k0, t1165, t774);
-  const __m256 t1168 = _mm256_fnmadd_ps(k82, t880, t1167);
-  const __m256 t1169 = _mm256_fmadd_ps(k82, t880, t1167);
-  const __m256 t1170 = _mm256_fnmadd_ps(k83, t1108, t1169);
-  const __m256 t1171 = _mm256_fmadd_ps(k83, t1108, t1169);
+  const __m256 t1164 = VOLUTE_PIN(_mm256_add_ps(t1139, t1148));
+  const __m256 t1165 = VOLUTE_PIN(_mm256_sub_ps(t1148, t1139));
+  const __m256 t1166 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t1165, t774));
+  const __m256 t1167 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1165, t774));
+  const __m256 t1168 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t880, t1167));
+  const __m256 t1169 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t880, t1167));
+  const __m256 t1170 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t1108, t1169));
+  const __m256 t1171 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t1108, t1169));
   _mm256_storeu_ps(p1 + 432, t1171);
   _mm256_storeu_ps(p1 + 176, t1170);
-  const __m256 t1172 = _mm256_fnmadd_ps(k83, t1107, t1168);
-  const __m256 t1173 = _mm256_fmadd_ps(k83, t1107, t1168);
+  const __m256 t1172 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t1107, t1168));
+  const __m256 t1173 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t1107, t1168));
   _mm256_storeu_ps(p1 + 304, t1173);
   _mm256_storeu_ps(p1 + 48, t1172);
-  const __m256 t1174 = _mm256_fmadd_ps(k82, t879, t1166);
-  const __m256 t1175 = _mm256_fnmadd_ps(k82, t879, t1166);
-  const __m256 t1176 = _mm256_fnmadd_ps(k84, t1104, t1175);
-  const __m256 t1177 = _mm256_fmadd_ps(k84, t1104, t1175);
+  const __m256 t1174 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t879, t1166));
+  const __m256 t1175 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t879, t1166));
+  const __m256 t1176 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t1104, t1175));
+  const __m256 t1177 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t1104, t1175));
   _mm256_storeu_ps(p1 + 368, t1177);
   _mm256_storeu_ps(p1 + 112, t1176);
-  const __m256 t1178 = _mm256_fnmadd_ps(k84, t1106, t1174);
-  const __m256 t1179 = _mm256_fmadd_ps(k84, t1106, t1174);
+  const __m256 t1178 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t1106, t1174));
+  const __m256 t1179 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t1106, t1174));
   _mm256_storeu_ps(p1 + 496, t1179);
   _mm256_storeu_ps(p1 + 240, t1178);
-  const __m256 t1180 = _mm256_fnmadd_ps(k0, t1164, t773);
-  const __m256 t1181 = _mm256_fmadd_ps(k0, t1164, t773);
-  const __m256 t1182 = _mm256_fnmadd_ps(k82, t882, t1181);
-  const __m256 t1183 = _mm256_fmadd_ps(k82, t882, t1181);
-  const __m256 t1184 = _mm256_fnmadd_ps(k83, t1116, t1183);
-  const __m256 t1185 = _mm256_fmadd_ps(k83, t1116, t1183);
+  const __m256 t1180 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1164, t773));
+  const __m256 t1181 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t1164, t773));
+  const __m256 t1182 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t882, t1181));
+  const __m256 t1183 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t882, t1181));
+  const __m256 t1184 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t1116, t1183));
+  const __m256 t1185 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t1116, t1183));
   _mm256_storeu_ps(p1 + 464, t1185);
   _mm256_storeu_ps(p1 + 208, t1184);
-  const __m256 t1186 = _mm256_fnmadd_ps(k83, t1115, t1182);
-  const __m256 t1187 = _mm256_fmadd_ps(k83, t1115, t1182);
+  const __m256 t1186 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t1115, t1182));
+  const __m256 t1187 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t1115, t1182));
   _mm256_storeu_ps(p1 + 336, t1187);
   _mm256_storeu_ps(p1 + 80, t1186);
-  const __m256 t1188 = _mm256_fmadd_ps(k82, t881, t1180);
-  const __m256 t1189 = _mm256_fnmadd_ps(k82, t881, t1180);
-  const __m256 t1190 = _mm256_fnmadd_ps(k84, t1112, t1189);
-  const __m256 t1191 = _mm256_fmadd_ps(k84, t1112, t1189);
+  const __m256 t1188 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t881, t1180));
+  const __m256 t1189 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t881, t1180));
+  const __m256 t1190 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t1112, t1189));
+  const __m256 t1191 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t1112, t1189));
   _mm256_storeu_ps(p1 + 400, t1191);
   _mm256_storeu_ps(p1 + 144, t1190);
-  const __m256 t1192 = _mm256_fmadd_ps(k84, t1114, t1188);
-  const __m256 t1193 = _mm256_fnmadd_ps(k84, t1114, t1188);
+  const __m256 t1192 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t1114, t1188));
+  const __m256 t1193 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t1114, t1188));
   _mm256_storeu_ps(p1 + 272, t1193);
   _mm256_storeu_ps(p1 + 16, t1192);
-  const __m256 t1194 = _mm256_sub_ps(t1143, t1137);
-  const __m256 t1195 = _mm256_add_ps(t1143, t1137);
-  const __m256 t1196 = _mm256_fmadd_ps(k42, t1142, t1195);
-  const __m256 t1197 = _mm256_fnmadd_ps(k42, t1195, t1142);
-  const __m256 t1198 = _mm256_fnmadd_ps(k82, t1197, t784);
-  const __m256 t1199 = _mm256_fmadd_ps(k82, t1197, t784);
-  const __m256 t1200 = _mm256_fmadd_ps(k83, t866, t1199);
-  const __m256 t1201 = _mm256_fnmadd_ps(k83, t866, t1199);
-  const __m256 t1202 = _mm256_fnmadd_ps(k85, t1070, t1201);
-  const __m256 t1203 = _mm256_fmadd_ps(k85, t1070, t1201);
+  const __m256 t1194 = VOLUTE_PIN(_mm256_sub_ps(t1143, t1137));
+  const __m256 t1195 = VOLUTE_PIN(_mm256_add_ps(t1143, t1137));
+  const __m256 t1196 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t1142, t1195));
+  const __m256 t1197 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t1195, t1142));
+  const __m256 t1198 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1197, t784));
+  const __m256 t1199 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1197, t784));
+  const __m256 t1200 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t866, t1199));
+  const __m256 t1201 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t866, t1199));
+  const __m256 t1202 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1070, t1201));
+  const __m256 t1203 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1070, t1201));
   _mm256_storeu_ps(p1 + 344, t1203);
   _mm256_storeu_ps(p1 + 88, t1202);
-  const __m256 t1204 = _mm256_fnmadd_ps(k85, t1069, t1200);
-  const __m256 t1205 = _mm256_fmadd_ps(k85, t1069, t1200);
+  const __m256 t1204 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1069, t1200));
+  const __m256 t1205 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1069, t1200));
   _mm256_storeu_ps(p1 + 472, t1205);
   _mm256_storeu_ps(p1 + 216, t1204);
-  const __m256 t1206 = _mm256_fnmadd_ps(k83, t865, t1198);
-  const __m256 t1207 = _mm256_fmadd_ps(k83, t865, t1198);
-  const __m256 t1208 = _mm256_fnmadd_ps(k85, t1072, t1207);
-  const __m256 t1209 = _mm256_fmadd_ps(k85, t1072, t1207);
+  const __m256 t1206 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t865, t1198));
+  const __m256 t1207 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t865, t1198));
+  const __m256 t1208 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1072, t1207));
+  const __m256 t1209 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1072, t1207));
   _mm256_storeu_ps(p1 + 408, t1209);
   _mm256_storeu_ps(p1 + 152, t1208);
-  const __m256 t1210 = _mm256_fmadd_ps(k85, t1071, t1206);
-  const __m256 t1211 = _mm256_fnmadd_ps(k85, t1071, t1206);
+  const __m256 t1210 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1071, t1206));
+  const __m256 t1211 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1071, t1206));
   _mm256_storeu_ps(p1 + 280, t1211);
   _mm256_storeu_ps(p1 + 24, t1210);
-  const __m256 t1212 = _mm256_fmadd_ps(k82, t1196, t783);
-  const __m256 t1213 = _mm256_fnmadd_ps(k82, t1196, t783);
-  const __m256 t1214 = _mm256_fnmadd_ps(k84, t862, t1213);
-  const __m256 t1215 = _mm256_fmadd_ps(k84, t862, t1213);
-  const __m256 t1216 = _mm256_fnmadd_ps(k86, t1076, t1215);
-  const __m256 t1217 = _mm256_fmadd_ps(k86, t1076, t1215);
+  const __m256 t1212 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1196, t783));
+  const __m256 t1213 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1196, t783));
+  const __m256 t1214 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t862, t1213));
+  const __m256 t1215 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t862, t1213));
+  const __m256 t1216 = VOLUTE_PIN(_mm256_fnmadd_ps(k86, t1076, t1215));
+  const __m256 t1217 = VOLUTE_PIN(_mm256_fmadd_ps(k86, t1076, t1215));
   _mm256_storeu_ps(p1 + 440, t1217);
   _mm256_storeu_ps(p1 + 184, t1216);
-  const __m256 t1218 = _mm256_fnmadd_ps(k86, t1075, t1214);
-  const __m256 t1219 = _mm256_fmadd_ps(k86, t1075, t1214);
+  const __m256 t1218 = VOLUTE_PIN(_mm256_fnmadd_ps(k86, t1075, t1214));
+  const __m256 t1219 = VOLUTE_PIN(_mm256_fmadd_ps(k86, t1075, t1214));
   _mm256_storeu_ps(p1 + 312, t1219);
   _mm256_storeu_ps(p1 + 56, t1218);
-  const __m256 t1220 = _mm256_fmadd_ps(k84, t864, t1212);
-  const __m256 t1221 = _mm256_fnmadd_ps(k84, t864, t1212);
-  const __m256 t1222 = _mm256_fnmadd_ps(k87, t1064, t1221);
-  const __m256 t1223 = _mm256_fmadd_ps(k87, t1064, t1221);
+  const __m256 t1220 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t864, t1212));
+  const __m256 t1221 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t864, t1212));
+  const __m256 t1222 = VOLUTE_PIN(_mm256_fnmadd_ps(k87, t1064, t1221));
+  const __m256 t1223 = VOLUTE_PIN(_mm256_fmadd_ps(k87, t1064, t1221));
   _mm256_storeu_ps(p1 + 376, t1223);
   _mm256_storeu_ps(p1 + 120, t1222);
-  const __m256 t1224 = _mm256_fnmadd_ps(k87, t1074, t1220);
-  const __m256 t1225 = _mm256_fmadd_ps(k87, t1074, t1220);
+  const __m256 t1224 = VOLUTE_PIN(_mm256_fnmadd_ps(k87, t1074, t1220));
+  const __m256 t1225 = VOLUTE_PIN(_mm256_fmadd_ps(k87, t1074, t1220));
   _mm256_storeu_ps(p1 + 504, t1225);
   _mm256_storeu_ps(p1 + 248, t1224);
-  const __m256 t1226 = _mm256_fmsub_ps(k42, t1141, t1194);
-  const __m256 t1227 = _mm256_fnmsub_ps(k42, t1194, t1141);
-  const __m256 t1228 = _mm256_fnmadd_ps(k82, t1227, t786);
-  const __m256 t1229 = _mm256_fmadd_ps(k82, t1227, t786);
-  const __m256 t1230 = _mm256_fmadd_ps(k83, t874, t1229);
-  const __m256 t1231 = _mm256_fnmadd_ps(k83, t874, t1229);
-  const __m256 t1232 = _mm256_fnmadd_ps(k85, t1090, t1231);
-  const __m256 t1233 = _mm256_fmadd_ps(k85, t1090, t1231);
+  const __m256 t1226 = VOLUTE_PIN(_mm256_fmsub_ps(k42, t1141, t1194));
+  const __m256 t1227 = VOLUTE_PIN(_mm256_fnmsub_ps(k42, t1194, t1141));
+  const __m256 t1228 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1227, t786));
+  const __m256 t1229 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1227, t786));
+  const __m256 t1230 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t874, t1229));
+  const __m256 t1231 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t874, t1229));
+  const __m256 t1232 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1090, t1231));
+  const __m256 t1233 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1090, t1231));
   _mm256_storeu_ps(p1 + 360, t1233);
   _mm256_storeu_ps(p1 + 104, t1232);
-  const __m256 t1234 = _mm256_fnmadd_ps(k85, t1089, t1230);
-  const __m256 t1235 = _mm256_fmadd_ps(k85, t1089, t1230);
+  const __m256 t1234 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1089, t1230));
+  const __m256 t1235 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1089, t1230));
   _mm256_storeu_ps(p1 + 488, t1235);
   _mm256_storeu_ps(p1 + 232, t1234);
-  const __m256 t1236 = _mm256_fnmadd_ps(k83, t873, t1228);
-  const __m256 t1237 = _mm256_fmadd_ps(k83, t873, t1228);
-  const __m256 t1238 = _mm256_fnmadd_ps(k85, t1092, t1237);
-  const __m256 t1239 = _mm256_fmadd_ps(k85, t1092, t1237);
+  const __m256 t1236 = VOLUTE_PIN(_mm256_fnmadd_ps(k83, t873, t1228));
+  const __m256 t1237 = VOLUTE_PIN(_mm256_fmadd_ps(k83, t873, t1228));
+  const __m256 t1238 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1092, t1237));
+  const __m256 t1239 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1092, t1237));
   _mm256_storeu_ps(p1 + 424, t1239);
   _mm256_storeu_ps(p1 + 168, t1238);
-  const __m256 t1240 = _mm256_fmadd_ps(k85, t1091, t1236);
-  const __m256 t1241 = _mm256_fnmadd_ps(k85, t1091, t1236);
+  const __m256 t1240 = VOLUTE_PIN(_mm256_fmadd_ps(k85, t1091, t1236));
+  const __m256 t1241 = VOLUTE_PIN(_mm256_fnmadd_ps(k85, t1091, t1236));
   _mm256_storeu_ps(p1 + 296, t1241);
   _mm256_storeu_ps(p1 + 40, t1240);
-  const __m256 t1242 = _mm256_fmadd_ps(k82, t1226, t785);
-  const __m256 t1243 = _mm256_fnmadd_ps(k82, t1226, t785);
-  const __m256 t1244 = _mm256_fnmadd_ps(k84, t870, t1243);
-  const __m256 t1245 = _mm256_fmadd_ps(k84, t870, t1243);
-  const __m256 t1246 = _mm256_fnmadd_ps(k86, t1096, t1245);
-  const __m256 t1247 = _mm256_fmadd_ps(k86, t1096, t1245);
+  const __m256 t1242 = VOLUTE_PIN(_mm256_fmadd_ps(k82, t1226, t785));
+  const __m256 t1243 = VOLUTE_PIN(_mm256_fnmadd_ps(k82, t1226, t785));
+  const __m256 t1244 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t870, t1243));
+  const __m256 t1245 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t870, t1243));
+  const __m256 t1246 = VOLUTE_PIN(_mm256_fnmadd_ps(k86, t1096, t1245));
+  const __m256 t1247 = VOLUTE_PIN(_mm256_fmadd_ps(k86, t1096, t1245));
   _mm256_storeu_ps(p1 + 456, t1247);
   _mm256_storeu_ps(p1 + 200, t1246);
-  const __m256 t1248 = _mm256_fnmadd_ps(k86, t1095, t1244);
-  const __m256 t1249 = _mm256_fmadd_ps(k86, t1095, t1244);
+  const __m256 t1248 = VOLUTE_PIN(_mm256_fnmadd_ps(k86, t1095, t1244));
+  const __m256 t1249 = VOLUTE_PIN(_mm256_fmadd_ps(k86, t1095, t1244));
   _mm256_storeu_ps(p1 + 328, t1249);
   _mm256_storeu_ps(p1 + 72, t1248);
-  const __m256 t1250 = _mm256_fmadd_ps(k84, t872, t1242);
-  const __m256 t1251 = _mm256_fnmadd_ps(k84, t872, t1242);
-  const __m256 t1252 = _mm256_fnmadd_ps(k87, t1084, t1251);
-  const __m256 t1253 = _mm256_fmadd_ps(k87, t1084, t1251);
+  const __m256 t1250 = VOLUTE_PIN(_mm256_fmadd_ps(k84, t872, t1242));
+  const __m256 t1251 = VOLUTE_PIN(_mm256_fnmadd_ps(k84, t872, t1242));
+  const __m256 t1252 = VOLUTE_PIN(_mm256_fnmadd_ps(k87, t1084, t1251));
+  const __m256 t1253 = VOLUTE_PIN(_mm256_fmadd_ps(k87, t1084, t1251));
   _mm256_storeu_ps(p1 + 392, t1253);
   _mm256_storeu_ps(p1 + 136, t1252);
-  const __m256 t1254 = _mm256_fmadd_ps(k87, t1094, t1250);
-  const __m256 t1255 = _mm256_fnmadd_ps(k87, t1094, t1250);
+  const __m256 t1254 = VOLUTE_PIN(_mm256_fmadd_ps(k87, t1094, t1250));
+  const __m256 t1255 = VOLUTE_PIN(_mm256_fnmadd_ps(k87, t1094, t1250));
   _mm256_storeu_ps(p1 + 264, t1255);
   _mm256_storeu_ps(p1 + 8, t1254);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,348,4, 1,1,1,344,4, 4,1,0,1,0, 1,0,1,340,4, 1,2,1,336,4, 4,2,0,2,0, 4,0,1,2,8, 4,2,1,2,16,
+    1,1,1,162,8, 1,3,1,170,8, 4,4,1,3,24, 4,3,1,3,32, 6,1,3,2,3, 5,2,3,2,3, 5,3,4,0,4, 6,0,4,0,4,
+    6,4,0,2,0, 5,2,0,2,0, 1,0,1,92,4, 1,5,1,88,4, 4,5,0,5,0, 1,0,1,84,4, 1,6,1,80,4, 4,6,0,6,0,
+    4,0,5,6,8, 4,6,5,6,16, 1,5,1,418,8, 1,7,1,426,8, 4,8,5,7,24, 4,7,5,7,32, 6,5,7,6,7, 5,6,7,6,7,
+    5,7,1,5,1, 6,5,1,5,1, 5,1,8,0,8, 6,0,8,0,8, 5,8,0,6,0, 6,6,0,6,0, 5,0,2,6,2, 6,6,2,6,2, 6,2,4,8,4,
+    5,8,4,8,4, 5,4,3,1,3, 6,1,3,1,3, 1,3,1,476,4, 1,9,1,472,4, 4,9,3,9,0, 1,3,1,468,4, 1,10,1,464,4,
+    4,10,3,10,0, 4,3,9,10,8, 4,10,9,10,16, 1,9,1,34,8, 1,11,1,42,8, 4,12,9,11,24, 4,11,9,11,32,
+    6,9,11,10,11, 5,10,11,10,11, 5,11,12,3,12, 6,3,12,3,12, 1,12,1,220,4, 1,13,1,216,4, 4,13,12,13,0,
+    1,12,1,212,4, 1,14,1,208,4, 4,14,12,14,0, 4,12,13,14,8, 4,14,13,14,16, 1,13,1,290,8, 1,15,1,298,8,
+    4,16,13,15,24, 4,15,13,15,32, 6,13,15,14,15, 5,14,15,14,15, 6,15,3,14,3, 5,14,3,14,3, 3,3,0,40,1,
+    11,17,3,6,14, 9,14,3,6,14, 3,6,0,41,1, 7,14,6,14,6, 7,17,6,17,6, 9,18,3,2,15, 11,15,3,2,15,
+    7,15,6,15,6, 7,18,6,18,6, 5,2,9,13,9, 6,13,9,13,9, 5,9,13,1,13, 6,1,13,1,13, 7,1,6,1,6, 7,9,6,9,6,
+    5,13,2,7,2, 6,7,2,7,2, 7,7,6,7,6, 7,13,6,13,6, 5,2,16,12,16, 6,12,16,12,16, 5,16,10,12,10,
+    6,12,10,12,10, 9,10,3,8,12, 11,12,3,8,12, 7,12,6,12,6, 4,8,1,12,42, 4,12,1,12,50, 7,10,6,10,6,
+    4,1,9,10,42, 4,10,9,10,50, 9,9,3,0,16, 11,16,3,0,16, 7,16,6,16,6, 4,0,7,16,42, 4,16,7,16,50,
+    4,7,16,12,24, 4,12,16,12,32, 4,16,0,8,24, 4,8,0,8,32, 7,9,6,9,6, 4,0,13,9,42, 4,9,13,9,50,
+    4,13,9,10,24, 4,10,9,10,32, 4,9,10,12,0, 4,12,10,12,58, 4,10,13,7,0, 4,7,13,7,58, 4,13,0,1,24,
+    4,1,0,1,32, 4,0,1,8,0, 4,8,1,8,58, 4,1,13,16,0, 4,16,13,16,58, 5,13,11,2,11, 6,2,11,2,11,
+    6,11,2,5,2, 5,5,2,5,2, 7,5,6,5,6, 4,2,5,14,42, 4,14,5,14,50, 7,11,6,11,6, 4,5,11,17,42,
+    4,17,11,17,50, 5,11,13,4,13, 6,4,13,4,13, 7,4,6,4,6, 4,13,4,15,42, 4,15,4,15,50, 4,4,15,14,24,
+    4,14,15,14,32, 4,15,13,2,24, 4,2,13,2,32, 7,11,6,11,6, 4,13,11,18,42, 4,18,11,18,50,
+    4,11,18,17,24, 4,17,18,17,32, 4,18,17,14,0, 4,14,17,14,58, 4,17,11,4,0, 4,4,11,4,58, 4,11,13,5,24,
+    4,5,13,5,32, 4,13,5,2,0, 4,2,5,2,58, 4,5,11,15,0, 4,15,11,15,58, 1,11,0,66,8, 7,19,11,8,11,
+    1,20,0,74,8, 10,19,20,2,19, 7,2,11,2,11, 9,2,20,8,2, 1,8,1,334,4, 1,20,1,330,4, 4,20,8,20,0,
+    1,8,1,326,4, 1,11,1,322,4, 4,11,8,11,0, 4,8,20,11,8, 4,11,20,11,16, 1,20,1,176,8, 1,21,1,184,8,
+    4,22,20,21,24, 4,21,20,21,32, 6,20,21,11,21, 5,11,21,11,21, 5,21,22,8,22, 6,8,22,8,22,
+    6,22,8,11,8, 5,11,8,11,8, 1,8,1,78,4, 1,23,1,74,4, 4,23,8,23,0, 1,8,1,70,4, 1,24,1,66,4,
+    4,24,8,24,0, 4,8,23,24,8, 4,24,23,24,16, 1,23,1,432,8, 1,25,1,440,8, 4,26,23,25,24, 4,25,23,25,32,
+    6,23,25,24,25, 5,24,25,24,25, 5,25,20,23,20, 6,23,20,23,20, 5,20,26,8,26, 6,8,26,8,26,
+    5,26,8,24,8, 6,24,8,24,8, 5,8,11,24,11, 6,24,11,24,11, 6,11,22,26,22, 5,26,22,26,22,
+    5,22,21,20,21, 6,20,21,20,21, 1,21,1,462,4, 1,27,1,458,4, 4,27,21,27,0, 1,21,1,454,4,
+    1,28,1,450,4, 4,28,21,28,0, 4,21,27,28,8, 4,28,27,28,16, 1,27,1,48,8, 1,29,1,56,8, 4,30,27,29,24,
+    4,29,27,29,32, 6,27,29,28,29, 5,28,29,28,29, 5,29,30,21,30, 6,21,30,21,30, 1,30,1,206,4,
+    1,31,1,202,4, 4,31,30,31,0, 1,30,1,198,4, 1,32,1,194,4, 4,32,30,32,0, 4,30,31,32,8, 4,32,31,32,16,
+    1,31,1,304,8, 1,33,1,312,8, 4,34,31,33,24, 4,33,31,33,32, 6,31,33,32,33, 5,32,33,32,33,
+    6,33,21,32,21, 5,32,21,32,21, 11,21,3,24,32, 9,32,3,24,32, 7,32,6,32,6, 7,21,6,21,6, 9,24,3,11,33,
+    11,33,3,11,33, 7,33,6,33,6, 7,24,6,24,6, 5,11,27,31,27, 6,31,27,31,27, 5,27,31,20,31,
+    6,20,31,20,31, 7,20,6,20,6, 7,27,6,27,6, 5,31,11,25,11, 6,25,11,25,11, 7,25,6,25,6, 7,31,6,31,6,
+    5,11,34,30,34, 6,30,34,30,34, 5,34,28,30,28, 6,30,28,30,28, 9,28,3,26,30, 11,30,3,26,30,
+    7,30,6,30,6, 4,26,20,30,42, 4,30,20,30,50, 7,28,6,28,6, 4,20,27,28,42, 4,28,27,28,50, 9,27,3,8,34,
+    11,34,3,8,34, 7,34,6,34,6, 4,8,25,34,42, 4,34,25,34,50, 4,25,34,30,24, 4,30,34,30,32,
+    4,34,8,26,32, 4,26,8,26,24, 7,27,6,27,6, 4,8,31,27,42, 4,27,31,27,50, 4,31,27,28,24,
+    4,28,27,28,32, 4,27,28,30,0, 4,30,28,30,58, 4,28,31,25,0, 4,25,31,25,58, 4,31,8,20,32,
+    4,20,8,20,24, 4,26,20,26,58, 4,20,31,34,0, 4,34,31,34,58, 5,31,29,11,29, 6,11,29,11,29,
+    6,29,11,23,11, 5,23,11,23,11, 7,23,6,23,6, 4,11,23,32,42, 4,32,23,32,50, 7,29,6,29,6,
+    4,23,29,21,42, 4,21,29,21,50, 5,29,31,22,31, 6,22,31,22,31, 7,22,6,22,6, 4,31,22,33,42,
+    4,33,22,33,50, 4,22,33,32,24, 4,32,33,32,32, 4,33,31,11,32, 4,11,31,11,24, 7,29,6,29,6,
+    4,31,29,24,42, 4,24,29,24,50, 4,29,24,21,24, 4,21,24,21,32, 4,24,21,32,0, 4,32,21,32,58,
+    4,21,29,22,0, 4,22,29,22,58, 4,29,31,23,32, 4,23,31,23,24, 4,11,23,11,58, 4,23,29,33,0,
+    4,33,29,33,58, 1,29,0,82,8, 7,31,29,28,29, 1,8,0,90,8, 10,31,8,21,31, 7,21,29,21,29, 9,21,8,28,21,
+    5,28,19,31,19, 1,8,1,364,4, 1,29,1,360,4, 4,29,8,29,0, 1,8,1,356,4, 1,35,1,352,4, 4,35,8,35,0,
+    4,8,29,35,8, 4,35,29,35,16, 1,29,1,146,8, 1,36,1,154,8, 4,37,29,36,24, 4,36,29,36,32,
+    6,29,36,35,36, 5,35,36,35,36, 5,36,37,8,37, 6,8,37,8,37, 6,37,8,35,8, 5,35,8,35,8, 1,8,1,108,4,
+    1,38,1,104,4, 4,38,8,38,0, 1,8,1,100,4, 1,39,1,96,4, 4,39,8,39,0, 4,8,38,39,8, 4,39,38,39,16,
+    1,38,1,402,8, 1,40,1,410,8, 4,41,38,40,24, 4,40,38,40,32, 6,38,40,39,40, 5,39,40,39,40,
+    5,40,29,38,29, 6,38,29,38,29, 5,29,41,8,41, 6,8,41,8,41, 5,41,8,39,8, 6,39,8,39,8, 5,8,35,39,35,
+    6,39,35,39,35, 6,35,37,41,37, 5,41,37,41,37, 5,37,36,29,36, 6,29,36,29,36, 1,36,1,492,4,
+    1,42,1,488,4, 4,42,36,42,0, 1,36,1,484,4, 1,43,1,480,4, 4,43,36,43,0, 4,36,42,43,8, 4,43,42,43,16,
+    1,42,1,18,8, 1,44,1,26,8, 4,45,42,44,24, 4,44,42,44,32, 6,42,44,43,44, 5,43,44,43,44,
+    5,44,45,36,45, 6,36,45,36,45, 1,45,1,236,4, 1,46,1,232,4, 4,46,45,46,0, 1,45,1,228,4,
+    1,47,1,224,4, 4,47,45,47,0, 4,45,46,47,8, 4,47,46,47,16, 1,46,1,274,8, 1,48,1,282,8,
+    4,49,46,48,24, 4,48,46,48,32, 6,46,48,47,48, 5,47,48,47,48, 6,48,36,47,36, 5,47,36,47,36,
+    11,36,3,39,47, 9,47,3,39,47, 7,47,6,47,6, 7,36,6,36,6, 9,39,3,35,48, 11,48,3,35,48, 7,48,6,48,6,
+    7,39,6,39,6, 5,35,42,46,42, 6,46,42,46,42, 5,42,46,29,46, 6,29,46,29,46, 7,29,6,29,6, 7,42,6,42,6,
+    5,46,35,40,35, 6,40,35,40,35, 7,40,6,40,6, 7,46,6,46,6, 5,35,49,45,49, 6,45,49,45,49,
+    5,49,43,45,43, 6,45,43,45,43, 9,43,3,41,45, 11,45,3,41,45, 7,45,6,45,6, 4,41,29,45,42,
+    4,45,29,45,50, 7,43,6,43,6, 4,29,42,43,42, 4,43,42,43,50, 9,42,3,8,49, 11,49,3,8,49, 7,49,6,49,6,
+    4,8,40,49,42, 4,49,40,49,50, 4,40,49,45,24, 4,45,49,45,32, 4,49,8,41,24, 4,41,8,41,32,
+    7,42,6,42,6, 4,8,46,42,42, 4,42,46,42,50, 4,46,42,43,24, 4,43,42,43,32, 4,42,43,45,0,
+    4,45,43,45,58, 4,43,46,40,0, 4,40,46,40,58, 4,46,8,29,24, 4,29,8,29,32, 4,8,29,41,0,
+    4,41,29,41,58, 4,29,46,49,0, 4,49,46,49,58, 5,46,44,35,44, 6,35,44,35,44, 6,44,35,38,35,
+    5,38,35,38,35, 7,38,6,38,6, 4,35,38,47,42, 4,47,38,47,50, 7,44,6,44,6, 4,38,44,36,42,
+    4,36,44,36,50, 5,44,46,37,46, 6,37,46,37,46, 7,37,6,37,6, 4,46,37,48,42, 4,48,37,48,50,
+    4,37,48,47,24, 4,47,48,47,32, 4,48,46,35,24, 4,35,46,35,32, 7,44,6,44,6, 4,46,44,39,42,
+    4,39,44,39,50, 4,44,39,36,24, 4,36,39,36,32, 4,39,36,47,0, 4,47,36,47,58, 4,36,44,37,0,
+    4,37,44,37,58, 4,44,46,38,24, 4,38,46,38,32, 4,46,38,35,0, 4,35,38,35,58, 4,38,44,48,0,
+    4,48,44,48,58, 1,44,0,98,8, 7,50,44,41,44, 1,51,0,106,8, 10,50,51,35,50, 7,35,44,35,44,
+    9,35,51,41,35, 5,28,50,28,50, 1,41,1,380,4, 1,51,1,376,4, 4,51,41,51,0, 1,41,1,372,4,
+    1,44,1,368,4, 4,44,41,44,0, 4,41,51,44,8, 4,44,51,44,16, 1,51,1,130,8, 1,52,1,138,8,
+    4,53,51,52,24, 4,52,51,52,32, 6,51,52,44,52, 5,44,52,44,52, 5,52,53,41,53, 6,41,53,41,53,
+    6,53,41,44,41, 5,44,41,44,41, 1,41,1,124,4, 1,54,1,120,4, 4,54,41,54,0, 1,41,1,116,4,
+    1,55,1,112,4, 4,55,41,55,0, 4,41,54,55,8, 4,55,54,55,16, 1,54,1,386,8, 1,56,1,394,8,
+    4,57,54,56,24, 4,56,54,56,32, 6,54,56,55,56, 5,55,56,55,56, 5,56,51,54,51, 6,54,51,54,51,
+    5,51,57,41,57, 6,41,57,41,57, 5,57,41,55,41, 6,55,41,55,41, 5,41,44,55,44, 6,55,44,55,44,
+    6,44,53,57,53, 5,57,53,57,53, 5,53,52,51,52, 6,51,52,51,52, 1,52,1,508,4, 1,58,1,504,4,
+    4,58,52,58,0, 1,52,1,500,4, 1,59,1,496,4, 4,59,52,59,0, 4,52,58,59,8, 4,59,58,59,16, 1,58,1,2,8,
+    1,60,1,10,8, 4,61,58,60,24, 4,60,58,60,32, 6,58,60,59,60, 5,59,60,59,60, 5,60,61,52,61,
+    6,52,61,52,61, 1,61,1,252,4, 1,62,1,248,4, 4,62,61,62,0, 1,61,1,244,4, 1,63,1,240,4, 4,63,61,63,0,
+    4,61,62,63,8, 4,63,62,63,16, 1,62,1,258,8, 1,64,1,266,8, 4,65,62,64,24, 4,64,62,64,32,
+    6,62,64,63,64, 5,63,64,63,64, 6,64,52,63,52, 5,63,52,63,52, 11,52,3,55,63, 9,63,3,55,63,
+    7,63,6,63,6, 7,52,6,52,6, 9,55,3,44,64, 11,64,3,44,64, 7,64,6,64,6, 7,55,6,55,6, 5,44,58,62,58,
+    6,62,58,62,58, 5,58,62,51,62, 6,51,62,51,62, 7,51,6,51,6, 7,58,6,58,6, 5,62,44,56,44,
+    6,56,44,56,44, 7,56,6,56,6, 7,62,6,62,6, 5,44,65,61,65, 6,61,65,61,65, 5,65,59,61,59,
+    6,61,59,61,59, 9,59,3,57,61, 11,61,3,57,61, 7,61,6,61,6, 4,57,51,61,42, 4,61,51,61,50,
+    7,59,6,59,6, 4,51,58,59,42, 4,59,58,59,50, 9,58,3,41,65, 11,65,3,41,65, 7,65,6,65,6,
+    4,41,56,65,42, 4,65,56,65,50, 4,56,65,61,24, 4,61,65,61,32, 4,65,41,57,24, 4,57,41,57,32,
+    7,58,6,58,6, 4,41,62,58,42, 4,58,62,58,50, 4,62,58,59,24, 4,59,58,59,32, 4,58,59,61,0,
+    4,61,59,61,58, 4,59,62,56,0, 4,56,62,56,58, 4,62,41,51,24, 4,51,41,51,32, 4,41,51,57,0,
+    4,57,51,57,58, 4,51,62,65,0, 4,65,62,65,58, 5,62,60,44,60, 6,44,60,44,60, 6,60,44,54,44,
+    5,54,44,54,44, 7,54,6,54,6, 4,44,54,63,42, 4,63,54,63,50, 7,60,6,60,6, 4,54,60,52,42,
+    4,52,60,52,50, 5,60,62,53,62, 6,53,62,53,62, 7,53,6,53,6, 4,62,53,64,42, 4,64,53,64,50,
+    4,53,64,63,24, 4,63,64,63,32, 4,64,62,44,24, 4,44,62,44,32, 7,60,6,60,6, 4,6,60,55,42,
+    4,55,60,55,50, 4,60,55,52,24, 4,52,55,52,32, 4,55,52,63,0, 4,63,52,63,58, 4,52,60,53,0,
+    4,53,60,53,58, 4,60,6,54,24, 4,54,6,54,32, 4,6,54,44,0, 4,44,54,44,58, 4,54,60,64,0,
+    4,64,60,64,58, 1,60,0,114,8, 7,62,60,57,60, 1,66,0,122,8, 10,62,66,44,62, 7,44,60,44,60,
+    9,44,66,57,44, 5,28,62,28,62, 1,57,0,130,8, 7,66,57,45,57, 1,60,0,138,8, 10,66,60,47,66,
+    7,47,57,47,57, 9,47,60,45,47, 1,45,1,192,2, 1,60,1,448,2, 5,57,45,60,45, 6,60,45,60,45,
+    1,45,1,320,2, 3,67,0,40,1, 9,68,67,57,45, 4,68,68,68,146, 1,69,1,64,2, 9,70,67,60,69,
+    1,71,0,154,2, 9,72,71,68,70, 11,70,71,68,70, 3,68,0,41,1, 7,70,68,70,68, 7,72,68,72,68,
+    5,73,69,45,69, 6,74,69,45,69, 11,45,67,57,45, 5,75,73,57,73, 6,57,73,57,73, 7,57,68,57,68,
+    7,75,68,75,68, 4,72,75,72,156, 4,45,45,45,146, 11,69,67,60,69, 4,60,60,60,146, 9,67,71,60,74,
+    11,74,71,60,74, 7,74,68,74,68, 4,70,74,70,156, 7,67,68,67,68, 11,74,71,45,69, 9,69,71,45,69,
+    7,69,68,69,68, 4,69,57,69,156, 4,57,69,70,164, 4,70,69,70,172, 7,74,68,74,68, 4,74,67,74,156,
+    4,67,72,74,164, 4,74,72,74,172, 4,70,74,70,0, 1,74,0,180,8, 7,70,74,70,74, 4,57,67,57,0,
+    1,67,0,188,8, 10,70,67,57,70, 1,57,1,0,1, 1,67,1,512,1, 5,74,57,67,57, 6,67,57,67,57,
+    1,57,1,256,1, 3,72,0,41,1, 9,68,72,57,74, 11,74,72,57,74, 1,57,1,128,1, 1,69,1,384,1,
+    5,45,57,69,57, 9,71,72,45,68, 11,68,72,45,68, 1,45,1,129,1, 6,60,57,45,57, 5,57,57,45,57,
+    1,75,1,385,1, 6,45,45,75,45, 5,73,69,75,69, 6,75,69,75,69, 6,75,57,75,57, 6,73,60,73,60,
+    11,60,72,45,74, 9,74,72,45,74, 1,45,1,257,1, 11,57,72,45,67, 9,67,72,45,67, 3,45,0,196,1,
+    11,72,45,75,67, 9,67,45,75,67, 4,67,74,67,156, 4,72,60,72,156, 9,60,45,73,57, 11,57,45,73,57,
+    4,57,68,57,156, 4,67,57,67,164, 4,60,71,60,156, 4,72,60,72,164, 4,67,72,67,0, 5,72,67,70,67,
+    6,70,67,70,67, 6,67,70,47,70, 5,70,47,70,47, 5,47,66,72,66, 6,66,72,66,72, 1,72,0,197,8,
+    7,60,72,61,72, 1,71,0,205,8, 10,60,71,63,60, 7,63,72,63,72, 9,63,71,61,63, 1,61,0,213,8,
+    7,71,61,12,61, 1,72,0,221,8, 10,71,72,14,71, 7,14,61,14,61, 9,14,72,12,14, 5,12,63,14,63,
+    6,14,63,14,63, 6,63,66,14,66, 5,14,66,14,66, 6,66,60,71,60, 5,71,60,71,60, 5,60,47,71,47,
+    6,71,47,71,47, 5,47,60,28,60, 6,28,60,28,60, 6,60,66,12,66, 5,66,12,66,12, 9,12,3,66,70,
+    11,70,3,66,70, 9,66,3,60,67, 11,67,3,60,67, 1,60,0,229,8, 7,72,60,8,60, 1,61,0,237,8,
+    10,72,61,46,72, 7,46,60,46,60, 9,46,61,8,46, 1,8,0,245,8, 7,61,8,9,8, 1,60,0,253,8,
+    10,61,60,18,61, 7,18,8,18,8, 9,18,60,9,18, 6,9,46,18,46, 5,18,46,18,46, 5,46,72,61,72,
+    6,61,72,61,72, 1,72,0,261,8, 7,60,72,58,72, 1,8,0,269,8, 10,60,8,55,60, 7,55,72,55,72,
+    9,55,8,58,55, 1,58,0,277,8, 7,8,58,26,58, 1,72,0,285,8, 10,8,72,11,8, 7,11,58,11,58,
+    9,11,72,26,11, 6,26,55,11,55, 5,11,55,11,55, 6,55,61,11,61, 5,11,61,11,61, 6,61,9,26,9,
+    5,26,9,26,9, 5,9,60,8,60, 6,8,60,8,60, 6,60,18,8,18, 5,8,18,8,18, 3,18,0,293,1, 9,72,18,11,8,
+    10,11,18,8,11, 10,8,18,55,60, 9,55,18,60,55, 5,60,46,9,46, 6,9,46,9,46, 1,46,0,294,8,
+    7,58,46,42,46, 1,57,0,302,8, 10,58,57,39,58, 7,39,46,39,46, 9,39,57,42,39, 1,42,0,310,8,
+    7,57,42,0,42, 1,46,0,318,8, 10,57,46,13,57, 7,13,42,13,42, 9,13,46,0,13, 6,0,39,13,39,
+    5,13,39,13,39, 5,39,58,57,58, 6,57,58,57,58, 1,58,0,326,8, 7,46,58,41,58, 1,42,0,334,8,
+    10,46,42,6,46, 7,6,58,6,58, 9,6,42,41,6, 1,41,0,342,8, 7,42,41,25,41, 1,58,0,350,8,
+    10,42,58,22,42, 7,22,41,22,41, 9,22,58,25,22, 6,25,6,22,6, 5,22,6,22,6, 6,6,57,22,57,
+    5,22,57,22,57, 6,57,0,25,0, 5,25,0,25,0, 5,0,9,25,9, 6,9,25,9,25, 5,25,61,57,61, 6,57,61,57,61,
+    6,61,28,57,28, 5,57,28,57,28, 5,28,46,42,46, 6,42,46,42,46, 6,46,13,42,13, 5,42,13,42,13,
+    3,13,0,358,1, 9,58,13,22,42, 10,22,13,42,22, 3,42,0,359,1, 12,41,42,11,22, 10,22,42,11,22,
+    10,11,42,72,58, 9,58,42,72,58, 5,72,11,41,11, 6,11,41,11,41, 10,41,13,6,46, 9,6,13,46,6,
+    12,46,42,55,6, 10,6,42,55,6, 10,55,42,8,41, 9,41,42,8,41, 5,8,55,46,55, 6,55,46,55,46,
+    5,46,39,28,39, 6,28,39,28,39, 5,39,26,28,26, 6,28,26,28,26, 3,26,0,360,1, 9,68,26,9,28,
+    11,9,26,28,9, 12,28,26,0,39, 11,0,26,39,0, 6,39,60,46,60, 5,46,60,46,60, 5,60,47,46,47,
+    6,46,47,46,47, 6,47,25,39,25, 5,25,39,25,39, 1,39,0,361,8, 7,73,39,49,39, 1,45,0,369,8,
+    10,73,45,48,73, 7,48,39,48,39, 9,48,45,49,48, 1,49,0,377,8, 7,45,49,10,49, 1,39,0,385,8,
+    10,45,39,17,45, 7,17,49,17,49, 9,17,39,10,17, 6,10,48,17,48, 5,17,48,17,48, 5,48,73,45,73,
+    6,45,73,45,73, 1,73,0,393,8, 7,39,73,59,73, 1,49,0,401,8, 10,39,49,52,39, 7,52,73,52,73,
+    9,52,49,59,52, 1,59,0,409,8, 7,49,59,34,59, 1,73,0,417,8, 10,49,73,33,49, 7,33,59,33,59,
+    9,33,73,34,33, 6,34,52,33,52, 5,33,52,33,52, 6,52,45,33,45, 5,33,45,33,45, 6,45,10,34,10,
+    5,34,10,34,10, 5,10,39,49,39, 6,49,39,49,39, 6,39,17,49,17, 5,49,17,49,17, 3,17,0,425,1,
+    9,73,17,33,49, 10,33,17,49,33, 10,49,17,52,39, 9,52,17,39,52, 5,39,48,10,48, 6,10,48,10,48,
+    1,48,0,426,8, 7,17,48,43,48, 1,59,0,434,8, 10,17,59,36,17, 7,36,48,36,48, 9,36,59,43,36,
+    1,43,0,442,8, 7,59,43,16,43, 1,48,0,450,8, 10,59,48,15,59, 7,15,43,15,43, 9,15,48,16,15,
+    6,16,36,15,36, 5,15,36,15,36, 5,36,17,59,17, 6,59,17,59,17, 1,17,0,458,8, 7,48,17,65,17,
+    1,43,0,466,8, 10,48,43,64,48, 7,64,17,64,17, 9,64,43,65,64, 1,65,0,474,8, 7,43,65,27,65,
+    1,17,0,482,8, 10,43,17,24,43, 7,24,65,24,65, 9,24,17,27,24, 6,27,64,24,64, 5,24,64,24,64,
+    6,64,59,24,59, 5,24,59,24,59, 6,59,16,27,16, 5,27,16,27,16, 5,16,10,27,10, 6,10,27,10,27,
+    6,27,59,45,59, 5,59,45,59,45, 5,45,48,43,48, 6,43,48,43,48, 6,48,15,43,15, 5,43,15,43,15,
+    3,15,0,490,1, 9,17,15,24,43, 10,24,15,43,24, 3,43,0,491,1, 11,65,43,33,24, 12,24,43,33,24,
+    9,33,43,73,17, 10,17,43,73,17, 10,73,15,64,48, 9,64,15,48,64, 11,48,43,52,64, 12,64,43,52,64,
+    9,52,43,49,73, 10,73,43,49,73, 5,49,36,45,36, 6,45,36,45,36, 5,36,34,45,34, 6,45,34,45,34,
+    9,34,18,10,45, 10,10,18,45,10, 12,45,18,16,36, 10,16,18,36,16, 5,36,39,49,39, 6,49,39,49,39,
+    1,39,0,492,8, 7,18,39,29,39, 1,43,0,500,8, 10,18,43,38,18, 7,38,39,38,39, 9,38,43,29,38,
+    1,29,0,508,8, 7,43,29,7,29, 1,39,0,516,8, 10,43,39,4,43, 7,4,29,4,29, 9,4,39,7,4, 6,7,38,4,38,
+    5,4,38,4,38, 5,38,18,43,18, 6,43,18,43,18, 1,18,0,524,8, 7,39,18,56,18, 1,29,0,532,8,
+    10,39,29,53,39, 7,53,18,53,18, 9,53,29,56,53, 1,56,0,540,8, 7,29,56,20,56, 1,18,0,548,8,
+    10,29,18,23,29, 7,23,56,23,56, 9,23,18,20,23, 6,20,53,23,53, 5,23,53,23,53, 6,53,43,23,43,
+    5,23,43,23,43, 6,43,7,20,7, 5,20,7,20,7, 5,7,39,29,39, 6,29,39,29,39, 6,39,4,29,4, 5,29,4,29,4,
+    3,4,0,556,1, 9,18,4,23,29, 10,23,4,29,23, 10,29,4,53,39, 9,53,4,39,53, 5,39,38,7,38, 6,7,38,7,38,
+    1,38,0,557,8, 7,4,38,40,38, 1,56,0,565,8, 10,4,56,37,4, 7,37,38,37,38, 9,37,56,40,37,
+    1,40,0,573,8, 7,56,40,1,40, 1,38,0,581,8, 10,56,38,5,56, 7,5,40,5,40, 9,5,38,1,5, 6,1,37,5,37,
+    5,5,37,5,37, 5,37,4,56,4, 6,56,4,56,4, 1,4,0,589,8, 7,38,4,51,4, 1,40,0,597,8, 10,38,40,54,38,
+    7,54,4,54,4, 9,54,40,51,54, 1,51,0,605,8, 7,40,51,30,51, 1,4,0,613,8, 10,40,4,32,40,
+    7,32,51,32,51, 9,32,4,30,32, 6,30,54,32,54, 5,32,54,32,54, 6,54,56,32,56, 5,32,56,32,56,
+    6,56,1,30,1, 5,30,1,30,1, 5,1,7,30,7, 6,7,30,7,30, 6,30,56,43,56, 5,56,43,56,43, 6,43,56,49,56,
+    5,56,49,56,49, 5,49,27,30,27, 6,30,27,30,27, 6,27,46,30,46, 5,30,46,30,46, 0,30,2,384,8,
+    0,27,2,128,8, 5,27,38,40,38, 6,40,38,40,38, 6,38,5,40,5, 5,40,5,40,5, 3,5,0,621,1, 9,30,5,32,40,
+    10,32,5,40,32, 3,40,0,622,1, 11,46,40,23,32, 12,32,40,23,32, 3,23,0,623,1, 12,4,23,17,32,
+    11,32,23,17,32, 12,17,23,65,46, 10,46,23,65,46, 9,65,40,18,30, 10,30,40,18,30, 9,18,23,24,30,
+    10,30,23,24,30, 9,24,26,32,30, 11,32,26,30,32, 10,30,26,4,18, 12,4,26,18,4, 10,18,23,33,65,
+    9,65,23,33,65, 5,33,18,17,18, 6,18,17,18,17, 10,17,5,54,38, 9,54,5,38,54, 11,38,40,53,54,
+    12,54,40,53,54, 12,53,23,73,54, 11,54,23,73,54, 12,73,23,48,38, 10,38,23,48,38, 9,48,40,29,17,
+    10,17,40,29,17, 9,29,23,64,17, 10,17,23,64,17, 9,64,26,54,17, 11,54,26,17,54, 10,17,26,53,29,
+    12,53,26,29,53, 10,29,23,52,48, 9,48,23,52,48, 5,52,29,73,29, 6,29,73,29,73, 5,73,37,27,37,
+    6,27,37,27,37, 5,37,20,27,20, 6,27,20,27,20, 9,20,13,7,27, 10,7,13,27,7, 12,27,42,10,7,
+    10,7,42,10,7, 10,10,42,34,20, 9,20,42,34,20, 5,34,10,27,10, 6,10,27,10,27, 12,27,13,1,37,
+    10,1,13,37,1, 12,37,42,16,1, 10,1,42,16,1, 10,16,42,45,27, 9,27,42,45,27, 5,45,16,37,16,
+    6,16,37,16,37, 5,37,39,73,39, 6,73,39,73,39, 6,39,73,59,73, 5,73,59,73,59, 12,59,26,56,73,
+    10,56,26,73,56, 10,73,26,43,39, 12,43,26,39,43, 6,39,36,37,36, 5,37,36,37,36, 5,36,60,37,60,
+    6,37,60,37,60, 0,37,2,256,8, 0,36,2,0,8, 6,36,49,39,49, 5,49,39,49,39, 9,39,3,49,57,
+    11,57,3,49,57, 0,57,2,448,8, 0,39,2,192,8, 9,39,3,36,61, 11,61,3,36,61, 0,61,2,320,8, 0,39,2,64,8,
+    6,39,50,19,50, 6,19,19,31,19, 6,31,62,31,62, 5,19,50,19,50, 6,62,19,62,19, 5,19,44,21,44,
+    6,50,39,19,39, 5,19,39,19,39, 5,39,35,2,35, 5,61,2,21,2, 6,21,2,21,2, 6,21,21,35,21,
+    6,61,35,61,35, 5,61,44,61,44, 5,21,44,21,44, 6,44,71,21,71, 5,21,71,21,71, 11,71,3,25,21,
+    9,21,3,25,21, 3,25,0,624,1, 11,35,25,56,21, 9,21,25,56,21, 0,21,2,352,8, 0,35,2,96,8,
+    11,35,25,59,71, 9,71,25,59,71, 0,71,2,480,8, 0,35,2,224,8, 9,35,3,47,44, 11,44,3,47,44,
+    11,47,25,43,44, 9,44,25,43,44, 0,44,2,416,8, 0,47,2,160,8, 9,47,25,73,35, 11,35,25,73,35,
+    0,35,2,288,8, 0,47,2,32,8, 5,47,62,61,62, 6,62,61,62,61, 9,61,3,62,14, 11,14,3,62,14,
+    11,62,25,9,14, 9,14,25,9,14, 3,9,0,625,1, 11,35,9,10,14, 9,14,9,10,14, 0,14,2,432,8, 0,35,2,176,8,
+    11,35,9,34,62, 9,62,9,34,62, 0,62,2,304,8, 0,35,2,48,8, 9,35,25,68,61, 11,61,25,68,61,
+    3,68,0,626,1, 11,62,68,7,61, 9,61,68,7,61, 0,61,2,368,8, 0,62,2,112,8, 11,62,68,20,35,
+    9,35,68,20,35, 0,35,2,496,8, 0,62,2,240,8, 11,62,3,47,63, 9,63,3,47,63, 11,47,25,0,63,
+    9,63,25,0,63, 11,0,9,16,63, 9,63,9,16,63, 0,63,2,464,8, 0,0,2,208,8, 11,0,9,45,47, 9,47,9,45,47,
+    0,47,2,336,8, 0,0,2,80,8, 9,0,25,28,62, 11,62,25,28,62, 11,28,68,1,62, 9,62,68,1,62, 0,62,2,400,8,
+    0,28,2,144,8, 9,28,68,27,0, 11,0,68,27,0, 0,0,2,272,8, 0,28,2,16,8, 6,28,39,31,39, 5,31,39,31,39,
+    9,39,26,19,31, 11,19,26,31,19, 11,31,25,19,70, 9,70,25,19,70, 9,19,9,11,70, 11,70,9,11,70,
+    3,11,0,627,1, 11,0,11,32,70, 9,70,11,32,70, 0,70,2,344,8, 0,0,2,88,8, 11,0,11,24,19,
+    9,19,11,24,19, 0,19,2,472,8, 0,0,2,216,8, 11,0,9,72,31, 9,31,9,72,31, 11,72,11,4,31, 9,31,11,4,31,
+    0,31,2,408,8, 0,72,2,152,8, 9,72,11,30,0, 11,0,11,30,0, 0,0,2,280,8, 0,72,2,24,8, 9,72,25,39,12,
+    11,12,25,39,12, 11,39,68,22,12, 9,12,68,22,12, 3,22,0,628,1, 11,0,22,18,12, 9,12,22,18,12,
+    0,12,2,440,8, 0,0,2,184,8, 11,0,22,33,39, 9,39,22,33,39, 0,39,2,312,8, 0,0,2,56,8, 9,0,68,58,72,
+    11,72,68,58,72, 3,58,0,629,1, 11,39,58,46,72, 9,72,58,46,72, 0,72,2,376,8, 0,39,2,120,8,
+    11,39,58,65,0, 9,0,58,65,0, 0,0,2,504,8, 0,39,2,248,8, 10,39,26,50,28, 12,50,26,28,50,
+    11,28,25,50,67, 9,67,25,50,67, 9,50,9,55,67, 11,67,9,55,67, 11,55,11,54,67, 9,67,11,54,67,
+    0,67,2,360,8, 0,55,2,104,8, 11,55,11,64,50, 9,50,11,64,50, 0,50,2,488,8, 0,55,2,232,8,
+    11,55,9,8,28, 9,28,9,8,28, 11,8,11,53,28, 9,28,11,53,28, 0,28,2,424,8, 0,8,2,168,8, 9,8,11,17,55,
+    11,55,11,17,55, 0,55,2,296,8, 0,8,2,40,8, 9,8,25,39,66, 11,66,25,39,66, 11,39,68,6,66,
+    9,66,68,6,66, 11,6,22,29,66, 9,66,22,29,66, 0,66,2,456,8, 0,6,2,200,8, 11,6,22,52,39,
+    9,39,22,52,39, 0,39,2,328,8, 0,6,2,72,8, 9,6,68,41,8, 11,8,68,41,8, 11,41,58,38,8, 9,8,58,38,8,
+    0,8,2,392,8, 0,41,2,136,8, 9,41,58,48,6, 11,6,58,48,6, 0,6,2,264,8, 0,41,2,8,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 2.0f, 0.0f, 10.0f, 8.0f, 6.0f, 4.0f, 14.0f,
+    12.0f, 3.0f, 1.0f, 11.0f, 9.0f, 7.0f, 5.0f, 15.0f, 13.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.70710677f, 2.0f, 0.0f, 1.0f,
+    8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 4.0f,
+    5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 0.24298018f, 0.47139674f, 0.671559f,
+    0.8314696f, 0.94154406f, 0.9951847f, 0.9891765f, 1.0f, 0.97003126f, 0.8819213f, 0.7409511f,
+    0.55557024f, 0.33688986f, 0.09801714f, -0.14673047f, 0.0f, 0.33688986f, 0.6343933f, 0.8577286f,
+    0.98078525f, 0.9891765f, 0.8819213f, 0.671559f, 1.0f, 0.94154406f, 0.77301043f, 0.51410276f,
+    0.19509032f, -0.14673047f, -0.47139674f, -0.7409511f, 0.0f, 0.14673047f, 0.29028466f, 0.42755508f,
+    0.55557024f, 0.671559f, 0.77301043f, 0.8577286f, 1.0f, 0.9891765f, 0.95694035f, 0.9039893f,
+    0.8314696f, 0.7409511f, 0.6343933f, 0.51410276f, 0.0f, 0.049067676f, 0.09801714f, 0.14673047f,
+    0.19509032f, 0.24298018f, 0.29028466f, 0.33688986f, 1.0f, 0.99879545f, 0.9951847f, 0.9891765f,
+    0.98078525f, 0.97003126f, 0.95694035f, 0.94154406f, 0.0f, 0.19509032f, 0.38268343f, 0.55557024f,
+    0.70710677f, 0.8314696f, 0.9238795f, 0.98078525f, 1.0f, 0.98078525f, 0.9238795f, 0.8314696f,
+    0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f, 1.0f, 0.0f, 8.0f, 8.0f, 0.0f, 0.0f, 0.0f,
+    0.0f, -1.0f, 1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 2.0f, 8.0f, 10.0f, 0.0f,
+    0.0f, 0.0f, 0.0f, 1.0f, 3.0f, 9.0f, 11.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.0f, 0.38268343f, 0.70710677f,
+    0.9238795f, 1.0f, 0.9238795f, 0.70710677f, 0.38268343f, 1.0f, 0.9238795f, 0.70710677f,
+    0.38268343f, 0.0f, -0.38268343f, -0.70710677f, -0.9238795f, 1.4142135f, 0.0f, 0.09801714f,
+    0.19509032f, 0.29028466f, 0.38268343f, 0.47139674f, 0.55557024f, 0.6343933f, 1.0f, 0.9951847f,
+    0.98078525f, 0.95694035f, 0.9238795f, 0.8819213f, 0.8314696f, 0.77301043f, 0.0f, 0.29028466f,
+    0.55557024f, 0.77301043f, 0.9238795f, 0.9951847f, 0.98078525f, 0.8819213f, 1.0f, 0.95694035f,
+    0.8314696f, 0.6343933f, 0.38268343f, 0.09801714f, -0.19509032f, -0.47139674f, 0.0f, 0.12241068f,
+    0.24298018f, 0.35989505f, 0.47139674f, 0.57580817f, 0.671559f, 0.7572088f, 1.0f, 0.99247956f,
+    0.97003126f, 0.9329928f, 0.8819213f, 0.8175848f, 0.7409511f, 0.65317285f, 0.0f, 0.26671275f,
+    0.51410276f, 0.7242471f, 0.8819213f, 0.9757021f, 0.99879545f, 0.94952816f, 1.0f, 0.96377605f,
+    0.8577286f, 0.68954057f, 0.47139674f, 0.21910124f, -0.049067676f, -0.31368175f, 0.0f, 0.07356457f,
+    0.14673047f, 0.21910124f, 0.29028466f, 0.35989505f, 0.42755508f, 0.4928982f, 1.0f, 0.99729043f,
+    0.9891765f, 0.9757021f, 0.95694035f, 0.9329928f, 0.9039893f, 0.87008697f, 0.0f, 0.31368175f,
+    0.5956993f, 0.8175848f, 0.95694035f, 0.9996988f, 0.94154406f, 0.7883464f, 1.0f, 0.94952816f,
+    0.8032075f, 0.57580817f, 0.29028466f, -0.024541229f, -0.33688986f, -0.6152316f, 0.6681786f, 0.0f,
+    0.17096189f, 0.33688986f, 0.4928982f, 0.6343933f, 0.7572088f, 0.8577286f, 0.9329928f, 1.0f,
+    0.98527765f, 0.94154406f, 0.87008697f, 0.77301043f, 0.65317285f, 0.51410276f, 0.35989505f, 0.0f,
+    0.21910124f, 0.42755508f, 0.6152316f, 0.77301043f, 0.8932243f, 0.97003126f, 0.9996988f, 1.0f,
+    0.9757021f, 0.9039893f, 0.7883464f, 0.6343933f, 0.44961134f, 0.24298018f, 0.024541229f, 0.0f,
+    0.024541229f, 0.049067676f, 0.07356457f, 0.09801714f, 0.12241068f, 0.14673047f, 0.17096189f, 1.0f,
+    0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f, 0.9891765f, 0.98527765f, 0.0f,
+    0.35989505f, 0.671559f, 0.8932243f, 0.9951847f, 0.96377605f, 0.8032075f, 0.53499764f, 1.0f,
+    0.9329928f, 0.7409511f, 0.44961134f, 0.09801714f, -0.26671275f, -0.5956993f, -0.8448536f,
+    0.19891237f, 0.84775907f, 0.41421357f, 0.0f, 0.1345807f, 0.26671275f, 0.39399204f, 0.51410276f,
+    0.6248595f, 0.7242471f, 0.81045717f, 1.0f, 0.99090266f, 0.96377605f, 0.9191139f, 0.8577286f,
+    0.7807372f, 0.68954057f, 0.58579785f, 0.0f, 0.25486565f, 0.4928982f, 0.69837624f, 0.8577286f,
+    0.9604305f, 0.9996988f, 0.97293997f, 1.0f, 0.96697646f, 0.87008697f, 0.71573085f, 0.51410276f,
+    0.2785197f, 0.024541229f, -0.2310581f, 0.0f, 0.061320737f, 0.12241068f, 0.18303989f, 0.24298018f,
+    0.30200595f, 0.35989505f, 0.41642955f, 1.0f, 0.9981181f, 0.99247956f, 0.9831055f, 0.97003126f,
+    0.953306f, 0.9329928f, 0.909168f, 0.0f, 0.3253103f, 0.6152316f, 0.8382247f, 0.97003126f,
+    0.9963126f, 0.9142098f, 0.7326543f, 1.0f, 0.9456073f, 0.7883464f, 0.545325f, 0.24298018f,
+    -0.08579731f, -0.4052413f, -0.680601f, 0.53451115f, 0.0f, 0.15885815f, 0.31368175f, 0.46053872f,
+    0.5956993f, 0.71573085f, 0.8175848f, 0.8986745f, 1.0f, 0.9873014f, 0.94952816f, 0.88763964f,
+    0.8032075f, 0.69837624f, 0.57580817f, 0.43861625f, 0.0f, 0.2310581f, 0.44961134f, 0.64383155f,
+    0.8032075f, 0.9191139f, 0.98527765f, 0.9981181f, 1.0f, 0.97293997f, 0.8932243f, 0.76516724f,
+    0.5956993f, 0.39399204f, 0.17096189f, -0.061320737f, 0.0f, 0.036807224f, 0.07356457f,
+    0.110222206f, 0.14673047f, 0.18303989f, 0.21910124f, 0.25486565f, 1.0f, 0.99932235f, 0.99729043f,
+    0.993907f, 0.9891765f, 0.9831055f, 0.9757021f, 0.96697646f, 0.0f, 0.34841868f, 0.65317285f,
+    0.8760701f, 0.9891765f, 0.9783174f, 0.8448536f, 0.60551107f, 1.0f, 0.937339f, 0.7572088f,
+    0.48218378f, 0.14673047f, -0.20711137f, -0.53499764f, -0.7958369f, 0.3033467f, 0.9216053f, 0.0f,
+    0.110222206f, 0.21910124f, 0.3253103f, 0.42755508f, 0.52458966f, 0.6152316f, 0.69837624f, 1.0f,
+    0.993907f, 0.9757021f, 0.9456073f, 0.9039893f, 0.8513552f, 0.7883464f, 0.71573085f, 0.0f,
+    0.2785197f, 0.53499764f, 0.7491364f, 0.9039893f, 0.9873014f, 0.99247956f, 0.9191139f, 1.0f,
+    0.9604305f, 0.8448536f, 0.6624158f, 0.42755508f, 0.15885815f, -0.12241068f, -0.39399204f, 0.0f,
+    0.08579731f, 0.17096189f, 0.25486565f, 0.33688986f, 0.41642955f, 0.4928982f, 0.5657318f, 1.0f,
+    0.9963126f, 0.98527765f, 0.96697646f, 0.94154406f, 0.909168f, 0.87008697f, 0.8245893f, 0.0f,
+    0.30200595f, 0.57580817f, 0.7958369f, 0.94154406f, 0.99932235f, 0.96377605f, 0.8382247f, 1.0f,
+    0.953306f, 0.8175848f, 0.60551107f, 0.33688986f, 0.036807224f, -0.26671275f, -0.545325f,
+    0.8206788f, 0.0f, 0.18303989f, 0.35989505f, 0.52458966f, 0.671559f, 0.7958369f, 0.8932243f,
+    0.9604305f, 1.0f, 0.9831055f, 0.9329928f, 0.8513552f, 0.7409511f, 0.60551107f, 0.44961134f,
+    0.2785197f, 0.0f, 0.20711137f, 0.4052413f, 0.58579785f, 0.7409511f, 0.86397284f, 0.94952816f,
+    0.993907f, 1.0f, 0.9783174f, 0.9142098f, 0.81045717f, 0.671559f, 0.50353837f, 0.31368175f,
+    0.110222206f, 0.0f, 0.012271538f, 0.024541229f, 0.036807224f, 0.049067676f, 0.061320737f,
+    0.07356457f, 0.08579731f, 1.0f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.9981181f,
+    0.99729043f, 0.9963126f, 0.0f, 0.3713172f, 0.68954057f, 0.909168f, 0.99879545f, 0.9456073f,
+    0.7572088f, 0.46053872f, 1.0f, 0.9285061f, 0.7242471f, 0.41642955f, 0.049067676f, -0.3253103f,
+    -0.65317285f, -0.88763964f, 0.0984914f, 0.77675074f, 0.96157056f, 0.9238795f, 0.69351995f,
+    0.98078525f, 0.9194308f, 0.70370185f, 0.9951847f,
+  };
+  float slots[76*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 1408, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -2589,11 +3061,12 @@ static void vfft_irdft_512_f32_avx2_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* Adjoint(DFT(4)) (x) I(65) */
 static void vfft_irdft_512_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   const float *p0 = x;
@@ -2620,10 +3093,26 @@ static void vfft_irdft_512_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t13 = vmulq_f32(k1, t4);
   vst1q_lane_f32(p1 + 7, t13, 0);
   vst1q_lane_f32(p1 + 5, t12, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,512,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,256,1, 3,3,0,0,1, 9,4,3,0,2, 11,2,3,0,2,
+    0,2,2,2,1, 0,4,2,0,1, 1,4,1,257,1, 7,2,3,4,3, 0,2,2,4,1, 11,2,3,4,1, 9,1,3,4,1, 3,5,0,1,1,
+    7,4,5,4,5, 0,4,2,6,1, 0,1,2,3,1, 0,2,2,1,1, 7,3,3,0,3, 7,0,5,0,5, 0,0,2,7,1, 0,3,2,5,1,
+  };
+  static const float data[] = {
+    2.0f, -2.0f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 24, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(65), with the diagonals next to it */
 static void vfft_irdft_512_f32_neon_stage1(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(2.0f);
   const float32x4_t k1 = vdupq_n_f32(-2.0f);
   VOLUTE_HAS_EFFECTS();
@@ -2639,8 +3128,8 @@ static void vfft_irdft_512_f32_neon_stage1(const float *x, float *y, const float
     const float32x4_t t3 = vuzp2q_f32(t0, t1);
     const float32x4_t t4 = vld1q_f32(p1 + 260);
     const float32x4_t t5 = vld1q_f32(p1 + 256);
-    const float32x4_t t6 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t7 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t4), vreinterpretq_u8_f32(t5)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t6 = volute_permute(t4, t5, 2, 0, 6, 4);
+    const float32x4_t t7 = volute_permute(t4, t5, 3, 1, 7, 5);
     const float32x4_t t8 = vsubq_f32(t3, t7);
     const float32x4_t t9 = vaddq_f32(t3, t7);
     const float32x4_t t10 = vaddq_f32(t2, t6);
@@ -2651,8 +3140,8 @@ static void vfft_irdft_512_f32_neon_stage1(const float *x, float *y, const float
     const float32x4_t t15 = vuzp2q_f32(t12, t13);
     const float32x4_t t16 = vld1q_f32(p1 + 4);
     const float32x4_t t17 = vld1q_f32(p1);
-    const float32x4_t t18 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){8, 9, 10, 11, 0, 1, 2, 3, 24, 25, 26, 27, 16, 17, 18, 19})));
-    const float32x4_t t19 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t16), vreinterpretq_u8_f32(t17)}}), ((uint8x16_t){12, 13, 14, 15, 4, 5, 6, 7, 28, 29, 30, 31, 20, 21, 22, 23})));
+    const float32x4_t t18 = volute_permute(t16, t17, 2, 0, 6, 4);
+    const float32x4_t t19 = volute_permute(t16, t17, 3, 1, 7, 5);
     const float32x4_t t20 = vsubq_f32(t15, t19);
     const float32x4_t t21 = vaddq_f32(t15, t19);
     const float32x4_t t22 = vsubq_f32(t11, t21);
@@ -2716,12 +3205,41 @@ static void vfft_irdft_512_f32_neon_stage1(const float *x, float *y, const float
     vst1q_f32(p2 + 8, t73);
     vst1q_f32(p2, t72);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,2,4,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,3,260,4, 1,3,3,256,4, 4,4,0,3,8, 4,3,0,3,12,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,2,256,4, 1,5,2,260,4, 4,6,2,5,0, 4,5,2,5,4,
+    1,2,3,4,4, 1,7,3,0,4, 4,8,2,7,8, 4,7,2,7,12, 6,2,5,7,5, 5,7,5,7,5, 6,5,4,7,4, 5,7,4,7,4,
+    5,4,0,2,0, 6,2,0,2,0, 3,0,0,16,1, 7,4,0,4,0, 5,9,6,8,6, 6,8,6,8,6, 5,6,3,8,3, 6,8,3,8,3,
+    5,3,1,9,1, 6,9,1,9,1, 7,3,0,3,0, 1,1,1,4,4, 7,10,1,6,1, 1,11,1,0,4, 11,10,11,5,10, 7,5,1,5,1,
+    9,5,11,6,5, 7,5,0,5,0, 4,6,4,5,17, 4,5,4,5,21, 3,4,0,25,1, 7,10,4,10,4, 4,11,3,10,17,
+    4,10,3,10,21, 1,3,1,12,4, 7,1,3,2,3, 1,12,1,8,4, 11,1,12,9,1, 7,9,3,9,3, 9,9,12,2,9, 7,9,0,9,0,
+    7,1,4,1,4, 1,2,1,20,4, 7,12,2,8,2, 1,3,1,16,4, 11,12,3,7,12, 7,7,2,7,2, 9,7,3,8,7, 7,7,0,7,0,
+    4,0,9,7,17, 4,7,9,7,21, 4,9,5,7,0, 4,7,5,7,4, 0,7,4,28,4, 0,9,4,20,4, 4,9,6,0,0, 4,0,6,0,4,
+    0,0,4,12,4, 0,9,4,4,4, 7,12,4,12,4, 4,4,1,12,17, 4,12,1,12,21, 4,1,10,12,0, 4,12,10,12,4,
+    0,12,4,24,4, 0,1,4,16,4, 4,1,11,4,0, 4,4,11,4,4, 0,4,4,8,4, 0,1,4,0,4,
+  };
+  static const float data[] = {
+    0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 0.0f, 6.0f, 4.0f, 3.0f, 1.0f, 7.0f, 5.0f,
+    2.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -2.0f,
+  };
+  float slots[13*4];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = n0 < 15 ? 4*n0 : 59;
+    const float *w = scales + 24*n0;
+    const float *const places[] = {
+      data, w, x + (2*i0 + 2), x + (-2*i0 + 248), y + (8*i0 + 8),
+    };
+    volute_run_f32(steps, 84, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(65) */
 static void vfft_irdft_512_f32_neon_stage2(const float *x, float *y) {
-  const float32x4_t k0 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k1 = {-2.0f, 2.0f, 0.0f, 0.0f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k1 = volute_lanes_f32(-2.0f, 2.0f, 0.0f, 0.0f);
   const float32x4_t k2 = vdupq_n_f32(2.0f);
   const float32x4_t k3 = vdupq_n_f32(1.4142135f);
   const float32x4_t k4 = vdupq_n_f32(-1.4142135f);
@@ -2751,10 +3269,28 @@ static void vfft_irdft_512_f32_neon_stage2(const float *x, float *y) {
   const float32x4_t t19 = vtrn2q_f32(t8, t17);
   vst1_f32(p1 + 6, vget_low_f32(t19));
   vst1_f32(p1 + 2, vget_low_f32(t18));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,256,2, 4,1,0,0,0, 1,2,1,0,2, 1,3,0,4,2, 9,4,3,1,2, 11,1,3,1,2, 5,5,2,0,2, 6,0,2,0,2,
+    4,0,0,0,0, 1,2,0,6,2, 7,0,2,0,2, 3,2,0,8,1, 7,5,2,5,2, 4,2,4,4,0, 9,4,3,2,4, 3,2,0,9,1, 7,4,2,4,2,
+    4,2,5,4,10, 4,4,5,4,14, 0,4,2,4,2, 0,2,2,0,2, 4,2,1,1,0, 11,1,3,2,1, 3,2,0,18,1, 7,1,2,1,2,
+    4,2,0,1,10, 4,1,0,1,14, 0,1,2,6,2, 0,2,2,2,2,
+  };
+  static const float data[] = {
+    1.0f, 0.0f, 3.0f, 2.0f, -1.0f, 1.0f, -2.0f, 2.0f, 2.0f, 1.4142135f, 0.0f, 4.0f, 1.0f, 5.0f, 1.0f,
+    5.0f, 3.0f, 7.0f, -1.4142135f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x + (128), y + (512),
+  };
+  volute_run_f32(steps, 29, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(68) */
 static void vfft_irdft_512_f32_neon_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float *p0 = x;
   float *p1 = y;
   const float32x4_t t0 = vld1q_f32(p0);
@@ -2777,10 +3313,23 @@ static void vfft_irdft_512_f32_neon_stage3(const float *x, float *y) {
   vst1q_f32(p1 + 20, t11);
   vst1q_f32(p1 + 24, t10);
   vst1q_f32(p1 + 8, t9);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,512,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,256,4, 0,0,2,12,4, 5,3,0,2,0, 6,2,2,0,2,
+    8,0,0,0,0, 0,0,2,28,4, 0,2,2,16,4, 0,3,2,0,4, 1,3,1,260,4, 0,3,2,4,4, 6,2,1,3,1, 5,1,3,1,3,
+    8,3,3,3,3, 0,3,2,20,4, 0,1,2,24,4, 0,2,2,8,4,
+  };
+  float slots[4*4];
+  const float *const places[] = {
+    NULL, x, y,
+  };
+  volute_run_f32(steps, 20, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(68), with the diagonals next to it */
 static void vfft_irdft_512_f32_neon_stage4(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
     const ptrdiff_t i1 = n1;
@@ -2842,10 +3391,31 @@ static void vfft_irdft_512_f32_neon_stage4(const float *x, float *y, const float
     const float32x4_t t44 = vnegq_f32(t41);
     vst1q_f32(p2 + 24, t44);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,0,4, 1,1,3,256,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,2,256,4, 1,3,3,0,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 0,0,4,0,4, 1,0,2,4,4, 1,2,3,260,4, 6,5,0,2,0, 5,2,0,2,0, 5,0,2,3,2,
+    6,3,2,3,2, 1,2,2,260,4, 1,6,3,4,4, 6,7,2,6,2, 5,6,2,6,2, 6,2,1,6,1, 5,6,1,6,1, 5,1,5,7,5,
+    6,7,5,7,5, 0,1,4,4,4, 3,1,1,1,4, 7,5,1,0,1, 3,8,1,0,4, 11,5,8,2,5, 7,2,1,2,1, 9,2,8,0,2,
+    0,2,4,12,4, 8,5,5,5,5, 0,5,4,8,4, 3,5,1,3,4, 7,2,5,7,5, 3,0,1,2,4, 11,2,0,4,2, 7,4,5,4,5,
+    9,4,0,7,4, 0,4,4,20,4, 8,2,2,2,2, 0,2,4,16,4, 3,2,1,5,4, 7,4,2,3,2, 3,7,1,4,4, 11,4,7,6,4,
+    7,6,2,6,2, 9,6,7,3,6, 0,6,4,28,4, 8,4,4,4,4, 0,4,4,24,4,
+  };
+  float slots[9*4];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 6*n1;
+    const float *const places[] = {
+      NULL, w, x + (8*i1 + 8), x + (-8*i1 + 248), y + (32*i1 + 32),
+    };
+    volute_run_f32(steps, 53, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* Adjoint(DFT(4)) (x) I(68) */
 static void vfft_irdft_512_f32_neon_stage5(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(-0.70710677f);
   const float *p0 = x + (128);
@@ -2879,10 +3449,27 @@ static void vfft_irdft_512_f32_neon_stage5(const float *x, float *y) {
   const float32x4_t t20 = vmulq_f32(k0, t17);
   vst1q_f32(p1 + 8, t20);
   vst1q_f32(p1 + 20, t10);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,256,4, 5,2,0,1,0, 0,2,2,0,4, 1,2,1,4,4, 1,3,1,260,4, 5,4,2,3,2, 0,4,2,4,4,
+    6,4,0,3,0, 5,5,0,3,0, 6,3,2,3,2, 8,3,3,3,3, 0,3,2,16,4, 6,0,0,1,0, 5,3,2,1,2, 6,1,2,1,2,
+    5,2,5,1,5, 6,1,5,1,5, 3,5,0,0,1, 7,1,5,1,5, 0,1,2,28,4, 3,1,0,1,1, 7,2,1,2,1, 0,2,2,24,4,
+    6,2,4,3,4, 5,3,4,3,4, 7,3,5,3,5, 0,3,2,12,4, 7,2,5,2,5, 0,2,2,8,4, 0,0,2,20,4,
+  };
+  static const float data[] = {
+    0.70710677f, -0.70710677f,
+  };
+  float slots[6*4];
+  const float *const places[] = {
+    data, x + (128), y + (512),
+  };
+  volute_run_f32(steps, 31, places, NULL, slots, 4);
+#endif
 }
 
 /* Adjoint(RDFT(32)) (x) I(16) */
 static void vfft_irdft_512_f32_neon_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.41421357f);
   const float32x4_t k1 = vdupq_n_f32(0.70710677f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -3125,9 +3712,60 @@ static void vfft_irdft_512_f32_neon_stage6(const float *x, float *y) {
     vst1q_f32(p1 + 336, t195);
     vst1q_f32(p1 + 80, t194);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,512,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,256,4, 5,3,0,2,0, 6,0,2,0,2, 1,2,1,128,4,
+    1,4,1,384,4, 6,5,2,4,2, 5,4,2,4,2, 5,2,3,4,3, 6,4,3,4,3, 1,3,1,320,4, 1,6,1,448,4, 5,7,3,6,3,
+    1,8,1,192,4, 5,7,8,7,8, 1,9,1,64,4, 5,7,9,7,9, 5,10,2,7,2, 6,7,2,7,2, 1,2,1,160,4, 1,11,1,352,4,
+    6,12,2,11,2, 5,11,2,11,2, 1,2,1,96,4, 1,13,1,416,4, 6,14,2,13,2, 5,13,2,13,2, 5,2,11,13,11,
+    6,11,13,11,13, 1,13,1,224,4, 1,15,1,288,4, 6,16,13,15,13, 5,15,13,15,13, 1,13,1,32,4,
+    1,17,1,480,4, 6,18,13,17,13, 5,17,13,17,13, 5,13,15,17,15, 6,17,15,17,15, 6,15,2,13,2,
+    5,13,2,13,2, 5,2,10,13,10, 6,13,10,13,10, 0,13,2,256,4, 0,2,2,0,4, 1,2,1,452,4, 5,13,3,2,3,
+    6,13,8,13,8, 1,10,1,68,4, 6,13,13,10,13, 1,19,1,324,4, 5,20,19,6,19, 6,21,3,6,3, 6,6,19,6,19,
+    6,3,2,3,2, 5,22,19,2,19, 6,2,19,2,19, 5,3,8,3,8, 5,21,8,21,8, 6,21,21,9,21, 5,3,10,3,10,
+    1,8,1,196,4, 5,20,8,20,8, 5,6,8,6,8, 6,22,8,22,8, 6,8,2,8,2, 5,8,10,8,10, 5,22,10,22,10,
+    5,10,21,22,21, 6,22,21,22,21, 6,21,4,8,4, 5,8,4,8,4, 5,6,9,6,9, 6,9,20,9,20, 3,20,0,0,1,
+    11,4,20,13,9, 9,13,20,9,13, 11,9,20,6,3, 9,6,20,3,6, 1,3,1,132,4, 1,2,1,388,4, 5,19,3,2,3,
+    6,2,3,2,3, 6,3,0,2,0, 5,2,0,2,0, 3,0,0,1,1, 9,23,0,22,2, 11,2,0,22,2, 11,22,0,10,3, 9,3,0,10,3,
+    6,10,5,19,5, 5,5,19,5,19, 1,19,1,260,4, 6,24,1,19,1, 5,1,19,1,19, 11,19,0,5,1, 9,1,0,5,1,
+    3,5,0,2,1, 11,25,5,6,1, 9,1,5,6,1, 11,6,5,9,19, 9,19,5,9,19, 9,9,0,10,24, 11,24,0,10,24,
+    9,10,5,13,24, 11,24,5,13,24, 11,13,5,4,9, 9,9,5,4,9, 1,4,1,100,4, 1,26,1,420,4, 5,27,4,26,4,
+    6,26,4,26,4, 6,4,12,27,12, 5,27,12,27,12, 1,12,1,164,4, 1,28,1,356,4, 5,29,12,28,12,
+    6,28,12,28,12, 6,12,26,28,26, 5,26,28,26,28, 5,28,26,17,26, 6,17,26,17,26, 6,26,29,14,29,
+    5,14,29,14,29, 3,29,0,3,1, 9,30,29,14,27, 11,14,29,27,14, 3,27,0,4,1, 11,31,27,4,26, 9,4,27,26,4,
+    1,26,1,36,4, 1,32,1,484,4, 5,33,26,32,26, 6,32,26,32,26, 6,26,16,33,16, 5,33,16,33,16,
+    1,16,1,228,4, 1,34,1,292,4, 5,35,16,34,16, 6,34,16,34,16, 6,16,34,32,34, 5,32,34,32,34,
+    6,34,11,32,11, 5,32,11,32,11, 11,11,20,17,32, 9,17,20,32,17, 11,32,5,17,2, 9,2,5,17,2,
+    0,2,2,480,4, 0,32,2,224,4, 11,32,5,11,23, 9,23,5,11,23, 0,23,2,352,4, 0,32,2,96,4, 11,32,20,34,28,
+    9,34,20,28,34, 9,28,5,34,3, 11,3,5,34,3, 0,3,2,416,4, 0,28,2,160,4, 11,28,5,32,22, 9,22,5,32,22,
+    0,22,2,288,4, 0,28,2,32,4, 6,28,12,16,12, 5,16,12,16,12, 5,12,7,16,7, 6,16,7,16,7, 0,16,2,384,4,
+    0,12,2,128,4, 5,12,15,28,15, 6,15,28,15,28, 11,28,0,15,8, 9,8,0,15,8, 0,8,2,448,4, 0,28,2,192,4,
+    11,28,0,12,21, 9,21,0,12,21, 0,21,2,320,4, 0,28,2,64,4, 6,28,35,18,35, 5,18,35,18,35,
+    11,35,27,33,18, 9,33,27,18,33, 3,18,0,5,1, 9,27,18,33,14, 11,14,18,33,14, 3,33,0,6,1,
+    9,21,33,14,19, 11,19,33,14,19, 0,19,2,432,4, 0,21,2,176,4, 9,21,18,35,30, 11,30,18,35,30,
+    11,35,33,30,6, 9,6,33,30,6, 0,6,2,304,4, 0,35,2,48,4, 6,35,21,27,21, 5,27,21,27,21, 3,21,0,7,1,
+    11,6,21,27,1, 9,1,21,27,1, 0,1,2,496,4, 0,6,2,240,4, 9,6,21,35,25, 11,25,21,35,25, 0,25,2,368,4,
+    0,6,2,112,4, 11,6,29,26,28, 9,26,29,28,26, 9,28,18,4,26, 11,26,18,4,26, 9,4,33,26,9, 11,9,33,26,9,
+    0,9,2,400,4, 0,4,2,144,4, 11,4,18,31,6, 9,6,18,31,6, 11,31,33,6,13, 9,13,33,6,13, 0,13,2,272,4,
+    0,31,2,16,4, 6,31,28,4,28, 5,28,4,28,4, 9,4,21,28,24, 11,24,21,28,24, 0,24,2,464,4, 0,4,2,208,4,
+    9,4,21,31,10, 11,10,21,31,10, 0,10,2,336,4, 0,4,2,80,4,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.19891237f, 0.6681786f, 0.84775907f, 0.98078525f,
+    0.69351995f,
+  };
+  float slots[36*4];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (2*i0), y + (i0),
+    };
+    volute_run_f32(steps, 236, places, NULL, slots, 4);
+  }
+#endif
 }
 
-static const float vfft_irdft_512_f32_neon_table0[384] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_512_f32_neon_table0[384] = {
   0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.012271538f, 0.024541229f, 0.036807224f,
   0.049067676f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.024541229f, 0.049067676f,
   0.07356457f, 0.09801714f, 0.99932235f, 0.99729043f, 0.993907f, 0.9891765f, 0.036807224f,
@@ -3183,7 +3821,7 @@ static const float vfft_irdft_512_f32_neon_table0[384] __attribute__((aligned(64
   -0.6248595f, -0.65317285f, -0.680601f, 0.8032075f, 0.7807372f, 0.7572088f, 0.7326543f,
 };
 
-static const float vfft_irdft_512_f32_neon_table1[90] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_irdft_512_f32_neon_table1[90] = {
   0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.9951847f,
   0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9891765f, 0.14673047f,
   0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.98078525f, 0.19509032f, 0.9238795f,
@@ -3213,39 +3851,27 @@ static void vfft_irdft_512_f32_neon_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_irdft_512_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_irdft_512_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_irdft_512_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_irdft_512_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_irdft_512_f32_variant()) {
     case 1: vfft_irdft_512_f32_avx2_work(in, out, work); break;
     default: vfft_irdft_512_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_irdft_512_f32_neon_work(in, out, work);
 #else
   vfft_irdft_512_f32_scalar_work(in, out, work);

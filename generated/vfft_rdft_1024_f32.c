@@ -12,28 +12,183 @@
  *
  *   volute gen 'RDFT(1024)' --name vfft_rdft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RealCooleyTukey(16,64)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]];avx2=v1:RealCooleyTukey(8,128){planar}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]]];neon=v1:RealCooleyTukey(16,64){blocked}[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* RDFT(64) (x) I(16) */
 static void vfft_rdft_1024_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -1588,23 +1743,32 @@ static void vfft_rdft_1024_f32_scalar_work(const float *in, float *out, void *wo
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* RDFT(16) (x) I(64) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -1614,157 +1778,207 @@ static void vfft_rdft_1024_f32_avx2_stage0(const float *x, float *y) {
     const ptrdiff_t i0 = 8*n0;
     const float *p0 = x + (i0);
     float *p1 = y + (i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t5 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t6 = _mm256_add_ps(t4, t5);
-    const __m256 t7 = _mm256_sub_ps(t4, t5);
-    const __m256 t8 = _mm256_add_ps(t2, t6);
-    const __m256 t9 = _mm256_sub_ps(t2, t6);
-    const __m256 t10 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t12 = _mm256_add_ps(t10, t11);
-    const __m256 t13 = _mm256_sub_ps(t10, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t16 = _mm256_add_ps(t14, t15);
-    const __m256 t17 = _mm256_sub_ps(t14, t15);
-    const __m256 t18 = _mm256_sub_ps(t13, t17);
-    const __m256 t19 = _mm256_add_ps(t13, t17);
-    const __m256 t20 = _mm256_fnmsub_ps(k0, t19, t7);
-    const __m256 t21 = _mm256_fmsub_ps(k0, t19, t7);
-    const __m256 t22 = _mm256_fmadd_ps(k0, t18, t3);
-    const __m256 t23 = _mm256_fnmadd_ps(k0, t18, t3);
-    const __m256 t24 = _mm256_add_ps(t12, t16);
-    const __m256 t25 = _mm256_sub_ps(t12, t16);
-    const __m256 t26 = _mm256_add_ps(t8, t24);
-    const __m256 t27 = _mm256_sub_ps(t8, t24);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+    const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+    const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
+    const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+    const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t13, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t13, t17));
+    const __m256 t20 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t19, t7));
+    const __m256 t21 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t7));
+    const __m256 t22 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t18, t3));
+    const __m256 t23 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t3));
+    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+    const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t8, t24));
+    const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t8, t24));
     _mm256_storeu_ps(p1 + 256, t27);
-    const __m256 t28 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t29 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t30 = _mm256_add_ps(t28, t29);
-    const __m256 t31 = _mm256_sub_ps(t28, t29);
-    const __m256 t32 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t33 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t34 = _mm256_add_ps(t32, t33);
-    const __m256 t35 = _mm256_sub_ps(t32, t33);
-    const __m256 t36 = _mm256_fnmadd_ps(k1, t35, t31);
-    const __m256 t37 = _mm256_fnmsub_ps(k1, t31, t35);
-    const __m256 t38 = _mm256_add_ps(t30, t34);
-    const __m256 t39 = _mm256_sub_ps(t30, t34);
-    const __m256 t40 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t41 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t42 = _mm256_add_ps(t40, t41);
-    const __m256 t43 = _mm256_sub_ps(t40, t41);
-    const __m256 t44 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t45 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t46 = _mm256_add_ps(t44, t45);
-    const __m256 t47 = _mm256_sub_ps(t44, t45);
-    const __m256 t48 = _mm256_fmsub_ps(k1, t43, t47);
-    const __m256 t49 = _mm256_fnmsub_ps(k1, t47, t43);
-    const __m256 t50 = _mm256_add_ps(t37, t49);
-    const __m256 t51 = _mm256_sub_ps(t37, t49);
-    const __m256 t52 = _mm256_fmadd_ps(k2, t51, t23);
-    const __m256 t53 = _mm256_fnmadd_ps(k2, t51, t23);
+    const __m256 t28 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+    const __m256 t29 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 576));
+    const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t28, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t28, t29));
+    const __m256 t32 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+    const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 832));
+    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t32, t33));
+    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t32, t33));
+    const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t35, t31));
+    const __m256 t37 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t31, t35));
+    const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t30, t34));
+    const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t30, t34));
+    const __m256 t40 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+    const __m256 t41 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 704));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t40, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t40, t41));
+    const __m256 t44 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 448));
+    const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 960));
+    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t44, t45));
+    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t44, t45));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t43, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t47, t43));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t37, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t37, t49));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t23));
+    const __m256 t53 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t51, t23));
     _mm256_storeu_ps(p1 + 192, t53);
     _mm256_storeu_ps(p1 + 320, t52);
-    const __m256 t54 = _mm256_fmadd_ps(k2, t50, t20);
-    const __m256 t55 = _mm256_fnmadd_ps(k2, t50, t20);
-    const __m256 t56 = _mm256_xor_ps(t55, _mm256_set1_ps(-0.0f));
+    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t50, t20));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t50, t20));
+    const __m256 t56 = VOLUTE_PIN(_mm256_xor_ps(t55, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1024, t56);
     _mm256_storeu_ps(p1 + 640, t54);
-    const __m256 t57 = _mm256_add_ps(t36, t48);
-    const __m256 t58 = _mm256_sub_ps(t36, t48);
-    const __m256 t59 = _mm256_fnmadd_ps(k2, t58, t21);
-    const __m256 t60 = _mm256_fmadd_ps(k2, t58, t21);
-    const __m256 t61 = _mm256_xor_ps(t60, _mm256_set1_ps(-0.0f));
+    const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t36, t48));
+    const __m256 t58 = VOLUTE_PIN(_mm256_sub_ps(t36, t48));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t58, t21));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t58, t21));
+    const __m256 t61 = VOLUTE_PIN(_mm256_xor_ps(t60, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 768, t61);
     _mm256_storeu_ps(p1 + 896, t59);
-    const __m256 t62 = _mm256_fmadd_ps(k2, t57, t22);
-    const __m256 t63 = _mm256_fnmadd_ps(k2, t57, t22);
+    const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t57, t22));
+    const __m256 t63 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t57, t22));
     _mm256_storeu_ps(p1 + 448, t63);
     _mm256_storeu_ps(p1 + 64, t62);
-    const __m256 t64 = _mm256_add_ps(t42, t46);
-    const __m256 t65 = _mm256_sub_ps(t42, t46);
-    const __m256 t66 = _mm256_sub_ps(t39, t65);
-    const __m256 t67 = _mm256_add_ps(t39, t65);
-    const __m256 t68 = _mm256_fnmsub_ps(k0, t67, t25);
-    const __m256 t69 = _mm256_fmsub_ps(k0, t67, t25);
-    const __m256 t70 = _mm256_xor_ps(t69, _mm256_set1_ps(-0.0f));
+    const __m256 t64 = VOLUTE_PIN(_mm256_add_ps(t42, t46));
+    const __m256 t65 = VOLUTE_PIN(_mm256_sub_ps(t42, t46));
+    const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t39, t65));
+    const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t39, t65));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t67, t25));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t67, t25));
+    const __m256 t70 = VOLUTE_PIN(_mm256_xor_ps(t69, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 960, t70);
     _mm256_storeu_ps(p1 + 704, t68);
-    const __m256 t71 = _mm256_fmadd_ps(k0, t66, t9);
-    const __m256 t72 = _mm256_fnmadd_ps(k0, t66, t9);
+    const __m256 t71 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t66, t9));
+    const __m256 t72 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t66, t9));
     _mm256_storeu_ps(p1 + 384, t72);
     _mm256_storeu_ps(p1 + 128, t71);
-    const __m256 t73 = _mm256_add_ps(t38, t64);
-    const __m256 t74 = _mm256_sub_ps(t38, t64);
-    const __m256 t75 = _mm256_xor_ps(t74, _mm256_set1_ps(-0.0f));
+    const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t38, t64));
+    const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t38, t64));
+    const __m256 t75 = VOLUTE_PIN(_mm256_xor_ps(t74, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 832, t75);
-    const __m256 t76 = _mm256_add_ps(t26, t73);
-    const __m256 t77 = _mm256_sub_ps(t26, t73);
+    const __m256 t76 = VOLUTE_PIN(_mm256_add_ps(t26, t73));
+    const __m256 t77 = VOLUTE_PIN(_mm256_sub_ps(t26, t73));
     _mm256_storeu_ps(p1 + 512, t77);
     _mm256_storeu_ps(p1, t76);
     _mm256_storeu_ps(p1 + 576, k3);
     _mm256_storeu_ps(p1 + 1088, k3);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,512,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,256,8, 1,3,1,768,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,128,8, 1,5,1,640,8, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,384,8, 1,7,1,896,8,
+    5,8,2,7,2, 6,7,2,7,2, 6,2,5,7,5, 5,7,5,7,5, 3,5,0,0,1, 12,9,5,7,3, 10,3,5,7,3, 9,7,5,2,1,
+    11,1,5,2,1, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,256,8, 1,2,1,64,8, 1,0,1,576,8,
+    5,10,2,0,2, 6,0,2,0,2, 1,2,1,320,8, 1,11,1,832,8, 5,12,2,11,2, 6,11,2,11,2, 3,2,0,1,1,
+    11,13,2,11,0, 12,11,2,0,11, 5,0,10,12,10, 6,12,10,12,10, 1,10,1,192,8, 1,14,1,704,8,
+    5,15,10,14,10, 6,14,10,14,10, 1,10,1,448,8, 1,16,1,960,8, 5,17,10,16,10, 6,16,10,16,10,
+    10,10,2,14,16, 12,14,2,16,14, 5,16,11,14,11, 6,14,11,14,11, 3,11,0,2,1, 9,2,11,14,1, 11,1,11,14,1,
+    0,1,2,192,8, 0,2,2,320,8, 9,2,11,16,9, 11,9,11,16,9, 8,9,9,9,9, 0,9,2,1024,8, 0,2,2,640,8,
+    5,2,13,10,13, 6,10,13,10,13, 11,13,11,10,3, 9,3,11,10,3, 8,3,3,3,3, 0,3,2,768,8, 0,13,2,896,8,
+    9,13,11,2,7, 11,7,11,2,7, 0,7,2,448,8, 0,13,2,64,8, 5,13,15,17,15, 6,17,15,17,15, 6,15,12,17,12,
+    5,17,12,17,12, 12,12,5,17,8, 10,8,5,17,8, 8,8,8,8,8, 0,8,2,960,8, 0,12,2,704,8, 9,12,5,15,4,
+    11,4,5,15,4, 0,4,2,384,8, 0,12,2,128,8, 5,12,0,13,0, 6,13,0,13,0, 8,13,13,13,13, 0,13,2,832,8,
+    5,13,6,12,6, 6,12,6,12,6, 0,12,2,512,8, 0,13,2,0,8, 3,13,0,3,1, 0,13,2,576,8, 0,13,2,1088,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 0.0f,
+  };
+  float slots[18*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (i0),
+    };
+    volute_run_f32(steps, 100, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(72) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t6 = _mm256_add_ps(t4, t5);
-  const __m256 t7 = _mm256_sub_ps(t4, t5);
-  const __m256 t8 = _mm256_add_ps(t2, t6);
-  const __m256 t9 = _mm256_sub_ps(t2, t6);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+  const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
   _mm256_storeu_ps(p1 + 256, t9);
-  const __m256 t10 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t11 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t12 = _mm256_add_ps(t10, t11);
-  const __m256 t13 = _mm256_sub_ps(t10, t11);
-  const __m256 t14 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t15 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t16 = _mm256_add_ps(t14, t15);
-  const __m256 t17 = _mm256_sub_ps(t14, t15);
-  const __m256 t18 = _mm256_sub_ps(t13, t17);
-  const __m256 t19 = _mm256_add_ps(t13, t17);
-  const __m256 t20 = _mm256_fnmsub_ps(k0, t19, t7);
-  const __m256 t21 = _mm256_fmsub_ps(k0, t19, t7);
-  const __m256 t22 = _mm256_xor_ps(t21, _mm256_set1_ps(-0.0f));
+  const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+  const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+  const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+  const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+  const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t13, t17));
+  const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t13, t17));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t19, t7));
+  const __m256 t21 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t7));
+  const __m256 t22 = VOLUTE_PIN(_mm256_xor_ps(t21, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 904, t22);
   _mm256_storeu_ps(p1 + 648, t20);
-  const __m256 t23 = _mm256_fmadd_ps(k0, t18, t3);
-  const __m256 t24 = _mm256_fnmadd_ps(k0, t18, t3);
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t18, t3));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t3));
   _mm256_storeu_ps(p1 + 384, t24);
   _mm256_storeu_ps(p1 + 128, t23);
-  const __m256 t25 = _mm256_add_ps(t12, t16);
-  const __m256 t26 = _mm256_sub_ps(t12, t16);
-  const __m256 t27 = _mm256_xor_ps(t26, _mm256_set1_ps(-0.0f));
+  const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+  const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+  const __m256 t27 = VOLUTE_PIN(_mm256_xor_ps(t26, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 776, t27);
-  const __m256 t28 = _mm256_add_ps(t8, t25);
-  const __m256 t29 = _mm256_sub_ps(t8, t25);
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t8, t25));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t8, t25));
   _mm256_storeu_ps(p1 + 512, t29);
   _mm256_storeu_ps(p1, t28);
   _mm256_storeu_ps(p1 + 520, k1);
   _mm256_storeu_ps(p1 + 1032, k1);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,32,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,16,8, 1,3,1,48,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 0,4,2,256,8, 1,4,1,8,8, 1,2,1,40,8, 5,5,4,2,4, 6,2,4,2,4, 1,4,1,24,8,
+    1,6,1,56,8, 5,7,4,6,4, 6,6,4,6,4, 6,4,2,6,2, 5,6,2,6,2, 3,2,0,0,1, 12,8,2,6,3, 10,3,2,6,3,
+    8,3,3,3,3, 0,3,2,904,8, 0,8,2,648,8, 9,8,2,4,1, 11,1,2,4,1, 0,1,2,384,8, 0,8,2,128,8, 5,8,5,7,5,
+    6,7,5,7,5, 8,7,7,7,7, 0,7,2,776,8, 5,7,0,8,0, 6,8,0,8,0, 0,8,2,512,8, 0,7,2,0,8, 3,7,0,1,1,
+    0,7,2,520,8, 0,7,2,1032,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.0f,
+  };
+  float slots[9*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 42, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(72), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 7; ++n1) {
@@ -1773,285 +1987,364 @@ static void vfft_rdft_1024_f32_avx2_stage2(const float *x, float *y, const float
     const float *p0 = x + (64*i1 + 64);
     float *p1 = y + (8*i1 + 8);
     float *p2 = y + (-8*i1 + 120);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 608);
-    const __m256 t1 = _mm256_set1_ps(w[7]);
-    const __m256 t2 = _mm256_mul_ps(t1, t0);
-    const __m256 t3 = _mm256_loadu_ps(p0 + 32);
-    const __m256 t4 = _mm256_set1_ps(w[6]);
-    const __m256 t5 = _mm256_fmsub_ps(t4, t3, t2);
-    const __m256 t6 = _mm256_mul_ps(t1, t3);
-    const __m256 t7 = _mm256_fmadd_ps(t4, t0, t6);
-    const __m256 t8 = _mm256_loadu_ps(p0);
-    const __m256 t9 = _mm256_add_ps(t8, t5);
-    const __m256 t10 = _mm256_sub_ps(t8, t5);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 592);
-    const __m256 t12 = _mm256_set1_ps(w[3]);
-    const __m256 t13 = _mm256_mul_ps(t12, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 16);
-    const __m256 t15 = _mm256_set1_ps(w[2]);
-    const __m256 t16 = _mm256_fmsub_ps(t15, t14, t13);
-    const __m256 t17 = _mm256_mul_ps(t12, t14);
-    const __m256 t18 = _mm256_fmadd_ps(t15, t11, t17);
-    const __m256 t19 = _mm256_loadu_ps(p0 + 624);
-    const __m256 t20 = _mm256_set1_ps(w[11]);
-    const __m256 t21 = _mm256_mul_ps(t20, t19);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 48);
-    const __m256 t23 = _mm256_set1_ps(w[10]);
-    const __m256 t24 = _mm256_fmsub_ps(t23, t22, t21);
-    const __m256 t25 = _mm256_mul_ps(t20, t22);
-    const __m256 t26 = _mm256_fmadd_ps(t23, t19, t25);
-    const __m256 t27 = _mm256_add_ps(t18, t26);
-    const __m256 t28 = _mm256_sub_ps(t18, t26);
-    const __m256 t29 = _mm256_add_ps(t10, t28);
-    const __m256 t30 = _mm256_sub_ps(t10, t28);
-    const __m256 t31 = _mm256_add_ps(t16, t24);
-    const __m256 t32 = _mm256_sub_ps(t16, t24);
-    const __m256 t33 = _mm256_add_ps(t9, t31);
-    const __m256 t34 = _mm256_sub_ps(t9, t31);
-    const __m256 t35 = _mm256_loadu_ps(p0 + 584);
-    const __m256 t36 = _mm256_set1_ps(w[1]);
-    const __m256 t37 = _mm256_mul_ps(t36, t35);
-    const __m256 t38 = _mm256_loadu_ps(p0 + 8);
-    const __m256 t39 = _mm256_set1_ps(w[0]);
-    const __m256 t40 = _mm256_fmsub_ps(t39, t38, t37);
-    const __m256 t41 = _mm256_mul_ps(t36, t38);
-    const __m256 t42 = _mm256_fmadd_ps(t39, t35, t41);
-    const __m256 t43 = _mm256_loadu_ps(p0 + 616);
-    const __m256 t44 = _mm256_set1_ps(w[9]);
-    const __m256 t45 = _mm256_mul_ps(t44, t43);
-    const __m256 t46 = _mm256_loadu_ps(p0 + 40);
-    const __m256 t47 = _mm256_set1_ps(w[8]);
-    const __m256 t48 = _mm256_fmsub_ps(t47, t46, t45);
-    const __m256 t49 = _mm256_mul_ps(t44, t46);
-    const __m256 t50 = _mm256_fmadd_ps(t47, t43, t49);
-    const __m256 t51 = _mm256_add_ps(t42, t50);
-    const __m256 t52 = _mm256_sub_ps(t42, t50);
-    const __m256 t53 = _mm256_add_ps(t40, t48);
-    const __m256 t54 = _mm256_sub_ps(t40, t48);
-    const __m256 t55 = _mm256_loadu_ps(p0 + 600);
-    const __m256 t56 = _mm256_set1_ps(w[5]);
-    const __m256 t57 = _mm256_mul_ps(t56, t55);
-    const __m256 t58 = _mm256_loadu_ps(p0 + 24);
-    const __m256 t59 = _mm256_set1_ps(w[4]);
-    const __m256 t60 = _mm256_fmsub_ps(t59, t58, t57);
-    const __m256 t61 = _mm256_mul_ps(t56, t58);
-    const __m256 t62 = _mm256_fmadd_ps(t59, t55, t61);
-    const __m256 t63 = _mm256_loadu_ps(p0 + 632);
-    const __m256 t64 = _mm256_set1_ps(w[13]);
-    const __m256 t65 = _mm256_mul_ps(t64, t63);
-    const __m256 t66 = _mm256_loadu_ps(p0 + 56);
-    const __m256 t67 = _mm256_set1_ps(w[12]);
-    const __m256 t68 = _mm256_fmsub_ps(t67, t66, t65);
-    const __m256 t69 = _mm256_mul_ps(t64, t66);
-    const __m256 t70 = _mm256_fmadd_ps(t67, t63, t69);
-    const __m256 t71 = _mm256_add_ps(t62, t70);
-    const __m256 t72 = _mm256_sub_ps(t62, t70);
-    const __m256 t73 = _mm256_add_ps(t54, t72);
-    const __m256 t74 = _mm256_sub_ps(t54, t72);
-    const __m256 t75 = _mm256_add_ps(t51, t71);
-    const __m256 t76 = _mm256_sub_ps(t51, t71);
-    const __m256 t77 = _mm256_add_ps(t34, t76);
-    const __m256 t78 = _mm256_sub_ps(t34, t76);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 608));
+    const __m256 t1 = VOLUTE_PIN(_mm256_set1_ps(w[7]));
+    const __m256 t2 = VOLUTE_PIN(_mm256_mul_ps(t1, t0));
+    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+    const __m256 t4 = VOLUTE_PIN(_mm256_set1_ps(w[6]));
+    const __m256 t5 = VOLUTE_PIN(_mm256_fmsub_ps(t4, t3, t2));
+    const __m256 t6 = VOLUTE_PIN(_mm256_mul_ps(t1, t3));
+    const __m256 t7 = VOLUTE_PIN(_mm256_fmadd_ps(t4, t0, t6));
+    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t8, t5));
+    const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t5));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 592));
+    const __m256 t12 = VOLUTE_PIN(_mm256_set1_ps(w[3]));
+    const __m256 t13 = VOLUTE_PIN(_mm256_mul_ps(t12, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+    const __m256 t15 = VOLUTE_PIN(_mm256_set1_ps(w[2]));
+    const __m256 t16 = VOLUTE_PIN(_mm256_fmsub_ps(t15, t14, t13));
+    const __m256 t17 = VOLUTE_PIN(_mm256_mul_ps(t12, t14));
+    const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(t15, t11, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 624));
+    const __m256 t20 = VOLUTE_PIN(_mm256_set1_ps(w[11]));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t19));
+    const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+    const __m256 t23 = VOLUTE_PIN(_mm256_set1_ps(w[10]));
+    const __m256 t24 = VOLUTE_PIN(_mm256_fmsub_ps(t23, t22, t21));
+    const __m256 t25 = VOLUTE_PIN(_mm256_mul_ps(t20, t22));
+    const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(t23, t19, t25));
+    const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t18, t26));
+    const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t18, t26));
+    const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t10, t28));
+    const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t10, t28));
+    const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t16, t24));
+    const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t16, t24));
+    const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t9, t31));
+    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t9, t31));
+    const __m256 t35 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 584));
+    const __m256 t36 = VOLUTE_PIN(_mm256_set1_ps(w[1]));
+    const __m256 t37 = VOLUTE_PIN(_mm256_mul_ps(t36, t35));
+    const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+    const __m256 t39 = VOLUTE_PIN(_mm256_set1_ps(w[0]));
+    const __m256 t40 = VOLUTE_PIN(_mm256_fmsub_ps(t39, t38, t37));
+    const __m256 t41 = VOLUTE_PIN(_mm256_mul_ps(t36, t38));
+    const __m256 t42 = VOLUTE_PIN(_mm256_fmadd_ps(t39, t35, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 616));
+    const __m256 t44 = VOLUTE_PIN(_mm256_set1_ps(w[9]));
+    const __m256 t45 = VOLUTE_PIN(_mm256_mul_ps(t44, t43));
+    const __m256 t46 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+    const __m256 t47 = VOLUTE_PIN(_mm256_set1_ps(w[8]));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(t47, t46, t45));
+    const __m256 t49 = VOLUTE_PIN(_mm256_mul_ps(t44, t46));
+    const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(t47, t43, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t42, t50));
+    const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t42, t50));
+    const __m256 t53 = VOLUTE_PIN(_mm256_add_ps(t40, t48));
+    const __m256 t54 = VOLUTE_PIN(_mm256_sub_ps(t40, t48));
+    const __m256 t55 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 600));
+    const __m256 t56 = VOLUTE_PIN(_mm256_set1_ps(w[5]));
+    const __m256 t57 = VOLUTE_PIN(_mm256_mul_ps(t56, t55));
+    const __m256 t58 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+    const __m256 t59 = VOLUTE_PIN(_mm256_set1_ps(w[4]));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmsub_ps(t59, t58, t57));
+    const __m256 t61 = VOLUTE_PIN(_mm256_mul_ps(t56, t58));
+    const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(t59, t55, t61));
+    const __m256 t63 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 632));
+    const __m256 t64 = VOLUTE_PIN(_mm256_set1_ps(w[13]));
+    const __m256 t65 = VOLUTE_PIN(_mm256_mul_ps(t64, t63));
+    const __m256 t66 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+    const __m256 t67 = VOLUTE_PIN(_mm256_set1_ps(w[12]));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fmsub_ps(t67, t66, t65));
+    const __m256 t69 = VOLUTE_PIN(_mm256_mul_ps(t64, t66));
+    const __m256 t70 = VOLUTE_PIN(_mm256_fmadd_ps(t67, t63, t69));
+    const __m256 t71 = VOLUTE_PIN(_mm256_add_ps(t62, t70));
+    const __m256 t72 = VOLUTE_PIN(_mm256_sub_ps(t62, t70));
+    const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t54, t72));
+    const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t54, t72));
+    const __m256 t75 = VOLUTE_PIN(_mm256_add_ps(t51, t71));
+    const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t51, t71));
+    const __m256 t77 = VOLUTE_PIN(_mm256_add_ps(t34, t76));
+    const __m256 t78 = VOLUTE_PIN(_mm256_sub_ps(t34, t76));
     _mm256_storeu_ps(p2 + 128, t78);
     _mm256_storeu_ps(p1 + 256, t77);
-    const __m256 t79 = _mm256_add_ps(t60, t68);
-    const __m256 t80 = _mm256_sub_ps(t60, t68);
-    const __m256 t81 = _mm256_sub_ps(t52, t80);
-    const __m256 t82 = _mm256_add_ps(t52, t80);
-    const __m256 t83 = _mm256_sub_ps(t82, t74);
-    const __m256 t84 = _mm256_add_ps(t74, t82);
-    const __m256 t85 = _mm256_fmadd_ps(k0, t83, t30);
-    const __m256 t86 = _mm256_fnmadd_ps(k0, t83, t30);
+    const __m256 t79 = VOLUTE_PIN(_mm256_add_ps(t60, t68));
+    const __m256 t80 = VOLUTE_PIN(_mm256_sub_ps(t60, t68));
+    const __m256 t81 = VOLUTE_PIN(_mm256_sub_ps(t52, t80));
+    const __m256 t82 = VOLUTE_PIN(_mm256_add_ps(t52, t80));
+    const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t82, t74));
+    const __m256 t84 = VOLUTE_PIN(_mm256_add_ps(t74, t82));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t83, t30));
+    const __m256 t86 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t83, t30));
     _mm256_storeu_ps(p2, t86);
     _mm256_storeu_ps(p1 + 384, t85);
-    const __m256 t87 = _mm256_add_ps(t73, t81);
-    const __m256 t88 = _mm256_sub_ps(t81, t73);
-    const __m256 t89 = _mm256_fmadd_ps(k0, t87, t29);
-    const __m256 t90 = _mm256_fnmadd_ps(k0, t87, t29);
+    const __m256 t87 = VOLUTE_PIN(_mm256_add_ps(t73, t81));
+    const __m256 t88 = VOLUTE_PIN(_mm256_sub_ps(t81, t73));
+    const __m256 t89 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t87, t29));
+    const __m256 t90 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t87, t29));
     _mm256_storeu_ps(p2 + 256, t90);
     _mm256_storeu_ps(p1 + 128, t89);
-    const __m256 t91 = _mm256_add_ps(t53, t79);
-    const __m256 t92 = _mm256_sub_ps(t53, t79);
-    const __m256 t93 = _mm256_add_ps(t33, t91);
-    const __m256 t94 = _mm256_sub_ps(t33, t91);
+    const __m256 t91 = VOLUTE_PIN(_mm256_add_ps(t53, t79));
+    const __m256 t92 = VOLUTE_PIN(_mm256_sub_ps(t53, t79));
+    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t33, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_sub_ps(t33, t91));
     _mm256_storeu_ps(p2 + 384, t94);
     _mm256_storeu_ps(p1, t93);
-    const __m256 t95 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t96 = _mm256_add_ps(t95, t7);
-    const __m256 t97 = _mm256_sub_ps(t95, t7);
-    const __m256 t98 = _mm256_sub_ps(t97, t32);
-    const __m256 t99 = _mm256_add_ps(t97, t32);
-    const __m256 t100 = _mm256_fnmadd_ps(k0, t84, t99);
-    const __m256 t101 = _mm256_fmadd_ps(k0, t84, t99);
-    const __m256 t102 = _mm256_xor_ps(t101, _mm256_set1_ps(-0.0f));
+    const __m256 t95 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 576));
+    const __m256 t96 = VOLUTE_PIN(_mm256_add_ps(t95, t7));
+    const __m256 t97 = VOLUTE_PIN(_mm256_sub_ps(t95, t7));
+    const __m256 t98 = VOLUTE_PIN(_mm256_sub_ps(t97, t32));
+    const __m256 t99 = VOLUTE_PIN(_mm256_add_ps(t97, t32));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t84, t99));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t84, t99));
+    const __m256 t102 = VOLUTE_PIN(_mm256_xor_ps(t101, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 520, t102);
     _mm256_storeu_ps(p1 + 904, t100);
-    const __m256 t103 = _mm256_fmadd_ps(k0, t88, t98);
-    const __m256 t104 = _mm256_fnmadd_ps(k0, t88, t98);
-    const __m256 t105 = _mm256_xor_ps(t104, _mm256_set1_ps(-0.0f));
+    const __m256 t103 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t88, t98));
+    const __m256 t104 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t88, t98));
+    const __m256 t105 = VOLUTE_PIN(_mm256_xor_ps(t104, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 776, t105);
     _mm256_storeu_ps(p1 + 648, t103);
-    const __m256 t106 = _mm256_add_ps(t96, t27);
-    const __m256 t107 = _mm256_sub_ps(t96, t27);
-    const __m256 t108 = _mm256_sub_ps(t107, t92);
-    const __m256 t109 = _mm256_add_ps(t107, t92);
-    const __m256 t110 = _mm256_xor_ps(t109, _mm256_set1_ps(-0.0f));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t96, t27));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t96, t27));
+    const __m256 t108 = VOLUTE_PIN(_mm256_sub_ps(t107, t92));
+    const __m256 t109 = VOLUTE_PIN(_mm256_add_ps(t107, t92));
+    const __m256 t110 = VOLUTE_PIN(_mm256_xor_ps(t109, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 648, t110);
     _mm256_storeu_ps(p1 + 776, t108);
-    const __m256 t111 = _mm256_add_ps(t106, t75);
-    const __m256 t112 = _mm256_sub_ps(t106, t75);
-    const __m256 t113 = _mm256_xor_ps(t112, _mm256_set1_ps(-0.0f));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t106, t75));
+    const __m256 t112 = VOLUTE_PIN(_mm256_sub_ps(t106, t75));
+    const __m256 t113 = VOLUTE_PIN(_mm256_xor_ps(t112, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 904, t113);
     _mm256_storeu_ps(p1 + 520, t111);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,608,8, 3,1,1,7,8, 7,2,1,0,1, 1,3,2,32,8, 3,4,1,6,8, 10,2,4,3,2, 7,3,1,3,1, 9,3,4,0,3,
+    1,0,2,0,8, 5,4,0,2,0, 6,2,0,2,0, 1,0,2,592,8, 3,1,1,3,8, 7,5,1,0,1, 1,6,2,16,8, 3,7,1,2,8,
+    10,5,7,6,5, 7,6,1,6,1, 9,6,7,0,6, 1,0,2,624,8, 3,7,1,11,8, 7,1,7,0,7, 1,8,2,48,8, 3,9,1,10,8,
+    10,1,9,8,1, 7,8,7,8,7, 9,8,9,0,8, 5,0,6,8,6, 6,8,6,8,6, 5,6,2,8,2, 6,8,2,8,2, 5,2,5,1,5,
+    6,1,5,1,5, 5,5,4,2,4, 6,2,4,2,4, 1,4,2,584,8, 3,9,1,1,8, 7,7,9,4,9, 1,10,2,8,8, 3,11,1,0,8,
+    10,7,11,10,7, 7,10,9,10,9, 9,10,11,4,10, 1,4,2,616,8, 3,11,1,9,8, 7,9,11,4,11, 1,12,2,40,8,
+    3,13,1,8,8, 10,9,13,12,9, 7,12,11,12,11, 9,12,13,4,12, 5,4,10,12,10, 6,12,10,12,10, 5,10,7,9,7,
+    6,9,7,9,7, 1,7,2,600,8, 3,13,1,5,8, 7,11,13,7,13, 1,14,2,24,8, 3,15,1,4,8, 10,11,15,14,11,
+    7,14,13,14,13, 9,14,15,7,14, 1,7,2,632,8, 3,15,1,13,8, 7,13,15,7,15, 1,16,2,56,8, 3,17,1,12,8,
+    10,13,17,16,13, 7,16,15,16,15, 9,16,17,7,16, 5,7,14,16,14, 6,16,14,16,14, 5,14,9,16,9,
+    6,16,9,16,9, 5,9,4,7,4, 6,7,4,7,4, 5,4,2,7,2, 6,7,2,7,2, 0,7,4,128,8, 0,4,3,256,8, 5,4,11,13,11,
+    6,13,11,13,11, 6,11,12,13,12, 5,13,12,13,12, 6,12,13,16,13, 5,13,16,13,16, 3,16,0,0,1,
+    9,7,16,12,8, 11,8,16,12,8, 0,8,4,0,8, 0,7,3,384,8, 5,7,14,11,14, 6,14,11,14,11, 9,11,16,7,6,
+    11,6,16,7,6, 0,6,4,256,8, 0,11,3,128,8, 5,11,10,4,10, 6,4,10,4,10, 5,10,5,11,5, 6,11,5,11,5,
+    0,11,4,384,8, 0,10,3,0,8, 1,10,2,576,8, 5,11,10,3,10, 6,3,10,3,10, 6,10,3,1,3, 5,1,3,1,3,
+    11,3,16,13,1, 9,1,16,13,1, 8,1,1,1,1, 0,1,4,520,8, 0,3,3,904,8, 9,3,16,14,10, 11,10,16,14,10,
+    8,10,10,10,10, 0,10,4,776,8, 0,3,3,648,8, 5,3,11,0,11, 6,0,11,0,11, 6,11,0,4,0, 5,4,0,4,0,
+    8,4,4,4,4, 0,4,4,648,8, 0,11,3,776,8, 5,11,3,9,3, 6,9,3,9,3, 8,9,9,9,9, 0,9,4,904,8, 0,11,3,520,8,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[18*8];
+  for (ptrdiff_t n1 = 0; n1 < 7; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 14*n1;
+    const float *const places[] = {
+      data, w, x + (64*i1 + 64), y + (8*i1 + 8), y + (-8*i1 + 120),
+    };
+    volute_run_f32(steps, 131, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(72) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.41421357f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
   const __m256 k3 = _mm256_set1_ps(0.6532815f);
   const float *p0 = x + (512);
   float *p1 = y + (64);
-  const __m256 t0 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t2 = _mm256_fnmadd_ps(k0, t0, t1);
-  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t5 = _mm256_fmsub_ps(k0, t3, t4);
-  const __m256 t6 = _mm256_add_ps(t2, t5);
-  const __m256 t7 = _mm256_sub_ps(t2, t5);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t10 = _mm256_sub_ps(t8, t9);
-  const __m256 t11 = _mm256_add_ps(t8, t9);
-  const __m256 t12 = _mm256_sub_ps(t9, t8);
-  const __m256 t13 = _mm256_loadu_ps(p0);
-  const __m256 t14 = _mm256_fmadd_ps(k1, t10, t13);
-  const __m256 t15 = _mm256_fnmadd_ps(k1, t10, t13);
-  const __m256 t16 = _mm256_fmadd_ps(k1, t12, t13);
-  const __m256 t17 = _mm256_fnmadd_ps(k1, t12, t13);
-  const __m256 t18 = _mm256_fmadd_ps(k2, t6, t14);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t2 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t5 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t3, t4));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t2, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t2, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t9));
+  const __m256 t11 = VOLUTE_PIN(_mm256_add_ps(t8, t9));
+  const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t9, t8));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t14 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t10, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t10, t13));
+  const __m256 t16 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t12, t13));
+  const __m256 t17 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t12, t13));
+  const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t6, t14));
   _mm256_storeu_ps(p1, t18);
-  const __m256 t19 = _mm256_fnmsub_ps(k0, t1, t0);
-  const __m256 t20 = _mm256_fmadd_ps(k0, t0, t1);
-  const __m256 t21 = _mm256_fnmadd_ps(k0, t1, t0);
-  const __m256 t22 = _mm256_fnmsub_ps(k0, t4, t3);
-  const __m256 t23 = _mm256_fmadd_ps(k0, t3, t4);
-  const __m256 t24 = _mm256_fmsub_ps(k0, t4, t3);
-  const __m256 t25 = _mm256_add_ps(t20, t24);
-  const __m256 t26 = _mm256_sub_ps(t20, t24);
-  const __m256 t27 = _mm256_sub_ps(t21, t23);
-  const __m256 t28 = _mm256_add_ps(t21, t23);
-  const __m256 t29 = _mm256_sub_ps(t28, t26);
-  const __m256 t30 = _mm256_add_ps(t26, t28);
-  const __m256 t31 = _mm256_fmadd_ps(k3, t29, t17);
+  const __m256 t19 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t1, t0));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t0, t1));
+  const __m256 t21 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1, t0));
+  const __m256 t22 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t4, t3));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t3, t4));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t4, t3));
+  const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t20, t24));
+  const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t20, t24));
+  const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t21, t23));
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t21, t23));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t28, t26));
+  const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t26, t28));
+  const __m256 t31 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t29, t17));
   _mm256_storeu_ps(p1 + 384, t31);
-  const __m256 t32 = _mm256_add_ps(t25, t27);
-  const __m256 t33 = _mm256_sub_ps(t27, t25);
-  const __m256 t34 = _mm256_fmadd_ps(k3, t32, t16);
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t25, t27));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t27, t25));
+  const __m256 t34 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t32, t16));
   _mm256_storeu_ps(p1 + 128, t34);
-  const __m256 t35 = _mm256_add_ps(t19, t22);
-  const __m256 t36 = _mm256_sub_ps(t19, t22);
-  const __m256 t37 = _mm256_fmadd_ps(k2, t36, t15);
+  const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t19, t22));
+  const __m256 t36 = VOLUTE_PIN(_mm256_sub_ps(t19, t22));
+  const __m256 t37 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t36, t15));
   _mm256_storeu_ps(p1 + 256, t37);
-  const __m256 t38 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t39 = _mm256_fnmsub_ps(k1, t11, t38);
-  const __m256 t40 = _mm256_fmadd_ps(k2, t35, t39);
+  const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t39 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t11, t38));
+  const __m256 t40 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t35, t39));
   _mm256_storeu_ps(p1 + 520, t40);
-  const __m256 t41 = _mm256_fnmadd_ps(k1, t11, t38);
-  const __m256 t42 = _mm256_fmsub_ps(k1, t11, t38);
-  const __m256 t43 = _mm256_fmadd_ps(k1, t11, t38);
-  const __m256 t44 = _mm256_fnmadd_ps(k3, t30, t43);
+  const __m256 t41 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t11, t38));
+  const __m256 t42 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t11, t38));
+  const __m256 t43 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t11, t38));
+  const __m256 t44 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t30, t43));
   _mm256_storeu_ps(p1 + 904, t44);
-  const __m256 t45 = _mm256_fnmadd_ps(k2, t7, t42);
+  const __m256 t45 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t7, t42));
   _mm256_storeu_ps(p1 + 776, t45);
-  const __m256 t46 = _mm256_fmadd_ps(k3, t33, t41);
+  const __m256 t46 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t33, t41));
   _mm256_storeu_ps(p1 + 648, t46);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,40,8, 1,1,1,8,8, 3,2,0,0,1, 11,3,2,0,1, 1,4,1,24,8, 1,5,1,56,8, 10,6,2,4,5, 5,7,3,6,3,
+    6,6,3,6,3, 1,3,1,16,8, 1,8,1,48,8, 6,9,3,8,3, 5,10,3,8,3, 6,3,8,3,8, 1,8,1,0,8, 3,11,0,1,1,
+    9,12,11,9,8, 11,9,11,9,8, 9,13,11,3,8, 11,8,11,3,8, 3,3,0,2,1, 9,12,3,7,12, 0,12,2,0,8,
+    12,12,2,1,0, 9,7,2,0,1, 11,0,2,1,0, 12,1,2,5,4, 9,14,2,4,5, 10,4,2,5,4, 5,5,7,4,7, 6,4,7,4,7,
+    6,7,0,14,0, 5,14,0,14,0, 6,0,14,4,14, 5,14,4,14,4, 3,4,0,3,1, 9,8,4,0,8, 0,8,2,384,8, 5,8,5,7,5,
+    6,5,7,5,7, 9,13,4,8,13, 0,13,2,128,8, 5,13,12,1,12, 6,1,12,1,12, 9,9,3,1,9, 0,9,2,256,8,
+    1,9,1,32,8, 12,1,11,10,9, 9,1,3,13,1, 0,1,2,520,8, 11,1,11,10,9, 10,13,11,10,9, 9,9,11,10,9,
+    11,9,4,14,9, 0,9,2,904,8, 11,13,3,6,13, 0,13,2,776,8, 9,1,4,5,1, 0,1,2,648,8,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.6532815f,
+  };
+  float slots[15*8];
+  const float *const places[] = {
+    data, x + (512), y + (64),
+  };
+  volute_run_f32(steps, 59, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(65) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage4(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.0f);
   const __m128 k1 = _mm_set1_ps(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 4);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 2);
-  const __m128 t5 = _mm_load_ss(p0 + 6);
-  const __m128 t6 = _mm_add_ss(t4, t5);
-  const __m128 t7 = _mm_sub_ss(t4, t5);
-  const __m128 t8 = _mm_add_ss(t2, t6);
-  const __m128 t9 = _mm_sub_ss(t2, t6);
-  const __m128 t10 = _mm_load_ss(p0 + 1);
-  const __m128 t11 = _mm_load_ss(p0 + 5);
-  const __m128 t12 = _mm_add_ss(t10, t11);
-  const __m128 t13 = _mm_sub_ss(t10, t11);
-  const __m128 t14 = _mm_load_ss(p0 + 3);
-  const __m128 t15 = _mm_load_ss(p0 + 7);
-  const __m128 t16 = _mm_add_ss(t14, t15);
-  const __m128 t17 = _mm_sub_ss(t14, t15);
-  const __m128 t18 = _mm_add_ss(t12, t16);
-  const __m128 t19 = _mm_sub_ss(t12, t16);
-  const __m128 t20 = _mm_add_ss(t8, t18);
-  const __m128 t21 = _mm_sub_ss(t8, t18);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 4));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 2));
+  const __m128 t5 = VOLUTE_PIN(_mm_load_ss(p0 + 6));
+  const __m128 t6 = VOLUTE_PIN(_mm_add_ss(t4, t5));
+  const __m128 t7 = VOLUTE_PIN(_mm_sub_ss(t4, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_add_ss(t2, t6));
+  const __m128 t9 = VOLUTE_PIN(_mm_sub_ss(t2, t6));
+  const __m128 t10 = VOLUTE_PIN(_mm_load_ss(p0 + 1));
+  const __m128 t11 = VOLUTE_PIN(_mm_load_ss(p0 + 5));
+  const __m128 t12 = VOLUTE_PIN(_mm_add_ss(t10, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_sub_ss(t10, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_load_ss(p0 + 3));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 7));
+  const __m128 t16 = VOLUTE_PIN(_mm_add_ss(t14, t15));
+  const __m128 t17 = VOLUTE_PIN(_mm_sub_ss(t14, t15));
+  const __m128 t18 = VOLUTE_PIN(_mm_add_ss(t12, t16));
+  const __m128 t19 = VOLUTE_PIN(_mm_sub_ss(t12, t16));
+  const __m128 t20 = VOLUTE_PIN(_mm_add_ss(t8, t18));
+  const __m128 t21 = VOLUTE_PIN(_mm_sub_ss(t8, t18));
   _mm_store_ss(p1 + 1024, t21);
   _mm_store_ss(p1, t20);
   _mm_store_ss(p1 + 1, k0);
   _mm_store_ss(p1 + 1025, k0);
-  const __m128 t22 = _mm_load_ss(p0 + 523);
-  const __m128 t23 = _mm_load_ss(p0 + 527);
-  const __m128 t24 = _mm_add_ss(t22, t23);
-  const __m128 t25 = _mm_sub_ss(t22, t23);
-  const __m128 t26 = _mm_add_ss(t13, t25);
-  const __m128 t27 = _mm_sub_ss(t13, t25);
-  const __m128 t28 = _mm_load_ss(p0 + 521);
-  const __m128 t29 = _mm_load_ss(p0 + 525);
-  const __m128 t30 = _mm_add_ss(t28, t29);
-  const __m128 t31 = _mm_sub_ss(t28, t29);
-  const __m128 t32 = _mm_sub_ss(t31, t17);
-  const __m128 t33 = _mm_add_ss(t31, t17);
-  const __m128 t34 = _mm_sub_ss(t33, t27);
-  const __m128 t35 = _mm_add_ss(t27, t33);
-  const __m128 t36 = _mm_add_ss(t26, t32);
-  const __m128 t37 = _mm_sub_ss(t32, t26);
-  const __m128 t38 = _mm_sub_ss(t30, t24);
-  const __m128 t39 = _mm_add_ss(t9, t38);
+  const __m128 t22 = VOLUTE_PIN(_mm_load_ss(p0 + 523));
+  const __m128 t23 = VOLUTE_PIN(_mm_load_ss(p0 + 527));
+  const __m128 t24 = VOLUTE_PIN(_mm_add_ss(t22, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_sub_ss(t22, t23));
+  const __m128 t26 = VOLUTE_PIN(_mm_add_ss(t13, t25));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t13, t25));
+  const __m128 t28 = VOLUTE_PIN(_mm_load_ss(p0 + 521));
+  const __m128 t29 = VOLUTE_PIN(_mm_load_ss(p0 + 525));
+  const __m128 t30 = VOLUTE_PIN(_mm_add_ss(t28, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_sub_ss(t28, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ss(t31, t17));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ss(t31, t17));
+  const __m128 t34 = VOLUTE_PIN(_mm_sub_ss(t33, t27));
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ss(t27, t33));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ss(t26, t32));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ss(t32, t26));
+  const __m128 t38 = VOLUTE_PIN(_mm_sub_ss(t30, t24));
+  const __m128 t39 = VOLUTE_PIN(_mm_add_ss(t9, t38));
   _mm_store_ss(p1 + 512, t39);
-  const __m128 t40 = _mm_load_ss(p0 + 522);
-  const __m128 t41 = _mm_load_ss(p0 + 526);
-  const __m128 t42 = _mm_add_ss(t40, t41);
-  const __m128 t43 = _mm_sub_ss(t40, t41);
-  const __m128 t44 = _mm_add_ss(t3, t43);
-  const __m128 t45 = _mm_sub_ss(t3, t43);
-  const __m128 t46 = _mm_fmadd_ss(k1, t34, t45);
+  const __m128 t40 = VOLUTE_PIN(_mm_load_ss(p0 + 522));
+  const __m128 t41 = VOLUTE_PIN(_mm_load_ss(p0 + 526));
+  const __m128 t42 = VOLUTE_PIN(_mm_add_ss(t40, t41));
+  const __m128 t43 = VOLUTE_PIN(_mm_sub_ss(t40, t41));
+  const __m128 t44 = VOLUTE_PIN(_mm_add_ss(t3, t43));
+  const __m128 t45 = VOLUTE_PIN(_mm_sub_ss(t3, t43));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmadd_ss(k1, t34, t45));
   _mm_store_ss(p1 + 768, t46);
-  const __m128 t47 = _mm_fmadd_ss(k1, t36, t44);
+  const __m128 t47 = VOLUTE_PIN(_mm_fmadd_ss(k1, t36, t44));
   _mm_store_ss(p1 + 256, t47);
-  const __m128 t48 = _mm_load_ss(p0 + 520);
-  const __m128 t49 = _mm_load_ss(p0 + 524);
-  const __m128 t50 = _mm_add_ss(t48, t49);
-  const __m128 t51 = _mm_sub_ss(t48, t49);
-  const __m128 t52 = _mm_sub_ss(t51, t7);
-  const __m128 t53 = _mm_add_ss(t51, t7);
-  const __m128 t54 = _mm_fnmadd_ss(k1, t35, t53);
+  const __m128 t48 = VOLUTE_PIN(_mm_load_ss(p0 + 520));
+  const __m128 t49 = VOLUTE_PIN(_mm_load_ss(p0 + 524));
+  const __m128 t50 = VOLUTE_PIN(_mm_add_ss(t48, t49));
+  const __m128 t51 = VOLUTE_PIN(_mm_sub_ss(t48, t49));
+  const __m128 t52 = VOLUTE_PIN(_mm_sub_ss(t51, t7));
+  const __m128 t53 = VOLUTE_PIN(_mm_add_ss(t51, t7));
+  const __m128 t54 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t35, t53));
   _mm_store_ss(p1 + 769, t54);
-  const __m128 t55 = _mm_fmadd_ss(k1, t37, t52);
+  const __m128 t55 = VOLUTE_PIN(_mm_fmadd_ss(k1, t37, t52));
   _mm_store_ss(p1 + 257, t55);
-  const __m128 t56 = _mm_sub_ss(t50, t42);
-  const __m128 t57 = _mm_sub_ss(t56, t19);
+  const __m128 t56 = VOLUTE_PIN(_mm_sub_ss(t50, t42));
+  const __m128 t57 = VOLUTE_PIN(_mm_sub_ss(t56, t19));
   _mm_store_ss(p1 + 513, t57);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,4,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,2,1, 1,3,1,6,1, 5,4,0,3,0, 6,3,0,3,0, 5,0,2,4,2,
+    6,4,2,4,2, 1,2,1,1,1, 1,5,1,5,1, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,3,1, 1,7,1,7,1, 5,8,2,7,2, 6,7,2,7,2,
+    5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,1024,1, 0,6,2,0,1, 3,6,0,0,1, 0,6,2,1,1,
+    0,6,2,1025,1, 1,6,1,523,1, 1,2,1,527,1, 5,0,6,2,6, 6,2,6,2,6, 5,6,5,2,5, 6,2,5,2,5, 1,5,1,521,1,
+    1,9,1,525,1, 5,10,5,9,5, 6,9,5,9,5, 6,5,9,7,9, 5,7,9,7,9, 6,9,7,2,7, 5,7,2,7,2, 5,2,6,5,6,
+    6,6,5,6,5, 6,0,10,0,10, 5,0,4,0,4, 0,0,2,512,1, 1,0,1,522,1, 1,4,1,526,1, 5,10,0,4,0, 6,4,0,4,0,
+    5,0,1,4,1, 6,4,1,4,1, 3,1,0,1,1, 9,4,1,9,4, 0,4,2,768,1, 9,0,1,2,0, 0,0,2,256,1, 1,0,1,520,1,
+    1,2,1,524,1, 5,4,0,2,0, 6,2,0,2,0, 6,0,2,3,2, 5,3,2,3,2, 11,3,1,7,3, 0,3,2,769,1, 9,0,1,6,0,
+    0,0,2,257,1, 6,10,4,10,4, 6,8,10,8,10, 0,8,2,513,1,
+  };
+  static const float data[] = {
+    0.0f, 0.70710677f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 70, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(8) (x) I(65), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage5(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
@@ -2062,244 +2355,298 @@ static void vfft_rdft_1024_f32_avx2_stage5(const float *x, float *y, const float
     float *p2 = y + (-2*i0 + 240);
     const __m128 t0 = _mm_loadu_ps(p0 + 524);
     const __m128 t1 = _mm_loadu_ps(p0 + 556);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 532);
     const __m128 t4 = _mm_loadu_ps(p0 + 564);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x44);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xee);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x44));
+    const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0xee));
     const __m128 t8 = _mm_loadu_ps(p0 + 540);
     const __m128 t9 = _mm_loadu_ps(p0 + 572);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
     const __m128 t11 = _mm_loadu_ps(p0 + 548);
     const __m128 t12 = _mm_loadu_ps(p0 + 580);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x44);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0xee);
-    const __m256 t16 = _mm256_shuffle_ps(t7, t15, 0x88);
-    const __m256 t17 = _mm256_shuffle_ps(t7, t15, 0xdd);
-    const __m256 t18 = _mm256_shuffle_ps(t6, t14, 0x88);
-    const __m256 t19 = _mm256_shuffle_ps(t6, t14, 0xdd);
-    const __m256 t20 = _mm256_loadu_ps(w + 56);
-    const __m256 t21 = _mm256_mul_ps(t20, t18);
+    const __m256 t13 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x44));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0xee));
+    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0x88));
+    const __m256 t17 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0xdd));
+    const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0x88));
+    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0xdd));
+    const __m256 t20 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t18));
     const __m128 t22 = _mm_loadu_ps(p0 + 4);
     const __m128 t23 = _mm_loadu_ps(p0 + 36);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
+    const __m256 t24 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
     const __m128 t25 = _mm_loadu_ps(p0 + 12);
     const __m128 t26 = _mm_loadu_ps(p0 + 44);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x44);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xee);
+    const __m256 t27 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0x44));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0xee));
     const __m128 t30 = _mm_loadu_ps(p0 + 20);
     const __m128 t31 = _mm_loadu_ps(p0 + 52);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
     const __m128 t33 = _mm_loadu_ps(p0 + 28);
     const __m128 t34 = _mm_loadu_ps(p0 + 60);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x44);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0xee);
-    const __m256 t38 = _mm256_shuffle_ps(t29, t37, 0x88);
-    const __m256 t39 = _mm256_shuffle_ps(t29, t37, 0xdd);
-    const __m256 t40 = _mm256_shuffle_ps(t28, t36, 0x88);
-    const __m256 t41 = _mm256_shuffle_ps(t28, t36, 0xdd);
-    const __m256 t42 = _mm256_loadu_ps(w + 48);
-    const __m256 t43 = _mm256_fmsub_ps(t42, t40, t21);
-    const __m256 t44 = _mm256_mul_ps(t20, t40);
-    const __m256 t45 = _mm256_fmadd_ps(t42, t18, t44);
+    const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x44));
+    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0xee));
+    const __m256 t38 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0x88));
+    const __m256 t39 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0xdd));
+    const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0x88));
+    const __m256 t41 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0xdd));
+    const __m256 t42 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t43 = VOLUTE_PIN(_mm256_fmsub_ps(t42, t40, t21));
+    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t20, t40));
+    const __m256 t45 = VOLUTE_PIN(_mm256_fmadd_ps(t42, t18, t44));
     const __m128 t46 = _mm_loadu_ps(p0);
     const __m128 t47 = _mm_loadu_ps(p0 + 32);
-    const __m256 t48 = _mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1);
+    const __m256 t48 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1));
     const __m128 t49 = _mm_loadu_ps(p0 + 8);
     const __m128 t50 = _mm_loadu_ps(p0 + 40);
-    const __m256 t51 = _mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1);
-    const __m256 t52 = _mm256_shuffle_ps(t48, t51, 0x44);
-    const __m256 t53 = _mm256_shuffle_ps(t48, t51, 0xee);
+    const __m256 t51 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1));
+    const __m256 t52 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0x44));
+    const __m256 t53 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0xee));
     const __m128 t54 = _mm_loadu_ps(p0 + 16);
     const __m128 t55 = _mm_loadu_ps(p0 + 48);
-    const __m256 t56 = _mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1);
+    const __m256 t56 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1));
     const __m128 t57 = _mm_loadu_ps(p0 + 24);
     const __m128 t58 = _mm_loadu_ps(p0 + 56);
-    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
-    const __m256 t60 = _mm256_shuffle_ps(t56, t59, 0x44);
-    const __m256 t61 = _mm256_shuffle_ps(t56, t59, 0xee);
-    const __m256 t62 = _mm256_shuffle_ps(t53, t61, 0x88);
-    const __m256 t63 = _mm256_shuffle_ps(t53, t61, 0xdd);
-    const __m256 t64 = _mm256_shuffle_ps(t52, t60, 0x88);
-    const __m256 t65 = _mm256_shuffle_ps(t52, t60, 0xdd);
-    const __m256 t66 = _mm256_add_ps(t64, t43);
-    const __m256 t67 = _mm256_sub_ps(t64, t43);
+    const __m256 t59 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1));
+    const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0x44));
+    const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0xee));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0x88));
+    const __m256 t63 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0xdd));
+    const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0x88));
+    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0xdd));
+    const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t64, t43));
+    const __m256 t67 = VOLUTE_PIN(_mm256_sub_ps(t64, t43));
     const __m128 t68 = _mm_loadu_ps(p0 + 520);
     const __m128 t69 = _mm_loadu_ps(p0 + 552);
-    const __m256 t70 = _mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1);
+    const __m256 t70 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1));
     const __m128 t71 = _mm_loadu_ps(p0 + 528);
     const __m128 t72 = _mm_loadu_ps(p0 + 560);
-    const __m256 t73 = _mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1);
-    const __m256 t74 = _mm256_shuffle_ps(t70, t73, 0x44);
-    const __m256 t75 = _mm256_shuffle_ps(t70, t73, 0xee);
+    const __m256 t73 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1));
+    const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0x44));
+    const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0xee));
     const __m128 t76 = _mm_loadu_ps(p0 + 536);
     const __m128 t77 = _mm_loadu_ps(p0 + 568);
-    const __m256 t78 = _mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1);
+    const __m256 t78 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1));
     const __m128 t79 = _mm_loadu_ps(p0 + 544);
     const __m128 t80 = _mm_loadu_ps(p0 + 576);
-    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
-    const __m256 t82 = _mm256_shuffle_ps(t78, t81, 0x44);
-    const __m256 t83 = _mm256_shuffle_ps(t78, t81, 0xee);
-    const __m256 t84 = _mm256_shuffle_ps(t75, t83, 0x88);
-    const __m256 t85 = _mm256_shuffle_ps(t75, t83, 0xdd);
-    const __m256 t86 = _mm256_shuffle_ps(t74, t82, 0x88);
-    const __m256 t87 = _mm256_shuffle_ps(t74, t82, 0xdd);
-    const __m256 t88 = _mm256_add_ps(t86, t45);
-    const __m256 t89 = _mm256_sub_ps(t86, t45);
-    const __m256 t90 = _mm256_loadu_ps(w + 24);
-    const __m256 t91 = _mm256_mul_ps(t90, t84);
-    const __m256 t92 = _mm256_loadu_ps(w + 16);
-    const __m256 t93 = _mm256_fmsub_ps(t92, t62, t91);
-    const __m256 t94 = _mm256_mul_ps(t90, t62);
-    const __m256 t95 = _mm256_fmadd_ps(t92, t84, t94);
-    const __m256 t96 = _mm256_loadu_ps(w + 88);
-    const __m256 t97 = _mm256_mul_ps(t96, t16);
-    const __m256 t98 = _mm256_loadu_ps(w + 80);
-    const __m256 t99 = _mm256_fmsub_ps(t98, t38, t97);
-    const __m256 t100 = _mm256_mul_ps(t96, t38);
-    const __m256 t101 = _mm256_fmadd_ps(t98, t16, t100);
-    const __m256 t102 = _mm256_add_ps(t95, t101);
-    const __m256 t103 = _mm256_sub_ps(t95, t101);
-    const __m256 t104 = _mm256_add_ps(t67, t103);
-    const __m256 t105 = _mm256_sub_ps(t67, t103);
-    const __m256 t106 = _mm256_add_ps(t88, t102);
-    const __m256 t107 = _mm256_sub_ps(t88, t102);
-    const __m256 t108 = _mm256_add_ps(t93, t99);
-    const __m256 t109 = _mm256_sub_ps(t93, t99);
-    const __m256 t110 = _mm256_sub_ps(t89, t109);
-    const __m256 t111 = _mm256_add_ps(t89, t109);
-    const __m256 t112 = _mm256_add_ps(t66, t108);
-    const __m256 t113 = _mm256_sub_ps(t66, t108);
-    const __m256 t114 = _mm256_loadu_ps(w + 8);
-    const __m256 t115 = _mm256_mul_ps(t114, t87);
-    const __m256 t116 = _mm256_loadu_ps(w);
-    const __m256 t117 = _mm256_fmsub_ps(t116, t65, t115);
-    const __m256 t118 = _mm256_mul_ps(t114, t65);
-    const __m256 t119 = _mm256_fmadd_ps(t116, t87, t118);
-    const __m256 t120 = _mm256_loadu_ps(w + 72);
-    const __m256 t121 = _mm256_mul_ps(t120, t19);
-    const __m256 t122 = _mm256_loadu_ps(w + 64);
-    const __m256 t123 = _mm256_fmsub_ps(t122, t41, t121);
-    const __m256 t124 = _mm256_mul_ps(t120, t41);
-    const __m256 t125 = _mm256_fmadd_ps(t122, t19, t124);
-    const __m256 t126 = _mm256_add_ps(t119, t125);
-    const __m256 t127 = _mm256_sub_ps(t119, t125);
-    const __m256 t128 = _mm256_add_ps(t117, t123);
-    const __m256 t129 = _mm256_sub_ps(t117, t123);
-    const __m256 t130 = _mm256_loadu_ps(w + 40);
-    const __m256 t131 = _mm256_mul_ps(t130, t85);
-    const __m256 t132 = _mm256_loadu_ps(w + 32);
-    const __m256 t133 = _mm256_fmsub_ps(t132, t63, t131);
-    const __m256 t134 = _mm256_mul_ps(t130, t63);
-    const __m256 t135 = _mm256_fmadd_ps(t132, t85, t134);
-    const __m256 t136 = _mm256_loadu_ps(w + 104);
-    const __m256 t137 = _mm256_mul_ps(t136, t17);
-    const __m256 t138 = _mm256_loadu_ps(w + 96);
-    const __m256 t139 = _mm256_fmsub_ps(t138, t39, t137);
-    const __m256 t140 = _mm256_mul_ps(t136, t39);
-    const __m256 t141 = _mm256_fmadd_ps(t138, t17, t140);
-    const __m256 t142 = _mm256_add_ps(t135, t141);
-    const __m256 t143 = _mm256_sub_ps(t135, t141);
-    const __m256 t144 = _mm256_add_ps(t129, t143);
-    const __m256 t145 = _mm256_sub_ps(t129, t143);
-    const __m256 t146 = _mm256_add_ps(t126, t142);
-    const __m256 t147 = _mm256_sub_ps(t126, t142);
-    const __m256 t148 = _mm256_add_ps(t113, t147);
-    const __m256 t149 = _mm256_sub_ps(t113, t147);
-    const __m256 t150 = _mm256_add_ps(t106, t146);
-    const __m256 t151 = _mm256_sub_ps(t106, t146);
-    const __m256 t152 = _mm256_xor_ps(t151, _mm256_set1_ps(-0.0f));
-    const __m256 t153 = _mm256_add_ps(t133, t139);
-    const __m256 t154 = _mm256_sub_ps(t133, t139);
-    const __m256 t155 = _mm256_sub_ps(t127, t154);
-    const __m256 t156 = _mm256_add_ps(t127, t154);
-    const __m256 t157 = _mm256_sub_ps(t156, t145);
-    const __m256 t158 = _mm256_add_ps(t145, t156);
-    const __m256 t159 = _mm256_fnmadd_ps(k0, t158, t111);
-    const __m256 t160 = _mm256_fmadd_ps(k0, t158, t111);
-    const __m256 t161 = _mm256_xor_ps(t160, _mm256_set1_ps(-0.0f));
-    const __m256 t162 = _mm256_fmadd_ps(k0, t157, t105);
-    const __m256 t163 = _mm256_fnmadd_ps(k0, t157, t105);
-    const __m256 t164 = _mm256_shuffle_ps(t163, t161, 0xee);
-    const __m256 t165 = _mm256_shuffle_ps(t163, t161, 0x44);
-    const __m256 t166 = _mm256_shuffle_ps(t165, t165, 0x8d);
-    const __m256 t167 = _mm256_shuffle_ps(t164, t164, 0x8d);
-    const __m256 t168 = _mm256_permute2f128_ps(t167, t166, 0x31);
-    const __m256 t169 = _mm256_permute2f128_ps(t167, t166, 0x20);
+    const __m256 t81 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1));
+    const __m256 t82 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0x44));
+    const __m256 t83 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0xee));
+    const __m256 t84 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0x88));
+    const __m256 t85 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0xdd));
+    const __m256 t86 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0x88));
+    const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0xdd));
+    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t86, t45));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t86, t45));
+    const __m256 t90 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t91 = VOLUTE_PIN(_mm256_mul_ps(t90, t84));
+    const __m256 t92 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fmsub_ps(t92, t62, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_mul_ps(t90, t62));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmadd_ps(t92, t84, t94));
+    const __m256 t96 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t97 = VOLUTE_PIN(_mm256_mul_ps(t96, t16));
+    const __m256 t98 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fmsub_ps(t98, t38, t97));
+    const __m256 t100 = VOLUTE_PIN(_mm256_mul_ps(t96, t38));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(t98, t16, t100));
+    const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t95, t101));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t95, t101));
+    const __m256 t104 = VOLUTE_PIN(_mm256_add_ps(t67, t103));
+    const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t67, t103));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t88, t102));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t88, t102));
+    const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t93, t99));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t93, t99));
+    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t89, t109));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t89, t109));
+    const __m256 t112 = VOLUTE_PIN(_mm256_add_ps(t66, t108));
+    const __m256 t113 = VOLUTE_PIN(_mm256_sub_ps(t66, t108));
+    const __m256 t114 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t115 = VOLUTE_PIN(_mm256_mul_ps(t114, t87));
+    const __m256 t116 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t117 = VOLUTE_PIN(_mm256_fmsub_ps(t116, t65, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_mul_ps(t114, t65));
+    const __m256 t119 = VOLUTE_PIN(_mm256_fmadd_ps(t116, t87, t118));
+    const __m256 t120 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t121 = VOLUTE_PIN(_mm256_mul_ps(t120, t19));
+    const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(t122, t41, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_mul_ps(t120, t41));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(t122, t19, t124));
+    const __m256 t126 = VOLUTE_PIN(_mm256_add_ps(t119, t125));
+    const __m256 t127 = VOLUTE_PIN(_mm256_sub_ps(t119, t125));
+    const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t117, t123));
+    const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t117, t123));
+    const __m256 t130 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(t130, t85));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(t132, t63, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(t130, t63));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t132, t85, t134));
+    const __m256 t136 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(t136, t17));
+    const __m256 t138 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t139 = VOLUTE_PIN(_mm256_fmsub_ps(t138, t39, t137));
+    const __m256 t140 = VOLUTE_PIN(_mm256_mul_ps(t136, t39));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(t138, t17, t140));
+    const __m256 t142 = VOLUTE_PIN(_mm256_add_ps(t135, t141));
+    const __m256 t143 = VOLUTE_PIN(_mm256_sub_ps(t135, t141));
+    const __m256 t144 = VOLUTE_PIN(_mm256_add_ps(t129, t143));
+    const __m256 t145 = VOLUTE_PIN(_mm256_sub_ps(t129, t143));
+    const __m256 t146 = VOLUTE_PIN(_mm256_add_ps(t126, t142));
+    const __m256 t147 = VOLUTE_PIN(_mm256_sub_ps(t126, t142));
+    const __m256 t148 = VOLUTE_PIN(_mm256_add_ps(t113, t147));
+    const __m256 t149 = VOLUTE_PIN(_mm256_sub_ps(t113, t147));
+    const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t106, t146));
+    const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t106, t146));
+    const __m256 t152 = VOLUTE_PIN(_mm256_xor_ps(t151, _mm256_set1_ps(-0.0f)));
+    const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t133, t139));
+    const __m256 t154 = VOLUTE_PIN(_mm256_sub_ps(t133, t139));
+    const __m256 t155 = VOLUTE_PIN(_mm256_sub_ps(t127, t154));
+    const __m256 t156 = VOLUTE_PIN(_mm256_add_ps(t127, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_sub_ps(t156, t145));
+    const __m256 t158 = VOLUTE_PIN(_mm256_add_ps(t145, t156));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t158, t111));
+    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t158, t111));
+    const __m256 t161 = VOLUTE_PIN(_mm256_xor_ps(t160, _mm256_set1_ps(-0.0f)));
+    const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t157, t105));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t157, t105));
+    const __m256 t164 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0xee));
+    const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0x44));
+    const __m256 t166 = VOLUTE_PIN(_mm256_shuffle_ps(t165, t165, 0x8d));
+    const __m256 t167 = VOLUTE_PIN(_mm256_shuffle_ps(t164, t164, 0x8d));
+    const __m256 t168 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x31));
+    const __m256 t169 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x20));
     _mm256_storeu_ps(p2 + 8, t169);
     _mm256_storeu_ps(p2, t168);
-    const __m256 t170 = _mm256_unpacklo_ps(t162, t159);
-    const __m256 t171 = _mm256_unpackhi_ps(t162, t159);
-    const __m256 t172 = _mm256_permute2f128_ps(t170, t171, 0x20);
-    const __m256 t173 = _mm256_permute2f128_ps(t170, t171, 0x31);
+    const __m256 t170 = VOLUTE_PIN(_mm256_unpacklo_ps(t162, t159));
+    const __m256 t171 = VOLUTE_PIN(_mm256_unpackhi_ps(t162, t159));
+    const __m256 t172 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x20));
+    const __m256 t173 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x31));
     _mm256_storeu_ps(p1 + 776, t173);
     _mm256_storeu_ps(p1 + 768, t172);
-    const __m256 t174 = _mm256_add_ps(t144, t155);
-    const __m256 t175 = _mm256_sub_ps(t155, t144);
-    const __m256 t176 = _mm256_fmadd_ps(k0, t175, t110);
-    const __m256 t177 = _mm256_fnmadd_ps(k0, t175, t110);
-    const __m256 t178 = _mm256_xor_ps(t177, _mm256_set1_ps(-0.0f));
-    const __m256 t179 = _mm256_fmadd_ps(k0, t174, t104);
-    const __m256 t180 = _mm256_fnmadd_ps(k0, t174, t104);
-    const __m256 t181 = _mm256_shuffle_ps(t180, t178, 0xee);
-    const __m256 t182 = _mm256_shuffle_ps(t180, t178, 0x44);
-    const __m256 t183 = _mm256_shuffle_ps(t182, t182, 0x8d);
-    const __m256 t184 = _mm256_shuffle_ps(t181, t181, 0x8d);
-    const __m256 t185 = _mm256_permute2f128_ps(t184, t183, 0x31);
-    const __m256 t186 = _mm256_permute2f128_ps(t184, t183, 0x20);
+    const __m256 t174 = VOLUTE_PIN(_mm256_add_ps(t144, t155));
+    const __m256 t175 = VOLUTE_PIN(_mm256_sub_ps(t155, t144));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t175, t110));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t175, t110));
+    const __m256 t178 = VOLUTE_PIN(_mm256_xor_ps(t177, _mm256_set1_ps(-0.0f)));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t174, t104));
+    const __m256 t180 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t174, t104));
+    const __m256 t181 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0xee));
+    const __m256 t182 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0x44));
+    const __m256 t183 = VOLUTE_PIN(_mm256_shuffle_ps(t182, t182, 0x8d));
+    const __m256 t184 = VOLUTE_PIN(_mm256_shuffle_ps(t181, t181, 0x8d));
+    const __m256 t185 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x31));
+    const __m256 t186 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x20));
     _mm256_storeu_ps(p2 + 520, t186);
     _mm256_storeu_ps(p2 + 512, t185);
-    const __m256 t187 = _mm256_unpacklo_ps(t179, t176);
-    const __m256 t188 = _mm256_unpackhi_ps(t179, t176);
-    const __m256 t189 = _mm256_permute2f128_ps(t187, t188, 0x20);
-    const __m256 t190 = _mm256_permute2f128_ps(t187, t188, 0x31);
+    const __m256 t187 = VOLUTE_PIN(_mm256_unpacklo_ps(t179, t176));
+    const __m256 t188 = VOLUTE_PIN(_mm256_unpackhi_ps(t179, t176));
+    const __m256 t189 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x20));
+    const __m256 t190 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x31));
     _mm256_storeu_ps(p1 + 264, t190);
     _mm256_storeu_ps(p1 + 256, t189);
-    const __m256 t191 = _mm256_add_ps(t128, t153);
-    const __m256 t192 = _mm256_sub_ps(t128, t153);
-    const __m256 t193 = _mm256_sub_ps(t107, t192);
-    const __m256 t194 = _mm256_add_ps(t107, t192);
-    const __m256 t195 = _mm256_xor_ps(t194, _mm256_set1_ps(-0.0f));
-    const __m256 t196 = _mm256_shuffle_ps(t149, t195, 0xee);
-    const __m256 t197 = _mm256_shuffle_ps(t149, t195, 0x44);
-    const __m256 t198 = _mm256_shuffle_ps(t197, t197, 0x8d);
-    const __m256 t199 = _mm256_shuffle_ps(t196, t196, 0x8d);
-    const __m256 t200 = _mm256_permute2f128_ps(t199, t198, 0x31);
-    const __m256 t201 = _mm256_permute2f128_ps(t199, t198, 0x20);
+    const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t128, t153));
+    const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t128, t153));
+    const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t107, t192));
+    const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t107, t192));
+    const __m256 t195 = VOLUTE_PIN(_mm256_xor_ps(t194, _mm256_set1_ps(-0.0f)));
+    const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0xee));
+    const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0x44));
+    const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t197, t197, 0x8d));
+    const __m256 t199 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0x8d));
+    const __m256 t200 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x31));
+    const __m256 t201 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x20));
     _mm256_storeu_ps(p2 + 264, t201);
     _mm256_storeu_ps(p2 + 256, t200);
-    const __m256 t202 = _mm256_unpacklo_ps(t148, t193);
-    const __m256 t203 = _mm256_unpackhi_ps(t148, t193);
-    const __m256 t204 = _mm256_permute2f128_ps(t202, t203, 0x20);
-    const __m256 t205 = _mm256_permute2f128_ps(t202, t203, 0x31);
+    const __m256 t202 = VOLUTE_PIN(_mm256_unpacklo_ps(t148, t193));
+    const __m256 t203 = VOLUTE_PIN(_mm256_unpackhi_ps(t148, t193));
+    const __m256 t204 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x20));
+    const __m256 t205 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x31));
     _mm256_storeu_ps(p1 + 520, t205);
     _mm256_storeu_ps(p1 + 512, t204);
-    const __m256 t206 = _mm256_add_ps(t112, t191);
-    const __m256 t207 = _mm256_sub_ps(t112, t191);
-    const __m256 t208 = _mm256_shuffle_ps(t207, t152, 0xee);
-    const __m256 t209 = _mm256_shuffle_ps(t207, t152, 0x44);
-    const __m256 t210 = _mm256_shuffle_ps(t209, t209, 0x8d);
-    const __m256 t211 = _mm256_shuffle_ps(t208, t208, 0x8d);
-    const __m256 t212 = _mm256_permute2f128_ps(t211, t210, 0x31);
-    const __m256 t213 = _mm256_permute2f128_ps(t211, t210, 0x20);
+    const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t112, t191));
+    const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t112, t191));
+    const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0xee));
+    const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0x44));
+    const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t209, t209, 0x8d));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t208, t208, 0x8d));
+    const __m256 t212 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x31));
+    const __m256 t213 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x20));
     _mm256_storeu_ps(p2 + 776, t213);
     _mm256_storeu_ps(p2 + 768, t212);
-    const __m256 t214 = _mm256_unpacklo_ps(t206, t150);
-    const __m256 t215 = _mm256_unpackhi_ps(t206, t150);
-    const __m256 t216 = _mm256_permute2f128_ps(t214, t215, 0x20);
-    const __m256 t217 = _mm256_permute2f128_ps(t214, t215, 0x31);
+    const __m256 t214 = VOLUTE_PIN(_mm256_unpacklo_ps(t206, t150));
+    const __m256 t215 = VOLUTE_PIN(_mm256_unpackhi_ps(t206, t150));
+    const __m256 t216 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x20));
+    const __m256 t217 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x31));
     _mm256_storeu_ps(p1 + 8, t217);
     _mm256_storeu_ps(p1, t216);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,524,4, 1,1,2,556,4, 4,1,0,1,0, 1,0,2,532,4, 1,2,2,564,4, 4,2,0,2,0, 4,0,1,2,8, 4,2,1,2,16,
+    1,1,2,540,4, 1,3,2,572,4, 4,3,1,3,0, 1,1,2,548,4, 1,4,2,580,4, 4,4,1,4,0, 4,1,3,4,8, 4,4,3,4,16,
+    4,3,2,4,24, 4,4,2,4,32, 4,2,0,1,24, 4,1,0,1,32, 1,0,1,56,8, 7,5,0,2,0, 1,6,2,4,4, 1,7,2,36,4,
+    4,7,6,7,0, 1,6,2,12,4, 1,8,2,44,4, 4,8,6,8,0, 4,6,7,8,8, 4,8,7,8,16, 1,7,2,20,4, 1,9,2,52,4,
+    4,9,7,9,0, 1,7,2,28,4, 1,10,2,60,4, 4,10,7,10,0, 4,7,9,10,8, 4,10,9,10,16, 4,9,8,10,24,
+    4,10,8,10,32, 4,8,6,7,24, 4,7,6,7,32, 1,6,1,48,8, 10,5,6,8,5, 7,8,0,8,0, 9,8,6,2,8, 1,2,2,0,4,
+    1,6,2,32,4, 4,6,2,6,0, 1,2,2,8,4, 1,0,2,40,4, 4,0,2,0,0, 4,2,6,0,8, 4,0,6,0,16, 1,6,2,16,4,
+    1,11,2,48,4, 4,11,6,11,0, 1,6,2,24,4, 1,12,2,56,4, 4,12,6,12,0, 4,6,11,12,8, 4,12,11,12,16,
+    4,11,0,12,24, 4,12,0,12,32, 4,0,2,6,24, 4,6,2,6,32, 5,2,0,5,0, 6,5,0,5,0, 1,0,2,520,4,
+    1,13,2,552,4, 4,13,0,13,0, 1,0,2,528,4, 1,14,2,560,4, 4,14,0,14,0, 4,0,13,14,8, 4,14,13,14,16,
+    1,13,2,536,4, 1,15,2,568,4, 4,15,13,15,0, 1,13,2,544,4, 1,16,2,576,4, 4,16,13,16,0, 4,13,15,16,8,
+    4,16,15,16,16, 4,15,14,16,24, 4,16,14,16,32, 4,14,0,13,24, 4,13,0,13,32, 5,0,14,8,14, 6,8,14,8,14,
+    1,14,1,24,8, 7,17,14,15,14, 1,18,1,16,8, 10,17,18,11,17, 7,11,14,11,14, 9,11,18,15,11,
+    1,15,1,88,8, 7,18,15,3,15, 1,14,1,80,8, 10,18,14,9,18, 7,9,15,9,15, 9,9,14,3,9, 5,3,11,9,11,
+    6,9,11,9,11, 5,11,5,9,5, 6,9,5,9,5, 5,5,0,3,0, 6,3,0,3,0, 5,0,17,18,17, 6,18,17,18,17,
+    6,17,8,18,8, 5,18,8,18,8, 5,8,2,0,2, 6,0,2,0,2, 1,2,1,8,8, 7,14,2,13,2, 1,15,1,0,8, 10,14,15,6,14,
+    7,6,2,6,2, 9,6,15,13,6, 1,13,1,72,8, 7,15,13,1,13, 1,2,1,64,8, 10,15,2,7,15, 7,7,13,7,13,
+    9,7,2,1,7, 5,1,6,7,6, 6,7,6,7,6, 5,6,14,15,14, 6,15,14,15,14, 1,14,1,40,8, 7,2,14,16,14,
+    1,13,1,32,8, 10,2,13,12,2, 7,12,14,12,14, 9,12,13,16,12, 1,16,1,104,8, 7,13,16,4,16, 1,14,1,96,8,
+    10,13,14,10,13, 7,10,16,10,16, 9,10,14,4,10, 5,4,12,10,12, 6,10,12,10,12, 5,12,15,10,15,
+    6,10,15,10,15, 5,15,1,4,1, 6,4,1,4,1, 5,1,0,4,0, 6,4,0,4,0, 5,0,5,15,5, 6,15,5,15,5,
+    8,15,15,15,15, 5,5,2,13,2, 6,13,2,13,2, 6,2,7,13,7, 5,13,7,13,7, 6,7,13,10,13, 5,13,10,13,10,
+    3,10,0,40,1, 11,14,10,13,18, 9,18,10,13,18, 8,18,18,18,18, 9,13,10,7,9, 11,9,10,7,9, 4,7,9,18,16,
+    4,18,9,18,8, 4,18,18,18,41, 4,7,7,7,41, 4,9,7,18,49, 4,18,7,18,0, 0,18,4,8,8, 0,9,4,0,8,
+    4,9,13,14,57, 4,14,13,14,65, 4,13,9,14,0, 4,14,9,14,49, 0,14,3,776,8, 0,13,3,768,8, 5,13,12,2,12,
+    6,12,2,12,2, 9,2,10,12,17, 11,17,10,12,17, 8,17,17,17,17, 9,12,10,13,11, 11,11,10,13,11,
+    4,13,11,17,16, 4,17,11,17,8, 4,17,17,17,41, 4,13,13,13,41, 4,11,13,17,49, 4,17,13,17,0,
+    0,17,4,520,8, 0,11,4,512,8, 4,11,12,2,57, 4,2,12,2,65, 4,12,11,2,0, 4,2,11,2,49, 0,2,3,264,8,
+    0,12,3,256,8, 5,12,6,5,6, 6,5,6,5,6, 6,6,3,5,3, 5,5,3,5,3, 8,5,5,5,5, 4,3,4,5,16, 4,5,4,5,8,
+    4,5,5,5,41, 4,3,3,3,41, 4,4,3,5,49, 4,5,3,5,0, 0,5,4,264,8, 0,4,4,256,8, 4,4,1,6,57, 4,6,1,6,65,
+    4,1,4,6,0, 4,6,4,6,49, 0,6,3,520,8, 0,1,3,512,8, 5,1,8,12,8, 6,12,8,12,8, 4,8,12,15,16,
+    4,15,12,15,8, 4,15,15,15,41, 4,8,8,8,41, 4,12,8,15,49, 4,15,8,15,0, 0,15,4,776,8, 0,12,4,768,8,
+    4,12,1,0,57, 4,0,1,0,65, 4,1,12,0,0, 4,0,12,0,49, 0,0,3,8,8, 0,1,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.70710677f, 1.0f, 3.0f, 8.0f,
+    10.0f, 5.0f, 7.0f, 12.0f, 14.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 8.0f,
+    1.0f, 9.0f, 4.0f, 12.0f, 5.0f, 13.0f, 2.0f, 10.0f, 3.0f, 11.0f, 6.0f, 14.0f, 7.0f, 15.0f,
+  };
+  float slots[19*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = n0 < 7 ? 8*n0 : 55;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, x + (8*i0 + 8), y + (2*i0 + 2), y + (-2*i0 + 240),
+    };
+    volute_run_f32(steps, 235, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(65) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_1024_f32_avx2_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_setr_ps(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
   const __m128 k1 = _mm_setr_ps(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const __m128 k2 = _mm_set1_ps(0.41421357f);
@@ -2312,68 +2659,92 @@ static void vfft_rdft_1024_f32_avx2_stage6(const float *x, float *y) {
   const __m128 k9 = _mm_setr_ps(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
   const float *p0 = x + (512);
   float *p1 = y + (128);
-  const __m128 t0 = _mm_loadu_ps(p0 + 4);
-  const __m128 t1 = _mm_loadu_ps(p0 + 524);
-  const __m128 t2 = _mm_shuffle_ps(t0, t1, 0x44);
-  const __m128 t3 = _mm_shuffle_ps(t2, t2, 0xd);
-  const __m128 t4 = _mm_shuffle_ps(t3, t3, 0x1);
-  const __m128 t5 = _mm_fnmsub_ps(k0, t4, t3);
-  const __m128 t6 = _mm_loadu_ps(p0);
-  const __m128 t7 = _mm_loadu_ps(p0 + 520);
-  const __m128 t8 = _mm_shuffle_ps(t6, t7, 0x44);
-  const __m128 t9 = _mm_shuffle_ps(t8, t8, 0xd);
-  const __m128 t10 = _mm_shuffle_ps(t9, t9, 0x1);
-  const __m128 t11 = _mm_fnmadd_ps(k1, t10, t9);
-  const __m128 t12 = _mm_fmadd_ps(k2, t5, t11);
-  const __m128 t13 = _mm_fnmadd_ps(k2, t5, t11);
-  const __m128 t14 = _mm_shuffle_ps(t6, t7, 0xee);
-  const __m128 t15 = _mm_unpacklo_ps(t6, t7);
-  const __m128 t16 = _mm_unpackhi_ps(t6, t7);
-  const __m128 t17 = _mm_shuffle_ps(t14, t14, 0xd);
-  const __m128 t18 = _mm_shuffle_ps(t17, t17, 0x1);
-  const __m128 t19 = _mm_fnmadd_ps(k0, t18, t17);
-  const __m128 t20 = _mm_shuffle_ps(t0, t1, 0xee);
-  const __m128 t21 = _mm_unpacklo_ps(t0, t1);
-  const __m128 t22 = _mm_unpackhi_ps(t0, t1);
-  const __m128 t23 = _mm_shuffle_ps(t21, t21, 0x1);
-  const __m128 t24 = _mm_mul_ps(k3, t23);
-  const __m128 t25 = _mm_add_ps(t15, t24);
-  const __m128 t26 = _mm_sub_ps(t15, t24);
-  const __m128 t27 = _mm_shuffle_ps(t20, t20, 0xd);
-  const __m128 t28 = _mm_shuffle_ps(t27, t27, 0x1);
-  const __m128 t29 = _mm_fnmsub_ps(k1, t28, t27);
-  const __m128 t30 = _mm_fmadd_ps(k2, t19, t29);
-  const __m128 t31 = _mm_fmsub_ps(k2, t19, t29);
-  const __m128 t32 = _mm_sub_ps(t13, t31);
-  const __m128 t33 = _mm_add_ps(t13, t31);
-  const __m128 t34 = _mm_fmadd_ps(k4, t32, t26);
-  const __m128 t35 = _mm_fnmadd_ps(k4, t32, t26);
-  const __m128 t36 = _mm_add_ps(t12, t30);
-  const __m128 t37 = _mm_sub_ps(t12, t30);
-  const __m128 t38 = _mm_shuffle_ps(t37, t37, 0x1);
-  const __m128 t39 = _mm_shuffle_ps(t16, t16, 0x1);
-  const __m128 t40 = _mm_fnmadd_ps(k5, t39, t16);
-  const __m128 t41 = _mm_shuffle_ps(t22, t22, 0x1);
-  const __m128 t42 = _mm_fnmsub_ps(k5, t41, t22);
-  const __m128 t43 = _mm_add_ps(t40, t42);
-  const __m128 t44 = _mm_sub_ps(t40, t42);
-  const __m128 t45 = _mm_fnmsub_ps(k6, t33, t44);
-  const __m128 t46 = _mm_fmsub_ps(k6, t33, t44);
-  const __m128 t47 = _mm_shuffle_ps(t46, t46, 0x1);
-  const __m128 t48 = _mm_fnmadd_ps(k7, t47, t35);
+  const __m128 t0 = VOLUTE_PIN(_mm_loadu_ps(p0 + 4));
+  const __m128 t1 = VOLUTE_PIN(_mm_loadu_ps(p0 + 524));
+  const __m128 t2 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0x44));
+  const __m128 t3 = VOLUTE_PIN(_mm_shuffle_ps(t2, t2, 0xd));
+  const __m128 t4 = VOLUTE_PIN(_mm_shuffle_ps(t3, t3, 0x1));
+  const __m128 t5 = VOLUTE_PIN(_mm_fnmsub_ps(k0, t4, t3));
+  const __m128 t6 = VOLUTE_PIN(_mm_loadu_ps(p0));
+  const __m128 t7 = VOLUTE_PIN(_mm_loadu_ps(p0 + 520));
+  const __m128 t8 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0x44));
+  const __m128 t9 = VOLUTE_PIN(_mm_shuffle_ps(t8, t8, 0xd));
+  const __m128 t10 = VOLUTE_PIN(_mm_shuffle_ps(t9, t9, 0x1));
+  const __m128 t11 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t10, t9));
+  const __m128 t12 = VOLUTE_PIN(_mm_fmadd_ps(k2, t5, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_fnmadd_ps(k2, t5, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0xee));
+  const __m128 t15 = VOLUTE_PIN(_mm_unpacklo_ps(t6, t7));
+  const __m128 t16 = VOLUTE_PIN(_mm_unpackhi_ps(t6, t7));
+  const __m128 t17 = VOLUTE_PIN(_mm_shuffle_ps(t14, t14, 0xd));
+  const __m128 t18 = VOLUTE_PIN(_mm_shuffle_ps(t17, t17, 0x1));
+  const __m128 t19 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t18, t17));
+  const __m128 t20 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0xee));
+  const __m128 t21 = VOLUTE_PIN(_mm_unpacklo_ps(t0, t1));
+  const __m128 t22 = VOLUTE_PIN(_mm_unpackhi_ps(t0, t1));
+  const __m128 t23 = VOLUTE_PIN(_mm_shuffle_ps(t21, t21, 0x1));
+  const __m128 t24 = VOLUTE_PIN(_mm_mul_ps(k3, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_add_ps(t15, t24));
+  const __m128 t26 = VOLUTE_PIN(_mm_sub_ps(t15, t24));
+  const __m128 t27 = VOLUTE_PIN(_mm_shuffle_ps(t20, t20, 0xd));
+  const __m128 t28 = VOLUTE_PIN(_mm_shuffle_ps(t27, t27, 0x1));
+  const __m128 t29 = VOLUTE_PIN(_mm_fnmsub_ps(k1, t28, t27));
+  const __m128 t30 = VOLUTE_PIN(_mm_fmadd_ps(k2, t19, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmsub_ps(k2, t19, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ps(t13, t31));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ps(t13, t31));
+  const __m128 t34 = VOLUTE_PIN(_mm_fmadd_ps(k4, t32, t26));
+  const __m128 t35 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t32, t26));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ps(t12, t30));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ps(t12, t30));
+  const __m128 t38 = VOLUTE_PIN(_mm_shuffle_ps(t37, t37, 0x1));
+  const __m128 t39 = VOLUTE_PIN(_mm_shuffle_ps(t16, t16, 0x1));
+  const __m128 t40 = VOLUTE_PIN(_mm_fnmadd_ps(k5, t39, t16));
+  const __m128 t41 = VOLUTE_PIN(_mm_shuffle_ps(t22, t22, 0x1));
+  const __m128 t42 = VOLUTE_PIN(_mm_fnmsub_ps(k5, t41, t22));
+  const __m128 t43 = VOLUTE_PIN(_mm_add_ps(t40, t42));
+  const __m128 t44 = VOLUTE_PIN(_mm_sub_ps(t40, t42));
+  const __m128 t45 = VOLUTE_PIN(_mm_fnmsub_ps(k6, t33, t44));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmsub_ps(k6, t33, t44));
+  const __m128 t47 = VOLUTE_PIN(_mm_shuffle_ps(t46, t46, 0x1));
+  const __m128 t48 = VOLUTE_PIN(_mm_fnmadd_ps(k7, t47, t35));
   _mm_storel_epi64((__m128i *)(p1 + 768), _mm_castps_si128(t48));
-  const __m128 t49 = _mm_shuffle_ps(t45, t45, 0x1);
-  const __m128 t50 = _mm_fmadd_ps(k7, t49, t34);
+  const __m128 t49 = VOLUTE_PIN(_mm_shuffle_ps(t45, t45, 0x1));
+  const __m128 t50 = VOLUTE_PIN(_mm_fmadd_ps(k7, t49, t34));
   _mm_storel_epi64((__m128i *)(p1 + 256), _mm_castps_si128(t50));
-  const __m128 t51 = _mm_fmadd_ps(k8, t43, t25);
-  const __m128 t52 = _mm_fnmadd_ps(k8, t43, t25);
-  const __m128 t53 = _mm_fnmadd_ps(k9, t38, t52);
+  const __m128 t51 = VOLUTE_PIN(_mm_fmadd_ps(k8, t43, t25));
+  const __m128 t52 = VOLUTE_PIN(_mm_fnmadd_ps(k8, t43, t25));
+  const __m128 t53 = VOLUTE_PIN(_mm_fnmadd_ps(k9, t38, t52));
   _mm_storel_epi64((__m128i *)(p1 + 512), _mm_castps_si128(t53));
-  const __m128 t54 = _mm_fmadd_ps(k6, t36, t51);
+  const __m128 t54 = VOLUTE_PIN(_mm_fmadd_ps(k6, t36, t51));
   _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t54));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,4,4, 1,1,1,524,4, 4,2,0,1,0, 4,2,2,2,4, 4,3,2,2,8, 1,4,0,12,2, 12,2,4,3,2, 1,3,1,0,4,
+    1,5,1,520,4, 4,6,3,5,0, 4,6,6,6,4, 4,7,6,6,8, 1,8,0,14,2, 11,6,8,7,6, 3,7,0,16,1, 9,9,7,2,6,
+    11,6,7,2,6, 4,2,3,5,17, 4,10,3,5,21, 4,5,3,5,25, 4,2,2,2,4, 4,3,2,2,8, 11,2,4,3,2, 4,3,0,1,17,
+    4,4,0,1,21, 4,1,0,1,25, 4,4,4,4,8, 1,0,0,29,2, 7,4,0,4,0, 5,0,10,4,10, 6,4,10,4,10, 4,3,3,3,4,
+    4,10,3,3,8, 12,3,8,10,3, 9,10,7,2,3, 10,3,7,2,3, 6,2,6,3,6, 5,3,6,3,6, 3,6,0,31,1, 9,7,6,2,4,
+    11,4,6,2,4, 5,2,9,10,9, 6,10,9,10,9, 4,10,10,10,8, 4,9,5,5,8, 1,6,0,32,2, 11,5,6,9,5, 4,9,1,1,8,
+    12,1,6,9,1, 5,9,5,1,5, 6,1,5,1,5, 3,5,0,34,1, 12,6,5,3,1, 10,1,5,3,1, 4,1,1,1,8, 1,3,0,35,2,
+    11,4,3,1,4, 0,4,2,768,2, 4,6,6,6,8, 9,7,3,6,7, 0,7,2,256,2, 3,7,0,37,1, 9,6,7,9,0, 11,0,7,9,0,
+    1,9,0,38,2, 11,0,9,10,0, 0,0,2,512,2, 9,6,5,2,6, 0,6,2,0,2,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 1.0f, 3.0f, 4.0f, 4.0f, 1.0f, 0.0f, 4.0f, 4.0f, -2.4142137f, 2.4142137f,
+    -0.41421357f, 0.41421357f, 0.41421357f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f,
+    6.0f, 3.0f, 7.0f, 1.0f, -1.0f, 0.6532815f, -1.0f, 1.0f, 0.9238795f, -0.70710677f, 0.70710677f,
+    0.70710677f, -0.9238795f, 0.9238795f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x + (512), y + (128),
+  };
+  volute_run_f32(steps, 69, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_1024_f32_avx2_table0[98] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_1024_f32_avx2_table0[98] = {
   0.99879545f, -0.049067676f, 0.9951847f, -0.09801714f, 0.9891765f, -0.14673047f, 0.98078525f,
   -0.19509032f, 0.97003126f, -0.24298018f, 0.95694035f, -0.29028466f, 0.94154406f, -0.33688986f,
   0.9951847f, -0.09801714f, 0.98078525f, -0.19509032f, 0.95694035f, -0.29028466f, 0.9238795f,
@@ -2390,7 +2761,7 @@ static const float vfft_rdft_1024_f32_avx2_table0[98] __attribute__((aligned(64)
   -0.98078525f, -0.14673047f, -0.9891765f, -0.47139674f, -0.8819213f, -0.7409511f, -0.671559f,
 };
 
-static const float vfft_rdft_1024_f32_avx2_table1[896] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_1024_f32_avx2_table1[896] = {
   0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.9995294f, 0.99932235f, 0.99907774f,
   0.99879545f, -0.0061358847f, -0.012271538f, -0.01840673f, -0.024541229f, -0.030674804f,
   -0.036807224f, -0.04293826f, -0.049067676f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f,
@@ -2536,11 +2907,12 @@ static void vfft_rdft_1024_f32_avx2_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* RDFT(64) (x) I(16) */
 static void vfft_rdft_1024_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -3105,10 +3477,118 @@ static void vfft_rdft_1024_f32_neon_stage0(const float *x, float *y) {
     vst1q_f32(p1 + 4, k17);
     vst1q_f32(p1 + 1028, k17);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,512,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,256,4, 1,3,1,768,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,128,4, 1,5,1,640,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,384,4, 1,7,1,896,4,
+    5,8,2,7,2, 6,2,7,2,7, 5,7,5,2,5, 6,5,2,5,2, 3,2,0,0,1, 11,9,2,5,3, 9,3,2,5,3, 9,5,2,7,1,
+    11,1,2,7,1, 5,7,6,8,6, 6,8,6,8,6, 5,6,0,7,0, 6,7,0,7,0, 1,0,1,64,4, 1,10,1,576,4, 5,11,0,10,0,
+    6,10,0,10,0, 1,0,1,320,4, 1,12,1,832,4, 5,13,0,12,0, 6,12,0,12,0, 3,0,0,1,1, 11,14,0,12,10,
+    9,12,0,10,12, 5,10,11,13,11, 6,13,11,13,11, 1,11,1,448,4, 1,15,1,960,4, 5,16,11,15,11,
+    6,11,15,11,15, 1,15,1,192,4, 1,17,1,704,4, 5,18,15,17,15, 6,17,15,17,15, 9,15,0,17,11,
+    11,17,0,11,17, 5,11,12,17,12, 6,12,17,12,17, 3,17,0,2,1, 11,19,17,12,1, 9,1,17,12,1, 9,12,17,11,9,
+    11,9,17,11,9, 5,11,14,15,14, 6,15,14,15,14, 11,14,17,15,3, 9,3,17,15,3, 9,15,17,11,5,
+    11,5,17,11,5, 5,11,16,18,16, 6,18,16,18,16, 5,16,13,18,13, 6,13,18,13,18, 11,18,2,13,8,
+    9,8,2,13,8, 9,13,2,16,4, 11,4,2,16,4, 5,16,10,11,10, 6,11,10,11,10, 5,10,6,16,6, 6,16,6,16,6,
+    1,6,1,32,4, 1,20,1,544,4, 5,21,6,20,6, 6,20,6,20,6, 1,6,1,288,4, 1,22,1,800,4, 5,23,6,22,6,
+    6,22,6,22,6, 5,6,21,23,21, 6,23,21,23,21, 1,21,1,160,4, 1,24,1,672,4, 5,25,21,24,21,
+    6,24,21,24,21, 1,21,1,416,4, 1,26,1,928,4, 5,27,21,26,21, 6,21,26,21,26, 5,26,24,21,24,
+    6,24,21,24,21, 3,21,0,3,1, 11,28,21,22,24, 9,24,21,22,24, 9,22,21,20,26, 11,26,21,20,26,
+    3,20,0,4,1, 11,29,20,24,26, 9,24,20,26,24, 3,26,0,5,1, 9,30,26,28,22, 11,28,26,22,28,
+    5,22,25,27,25, 6,27,25,27,25, 11,25,0,27,23, 9,27,0,23,27, 5,23,6,22,6, 6,22,6,22,6, 1,6,1,480,4,
+    1,31,1,992,4, 5,32,6,31,6, 6,6,31,6,31, 1,31,1,224,4, 1,33,1,736,4, 5,34,31,33,31, 6,33,31,33,31,
+    5,31,32,34,32, 6,34,32,34,32, 1,32,1,96,4, 1,35,1,608,4, 5,36,32,35,32, 6,35,32,35,32,
+    1,32,1,352,4, 1,37,1,864,4, 5,38,32,37,32, 6,32,37,32,37, 5,37,35,32,35, 6,35,32,35,32,
+    11,32,21,33,35, 9,35,21,33,35, 9,33,21,6,37, 11,37,21,6,37, 9,6,20,35,37, 11,35,20,37,35,
+    5,37,24,35,24, 6,35,24,35,24, 3,24,0,6,1, 11,39,24,35,1, 9,1,24,35,1, 9,35,24,37,14,
+    11,14,24,37,14, 5,37,29,6,29, 6,29,6,29,6, 9,6,24,29,3, 11,3,24,29,3, 11,29,24,37,19,
+    9,19,24,37,19, 11,37,26,32,33, 9,32,26,33,32, 5,33,28,32,28, 6,32,28,32,28, 3,28,0,7,1,
+    11,40,28,32,5, 9,5,28,32,5, 11,32,28,33,12, 9,12,28,33,12, 5,33,30,37,30, 6,37,30,37,30,
+    11,30,28,37,9, 9,9,28,37,9, 9,37,28,33,15, 11,15,28,33,15, 5,33,36,38,36, 6,38,36,38,36,
+    9,36,0,38,34, 11,38,0,34,38, 5,34,27,38,27, 6,27,38,27,38, 11,38,17,27,4, 9,4,17,27,4,
+    9,27,17,34,18, 11,18,17,34,18, 5,34,25,36,25, 6,36,25,36,25, 11,25,17,36,8, 9,8,17,36,8,
+    9,36,17,34,13, 11,13,17,34,13, 5,34,31,33,31, 6,33,31,33,31, 5,31,22,33,22, 6,22,33,22,33,
+    11,33,2,22,11, 9,11,2,22,11, 9,22,2,31,7, 11,7,2,31,7, 5,31,23,34,23, 6,34,23,34,23,
+    5,23,10,31,10, 6,31,10,31,10, 0,31,2,512,4, 1,31,1,16,4, 1,10,1,528,4, 5,41,31,10,31,
+    6,10,31,10,31, 1,31,1,272,4, 1,42,1,784,4, 5,43,31,42,31, 6,42,31,42,31, 5,31,41,43,41,
+    6,43,41,43,41, 1,41,1,144,4, 1,44,1,656,4, 5,45,41,44,41, 6,44,41,44,41, 1,41,1,400,4,
+    1,46,1,912,4, 5,47,41,46,41, 6,41,46,41,46, 5,46,44,41,44, 6,44,41,44,41, 11,41,2,44,42,
+    9,42,2,44,42, 9,44,2,46,10, 11,10,2,46,10, 5,46,45,47,45, 6,47,45,47,45, 5,45,31,46,31,
+    6,46,31,46,31, 1,31,1,80,4, 1,48,1,592,4, 5,49,31,48,31, 6,48,31,48,31, 1,31,1,336,4,
+    1,50,1,848,4, 5,51,31,50,31, 6,50,31,50,31, 11,31,0,50,48, 9,50,0,48,50, 5,48,49,51,49,
+    6,51,49,51,49, 1,49,1,464,4, 1,52,1,976,4, 5,53,49,52,49, 6,49,52,49,52, 1,52,1,208,4,
+    1,54,1,720,4, 5,55,52,54,52, 6,54,52,54,52, 9,52,0,54,49, 11,54,0,49,54, 5,49,50,54,50,
+    6,50,54,50,54, 3,54,0,8,1, 11,56,54,10,50, 9,50,54,10,50, 9,10,54,41,49, 11,49,54,41,49,
+    5,41,31,52,31, 6,52,31,52,31, 11,31,54,42,52, 9,52,54,42,52, 3,42,0,9,1, 11,57,42,52,50,
+    9,52,42,50,52, 3,50,0,10,1, 9,58,50,31,56, 11,31,50,56,31, 9,56,54,44,41, 11,41,54,44,41,
+    3,44,0,11,1, 9,59,44,49,41, 11,49,44,41,49, 3,41,0,12,1, 11,60,41,10,56, 9,10,41,56,10,
+    5,56,53,55,53, 6,55,53,55,53, 5,53,51,55,51, 6,51,55,51,55, 11,55,21,47,51, 9,51,21,47,51,
+    9,47,21,43,53, 11,53,21,43,53, 11,43,20,51,53, 9,51,20,53,51, 9,53,26,55,47, 11,55,26,47,55,
+    5,47,48,56,48, 6,56,48,56,48, 11,48,0,56,46, 9,56,0,46,56, 5,46,45,47,45, 6,47,45,47,45,
+    1,45,1,496,4, 1,61,1,1008,4, 5,62,45,61,45, 6,45,61,45,61, 1,61,1,240,4, 1,63,1,752,4,
+    5,64,61,63,61, 6,63,61,63,61, 5,61,62,64,62, 6,64,62,64,62, 1,62,1,112,4, 1,65,1,624,4,
+    5,66,62,65,62, 6,65,62,65,62, 1,62,1,368,4, 1,67,1,880,4, 5,68,62,67,62, 6,62,67,62,67,
+    5,67,65,62,65, 6,65,62,65,62, 11,62,2,65,63, 9,63,2,65,63, 9,65,2,67,45, 11,45,2,67,45,
+    5,67,66,68,66, 6,68,66,68,66, 5,66,61,67,61, 6,67,61,67,61, 1,61,1,48,4, 1,69,1,560,4,
+    5,70,61,69,61, 6,69,61,69,61, 1,61,1,304,4, 1,71,1,816,4, 5,72,61,71,61, 6,71,61,71,61,
+    11,61,0,71,69, 9,71,0,69,71, 5,69,70,72,70, 6,72,70,72,70, 1,70,1,432,4, 1,73,1,944,4,
+    5,74,70,73,70, 6,70,73,70,73, 1,73,1,176,4, 1,75,1,688,4, 5,76,73,75,73, 6,75,73,75,73,
+    9,73,0,75,70, 11,75,0,70,75, 5,70,71,75,71, 6,71,75,71,75, 11,75,54,45,71, 9,71,54,45,71,
+    9,45,54,62,70, 11,70,54,62,70, 5,62,61,73,61, 6,73,61,73,61, 11,61,54,63,73, 9,73,54,63,73,
+    9,63,42,73,71, 11,73,42,71,73, 5,71,52,73,52, 6,52,73,52,73, 3,73,0,13,1, 11,42,73,52,1,
+    9,1,73,52,1, 0,1,2,672,4, 0,42,2,352,4, 9,42,73,71,6, 11,6,73,71,6, 0,6,2,868,4, 8,42,42,42,42,
+    0,42,2,164,4, 5,42,57,63,57, 6,63,57,63,57, 11,57,73,63,3, 9,3,73,63,3, 8,3,3,3,3, 0,3,2,676,4,
+    0,57,2,356,4, 9,57,73,42,39, 11,39,73,42,39, 0,39,2,864,4, 0,57,2,160,4, 11,57,50,61,75,
+    9,61,50,75,61, 5,75,31,61,31, 6,31,61,31,61, 3,61,0,14,1, 11,50,61,31,19, 9,19,61,31,19,
+    0,19,2,608,4, 0,50,2,416,4, 11,50,61,75,35, 9,35,61,75,35, 8,35,35,35,35, 0,35,2,932,4,
+    0,50,2,100,4, 5,50,58,57,58, 6,58,57,58,57, 9,57,61,58,14, 11,14,61,58,14, 0,14,2,612,4,
+    8,57,57,57,57, 0,57,2,420,4, 11,57,61,50,29, 9,29,61,50,29, 0,29,2,928,4, 0,57,2,96,4,
+    9,57,54,65,62, 11,62,54,65,62, 11,65,44,70,62, 9,70,44,62,70, 5,62,49,70,49, 6,49,70,49,70,
+    3,70,0,15,1, 11,44,70,49,5, 9,5,70,49,5, 0,5,2,736,4, 0,44,2,288,4, 11,44,70,62,30, 9,30,70,62,30,
+    8,30,30,30,30, 0,30,2,804,4, 0,44,2,228,4, 5,44,59,65,59, 6,59,65,59,65, 9,65,70,59,9,
+    11,9,70,59,9, 0,9,2,740,4, 8,65,65,65,65, 0,65,2,292,4, 11,65,70,44,40, 9,40,70,44,40,
+    0,40,2,800,4, 0,65,2,224,4, 9,65,41,45,57, 11,45,41,57,45, 5,57,10,45,10, 6,10,45,10,45,
+    3,45,0,16,1, 11,41,45,10,15, 9,15,45,10,15, 0,15,2,544,4, 0,41,2,480,4, 9,41,45,57,32,
+    11,32,45,57,32, 0,32,2,996,4, 8,41,41,41,41, 0,41,2,36,4, 5,41,60,65,60, 6,65,60,65,60,
+    11,60,45,65,12, 9,12,45,65,12, 8,12,12,12,12, 0,12,2,548,4, 0,60,2,484,4, 9,60,45,41,37,
+    11,37,45,41,37, 0,37,2,992,4, 0,60,2,32,4, 5,60,74,76,74, 6,76,74,76,74, 5,74,72,76,72,
+    6,72,76,72,76, 11,76,21,68,72, 9,72,21,68,72, 9,68,21,64,74, 11,74,21,64,74, 9,64,20,72,74,
+    11,72,20,74,72, 5,74,51,72,51, 6,72,51,72,51, 11,51,24,72,4, 9,4,24,72,4, 0,4,2,704,4,
+    0,51,2,320,4, 9,51,24,74,25, 11,25,24,74,25, 8,25,25,25,25, 0,25,2,836,4, 0,51,2,196,4,
+    5,51,43,64,43, 6,43,64,43,64, 9,64,24,43,8, 11,8,24,43,8, 0,8,2,708,4, 8,64,64,64,64,
+    0,64,2,324,4, 11,64,24,51,38, 9,38,24,51,38, 0,38,2,832,4, 0,64,2,192,4, 11,64,26,76,68,
+    9,76,26,68,76, 5,68,55,76,55, 6,76,55,76,55, 11,55,28,76,13, 9,13,28,76,13, 0,13,2,576,4,
+    0,55,2,448,4, 11,55,28,68,27, 9,27,28,68,27, 0,27,2,964,4, 8,55,55,55,55, 0,55,2,68,4,
+    5,55,53,64,53, 6,64,53,64,53, 11,53,28,64,18, 9,18,28,64,18, 8,18,18,18,18, 0,18,2,580,4,
+    0,53,2,452,4, 9,53,28,55,36, 11,36,28,55,36, 0,36,2,960,4, 0,53,2,64,4, 5,53,69,60,69,
+    6,60,69,60,69, 9,69,0,60,67, 11,60,0,67,60, 5,67,56,60,56, 6,56,60,56,60, 11,60,17,56,7,
+    9,7,17,56,7, 0,7,2,640,4, 0,60,2,384,4, 9,60,17,67,33, 11,33,17,67,33, 0,33,2,900,4,
+    8,60,60,60,60, 0,60,2,132,4, 5,60,48,69,48, 6,69,48,69,48, 11,48,17,69,11, 9,11,17,69,11,
+    8,11,11,11,11, 0,11,2,644,4, 0,48,2,388,4, 9,48,17,60,22, 11,22,17,60,22, 0,22,2,896,4,
+    0,48,2,128,4, 5,48,66,53,66, 6,53,66,53,66, 5,66,47,53,47, 6,47,53,47,53, 11,53,2,47,34,
+    9,34,2,47,34, 0,34,2,772,4, 8,53,53,53,53, 0,53,2,260,4, 9,53,2,66,16, 11,16,2,66,16,
+    0,16,2,768,4, 0,53,2,256,4, 5,53,46,48,46, 6,48,46,48,46, 8,48,48,48,48, 0,48,2,516,4,
+    5,48,23,53,23, 6,53,23,53,23, 0,53,2,1024,4, 0,48,2,0,4, 3,48,0,17,1, 0,48,2,4,4, 0,48,2,1028,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 1.4142135f, 0.6681786f, 0.19891237f, 0.5879378f,
+    0.69351995f, 1.0823922f, 0.53451115f, 0.3033467f, 0.8206788f, 0.0984914f, 0.814789f, 0.8840976f,
+    0.71416855f, 0.9194308f, 0.0f,
+  };
+  float slots[77*4];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (2*i0),
+    };
+    volute_run_f32(steps, 558, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(16) (x) I(33) */
 static void vfft_rdft_1024_f32_neon_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.0f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.70710677f);
@@ -3291,10 +3771,49 @@ static void vfft_rdft_1024_f32_neon_stage1(const float *x, float *y) {
   const float32x4_t t156 = vsubq_f32(t150, t116);
   const float32x4_t t157 = vsubq_f32(t156, t43);
   vst1q_lane_f32(p1 + 513, t157, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,16,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,8,1, 1,3,1,24,1, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,2,1, 1,5,1,18,1, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,10,1, 1,7,1,26,1,
+    5,8,2,7,2, 6,7,2,7,2, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 1,0,1,1,1, 1,9,1,17,1,
+    5,10,0,9,0, 6,9,0,9,0, 1,0,1,9,1, 1,11,1,25,1, 5,12,0,11,0, 6,11,0,11,0, 5,0,10,12,10,
+    6,12,10,12,10, 1,10,1,3,1, 1,13,1,19,1, 5,14,10,13,10, 6,13,10,13,10, 1,10,1,11,1, 1,15,1,27,1,
+    5,16,10,15,10, 6,15,10,15,10, 5,10,14,16,14, 6,16,14,16,14, 5,14,0,10,0, 6,10,0,10,0, 5,0,6,14,6,
+    6,14,6,14,6, 0,14,2,1024,1, 0,0,2,0,1, 3,0,0,0,1, 0,0,2,1,1, 0,0,2,1025,1, 1,0,1,5,1, 1,14,1,21,1,
+    5,6,0,14,0, 6,14,0,14,0, 6,0,14,11,14, 5,11,14,11,14, 1,14,1,13,1, 1,17,1,29,1, 5,18,14,17,14,
+    6,17,14,17,14, 5,14,9,17,9, 6,17,9,17,9, 3,9,0,1,1, 9,19,9,17,11, 11,17,9,11,17, 9,11,9,0,14,
+    11,0,9,14,0, 5,14,6,18,6, 6,18,6,18,6, 5,6,12,18,12, 6,12,18,12,18, 1,18,1,15,1, 1,20,1,31,1,
+    5,21,18,20,18, 6,20,18,20,18, 5,18,13,20,13, 6,20,13,20,13, 1,13,1,7,1, 1,22,1,23,1,
+    5,23,13,22,13, 6,22,13,22,13, 6,13,22,15,22, 5,15,22,15,22, 9,22,9,15,20, 11,15,9,20,15,
+    5,20,17,15,17, 6,17,15,17,15, 6,15,19,22,19, 5,22,19,22,19, 9,19,9,18,13, 11,18,9,13,18,
+    6,13,0,18,0, 5,18,0,18,0, 5,0,11,19,11, 6,19,11,19,11, 5,11,23,21,23, 6,21,23,21,23,
+    6,23,21,16,21, 5,21,16,21,16, 6,16,12,21,12, 5,21,12,21,12, 5,12,6,23,6, 6,23,6,23,6,
+    6,11,14,11,14, 5,11,2,11,2, 0,11,2,512,1, 1,11,1,14,1, 1,2,1,30,1, 5,14,11,2,11, 6,2,11,2,11,
+    5,11,5,2,5, 6,2,5,2,5, 1,5,1,6,1, 1,6,1,22,1, 5,9,5,6,5, 6,6,5,6,5, 6,5,6,7,6, 5,7,6,7,6,
+    6,6,7,2,7, 5,7,2,7,2, 5,2,11,5,11, 6,11,5,11,5, 5,5,9,14,9, 6,14,9,14,9, 5,9,4,14,4, 6,14,4,14,4,
+    3,4,0,2,1, 9,14,4,21,14, 0,14,2,768,1, 9,9,4,12,9, 0,9,2,256,1, 1,9,1,12,1, 1,12,1,28,1,
+    5,14,9,12,9, 6,12,9,12,9, 5,9,1,12,1, 6,12,1,12,1, 9,1,4,6,12, 11,12,4,6,12, 3,6,0,3,1,
+    9,12,6,17,12, 0,12,2,896,1, 9,1,6,15,1, 0,1,2,384,1, 9,1,4,2,9, 11,9,4,2,9, 9,9,6,18,9,
+    0,9,2,640,1, 9,1,6,0,1, 0,1,2,128,1, 1,1,1,4,1, 1,0,1,20,1, 5,9,1,0,1, 6,0,1,0,1, 6,1,0,3,0,
+    5,3,0,3,0, 11,0,4,7,3, 9,3,4,7,3, 11,3,6,22,3, 0,3,2,897,1, 11,0,6,20,0, 0,0,2,385,1, 9,0,4,11,1,
+    11,1,4,11,1, 11,1,6,19,1, 0,1,2,641,1, 9,0,6,13,0, 0,0,2,129,1, 5,0,9,14,9, 6,14,9,14,9,
+    6,9,14,8,14, 5,8,14,8,14, 11,8,4,23,8, 0,8,2,769,1, 9,9,4,16,9, 0,9,2,257,1, 6,5,0,5,0,
+    6,10,5,10,5, 0,10,2,513,1,
+  };
+  static const float data[] = {
+    0.0f, 0.41421357f, 0.70710677f, 0.9238795f,
+  };
+  float slots[24*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 180, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(16) (x) I(33), with the diagonals next to it */
 static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -3600,8 +4119,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     const float32x4_t t292 = vfmsq_f32(t175, k2, t291);
     const float32x4_t t293 = vfmaq_f32(t175, k2, t291);
     const float32x4_t t294 = vnegq_f32(t293);
-    const float32x4_t t295 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t286), vreinterpretq_u8_f32(t294)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t296 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t286), vreinterpretq_u8_f32(t294)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t295 = volute_permute(t286, t294, 3, 7, 2, 6);
+    const float32x4_t t296 = volute_permute(t286, t294, 1, 5, 0, 4);
     vst1q_f32(p2 + 4, t296);
     vst1q_f32(p2, t295);
     const float32x4_t t297 = vzip1q_f32(t285, t292);
@@ -3610,8 +4129,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p1 + 896, t297);
     const float32x4_t t299 = vfmaq_f32(t176, k2, t290);
     const float32x4_t t300 = vfmsq_f32(t176, k2, t290);
-    const float32x4_t t301 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t300), vreinterpretq_u8_f32(t289)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t302 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t300), vreinterpretq_u8_f32(t289)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t301 = volute_permute(t300, t289, 3, 7, 2, 6);
+    const float32x4_t t302 = volute_permute(t300, t289, 1, 5, 0, 4);
     vst1q_f32(p2 + 516, t302);
     vst1q_f32(p2 + 512, t301);
     const float32x4_t t303 = vzip1q_f32(t299, t287);
@@ -3632,8 +4151,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     const float32x4_t t316 = vfmsq_f32(t181, k2, t315);
     const float32x4_t t317 = vfmaq_f32(t181, k2, t315);
     const float32x4_t t318 = vnegq_f32(t317);
-    const float32x4_t t319 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t310), vreinterpretq_u8_f32(t318)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t320 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t310), vreinterpretq_u8_f32(t318)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t319 = volute_permute(t310, t318, 3, 7, 2, 6);
+    const float32x4_t t320 = volute_permute(t310, t318, 1, 5, 0, 4);
     vst1q_f32(p2 + 260, t320);
     vst1q_f32(p2 + 256, t319);
     const float32x4_t t321 = vzip1q_f32(t309, t316);
@@ -3642,8 +4161,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p1 + 640, t321);
     const float32x4_t t323 = vfmaq_f32(t182, k2, t314);
     const float32x4_t t324 = vfmsq_f32(t182, k2, t314);
-    const float32x4_t t325 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t324), vreinterpretq_u8_f32(t313)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t326 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t324), vreinterpretq_u8_f32(t313)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t325 = volute_permute(t324, t313, 3, 7, 2, 6);
+    const float32x4_t t326 = volute_permute(t324, t313, 1, 5, 0, 4);
     vst1q_f32(p2 + 772, t326);
     vst1q_f32(p2 + 768, t325);
     const float32x4_t t327 = vzip1q_f32(t323, t311);
@@ -3666,8 +4185,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     const float32x4_t t342 = vfmsq_f32(t187, k0, t341);
     const float32x4_t t343 = vfmaq_f32(t187, k0, t341);
     const float32x4_t t344 = vnegq_f32(t343);
-    const float32x4_t t345 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t336), vreinterpretq_u8_f32(t344)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t346 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t336), vreinterpretq_u8_f32(t344)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t345 = volute_permute(t336, t344, 3, 7, 2, 6);
+    const float32x4_t t346 = volute_permute(t336, t344, 1, 5, 0, 4);
     vst1q_f32(p2 + 132, t346);
     vst1q_f32(p2 + 128, t345);
     const float32x4_t t347 = vzip1q_f32(t335, t342);
@@ -3676,8 +4195,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p1 + 768, t347);
     const float32x4_t t349 = vfmaq_f32(t164, k0, t340);
     const float32x4_t t350 = vfmsq_f32(t164, k0, t340);
-    const float32x4_t t351 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t350), vreinterpretq_u8_f32(t339)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t352 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t350), vreinterpretq_u8_f32(t339)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t351 = volute_permute(t350, t339, 3, 7, 2, 6);
+    const float32x4_t t352 = volute_permute(t350, t339, 1, 5, 0, 4);
     vst1q_f32(p2 + 644, t352);
     vst1q_f32(p2 + 640, t351);
     const float32x4_t t353 = vzip1q_f32(t349, t337);
@@ -3689,8 +4208,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     const float32x4_t t357 = vsubq_f32(t167, t356);
     const float32x4_t t358 = vaddq_f32(t167, t356);
     const float32x4_t t359 = vnegq_f32(t358);
-    const float32x4_t t360 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t273), vreinterpretq_u8_f32(t359)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t361 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t273), vreinterpretq_u8_f32(t359)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t360 = volute_permute(t273, t359, 3, 7, 2, 6);
+    const float32x4_t t361 = volute_permute(t273, t359, 1, 5, 0, 4);
     vst1q_f32(p2 + 388, t361);
     vst1q_f32(p2 + 384, t360);
     const float32x4_t t362 = vzip1q_f32(t272, t357);
@@ -3699,8 +4218,8 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p1 + 512, t362);
     const float32x4_t t364 = vsubq_f32(t188, t355);
     const float32x4_t t365 = vaddq_f32(t188, t355);
-    const float32x4_t t366 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t365), vreinterpretq_u8_f32(t276)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t367 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t365), vreinterpretq_u8_f32(t276)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t366 = volute_permute(t365, t276, 3, 7, 2, 6);
+    const float32x4_t t367 = volute_permute(t365, t276, 1, 5, 0, 4);
     vst1q_f32(p2 + 900, t367);
     vst1q_f32(p2 + 896, t366);
     const float32x4_t t368 = vzip1q_f32(t364, t274);
@@ -3708,37 +4227,117 @@ static void vfft_rdft_1024_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p1 + 4, t369);
     vst1q_f32(p1, t368);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,20,4, 1,1,2,52,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,2,84,4, 1,3,2,116,4, 4,4,0,3,0, 4,3,0,3,4,
+    4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,60,4, 7,5,2,1,2, 1,6,2,16,4, 1,7,2,48,4,
+    4,8,6,7,0, 4,7,6,7,4, 1,6,2,80,4, 1,9,2,112,4, 4,10,6,9,0, 4,9,6,9,4, 4,6,7,9,8, 4,9,7,9,12,
+    4,7,8,10,8, 4,10,8,10,12, 1,8,1,56,4, 11,5,8,7,5, 7,7,2,7,2, 9,7,8,1,7, 1,1,2,0,4, 1,8,2,32,4,
+    4,2,1,8,0, 4,8,1,8,4, 1,1,2,64,4, 1,11,2,96,4, 4,12,1,11,0, 4,11,1,11,4, 4,1,8,11,8, 4,11,8,11,12,
+    4,8,2,12,8, 4,12,2,12,12, 6,2,8,5,8, 5,5,8,5,8, 1,8,2,12,4, 1,13,2,44,4, 4,14,8,13,0, 4,13,8,13,4,
+    1,8,2,76,4, 1,15,2,108,4, 4,16,8,15,0, 4,15,8,15,4, 4,8,13,15,8, 4,15,13,15,12, 4,13,14,16,8,
+    4,16,14,16,12, 1,14,1,28,4, 7,17,14,13,14, 1,18,2,8,4, 1,19,2,40,4, 4,20,18,19,0, 4,19,18,19,4,
+    1,18,2,72,4, 1,21,2,104,4, 4,22,18,21,0, 4,21,18,21,4, 4,18,19,21,8, 4,21,19,21,12, 4,19,20,22,8,
+    4,22,20,22,12, 1,20,1,24,4, 11,17,20,19,17, 7,19,14,19,14, 9,19,20,13,19, 1,13,2,28,4,
+    1,20,2,60,4, 4,14,13,20,0, 4,20,13,20,4, 1,13,2,92,4, 1,23,2,124,4, 4,24,13,23,0, 4,23,13,23,4,
+    4,13,20,23,8, 4,23,20,23,12, 4,20,14,24,8, 4,24,14,24,12, 1,14,1,92,4, 7,25,14,20,14, 1,26,2,24,4,
+    1,27,2,56,4, 4,28,26,27,0, 4,27,26,27,4, 1,26,2,88,4, 1,29,2,120,4, 4,30,26,29,0, 4,29,26,29,4,
+    4,26,27,29,8, 4,29,27,29,12, 4,27,28,30,8, 4,30,28,30,12, 1,28,1,88,4, 11,25,28,27,25,
+    7,27,14,27,14, 9,27,28,20,27, 5,20,19,27,19, 6,27,19,27,19, 5,19,5,27,5, 6,27,5,27,5,
+    5,5,17,25,17, 6,17,25,17,25, 6,25,2,5,2, 5,5,2,5,2, 1,2,2,4,4, 1,28,2,36,4, 4,14,2,28,0,
+    4,28,2,28,4, 1,2,2,68,4, 1,31,2,100,4, 4,32,2,31,0, 4,31,2,31,4, 4,2,28,31,8, 4,31,28,31,12,
+    4,28,14,32,8, 4,32,14,32,12, 5,14,28,7,28, 6,7,28,7,28, 6,28,7,17,7, 5,17,7,17,7, 5,7,14,20,14,
+    6,20,14,20,14, 1,14,1,12,4, 7,33,14,2,14, 1,34,1,8,4, 11,33,34,1,33, 7,1,14,1,14, 9,1,34,2,1,
+    1,2,1,76,4, 7,34,2,0,2, 1,14,1,72,4, 11,34,14,6,34, 7,6,2,6,2, 9,6,14,0,6, 5,0,1,6,1, 6,6,1,6,1,
+    5,1,33,34,33, 6,33,34,33,34, 1,34,1,44,4, 7,14,34,8,34, 1,2,1,40,4, 11,14,2,18,14, 7,18,34,18,34,
+    9,18,2,8,18, 1,8,1,108,4, 7,2,8,13,8, 1,34,1,104,4, 11,2,34,26,2, 7,26,8,26,8, 9,26,34,13,26,
+    5,13,18,26,18, 6,26,18,26,18, 5,18,33,26,33, 6,26,33,26,33, 5,33,0,13,0, 6,13,0,13,0, 5,0,5,13,5,
+    6,13,5,13,5, 5,5,7,33,7, 6,33,7,33,7, 5,7,14,2,14, 6,14,2,14,2, 6,2,6,14,6, 5,14,6,14,6,
+    6,6,14,26,14, 5,14,26,14,26, 3,26,0,16,1, 11,34,26,14,17, 9,17,26,14,17, 9,14,26,6,27,
+    11,27,26,6,27, 5,6,18,2,18, 6,18,2,18,2, 9,2,26,18,28, 11,28,26,18,28, 9,18,26,6,19,
+    11,19,26,6,19, 5,6,1,7,1, 6,1,7,1,7, 6,7,20,1,20, 5,1,20,1,20, 6,20,25,6,25, 5,6,25,6,25,
+    1,25,1,4,4, 7,8,25,32,25, 1,35,1,0,4, 11,8,35,12,8, 7,12,25,12,25, 9,12,35,32,12, 1,32,1,68,4,
+    7,35,32,4,32, 1,25,1,64,4, 11,35,25,10,35, 7,10,32,10,32, 9,10,25,4,10, 5,4,12,10,12,
+    6,10,12,10,12, 5,12,8,35,8, 6,8,35,8,35, 1,35,1,36,4, 7,25,35,16,35, 1,32,1,32,4, 11,25,32,22,25,
+    7,22,35,22,35, 9,22,32,16,22, 1,16,1,100,4, 7,32,16,24,16, 1,35,1,96,4, 11,32,35,30,32,
+    7,30,16,30,16, 9,30,35,24,30, 5,24,22,30,22, 6,30,22,30,22, 5,22,8,30,8, 6,30,8,30,8, 5,8,4,24,4,
+    6,24,4,24,4, 5,4,25,32,25, 6,25,32,25,32, 6,32,10,25,10, 5,25,10,25,10, 3,10,0,17,1,
+    9,35,10,30,25, 11,30,10,25,30, 9,25,10,32,22, 11,32,10,22,32, 5,22,12,4,12, 6,12,4,12,4,
+    5,4,12,24,12, 6,12,24,12,24, 1,24,1,20,4, 7,16,24,31,24, 1,36,1,16,4, 11,16,36,11,16,
+    7,11,24,11,24, 9,11,36,31,11, 1,31,1,84,4, 7,36,31,3,31, 1,24,1,80,4, 11,36,24,9,36, 7,9,31,9,31,
+    9,9,24,3,9, 5,3,11,9,11, 6,9,11,9,11, 5,11,16,36,16, 6,16,36,16,36, 1,36,1,52,4, 7,24,36,15,36,
+    1,31,1,48,4, 11,24,31,21,24, 7,21,36,21,36, 9,21,31,15,21, 1,15,1,116,4, 7,31,15,23,15,
+    1,36,1,112,4, 11,31,36,29,31, 7,29,15,29,15, 9,29,36,23,29, 5,23,21,29,21, 6,29,21,29,21,
+    5,21,16,29,16, 6,29,16,29,16, 5,16,3,23,3, 6,23,3,23,3, 5,3,8,16,8, 6,16,8,16,8, 5,8,6,16,6,
+    6,16,6,16,6, 5,6,5,3,5, 6,3,5,3,5, 8,3,3,3,3, 5,5,24,31,24, 6,24,31,24,31, 6,31,9,24,9,
+    5,24,9,24,9, 9,9,10,24,29, 11,24,10,29,24, 5,29,30,24,30, 6,30,24,30,24, 3,24,0,18,1,
+    9,36,24,30,27, 11,27,24,30,27, 11,30,24,29,34, 9,34,24,29,34, 8,34,34,34,34, 6,29,35,9,35,
+    5,9,35,9,35, 11,35,24,9,17, 9,17,24,9,17, 8,17,17,17,17, 4,9,27,17,19, 4,17,27,17,23, 0,17,4,4,4,
+    0,9,4,0,4, 4,9,36,35,27, 4,35,36,35,31, 0,35,3,900,4, 0,9,3,896,4, 9,9,24,29,14, 11,14,24,29,14,
+    4,29,14,34,19, 4,34,14,34,23, 0,34,4,516,4, 0,29,4,512,4, 4,29,9,30,27, 4,30,9,30,31,
+    0,30,3,388,4, 0,29,3,384,4, 9,29,10,21,31, 11,21,10,31,21, 6,31,32,21,32, 5,21,32,21,32,
+    9,32,24,21,19, 11,19,24,21,19, 9,21,24,31,2, 11,2,24,31,2, 8,2,2,2,2, 5,31,25,29,25,
+    6,29,25,29,25, 11,25,24,29,28, 9,28,24,29,28, 8,28,28,28,28, 4,29,19,28,19, 4,28,19,28,23,
+    0,28,4,260,4, 0,29,4,256,4, 4,29,32,25,27, 4,25,32,25,31, 0,25,3,644,4, 0,29,3,640,4,
+    9,29,24,31,18, 11,18,24,31,18, 4,31,18,2,19, 4,2,18,2,23, 0,2,4,772,4, 0,31,4,768,4,
+    4,31,29,21,27, 4,21,29,21,31, 0,21,3,132,4, 0,31,3,128,4, 5,31,11,5,11, 6,11,5,11,5, 6,5,23,11,23,
+    5,23,11,23,11, 6,11,12,23,12, 5,23,12,23,12, 9,12,26,23,13, 11,13,26,23,13, 9,23,26,11,7,
+    11,7,26,11,7, 8,7,7,7,7, 5,11,4,5,4, 6,5,4,5,4, 11,4,26,5,1, 9,1,26,5,1, 8,1,1,1,1, 4,5,13,1,19,
+    4,1,13,1,23, 0,1,4,132,4, 0,5,4,128,4, 4,5,12,4,27, 4,4,12,4,31, 0,4,3,772,4, 0,5,3,768,4,
+    9,5,26,11,0, 11,0,26,11,0, 4,11,0,7,19, 4,7,0,7,23, 0,7,4,644,4, 0,11,4,640,4, 4,11,5,23,27,
+    4,23,5,23,31, 0,23,3,260,4, 0,11,3,256,4, 5,11,22,31,22, 6,22,31,22,31, 6,31,33,22,33,
+    5,22,33,22,33, 8,22,22,22,22, 4,33,16,22,19, 4,22,16,22,23, 0,22,4,388,4, 0,33,4,384,4,
+    4,33,8,31,27, 4,31,8,31,31, 0,31,3,516,4, 0,33,3,512,4, 6,33,20,11,20, 5,11,20,11,20,
+    4,20,11,3,19, 4,3,11,3,23, 0,3,4,900,4, 0,20,4,896,4, 4,20,33,6,27, 4,6,33,6,31, 0,6,3,4,4,
+    0,20,3,0,4,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
+    0.70710677f, 0.41421357f, 0.9238795f, 3.0f, 7.0f, 2.0f, 6.0f, 1.0f, 5.0f, 0.0f, 4.0f, 0.0f, 4.0f,
+    1.0f, 5.0f, 2.0f, 6.0f, 3.0f, 7.0f,
+  };
+  float slots[37*4];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = n0 < 7 ? 4*n0 : 27;
+    const float *w = scales + 120*n0;
+    const float *const places[] = {
+      data, w, x + (32*i0 + 32), y + (2*i0 + 2), y + (-2*i0 + 120),
+    };
+    volute_run_f32(steps, 405, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(16) (x) I(33) */
 static void vfft_rdft_1024_f32_neon_stage3(const float *x, float *y) {
-  const float32x4_t k0 = {-1.4966058f, 1.4966058f, 0.0f, 0.0f};
-  const float32x4_t k1 = {-0.6681786f, 0.6681786f, 0.0f, 0.0f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(-1.4966058f, 1.4966058f, 0.0f, 0.0f);
+  const float32x4_t k1 = volute_lanes_f32(-0.6681786f, 0.6681786f, 0.0f, 0.0f);
   const float32x4_t k2 = vdupq_n_f32(0.6681786f);
-  const float32x4_t k3 = {-5.0273395f, 5.0273395f, 0.0f, 0.0f};
-  const float32x4_t k4 = {-0.19891237f, 0.19891237f, 0.0f, 0.0f};
+  const float32x4_t k3 = volute_lanes_f32(-5.0273395f, 5.0273395f, 0.0f, 0.0f);
+  const float32x4_t k4 = volute_lanes_f32(-0.19891237f, 0.19891237f, 0.0f, 0.0f);
   const float32x4_t k5 = vdupq_n_f32(0.19891237f);
   const float32x4_t k6 = vdupq_n_f32(0.3511533f);
   const float32x4_t k7 = vdupq_n_f32(0.4885982f);
   const float32x4_t k8 = vdupq_n_f32(0.84775907f);
-  const float32x4_t k9 = {1.0f, -1.0f, 0.0f, 0.0f};
-  const float32x4_t k10 = {-2.4142137f, 2.4142137f, 0.0f, 0.0f};
-  const float32x4_t k11 = {-0.41421357f, 0.41421357f, 0.0f, 0.0f};
+  const float32x4_t k9 = volute_lanes_f32(1.0f, -1.0f, 0.0f, 0.0f);
+  const float32x4_t k10 = volute_lanes_f32(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
+  const float32x4_t k11 = volute_lanes_f32(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const float32x4_t k12 = vdupq_n_f32(0.41421357f);
   const float32x4_t k13 = vdupq_n_f32(0.6532815f);
   const float32x4_t k14 = vdupq_n_f32(0.76817775f);
   const float32x4_t k15 = vdupq_n_f32(0.90612745f);
   const float32x4_t k16 = vdupq_n_f32(0.75066054f);
-  const float32x4_t k17 = {-1.0f, 1.0f, 0.0f, 0.0f};
+  const float32x4_t k17 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
   const float32x4_t k18 = vdupq_n_f32(0.9238795f);
   const float32x4_t k19 = vdupq_n_f32(0.7803613f);
-  const float32x4_t k20 = {-0.90612745f, 0.90612745f, 0.0f, 0.0f};
+  const float32x4_t k20 = volute_lanes_f32(-0.90612745f, 0.90612745f, 0.0f, 0.0f);
   const float32x4_t k21 = vdupq_n_f32(0.9204989f);
-  const float32x4_t k22 = {-0.76817775f, 0.76817775f, 0.0f, 0.0f};
+  const float32x4_t k22 = volute_lanes_f32(-0.76817775f, 0.76817775f, 0.0f, 0.0f);
   const float32x4_t k23 = vdupq_n_f32(0.70710677f);
   const float32x4_t k24 = vdupq_n_f32(0.69351995f);
-  const float32x4_t k25 = {-0.9238795f, 0.9238795f, 0.0f, 0.0f};
-  const float32x4_t k26 = {-0.98078525f, 0.98078525f, 0.0f, 0.0f};
+  const float32x4_t k25 = volute_lanes_f32(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
+  const float32x4_t k26 = volute_lanes_f32(-0.98078525f, 0.98078525f, 0.0f, 0.0f);
   const float32x4_t k27 = vdupq_n_f32(0.98078525f);
   const float *p0 = x + (1024);
   float *p1 = y + (64);
@@ -3770,14 +4369,14 @@ static void vfft_rdft_1024_f32_neon_stage3(const float *x, float *y) {
   const float32x4_t t25 = vfmaq_f32(t11, k7, t23);
   const float32x4_t t26 = vfmsq_f32(t22, k8, t10);
   const float32x4_t t27 = vfmaq_f32(t22, k8, t10);
-  const float32x4_t t28 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t12), vreinterpretq_u8_f32(t13)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t28 = volute_permute(t12, t13, 3, 7, 0, 0);
   const float32x4_t t29 = vzip1q_f32(t12, t13);
   const float32x4_t t30 = vzip2q_f32(t12, t13);
   const float32x4_t t31 = vrev64q_f32(t29);
   const float32x4_t t32 = vmulq_f32(k9, t31);
   const float32x4_t t33 = vrev64q_f32(t28);
   const float32x4_t t34 = vfmaq_f32(t28, k0, t33);
-  const float32x4_t t35 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t17), vreinterpretq_u8_f32(t18)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t35 = volute_permute(t17, t18, 3, 7, 0, 0);
   const float32x4_t t36 = vzip1q_f32(t17, t18);
   const float32x4_t t37 = vzip2q_f32(t17, t18);
   const float32x4_t t38 = vaddq_f32(t36, t32);
@@ -3786,12 +4385,12 @@ static void vfft_rdft_1024_f32_neon_stage3(const float *x, float *y) {
   const float32x4_t t41 = vfmsq_f32(t35, k1, t40);
   const float32x4_t t42 = vfmsq_f32(t41, k2, t34);
   const float32x4_t t43 = vfmaq_f32(t41, k2, t34);
-  const float32x4_t t44 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t0), vreinterpretq_u8_f32(t1)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t44 = volute_permute(t0, t1, 3, 7, 0, 0);
   const float32x4_t t45 = vzip1q_f32(t0, t1);
   const float32x4_t t46 = vzip2q_f32(t0, t1);
   const float32x4_t t47 = vrev64q_f32(t44);
   const float32x4_t t48 = vfmsq_f32(t44, k3, t47);
-  const float32x4_t t49 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t5), vreinterpretq_u8_f32(t6)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t49 = volute_permute(t5, t6, 3, 7, 0, 0);
   const float32x4_t t50 = vzip1q_f32(t5, t6);
   const float32x4_t t51 = vzip2q_f32(t5, t6);
   const float32x4_t t52 = vrev64q_f32(t49);
@@ -3875,9 +4474,50 @@ static void vfft_rdft_1024_f32_neon_stage3(const float *x, float *y) {
   vst1_f32(p1 + 512, vget_low_f32(t123));
   const float32x4_t t124 = vfmaq_f32(t121, k27, t66);
   vst1_f32(p1, vget_low_f32(t124));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,8,4, 1,1,1,12,4, 4,2,0,1,0, 4,3,2,2,4, 1,4,0,8,2, 11,2,4,3,2, 1,3,1,24,4, 1,5,1,28,4,
+    4,6,3,5,0, 4,7,6,6,4, 1,8,0,10,2, 9,6,8,7,6, 3,7,0,12,1, 11,9,7,2,6, 9,6,7,2,6, 1,2,1,16,4,
+    1,10,1,20,4, 4,11,2,10,0, 4,12,11,11,4, 1,13,0,13,2, 9,11,13,12,11, 1,12,1,0,4, 1,14,1,4,4,
+    4,15,12,14,0, 4,16,15,15,4, 1,17,0,15,2, 11,15,17,16,15, 3,16,0,17,1, 11,18,16,11,15,
+    9,15,16,11,15, 3,11,0,18,1, 11,19,11,6,15, 3,20,0,19,1, 9,6,20,15,6, 3,15,0,20,1, 11,21,15,9,18,
+    9,18,15,9,18, 4,9,2,10,21, 4,22,2,10,25, 4,10,2,10,29, 4,22,22,22,4, 1,2,0,33,2, 7,22,2,22,2,
+    4,2,9,9,4, 9,9,4,2,9, 4,2,12,14,21, 4,4,12,14,25, 4,14,12,14,29, 5,12,4,22,4, 6,22,4,22,4,
+    4,4,2,2,4, 11,2,8,4,2, 11,4,7,9,2, 9,2,7,9,2, 4,9,0,1,21, 4,7,0,1,25, 4,1,0,1,29, 4,0,9,9,4,
+    11,9,13,0,9, 4,0,3,5,21, 4,13,3,5,25, 4,5,3,5,29, 4,3,0,0,4, 9,0,17,3,0, 11,3,16,9,0, 9,0,16,9,0,
+    11,11,11,2,0, 9,2,20,0,2, 5,0,6,2,6, 6,6,2,6,2, 6,2,19,11,19, 5,11,19,11,19, 11,19,15,4,3,
+    9,3,15,4,3, 6,4,18,3,18, 5,3,18,3,18, 6,18,21,19,21, 5,19,21,19,21, 4,19,19,19,4, 4,21,10,10,4,
+    1,15,0,35,2, 9,10,15,21,10, 4,21,14,14,4, 1,20,0,37,2, 11,14,20,21,14, 3,21,0,39,1, 11,9,21,10,14,
+    9,14,21,10,14, 4,10,1,1,4, 11,1,15,10,1, 4,10,5,5,4, 9,5,20,10,5, 11,10,21,1,5, 9,5,21,1,5,
+    6,1,14,5,14, 5,5,14,5,14, 3,14,0,40,1, 9,21,14,1,22, 11,22,14,1,22, 3,1,0,41,1, 9,14,1,6,22,
+    11,22,1,6,22, 3,6,0,42,1, 9,1,6,2,21, 11,21,6,2,21, 6,2,9,10,9, 5,10,9,10,9, 3,9,0,43,1,
+    9,6,9,3,10, 11,10,9,3,10, 4,10,10,10,4, 4,6,6,6,4, 4,3,7,7,4, 1,9,0,44,2, 11,7,9,3,7, 4,3,13,13,4,
+    9,13,9,3,13, 6,3,7,13,7, 5,13,7,13,7, 3,7,0,46,1, 9,9,7,5,13, 11,13,7,5,13, 3,5,0,47,1,
+    9,20,5,13,11, 11,11,5,13,11, 4,11,11,11,4, 1,13,0,48,2, 11,22,13,11,22, 0,22,2,384,2,
+    4,20,20,20,4, 11,14,13,20,14, 0,14,2,640,2, 3,14,0,50,1, 9,20,14,9,0, 11,0,14,9,0, 4,0,0,0,4,
+    1,9,0,51,2, 11,21,9,0,21, 0,21,2,896,2, 4,20,20,20,4, 11,1,9,20,1, 0,1,2,128,2, 3,1,0,53,1,
+    9,20,1,3,12, 11,12,1,3,12, 3,3,0,54,1, 9,1,3,4,12, 11,12,3,4,12, 1,4,0,55,2, 9,12,4,10,12,
+    0,12,2,768,2, 11,1,4,6,1, 0,1,2,256,2, 9,1,7,2,20, 11,20,7,2,20, 1,2,0,57,2, 11,20,2,19,20,
+    0,20,2,512,2, 3,20,0,59,1, 9,1,20,18,1, 0,1,2,0,2,
+  };
+  static const float data[] = {
+    1.0f, 5.0f, 3.0f, 7.0f, 1.0f, 0.0f, 3.0f, 2.0f, -1.4966058f, 1.4966058f, -0.6681786f, 0.6681786f,
+    0.6681786f, -5.0273395f, 5.0273395f, -0.19891237f, 0.19891237f, 0.19891237f, 0.3511533f,
+    0.4885982f, 0.84775907f, 3.0f, 7.0f, 0.0f, 0.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f, 6.0f, 3.0f, 7.0f,
+    1.0f, -1.0f, -2.4142137f, 2.4142137f, -0.41421357f, 0.41421357f, 0.41421357f, 0.6532815f,
+    0.76817775f, 0.90612745f, 0.75066054f, -1.0f, 1.0f, 0.9238795f, 0.7803613f, -0.90612745f,
+    0.90612745f, 0.9204989f, -0.76817775f, 0.76817775f, 0.70710677f, 0.69351995f, -0.9238795f,
+    0.9238795f, -0.98078525f, 0.98078525f, 0.98078525f,
+  };
+  float slots[23*4];
+  const float *const places[] = {
+    data, x + (1024), y + (64),
+  };
+  volute_run_f32(steps, 161, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_1024_f32_neon_table0[960] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_1024_f32_neon_table0[960] = {
   0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, -0.0061358847f, -0.012271538f, -0.01840673f,
   -0.024541229f, 0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, -0.012271538f, -0.024541229f,
   -0.036807224f, -0.049067676f, 0.9998306f, 0.99932235f, 0.99847555f, 0.99729043f, -0.01840673f,
@@ -4029,39 +4669,27 @@ static void vfft_rdft_1024_f32_neon_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_rdft_1024_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_rdft_1024_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_rdft_1024_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_rdft_1024_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_rdft_1024_f32_variant()) {
     case 1: vfft_rdft_1024_f32_avx2_work(in, out, work); break;
     default: vfft_rdft_1024_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_rdft_1024_f32_neon_work(in, out, work);
 #else
   vfft_rdft_1024_f32_scalar_work(in, out, work);

@@ -12,28 +12,183 @@
  *
  *   volute gen 'RDFT(2048)' --name vfft_rdft_2048_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RealCooleyTukey(32,64)[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],ComplexDft{unroll}[ModifiedSplitRadix]];avx2=v1:RealCooleyTukey(8,256){planar}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];neon=v1:RealCooleyTukey(4,512){planar}[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(16,32)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* RDFT(64) (x) I(32) */
 static void vfft_rdft_2048_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -2735,23 +2890,32 @@ static void vfft_rdft_2048_f32_scalar_work(const float *in, float *out, void *wo
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* RDFT(32) (x) I(64) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -2765,291 +2929,364 @@ static void vfft_rdft_2048_f32_avx2_stage0(const float *x, float *y) {
     const ptrdiff_t i0 = 8*n0;
     const float *p0 = x + (i0);
     float *p1 = y + (i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 1024);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 512);
-    const __m256 t5 = _mm256_loadu_ps(p0 + 1536);
-    const __m256 t6 = _mm256_add_ps(t4, t5);
-    const __m256 t7 = _mm256_sub_ps(t4, t5);
-    const __m256 t8 = _mm256_add_ps(t2, t6);
-    const __m256 t9 = _mm256_sub_ps(t2, t6);
-    const __m256 t10 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 1280);
-    const __m256 t12 = _mm256_add_ps(t10, t11);
-    const __m256 t13 = _mm256_sub_ps(t10, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 768);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 1792);
-    const __m256 t16 = _mm256_add_ps(t14, t15);
-    const __m256 t17 = _mm256_sub_ps(t14, t15);
-    const __m256 t18 = _mm256_sub_ps(t13, t17);
-    const __m256 t19 = _mm256_add_ps(t13, t17);
-    const __m256 t20 = _mm256_fnmsub_ps(k0, t19, t7);
-    const __m256 t21 = _mm256_fmsub_ps(k0, t19, t7);
-    const __m256 t22 = _mm256_fmadd_ps(k0, t18, t3);
-    const __m256 t23 = _mm256_fnmadd_ps(k0, t18, t3);
-    const __m256 t24 = _mm256_add_ps(t12, t16);
-    const __m256 t25 = _mm256_sub_ps(t12, t16);
-    const __m256 t26 = _mm256_add_ps(t8, t24);
-    const __m256 t27 = _mm256_sub_ps(t8, t24);
-    const __m256 t28 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t29 = _mm256_loadu_ps(p0 + 1152);
-    const __m256 t30 = _mm256_add_ps(t28, t29);
-    const __m256 t31 = _mm256_sub_ps(t28, t29);
-    const __m256 t32 = _mm256_loadu_ps(p0 + 640);
-    const __m256 t33 = _mm256_loadu_ps(p0 + 1664);
-    const __m256 t34 = _mm256_add_ps(t32, t33);
-    const __m256 t35 = _mm256_sub_ps(t32, t33);
-    const __m256 t36 = _mm256_fnmadd_ps(k1, t35, t31);
-    const __m256 t37 = _mm256_fnmsub_ps(k1, t31, t35);
-    const __m256 t38 = _mm256_add_ps(t30, t34);
-    const __m256 t39 = _mm256_sub_ps(t30, t34);
-    const __m256 t40 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t41 = _mm256_loadu_ps(p0 + 1408);
-    const __m256 t42 = _mm256_add_ps(t40, t41);
-    const __m256 t43 = _mm256_sub_ps(t40, t41);
-    const __m256 t44 = _mm256_loadu_ps(p0 + 896);
-    const __m256 t45 = _mm256_loadu_ps(p0 + 1920);
-    const __m256 t46 = _mm256_add_ps(t44, t45);
-    const __m256 t47 = _mm256_sub_ps(t44, t45);
-    const __m256 t48 = _mm256_fmsub_ps(k1, t43, t47);
-    const __m256 t49 = _mm256_fnmsub_ps(k1, t47, t43);
-    const __m256 t50 = _mm256_add_ps(t37, t49);
-    const __m256 t51 = _mm256_sub_ps(t37, t49);
-    const __m256 t52 = _mm256_fmadd_ps(k2, t51, t23);
-    const __m256 t53 = _mm256_fnmadd_ps(k2, t51, t23);
-    const __m256 t54 = _mm256_fmadd_ps(k2, t50, t20);
-    const __m256 t55 = _mm256_fnmadd_ps(k2, t50, t20);
-    const __m256 t56 = _mm256_add_ps(t36, t48);
-    const __m256 t57 = _mm256_sub_ps(t36, t48);
-    const __m256 t58 = _mm256_fnmadd_ps(k2, t57, t21);
-    const __m256 t59 = _mm256_fmadd_ps(k2, t57, t21);
-    const __m256 t60 = _mm256_fmadd_ps(k2, t56, t22);
-    const __m256 t61 = _mm256_fnmadd_ps(k2, t56, t22);
-    const __m256 t62 = _mm256_add_ps(t42, t46);
-    const __m256 t63 = _mm256_sub_ps(t42, t46);
-    const __m256 t64 = _mm256_sub_ps(t39, t63);
-    const __m256 t65 = _mm256_add_ps(t39, t63);
-    const __m256 t66 = _mm256_fnmsub_ps(k0, t65, t25);
-    const __m256 t67 = _mm256_fmsub_ps(k0, t65, t25);
-    const __m256 t68 = _mm256_fmadd_ps(k0, t64, t9);
-    const __m256 t69 = _mm256_fnmadd_ps(k0, t64, t9);
-    const __m256 t70 = _mm256_add_ps(t38, t62);
-    const __m256 t71 = _mm256_sub_ps(t38, t62);
-    const __m256 t72 = _mm256_add_ps(t26, t70);
-    const __m256 t73 = _mm256_sub_ps(t26, t70);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
+    const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
+    const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+    const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+    const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1280));
+    const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+    const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1792));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t13, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t13, t17));
+    const __m256 t20 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t19, t7));
+    const __m256 t21 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t7));
+    const __m256 t22 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t18, t3));
+    const __m256 t23 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t3));
+    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+    const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t8, t24));
+    const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t8, t24));
+    const __m256 t28 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t29 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1152));
+    const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t28, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t28, t29));
+    const __m256 t32 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
+    const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1664));
+    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t32, t33));
+    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t32, t33));
+    const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t35, t31));
+    const __m256 t37 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t31, t35));
+    const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t30, t34));
+    const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t30, t34));
+    const __m256 t40 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t41 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1408));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t40, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t40, t41));
+    const __m256 t44 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
+    const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1920));
+    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t44, t45));
+    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t44, t45));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t43, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t47, t43));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t37, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t37, t49));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t23));
+    const __m256 t53 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t51, t23));
+    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t50, t20));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t50, t20));
+    const __m256 t56 = VOLUTE_PIN(_mm256_add_ps(t36, t48));
+    const __m256 t57 = VOLUTE_PIN(_mm256_sub_ps(t36, t48));
+    const __m256 t58 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t57, t21));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t57, t21));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t56, t22));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t56, t22));
+    const __m256 t62 = VOLUTE_PIN(_mm256_add_ps(t42, t46));
+    const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t42, t46));
+    const __m256 t64 = VOLUTE_PIN(_mm256_sub_ps(t39, t63));
+    const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t39, t63));
+    const __m256 t66 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t65, t25));
+    const __m256 t67 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t65, t25));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t64, t9));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t64, t9));
+    const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t38, t62));
+    const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t38, t62));
+    const __m256 t72 = VOLUTE_PIN(_mm256_add_ps(t26, t70));
+    const __m256 t73 = VOLUTE_PIN(_mm256_sub_ps(t26, t70));
     _mm256_storeu_ps(p1 + 512, t73);
-    const __m256 t74 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t75 = _mm256_loadu_ps(p0 + 1088);
-    const __m256 t76 = _mm256_add_ps(t74, t75);
-    const __m256 t77 = _mm256_sub_ps(t74, t75);
-    const __m256 t78 = _mm256_loadu_ps(p0 + 576);
-    const __m256 t79 = _mm256_loadu_ps(p0 + 1600);
-    const __m256 t80 = _mm256_add_ps(t78, t79);
-    const __m256 t81 = _mm256_sub_ps(t78, t79);
-    const __m256 t82 = _mm256_add_ps(t76, t80);
-    const __m256 t83 = _mm256_sub_ps(t76, t80);
-    const __m256 t84 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t85 = _mm256_loadu_ps(p0 + 1344);
-    const __m256 t86 = _mm256_add_ps(t84, t85);
-    const __m256 t87 = _mm256_sub_ps(t84, t85);
-    const __m256 t88 = _mm256_loadu_ps(p0 + 832);
-    const __m256 t89 = _mm256_loadu_ps(p0 + 1856);
-    const __m256 t90 = _mm256_add_ps(t88, t89);
-    const __m256 t91 = _mm256_sub_ps(t88, t89);
-    const __m256 t92 = _mm256_sub_ps(t87, t91);
-    const __m256 t93 = _mm256_add_ps(t87, t91);
-    const __m256 t94 = _mm256_fnmsub_ps(k0, t93, t81);
-    const __m256 t95 = _mm256_fmsub_ps(k0, t93, t81);
-    const __m256 t96 = _mm256_fmadd_ps(k0, t92, t77);
-    const __m256 t97 = _mm256_fnmadd_ps(k0, t92, t77);
-    const __m256 t98 = _mm256_fnmadd_ps(k3, t95, t97);
-    const __m256 t99 = _mm256_fnmsub_ps(k3, t97, t95);
-    const __m256 t100 = _mm256_fmadd_ps(k4, t94, t96);
-    const __m256 t101 = _mm256_fnmadd_ps(k4, t96, t94);
-    const __m256 t102 = _mm256_add_ps(t86, t90);
-    const __m256 t103 = _mm256_sub_ps(t86, t90);
-    const __m256 t104 = _mm256_fnmadd_ps(k1, t103, t83);
-    const __m256 t105 = _mm256_fnmsub_ps(k1, t83, t103);
-    const __m256 t106 = _mm256_add_ps(t82, t102);
-    const __m256 t107 = _mm256_sub_ps(t82, t102);
-    const __m256 t108 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t109 = _mm256_loadu_ps(p0 + 1216);
-    const __m256 t110 = _mm256_add_ps(t108, t109);
-    const __m256 t111 = _mm256_sub_ps(t108, t109);
-    const __m256 t112 = _mm256_loadu_ps(p0 + 704);
-    const __m256 t113 = _mm256_loadu_ps(p0 + 1728);
-    const __m256 t114 = _mm256_add_ps(t112, t113);
-    const __m256 t115 = _mm256_sub_ps(t112, t113);
-    const __m256 t116 = _mm256_add_ps(t110, t114);
-    const __m256 t117 = _mm256_sub_ps(t110, t114);
-    const __m256 t118 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t119 = _mm256_loadu_ps(p0 + 1472);
-    const __m256 t120 = _mm256_add_ps(t118, t119);
-    const __m256 t121 = _mm256_sub_ps(t118, t119);
-    const __m256 t122 = _mm256_loadu_ps(p0 + 960);
-    const __m256 t123 = _mm256_loadu_ps(p0 + 1984);
-    const __m256 t124 = _mm256_add_ps(t122, t123);
-    const __m256 t125 = _mm256_sub_ps(t122, t123);
-    const __m256 t126 = _mm256_sub_ps(t121, t125);
-    const __m256 t127 = _mm256_add_ps(t121, t125);
-    const __m256 t128 = _mm256_fnmsub_ps(k0, t127, t115);
-    const __m256 t129 = _mm256_fmsub_ps(k0, t127, t115);
-    const __m256 t130 = _mm256_fmadd_ps(k0, t126, t111);
-    const __m256 t131 = _mm256_fnmadd_ps(k0, t126, t111);
-    const __m256 t132 = _mm256_fnmsub_ps(k4, t131, t129);
-    const __m256 t133 = _mm256_fmsub_ps(k4, t129, t131);
-    const __m256 t134 = _mm256_fmadd_ps(k5, t99, t133);
-    const __m256 t135 = _mm256_fmsub_ps(k5, t99, t133);
-    const __m256 t136 = _mm256_fmadd_ps(k6, t135, t52);
-    const __m256 t137 = _mm256_fnmadd_ps(k6, t135, t52);
+    const __m256 t74 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+    const __m256 t75 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1088));
+    const __m256 t76 = VOLUTE_PIN(_mm256_add_ps(t74, t75));
+    const __m256 t77 = VOLUTE_PIN(_mm256_sub_ps(t74, t75));
+    const __m256 t78 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 576));
+    const __m256 t79 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1600));
+    const __m256 t80 = VOLUTE_PIN(_mm256_add_ps(t78, t79));
+    const __m256 t81 = VOLUTE_PIN(_mm256_sub_ps(t78, t79));
+    const __m256 t82 = VOLUTE_PIN(_mm256_add_ps(t76, t80));
+    const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t76, t80));
+    const __m256 t84 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+    const __m256 t85 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1344));
+    const __m256 t86 = VOLUTE_PIN(_mm256_add_ps(t84, t85));
+    const __m256 t87 = VOLUTE_PIN(_mm256_sub_ps(t84, t85));
+    const __m256 t88 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 832));
+    const __m256 t89 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1856));
+    const __m256 t90 = VOLUTE_PIN(_mm256_add_ps(t88, t89));
+    const __m256 t91 = VOLUTE_PIN(_mm256_sub_ps(t88, t89));
+    const __m256 t92 = VOLUTE_PIN(_mm256_sub_ps(t87, t91));
+    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t87, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t93, t81));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t93, t81));
+    const __m256 t96 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t92, t77));
+    const __m256 t97 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t92, t77));
+    const __m256 t98 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t95, t97));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t97, t95));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t94, t96));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t96, t94));
+    const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t86, t90));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t86, t90));
+    const __m256 t104 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t103, t83));
+    const __m256 t105 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t83, t103));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t82, t102));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t82, t102));
+    const __m256 t108 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+    const __m256 t109 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1216));
+    const __m256 t110 = VOLUTE_PIN(_mm256_add_ps(t108, t109));
+    const __m256 t111 = VOLUTE_PIN(_mm256_sub_ps(t108, t109));
+    const __m256 t112 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 704));
+    const __m256 t113 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1728));
+    const __m256 t114 = VOLUTE_PIN(_mm256_add_ps(t112, t113));
+    const __m256 t115 = VOLUTE_PIN(_mm256_sub_ps(t112, t113));
+    const __m256 t116 = VOLUTE_PIN(_mm256_add_ps(t110, t114));
+    const __m256 t117 = VOLUTE_PIN(_mm256_sub_ps(t110, t114));
+    const __m256 t118 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 448));
+    const __m256 t119 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1472));
+    const __m256 t120 = VOLUTE_PIN(_mm256_add_ps(t118, t119));
+    const __m256 t121 = VOLUTE_PIN(_mm256_sub_ps(t118, t119));
+    const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 960));
+    const __m256 t123 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1984));
+    const __m256 t124 = VOLUTE_PIN(_mm256_add_ps(t122, t123));
+    const __m256 t125 = VOLUTE_PIN(_mm256_sub_ps(t122, t123));
+    const __m256 t126 = VOLUTE_PIN(_mm256_sub_ps(t121, t125));
+    const __m256 t127 = VOLUTE_PIN(_mm256_add_ps(t121, t125));
+    const __m256 t128 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t127, t115));
+    const __m256 t129 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t127, t115));
+    const __m256 t130 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t126, t111));
+    const __m256 t131 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t126, t111));
+    const __m256 t132 = VOLUTE_PIN(_mm256_fnmsub_ps(k4, t131, t129));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t129, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t99, t133));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t99, t133));
+    const __m256 t136 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t135, t52));
+    const __m256 t137 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t135, t52));
     _mm256_storeu_ps(p1 + 320, t137);
     _mm256_storeu_ps(p1 + 704, t136);
-    const __m256 t138 = _mm256_fmsub_ps(k6, t134, t59);
-    const __m256 t139 = _mm256_fnmsub_ps(k6, t134, t59);
-    const __m256 t140 = _mm256_xor_ps(t139, _mm256_set1_ps(-0.0f));
+    const __m256 t138 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t134, t59));
+    const __m256 t139 = VOLUTE_PIN(_mm256_fnmsub_ps(k6, t134, t59));
+    const __m256 t140 = VOLUTE_PIN(_mm256_xor_ps(t139, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1920, t140);
     _mm256_storeu_ps(p1 + 1280, t138);
-    const __m256 t141 = _mm256_fmadd_ps(k5, t98, t132);
-    const __m256 t142 = _mm256_fmsub_ps(k5, t98, t132);
-    const __m256 t143 = _mm256_fnmsub_ps(k6, t142, t58);
-    const __m256 t144 = _mm256_fmsub_ps(k6, t142, t58);
-    const __m256 t145 = _mm256_xor_ps(t144, _mm256_set1_ps(-0.0f));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t98, t132));
+    const __m256 t142 = VOLUTE_PIN(_mm256_fmsub_ps(k5, t98, t132));
+    const __m256 t143 = VOLUTE_PIN(_mm256_fnmsub_ps(k6, t142, t58));
+    const __m256 t144 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t142, t58));
+    const __m256 t145 = VOLUTE_PIN(_mm256_xor_ps(t144, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1408, t145);
     _mm256_storeu_ps(p1 + 1792, t143);
-    const __m256 t146 = _mm256_fmadd_ps(k6, t141, t53);
-    const __m256 t147 = _mm256_fnmadd_ps(k6, t141, t53);
+    const __m256 t146 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t141, t53));
+    const __m256 t147 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t141, t53));
     _mm256_storeu_ps(p1 + 832, t147);
     _mm256_storeu_ps(p1 + 192, t146);
-    const __m256 t148 = _mm256_fmadd_ps(k3, t128, t130);
-    const __m256 t149 = _mm256_fnmadd_ps(k3, t130, t128);
-    const __m256 t150 = _mm256_fmadd_ps(k5, t149, t101);
-    const __m256 t151 = _mm256_fnmadd_ps(k5, t149, t101);
-    const __m256 t152 = _mm256_fmadd_ps(k6, t151, t61);
-    const __m256 t153 = _mm256_fnmadd_ps(k6, t151, t61);
+    const __m256 t148 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t128, t130));
+    const __m256 t149 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t130, t128));
+    const __m256 t150 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t149, t101));
+    const __m256 t151 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t149, t101));
+    const __m256 t152 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t151, t61));
+    const __m256 t153 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t151, t61));
     _mm256_storeu_ps(p1 + 448, t153);
     _mm256_storeu_ps(p1 + 576, t152);
-    const __m256 t154 = _mm256_fmadd_ps(k6, t150, t54);
-    const __m256 t155 = _mm256_fnmadd_ps(k6, t150, t54);
-    const __m256 t156 = _mm256_xor_ps(t155, _mm256_set1_ps(-0.0f));
+    const __m256 t154 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t150, t54));
+    const __m256 t155 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t150, t54));
+    const __m256 t156 = VOLUTE_PIN(_mm256_xor_ps(t155, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 2048, t156);
     _mm256_storeu_ps(p1 + 1152, t154);
-    const __m256 t157 = _mm256_fmadd_ps(k5, t148, t100);
-    const __m256 t158 = _mm256_fnmadd_ps(k5, t148, t100);
-    const __m256 t159 = _mm256_fnmadd_ps(k6, t158, t55);
-    const __m256 t160 = _mm256_fmadd_ps(k6, t158, t55);
-    const __m256 t161 = _mm256_xor_ps(t160, _mm256_set1_ps(-0.0f));
+    const __m256 t157 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t148, t100));
+    const __m256 t158 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t148, t100));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t158, t55));
+    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t158, t55));
+    const __m256 t161 = VOLUTE_PIN(_mm256_xor_ps(t160, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1536, t161);
     _mm256_storeu_ps(p1 + 1664, t159);
-    const __m256 t162 = _mm256_fmadd_ps(k6, t157, t60);
-    const __m256 t163 = _mm256_fnmadd_ps(k6, t157, t60);
+    const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t157, t60));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t157, t60));
     _mm256_storeu_ps(p1 + 960, t163);
     _mm256_storeu_ps(p1 + 64, t162);
-    const __m256 t164 = _mm256_add_ps(t120, t124);
-    const __m256 t165 = _mm256_sub_ps(t120, t124);
-    const __m256 t166 = _mm256_fmsub_ps(k1, t117, t165);
-    const __m256 t167 = _mm256_fnmsub_ps(k1, t165, t117);
-    const __m256 t168 = _mm256_add_ps(t105, t167);
-    const __m256 t169 = _mm256_sub_ps(t105, t167);
-    const __m256 t170 = _mm256_fmadd_ps(k2, t169, t69);
-    const __m256 t171 = _mm256_fnmadd_ps(k2, t169, t69);
+    const __m256 t164 = VOLUTE_PIN(_mm256_add_ps(t120, t124));
+    const __m256 t165 = VOLUTE_PIN(_mm256_sub_ps(t120, t124));
+    const __m256 t166 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t117, t165));
+    const __m256 t167 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t165, t117));
+    const __m256 t168 = VOLUTE_PIN(_mm256_add_ps(t105, t167));
+    const __m256 t169 = VOLUTE_PIN(_mm256_sub_ps(t105, t167));
+    const __m256 t170 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t169, t69));
+    const __m256 t171 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t169, t69));
     _mm256_storeu_ps(p1 + 384, t171);
     _mm256_storeu_ps(p1 + 640, t170);
-    const __m256 t172 = _mm256_fmadd_ps(k2, t168, t66);
-    const __m256 t173 = _mm256_fnmadd_ps(k2, t168, t66);
-    const __m256 t174 = _mm256_xor_ps(t173, _mm256_set1_ps(-0.0f));
+    const __m256 t172 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t168, t66));
+    const __m256 t173 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t168, t66));
+    const __m256 t174 = VOLUTE_PIN(_mm256_xor_ps(t173, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1984, t174);
     _mm256_storeu_ps(p1 + 1216, t172);
-    const __m256 t175 = _mm256_add_ps(t104, t166);
-    const __m256 t176 = _mm256_sub_ps(t104, t166);
-    const __m256 t177 = _mm256_fnmadd_ps(k2, t176, t67);
-    const __m256 t178 = _mm256_fmadd_ps(k2, t176, t67);
-    const __m256 t179 = _mm256_xor_ps(t178, _mm256_set1_ps(-0.0f));
+    const __m256 t175 = VOLUTE_PIN(_mm256_add_ps(t104, t166));
+    const __m256 t176 = VOLUTE_PIN(_mm256_sub_ps(t104, t166));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t176, t67));
+    const __m256 t178 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t176, t67));
+    const __m256 t179 = VOLUTE_PIN(_mm256_xor_ps(t178, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1472, t179);
     _mm256_storeu_ps(p1 + 1728, t177);
-    const __m256 t180 = _mm256_fmadd_ps(k2, t175, t68);
-    const __m256 t181 = _mm256_fnmadd_ps(k2, t175, t68);
+    const __m256 t180 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t175, t68));
+    const __m256 t181 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t175, t68));
     _mm256_storeu_ps(p1 + 896, t181);
     _mm256_storeu_ps(p1 + 128, t180);
-    const __m256 t182 = _mm256_add_ps(t116, t164);
-    const __m256 t183 = _mm256_sub_ps(t116, t164);
-    const __m256 t184 = _mm256_sub_ps(t107, t183);
-    const __m256 t185 = _mm256_add_ps(t107, t183);
-    const __m256 t186 = _mm256_fnmsub_ps(k0, t185, t71);
-    const __m256 t187 = _mm256_fmsub_ps(k0, t185, t71);
-    const __m256 t188 = _mm256_xor_ps(t187, _mm256_set1_ps(-0.0f));
+    const __m256 t182 = VOLUTE_PIN(_mm256_add_ps(t116, t164));
+    const __m256 t183 = VOLUTE_PIN(_mm256_sub_ps(t116, t164));
+    const __m256 t184 = VOLUTE_PIN(_mm256_sub_ps(t107, t183));
+    const __m256 t185 = VOLUTE_PIN(_mm256_add_ps(t107, t183));
+    const __m256 t186 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t185, t71));
+    const __m256 t187 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t185, t71));
+    const __m256 t188 = VOLUTE_PIN(_mm256_xor_ps(t187, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1856, t188);
     _mm256_storeu_ps(p1 + 1344, t186);
-    const __m256 t189 = _mm256_fmadd_ps(k0, t184, t27);
-    const __m256 t190 = _mm256_fnmadd_ps(k0, t184, t27);
+    const __m256 t189 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t184, t27));
+    const __m256 t190 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t184, t27));
     _mm256_storeu_ps(p1 + 768, t190);
     _mm256_storeu_ps(p1 + 256, t189);
-    const __m256 t191 = _mm256_add_ps(t106, t182);
-    const __m256 t192 = _mm256_sub_ps(t106, t182);
-    const __m256 t193 = _mm256_xor_ps(t192, _mm256_set1_ps(-0.0f));
+    const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t106, t182));
+    const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t106, t182));
+    const __m256 t193 = VOLUTE_PIN(_mm256_xor_ps(t192, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 1600, t193);
-    const __m256 t194 = _mm256_add_ps(t72, t191);
-    const __m256 t195 = _mm256_sub_ps(t72, t191);
+    const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t72, t191));
+    const __m256 t195 = VOLUTE_PIN(_mm256_sub_ps(t72, t191));
     _mm256_storeu_ps(p1 + 1024, t195);
     _mm256_storeu_ps(p1, t194);
     _mm256_storeu_ps(p1 + 1088, k7);
     _mm256_storeu_ps(p1 + 2112, k7);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,1024,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,8, 1,3,1,1536,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,256,8, 1,5,1,1280,8, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,768,8, 1,7,1,1792,8,
+    5,8,2,7,2, 6,7,2,7,2, 6,2,5,7,5, 5,7,5,7,5, 3,5,0,0,1, 12,9,5,7,3, 10,3,5,7,3, 9,7,5,2,1,
+    11,1,5,2,1, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 1,0,1,128,8, 1,10,1,1152,8, 5,11,0,10,0,
+    6,10,0,10,0, 1,0,1,640,8, 1,12,1,1664,8, 5,13,0,12,0, 6,12,0,12,0, 3,0,0,1,1, 11,14,0,12,10,
+    12,12,0,10,12, 5,10,11,13,11, 6,13,11,13,11, 1,11,1,384,8, 1,15,1,1408,8, 5,16,11,15,11,
+    6,15,11,15,11, 1,11,1,896,8, 1,17,1,1920,8, 5,18,11,17,11, 6,17,11,17,11, 10,11,0,15,17,
+    12,15,0,17,15, 5,17,12,15,12, 6,15,12,15,12, 3,12,0,2,1, 9,19,12,15,1, 11,1,12,15,1, 9,15,12,17,9,
+    11,9,12,17,9, 5,17,14,11,14, 6,11,14,11,14, 11,14,12,11,3, 9,3,12,11,3, 9,11,12,17,7,
+    11,7,12,17,7, 5,17,16,18,16, 6,18,16,18,16, 6,16,13,18,13, 5,18,13,18,13, 12,13,5,18,8,
+    10,8,5,18,8, 9,18,5,16,4, 11,4,5,16,4, 5,16,10,17,10, 6,17,10,17,10, 5,10,6,16,6, 6,16,6,16,6,
+    0,16,2,512,8, 1,16,1,64,8, 1,6,1,1088,8, 5,20,16,6,16, 6,6,16,6,16, 1,16,1,576,8, 1,21,1,1600,8,
+    5,22,16,21,16, 6,21,16,21,16, 5,16,20,22,20, 6,22,20,22,20, 1,20,1,320,8, 1,23,1,1344,8,
+    5,24,20,23,20, 6,23,20,23,20, 1,20,1,832,8, 1,25,1,1856,8, 5,26,20,25,20, 6,25,20,25,20,
+    6,20,23,25,23, 5,25,23,25,23, 12,23,5,25,21, 10,21,5,25,21, 9,25,5,20,6, 11,6,5,20,6, 3,20,0,3,1,
+    11,27,20,21,6, 12,21,20,6,21, 3,6,0,4,1, 9,28,6,23,25, 11,23,6,25,23, 5,25,24,26,24,
+    6,26,24,26,24, 11,24,0,26,22, 12,26,0,22,26, 5,22,16,25,16, 6,25,16,25,16, 1,16,1,192,8,
+    1,29,1,1216,8, 5,30,16,29,16, 6,29,16,29,16, 1,16,1,704,8, 1,31,1,1728,8, 5,32,16,31,16,
+    6,31,16,31,16, 5,16,30,32,30, 6,32,30,32,30, 1,30,1,448,8, 1,33,1,1472,8, 5,34,30,33,30,
+    6,33,30,33,30, 1,30,1,960,8, 1,35,1,1984,8, 5,36,30,35,30, 6,35,30,35,30, 6,30,33,35,33,
+    5,35,33,35,33, 12,33,5,35,31, 10,31,5,35,31, 9,35,5,30,29, 11,29,5,30,29, 12,30,6,29,31,
+    10,29,6,31,29, 3,31,0,5,1, 9,6,31,21,29, 10,29,31,21,29, 3,21,0,6,1, 9,37,21,29,19,
+    11,19,21,29,19, 0,19,2,320,8, 0,37,2,704,8, 10,37,21,6,3, 12,3,21,6,3, 8,3,3,3,3, 0,3,2,1920,8,
+    0,37,2,1280,8, 9,37,31,27,30, 10,30,31,27,30, 12,27,21,30,14, 10,14,21,30,14, 8,14,14,14,14,
+    0,14,2,1408,8, 0,27,2,1792,8, 9,27,21,37,1, 11,1,21,37,1, 0,1,2,832,8, 0,27,2,192,8,
+    9,27,20,33,35, 11,33,20,35,33, 9,35,31,33,23, 11,23,31,33,23, 9,33,21,23,7, 11,7,21,23,7,
+    0,7,2,448,8, 0,33,2,576,8, 9,33,21,35,15, 11,15,21,35,15, 8,15,15,15,15, 0,15,2,2048,8,
+    0,33,2,1152,8, 9,33,31,27,28, 11,28,31,27,28, 11,27,21,28,9, 9,9,21,28,9, 8,9,9,9,9, 0,9,2,1536,8,
+    0,27,2,1664,8, 9,27,21,33,11, 11,11,21,33,11, 0,11,2,960,8, 0,27,2,64,8, 5,27,34,36,34,
+    6,36,34,36,34, 10,34,0,32,36, 12,32,0,36,32, 5,36,26,32,26, 6,32,26,32,26, 9,26,12,32,4,
+    11,4,12,32,4, 0,4,2,384,8, 0,26,2,640,8, 9,26,12,36,13, 11,13,12,36,13, 8,13,13,13,13,
+    0,13,2,1984,8, 0,26,2,1216,8, 5,26,24,34,24, 6,34,24,34,24, 11,24,12,34,8, 9,8,12,34,8, 8,8,8,8,8,
+    0,8,2,1472,8, 0,24,2,1728,8, 9,24,12,26,18, 11,18,12,26,18, 0,18,2,896,8, 0,24,2,128,8,
+    5,24,16,27,16, 6,27,16,27,16, 6,16,25,27,25, 5,27,25,27,25, 12,25,5,27,17, 10,17,5,27,17,
+    8,17,17,17,17, 0,17,2,1856,8, 0,25,2,1344,8, 9,25,5,16,2, 11,2,5,16,2, 0,2,2,768,8, 0,25,2,256,8,
+    5,25,22,24,22, 6,24,22,24,22, 8,24,24,24,24, 0,24,2,1600,8, 5,24,10,25,10, 6,25,10,25,10,
+    0,25,2,1024,8, 0,24,2,0,8, 3,24,0,7,1, 0,24,2,1088,8, 0,24,2,2112,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 0.6681786f, 0.19891237f, 0.84775907f, 0.98078525f, 0.0f,
+  };
+  float slots[38*8];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (i0),
+    };
+    volute_run_f32(steps, 238, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(136) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t6 = _mm256_add_ps(t4, t5);
-  const __m256 t7 = _mm256_sub_ps(t4, t5);
-  const __m256 t8 = _mm256_add_ps(t2, t6);
-  const __m256 t9 = _mm256_sub_ps(t2, t6);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+  const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
   _mm256_storeu_ps(p1 + 512, t9);
-  const __m256 t10 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t11 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t12 = _mm256_add_ps(t10, t11);
-  const __m256 t13 = _mm256_sub_ps(t10, t11);
-  const __m256 t14 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t15 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t16 = _mm256_add_ps(t14, t15);
-  const __m256 t17 = _mm256_sub_ps(t14, t15);
-  const __m256 t18 = _mm256_sub_ps(t13, t17);
-  const __m256 t19 = _mm256_add_ps(t13, t17);
-  const __m256 t20 = _mm256_fnmsub_ps(k0, t19, t7);
-  const __m256 t21 = _mm256_fmsub_ps(k0, t19, t7);
-  const __m256 t22 = _mm256_xor_ps(t21, _mm256_set1_ps(-0.0f));
+  const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+  const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+  const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+  const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+  const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t13, t17));
+  const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t13, t17));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t19, t7));
+  const __m256 t21 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t7));
+  const __m256 t22 = VOLUTE_PIN(_mm256_xor_ps(t21, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 1800, t22);
   _mm256_storeu_ps(p1 + 1288, t20);
-  const __m256 t23 = _mm256_fmadd_ps(k0, t18, t3);
-  const __m256 t24 = _mm256_fnmadd_ps(k0, t18, t3);
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t18, t3));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t3));
   _mm256_storeu_ps(p1 + 768, t24);
   _mm256_storeu_ps(p1 + 256, t23);
-  const __m256 t25 = _mm256_add_ps(t12, t16);
-  const __m256 t26 = _mm256_sub_ps(t12, t16);
-  const __m256 t27 = _mm256_xor_ps(t26, _mm256_set1_ps(-0.0f));
+  const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+  const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+  const __m256 t27 = VOLUTE_PIN(_mm256_xor_ps(t26, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 1544, t27);
-  const __m256 t28 = _mm256_add_ps(t8, t25);
-  const __m256 t29 = _mm256_sub_ps(t8, t25);
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t8, t25));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t8, t25));
   _mm256_storeu_ps(p1 + 1024, t29);
   _mm256_storeu_ps(p1, t28);
   _mm256_storeu_ps(p1 + 1032, k1);
   _mm256_storeu_ps(p1 + 2056, k1);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,32,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,16,8, 1,3,1,48,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 0,4,2,512,8, 1,4,1,8,8, 1,2,1,40,8, 5,5,4,2,4, 6,2,4,2,4, 1,4,1,24,8,
+    1,6,1,56,8, 5,7,4,6,4, 6,6,4,6,4, 6,4,2,6,2, 5,6,2,6,2, 3,2,0,0,1, 12,8,2,6,3, 10,3,2,6,3,
+    8,3,3,3,3, 0,3,2,1800,8, 0,8,2,1288,8, 9,8,2,4,1, 11,1,2,4,1, 0,1,2,768,8, 0,8,2,256,8, 5,8,5,7,5,
+    6,7,5,7,5, 8,7,7,7,7, 0,7,2,1544,8, 5,7,0,8,0, 6,8,0,8,0, 0,8,2,1024,8, 0,7,2,0,8, 3,7,0,1,1,
+    0,7,2,1032,8, 0,7,2,2056,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.0f,
+  };
+  float slots[9*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 42, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(136), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
@@ -3058,257 +3295,334 @@ static void vfft_rdft_2048_f32_avx2_stage2(const float *x, float *y, const float
     const float *p0 = x + (64*i1 + 64);
     float *p1 = y + (8*i1 + 8);
     float *p2 = y + (-8*i1 + 248);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 1120);
-    const __m256 t1 = _mm256_set1_ps(w[7]);
-    const __m256 t2 = _mm256_mul_ps(t1, t0);
-    const __m256 t3 = _mm256_loadu_ps(p0 + 32);
-    const __m256 t4 = _mm256_set1_ps(w[6]);
-    const __m256 t5 = _mm256_fmsub_ps(t4, t3, t2);
-    const __m256 t6 = _mm256_mul_ps(t1, t3);
-    const __m256 t7 = _mm256_fmadd_ps(t4, t0, t6);
-    const __m256 t8 = _mm256_loadu_ps(p0);
-    const __m256 t9 = _mm256_add_ps(t8, t5);
-    const __m256 t10 = _mm256_sub_ps(t8, t5);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 1104);
-    const __m256 t12 = _mm256_set1_ps(w[3]);
-    const __m256 t13 = _mm256_mul_ps(t12, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 16);
-    const __m256 t15 = _mm256_set1_ps(w[2]);
-    const __m256 t16 = _mm256_fmsub_ps(t15, t14, t13);
-    const __m256 t17 = _mm256_mul_ps(t12, t14);
-    const __m256 t18 = _mm256_fmadd_ps(t15, t11, t17);
-    const __m256 t19 = _mm256_loadu_ps(p0 + 1136);
-    const __m256 t20 = _mm256_set1_ps(w[11]);
-    const __m256 t21 = _mm256_mul_ps(t20, t19);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 48);
-    const __m256 t23 = _mm256_set1_ps(w[10]);
-    const __m256 t24 = _mm256_fmsub_ps(t23, t22, t21);
-    const __m256 t25 = _mm256_mul_ps(t20, t22);
-    const __m256 t26 = _mm256_fmadd_ps(t23, t19, t25);
-    const __m256 t27 = _mm256_add_ps(t18, t26);
-    const __m256 t28 = _mm256_sub_ps(t18, t26);
-    const __m256 t29 = _mm256_add_ps(t10, t28);
-    const __m256 t30 = _mm256_sub_ps(t10, t28);
-    const __m256 t31 = _mm256_add_ps(t16, t24);
-    const __m256 t32 = _mm256_sub_ps(t16, t24);
-    const __m256 t33 = _mm256_add_ps(t9, t31);
-    const __m256 t34 = _mm256_sub_ps(t9, t31);
-    const __m256 t35 = _mm256_loadu_ps(p0 + 1096);
-    const __m256 t36 = _mm256_set1_ps(w[1]);
-    const __m256 t37 = _mm256_mul_ps(t36, t35);
-    const __m256 t38 = _mm256_loadu_ps(p0 + 8);
-    const __m256 t39 = _mm256_set1_ps(w[0]);
-    const __m256 t40 = _mm256_fmsub_ps(t39, t38, t37);
-    const __m256 t41 = _mm256_mul_ps(t36, t38);
-    const __m256 t42 = _mm256_fmadd_ps(t39, t35, t41);
-    const __m256 t43 = _mm256_loadu_ps(p0 + 1128);
-    const __m256 t44 = _mm256_set1_ps(w[9]);
-    const __m256 t45 = _mm256_mul_ps(t44, t43);
-    const __m256 t46 = _mm256_loadu_ps(p0 + 40);
-    const __m256 t47 = _mm256_set1_ps(w[8]);
-    const __m256 t48 = _mm256_fmsub_ps(t47, t46, t45);
-    const __m256 t49 = _mm256_mul_ps(t44, t46);
-    const __m256 t50 = _mm256_fmadd_ps(t47, t43, t49);
-    const __m256 t51 = _mm256_add_ps(t42, t50);
-    const __m256 t52 = _mm256_sub_ps(t42, t50);
-    const __m256 t53 = _mm256_add_ps(t40, t48);
-    const __m256 t54 = _mm256_sub_ps(t40, t48);
-    const __m256 t55 = _mm256_loadu_ps(p0 + 1112);
-    const __m256 t56 = _mm256_set1_ps(w[5]);
-    const __m256 t57 = _mm256_mul_ps(t56, t55);
-    const __m256 t58 = _mm256_loadu_ps(p0 + 24);
-    const __m256 t59 = _mm256_set1_ps(w[4]);
-    const __m256 t60 = _mm256_fmsub_ps(t59, t58, t57);
-    const __m256 t61 = _mm256_mul_ps(t56, t58);
-    const __m256 t62 = _mm256_fmadd_ps(t59, t55, t61);
-    const __m256 t63 = _mm256_loadu_ps(p0 + 1144);
-    const __m256 t64 = _mm256_set1_ps(w[13]);
-    const __m256 t65 = _mm256_mul_ps(t64, t63);
-    const __m256 t66 = _mm256_loadu_ps(p0 + 56);
-    const __m256 t67 = _mm256_set1_ps(w[12]);
-    const __m256 t68 = _mm256_fmsub_ps(t67, t66, t65);
-    const __m256 t69 = _mm256_mul_ps(t64, t66);
-    const __m256 t70 = _mm256_fmadd_ps(t67, t63, t69);
-    const __m256 t71 = _mm256_add_ps(t62, t70);
-    const __m256 t72 = _mm256_sub_ps(t62, t70);
-    const __m256 t73 = _mm256_add_ps(t54, t72);
-    const __m256 t74 = _mm256_sub_ps(t54, t72);
-    const __m256 t75 = _mm256_add_ps(t51, t71);
-    const __m256 t76 = _mm256_sub_ps(t51, t71);
-    const __m256 t77 = _mm256_add_ps(t34, t76);
-    const __m256 t78 = _mm256_sub_ps(t34, t76);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1120));
+    const __m256 t1 = VOLUTE_PIN(_mm256_set1_ps(w[7]));
+    const __m256 t2 = VOLUTE_PIN(_mm256_mul_ps(t1, t0));
+    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+    const __m256 t4 = VOLUTE_PIN(_mm256_set1_ps(w[6]));
+    const __m256 t5 = VOLUTE_PIN(_mm256_fmsub_ps(t4, t3, t2));
+    const __m256 t6 = VOLUTE_PIN(_mm256_mul_ps(t1, t3));
+    const __m256 t7 = VOLUTE_PIN(_mm256_fmadd_ps(t4, t0, t6));
+    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t8, t5));
+    const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t5));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1104));
+    const __m256 t12 = VOLUTE_PIN(_mm256_set1_ps(w[3]));
+    const __m256 t13 = VOLUTE_PIN(_mm256_mul_ps(t12, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+    const __m256 t15 = VOLUTE_PIN(_mm256_set1_ps(w[2]));
+    const __m256 t16 = VOLUTE_PIN(_mm256_fmsub_ps(t15, t14, t13));
+    const __m256 t17 = VOLUTE_PIN(_mm256_mul_ps(t12, t14));
+    const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(t15, t11, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1136));
+    const __m256 t20 = VOLUTE_PIN(_mm256_set1_ps(w[11]));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t19));
+    const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+    const __m256 t23 = VOLUTE_PIN(_mm256_set1_ps(w[10]));
+    const __m256 t24 = VOLUTE_PIN(_mm256_fmsub_ps(t23, t22, t21));
+    const __m256 t25 = VOLUTE_PIN(_mm256_mul_ps(t20, t22));
+    const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(t23, t19, t25));
+    const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t18, t26));
+    const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t18, t26));
+    const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t10, t28));
+    const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t10, t28));
+    const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t16, t24));
+    const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t16, t24));
+    const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t9, t31));
+    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t9, t31));
+    const __m256 t35 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1096));
+    const __m256 t36 = VOLUTE_PIN(_mm256_set1_ps(w[1]));
+    const __m256 t37 = VOLUTE_PIN(_mm256_mul_ps(t36, t35));
+    const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+    const __m256 t39 = VOLUTE_PIN(_mm256_set1_ps(w[0]));
+    const __m256 t40 = VOLUTE_PIN(_mm256_fmsub_ps(t39, t38, t37));
+    const __m256 t41 = VOLUTE_PIN(_mm256_mul_ps(t36, t38));
+    const __m256 t42 = VOLUTE_PIN(_mm256_fmadd_ps(t39, t35, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1128));
+    const __m256 t44 = VOLUTE_PIN(_mm256_set1_ps(w[9]));
+    const __m256 t45 = VOLUTE_PIN(_mm256_mul_ps(t44, t43));
+    const __m256 t46 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+    const __m256 t47 = VOLUTE_PIN(_mm256_set1_ps(w[8]));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(t47, t46, t45));
+    const __m256 t49 = VOLUTE_PIN(_mm256_mul_ps(t44, t46));
+    const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(t47, t43, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t42, t50));
+    const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t42, t50));
+    const __m256 t53 = VOLUTE_PIN(_mm256_add_ps(t40, t48));
+    const __m256 t54 = VOLUTE_PIN(_mm256_sub_ps(t40, t48));
+    const __m256 t55 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1112));
+    const __m256 t56 = VOLUTE_PIN(_mm256_set1_ps(w[5]));
+    const __m256 t57 = VOLUTE_PIN(_mm256_mul_ps(t56, t55));
+    const __m256 t58 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+    const __m256 t59 = VOLUTE_PIN(_mm256_set1_ps(w[4]));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmsub_ps(t59, t58, t57));
+    const __m256 t61 = VOLUTE_PIN(_mm256_mul_ps(t56, t58));
+    const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(t59, t55, t61));
+    const __m256 t63 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1144));
+    const __m256 t64 = VOLUTE_PIN(_mm256_set1_ps(w[13]));
+    const __m256 t65 = VOLUTE_PIN(_mm256_mul_ps(t64, t63));
+    const __m256 t66 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+    const __m256 t67 = VOLUTE_PIN(_mm256_set1_ps(w[12]));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fmsub_ps(t67, t66, t65));
+    const __m256 t69 = VOLUTE_PIN(_mm256_mul_ps(t64, t66));
+    const __m256 t70 = VOLUTE_PIN(_mm256_fmadd_ps(t67, t63, t69));
+    const __m256 t71 = VOLUTE_PIN(_mm256_add_ps(t62, t70));
+    const __m256 t72 = VOLUTE_PIN(_mm256_sub_ps(t62, t70));
+    const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t54, t72));
+    const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t54, t72));
+    const __m256 t75 = VOLUTE_PIN(_mm256_add_ps(t51, t71));
+    const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t51, t71));
+    const __m256 t77 = VOLUTE_PIN(_mm256_add_ps(t34, t76));
+    const __m256 t78 = VOLUTE_PIN(_mm256_sub_ps(t34, t76));
     _mm256_storeu_ps(p2 + 256, t78);
     _mm256_storeu_ps(p1 + 512, t77);
-    const __m256 t79 = _mm256_add_ps(t60, t68);
-    const __m256 t80 = _mm256_sub_ps(t60, t68);
-    const __m256 t81 = _mm256_sub_ps(t52, t80);
-    const __m256 t82 = _mm256_add_ps(t52, t80);
-    const __m256 t83 = _mm256_sub_ps(t82, t74);
-    const __m256 t84 = _mm256_add_ps(t74, t82);
-    const __m256 t85 = _mm256_fmadd_ps(k0, t83, t30);
-    const __m256 t86 = _mm256_fnmadd_ps(k0, t83, t30);
+    const __m256 t79 = VOLUTE_PIN(_mm256_add_ps(t60, t68));
+    const __m256 t80 = VOLUTE_PIN(_mm256_sub_ps(t60, t68));
+    const __m256 t81 = VOLUTE_PIN(_mm256_sub_ps(t52, t80));
+    const __m256 t82 = VOLUTE_PIN(_mm256_add_ps(t52, t80));
+    const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t82, t74));
+    const __m256 t84 = VOLUTE_PIN(_mm256_add_ps(t74, t82));
+    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t83, t30));
+    const __m256 t86 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t83, t30));
     _mm256_storeu_ps(p2, t86);
     _mm256_storeu_ps(p1 + 768, t85);
-    const __m256 t87 = _mm256_add_ps(t73, t81);
-    const __m256 t88 = _mm256_sub_ps(t81, t73);
-    const __m256 t89 = _mm256_fmadd_ps(k0, t87, t29);
-    const __m256 t90 = _mm256_fnmadd_ps(k0, t87, t29);
+    const __m256 t87 = VOLUTE_PIN(_mm256_add_ps(t73, t81));
+    const __m256 t88 = VOLUTE_PIN(_mm256_sub_ps(t81, t73));
+    const __m256 t89 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t87, t29));
+    const __m256 t90 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t87, t29));
     _mm256_storeu_ps(p2 + 512, t90);
     _mm256_storeu_ps(p1 + 256, t89);
-    const __m256 t91 = _mm256_add_ps(t53, t79);
-    const __m256 t92 = _mm256_sub_ps(t53, t79);
-    const __m256 t93 = _mm256_add_ps(t33, t91);
-    const __m256 t94 = _mm256_sub_ps(t33, t91);
+    const __m256 t91 = VOLUTE_PIN(_mm256_add_ps(t53, t79));
+    const __m256 t92 = VOLUTE_PIN(_mm256_sub_ps(t53, t79));
+    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t33, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_sub_ps(t33, t91));
     _mm256_storeu_ps(p2 + 768, t94);
     _mm256_storeu_ps(p1, t93);
-    const __m256 t95 = _mm256_loadu_ps(p0 + 1088);
-    const __m256 t96 = _mm256_add_ps(t95, t7);
-    const __m256 t97 = _mm256_sub_ps(t95, t7);
-    const __m256 t98 = _mm256_sub_ps(t97, t32);
-    const __m256 t99 = _mm256_add_ps(t97, t32);
-    const __m256 t100 = _mm256_fnmadd_ps(k0, t84, t99);
-    const __m256 t101 = _mm256_fmadd_ps(k0, t84, t99);
-    const __m256 t102 = _mm256_xor_ps(t101, _mm256_set1_ps(-0.0f));
+    const __m256 t95 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1088));
+    const __m256 t96 = VOLUTE_PIN(_mm256_add_ps(t95, t7));
+    const __m256 t97 = VOLUTE_PIN(_mm256_sub_ps(t95, t7));
+    const __m256 t98 = VOLUTE_PIN(_mm256_sub_ps(t97, t32));
+    const __m256 t99 = VOLUTE_PIN(_mm256_add_ps(t97, t32));
+    const __m256 t100 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t84, t99));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t84, t99));
+    const __m256 t102 = VOLUTE_PIN(_mm256_xor_ps(t101, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 1032, t102);
     _mm256_storeu_ps(p1 + 1800, t100);
-    const __m256 t103 = _mm256_fmadd_ps(k0, t88, t98);
-    const __m256 t104 = _mm256_fnmadd_ps(k0, t88, t98);
-    const __m256 t105 = _mm256_xor_ps(t104, _mm256_set1_ps(-0.0f));
+    const __m256 t103 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t88, t98));
+    const __m256 t104 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t88, t98));
+    const __m256 t105 = VOLUTE_PIN(_mm256_xor_ps(t104, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 1544, t105);
     _mm256_storeu_ps(p1 + 1288, t103);
-    const __m256 t106 = _mm256_add_ps(t96, t27);
-    const __m256 t107 = _mm256_sub_ps(t96, t27);
-    const __m256 t108 = _mm256_sub_ps(t107, t92);
-    const __m256 t109 = _mm256_add_ps(t107, t92);
-    const __m256 t110 = _mm256_xor_ps(t109, _mm256_set1_ps(-0.0f));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t96, t27));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t96, t27));
+    const __m256 t108 = VOLUTE_PIN(_mm256_sub_ps(t107, t92));
+    const __m256 t109 = VOLUTE_PIN(_mm256_add_ps(t107, t92));
+    const __m256 t110 = VOLUTE_PIN(_mm256_xor_ps(t109, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 1288, t110);
     _mm256_storeu_ps(p1 + 1544, t108);
-    const __m256 t111 = _mm256_add_ps(t106, t75);
-    const __m256 t112 = _mm256_sub_ps(t106, t75);
-    const __m256 t113 = _mm256_xor_ps(t112, _mm256_set1_ps(-0.0f));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t106, t75));
+    const __m256 t112 = VOLUTE_PIN(_mm256_sub_ps(t106, t75));
+    const __m256 t113 = VOLUTE_PIN(_mm256_xor_ps(t112, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 1800, t113);
     _mm256_storeu_ps(p1 + 1032, t111);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1120,8, 3,1,1,7,8, 7,2,1,0,1, 1,3,2,32,8, 3,4,1,6,8, 10,2,4,3,2, 7,3,1,3,1, 9,3,4,0,3,
+    1,0,2,0,8, 5,4,0,2,0, 6,2,0,2,0, 1,0,2,1104,8, 3,1,1,3,8, 7,5,1,0,1, 1,6,2,16,8, 3,7,1,2,8,
+    10,5,7,6,5, 7,6,1,6,1, 9,6,7,0,6, 1,0,2,1136,8, 3,7,1,11,8, 7,1,7,0,7, 1,8,2,48,8, 3,9,1,10,8,
+    10,1,9,8,1, 7,8,7,8,7, 9,8,9,0,8, 5,0,6,8,6, 6,8,6,8,6, 5,6,2,8,2, 6,8,2,8,2, 5,2,5,1,5,
+    6,1,5,1,5, 5,5,4,2,4, 6,2,4,2,4, 1,4,2,1096,8, 3,9,1,1,8, 7,7,9,4,9, 1,10,2,8,8, 3,11,1,0,8,
+    10,7,11,10,7, 7,10,9,10,9, 9,10,11,4,10, 1,4,2,1128,8, 3,11,1,9,8, 7,9,11,4,11, 1,12,2,40,8,
+    3,13,1,8,8, 10,9,13,12,9, 7,12,11,12,11, 9,12,13,4,12, 5,4,10,12,10, 6,12,10,12,10, 5,10,7,9,7,
+    6,9,7,9,7, 1,7,2,1112,8, 3,13,1,5,8, 7,11,13,7,13, 1,14,2,24,8, 3,15,1,4,8, 10,11,15,14,11,
+    7,14,13,14,13, 9,14,15,7,14, 1,7,2,1144,8, 3,15,1,13,8, 7,13,15,7,15, 1,16,2,56,8, 3,17,1,12,8,
+    10,13,17,16,13, 7,16,15,16,15, 9,16,17,7,16, 5,7,14,16,14, 6,16,14,16,14, 5,14,9,16,9,
+    6,16,9,16,9, 5,9,4,7,4, 6,7,4,7,4, 5,4,2,7,2, 6,7,2,7,2, 0,7,4,256,8, 0,4,3,512,8, 5,4,11,13,11,
+    6,13,11,13,11, 6,11,12,13,12, 5,13,12,13,12, 6,12,13,16,13, 5,13,16,13,16, 3,16,0,0,1,
+    9,7,16,12,8, 11,8,16,12,8, 0,8,4,0,8, 0,7,3,768,8, 5,7,14,11,14, 6,14,11,14,11, 9,11,16,7,6,
+    11,6,16,7,6, 0,6,4,512,8, 0,11,3,256,8, 5,11,10,4,10, 6,4,10,4,10, 5,10,5,11,5, 6,11,5,11,5,
+    0,11,4,768,8, 0,10,3,0,8, 1,10,2,1088,8, 5,11,10,3,10, 6,3,10,3,10, 6,10,3,1,3, 5,1,3,1,3,
+    11,3,16,13,1, 9,1,16,13,1, 8,1,1,1,1, 0,1,4,1032,8, 0,3,3,1800,8, 9,3,16,14,10, 11,10,16,14,10,
+    8,10,10,10,10, 0,10,4,1544,8, 0,3,3,1288,8, 5,3,11,0,11, 6,0,11,0,11, 6,11,0,4,0, 5,4,0,4,0,
+    8,4,4,4,4, 0,4,4,1288,8, 0,11,3,1544,8, 5,11,3,9,3, 6,9,3,9,3, 8,9,9,9,9, 0,9,4,1800,8,
+    0,11,3,1032,8,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[18*8];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 14*n1;
+    const float *const places[] = {
+      data, w, x + (64*i1 + 64), y + (8*i1 + 8), y + (-8*i1 + 248),
+    };
+    volute_run_f32(steps, 131, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(136) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.41421357f);
   const __m256 k1 = _mm256_set1_ps(0.70710677f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
   const __m256 k3 = _mm256_set1_ps(0.6532815f);
   const float *p0 = x + (1024);
   float *p1 = y + (128);
-  const __m256 t0 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t2 = _mm256_fnmadd_ps(k0, t0, t1);
-  const __m256 t3 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t5 = _mm256_fmsub_ps(k0, t3, t4);
-  const __m256 t6 = _mm256_add_ps(t2, t5);
-  const __m256 t7 = _mm256_sub_ps(t2, t5);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t9 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t10 = _mm256_sub_ps(t8, t9);
-  const __m256 t11 = _mm256_add_ps(t8, t9);
-  const __m256 t12 = _mm256_sub_ps(t9, t8);
-  const __m256 t13 = _mm256_loadu_ps(p0);
-  const __m256 t14 = _mm256_fmadd_ps(k1, t10, t13);
-  const __m256 t15 = _mm256_fnmadd_ps(k1, t10, t13);
-  const __m256 t16 = _mm256_fmadd_ps(k1, t12, t13);
-  const __m256 t17 = _mm256_fnmadd_ps(k1, t12, t13);
-  const __m256 t18 = _mm256_fmadd_ps(k2, t6, t14);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t2 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t5 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t3, t4));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t2, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t2, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t9));
+  const __m256 t11 = VOLUTE_PIN(_mm256_add_ps(t8, t9));
+  const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t9, t8));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t14 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t10, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t10, t13));
+  const __m256 t16 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t12, t13));
+  const __m256 t17 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t12, t13));
+  const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t6, t14));
   _mm256_storeu_ps(p1, t18);
-  const __m256 t19 = _mm256_fnmsub_ps(k0, t1, t0);
-  const __m256 t20 = _mm256_fmadd_ps(k0, t0, t1);
-  const __m256 t21 = _mm256_fnmadd_ps(k0, t1, t0);
-  const __m256 t22 = _mm256_fnmsub_ps(k0, t4, t3);
-  const __m256 t23 = _mm256_fmadd_ps(k0, t3, t4);
-  const __m256 t24 = _mm256_fmsub_ps(k0, t4, t3);
-  const __m256 t25 = _mm256_add_ps(t20, t24);
-  const __m256 t26 = _mm256_sub_ps(t20, t24);
-  const __m256 t27 = _mm256_sub_ps(t21, t23);
-  const __m256 t28 = _mm256_add_ps(t21, t23);
-  const __m256 t29 = _mm256_sub_ps(t28, t26);
-  const __m256 t30 = _mm256_add_ps(t26, t28);
-  const __m256 t31 = _mm256_fmadd_ps(k3, t29, t17);
+  const __m256 t19 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t1, t0));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t0, t1));
+  const __m256 t21 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t1, t0));
+  const __m256 t22 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t4, t3));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t3, t4));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t4, t3));
+  const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t20, t24));
+  const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t20, t24));
+  const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t21, t23));
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t21, t23));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t28, t26));
+  const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t26, t28));
+  const __m256 t31 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t29, t17));
   _mm256_storeu_ps(p1 + 768, t31);
-  const __m256 t32 = _mm256_add_ps(t25, t27);
-  const __m256 t33 = _mm256_sub_ps(t27, t25);
-  const __m256 t34 = _mm256_fmadd_ps(k3, t32, t16);
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t25, t27));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t27, t25));
+  const __m256 t34 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t32, t16));
   _mm256_storeu_ps(p1 + 256, t34);
-  const __m256 t35 = _mm256_add_ps(t19, t22);
-  const __m256 t36 = _mm256_sub_ps(t19, t22);
-  const __m256 t37 = _mm256_fmadd_ps(k2, t36, t15);
+  const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t19, t22));
+  const __m256 t36 = VOLUTE_PIN(_mm256_sub_ps(t19, t22));
+  const __m256 t37 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t36, t15));
   _mm256_storeu_ps(p1 + 512, t37);
-  const __m256 t38 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t39 = _mm256_fnmsub_ps(k1, t11, t38);
-  const __m256 t40 = _mm256_fmadd_ps(k2, t35, t39);
+  const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t39 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t11, t38));
+  const __m256 t40 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t35, t39));
   _mm256_storeu_ps(p1 + 1032, t40);
-  const __m256 t41 = _mm256_fnmadd_ps(k1, t11, t38);
-  const __m256 t42 = _mm256_fmsub_ps(k1, t11, t38);
-  const __m256 t43 = _mm256_fmadd_ps(k1, t11, t38);
-  const __m256 t44 = _mm256_fnmadd_ps(k3, t30, t43);
+  const __m256 t41 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t11, t38));
+  const __m256 t42 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t11, t38));
+  const __m256 t43 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t11, t38));
+  const __m256 t44 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t30, t43));
   _mm256_storeu_ps(p1 + 1800, t44);
-  const __m256 t45 = _mm256_fnmadd_ps(k2, t7, t42);
+  const __m256 t45 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t7, t42));
   _mm256_storeu_ps(p1 + 1544, t45);
-  const __m256 t46 = _mm256_fmadd_ps(k3, t33, t41);
+  const __m256 t46 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t33, t41));
   _mm256_storeu_ps(p1 + 1288, t46);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,40,8, 1,1,1,8,8, 3,2,0,0,1, 11,3,2,0,1, 1,4,1,24,8, 1,5,1,56,8, 10,6,2,4,5, 5,7,3,6,3,
+    6,6,3,6,3, 1,3,1,16,8, 1,8,1,48,8, 6,9,3,8,3, 5,10,3,8,3, 6,3,8,3,8, 1,8,1,0,8, 3,11,0,1,1,
+    9,12,11,9,8, 11,9,11,9,8, 9,13,11,3,8, 11,8,11,3,8, 3,3,0,2,1, 9,12,3,7,12, 0,12,2,0,8,
+    12,12,2,1,0, 9,7,2,0,1, 11,0,2,1,0, 12,1,2,5,4, 9,14,2,4,5, 10,4,2,5,4, 5,5,7,4,7, 6,4,7,4,7,
+    6,7,0,14,0, 5,14,0,14,0, 6,0,14,4,14, 5,14,4,14,4, 3,4,0,3,1, 9,8,4,0,8, 0,8,2,768,8, 5,8,5,7,5,
+    6,5,7,5,7, 9,13,4,8,13, 0,13,2,256,8, 5,13,12,1,12, 6,1,12,1,12, 9,9,3,1,9, 0,9,2,512,8,
+    1,9,1,32,8, 12,1,11,10,9, 9,1,3,13,1, 0,1,2,1032,8, 11,1,11,10,9, 10,13,11,10,9, 9,9,11,10,9,
+    11,9,4,14,9, 0,9,2,1800,8, 11,13,3,6,13, 0,13,2,1544,8, 9,1,4,5,1, 0,1,2,1288,8,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.6532815f,
+  };
+  float slots[15*8];
+  const float *const places[] = {
+    data, x + (1024), y + (128),
+  };
+  volute_run_f32(steps, 59, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(129) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage4(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.70710677f);
   const __m128 k1 = _mm_set1_ps(0.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 4);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 2);
-  const __m128 t5 = _mm_load_ss(p0 + 6);
-  const __m128 t6 = _mm_add_ss(t4, t5);
-  const __m128 t7 = _mm_sub_ss(t4, t5);
-  const __m128 t8 = _mm_add_ss(t2, t6);
-  const __m128 t9 = _mm_sub_ss(t2, t6);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 4));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 2));
+  const __m128 t5 = VOLUTE_PIN(_mm_load_ss(p0 + 6));
+  const __m128 t6 = VOLUTE_PIN(_mm_add_ss(t4, t5));
+  const __m128 t7 = VOLUTE_PIN(_mm_sub_ss(t4, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_add_ss(t2, t6));
+  const __m128 t9 = VOLUTE_PIN(_mm_sub_ss(t2, t6));
   _mm_store_ss(p1 + 1024, t9);
-  const __m128 t10 = _mm_load_ss(p0 + 1);
-  const __m128 t11 = _mm_load_ss(p0 + 5);
-  const __m128 t12 = _mm_add_ss(t10, t11);
-  const __m128 t13 = _mm_sub_ss(t10, t11);
-  const __m128 t14 = _mm_load_ss(p0 + 3);
-  const __m128 t15 = _mm_load_ss(p0 + 7);
-  const __m128 t16 = _mm_add_ss(t14, t15);
-  const __m128 t17 = _mm_sub_ss(t14, t15);
-  const __m128 t18 = _mm_sub_ss(t13, t17);
-  const __m128 t19 = _mm_add_ss(t13, t17);
-  const __m128 t20 = _mm_fnmsub_ss(k0, t19, t7);
-  const __m128 t21 = _mm_fmsub_ss(k0, t19, t7);
-  const __m128 t22 = _mm_xor_ps(t21, _mm_set1_ps(-0.0f));
+  const __m128 t10 = VOLUTE_PIN(_mm_load_ss(p0 + 1));
+  const __m128 t11 = VOLUTE_PIN(_mm_load_ss(p0 + 5));
+  const __m128 t12 = VOLUTE_PIN(_mm_add_ss(t10, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_sub_ss(t10, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_load_ss(p0 + 3));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 7));
+  const __m128 t16 = VOLUTE_PIN(_mm_add_ss(t14, t15));
+  const __m128 t17 = VOLUTE_PIN(_mm_sub_ss(t14, t15));
+  const __m128 t18 = VOLUTE_PIN(_mm_sub_ss(t13, t17));
+  const __m128 t19 = VOLUTE_PIN(_mm_add_ss(t13, t17));
+  const __m128 t20 = VOLUTE_PIN(_mm_fnmsub_ss(k0, t19, t7));
+  const __m128 t21 = VOLUTE_PIN(_mm_fmsub_ss(k0, t19, t7));
+  const __m128 t22 = VOLUTE_PIN(_mm_xor_ps(t21, _mm_set1_ps(-0.0f)));
   _mm_store_ss(p1 + 1537, t22);
   _mm_store_ss(p1 + 513, t20);
-  const __m128 t23 = _mm_fmadd_ss(k0, t18, t3);
-  const __m128 t24 = _mm_fnmadd_ss(k0, t18, t3);
+  const __m128 t23 = VOLUTE_PIN(_mm_fmadd_ss(k0, t18, t3));
+  const __m128 t24 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t18, t3));
   _mm_store_ss(p1 + 1536, t24);
   _mm_store_ss(p1 + 512, t23);
-  const __m128 t25 = _mm_add_ss(t12, t16);
-  const __m128 t26 = _mm_sub_ss(t12, t16);
-  const __m128 t27 = _mm_xor_ps(t26, _mm_set1_ps(-0.0f));
+  const __m128 t25 = VOLUTE_PIN(_mm_add_ss(t12, t16));
+  const __m128 t26 = VOLUTE_PIN(_mm_sub_ss(t12, t16));
+  const __m128 t27 = VOLUTE_PIN(_mm_xor_ps(t26, _mm_set1_ps(-0.0f)));
   _mm_store_ss(p1 + 1025, t27);
-  const __m128 t28 = _mm_add_ss(t8, t25);
-  const __m128 t29 = _mm_sub_ss(t8, t25);
+  const __m128 t28 = VOLUTE_PIN(_mm_add_ss(t8, t25));
+  const __m128 t29 = VOLUTE_PIN(_mm_sub_ss(t8, t25));
   _mm_store_ss(p1 + 2048, t29);
   _mm_store_ss(p1, t28);
   _mm_store_ss(p1 + 1, k1);
   _mm_store_ss(p1 + 2049, k1);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,4,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,2,1, 1,3,1,6,1, 5,4,0,3,0, 6,3,0,3,0, 5,0,2,4,2,
+    6,4,2,4,2, 0,4,2,1024,1, 1,4,1,1,1, 1,2,1,5,1, 5,5,4,2,4, 6,2,4,2,4, 1,4,1,3,1, 1,6,1,7,1,
+    5,7,4,6,4, 6,6,4,6,4, 6,4,2,6,2, 5,6,2,6,2, 3,2,0,0,1, 12,8,2,6,3, 10,3,2,6,3, 8,3,3,3,3,
+    0,3,2,1537,1, 0,8,2,513,1, 9,8,2,4,1, 11,1,2,4,1, 0,1,2,1536,1, 0,8,2,512,1, 5,8,5,7,5, 6,7,5,7,5,
+    8,7,7,7,7, 0,7,2,1025,1, 5,7,0,8,0, 6,8,0,8,0, 0,8,2,2048,1, 0,7,2,0,1, 3,7,0,1,1, 0,7,2,1,1,
+    0,7,2,2049,1,
+  };
+  static const float data[] = {
+    0.70710677f, 0.0f,
+  };
+  float slots[9*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 42, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(8) (x) I(129), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage5(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
@@ -3319,308 +3633,383 @@ static void vfft_rdft_2048_f32_avx2_stage5(const float *x, float *y, const float
     float *p2 = y + (-2*i0 + 496);
     const __m128 t0 = _mm_loadu_ps(p0 + 1036);
     const __m128 t1 = _mm_loadu_ps(p0 + 1068);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 1044);
     const __m128 t4 = _mm_loadu_ps(p0 + 1076);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x44);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xee);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x44));
+    const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0xee));
     const __m128 t8 = _mm_loadu_ps(p0 + 1052);
     const __m128 t9 = _mm_loadu_ps(p0 + 1084);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
     const __m128 t11 = _mm_loadu_ps(p0 + 1060);
     const __m128 t12 = _mm_loadu_ps(p0 + 1092);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x44);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0xee);
-    const __m256 t16 = _mm256_shuffle_ps(t7, t15, 0x88);
-    const __m256 t17 = _mm256_shuffle_ps(t7, t15, 0xdd);
-    const __m256 t18 = _mm256_shuffle_ps(t6, t14, 0x88);
-    const __m256 t19 = _mm256_shuffle_ps(t6, t14, 0xdd);
-    const __m256 t20 = _mm256_loadu_ps(w + 56);
-    const __m256 t21 = _mm256_mul_ps(t20, t18);
+    const __m256 t13 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x44));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0xee));
+    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0x88));
+    const __m256 t17 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0xdd));
+    const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0x88));
+    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0xdd));
+    const __m256 t20 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t18));
     const __m128 t22 = _mm_loadu_ps(p0 + 4);
     const __m128 t23 = _mm_loadu_ps(p0 + 36);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
+    const __m256 t24 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
     const __m128 t25 = _mm_loadu_ps(p0 + 12);
     const __m128 t26 = _mm_loadu_ps(p0 + 44);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x44);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xee);
+    const __m256 t27 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0x44));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0xee));
     const __m128 t30 = _mm_loadu_ps(p0 + 20);
     const __m128 t31 = _mm_loadu_ps(p0 + 52);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
     const __m128 t33 = _mm_loadu_ps(p0 + 28);
     const __m128 t34 = _mm_loadu_ps(p0 + 60);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x44);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0xee);
-    const __m256 t38 = _mm256_shuffle_ps(t29, t37, 0x88);
-    const __m256 t39 = _mm256_shuffle_ps(t29, t37, 0xdd);
-    const __m256 t40 = _mm256_shuffle_ps(t28, t36, 0x88);
-    const __m256 t41 = _mm256_shuffle_ps(t28, t36, 0xdd);
-    const __m256 t42 = _mm256_loadu_ps(w + 48);
-    const __m256 t43 = _mm256_fmsub_ps(t42, t40, t21);
-    const __m256 t44 = _mm256_mul_ps(t20, t40);
-    const __m256 t45 = _mm256_fmadd_ps(t42, t18, t44);
+    const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x44));
+    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0xee));
+    const __m256 t38 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0x88));
+    const __m256 t39 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0xdd));
+    const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0x88));
+    const __m256 t41 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0xdd));
+    const __m256 t42 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t43 = VOLUTE_PIN(_mm256_fmsub_ps(t42, t40, t21));
+    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t20, t40));
+    const __m256 t45 = VOLUTE_PIN(_mm256_fmadd_ps(t42, t18, t44));
     const __m128 t46 = _mm_loadu_ps(p0);
     const __m128 t47 = _mm_loadu_ps(p0 + 32);
-    const __m256 t48 = _mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1);
+    const __m256 t48 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1));
     const __m128 t49 = _mm_loadu_ps(p0 + 8);
     const __m128 t50 = _mm_loadu_ps(p0 + 40);
-    const __m256 t51 = _mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1);
-    const __m256 t52 = _mm256_shuffle_ps(t48, t51, 0x44);
-    const __m256 t53 = _mm256_shuffle_ps(t48, t51, 0xee);
+    const __m256 t51 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1));
+    const __m256 t52 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0x44));
+    const __m256 t53 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0xee));
     const __m128 t54 = _mm_loadu_ps(p0 + 16);
     const __m128 t55 = _mm_loadu_ps(p0 + 48);
-    const __m256 t56 = _mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1);
+    const __m256 t56 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1));
     const __m128 t57 = _mm_loadu_ps(p0 + 24);
     const __m128 t58 = _mm_loadu_ps(p0 + 56);
-    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
-    const __m256 t60 = _mm256_shuffle_ps(t56, t59, 0x44);
-    const __m256 t61 = _mm256_shuffle_ps(t56, t59, 0xee);
-    const __m256 t62 = _mm256_shuffle_ps(t53, t61, 0x88);
-    const __m256 t63 = _mm256_shuffle_ps(t53, t61, 0xdd);
-    const __m256 t64 = _mm256_shuffle_ps(t52, t60, 0x88);
-    const __m256 t65 = _mm256_shuffle_ps(t52, t60, 0xdd);
-    const __m256 t66 = _mm256_add_ps(t64, t43);
-    const __m256 t67 = _mm256_sub_ps(t64, t43);
+    const __m256 t59 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1));
+    const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0x44));
+    const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0xee));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0x88));
+    const __m256 t63 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0xdd));
+    const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0x88));
+    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0xdd));
+    const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t64, t43));
+    const __m256 t67 = VOLUTE_PIN(_mm256_sub_ps(t64, t43));
     const __m128 t68 = _mm_loadu_ps(p0 + 1032);
     const __m128 t69 = _mm_loadu_ps(p0 + 1064);
-    const __m256 t70 = _mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1);
+    const __m256 t70 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1));
     const __m128 t71 = _mm_loadu_ps(p0 + 1040);
     const __m128 t72 = _mm_loadu_ps(p0 + 1072);
-    const __m256 t73 = _mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1);
-    const __m256 t74 = _mm256_shuffle_ps(t70, t73, 0x44);
-    const __m256 t75 = _mm256_shuffle_ps(t70, t73, 0xee);
+    const __m256 t73 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1));
+    const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0x44));
+    const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0xee));
     const __m128 t76 = _mm_loadu_ps(p0 + 1048);
     const __m128 t77 = _mm_loadu_ps(p0 + 1080);
-    const __m256 t78 = _mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1);
+    const __m256 t78 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1));
     const __m128 t79 = _mm_loadu_ps(p0 + 1056);
     const __m128 t80 = _mm_loadu_ps(p0 + 1088);
-    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
-    const __m256 t82 = _mm256_shuffle_ps(t78, t81, 0x44);
-    const __m256 t83 = _mm256_shuffle_ps(t78, t81, 0xee);
-    const __m256 t84 = _mm256_shuffle_ps(t75, t83, 0x88);
-    const __m256 t85 = _mm256_shuffle_ps(t75, t83, 0xdd);
-    const __m256 t86 = _mm256_shuffle_ps(t74, t82, 0x88);
-    const __m256 t87 = _mm256_shuffle_ps(t74, t82, 0xdd);
-    const __m256 t88 = _mm256_add_ps(t86, t45);
-    const __m256 t89 = _mm256_sub_ps(t86, t45);
-    const __m256 t90 = _mm256_loadu_ps(w + 24);
-    const __m256 t91 = _mm256_mul_ps(t90, t84);
-    const __m256 t92 = _mm256_loadu_ps(w + 16);
-    const __m256 t93 = _mm256_fmsub_ps(t92, t62, t91);
-    const __m256 t94 = _mm256_mul_ps(t90, t62);
-    const __m256 t95 = _mm256_fmadd_ps(t92, t84, t94);
-    const __m256 t96 = _mm256_loadu_ps(w + 88);
-    const __m256 t97 = _mm256_mul_ps(t96, t16);
-    const __m256 t98 = _mm256_loadu_ps(w + 80);
-    const __m256 t99 = _mm256_fmsub_ps(t98, t38, t97);
-    const __m256 t100 = _mm256_mul_ps(t96, t38);
-    const __m256 t101 = _mm256_fmadd_ps(t98, t16, t100);
-    const __m256 t102 = _mm256_add_ps(t95, t101);
-    const __m256 t103 = _mm256_sub_ps(t95, t101);
-    const __m256 t104 = _mm256_add_ps(t67, t103);
-    const __m256 t105 = _mm256_sub_ps(t67, t103);
-    const __m256 t106 = _mm256_add_ps(t88, t102);
-    const __m256 t107 = _mm256_sub_ps(t88, t102);
-    const __m256 t108 = _mm256_add_ps(t93, t99);
-    const __m256 t109 = _mm256_sub_ps(t93, t99);
-    const __m256 t110 = _mm256_sub_ps(t89, t109);
-    const __m256 t111 = _mm256_add_ps(t89, t109);
-    const __m256 t112 = _mm256_add_ps(t66, t108);
-    const __m256 t113 = _mm256_sub_ps(t66, t108);
-    const __m256 t114 = _mm256_loadu_ps(w + 8);
-    const __m256 t115 = _mm256_mul_ps(t114, t87);
-    const __m256 t116 = _mm256_loadu_ps(w);
-    const __m256 t117 = _mm256_fmsub_ps(t116, t65, t115);
-    const __m256 t118 = _mm256_mul_ps(t114, t65);
-    const __m256 t119 = _mm256_fmadd_ps(t116, t87, t118);
-    const __m256 t120 = _mm256_loadu_ps(w + 72);
-    const __m256 t121 = _mm256_mul_ps(t120, t19);
-    const __m256 t122 = _mm256_loadu_ps(w + 64);
-    const __m256 t123 = _mm256_fmsub_ps(t122, t41, t121);
-    const __m256 t124 = _mm256_mul_ps(t120, t41);
-    const __m256 t125 = _mm256_fmadd_ps(t122, t19, t124);
-    const __m256 t126 = _mm256_add_ps(t119, t125);
-    const __m256 t127 = _mm256_sub_ps(t119, t125);
-    const __m256 t128 = _mm256_add_ps(t117, t123);
-    const __m256 t129 = _mm256_sub_ps(t117, t123);
-    const __m256 t130 = _mm256_loadu_ps(w + 40);
-    const __m256 t131 = _mm256_mul_ps(t130, t85);
-    const __m256 t132 = _mm256_loadu_ps(w + 32);
-    const __m256 t133 = _mm256_fmsub_ps(t132, t63, t131);
-    const __m256 t134 = _mm256_mul_ps(t130, t63);
-    const __m256 t135 = _mm256_fmadd_ps(t132, t85, t134);
-    const __m256 t136 = _mm256_loadu_ps(w + 104);
-    const __m256 t137 = _mm256_mul_ps(t136, t17);
-    const __m256 t138 = _mm256_loadu_ps(w + 96);
-    const __m256 t139 = _mm256_fmsub_ps(t138, t39, t137);
-    const __m256 t140 = _mm256_mul_ps(t136, t39);
-    const __m256 t141 = _mm256_fmadd_ps(t138, t17, t140);
-    const __m256 t142 = _mm256_add_ps(t135, t141);
-    const __m256 t143 = _mm256_sub_ps(t135, t141);
-    const __m256 t144 = _mm256_add_ps(t129, t143);
-    const __m256 t145 = _mm256_sub_ps(t129, t143);
-    const __m256 t146 = _mm256_add_ps(t126, t142);
-    const __m256 t147 = _mm256_sub_ps(t126, t142);
-    const __m256 t148 = _mm256_add_ps(t113, t147);
-    const __m256 t149 = _mm256_sub_ps(t113, t147);
-    const __m256 t150 = _mm256_add_ps(t106, t146);
-    const __m256 t151 = _mm256_sub_ps(t106, t146);
-    const __m256 t152 = _mm256_xor_ps(t151, _mm256_set1_ps(-0.0f));
-    const __m256 t153 = _mm256_add_ps(t133, t139);
-    const __m256 t154 = _mm256_sub_ps(t133, t139);
-    const __m256 t155 = _mm256_sub_ps(t127, t154);
-    const __m256 t156 = _mm256_add_ps(t127, t154);
-    const __m256 t157 = _mm256_sub_ps(t156, t145);
-    const __m256 t158 = _mm256_add_ps(t145, t156);
-    const __m256 t159 = _mm256_fnmadd_ps(k0, t158, t111);
-    const __m256 t160 = _mm256_fmadd_ps(k0, t158, t111);
-    const __m256 t161 = _mm256_xor_ps(t160, _mm256_set1_ps(-0.0f));
-    const __m256 t162 = _mm256_fmadd_ps(k0, t157, t105);
-    const __m256 t163 = _mm256_fnmadd_ps(k0, t157, t105);
-    const __m256 t164 = _mm256_shuffle_ps(t163, t161, 0xee);
-    const __m256 t165 = _mm256_shuffle_ps(t163, t161, 0x44);
-    const __m256 t166 = _mm256_shuffle_ps(t165, t165, 0x8d);
-    const __m256 t167 = _mm256_shuffle_ps(t164, t164, 0x8d);
-    const __m256 t168 = _mm256_permute2f128_ps(t167, t166, 0x31);
-    const __m256 t169 = _mm256_permute2f128_ps(t167, t166, 0x20);
+    const __m256 t81 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1));
+    const __m256 t82 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0x44));
+    const __m256 t83 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0xee));
+    const __m256 t84 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0x88));
+    const __m256 t85 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0xdd));
+    const __m256 t86 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0x88));
+    const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0xdd));
+    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t86, t45));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t86, t45));
+    const __m256 t90 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t91 = VOLUTE_PIN(_mm256_mul_ps(t90, t84));
+    const __m256 t92 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fmsub_ps(t92, t62, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_mul_ps(t90, t62));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmadd_ps(t92, t84, t94));
+    const __m256 t96 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t97 = VOLUTE_PIN(_mm256_mul_ps(t96, t16));
+    const __m256 t98 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fmsub_ps(t98, t38, t97));
+    const __m256 t100 = VOLUTE_PIN(_mm256_mul_ps(t96, t38));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(t98, t16, t100));
+    const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t95, t101));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t95, t101));
+    const __m256 t104 = VOLUTE_PIN(_mm256_add_ps(t67, t103));
+    const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t67, t103));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t88, t102));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t88, t102));
+    const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t93, t99));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t93, t99));
+    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t89, t109));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t89, t109));
+    const __m256 t112 = VOLUTE_PIN(_mm256_add_ps(t66, t108));
+    const __m256 t113 = VOLUTE_PIN(_mm256_sub_ps(t66, t108));
+    const __m256 t114 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t115 = VOLUTE_PIN(_mm256_mul_ps(t114, t87));
+    const __m256 t116 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t117 = VOLUTE_PIN(_mm256_fmsub_ps(t116, t65, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_mul_ps(t114, t65));
+    const __m256 t119 = VOLUTE_PIN(_mm256_fmadd_ps(t116, t87, t118));
+    const __m256 t120 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t121 = VOLUTE_PIN(_mm256_mul_ps(t120, t19));
+    const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(t122, t41, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_mul_ps(t120, t41));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(t122, t19, t124));
+    const __m256 t126 = VOLUTE_PIN(_mm256_add_ps(t119, t125));
+    const __m256 t127 = VOLUTE_PIN(_mm256_sub_ps(t119, t125));
+    const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t117, t123));
+    const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t117, t123));
+    const __m256 t130 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(t130, t85));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(t132, t63, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(t130, t63));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t132, t85, t134));
+    const __m256 t136 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(t136, t17));
+    const __m256 t138 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t139 = VOLUTE_PIN(_mm256_fmsub_ps(t138, t39, t137));
+    const __m256 t140 = VOLUTE_PIN(_mm256_mul_ps(t136, t39));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(t138, t17, t140));
+    const __m256 t142 = VOLUTE_PIN(_mm256_add_ps(t135, t141));
+    const __m256 t143 = VOLUTE_PIN(_mm256_sub_ps(t135, t141));
+    const __m256 t144 = VOLUTE_PIN(_mm256_add_ps(t129, t143));
+    const __m256 t145 = VOLUTE_PIN(_mm256_sub_ps(t129, t143));
+    const __m256 t146 = VOLUTE_PIN(_mm256_add_ps(t126, t142));
+    const __m256 t147 = VOLUTE_PIN(_mm256_sub_ps(t126, t142));
+    const __m256 t148 = VOLUTE_PIN(_mm256_add_ps(t113, t147));
+    const __m256 t149 = VOLUTE_PIN(_mm256_sub_ps(t113, t147));
+    const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t106, t146));
+    const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t106, t146));
+    const __m256 t152 = VOLUTE_PIN(_mm256_xor_ps(t151, _mm256_set1_ps(-0.0f)));
+    const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t133, t139));
+    const __m256 t154 = VOLUTE_PIN(_mm256_sub_ps(t133, t139));
+    const __m256 t155 = VOLUTE_PIN(_mm256_sub_ps(t127, t154));
+    const __m256 t156 = VOLUTE_PIN(_mm256_add_ps(t127, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_sub_ps(t156, t145));
+    const __m256 t158 = VOLUTE_PIN(_mm256_add_ps(t145, t156));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t158, t111));
+    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t158, t111));
+    const __m256 t161 = VOLUTE_PIN(_mm256_xor_ps(t160, _mm256_set1_ps(-0.0f)));
+    const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t157, t105));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t157, t105));
+    const __m256 t164 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0xee));
+    const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0x44));
+    const __m256 t166 = VOLUTE_PIN(_mm256_shuffle_ps(t165, t165, 0x8d));
+    const __m256 t167 = VOLUTE_PIN(_mm256_shuffle_ps(t164, t164, 0x8d));
+    const __m256 t168 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x31));
+    const __m256 t169 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x20));
     _mm256_storeu_ps(p2 + 8, t169);
     _mm256_storeu_ps(p2, t168);
-    const __m256 t170 = _mm256_unpacklo_ps(t162, t159);
-    const __m256 t171 = _mm256_unpackhi_ps(t162, t159);
-    const __m256 t172 = _mm256_permute2f128_ps(t170, t171, 0x20);
-    const __m256 t173 = _mm256_permute2f128_ps(t170, t171, 0x31);
+    const __m256 t170 = VOLUTE_PIN(_mm256_unpacklo_ps(t162, t159));
+    const __m256 t171 = VOLUTE_PIN(_mm256_unpackhi_ps(t162, t159));
+    const __m256 t172 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x20));
+    const __m256 t173 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x31));
     _mm256_storeu_ps(p1 + 1544, t173);
     _mm256_storeu_ps(p1 + 1536, t172);
-    const __m256 t174 = _mm256_add_ps(t144, t155);
-    const __m256 t175 = _mm256_sub_ps(t155, t144);
-    const __m256 t176 = _mm256_fmadd_ps(k0, t175, t110);
-    const __m256 t177 = _mm256_fnmadd_ps(k0, t175, t110);
-    const __m256 t178 = _mm256_xor_ps(t177, _mm256_set1_ps(-0.0f));
-    const __m256 t179 = _mm256_fmadd_ps(k0, t174, t104);
-    const __m256 t180 = _mm256_fnmadd_ps(k0, t174, t104);
-    const __m256 t181 = _mm256_shuffle_ps(t180, t178, 0xee);
-    const __m256 t182 = _mm256_shuffle_ps(t180, t178, 0x44);
-    const __m256 t183 = _mm256_shuffle_ps(t182, t182, 0x8d);
-    const __m256 t184 = _mm256_shuffle_ps(t181, t181, 0x8d);
-    const __m256 t185 = _mm256_permute2f128_ps(t184, t183, 0x31);
-    const __m256 t186 = _mm256_permute2f128_ps(t184, t183, 0x20);
+    const __m256 t174 = VOLUTE_PIN(_mm256_add_ps(t144, t155));
+    const __m256 t175 = VOLUTE_PIN(_mm256_sub_ps(t155, t144));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t175, t110));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t175, t110));
+    const __m256 t178 = VOLUTE_PIN(_mm256_xor_ps(t177, _mm256_set1_ps(-0.0f)));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t174, t104));
+    const __m256 t180 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t174, t104));
+    const __m256 t181 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0xee));
+    const __m256 t182 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0x44));
+    const __m256 t183 = VOLUTE_PIN(_mm256_shuffle_ps(t182, t182, 0x8d));
+    const __m256 t184 = VOLUTE_PIN(_mm256_shuffle_ps(t181, t181, 0x8d));
+    const __m256 t185 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x31));
+    const __m256 t186 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x20));
     _mm256_storeu_ps(p2 + 1032, t186);
     _mm256_storeu_ps(p2 + 1024, t185);
-    const __m256 t187 = _mm256_unpacklo_ps(t179, t176);
-    const __m256 t188 = _mm256_unpackhi_ps(t179, t176);
-    const __m256 t189 = _mm256_permute2f128_ps(t187, t188, 0x20);
-    const __m256 t190 = _mm256_permute2f128_ps(t187, t188, 0x31);
+    const __m256 t187 = VOLUTE_PIN(_mm256_unpacklo_ps(t179, t176));
+    const __m256 t188 = VOLUTE_PIN(_mm256_unpackhi_ps(t179, t176));
+    const __m256 t189 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x20));
+    const __m256 t190 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x31));
     _mm256_storeu_ps(p1 + 520, t190);
     _mm256_storeu_ps(p1 + 512, t189);
-    const __m256 t191 = _mm256_add_ps(t128, t153);
-    const __m256 t192 = _mm256_sub_ps(t128, t153);
-    const __m256 t193 = _mm256_sub_ps(t107, t192);
-    const __m256 t194 = _mm256_add_ps(t107, t192);
-    const __m256 t195 = _mm256_xor_ps(t194, _mm256_set1_ps(-0.0f));
-    const __m256 t196 = _mm256_shuffle_ps(t149, t195, 0xee);
-    const __m256 t197 = _mm256_shuffle_ps(t149, t195, 0x44);
-    const __m256 t198 = _mm256_shuffle_ps(t197, t197, 0x8d);
-    const __m256 t199 = _mm256_shuffle_ps(t196, t196, 0x8d);
-    const __m256 t200 = _mm256_permute2f128_ps(t199, t198, 0x31);
-    const __m256 t201 = _mm256_permute2f128_ps(t199, t198, 0x20);
+    const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t128, t153));
+    const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t128, t153));
+    const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t107, t192));
+    const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t107, t192));
+    const __m256 t195 = VOLUTE_PIN(_mm256_xor_ps(t194, _mm256_set1_ps(-0.0f)));
+    const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0xee));
+    const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0x44));
+    const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t197, t197, 0x8d));
+    const __m256 t199 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0x8d));
+    const __m256 t200 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x31));
+    const __m256 t201 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x20));
     _mm256_storeu_ps(p2 + 520, t201);
     _mm256_storeu_ps(p2 + 512, t200);
-    const __m256 t202 = _mm256_unpacklo_ps(t148, t193);
-    const __m256 t203 = _mm256_unpackhi_ps(t148, t193);
-    const __m256 t204 = _mm256_permute2f128_ps(t202, t203, 0x20);
-    const __m256 t205 = _mm256_permute2f128_ps(t202, t203, 0x31);
+    const __m256 t202 = VOLUTE_PIN(_mm256_unpacklo_ps(t148, t193));
+    const __m256 t203 = VOLUTE_PIN(_mm256_unpackhi_ps(t148, t193));
+    const __m256 t204 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x20));
+    const __m256 t205 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x31));
     _mm256_storeu_ps(p1 + 1032, t205);
     _mm256_storeu_ps(p1 + 1024, t204);
-    const __m256 t206 = _mm256_add_ps(t112, t191);
-    const __m256 t207 = _mm256_sub_ps(t112, t191);
-    const __m256 t208 = _mm256_shuffle_ps(t207, t152, 0xee);
-    const __m256 t209 = _mm256_shuffle_ps(t207, t152, 0x44);
-    const __m256 t210 = _mm256_shuffle_ps(t209, t209, 0x8d);
-    const __m256 t211 = _mm256_shuffle_ps(t208, t208, 0x8d);
-    const __m256 t212 = _mm256_permute2f128_ps(t211, t210, 0x31);
-    const __m256 t213 = _mm256_permute2f128_ps(t211, t210, 0x20);
+    const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t112, t191));
+    const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t112, t191));
+    const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0xee));
+    const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0x44));
+    const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t209, t209, 0x8d));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t208, t208, 0x8d));
+    const __m256 t212 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x31));
+    const __m256 t213 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x20));
     _mm256_storeu_ps(p2 + 1544, t213);
     _mm256_storeu_ps(p2 + 1536, t212);
-    const __m256 t214 = _mm256_unpacklo_ps(t206, t150);
-    const __m256 t215 = _mm256_unpackhi_ps(t206, t150);
-    const __m256 t216 = _mm256_permute2f128_ps(t214, t215, 0x20);
-    const __m256 t217 = _mm256_permute2f128_ps(t214, t215, 0x31);
+    const __m256 t214 = VOLUTE_PIN(_mm256_unpacklo_ps(t206, t150));
+    const __m256 t215 = VOLUTE_PIN(_mm256_unpackhi_ps(t206, t150));
+    const __m256 t216 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x20));
+    const __m256 t217 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x31));
     _mm256_storeu_ps(p1 + 8, t217);
     _mm256_storeu_ps(p1, t216);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1036,4, 1,1,2,1068,4, 4,1,0,1,0, 1,0,2,1044,4, 1,2,2,1076,4, 4,2,0,2,0, 4,0,1,2,8,
+    4,2,1,2,16, 1,1,2,1052,4, 1,3,2,1084,4, 4,3,1,3,0, 1,1,2,1060,4, 1,4,2,1092,4, 4,4,1,4,0,
+    4,1,3,4,8, 4,4,3,4,16, 4,3,2,4,24, 4,4,2,4,32, 4,2,0,1,24, 4,1,0,1,32, 1,0,1,56,8, 7,5,0,2,0,
+    1,6,2,4,4, 1,7,2,36,4, 4,7,6,7,0, 1,6,2,12,4, 1,8,2,44,4, 4,8,6,8,0, 4,6,7,8,8, 4,8,7,8,16,
+    1,7,2,20,4, 1,9,2,52,4, 4,9,7,9,0, 1,7,2,28,4, 1,10,2,60,4, 4,10,7,10,0, 4,7,9,10,8, 4,10,9,10,16,
+    4,9,8,10,24, 4,10,8,10,32, 4,8,6,7,24, 4,7,6,7,32, 1,6,1,48,8, 10,5,6,8,5, 7,8,0,8,0, 9,8,6,2,8,
+    1,2,2,0,4, 1,6,2,32,4, 4,6,2,6,0, 1,2,2,8,4, 1,0,2,40,4, 4,0,2,0,0, 4,2,6,0,8, 4,0,6,0,16,
+    1,6,2,16,4, 1,11,2,48,4, 4,11,6,11,0, 1,6,2,24,4, 1,12,2,56,4, 4,12,6,12,0, 4,6,11,12,8,
+    4,12,11,12,16, 4,11,0,12,24, 4,12,0,12,32, 4,0,2,6,24, 4,6,2,6,32, 5,2,0,5,0, 6,5,0,5,0,
+    1,0,2,1032,4, 1,13,2,1064,4, 4,13,0,13,0, 1,0,2,1040,4, 1,14,2,1072,4, 4,14,0,14,0, 4,0,13,14,8,
+    4,14,13,14,16, 1,13,2,1048,4, 1,15,2,1080,4, 4,15,13,15,0, 1,13,2,1056,4, 1,16,2,1088,4,
+    4,16,13,16,0, 4,13,15,16,8, 4,16,15,16,16, 4,15,14,16,24, 4,16,14,16,32, 4,14,0,13,24,
+    4,13,0,13,32, 5,0,14,8,14, 6,8,14,8,14, 1,14,1,24,8, 7,17,14,15,14, 1,18,1,16,8, 10,17,18,11,17,
+    7,11,14,11,14, 9,11,18,15,11, 1,15,1,88,8, 7,18,15,3,15, 1,14,1,80,8, 10,18,14,9,18, 7,9,15,9,15,
+    9,9,14,3,9, 5,3,11,9,11, 6,9,11,9,11, 5,11,5,9,5, 6,9,5,9,5, 5,5,0,3,0, 6,3,0,3,0, 5,0,17,18,17,
+    6,18,17,18,17, 6,17,8,18,8, 5,18,8,18,8, 5,8,2,0,2, 6,0,2,0,2, 1,2,1,8,8, 7,14,2,13,2, 1,15,1,0,8,
+    10,14,15,6,14, 7,6,2,6,2, 9,6,15,13,6, 1,13,1,72,8, 7,15,13,1,13, 1,2,1,64,8, 10,15,2,7,15,
+    7,7,13,7,13, 9,7,2,1,7, 5,1,6,7,6, 6,7,6,7,6, 5,6,14,15,14, 6,15,14,15,14, 1,14,1,40,8,
+    7,2,14,16,14, 1,13,1,32,8, 10,2,13,12,2, 7,12,14,12,14, 9,12,13,16,12, 1,16,1,104,8, 7,13,16,4,16,
+    1,14,1,96,8, 10,13,14,10,13, 7,10,16,10,16, 9,10,14,4,10, 5,4,12,10,12, 6,10,12,10,12,
+    5,12,15,10,15, 6,10,15,10,15, 5,15,1,4,1, 6,4,1,4,1, 5,1,0,4,0, 6,4,0,4,0, 5,0,5,15,5,
+    6,15,5,15,5, 8,15,15,15,15, 5,5,2,13,2, 6,13,2,13,2, 6,2,7,13,7, 5,13,7,13,7, 6,7,13,10,13,
+    5,13,10,13,10, 3,10,0,40,1, 11,14,10,13,18, 9,18,10,13,18, 8,18,18,18,18, 9,13,10,7,9,
+    11,9,10,7,9, 4,7,9,18,16, 4,18,9,18,8, 4,18,18,18,41, 4,7,7,7,41, 4,9,7,18,49, 4,18,7,18,0,
+    0,18,4,8,8, 0,9,4,0,8, 4,9,13,14,57, 4,14,13,14,65, 4,13,9,14,0, 4,14,9,14,49, 0,14,3,1544,8,
+    0,13,3,1536,8, 5,13,12,2,12, 6,12,2,12,2, 9,2,10,12,17, 11,17,10,12,17, 8,17,17,17,17,
+    9,12,10,13,11, 11,11,10,13,11, 4,13,11,17,16, 4,17,11,17,8, 4,17,17,17,41, 4,13,13,13,41,
+    4,11,13,17,49, 4,17,13,17,0, 0,17,4,1032,8, 0,11,4,1024,8, 4,11,12,2,57, 4,2,12,2,65, 4,12,11,2,0,
+    4,2,11,2,49, 0,2,3,520,8, 0,12,3,512,8, 5,12,6,5,6, 6,5,6,5,6, 6,6,3,5,3, 5,5,3,5,3, 8,5,5,5,5,
+    4,3,4,5,16, 4,5,4,5,8, 4,5,5,5,41, 4,3,3,3,41, 4,4,3,5,49, 4,5,3,5,0, 0,5,4,520,8, 0,4,4,512,8,
+    4,4,1,6,57, 4,6,1,6,65, 4,1,4,6,0, 4,6,4,6,49, 0,6,3,1032,8, 0,1,3,1024,8, 5,1,8,12,8,
+    6,12,8,12,8, 4,8,12,15,16, 4,15,12,15,8, 4,15,15,15,41, 4,8,8,8,41, 4,12,8,15,49, 4,15,8,15,0,
+    0,15,4,1544,8, 0,12,4,1536,8, 4,12,1,0,57, 4,0,1,0,65, 4,1,12,0,0, 4,0,12,0,49, 0,0,3,8,8,
+    0,1,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.70710677f, 1.0f, 3.0f, 8.0f,
+    10.0f, 5.0f, 7.0f, 12.0f, 14.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 8.0f,
+    1.0f, 9.0f, 4.0f, 12.0f, 5.0f, 13.0f, 2.0f, 10.0f, 3.0f, 11.0f, 6.0f, 14.0f, 7.0f, 15.0f,
+  };
+  float slots[19*8];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = n0 < 15 ? 8*n0 : 119;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, x + (8*i0 + 8), y + (2*i0 + 2), y + (-2*i0 + 496),
+    };
+    volute_run_f32(steps, 235, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(129) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_2048_f32_avx2_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.41421357f);
   const __m128 k1 = _mm_set1_ps(0.70710677f);
   const __m128 k2 = _mm_set1_ps(0.9238795f);
   const __m128 k3 = _mm_set1_ps(0.6532815f);
   const float *p0 = x + (1024);
   float *p1 = y + (256);
-  const __m128 t0 = _mm_load_ss(p0 + 5);
-  const __m128 t1 = _mm_load_ss(p0 + 1);
-  const __m128 t2 = _mm_fnmadd_ss(k0, t0, t1);
-  const __m128 t3 = _mm_load_ss(p0 + 3);
-  const __m128 t4 = _mm_load_ss(p0 + 7);
-  const __m128 t5 = _mm_fmsub_ss(k0, t3, t4);
-  const __m128 t6 = _mm_add_ss(t2, t5);
-  const __m128 t7 = _mm_sub_ss(t2, t5);
-  const __m128 t8 = _mm_load_ss(p0 + 2);
-  const __m128 t9 = _mm_load_ss(p0 + 6);
-  const __m128 t10 = _mm_sub_ss(t8, t9);
-  const __m128 t11 = _mm_add_ss(t8, t9);
-  const __m128 t12 = _mm_sub_ss(t9, t8);
-  const __m128 t13 = _mm_load_ss(p0);
-  const __m128 t14 = _mm_fmadd_ss(k1, t10, t13);
-  const __m128 t15 = _mm_fnmadd_ss(k1, t10, t13);
-  const __m128 t16 = _mm_fmadd_ss(k1, t12, t13);
-  const __m128 t17 = _mm_fnmadd_ss(k1, t12, t13);
-  const __m128 t18 = _mm_fmadd_ss(k2, t6, t14);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0 + 5));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 1));
+  const __m128 t2 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_load_ss(p0 + 3));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 7));
+  const __m128 t5 = VOLUTE_PIN(_mm_fmsub_ss(k0, t3, t4));
+  const __m128 t6 = VOLUTE_PIN(_mm_add_ss(t2, t5));
+  const __m128 t7 = VOLUTE_PIN(_mm_sub_ss(t2, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_load_ss(p0 + 2));
+  const __m128 t9 = VOLUTE_PIN(_mm_load_ss(p0 + 6));
+  const __m128 t10 = VOLUTE_PIN(_mm_sub_ss(t8, t9));
+  const __m128 t11 = VOLUTE_PIN(_mm_add_ss(t8, t9));
+  const __m128 t12 = VOLUTE_PIN(_mm_sub_ss(t9, t8));
+  const __m128 t13 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t14 = VOLUTE_PIN(_mm_fmadd_ss(k1, t10, t13));
+  const __m128 t15 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t10, t13));
+  const __m128 t16 = VOLUTE_PIN(_mm_fmadd_ss(k1, t12, t13));
+  const __m128 t17 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t12, t13));
+  const __m128 t18 = VOLUTE_PIN(_mm_fmadd_ss(k2, t6, t14));
   _mm_store_ss(p1, t18);
-  const __m128 t19 = _mm_fnmsub_ss(k0, t1, t0);
-  const __m128 t20 = _mm_fmadd_ss(k0, t0, t1);
-  const __m128 t21 = _mm_fnmadd_ss(k0, t1, t0);
-  const __m128 t22 = _mm_fnmsub_ss(k0, t4, t3);
-  const __m128 t23 = _mm_fmadd_ss(k0, t3, t4);
-  const __m128 t24 = _mm_fmsub_ss(k0, t4, t3);
-  const __m128 t25 = _mm_add_ss(t20, t24);
-  const __m128 t26 = _mm_sub_ss(t20, t24);
-  const __m128 t27 = _mm_sub_ss(t21, t23);
-  const __m128 t28 = _mm_add_ss(t21, t23);
-  const __m128 t29 = _mm_sub_ss(t28, t26);
-  const __m128 t30 = _mm_add_ss(t26, t28);
-  const __m128 t31 = _mm_fmadd_ss(k3, t29, t17);
+  const __m128 t19 = VOLUTE_PIN(_mm_fnmsub_ss(k0, t1, t0));
+  const __m128 t20 = VOLUTE_PIN(_mm_fmadd_ss(k0, t0, t1));
+  const __m128 t21 = VOLUTE_PIN(_mm_fnmadd_ss(k0, t1, t0));
+  const __m128 t22 = VOLUTE_PIN(_mm_fnmsub_ss(k0, t4, t3));
+  const __m128 t23 = VOLUTE_PIN(_mm_fmadd_ss(k0, t3, t4));
+  const __m128 t24 = VOLUTE_PIN(_mm_fmsub_ss(k0, t4, t3));
+  const __m128 t25 = VOLUTE_PIN(_mm_add_ss(t20, t24));
+  const __m128 t26 = VOLUTE_PIN(_mm_sub_ss(t20, t24));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t21, t23));
+  const __m128 t28 = VOLUTE_PIN(_mm_add_ss(t21, t23));
+  const __m128 t29 = VOLUTE_PIN(_mm_sub_ss(t28, t26));
+  const __m128 t30 = VOLUTE_PIN(_mm_add_ss(t26, t28));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmadd_ss(k3, t29, t17));
   _mm_store_ss(p1 + 1536, t31);
-  const __m128 t32 = _mm_add_ss(t25, t27);
-  const __m128 t33 = _mm_sub_ss(t27, t25);
-  const __m128 t34 = _mm_fmadd_ss(k3, t32, t16);
+  const __m128 t32 = VOLUTE_PIN(_mm_add_ss(t25, t27));
+  const __m128 t33 = VOLUTE_PIN(_mm_sub_ss(t27, t25));
+  const __m128 t34 = VOLUTE_PIN(_mm_fmadd_ss(k3, t32, t16));
   _mm_store_ss(p1 + 512, t34);
-  const __m128 t35 = _mm_add_ss(t19, t22);
-  const __m128 t36 = _mm_sub_ss(t19, t22);
-  const __m128 t37 = _mm_fmadd_ss(k2, t36, t15);
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ss(t19, t22));
+  const __m128 t36 = VOLUTE_PIN(_mm_sub_ss(t19, t22));
+  const __m128 t37 = VOLUTE_PIN(_mm_fmadd_ss(k2, t36, t15));
   _mm_store_ss(p1 + 1024, t37);
-  const __m128 t38 = _mm_load_ss(p0 + 4);
-  const __m128 t39 = _mm_fnmsub_ss(k1, t11, t38);
-  const __m128 t40 = _mm_fmadd_ss(k2, t35, t39);
+  const __m128 t38 = VOLUTE_PIN(_mm_load_ss(p0 + 4));
+  const __m128 t39 = VOLUTE_PIN(_mm_fnmsub_ss(k1, t11, t38));
+  const __m128 t40 = VOLUTE_PIN(_mm_fmadd_ss(k2, t35, t39));
   _mm_store_ss(p1 + 1, t40);
-  const __m128 t41 = _mm_fnmadd_ss(k1, t11, t38);
-  const __m128 t42 = _mm_fmsub_ss(k1, t11, t38);
-  const __m128 t43 = _mm_fmadd_ss(k1, t11, t38);
-  const __m128 t44 = _mm_fnmadd_ss(k3, t30, t43);
+  const __m128 t41 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t11, t38));
+  const __m128 t42 = VOLUTE_PIN(_mm_fmsub_ss(k1, t11, t38));
+  const __m128 t43 = VOLUTE_PIN(_mm_fmadd_ss(k1, t11, t38));
+  const __m128 t44 = VOLUTE_PIN(_mm_fnmadd_ss(k3, t30, t43));
   _mm_store_ss(p1 + 1537, t44);
-  const __m128 t45 = _mm_fnmadd_ss(k2, t7, t42);
+  const __m128 t45 = VOLUTE_PIN(_mm_fnmadd_ss(k2, t7, t42));
   _mm_store_ss(p1 + 1025, t45);
-  const __m128 t46 = _mm_fmadd_ss(k3, t33, t41);
+  const __m128 t46 = VOLUTE_PIN(_mm_fmadd_ss(k3, t33, t41));
   _mm_store_ss(p1 + 513, t46);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,5,1, 1,1,1,1,1, 3,2,0,0,1, 11,3,2,0,1, 1,4,1,3,1, 1,5,1,7,1, 10,6,2,4,5, 5,7,3,6,3,
+    6,6,3,6,3, 1,3,1,2,1, 1,8,1,6,1, 6,9,3,8,3, 5,10,3,8,3, 6,3,8,3,8, 1,8,1,0,1, 3,11,0,1,1,
+    9,12,11,9,8, 11,9,11,9,8, 9,13,11,3,8, 11,8,11,3,8, 3,3,0,2,1, 9,12,3,7,12, 0,12,2,0,1,
+    12,12,2,1,0, 9,7,2,0,1, 11,0,2,1,0, 12,1,2,5,4, 9,14,2,4,5, 10,4,2,5,4, 5,5,7,4,7, 6,4,7,4,7,
+    6,7,0,14,0, 5,14,0,14,0, 6,0,14,4,14, 5,14,4,14,4, 3,4,0,3,1, 9,8,4,0,8, 0,8,2,1536,1, 5,8,5,7,5,
+    6,5,7,5,7, 9,13,4,8,13, 0,13,2,512,1, 5,13,12,1,12, 6,1,12,1,12, 9,9,3,1,9, 0,9,2,1024,1,
+    1,9,1,4,1, 12,1,11,10,9, 9,1,3,13,1, 0,1,2,1,1, 11,1,11,10,9, 10,13,11,10,9, 9,9,11,10,9,
+    11,9,4,14,9, 0,9,2,1537,1, 11,13,3,6,13, 0,13,2,1025,1, 9,1,4,5,1, 0,1,2,513,1,
+  };
+  static const float data[] = {
+    0.41421357f, 0.70710677f, 0.9238795f, 0.6532815f,
+  };
+  float slots[15*4];
+  const float *const places[] = {
+    data, x + (1024), y + (256),
+  };
+  volute_run_f32(steps, 59, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_2048_f32_avx2_table0[210] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_2048_f32_avx2_table0[210] = {
   0.9996988f, -0.024541229f, 0.99879545f, -0.049067676f, 0.99729043f, -0.07356457f, 0.9951847f,
   -0.09801714f, 0.99247956f, -0.12241068f, 0.9891765f, -0.14673047f, 0.98527765f, -0.17096189f,
   0.99879545f, -0.049067676f, 0.9951847f, -0.09801714f, 0.9891765f, -0.14673047f, 0.98078525f,
@@ -3653,7 +4042,7 @@ static const float vfft_rdft_2048_f32_avx2_table0[210] __attribute__((aligned(64
   -0.9951847f, -0.26671275f, -0.96377605f, -0.5956993f, -0.8032075f, -0.8448536f, -0.53499764f,
 };
 
-static const float vfft_rdft_2048_f32_avx2_table1[1792] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_2048_f32_avx2_table1[1792] = {
   0.9999953f, 0.99998116f, 0.9999576f, 0.9999247f, 0.99988234f, 0.9998306f, 0.9997694f, 0.9996988f,
   -0.0030679568f, -0.0061358847f, -0.009203754f, -0.012271538f, -0.015339206f, -0.01840673f,
   -0.02147408f, -0.024541229f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, 0.9995294f,
@@ -3926,11 +4315,12 @@ static void vfft_rdft_2048_f32_avx2_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* RDFT(32) (x) I(64) */
 static void vfft_rdft_2048_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4175,10 +4565,63 @@ static void vfft_rdft_2048_f32_neon_stage0(const float *x, float *y) {
     vst1q_f32(p1 + 1088, k7);
     vst1q_f32(p1 + 2112, k7);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,1024,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,512,4, 1,3,1,1536,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,256,4, 1,5,1,1280,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,768,4, 1,7,1,1792,4,
+    5,8,2,7,2, 6,7,2,7,2, 6,2,5,7,5, 5,7,5,7,5, 3,5,0,0,1, 9,9,5,7,3, 11,3,5,7,3, 9,7,5,2,1,
+    11,1,5,2,1, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 1,0,1,128,4, 1,10,1,1152,4, 5,11,0,10,0,
+    6,10,0,10,0, 1,0,1,640,4, 1,12,1,1664,4, 5,13,0,12,0, 6,12,0,12,0, 3,0,0,1,1, 11,14,0,12,10,
+    9,12,0,10,12, 5,10,11,13,11, 6,13,11,13,11, 1,11,1,384,4, 1,15,1,1408,4, 5,16,11,15,11,
+    6,15,11,15,11, 1,11,1,896,4, 1,17,1,1920,4, 5,18,11,17,11, 6,17,11,17,11, 11,11,0,15,17,
+    9,15,0,17,15, 5,17,12,15,12, 6,12,15,12,15, 3,15,0,2,1, 9,19,15,12,1, 11,1,15,12,1, 9,12,15,17,9,
+    11,9,15,17,9, 6,17,14,11,14, 5,11,14,11,14, 9,14,15,11,3, 11,3,15,11,3, 9,11,15,17,7,
+    11,7,15,17,7, 5,17,16,18,16, 6,18,16,18,16, 6,16,13,18,13, 5,18,13,18,13, 9,13,5,18,8,
+    11,8,5,18,8, 9,18,5,16,4, 11,4,5,16,4, 5,16,10,17,10, 6,17,10,17,10, 5,10,6,16,6, 6,16,6,16,6,
+    0,16,2,512,4, 1,16,1,64,4, 1,6,1,1088,4, 5,20,16,6,16, 6,6,16,6,16, 1,16,1,576,4, 1,21,1,1600,4,
+    5,22,16,21,16, 6,21,16,21,16, 5,16,20,22,20, 6,22,20,22,20, 1,20,1,320,4, 1,23,1,1344,4,
+    5,24,20,23,20, 6,23,20,23,20, 1,20,1,832,4, 1,25,1,1856,4, 5,26,20,25,20, 6,25,20,25,20,
+    6,20,23,25,23, 5,25,23,25,23, 9,23,5,25,21, 11,21,5,25,21, 9,25,5,20,6, 11,6,5,20,6, 3,20,0,3,1,
+    9,27,20,21,6, 11,21,20,6,21, 3,6,0,4,1, 11,28,6,23,25, 9,23,6,25,23, 5,25,24,26,24, 6,26,24,26,24,
+    11,24,0,26,22, 9,26,0,22,26, 5,22,16,25,16, 6,25,16,25,16, 1,16,1,192,4, 1,29,1,1216,4,
+    5,30,16,29,16, 6,29,16,29,16, 1,16,1,704,4, 1,31,1,1728,4, 5,32,16,31,16, 6,31,16,31,16,
+    5,16,30,32,30, 6,32,30,32,30, 1,30,1,448,4, 1,33,1,1472,4, 5,34,30,33,30, 6,33,30,33,30,
+    1,30,1,960,4, 1,35,1,1984,4, 5,36,30,35,30, 6,35,30,35,30, 6,30,33,35,33, 5,35,33,35,33,
+    9,33,5,35,31, 11,31,5,35,31, 9,35,5,30,29, 11,29,5,30,29, 11,30,6,29,31, 9,29,6,31,29, 3,31,0,5,1,
+    11,6,31,21,29, 9,29,31,21,29, 3,21,0,6,1, 9,37,21,29,19, 11,19,21,29,19, 0,19,2,320,4,
+    0,37,2,704,4, 11,37,21,6,3, 9,3,21,6,3, 8,3,3,3,3, 0,3,2,1920,4, 0,37,2,1280,4, 9,37,31,27,30,
+    11,30,31,27,30, 9,27,21,30,14, 11,14,21,30,14, 8,14,14,14,14, 0,14,2,1408,4, 0,27,2,1792,4,
+    9,27,21,37,1, 11,1,21,37,1, 0,1,2,832,4, 0,27,2,192,4, 11,27,20,33,35, 9,33,20,35,33,
+    9,35,31,33,23, 11,23,31,33,23, 11,33,21,23,7, 9,7,21,23,7, 0,7,2,448,4, 0,33,2,576,4,
+    9,33,21,35,12, 11,12,21,35,12, 0,12,2,2048,4, 8,33,33,33,33, 0,33,2,1152,4, 9,33,31,27,28,
+    11,28,31,27,28, 9,27,21,28,9, 11,9,21,28,9, 0,9,2,1536,4, 8,27,27,27,27, 0,27,2,1664,4,
+    9,27,21,33,11, 11,11,21,33,11, 0,11,2,960,4, 0,27,2,64,4, 5,27,34,36,34, 6,36,34,36,34,
+    11,34,0,32,36, 9,32,0,36,32, 5,36,26,32,26, 6,26,32,26,32, 9,32,15,26,4, 11,4,15,26,4,
+    0,4,2,384,4, 0,32,2,640,4, 9,32,15,36,13, 11,13,15,36,13, 0,13,2,1984,4, 8,32,32,32,32,
+    0,32,2,1216,4, 6,32,24,34,24, 5,34,24,34,24, 9,24,15,34,8, 11,8,15,34,8, 0,8,2,1472,4,
+    8,24,24,24,24, 0,24,2,1728,4, 9,24,15,32,18, 11,18,15,32,18, 0,18,2,896,4, 0,24,2,128,4,
+    5,24,16,27,16, 6,27,16,27,16, 6,16,25,27,25, 5,27,25,27,25, 9,25,5,27,17, 11,17,5,27,17,
+    0,17,2,1856,4, 8,25,25,25,25, 0,25,2,1344,4, 9,25,5,16,2, 11,2,5,16,2, 0,2,2,768,4, 0,25,2,256,4,
+    5,25,22,24,22, 6,24,22,24,22, 8,24,24,24,24, 0,24,2,1600,4, 5,24,10,25,10, 6,25,10,25,10,
+    0,25,2,1024,4, 0,24,2,0,4, 3,24,0,7,1, 0,24,2,1088,4, 0,24,2,2112,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 0.6681786f, 0.19891237f, 0.84775907f, 0.98078525f, 0.0f,
+  };
+  float slots[38*4];
+  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (i0),
+    };
+    volute_run_f32(steps, 238, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(16) (x) I(68) */
 static void vfft_rdft_2048_f32_neon_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4281,10 +4724,37 @@ static void vfft_rdft_2048_f32_neon_stage1(const float *x, float *y) {
   vst1q_f32(p1, t76);
   vst1q_f32(p1 + 1028, k3);
   vst1q_f32(p1 + 2052, k3);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,32,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,16,4, 1,3,1,48,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,8,4, 1,5,1,40,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,24,4, 1,7,1,56,4,
+    5,8,2,7,2, 6,7,2,7,2, 6,2,5,7,5, 5,7,5,7,5, 3,5,0,0,1, 9,9,5,7,3, 11,3,5,7,3, 9,7,5,2,1,
+    11,1,5,2,1, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,512,4, 1,2,1,4,4, 1,0,1,36,4,
+    5,10,2,0,2, 6,0,2,0,2, 1,2,1,20,4, 1,11,1,52,4, 5,12,2,11,2, 6,11,2,11,2, 3,2,0,1,1, 11,13,2,11,0,
+    9,11,2,0,11, 5,0,10,12,10, 6,12,10,12,10, 1,10,1,12,4, 1,14,1,44,4, 5,15,10,14,10, 6,14,10,14,10,
+    1,10,1,28,4, 1,16,1,60,4, 5,17,10,16,10, 6,16,10,16,10, 11,10,2,14,16, 9,14,2,16,14,
+    5,16,11,14,11, 6,11,14,11,14, 3,14,0,2,1, 9,2,14,11,1, 11,1,14,11,1, 0,1,2,384,4, 0,2,2,640,4,
+    9,2,14,16,9, 11,9,14,16,9, 0,9,2,1924,4, 8,2,2,2,2, 0,2,2,1156,4, 6,2,13,10,13, 5,10,13,10,13,
+    9,13,14,10,3, 11,3,14,10,3, 0,3,2,1412,4, 8,13,13,13,13, 0,13,2,1668,4, 9,13,14,2,7, 11,7,14,2,7,
+    0,7,2,896,4, 0,13,2,128,4, 5,13,15,17,15, 6,17,15,17,15, 6,15,12,17,12, 5,17,12,17,12,
+    9,12,5,17,8, 11,8,5,17,8, 0,8,2,1796,4, 8,12,12,12,12, 0,12,2,1284,4, 9,12,5,15,4, 11,4,5,15,4,
+    0,4,2,768,4, 0,12,2,256,4, 5,12,0,13,0, 6,13,0,13,0, 8,13,13,13,13, 0,13,2,1540,4, 5,13,6,12,6,
+    6,12,6,12,6, 0,12,2,1024,4, 0,13,2,0,4, 3,13,0,3,1, 0,13,2,1028,4, 0,13,2,2052,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 0.0f,
+  };
+  float slots[18*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 100, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(16) (x) I(68), with the diagonals next to it */
 static void vfft_rdft_2048_f32_neon_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -4602,10 +5072,74 @@ static void vfft_rdft_2048_f32_neon_stage2(const float *x, float *y, const float
     vst1q_f32(p2 + 1924, t273);
     vst1q_f32(p1 + 1028, t271);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1120,4, 3,1,1,15,4, 7,2,1,0,1, 1,3,2,32,4, 3,4,1,14,4, 11,2,4,3,2, 7,3,1,3,1, 9,3,4,0,3,
+    1,0,2,0,4, 6,4,0,2,0, 5,2,0,2,0, 1,0,2,1104,4, 3,1,1,7,4, 7,5,1,0,1, 1,6,2,16,4, 3,7,1,6,4,
+    11,5,7,6,5, 7,6,1,6,1, 9,6,7,0,6, 1,0,2,1136,4, 3,7,1,23,4, 7,1,7,0,7, 1,8,2,48,4, 3,9,1,22,4,
+    11,1,9,8,1, 7,8,7,8,7, 9,8,9,0,8, 5,0,6,8,6, 6,8,6,8,6, 5,6,2,8,2, 6,8,2,8,2, 5,2,5,1,5,
+    6,5,1,5,1, 6,1,4,2,4, 5,2,4,2,4, 1,4,2,1096,4, 3,9,1,3,4, 7,7,9,4,9, 1,10,2,8,4, 3,11,1,2,4,
+    11,7,11,10,7, 7,10,9,10,9, 9,10,11,4,10, 1,4,2,1128,4, 3,11,1,19,4, 7,9,11,4,11, 1,12,2,40,4,
+    3,13,1,18,4, 11,9,13,12,9, 7,12,11,12,11, 9,12,13,4,12, 5,4,10,12,10, 6,12,10,12,10, 5,10,7,9,7,
+    6,7,9,7,9, 1,9,2,1112,4, 3,13,1,11,4, 7,11,13,9,13, 1,14,2,24,4, 3,15,1,10,4, 11,11,15,14,11,
+    7,14,13,14,13, 9,14,15,9,14, 1,9,2,1144,4, 3,15,1,27,4, 7,13,15,9,15, 1,16,2,56,4, 3,17,1,26,4,
+    11,13,17,16,13, 7,16,15,16,15, 9,16,17,9,16, 5,9,14,16,14, 6,16,14,16,14, 5,14,7,16,7,
+    6,16,7,16,7, 5,7,4,9,4, 6,9,4,9,4, 5,4,2,9,2, 6,9,2,9,2, 5,2,11,13,11, 6,11,13,11,13,
+    6,13,12,11,12, 5,11,12,11,12, 6,12,11,16,11, 5,11,16,11,16, 3,16,0,0,1, 9,17,16,12,8,
+    11,8,16,12,8, 5,12,14,13,14, 6,14,13,14,13, 9,13,16,12,6, 11,6,16,12,6, 5,12,10,2,10, 6,10,2,10,2,
+    6,2,1,12,1, 5,12,1,12,1, 1,1,2,1092,4, 3,15,1,1,4, 7,18,15,1,15, 1,19,2,4,4, 3,20,1,0,4,
+    11,18,20,19,18, 7,19,15,19,15, 9,19,20,1,19, 1,1,2,1124,4, 3,20,1,17,4, 7,15,20,1,20, 1,21,2,36,4,
+    3,22,1,16,4, 11,15,22,21,15, 7,21,20,21,20, 9,21,22,1,21, 5,1,19,21,19, 6,21,19,21,19,
+    5,19,18,15,18, 6,18,15,18,15, 1,15,2,1108,4, 3,22,1,9,4, 7,20,22,15,22, 1,23,2,20,4, 3,24,1,8,4,
+    11,20,24,23,20, 7,23,22,23,22, 9,23,24,15,23, 1,15,2,1140,4, 3,24,1,25,4, 7,22,24,15,24,
+    1,25,2,52,4, 3,26,1,24,4, 11,22,26,25,22, 7,25,24,25,24, 9,25,26,15,25, 5,15,23,25,23,
+    6,25,23,25,23, 5,23,18,25,18, 6,25,18,25,18, 5,18,1,15,1, 6,15,1,15,1, 5,1,20,22,20,
+    6,20,22,20,22, 6,22,21,20,21, 5,20,21,20,21, 3,21,0,1,1, 9,26,21,25,20, 11,25,21,20,25,
+    9,20,21,22,23, 11,22,21,23,22, 5,23,19,1,19, 6,19,1,19,1, 5,1,19,15,19, 6,19,15,19,15,
+    1,15,2,1100,4, 3,24,1,5,4, 7,27,24,15,24, 1,28,2,12,4, 3,29,1,4,4, 11,27,29,28,27, 7,28,24,28,24,
+    9,28,29,15,28, 1,15,2,1132,4, 3,29,1,21,4, 7,24,29,15,29, 1,30,2,44,4, 3,31,1,20,4,
+    11,24,31,30,24, 7,30,29,30,29, 9,30,31,15,30, 5,15,28,30,28, 6,30,28,30,28, 5,28,27,24,27,
+    6,27,24,27,24, 1,24,2,1116,4, 3,31,1,13,4, 7,29,31,24,31, 1,32,2,28,4, 3,33,1,12,4,
+    11,29,33,32,29, 7,32,31,32,31, 9,32,33,24,32, 1,24,2,1148,4, 3,33,1,29,4, 7,31,33,24,33,
+    1,34,2,60,4, 3,35,1,28,4, 11,31,35,34,31, 7,34,33,34,33, 9,34,35,24,34, 5,24,32,34,32,
+    6,34,32,34,32, 5,32,27,34,27, 6,34,27,34,27, 5,27,15,24,15, 6,24,15,24,15, 5,15,18,27,18,
+    6,27,18,27,18, 5,18,12,27,12, 6,27,12,27,12, 0,27,4,384,4, 0,18,3,512,4, 5,18,29,31,29,
+    6,29,31,29,31, 6,31,30,29,30, 5,29,30,29,30, 9,30,21,29,34, 11,29,21,34,29, 5,34,25,29,25,
+    6,25,29,25,29, 3,29,0,2,1, 9,27,29,25,8, 11,8,29,25,8, 0,8,4,0,4, 0,27,3,896,4, 6,27,26,30,26,
+    5,30,26,30,26, 9,26,29,27,17, 11,17,29,27,17, 0,17,4,512,4, 0,26,3,384,4, 9,26,21,32,31,
+    11,32,21,31,32, 6,31,22,32,22, 5,32,22,32,22, 9,22,29,32,6, 11,6,29,32,6, 0,6,4,256,4,
+    0,22,3,640,4, 5,22,20,26,20, 6,26,20,26,20, 9,20,29,22,13, 11,13,29,22,13, 0,13,4,768,4,
+    0,20,3,128,4, 5,20,28,18,28, 6,28,18,28,18, 6,18,24,28,24, 5,24,28,24,28, 6,28,19,24,19,
+    5,24,19,24,19, 9,19,16,24,9, 11,9,16,24,9, 0,9,4,128,4, 0,19,3,768,4, 5,19,1,18,1, 6,18,1,18,1,
+    9,1,16,19,4, 11,4,16,19,4, 0,4,4,640,4, 0,1,3,256,4, 5,1,23,20,23, 6,23,20,23,20, 6,20,2,1,2,
+    5,1,2,1,2, 0,1,4,896,4, 0,20,3,0,4, 1,20,2,1088,4, 5,1,20,3,20, 6,3,20,3,20, 6,20,3,5,3,
+    5,5,3,5,3, 11,3,16,11,5, 9,5,16,11,5, 11,11,29,30,5, 9,5,29,30,5, 8,5,5,5,5, 0,5,4,1028,4,
+    0,11,3,1924,4, 11,11,29,34,3, 9,3,29,34,3, 8,3,3,3,3, 0,3,4,1540,4, 0,11,3,1412,4, 9,11,16,14,20,
+    11,20,16,14,20, 11,14,29,26,20, 9,20,29,26,20, 8,20,20,20,20, 0,20,4,1284,4, 0,14,3,1668,4,
+    9,14,29,31,11, 11,11,29,31,11, 8,11,11,11,11, 0,11,4,1796,4, 0,14,3,1156,4, 5,14,1,0,1, 6,0,1,0,1,
+    6,1,0,10,0, 5,10,0,10,0, 11,0,16,18,10, 9,10,16,18,10, 8,10,10,10,10, 0,10,4,1156,4, 0,0,3,1796,4,
+    9,0,16,28,1, 11,1,16,28,1, 8,1,1,1,1, 0,1,4,1668,4, 0,0,3,1284,4, 5,0,14,7,14, 6,7,14,7,14,
+    6,14,7,23,7, 5,23,7,23,7, 8,23,23,23,23, 0,23,4,1412,4, 0,14,3,1540,4, 5,14,0,15,0, 6,15,0,15,0,
+    8,15,15,15,15, 0,15,4,1924,4, 0,14,3,1028,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f,
+  };
+  float slots[36*4];
+  for (ptrdiff_t n1 = 0; n1 < 15; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 30*n1;
+    const float *const places[] = {
+      data, w, x + (64*i1 + 64), y + (4*i1 + 4), y + (-4*i1 + 124),
+    };
+    volute_run_f32(steps, 309, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(16) (x) I(68) */
 static void vfft_rdft_2048_f32_neon_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.6681786f);
   const float32x4_t k1 = vdupq_n_f32(0.19891237f);
   const float32x4_t k2 = vdupq_n_f32(0.84775907f);
@@ -4775,10 +5309,49 @@ static void vfft_rdft_2048_f32_neon_stage3(const float *x, float *y) {
   vst1q_f32(p1 + 1668, t139);
   const float32x4_t t140 = vfmaq_f32(t131, k8, t75);
   vst1q_f32(p1 + 1156, t140);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,20,4, 1,1,1,52,4, 3,2,0,0,1, 11,3,2,0,1, 1,4,1,36,4, 1,5,1,4,4, 3,6,0,1,1, 11,7,6,4,5,
+    3,8,0,2,1, 11,9,8,3,7, 9,7,8,3,7, 1,3,1,44,4, 1,10,1,12,4, 11,11,2,3,10, 1,12,1,28,4, 1,13,1,60,4,
+    11,14,6,12,13, 11,15,8,11,14, 9,14,8,11,14, 6,11,9,15,9, 5,15,9,15,9, 1,9,1,40,4, 1,16,1,8,4,
+    3,17,0,3,1, 11,18,17,9,16, 1,19,1,24,4, 1,20,1,56,4, 11,21,17,19,20, 6,22,18,21,18, 5,21,18,21,18,
+    1,18,1,16,4, 1,23,1,48,4, 6,24,18,23,18, 5,25,18,23,18, 6,18,23,18,23, 1,23,1,0,4, 3,26,0,4,1,
+    9,27,26,24,23, 11,24,26,24,23, 9,28,26,18,23, 11,23,26,18,23, 3,18,0,5,1, 9,29,18,22,27,
+    11,27,18,22,27, 3,22,0,6,1, 9,29,22,11,29, 0,29,2,0,4, 9,29,2,1,0, 9,11,2,0,1, 11,0,2,1,0,
+    9,1,6,5,4, 9,30,6,4,5, 11,4,6,5,4, 11,5,8,11,4, 9,4,8,11,4, 11,11,8,0,30, 9,30,8,0,30,
+    9,0,17,30,4, 11,30,17,4,30, 9,4,17,5,11, 11,5,17,11,5, 9,11,8,29,1, 11,1,8,29,1, 6,29,7,1,7,
+    5,1,7,1,7, 9,7,2,10,3, 9,31,2,3,10, 11,3,2,10,3, 9,10,6,13,12, 9,2,6,12,13, 11,12,6,13,12,
+    11,13,8,31,12, 9,12,8,31,12, 11,31,8,3,2, 9,2,8,3,2, 9,3,17,2,12, 11,2,17,12,2, 5,12,30,2,30,
+    6,30,2,30,2, 6,2,0,3,0, 5,3,0,3,0, 9,0,17,13,31, 11,13,17,31,13, 5,31,5,13,5, 6,13,5,13,5,
+    6,5,4,0,4, 5,0,4,0,4, 9,4,8,7,10, 11,10,8,7,10, 6,7,10,14,10, 5,10,14,10,14, 5,14,1,10,1,
+    6,1,10,1,10, 5,10,29,7,29, 6,7,29,7,29, 5,29,11,4,11, 6,11,4,11,4, 9,27,22,11,27, 0,27,2,512,4,
+    9,27,17,16,9, 9,11,17,9,16, 11,9,17,16,9, 9,16,17,20,19, 9,4,17,19,20, 11,19,17,20,19,
+    6,20,11,19,11, 5,19,11,19,11, 6,11,9,4,9, 5,4,9,4,9, 6,9,4,19,4, 5,4,19,4,19, 3,19,0,7,1,
+    9,17,19,9,23, 11,23,19,9,23, 3,9,0,8,1, 9,23,9,30,23, 0,23,2,896,4, 9,17,9,2,17, 0,17,2,384,4,
+    5,17,20,11,20, 6,20,11,20,11, 9,11,19,17,28, 11,28,19,17,28, 9,28,9,13,28, 0,28,2,640,4,
+    9,11,9,5,11, 0,11,2,128,4, 5,11,27,16,27, 6,27,16,27,16, 9,16,18,27,24, 11,24,18,27,24,
+    3,27,0,9,1, 9,24,27,1,24, 0,24,2,768,4, 9,16,27,10,16, 0,16,2,256,4, 1,16,1,32,4, 9,10,26,25,16,
+    11,16,26,25,16, 9,25,18,11,10, 11,11,18,11,10, 11,26,19,4,10, 9,10,19,4,10, 11,10,9,3,10,
+    0,10,2,1924,4, 11,26,9,12,26, 0,26,2,1412,4, 9,11,22,15,11, 8,11,11,11,11, 0,11,2,1540,4,
+    9,25,22,29,25, 8,25,25,25,25, 0,25,2,1028,4, 9,25,19,20,16, 11,20,19,20,16, 9,19,18,21,16,
+    11,16,18,21,16, 9,16,27,7,16, 8,16,16,16,16, 0,16,2,1796,4, 9,19,27,14,19, 8,19,19,19,19,
+    0,19,2,1284,4, 11,20,9,0,20, 0,20,2,1668,4, 9,25,9,31,25, 0,25,2,1156,4,
+  };
+  static const float data[] = {
+    0.6681786f, 0.19891237f, 0.84775907f, 0.41421357f, 0.70710677f, 0.9238795f, 0.98078525f,
+    0.6532815f, 0.90612745f, 0.69351995f,
+  };
+  float slots[32*4];
+  const float *const places[] = {
+    data, x + (1024), y + (64),
+  };
+  volute_run_f32(steps, 167, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(4) (x) I(257) */
 static void vfft_rdft_2048_f32_neon_stage4(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.0f);
   const float *p0 = x;
   float *p1 = y;
@@ -4799,10 +5372,26 @@ static void vfft_rdft_2048_f32_neon_stage4(const float *x, float *y) {
   vst1q_lane_f32(p1, t9, 0);
   vst1q_lane_f32(p1 + 1, k0, 0);
   vst1q_lane_f32(p1 + 2049, k0, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,2,1, 5,2,0,1,0, 6,1,0,1,0, 0,1,2,1024,1, 1,1,1,1,1, 1,0,1,3,1, 5,3,1,0,1,
+    6,0,1,0,1, 8,0,0,0,0, 0,0,2,1025,1, 5,0,2,3,2, 6,3,2,3,2, 0,3,2,2048,1, 0,0,2,0,1, 3,0,0,0,1,
+    0,0,2,1,1, 0,0,2,2049,1,
+  };
+  static const float data[] = {
+    0.0f,
+  };
+  float slots[4*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 18, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(4) (x) I(257), with the diagonals next to it */
 static void vfft_rdft_2048_f32_neon_stage5(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 64; ++n0) {
     const ptrdiff_t i0 = n0 < 63 ? 4*n0 : 251;
@@ -4868,8 +5457,8 @@ static void vfft_rdft_2048_f32_neon_stage5(const float *x, float *y, const float
     const float32x4_t t55 = vsubq_f32(t29, t54);
     const float32x4_t t56 = vaddq_f32(t29, t54);
     const float32x4_t t57 = vnegq_f32(t56);
-    const float32x4_t t58 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t49), vreinterpretq_u8_f32(t57)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t59 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t49), vreinterpretq_u8_f32(t57)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t58 = volute_permute(t49, t57, 3, 7, 2, 6);
+    const float32x4_t t59 = volute_permute(t49, t57, 1, 5, 0, 4);
     vst1q_f32(p2 + 4, t59);
     vst1q_f32(p2, t58);
     const float32x4_t t60 = vzip1q_f32(t48, t55);
@@ -4878,8 +5467,8 @@ static void vfft_rdft_2048_f32_neon_stage5(const float *x, float *y, const float
     vst1q_f32(p1 + 1024, t60);
     const float32x4_t t62 = vsubq_f32(t32, t53);
     const float32x4_t t63 = vaddq_f32(t32, t53);
-    const float32x4_t t64 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t63), vreinterpretq_u8_f32(t52)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t65 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t63), vreinterpretq_u8_f32(t52)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t64 = volute_permute(t63, t52, 3, 7, 2, 6);
+    const float32x4_t t65 = volute_permute(t63, t52, 1, 5, 0, 4);
     vst1q_f32(p2 + 1028, t65);
     vst1q_f32(p2 + 1024, t64);
     const float32x4_t t66 = vzip1q_f32(t62, t50);
@@ -4887,10 +5476,38 @@ static void vfft_rdft_2048_f32_neon_stage5(const float *x, float *y, const float
     vst1q_f32(p1 + 4, t67);
     vst1q_f32(p1, t66);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,1028,4, 1,1,2,1032,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,2,1036,4, 1,3,2,1040,4, 4,4,0,3,0,
+    4,3,0,3,4, 4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,12,4, 7,5,2,0,2, 1,6,2,0,4,
+    1,7,2,4,4, 4,8,6,7,0, 4,7,6,7,4, 1,6,2,8,4, 1,9,2,12,4, 4,10,6,9,0, 4,9,6,9,4, 4,6,7,9,8,
+    4,9,7,9,12, 1,7,1,8,4, 11,5,7,6,5, 7,6,2,6,2, 9,6,7,0,6, 5,0,1,6,1, 6,6,1,6,1, 4,1,8,10,8,
+    4,10,8,10,12, 6,8,1,5,1, 5,5,1,5,1, 1,1,1,4,4, 7,7,1,4,1, 1,2,1,0,4, 11,7,2,10,7, 7,10,1,10,1,
+    9,10,2,4,10, 1,4,1,20,4, 7,2,4,3,4, 1,1,1,16,4, 11,2,1,9,2, 7,9,4,9,4, 9,9,1,3,9, 5,3,10,9,10,
+    6,9,10,9,10, 5,10,5,9,5, 6,9,5,9,5, 5,5,0,3,0, 6,3,0,3,0, 8,3,3,3,3, 5,0,7,2,7, 6,7,2,7,2,
+    6,2,6,7,6, 5,7,6,7,6, 8,7,7,7,7, 4,6,9,7,16, 4,7,9,7,20, 0,7,4,4,4, 0,6,4,0,4, 4,6,10,2,24,
+    4,2,10,2,28, 0,2,3,1028,4, 0,6,3,1024,4, 6,6,8,0,8, 5,0,8,0,8, 4,8,0,3,16, 4,3,0,3,20,
+    0,3,4,1028,4, 0,8,4,1024,4, 4,8,6,5,24, 4,5,6,5,28, 0,5,3,4,4, 0,8,3,0,4,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
+    3.0f, 7.0f, 2.0f, 6.0f, 1.0f, 5.0f, 0.0f, 4.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f, 6.0f, 3.0f, 7.0f,
+  };
+  float slots[11*4];
+  for (ptrdiff_t n0 = 0; n0 < 64; ++n0) {
+    const ptrdiff_t i0 = n0 < 63 ? 4*n0 : 251;
+    const float *w = scales + 24*n0;
+    const float *const places[] = {
+      data, w, x + (4*i0 + 4), y + (2*i0 + 2), y + (-2*i0 + 1016),
+    };
+    volute_run_f32(steps, 76, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(4) (x) I(257) */
 static void vfft_rdft_2048_f32_neon_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float *p0 = x + (1024);
   float *p1 = y + (512);
@@ -4910,9 +5527,23 @@ static void vfft_rdft_2048_f32_neon_stage6(const float *x, float *y) {
   vst1q_lane_f32(p1 + 1025, t10, 0);
   const float32x4_t t11 = vnegq_f32(t9);
   vst1q_lane_f32(p1 + 1, t11, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,1,1, 1,1,1,3,1, 6,2,0,1,0, 5,3,0,1,0, 6,0,1,0,1, 1,1,1,0,1, 3,4,0,0,1, 9,2,4,2,1, 9,1,4,0,1,
+    0,1,2,1024,1, 0,2,2,0,1, 1,2,1,2,1, 9,1,4,3,2, 11,2,4,3,2, 0,2,2,1025,1, 8,1,1,1,1, 0,1,2,1,1,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[5*4];
+  const float *const places[] = {
+    data, x + (1024), y + (512),
+  };
+  volute_run_f32(steps, 17, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_2048_f32_neon_table0[450] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_2048_f32_neon_table0[450] = {
   0.9999247f, -0.012271538f, 0.9996988f, -0.024541229f, 0.99932235f, -0.036807224f, 0.99879545f,
   -0.049067676f, 0.9981181f, -0.061320737f, 0.99729043f, -0.07356457f, 0.9963126f, -0.08579731f,
   0.9951847f, -0.09801714f, 0.993907f, -0.110222206f, 0.99247956f, -0.12241068f, 0.99090266f,
@@ -4980,7 +5611,7 @@ static const float vfft_rdft_2048_f32_neon_table0[450] __attribute__((aligned(64
   -0.9285061f, -0.3713172f,
 };
 
-static const float vfft_rdft_2048_f32_neon_table1[1536] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_2048_f32_neon_table1[1536] = {
   0.9999953f, 0.99998116f, 0.9999576f, 0.9999247f, -0.0030679568f, -0.0061358847f, -0.009203754f,
   -0.012271538f, 0.99998116f, 0.9999247f, 0.9998306f, 0.9996988f, -0.0061358847f, -0.012271538f,
   -0.01840673f, -0.024541229f, 0.9999576f, 0.9998306f, 0.9996188f, 0.99932235f, -0.009203754f,
@@ -5217,39 +5848,27 @@ static void vfft_rdft_2048_f32_neon_work(const float *in, float *out, void *work
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_rdft_2048_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_rdft_2048_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_rdft_2048_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_rdft_2048_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_rdft_2048_f32_variant()) {
     case 1: vfft_rdft_2048_f32_avx2_work(in, out, work); break;
     default: vfft_rdft_2048_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_rdft_2048_f32_neon_work(in, out, work);
 #else
   vfft_rdft_2048_f32_scalar_work(in, out, work);

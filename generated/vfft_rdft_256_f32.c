@@ -12,28 +12,183 @@
  *
  *   volute gen 'RDFT(256)' --name vfft_rdft_256_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RealCooleyTukey(8,32)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]];avx2=v1:RealCooleyTukey(8,32){pairs,registers}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]];neon=v1:RealCooleyTukey(4,64){blocked,registers}[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[ModifiedSplitRadix]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* RDFT(32) (x) I(8) */
 static void vfft_rdft_256_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -662,23 +817,32 @@ static void vfft_rdft_256_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* RDFT(32) (x) I(8), then DFT(8) (x) I(17), then Fold(8, 32) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_256_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.19891237f);
   const __m256 k2 = _mm256_set1_ps(0.6681786f);
@@ -724,678 +888,842 @@ static void vfft_rdft_256_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k42 = _mm256_setr_ps(1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 184);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 120);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 248);
-  const __m256 t6 = _mm256_add_ps(t4, t5);
-  const __m256 t7 = _mm256_sub_ps(t4, t5);
-  const __m256 t8 = _mm256_sub_ps(t3, t7);
-  const __m256 t9 = _mm256_add_ps(t3, t7);
-  const __m256 t10 = _mm256_add_ps(t2, t6);
-  const __m256 t11 = _mm256_sub_ps(t2, t6);
-  const __m256 t12 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t13 = _mm256_loadu_ps(p0 + 152);
-  const __m256 t14 = _mm256_add_ps(t12, t13);
-  const __m256 t15 = _mm256_sub_ps(t12, t13);
-  const __m256 t16 = _mm256_fmadd_ps(k0, t8, t15);
-  const __m256 t17 = _mm256_fnmadd_ps(k0, t8, t15);
-  const __m256 t18 = _mm256_loadu_ps(p0 + 88);
-  const __m256 t19 = _mm256_loadu_ps(p0 + 216);
-  const __m256 t20 = _mm256_add_ps(t18, t19);
-  const __m256 t21 = _mm256_sub_ps(t18, t19);
-  const __m256 t22 = _mm256_fnmsub_ps(k0, t9, t21);
-  const __m256 t23 = _mm256_fmsub_ps(k0, t9, t21);
-  const __m256 t24 = _mm256_fnmsub_ps(k1, t17, t23);
-  const __m256 t25 = _mm256_fmsub_ps(k1, t23, t17);
-  const __m256 t26 = _mm256_fmadd_ps(k2, t22, t16);
-  const __m256 t27 = _mm256_fnmadd_ps(k2, t16, t22);
-  const __m256 t28 = _mm256_add_ps(t14, t20);
-  const __m256 t29 = _mm256_sub_ps(t14, t20);
-  const __m256 t30 = _mm256_fmsub_ps(k3, t29, t11);
-  const __m256 t31 = _mm256_fnmsub_ps(k3, t11, t29);
-  const __m256 t32 = _mm256_add_ps(t28, t10);
-  const __m256 t33 = _mm256_sub_ps(t28, t10);
-  const __m256 t34 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t35 = _mm256_loadu_ps(p0 + 168);
-  const __m256 t36 = _mm256_add_ps(t34, t35);
-  const __m256 t37 = _mm256_sub_ps(t34, t35);
-  const __m256 t38 = _mm256_loadu_ps(p0 + 104);
-  const __m256 t39 = _mm256_loadu_ps(p0 + 232);
-  const __m256 t40 = _mm256_add_ps(t38, t39);
-  const __m256 t41 = _mm256_sub_ps(t38, t39);
-  const __m256 t42 = _mm256_sub_ps(t37, t41);
-  const __m256 t43 = _mm256_add_ps(t37, t41);
-  const __m256 t44 = _mm256_add_ps(t36, t40);
-  const __m256 t45 = _mm256_sub_ps(t36, t40);
-  const __m256 t46 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t47 = _mm256_loadu_ps(p0 + 136);
-  const __m256 t48 = _mm256_add_ps(t46, t47);
-  const __m256 t49 = _mm256_sub_ps(t46, t47);
-  const __m256 t50 = _mm256_fmadd_ps(k0, t42, t49);
-  const __m256 t51 = _mm256_fnmadd_ps(k0, t42, t49);
-  const __m256 t52 = _mm256_loadu_ps(p0 + 72);
-  const __m256 t53 = _mm256_loadu_ps(p0 + 200);
-  const __m256 t54 = _mm256_add_ps(t52, t53);
-  const __m256 t55 = _mm256_sub_ps(t52, t53);
-  const __m256 t56 = _mm256_fnmsub_ps(k0, t43, t55);
-  const __m256 t57 = _mm256_fmsub_ps(k0, t43, t55);
-  const __m256 t58 = _mm256_fnmadd_ps(k2, t57, t51);
-  const __m256 t59 = _mm256_fnmsub_ps(k2, t51, t57);
-  const __m256 t60 = _mm256_fmadd_ps(k4, t59, t25);
-  const __m256 t61 = _mm256_fmsub_ps(k4, t59, t25);
-  const __m256 t62 = _mm256_fmadd_ps(k4, t58, t24);
-  const __m256 t63 = _mm256_fmsub_ps(k4, t58, t24);
-  const __m256 t64 = _mm256_fmadd_ps(k1, t56, t50);
-  const __m256 t65 = _mm256_fnmadd_ps(k1, t50, t56);
-  const __m256 t66 = _mm256_fmadd_ps(k4, t27, t65);
-  const __m256 t67 = _mm256_fnmadd_ps(k4, t27, t65);
-  const __m256 t68 = _mm256_fmadd_ps(k4, t26, t64);
-  const __m256 t69 = _mm256_fnmadd_ps(k4, t26, t64);
-  const __m256 t70 = _mm256_add_ps(t48, t54);
-  const __m256 t71 = _mm256_sub_ps(t48, t54);
-  const __m256 t72 = _mm256_fnmadd_ps(k3, t45, t71);
-  const __m256 t73 = _mm256_fnmsub_ps(k3, t71, t45);
-  const __m256 t74 = _mm256_add_ps(t73, t31);
-  const __m256 t75 = _mm256_sub_ps(t73, t31);
-  const __m256 t76 = _mm256_add_ps(t72, t30);
-  const __m256 t77 = _mm256_sub_ps(t72, t30);
-  const __m256 t78 = _mm256_add_ps(t70, t44);
-  const __m256 t79 = _mm256_sub_ps(t70, t44);
-  const __m256 t80 = _mm256_sub_ps(t79, t33);
-  const __m256 t81 = _mm256_add_ps(t79, t33);
-  const __m256 t82 = _mm256_add_ps(t78, t32);
-  const __m256 t83 = _mm256_sub_ps(t78, t32);
-  const __m256 t84 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t85 = _mm256_loadu_ps(p0 + 144);
-  const __m256 t86 = _mm256_add_ps(t84, t85);
-  const __m256 t87 = _mm256_sub_ps(t84, t85);
-  const __m256 t88 = _mm256_loadu_ps(p0 + 80);
-  const __m256 t89 = _mm256_loadu_ps(p0 + 208);
-  const __m256 t90 = _mm256_add_ps(t88, t89);
-  const __m256 t91 = _mm256_sub_ps(t88, t89);
-  const __m256 t92 = _mm256_fnmadd_ps(k3, t91, t87);
-  const __m256 t93 = _mm256_fnmsub_ps(k3, t87, t91);
-  const __m256 t94 = _mm256_add_ps(t86, t90);
-  const __m256 t95 = _mm256_sub_ps(t86, t90);
-  const __m256 t96 = _mm256_loadu_ps(p0 + 112);
-  const __m256 t97 = _mm256_loadu_ps(p0 + 240);
-  const __m256 t98 = _mm256_add_ps(t96, t97);
-  const __m256 t99 = _mm256_sub_ps(t96, t97);
-  const __m256 t100 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t101 = _mm256_loadu_ps(p0 + 176);
-  const __m256 t102 = _mm256_add_ps(t100, t101);
-  const __m256 t103 = _mm256_sub_ps(t100, t101);
-  const __m256 t104 = _mm256_fmsub_ps(k3, t103, t99);
-  const __m256 t105 = _mm256_fnmsub_ps(k3, t99, t103);
-  const __m256 t106 = _mm256_add_ps(t93, t105);
-  const __m256 t107 = _mm256_sub_ps(t93, t105);
-  const __m256 t108 = _mm256_add_ps(t92, t104);
-  const __m256 t109 = _mm256_sub_ps(t92, t104);
-  const __m256 t110 = _mm256_add_ps(t102, t98);
-  const __m256 t111 = _mm256_sub_ps(t102, t98);
-  const __m256 t112 = _mm256_sub_ps(t95, t111);
-  const __m256 t113 = _mm256_add_ps(t95, t111);
-  const __m256 t114 = _mm256_add_ps(t94, t110);
-  const __m256 t115 = _mm256_sub_ps(t94, t110);
-  const __m256 t116 = _mm256_fnmsub_ps(k0, t81, t115);
-  const __m256 t117 = _mm256_fmsub_ps(k0, t81, t115);
-  const __m256 t118 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t119 = _mm256_loadu_ps(p0 + 160);
-  const __m256 t120 = _mm256_add_ps(t118, t119);
-  const __m256 t121 = _mm256_sub_ps(t118, t119);
-  const __m256 t122 = _mm256_loadu_ps(p0 + 96);
-  const __m256 t123 = _mm256_loadu_ps(p0 + 224);
-  const __m256 t124 = _mm256_add_ps(t122, t123);
-  const __m256 t125 = _mm256_sub_ps(t122, t123);
-  const __m256 t126 = _mm256_sub_ps(t121, t125);
-  const __m256 t127 = _mm256_add_ps(t121, t125);
-  const __m256 t128 = _mm256_add_ps(t120, t124);
-  const __m256 t129 = _mm256_sub_ps(t120, t124);
-  const __m256 t130 = _mm256_fnmsub_ps(k0, t113, t129);
-  const __m256 t131 = _mm256_fmsub_ps(k0, t113, t129);
-  const __m256 t132 = _mm256_fnmadd_ps(k5, t77, t131);
-  const __m256 t133 = _mm256_fmadd_ps(k5, t77, t131);
-  const __m256 t134 = _mm256_fmadd_ps(k5, t74, t130);
-  const __m256 t135 = _mm256_fnmadd_ps(k5, t74, t130);
-  const __m256 t136 = _mm256_loadu_ps(p0 + 64);
-  const __m256 t137 = _mm256_loadu_ps(p0 + 192);
-  const __m256 t138 = _mm256_add_ps(t136, t137);
-  const __m256 t139 = _mm256_sub_ps(t136, t137);
-  const __m256 t140 = _mm256_fnmsub_ps(k0, t127, t139);
-  const __m256 t141 = _mm256_fmsub_ps(k0, t127, t139);
-  const __m256 t142 = _mm256_fnmadd_ps(k5, t109, t141);
-  const __m256 t143 = _mm256_fmadd_ps(k5, t109, t141);
-  const __m256 t144 = _mm256_fmsub_ps(k6, t60, t143);
-  const __m256 t145 = _mm256_fnmsub_ps(k6, t60, t143);
-  const __m256 t146 = _mm256_fnmsub_ps(k6, t63, t142);
-  const __m256 t147 = _mm256_fmsub_ps(k6, t63, t142);
-  const __m256 t148 = _mm256_fmadd_ps(k5, t106, t140);
-  const __m256 t149 = _mm256_fnmadd_ps(k5, t106, t140);
-  const __m256 t150 = _mm256_fnmadd_ps(k6, t69, t149);
-  const __m256 t151 = _mm256_fmadd_ps(k6, t69, t149);
-  const __m256 t152 = _mm256_fmadd_ps(k6, t66, t148);
-  const __m256 t153 = _mm256_fnmadd_ps(k6, t66, t148);
-  const __m256 t154 = _mm256_mul_ps(k7, t152);
-  const __m256 t155 = _mm256_loadu_ps(p0);
-  const __m256 t156 = _mm256_loadu_ps(p0 + 128);
-  const __m256 t157 = _mm256_add_ps(t155, t156);
-  const __m256 t158 = _mm256_sub_ps(t155, t156);
-  const __m256 t159 = _mm256_fmadd_ps(k0, t126, t158);
-  const __m256 t160 = _mm256_fnmadd_ps(k0, t126, t158);
-  const __m256 t161 = _mm256_fmadd_ps(k5, t107, t160);
-  const __m256 t162 = _mm256_fnmadd_ps(k5, t107, t160);
-  const __m256 t163 = _mm256_fmadd_ps(k6, t62, t162);
-  const __m256 t164 = _mm256_fnmadd_ps(k6, t62, t162);
-  const __m256 t165 = _mm256_fmadd_ps(k6, t61, t161);
-  const __m256 t166 = _mm256_fnmadd_ps(k6, t61, t161);
-  const __m256 t167 = _mm256_fmadd_ps(k5, t108, t159);
-  const __m256 t168 = _mm256_fnmadd_ps(k5, t108, t159);
-  const __m256 t169 = _mm256_fmadd_ps(k6, t67, t168);
-  const __m256 t170 = _mm256_fnmadd_ps(k6, t67, t168);
-  const __m256 t171 = _mm256_fmadd_ps(k6, t68, t167);
-  const __m256 t172 = _mm256_fnmadd_ps(k6, t68, t167);
-  const __m256 t173 = _mm256_fmsub_ps(k8, t171, t154);
-  const __m256 t174 = _mm256_mul_ps(k7, t171);
-  const __m256 t175 = _mm256_fmadd_ps(k8, t152, t174);
-  const __m256 t176 = _mm256_shuffle_ps(t173, t175, 0x44);
-  const __m256 t177 = _mm256_shuffle_ps(t173, t175, 0xee);
-  const __m256 t178 = _mm256_add_ps(t157, t138);
-  const __m256 t179 = _mm256_sub_ps(t157, t138);
-  const __m256 t180 = _mm256_fmadd_ps(k0, t112, t179);
-  const __m256 t181 = _mm256_fnmadd_ps(k0, t112, t179);
-  const __m256 t182 = _mm256_fmadd_ps(k5, t75, t181);
-  const __m256 t183 = _mm256_fnmadd_ps(k5, t75, t181);
-  const __m256 t184 = _mm256_fmadd_ps(k5, t76, t180);
-  const __m256 t185 = _mm256_fnmadd_ps(k5, t76, t180);
-  const __m256 t186 = _mm256_add_ps(t178, t128);
-  const __m256 t187 = _mm256_sub_ps(t178, t128);
-  const __m256 t188 = _mm256_fmadd_ps(k0, t80, t187);
-  const __m256 t189 = _mm256_fnmadd_ps(k0, t80, t187);
-  const __m256 t190 = _mm256_add_ps(t186, t114);
-  const __m256 t191 = _mm256_sub_ps(t186, t114);
-  const __m256 t192 = _mm256_add_ps(t190, t82);
-  const __m256 t193 = _mm256_sub_ps(t190, t82);
-  const __m256 t194 = _mm256_shuffle_ps(t192, k9, 0x44);
-  const __m256 t195 = _mm256_shuffle_ps(t192, k9, 0xee);
-  const __m256 t196 = _mm256_shuffle_ps(t195, t177, 0x88);
-  const __m256 t197 = _mm256_shuffle_ps(t195, t177, 0xdd);
-  const __m256 t198 = _mm256_shuffle_ps(t194, t176, 0x88);
-  const __m256 t199 = _mm256_shuffle_ps(t194, t176, 0xdd);
-  const __m256 t200 = _mm256_mul_ps(k10, t144);
-  const __m256 t201 = _mm256_fmsub_ps(k11, t163, t200);
-  const __m256 t202 = _mm256_mul_ps(k10, t163);
-  const __m256 t203 = _mm256_fmadd_ps(k11, t144, t202);
-  const __m256 t204 = _mm256_shuffle_ps(t201, t203, 0x44);
-  const __m256 t205 = _mm256_shuffle_ps(t201, t203, 0xee);
-  const __m256 t206 = _mm256_mul_ps(k12, t134);
-  const __m256 t207 = _mm256_fmsub_ps(k13, t184, t206);
-  const __m256 t208 = _mm256_mul_ps(k12, t184);
-  const __m256 t209 = _mm256_fmadd_ps(k13, t134, t208);
-  const __m256 t210 = _mm256_shuffle_ps(t207, t209, 0x44);
-  const __m256 t211 = _mm256_shuffle_ps(t207, t209, 0xee);
-  const __m256 t212 = _mm256_shuffle_ps(t211, t205, 0x88);
-  const __m256 t213 = _mm256_shuffle_ps(t211, t205, 0xdd);
-  const __m256 t214 = _mm256_permute2f128_ps(t197, t213, 0x20);
-  const __m256 t215 = _mm256_permute2f128_ps(t197, t213, 0x31);
-  const __m256 t216 = _mm256_add_ps(t214, t215);
-  const __m256 t217 = _mm256_sub_ps(t214, t215);
-  const __m256 t218 = _mm256_permute2f128_ps(t196, t212, 0x20);
-  const __m256 t219 = _mm256_permute2f128_ps(t196, t212, 0x31);
-  const __m256 t220 = _mm256_add_ps(t218, t219);
-  const __m256 t221 = _mm256_sub_ps(t218, t219);
-  const __m256 t222 = _mm256_shuffle_ps(t210, t204, 0x88);
-  const __m256 t223 = _mm256_shuffle_ps(t210, t204, 0xdd);
-  const __m256 t224 = _mm256_permute2f128_ps(t199, t223, 0x20);
-  const __m256 t225 = _mm256_permute2f128_ps(t199, t223, 0x31);
-  const __m256 t226 = _mm256_add_ps(t224, t225);
-  const __m256 t227 = _mm256_sub_ps(t224, t225);
-  const __m256 t228 = _mm256_sub_ps(t227, t217);
-  const __m256 t229 = _mm256_add_ps(t227, t217);
-  const __m256 t230 = _mm256_fnmsub_ps(k0, t229, t221);
-  const __m256 t231 = _mm256_fmsub_ps(k0, t229, t221);
-  const __m256 t232 = _mm256_shuffle_ps(t231, t231, 0xb1);
-  const __m256 t233 = _mm256_shuffle_ps(t230, t230, 0xb1);
-  const __m256 t234 = _mm256_add_ps(t226, t216);
-  const __m256 t235 = _mm256_sub_ps(t226, t216);
-  const __m256 t236 = _mm256_shuffle_ps(t235, t235, 0xb1);
-  const __m256 t237 = _mm256_permute2f128_ps(t198, t222, 0x20);
-  const __m256 t238 = _mm256_permute2f128_ps(t198, t222, 0x31);
-  const __m256 t239 = _mm256_add_ps(t237, t238);
-  const __m256 t240 = _mm256_sub_ps(t237, t238);
-  const __m256 t241 = _mm256_fmadd_ps(k0, t228, t240);
-  const __m256 t242 = _mm256_fnmadd_ps(k0, t228, t240);
-  const __m256 t243 = _mm256_fnmadd_ps(k14, t232, t242);
-  const __m256 t244 = _mm256_fmadd_ps(k14, t232, t242);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 184));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 120));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 248));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t3, t7));
+  const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t3, t7));
+  const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+  const __m256 t11 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+  const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 152));
+  const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t12, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t12, t13));
+  const __m256 t16 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t8, t15));
+  const __m256 t17 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t8, t15));
+  const __m256 t18 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 88));
+  const __m256 t19 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 216));
+  const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t18, t19));
+  const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t18, t19));
+  const __m256 t22 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t9, t21));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t9, t21));
+  const __m256 t24 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t17, t23));
+  const __m256 t25 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t23, t17));
+  const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t22, t16));
+  const __m256 t27 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t16, t22));
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t14, t20));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t14, t20));
+  const __m256 t30 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t29, t11));
+  const __m256 t31 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t11, t29));
+  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t28, t10));
+  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t28, t10));
+  const __m256 t34 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t35 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 168));
+  const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t34, t35));
+  const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t34, t35));
+  const __m256 t38 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 104));
+  const __m256 t39 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 232));
+  const __m256 t40 = VOLUTE_PIN(_mm256_add_ps(t38, t39));
+  const __m256 t41 = VOLUTE_PIN(_mm256_sub_ps(t38, t39));
+  const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t37, t41));
+  const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t37, t41));
+  const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t36, t40));
+  const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t36, t40));
+  const __m256 t46 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t47 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 136));
+  const __m256 t48 = VOLUTE_PIN(_mm256_add_ps(t46, t47));
+  const __m256 t49 = VOLUTE_PIN(_mm256_sub_ps(t46, t47));
+  const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t42, t49));
+  const __m256 t51 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t42, t49));
+  const __m256 t52 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 72));
+  const __m256 t53 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 200));
+  const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t52, t53));
+  const __m256 t55 = VOLUTE_PIN(_mm256_sub_ps(t52, t53));
+  const __m256 t56 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t43, t55));
+  const __m256 t57 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t43, t55));
+  const __m256 t58 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t57, t51));
+  const __m256 t59 = VOLUTE_PIN(_mm256_fnmsub_ps(k2, t51, t57));
+  const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t59, t25));
+  const __m256 t61 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t59, t25));
+  const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t58, t24));
+  const __m256 t63 = VOLUTE_PIN(_mm256_fmsub_ps(k4, t58, t24));
+  const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t56, t50));
+  const __m256 t65 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t50, t56));
+  const __m256 t66 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t27, t65));
+  const __m256 t67 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t27, t65));
+  const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t26, t64));
+  const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t26, t64));
+  const __m256 t70 = VOLUTE_PIN(_mm256_add_ps(t48, t54));
+  const __m256 t71 = VOLUTE_PIN(_mm256_sub_ps(t48, t54));
+  const __m256 t72 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t45, t71));
+  const __m256 t73 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t71, t45));
+  const __m256 t74 = VOLUTE_PIN(_mm256_add_ps(t73, t31));
+  const __m256 t75 = VOLUTE_PIN(_mm256_sub_ps(t73, t31));
+  const __m256 t76 = VOLUTE_PIN(_mm256_add_ps(t72, t30));
+  const __m256 t77 = VOLUTE_PIN(_mm256_sub_ps(t72, t30));
+  const __m256 t78 = VOLUTE_PIN(_mm256_add_ps(t70, t44));
+  const __m256 t79 = VOLUTE_PIN(_mm256_sub_ps(t70, t44));
+  const __m256 t80 = VOLUTE_PIN(_mm256_sub_ps(t79, t33));
+  const __m256 t81 = VOLUTE_PIN(_mm256_add_ps(t79, t33));
+  const __m256 t82 = VOLUTE_PIN(_mm256_add_ps(t78, t32));
+  const __m256 t83 = VOLUTE_PIN(_mm256_sub_ps(t78, t32));
+  const __m256 t84 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t85 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 144));
+  const __m256 t86 = VOLUTE_PIN(_mm256_add_ps(t84, t85));
+  const __m256 t87 = VOLUTE_PIN(_mm256_sub_ps(t84, t85));
+  const __m256 t88 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 80));
+  const __m256 t89 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 208));
+  const __m256 t90 = VOLUTE_PIN(_mm256_add_ps(t88, t89));
+  const __m256 t91 = VOLUTE_PIN(_mm256_sub_ps(t88, t89));
+  const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t91, t87));
+  const __m256 t93 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t87, t91));
+  const __m256 t94 = VOLUTE_PIN(_mm256_add_ps(t86, t90));
+  const __m256 t95 = VOLUTE_PIN(_mm256_sub_ps(t86, t90));
+  const __m256 t96 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 112));
+  const __m256 t97 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 240));
+  const __m256 t98 = VOLUTE_PIN(_mm256_add_ps(t96, t97));
+  const __m256 t99 = VOLUTE_PIN(_mm256_sub_ps(t96, t97));
+  const __m256 t100 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t101 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 176));
+  const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t100, t101));
+  const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t100, t101));
+  const __m256 t104 = VOLUTE_PIN(_mm256_fmsub_ps(k3, t103, t99));
+  const __m256 t105 = VOLUTE_PIN(_mm256_fnmsub_ps(k3, t99, t103));
+  const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t93, t105));
+  const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t93, t105));
+  const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t92, t104));
+  const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t92, t104));
+  const __m256 t110 = VOLUTE_PIN(_mm256_add_ps(t102, t98));
+  const __m256 t111 = VOLUTE_PIN(_mm256_sub_ps(t102, t98));
+  const __m256 t112 = VOLUTE_PIN(_mm256_sub_ps(t95, t111));
+  const __m256 t113 = VOLUTE_PIN(_mm256_add_ps(t95, t111));
+  const __m256 t114 = VOLUTE_PIN(_mm256_add_ps(t94, t110));
+  const __m256 t115 = VOLUTE_PIN(_mm256_sub_ps(t94, t110));
+  const __m256 t116 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t81, t115));
+  const __m256 t117 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t81, t115));
+  const __m256 t118 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t119 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 160));
+  const __m256 t120 = VOLUTE_PIN(_mm256_add_ps(t118, t119));
+  const __m256 t121 = VOLUTE_PIN(_mm256_sub_ps(t118, t119));
+  const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+  const __m256 t123 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 224));
+  const __m256 t124 = VOLUTE_PIN(_mm256_add_ps(t122, t123));
+  const __m256 t125 = VOLUTE_PIN(_mm256_sub_ps(t122, t123));
+  const __m256 t126 = VOLUTE_PIN(_mm256_sub_ps(t121, t125));
+  const __m256 t127 = VOLUTE_PIN(_mm256_add_ps(t121, t125));
+  const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t120, t124));
+  const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t120, t124));
+  const __m256 t130 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t113, t129));
+  const __m256 t131 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t113, t129));
+  const __m256 t132 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t77, t131));
+  const __m256 t133 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t77, t131));
+  const __m256 t134 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t74, t130));
+  const __m256 t135 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t74, t130));
+  const __m256 t136 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+  const __m256 t137 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+  const __m256 t138 = VOLUTE_PIN(_mm256_add_ps(t136, t137));
+  const __m256 t139 = VOLUTE_PIN(_mm256_sub_ps(t136, t137));
+  const __m256 t140 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t127, t139));
+  const __m256 t141 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t127, t139));
+  const __m256 t142 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t109, t141));
+  const __m256 t143 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t109, t141));
+  const __m256 t144 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t60, t143));
+  const __m256 t145 = VOLUTE_PIN(_mm256_fnmsub_ps(k6, t60, t143));
+  const __m256 t146 = VOLUTE_PIN(_mm256_fnmsub_ps(k6, t63, t142));
+  const __m256 t147 = VOLUTE_PIN(_mm256_fmsub_ps(k6, t63, t142));
+  const __m256 t148 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t106, t140));
+  const __m256 t149 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t106, t140));
+  const __m256 t150 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t69, t149));
+  const __m256 t151 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t69, t149));
+  const __m256 t152 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t66, t148));
+  const __m256 t153 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t66, t148));
+  const __m256 t154 = VOLUTE_PIN(_mm256_mul_ps(k7, t152));
+  const __m256 t155 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t156 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+  const __m256 t157 = VOLUTE_PIN(_mm256_add_ps(t155, t156));
+  const __m256 t158 = VOLUTE_PIN(_mm256_sub_ps(t155, t156));
+  const __m256 t159 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t126, t158));
+  const __m256 t160 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t126, t158));
+  const __m256 t161 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t107, t160));
+  const __m256 t162 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t107, t160));
+  const __m256 t163 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t62, t162));
+  const __m256 t164 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t62, t162));
+  const __m256 t165 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t61, t161));
+  const __m256 t166 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t61, t161));
+  const __m256 t167 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t108, t159));
+  const __m256 t168 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t108, t159));
+  const __m256 t169 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t67, t168));
+  const __m256 t170 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t67, t168));
+  const __m256 t171 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t68, t167));
+  const __m256 t172 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t68, t167));
+  const __m256 t173 = VOLUTE_PIN(_mm256_fmsub_ps(k8, t171, t154));
+  const __m256 t174 = VOLUTE_PIN(_mm256_mul_ps(k7, t171));
+  const __m256 t175 = VOLUTE_PIN(_mm256_fmadd_ps(k8, t152, t174));
+  const __m256 t176 = VOLUTE_PIN(_mm256_shuffle_ps(t173, t175, 0x44));
+  const __m256 t177 = VOLUTE_PIN(_mm256_shuffle_ps(t173, t175, 0xee));
+  const __m256 t178 = VOLUTE_PIN(_mm256_add_ps(t157, t138));
+  const __m256 t179 = VOLUTE_PIN(_mm256_sub_ps(t157, t138));
+  const __m256 t180 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t112, t179));
+  const __m256 t181 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t112, t179));
+  const __m256 t182 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t75, t181));
+  const __m256 t183 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t75, t181));
+  const __m256 t184 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t76, t180));
+  const __m256 t185 = VOLUTE_PIN(_mm256_fnmadd_ps(k5, t76, t180));
+  const __m256 t186 = VOLUTE_PIN(_mm256_add_ps(t178, t128));
+  const __m256 t187 = VOLUTE_PIN(_mm256_sub_ps(t178, t128));
+  const __m256 t188 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t80, t187));
+  const __m256 t189 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t80, t187));
+  const __m256 t190 = VOLUTE_PIN(_mm256_add_ps(t186, t114));
+  const __m256 t191 = VOLUTE_PIN(_mm256_sub_ps(t186, t114));
+  const __m256 t192 = VOLUTE_PIN(_mm256_add_ps(t190, t82));
+  const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t190, t82));
+  const __m256 t194 = VOLUTE_PIN(_mm256_shuffle_ps(t192, k9, 0x44));
+  const __m256 t195 = VOLUTE_PIN(_mm256_shuffle_ps(t192, k9, 0xee));
+  const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t195, t177, 0x88));
+  const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t195, t177, 0xdd));
+  const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t194, t176, 0x88));
+  const __m256 t199 = VOLUTE_PIN(_mm256_shuffle_ps(t194, t176, 0xdd));
+  const __m256 t200 = VOLUTE_PIN(_mm256_mul_ps(k10, t144));
+  const __m256 t201 = VOLUTE_PIN(_mm256_fmsub_ps(k11, t163, t200));
+  const __m256 t202 = VOLUTE_PIN(_mm256_mul_ps(k10, t163));
+  const __m256 t203 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t144, t202));
+  const __m256 t204 = VOLUTE_PIN(_mm256_shuffle_ps(t201, t203, 0x44));
+  const __m256 t205 = VOLUTE_PIN(_mm256_shuffle_ps(t201, t203, 0xee));
+  const __m256 t206 = VOLUTE_PIN(_mm256_mul_ps(k12, t134));
+  const __m256 t207 = VOLUTE_PIN(_mm256_fmsub_ps(k13, t184, t206));
+  const __m256 t208 = VOLUTE_PIN(_mm256_mul_ps(k12, t184));
+  const __m256 t209 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t134, t208));
+  const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t209, 0x44));
+  const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t209, 0xee));
+  const __m256 t212 = VOLUTE_PIN(_mm256_shuffle_ps(t211, t205, 0x88));
+  const __m256 t213 = VOLUTE_PIN(_mm256_shuffle_ps(t211, t205, 0xdd));
+  const __m256 t214 = VOLUTE_PIN(_mm256_permute2f128_ps(t197, t213, 0x20));
+  const __m256 t215 = VOLUTE_PIN(_mm256_permute2f128_ps(t197, t213, 0x31));
+  const __m256 t216 = VOLUTE_PIN(_mm256_add_ps(t214, t215));
+  const __m256 t217 = VOLUTE_PIN(_mm256_sub_ps(t214, t215));
+  const __m256 t218 = VOLUTE_PIN(_mm256_permute2f128_ps(t196, t212, 0x20));
+  const __m256 t219 = VOLUTE_PIN(_mm256_permute2f128_ps(t196, t212, 0x31));
+  const __m256 t220 = VOLUTE_PIN(_mm256_add_ps(t218, t219));
+  const __m256 t221 = VOLUTE_PIN(_mm256_sub_ps(t218, t219));
+  const __m256 t222 = VOLUTE_PIN(_mm256_shuffle_ps(t210, t204, 0x88));
+  const __m256 t223 = VOLUTE_PIN(_mm256_shuffle_ps(t210, t204, 0xdd));
+  const __m256 t224 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t223, 0x20));
+  const __m256 t225 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t223, 0x31));
+  const __m256 t226 = VOLUTE_PIN(_mm256_add_ps(t224, t225));
+  const __m256 t227 = VOLUTE_PIN(_mm256_sub_ps(t224, t225));
+  const __m256 t228 = VOLUTE_PIN(_mm256_sub_ps(t227, t217));
+  const __m256 t229 = VOLUTE_PIN(_mm256_add_ps(t227, t217));
+  const __m256 t230 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t229, t221));
+  const __m256 t231 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t229, t221));
+  const __m256 t232 = VOLUTE_PIN(_mm256_shuffle_ps(t231, t231, 0xb1));
+  const __m256 t233 = VOLUTE_PIN(_mm256_shuffle_ps(t230, t230, 0xb1));
+  const __m256 t234 = VOLUTE_PIN(_mm256_add_ps(t226, t216));
+  const __m256 t235 = VOLUTE_PIN(_mm256_sub_ps(t226, t216));
+  const __m256 t236 = VOLUTE_PIN(_mm256_shuffle_ps(t235, t235, 0xb1));
+  const __m256 t237 = VOLUTE_PIN(_mm256_permute2f128_ps(t198, t222, 0x20));
+  const __m256 t238 = VOLUTE_PIN(_mm256_permute2f128_ps(t198, t222, 0x31));
+  const __m256 t239 = VOLUTE_PIN(_mm256_add_ps(t237, t238));
+  const __m256 t240 = VOLUTE_PIN(_mm256_sub_ps(t237, t238));
+  const __m256 t241 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t228, t240));
+  const __m256 t242 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t228, t240));
+  const __m256 t243 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t232, t242));
+  const __m256 t244 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t232, t242));
   _mm256_storeu_ps(p1 + 192, t243);
-  const __m256 t245 = _mm256_fmadd_ps(k14, t233, t241);
-  const __m256 t246 = _mm256_fnmadd_ps(k14, t233, t241);
+  const __m256 t245 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t233, t241));
+  const __m256 t246 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t233, t241));
   _mm256_storeu_ps(p1 + 64, t245);
-  const __m256 t247 = _mm256_add_ps(t239, t220);
-  const __m256 t248 = _mm256_sub_ps(t239, t220);
-  const __m256 t249 = _mm256_fnmadd_ps(k14, t236, t248);
-  const __m256 t250 = _mm256_fmadd_ps(k14, t236, t248);
+  const __m256 t247 = VOLUTE_PIN(_mm256_add_ps(t239, t220));
+  const __m256 t248 = VOLUTE_PIN(_mm256_sub_ps(t239, t220));
+  const __m256 t249 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t236, t248));
+  const __m256 t250 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t236, t248));
   _mm256_storeu_ps(p1 + 128, t249);
-  const __m256 t251 = _mm256_add_ps(t247, t234);
-  const __m256 t252 = _mm256_sub_ps(t247, t234);
+  const __m256 t251 = VOLUTE_PIN(_mm256_add_ps(t247, t234));
+  const __m256 t252 = VOLUTE_PIN(_mm256_sub_ps(t247, t234));
   const __m128 t253 = _mm256_castps256_ps128(t251);
-  const __m128 t254 = _mm256_extractf128_ps(t251, 1);
+  const __m128 t254 = VOLUTE_PIN(_mm256_extractf128_ps(t251, 1));
   _mm_store_ss(p1, t253);
-  const __m128 t255 = _mm_shuffle_ps(t253, t254, 0x4e);
+  const __m128 t255 = VOLUTE_PIN(_mm_shuffle_ps(t253, t254, 0x4e));
   _mm_store_ss(p1 + 1, k15);
   _mm_store_ss(p1 + 257, k15);
-  const __m256 t256 = _mm256_mul_ps(k16, t147);
-  const __m256 t257 = _mm256_fmadd_ps(k17, t166, t256);
-  const __m256 t258 = _mm256_mul_ps(k16, t166);
-  const __m256 t259 = _mm256_fnmadd_ps(k17, t147, t258);
-  const __m256 t260 = _mm256_shuffle_ps(t257, t259, 0x44);
-  const __m256 t261 = _mm256_shuffle_ps(t257, t259, 0xee);
-  const __m256 t262 = _mm256_mul_ps(k18, t116);
-  const __m256 t263 = _mm256_fmsub_ps(k19, t188, t262);
-  const __m256 t264 = _mm256_mul_ps(k18, t188);
-  const __m256 t265 = _mm256_fmadd_ps(k19, t116, t264);
-  const __m256 t266 = _mm256_shuffle_ps(t263, t265, 0x44);
-  const __m256 t267 = _mm256_shuffle_ps(t263, t265, 0xee);
-  const __m256 t268 = _mm256_shuffle_ps(t267, t261, 0x88);
-  const __m256 t269 = _mm256_shuffle_ps(t267, t261, 0xdd);
-  const __m256 t270 = _mm256_shuffle_ps(t266, t260, 0x88);
-  const __m256 t271 = _mm256_shuffle_ps(t266, t260, 0xdd);
-  const __m256 t272 = _mm256_mul_ps(k20, t151);
-  const __m256 t273 = _mm256_fmadd_ps(k21, t170, t272);
-  const __m256 t274 = _mm256_mul_ps(k20, t170);
-  const __m256 t275 = _mm256_fnmadd_ps(k21, t151, t274);
-  const __m256 t276 = _mm256_shuffle_ps(t273, t275, 0x44);
-  const __m256 t277 = _mm256_shuffle_ps(t273, t275, 0xee);
-  const __m256 t278 = _mm256_mul_ps(k22, t133);
-  const __m256 t279 = _mm256_fmadd_ps(k23, t183, t278);
-  const __m256 t280 = _mm256_mul_ps(k22, t183);
-  const __m256 t281 = _mm256_fnmadd_ps(k23, t133, t280);
-  const __m256 t282 = _mm256_shuffle_ps(t279, t281, 0x44);
-  const __m256 t283 = _mm256_shuffle_ps(t279, t281, 0xee);
-  const __m256 t284 = _mm256_shuffle_ps(t283, t277, 0x88);
-  const __m256 t285 = _mm256_shuffle_ps(t283, t277, 0xdd);
-  const __m256 t286 = _mm256_permute2f128_ps(t269, t285, 0x20);
-  const __m256 t287 = _mm256_permute2f128_ps(t269, t285, 0x31);
-  const __m256 t288 = _mm256_add_ps(t286, t287);
-  const __m256 t289 = _mm256_sub_ps(t286, t287);
-  const __m256 t290 = _mm256_permute2f128_ps(t268, t284, 0x20);
-  const __m256 t291 = _mm256_permute2f128_ps(t268, t284, 0x31);
-  const __m256 t292 = _mm256_add_ps(t290, t291);
-  const __m256 t293 = _mm256_sub_ps(t290, t291);
-  const __m256 t294 = _mm256_shuffle_ps(t282, t276, 0x88);
-  const __m256 t295 = _mm256_shuffle_ps(t282, t276, 0xdd);
-  const __m256 t296 = _mm256_permute2f128_ps(t271, t295, 0x20);
-  const __m256 t297 = _mm256_permute2f128_ps(t271, t295, 0x31);
-  const __m256 t298 = _mm256_add_ps(t296, t297);
-  const __m256 t299 = _mm256_sub_ps(t296, t297);
-  const __m256 t300 = _mm256_sub_ps(t299, t289);
-  const __m256 t301 = _mm256_add_ps(t299, t289);
-  const __m256 t302 = _mm256_fnmsub_ps(k0, t301, t293);
-  const __m256 t303 = _mm256_fmsub_ps(k0, t301, t293);
-  const __m256 t304 = _mm256_shuffle_ps(t303, t303, 0xb1);
-  const __m256 t305 = _mm256_shuffle_ps(t302, t302, 0xb1);
-  const __m256 t306 = _mm256_add_ps(t298, t288);
-  const __m256 t307 = _mm256_sub_ps(t298, t288);
-  const __m256 t308 = _mm256_shuffle_ps(t307, t307, 0xb1);
-  const __m256 t309 = _mm256_permute2f128_ps(t270, t294, 0x20);
-  const __m256 t310 = _mm256_permute2f128_ps(t270, t294, 0x31);
-  const __m256 t311 = _mm256_add_ps(t309, t310);
-  const __m256 t312 = _mm256_sub_ps(t309, t310);
-  const __m256 t313 = _mm256_fmadd_ps(k0, t300, t312);
-  const __m256 t314 = _mm256_fnmadd_ps(k0, t300, t312);
-  const __m256 t315 = _mm256_fnmadd_ps(k14, t304, t314);
-  const __m256 t316 = _mm256_fmadd_ps(k14, t304, t314);
+  const __m256 t256 = VOLUTE_PIN(_mm256_mul_ps(k16, t147));
+  const __m256 t257 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t166, t256));
+  const __m256 t258 = VOLUTE_PIN(_mm256_mul_ps(k16, t166));
+  const __m256 t259 = VOLUTE_PIN(_mm256_fnmadd_ps(k17, t147, t258));
+  const __m256 t260 = VOLUTE_PIN(_mm256_shuffle_ps(t257, t259, 0x44));
+  const __m256 t261 = VOLUTE_PIN(_mm256_shuffle_ps(t257, t259, 0xee));
+  const __m256 t262 = VOLUTE_PIN(_mm256_mul_ps(k18, t116));
+  const __m256 t263 = VOLUTE_PIN(_mm256_fmsub_ps(k19, t188, t262));
+  const __m256 t264 = VOLUTE_PIN(_mm256_mul_ps(k18, t188));
+  const __m256 t265 = VOLUTE_PIN(_mm256_fmadd_ps(k19, t116, t264));
+  const __m256 t266 = VOLUTE_PIN(_mm256_shuffle_ps(t263, t265, 0x44));
+  const __m256 t267 = VOLUTE_PIN(_mm256_shuffle_ps(t263, t265, 0xee));
+  const __m256 t268 = VOLUTE_PIN(_mm256_shuffle_ps(t267, t261, 0x88));
+  const __m256 t269 = VOLUTE_PIN(_mm256_shuffle_ps(t267, t261, 0xdd));
+  const __m256 t270 = VOLUTE_PIN(_mm256_shuffle_ps(t266, t260, 0x88));
+  const __m256 t271 = VOLUTE_PIN(_mm256_shuffle_ps(t266, t260, 0xdd));
+  const __m256 t272 = VOLUTE_PIN(_mm256_mul_ps(k20, t151));
+  const __m256 t273 = VOLUTE_PIN(_mm256_fmadd_ps(k21, t170, t272));
+  const __m256 t274 = VOLUTE_PIN(_mm256_mul_ps(k20, t170));
+  const __m256 t275 = VOLUTE_PIN(_mm256_fnmadd_ps(k21, t151, t274));
+  const __m256 t276 = VOLUTE_PIN(_mm256_shuffle_ps(t273, t275, 0x44));
+  const __m256 t277 = VOLUTE_PIN(_mm256_shuffle_ps(t273, t275, 0xee));
+  const __m256 t278 = VOLUTE_PIN(_mm256_mul_ps(k22, t133));
+  const __m256 t279 = VOLUTE_PIN(_mm256_fmadd_ps(k23, t183, t278));
+  const __m256 t280 = VOLUTE_PIN(_mm256_mul_ps(k22, t183));
+  const __m256 t281 = VOLUTE_PIN(_mm256_fnmadd_ps(k23, t133, t280));
+  const __m256 t282 = VOLUTE_PIN(_mm256_shuffle_ps(t279, t281, 0x44));
+  const __m256 t283 = VOLUTE_PIN(_mm256_shuffle_ps(t279, t281, 0xee));
+  const __m256 t284 = VOLUTE_PIN(_mm256_shuffle_ps(t283, t277, 0x88));
+  const __m256 t285 = VOLUTE_PIN(_mm256_shuffle_ps(t283, t277, 0xdd));
+  const __m256 t286 = VOLUTE_PIN(_mm256_permute2f128_ps(t269, t285, 0x20));
+  const __m256 t287 = VOLUTE_PIN(_mm256_permute2f128_ps(t269, t285, 0x31));
+  const __m256 t288 = VOLUTE_PIN(_mm256_add_ps(t286, t287));
+  const __m256 t289 = VOLUTE_PIN(_mm256_sub_ps(t286, t287));
+  const __m256 t290 = VOLUTE_PIN(_mm256_permute2f128_ps(t268, t284, 0x20));
+  const __m256 t291 = VOLUTE_PIN(_mm256_permute2f128_ps(t268, t284, 0x31));
+  const __m256 t292 = VOLUTE_PIN(_mm256_add_ps(t290, t291));
+  const __m256 t293 = VOLUTE_PIN(_mm256_sub_ps(t290, t291));
+  const __m256 t294 = VOLUTE_PIN(_mm256_shuffle_ps(t282, t276, 0x88));
+  const __m256 t295 = VOLUTE_PIN(_mm256_shuffle_ps(t282, t276, 0xdd));
+  const __m256 t296 = VOLUTE_PIN(_mm256_permute2f128_ps(t271, t295, 0x20));
+  const __m256 t297 = VOLUTE_PIN(_mm256_permute2f128_ps(t271, t295, 0x31));
+  const __m256 t298 = VOLUTE_PIN(_mm256_add_ps(t296, t297));
+  const __m256 t299 = VOLUTE_PIN(_mm256_sub_ps(t296, t297));
+  const __m256 t300 = VOLUTE_PIN(_mm256_sub_ps(t299, t289));
+  const __m256 t301 = VOLUTE_PIN(_mm256_add_ps(t299, t289));
+  const __m256 t302 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t301, t293));
+  const __m256 t303 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t301, t293));
+  const __m256 t304 = VOLUTE_PIN(_mm256_shuffle_ps(t303, t303, 0xb1));
+  const __m256 t305 = VOLUTE_PIN(_mm256_shuffle_ps(t302, t302, 0xb1));
+  const __m256 t306 = VOLUTE_PIN(_mm256_add_ps(t298, t288));
+  const __m256 t307 = VOLUTE_PIN(_mm256_sub_ps(t298, t288));
+  const __m256 t308 = VOLUTE_PIN(_mm256_shuffle_ps(t307, t307, 0xb1));
+  const __m256 t309 = VOLUTE_PIN(_mm256_permute2f128_ps(t270, t294, 0x20));
+  const __m256 t310 = VOLUTE_PIN(_mm256_permute2f128_ps(t270, t294, 0x31));
+  const __m256 t311 = VOLUTE_PIN(_mm256_add_ps(t309, t310));
+  const __m256 t312 = VOLUTE_PIN(_mm256_sub_ps(t309, t310));
+  const __m256 t313 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t300, t312));
+  const __m256 t314 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t300, t312));
+  const __m256 t315 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t304, t314));
+  const __m256 t316 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t304, t314));
   _mm256_storeu_ps(p1 + 200, t315);
-  const __m256 t317 = _mm256_fmadd_ps(k14, t305, t313);
-  const __m256 t318 = _mm256_fnmadd_ps(k14, t305, t313);
+  const __m256 t317 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t305, t313));
+  const __m256 t318 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t305, t313));
   _mm256_storeu_ps(p1 + 72, t317);
-  const __m256 t319 = _mm256_add_ps(t311, t292);
-  const __m256 t320 = _mm256_sub_ps(t311, t292);
-  const __m256 t321 = _mm256_fnmadd_ps(k14, t308, t320);
-  const __m256 t322 = _mm256_fmadd_ps(k14, t308, t320);
+  const __m256 t319 = VOLUTE_PIN(_mm256_add_ps(t311, t292));
+  const __m256 t320 = VOLUTE_PIN(_mm256_sub_ps(t311, t292));
+  const __m256 t321 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t308, t320));
+  const __m256 t322 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t308, t320));
   _mm256_storeu_ps(p1 + 136, t321);
-  const __m256 t323 = _mm256_add_ps(t319, t306);
-  const __m256 t324 = _mm256_sub_ps(t319, t306);
+  const __m256 t323 = VOLUTE_PIN(_mm256_add_ps(t319, t306));
+  const __m256 t324 = VOLUTE_PIN(_mm256_sub_ps(t319, t306));
   const __m128 t325 = _mm256_castps256_ps128(t323);
-  const __m128 t326 = _mm256_extractf128_ps(t323, 1);
-  const __m128 t327 = _mm_shuffle_ps(t254, t325, 0x4e);
-  const __m128 t328 = _mm_shuffle_ps(t325, t326, 0x4e);
-  const __m256 t329 = _mm256_insertf128_ps(_mm256_castps128_ps256(t255), t327, 1);
+  const __m128 t326 = VOLUTE_PIN(_mm256_extractf128_ps(t323, 1));
+  const __m128 t327 = VOLUTE_PIN(_mm_shuffle_ps(t254, t325, 0x4e));
+  const __m128 t328 = VOLUTE_PIN(_mm_shuffle_ps(t325, t326, 0x4e));
+  const __m256 t329 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t255), t327, 1));
   _mm256_storeu_ps(p1 + 2, t329);
-  const __m256 t330 = _mm256_mul_ps(k24, t150);
-  const __m256 t331 = _mm256_fmsub_ps(k25, t169, t330);
-  const __m256 t332 = _mm256_mul_ps(k24, t169);
-  const __m256 t333 = _mm256_fmadd_ps(k25, t150, t332);
-  const __m256 t334 = _mm256_shuffle_ps(t331, t333, 0x44);
-  const __m256 t335 = _mm256_shuffle_ps(t331, t333, 0xee);
-  const __m256 t336 = _mm256_mul_ps(k26, t83);
-  const __m256 t337 = _mm256_fmadd_ps(k27, t191, t336);
-  const __m256 t338 = _mm256_mul_ps(k26, t191);
-  const __m256 t339 = _mm256_fnmadd_ps(k27, t83, t338);
-  const __m256 t340 = _mm256_shuffle_ps(t337, t339, 0x44);
-  const __m256 t341 = _mm256_shuffle_ps(t337, t339, 0xee);
-  const __m256 t342 = _mm256_shuffle_ps(t341, t335, 0x88);
-  const __m256 t343 = _mm256_shuffle_ps(t341, t335, 0xdd);
-  const __m256 t344 = _mm256_shuffle_ps(t340, t334, 0x88);
-  const __m256 t345 = _mm256_shuffle_ps(t340, t334, 0xdd);
-  const __m256 t346 = _mm256_mul_ps(k28, t146);
-  const __m256 t347 = _mm256_fmsub_ps(k29, t165, t346);
-  const __m256 t348 = _mm256_mul_ps(k28, t165);
-  const __m256 t349 = _mm256_fmadd_ps(k29, t146, t348);
-  const __m256 t350 = _mm256_shuffle_ps(t347, t349, 0x44);
-  const __m256 t351 = _mm256_shuffle_ps(t347, t349, 0xee);
-  const __m256 t352 = _mm256_mul_ps(k30, t132);
-  const __m256 t353 = _mm256_fmsub_ps(k31, t182, t352);
-  const __m256 t354 = _mm256_mul_ps(k30, t182);
-  const __m256 t355 = _mm256_fmadd_ps(k31, t132, t354);
-  const __m256 t356 = _mm256_shuffle_ps(t353, t355, 0x44);
-  const __m256 t357 = _mm256_shuffle_ps(t353, t355, 0xee);
-  const __m256 t358 = _mm256_shuffle_ps(t357, t351, 0x88);
-  const __m256 t359 = _mm256_shuffle_ps(t357, t351, 0xdd);
-  const __m256 t360 = _mm256_permute2f128_ps(t343, t359, 0x20);
-  const __m256 t361 = _mm256_permute2f128_ps(t343, t359, 0x31);
-  const __m256 t362 = _mm256_add_ps(t360, t361);
-  const __m256 t363 = _mm256_sub_ps(t360, t361);
-  const __m256 t364 = _mm256_permute2f128_ps(t342, t358, 0x20);
-  const __m256 t365 = _mm256_permute2f128_ps(t342, t358, 0x31);
-  const __m256 t366 = _mm256_add_ps(t364, t365);
-  const __m256 t367 = _mm256_sub_ps(t364, t365);
-  const __m256 t368 = _mm256_shuffle_ps(t356, t350, 0x88);
-  const __m256 t369 = _mm256_shuffle_ps(t356, t350, 0xdd);
-  const __m256 t370 = _mm256_permute2f128_ps(t345, t369, 0x20);
-  const __m256 t371 = _mm256_permute2f128_ps(t345, t369, 0x31);
-  const __m256 t372 = _mm256_add_ps(t370, t371);
-  const __m256 t373 = _mm256_sub_ps(t370, t371);
-  const __m256 t374 = _mm256_sub_ps(t373, t363);
-  const __m256 t375 = _mm256_add_ps(t373, t363);
-  const __m256 t376 = _mm256_fnmsub_ps(k0, t375, t367);
-  const __m256 t377 = _mm256_fmsub_ps(k0, t375, t367);
-  const __m256 t378 = _mm256_shuffle_ps(t377, t377, 0xb1);
-  const __m256 t379 = _mm256_shuffle_ps(t376, t376, 0xb1);
-  const __m256 t380 = _mm256_add_ps(t372, t362);
-  const __m256 t381 = _mm256_sub_ps(t372, t362);
-  const __m256 t382 = _mm256_shuffle_ps(t381, t381, 0xb1);
-  const __m256 t383 = _mm256_permute2f128_ps(t344, t368, 0x20);
-  const __m256 t384 = _mm256_permute2f128_ps(t344, t368, 0x31);
-  const __m256 t385 = _mm256_add_ps(t383, t384);
-  const __m256 t386 = _mm256_sub_ps(t383, t384);
-  const __m256 t387 = _mm256_fmadd_ps(k0, t374, t386);
-  const __m256 t388 = _mm256_fnmadd_ps(k0, t374, t386);
-  const __m256 t389 = _mm256_fnmadd_ps(k14, t378, t388);
-  const __m256 t390 = _mm256_fmadd_ps(k14, t378, t388);
+  const __m256 t330 = VOLUTE_PIN(_mm256_mul_ps(k24, t150));
+  const __m256 t331 = VOLUTE_PIN(_mm256_fmsub_ps(k25, t169, t330));
+  const __m256 t332 = VOLUTE_PIN(_mm256_mul_ps(k24, t169));
+  const __m256 t333 = VOLUTE_PIN(_mm256_fmadd_ps(k25, t150, t332));
+  const __m256 t334 = VOLUTE_PIN(_mm256_shuffle_ps(t331, t333, 0x44));
+  const __m256 t335 = VOLUTE_PIN(_mm256_shuffle_ps(t331, t333, 0xee));
+  const __m256 t336 = VOLUTE_PIN(_mm256_mul_ps(k26, t83));
+  const __m256 t337 = VOLUTE_PIN(_mm256_fmadd_ps(k27, t191, t336));
+  const __m256 t338 = VOLUTE_PIN(_mm256_mul_ps(k26, t191));
+  const __m256 t339 = VOLUTE_PIN(_mm256_fnmadd_ps(k27, t83, t338));
+  const __m256 t340 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t339, 0x44));
+  const __m256 t341 = VOLUTE_PIN(_mm256_shuffle_ps(t337, t339, 0xee));
+  const __m256 t342 = VOLUTE_PIN(_mm256_shuffle_ps(t341, t335, 0x88));
+  const __m256 t343 = VOLUTE_PIN(_mm256_shuffle_ps(t341, t335, 0xdd));
+  const __m256 t344 = VOLUTE_PIN(_mm256_shuffle_ps(t340, t334, 0x88));
+  const __m256 t345 = VOLUTE_PIN(_mm256_shuffle_ps(t340, t334, 0xdd));
+  const __m256 t346 = VOLUTE_PIN(_mm256_mul_ps(k28, t146));
+  const __m256 t347 = VOLUTE_PIN(_mm256_fmsub_ps(k29, t165, t346));
+  const __m256 t348 = VOLUTE_PIN(_mm256_mul_ps(k28, t165));
+  const __m256 t349 = VOLUTE_PIN(_mm256_fmadd_ps(k29, t146, t348));
+  const __m256 t350 = VOLUTE_PIN(_mm256_shuffle_ps(t347, t349, 0x44));
+  const __m256 t351 = VOLUTE_PIN(_mm256_shuffle_ps(t347, t349, 0xee));
+  const __m256 t352 = VOLUTE_PIN(_mm256_mul_ps(k30, t132));
+  const __m256 t353 = VOLUTE_PIN(_mm256_fmsub_ps(k31, t182, t352));
+  const __m256 t354 = VOLUTE_PIN(_mm256_mul_ps(k30, t182));
+  const __m256 t355 = VOLUTE_PIN(_mm256_fmadd_ps(k31, t132, t354));
+  const __m256 t356 = VOLUTE_PIN(_mm256_shuffle_ps(t353, t355, 0x44));
+  const __m256 t357 = VOLUTE_PIN(_mm256_shuffle_ps(t353, t355, 0xee));
+  const __m256 t358 = VOLUTE_PIN(_mm256_shuffle_ps(t357, t351, 0x88));
+  const __m256 t359 = VOLUTE_PIN(_mm256_shuffle_ps(t357, t351, 0xdd));
+  const __m256 t360 = VOLUTE_PIN(_mm256_permute2f128_ps(t343, t359, 0x20));
+  const __m256 t361 = VOLUTE_PIN(_mm256_permute2f128_ps(t343, t359, 0x31));
+  const __m256 t362 = VOLUTE_PIN(_mm256_add_ps(t360, t361));
+  const __m256 t363 = VOLUTE_PIN(_mm256_sub_ps(t360, t361));
+  const __m256 t364 = VOLUTE_PIN(_mm256_permute2f128_ps(t342, t358, 0x20));
+  const __m256 t365 = VOLUTE_PIN(_mm256_permute2f128_ps(t342, t358, 0x31));
+  const __m256 t366 = VOLUTE_PIN(_mm256_add_ps(t364, t365));
+  const __m256 t367 = VOLUTE_PIN(_mm256_sub_ps(t364, t365));
+  const __m256 t368 = VOLUTE_PIN(_mm256_shuffle_ps(t356, t350, 0x88));
+  const __m256 t369 = VOLUTE_PIN(_mm256_shuffle_ps(t356, t350, 0xdd));
+  const __m256 t370 = VOLUTE_PIN(_mm256_permute2f128_ps(t345, t369, 0x20));
+  const __m256 t371 = VOLUTE_PIN(_mm256_permute2f128_ps(t345, t369, 0x31));
+  const __m256 t372 = VOLUTE_PIN(_mm256_add_ps(t370, t371));
+  const __m256 t373 = VOLUTE_PIN(_mm256_sub_ps(t370, t371));
+  const __m256 t374 = VOLUTE_PIN(_mm256_sub_ps(t373, t363));
+  const __m256 t375 = VOLUTE_PIN(_mm256_add_ps(t373, t363));
+  const __m256 t376 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t375, t367));
+  const __m256 t377 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t375, t367));
+  const __m256 t378 = VOLUTE_PIN(_mm256_shuffle_ps(t377, t377, 0xb1));
+  const __m256 t379 = VOLUTE_PIN(_mm256_shuffle_ps(t376, t376, 0xb1));
+  const __m256 t380 = VOLUTE_PIN(_mm256_add_ps(t372, t362));
+  const __m256 t381 = VOLUTE_PIN(_mm256_sub_ps(t372, t362));
+  const __m256 t382 = VOLUTE_PIN(_mm256_shuffle_ps(t381, t381, 0xb1));
+  const __m256 t383 = VOLUTE_PIN(_mm256_permute2f128_ps(t344, t368, 0x20));
+  const __m256 t384 = VOLUTE_PIN(_mm256_permute2f128_ps(t344, t368, 0x31));
+  const __m256 t385 = VOLUTE_PIN(_mm256_add_ps(t383, t384));
+  const __m256 t386 = VOLUTE_PIN(_mm256_sub_ps(t383, t384));
+  const __m256 t387 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t374, t386));
+  const __m256 t388 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t374, t386));
+  const __m256 t389 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t378, t388));
+  const __m256 t390 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t378, t388));
   _mm256_storeu_ps(p1 + 208, t389);
-  const __m256 t391 = _mm256_fmadd_ps(k14, t379, t387);
-  const __m256 t392 = _mm256_fnmadd_ps(k14, t379, t387);
+  const __m256 t391 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t379, t387));
+  const __m256 t392 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t379, t387));
   _mm256_storeu_ps(p1 + 80, t391);
-  const __m256 t393 = _mm256_add_ps(t385, t366);
-  const __m256 t394 = _mm256_sub_ps(t385, t366);
-  const __m256 t395 = _mm256_fnmadd_ps(k14, t382, t394);
-  const __m256 t396 = _mm256_fmadd_ps(k14, t382, t394);
+  const __m256 t393 = VOLUTE_PIN(_mm256_add_ps(t385, t366));
+  const __m256 t394 = VOLUTE_PIN(_mm256_sub_ps(t385, t366));
+  const __m256 t395 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t382, t394));
+  const __m256 t396 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t382, t394));
   _mm256_storeu_ps(p1 + 144, t395);
-  const __m256 t397 = _mm256_add_ps(t393, t380);
-  const __m256 t398 = _mm256_sub_ps(t393, t380);
+  const __m256 t397 = VOLUTE_PIN(_mm256_add_ps(t393, t380));
+  const __m256 t398 = VOLUTE_PIN(_mm256_sub_ps(t393, t380));
   const __m128 t399 = _mm256_castps256_ps128(t397);
-  const __m128 t400 = _mm256_extractf128_ps(t397, 1);
-  const __m128 t401 = _mm_shuffle_ps(t326, t399, 0x4e);
-  const __m128 t402 = _mm_shuffle_ps(t399, t400, 0x4e);
-  const __m256 t403 = _mm256_insertf128_ps(_mm256_castps128_ps256(t328), t401, 1);
+  const __m128 t400 = VOLUTE_PIN(_mm256_extractf128_ps(t397, 1));
+  const __m128 t401 = VOLUTE_PIN(_mm_shuffle_ps(t326, t399, 0x4e));
+  const __m128 t402 = VOLUTE_PIN(_mm_shuffle_ps(t399, t400, 0x4e));
+  const __m256 t403 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t328), t401, 1));
   _mm256_storeu_ps(p1 + 10, t403);
-  const __m256 t404 = _mm256_mul_ps(k32, t145);
-  const __m256 t405 = _mm256_fmadd_ps(k33, t164, t404);
-  const __m256 t406 = _mm256_mul_ps(k32, t164);
-  const __m256 t407 = _mm256_fnmadd_ps(k33, t145, t406);
-  const __m256 t408 = _mm256_shuffle_ps(t405, t407, 0x44);
-  const __m256 t409 = _mm256_shuffle_ps(t405, t407, 0xee);
-  const __m256 t410 = _mm256_mul_ps(k34, t117);
-  const __m256 t411 = _mm256_fmadd_ps(k35, t189, t410);
-  const __m256 t412 = _mm256_mul_ps(k34, t189);
-  const __m256 t413 = _mm256_fnmadd_ps(k35, t117, t412);
-  const __m256 t414 = _mm256_shuffle_ps(t411, t413, 0x44);
-  const __m256 t415 = _mm256_shuffle_ps(t411, t413, 0xee);
-  const __m256 t416 = _mm256_shuffle_ps(t414, t408, 0x88);
-  const __m256 t417 = _mm256_shuffle_ps(t414, t408, 0xdd);
-  const __m256 t418 = _mm256_mul_ps(k36, t153);
-  const __m256 t419 = _mm256_fmadd_ps(k37, t172, t418);
-  const __m256 t420 = _mm256_mul_ps(k36, t172);
-  const __m256 t421 = _mm256_fnmadd_ps(k37, t153, t420);
-  const __m256 t422 = _mm256_shuffle_ps(t419, t421, 0x44);
-  const __m256 t423 = _mm256_shuffle_ps(t419, t421, 0xee);
-  const __m256 t424 = _mm256_mul_ps(k38, t135);
-  const __m256 t425 = _mm256_fmadd_ps(k39, t185, t424);
-  const __m256 t426 = _mm256_mul_ps(k38, t185);
-  const __m256 t427 = _mm256_fnmadd_ps(k39, t135, t426);
-  const __m256 t428 = _mm256_shuffle_ps(t425, t427, 0x44);
-  const __m256 t429 = _mm256_shuffle_ps(t425, t427, 0xee);
-  const __m256 t430 = _mm256_shuffle_ps(t428, t422, 0x88);
-  const __m256 t431 = _mm256_permute2f128_ps(t416, t430, 0x20);
-  const __m256 t432 = _mm256_permute2f128_ps(t416, t430, 0x31);
-  const __m256 t433 = _mm256_add_ps(t431, t432);
-  const __m256 t434 = _mm256_sub_ps(t431, t432);
-  const __m256 t435 = _mm256_shuffle_ps(t415, t409, 0x88);
-  const __m256 t436 = _mm256_shuffle_ps(t415, t409, 0xdd);
-  const __m256 t437 = _mm256_shuffle_ps(t429, t423, 0x88);
-  const __m256 t438 = _mm256_permute2f128_ps(t435, t437, 0x20);
-  const __m256 t439 = _mm256_permute2f128_ps(t435, t437, 0x31);
-  const __m256 t440 = _mm256_add_ps(t438, t439);
-  const __m256 t441 = _mm256_sub_ps(t438, t439);
-  const __m256 t442 = _mm256_add_ps(t433, t440);
-  const __m256 t443 = _mm256_sub_ps(t433, t440);
-  const __m256 t444 = _mm256_shuffle_ps(t428, t422, 0xdd);
-  const __m256 t445 = _mm256_shuffle_ps(t408, t428, 0x88);
-  const __m256 t446 = _mm256_shuffle_ps(t408, t428, 0xdd);
-  const __m256 t447 = _mm256_permute2f128_ps(t417, t444, 0x20);
-  const __m256 t448 = _mm256_permute2f128_ps(t417, t444, 0x31);
-  const __m256 t449 = _mm256_add_ps(t447, t448);
-  const __m256 t450 = _mm256_sub_ps(t447, t448);
-  const __m256 t451 = _mm256_shuffle_ps(t429, t423, 0xdd);
-  const __m256 t452 = _mm256_shuffle_ps(t409, t429, 0x88);
-  const __m256 t453 = _mm256_shuffle_ps(t409, t429, 0xdd);
-  const __m256 t454 = _mm256_permute2f128_ps(t436, t451, 0x20);
-  const __m256 t455 = _mm256_permute2f128_ps(t436, t451, 0x31);
-  const __m256 t456 = _mm256_add_ps(t454, t455);
-  const __m256 t457 = _mm256_sub_ps(t454, t455);
-  const __m256 t458 = _mm256_sub_ps(t450, t457);
-  const __m256 t459 = _mm256_add_ps(t450, t457);
-  const __m256 t460 = _mm256_fnmsub_ps(k0, t459, t441);
-  const __m256 t461 = _mm256_fmsub_ps(k0, t459, t441);
-  const __m256 t462 = _mm256_shuffle_ps(t461, t461, 0xb1);
-  const __m256 t463 = _mm256_shuffle_ps(t460, t460, 0xb1);
-  const __m256 t464 = _mm256_fmadd_ps(k0, t458, t434);
-  const __m256 t465 = _mm256_fnmadd_ps(k0, t458, t434);
-  const __m256 t466 = _mm256_fnmadd_ps(k14, t462, t465);
-  const __m256 t467 = _mm256_fmadd_ps(k14, t462, t465);
+  const __m256 t404 = VOLUTE_PIN(_mm256_mul_ps(k32, t145));
+  const __m256 t405 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t164, t404));
+  const __m256 t406 = VOLUTE_PIN(_mm256_mul_ps(k32, t164));
+  const __m256 t407 = VOLUTE_PIN(_mm256_fnmadd_ps(k33, t145, t406));
+  const __m256 t408 = VOLUTE_PIN(_mm256_shuffle_ps(t405, t407, 0x44));
+  const __m256 t409 = VOLUTE_PIN(_mm256_shuffle_ps(t405, t407, 0xee));
+  const __m256 t410 = VOLUTE_PIN(_mm256_mul_ps(k34, t117));
+  const __m256 t411 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t189, t410));
+  const __m256 t412 = VOLUTE_PIN(_mm256_mul_ps(k34, t189));
+  const __m256 t413 = VOLUTE_PIN(_mm256_fnmadd_ps(k35, t117, t412));
+  const __m256 t414 = VOLUTE_PIN(_mm256_shuffle_ps(t411, t413, 0x44));
+  const __m256 t415 = VOLUTE_PIN(_mm256_shuffle_ps(t411, t413, 0xee));
+  const __m256 t416 = VOLUTE_PIN(_mm256_shuffle_ps(t414, t408, 0x88));
+  const __m256 t417 = VOLUTE_PIN(_mm256_shuffle_ps(t414, t408, 0xdd));
+  const __m256 t418 = VOLUTE_PIN(_mm256_mul_ps(k36, t153));
+  const __m256 t419 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t172, t418));
+  const __m256 t420 = VOLUTE_PIN(_mm256_mul_ps(k36, t172));
+  const __m256 t421 = VOLUTE_PIN(_mm256_fnmadd_ps(k37, t153, t420));
+  const __m256 t422 = VOLUTE_PIN(_mm256_shuffle_ps(t419, t421, 0x44));
+  const __m256 t423 = VOLUTE_PIN(_mm256_shuffle_ps(t419, t421, 0xee));
+  const __m256 t424 = VOLUTE_PIN(_mm256_mul_ps(k38, t135));
+  const __m256 t425 = VOLUTE_PIN(_mm256_fmadd_ps(k39, t185, t424));
+  const __m256 t426 = VOLUTE_PIN(_mm256_mul_ps(k38, t185));
+  const __m256 t427 = VOLUTE_PIN(_mm256_fnmadd_ps(k39, t135, t426));
+  const __m256 t428 = VOLUTE_PIN(_mm256_shuffle_ps(t425, t427, 0x44));
+  const __m256 t429 = VOLUTE_PIN(_mm256_shuffle_ps(t425, t427, 0xee));
+  const __m256 t430 = VOLUTE_PIN(_mm256_shuffle_ps(t428, t422, 0x88));
+  const __m256 t431 = VOLUTE_PIN(_mm256_permute2f128_ps(t416, t430, 0x20));
+  const __m256 t432 = VOLUTE_PIN(_mm256_permute2f128_ps(t416, t430, 0x31));
+  const __m256 t433 = VOLUTE_PIN(_mm256_add_ps(t431, t432));
+  const __m256 t434 = VOLUTE_PIN(_mm256_sub_ps(t431, t432));
+  const __m256 t435 = VOLUTE_PIN(_mm256_shuffle_ps(t415, t409, 0x88));
+  const __m256 t436 = VOLUTE_PIN(_mm256_shuffle_ps(t415, t409, 0xdd));
+  const __m256 t437 = VOLUTE_PIN(_mm256_shuffle_ps(t429, t423, 0x88));
+  const __m256 t438 = VOLUTE_PIN(_mm256_permute2f128_ps(t435, t437, 0x20));
+  const __m256 t439 = VOLUTE_PIN(_mm256_permute2f128_ps(t435, t437, 0x31));
+  const __m256 t440 = VOLUTE_PIN(_mm256_add_ps(t438, t439));
+  const __m256 t441 = VOLUTE_PIN(_mm256_sub_ps(t438, t439));
+  const __m256 t442 = VOLUTE_PIN(_mm256_add_ps(t433, t440));
+  const __m256 t443 = VOLUTE_PIN(_mm256_sub_ps(t433, t440));
+  const __m256 t444 = VOLUTE_PIN(_mm256_shuffle_ps(t428, t422, 0xdd));
+  const __m256 t445 = VOLUTE_PIN(_mm256_shuffle_ps(t408, t428, 0x88));
+  const __m256 t446 = VOLUTE_PIN(_mm256_shuffle_ps(t408, t428, 0xdd));
+  const __m256 t447 = VOLUTE_PIN(_mm256_permute2f128_ps(t417, t444, 0x20));
+  const __m256 t448 = VOLUTE_PIN(_mm256_permute2f128_ps(t417, t444, 0x31));
+  const __m256 t449 = VOLUTE_PIN(_mm256_add_ps(t447, t448));
+  const __m256 t450 = VOLUTE_PIN(_mm256_sub_ps(t447, t448));
+  const __m256 t451 = VOLUTE_PIN(_mm256_shuffle_ps(t429, t423, 0xdd));
+  const __m256 t452 = VOLUTE_PIN(_mm256_shuffle_ps(t409, t429, 0x88));
+  const __m256 t453 = VOLUTE_PIN(_mm256_shuffle_ps(t409, t429, 0xdd));
+  const __m256 t454 = VOLUTE_PIN(_mm256_permute2f128_ps(t436, t451, 0x20));
+  const __m256 t455 = VOLUTE_PIN(_mm256_permute2f128_ps(t436, t451, 0x31));
+  const __m256 t456 = VOLUTE_PIN(_mm256_add_ps(t454, t455));
+  const __m256 t457 = VOLUTE_PIN(_mm256_sub_ps(t454, t455));
+  const __m256 t458 = VOLUTE_PIN(_mm256_sub_ps(t450, t457));
+  const __m256 t459 = VOLUTE_PIN(_mm256_add_ps(t450, t457));
+  const __m256 t460 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t459, t441));
+  const __m256 t461 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t459, t441));
+  const __m256 t462 = VOLUTE_PIN(_mm256_shuffle_ps(t461, t461, 0xb1));
+  const __m256 t463 = VOLUTE_PIN(_mm256_shuffle_ps(t460, t460, 0xb1));
+  const __m256 t464 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t458, t434));
+  const __m256 t465 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t458, t434));
+  const __m256 t466 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t462, t465));
+  const __m256 t467 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t462, t465));
   _mm256_storeu_ps(p1 + 216, t466);
-  const __m256 t468 = _mm256_fmadd_ps(k14, t463, t464);
-  const __m256 t469 = _mm256_fnmadd_ps(k14, t463, t464);
+  const __m256 t468 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t463, t464));
+  const __m256 t469 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t463, t464));
   _mm256_storeu_ps(p1 + 88, t468);
-  const __m256 t470 = _mm256_add_ps(t449, t456);
-  const __m256 t471 = _mm256_sub_ps(t449, t456);
-  const __m256 t472 = _mm256_shuffle_ps(t471, t471, 0xb1);
-  const __m256 t473 = _mm256_fnmadd_ps(k14, t472, t443);
-  const __m256 t474 = _mm256_fmadd_ps(k14, t472, t443);
+  const __m256 t470 = VOLUTE_PIN(_mm256_add_ps(t449, t456));
+  const __m256 t471 = VOLUTE_PIN(_mm256_sub_ps(t449, t456));
+  const __m256 t472 = VOLUTE_PIN(_mm256_shuffle_ps(t471, t471, 0xb1));
+  const __m256 t473 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t472, t443));
+  const __m256 t474 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t472, t443));
   _mm256_storeu_ps(p1 + 152, t473);
-  const __m256 t475 = _mm256_add_ps(t442, t470);
-  const __m256 t476 = _mm256_sub_ps(t442, t470);
+  const __m256 t475 = VOLUTE_PIN(_mm256_add_ps(t442, t470));
+  const __m256 t476 = VOLUTE_PIN(_mm256_sub_ps(t442, t470));
   const __m128 t477 = _mm256_castps256_ps128(t475);
-  const __m128 t478 = _mm_shuffle_ps(t400, t477, 0x4e);
-  const __m256 t479 = _mm256_insertf128_ps(_mm256_castps128_ps256(t402), t478, 1);
+  const __m128 t478 = VOLUTE_PIN(_mm_shuffle_ps(t400, t477, 0x4e));
+  const __m256 t479 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t402), t478, 1));
   _mm256_storeu_ps(p1 + 18, t479);
-  const __m256 t480 = _mm256_mul_ps(k40, t193);
-  const __m256 t481 = _mm256_mul_ps(k41, t193);
-  const __m256 t482 = _mm256_shuffle_ps(t480, t481, 0x44);
-  const __m256 t483 = _mm256_shuffle_ps(t480, t481, 0xee);
-  const __m256 t484 = _mm256_shuffle_ps(t423, t483, 0x88);
-  const __m256 t485 = _mm256_shuffle_ps(t423, t483, 0xdd);
-  const __m256 t486 = _mm256_permute2f128_ps(t453, t485, 0x20);
-  const __m256 t487 = _mm256_permute2f128_ps(t453, t485, 0x31);
-  const __m256 t488 = _mm256_add_ps(t486, t487);
-  const __m256 t489 = _mm256_sub_ps(t486, t487);
-  const __m256 t490 = _mm256_permute2f128_ps(t452, t484, 0x20);
-  const __m256 t491 = _mm256_permute2f128_ps(t452, t484, 0x31);
-  const __m256 t492 = _mm256_add_ps(t490, t491);
-  const __m256 t493 = _mm256_sub_ps(t490, t491);
-  const __m256 t494 = _mm256_shuffle_ps(t422, t482, 0x88);
-  const __m256 t495 = _mm256_shuffle_ps(t422, t482, 0xdd);
-  const __m256 t496 = _mm256_permute2f128_ps(t446, t495, 0x20);
-  const __m256 t497 = _mm256_permute2f128_ps(t446, t495, 0x31);
-  const __m256 t498 = _mm256_add_ps(t496, t497);
-  const __m256 t499 = _mm256_sub_ps(t496, t497);
-  const __m256 t500 = _mm256_sub_ps(t499, t489);
-  const __m256 t501 = _mm256_add_ps(t499, t489);
-  const __m256 t502 = _mm256_fnmsub_ps(k0, t501, t493);
-  const __m256 t503 = _mm256_fmsub_ps(k0, t501, t493);
-  const __m256 t504 = _mm256_shuffle_ps(t503, t503, 0xb1);
-  const __m256 t505 = _mm256_shuffle_ps(t502, t502, 0xb1);
-  const __m256 t506 = _mm256_add_ps(t498, t488);
-  const __m256 t507 = _mm256_sub_ps(t498, t488);
-  const __m256 t508 = _mm256_shuffle_ps(t507, t507, 0xb1);
-  const __m256 t509 = _mm256_permute2f128_ps(t445, t494, 0x20);
-  const __m256 t510 = _mm256_permute2f128_ps(t445, t494, 0x31);
-  const __m256 t511 = _mm256_add_ps(t509, t510);
-  const __m256 t512 = _mm256_sub_ps(t509, t510);
-  const __m256 t513 = _mm256_fmadd_ps(k0, t500, t512);
-  const __m256 t514 = _mm256_fnmadd_ps(k0, t500, t512);
-  const __m256 t515 = _mm256_fnmadd_ps(k14, t504, t514);
+  const __m256 t480 = VOLUTE_PIN(_mm256_mul_ps(k40, t193));
+  const __m256 t481 = VOLUTE_PIN(_mm256_mul_ps(k41, t193));
+  const __m256 t482 = VOLUTE_PIN(_mm256_shuffle_ps(t480, t481, 0x44));
+  const __m256 t483 = VOLUTE_PIN(_mm256_shuffle_ps(t480, t481, 0xee));
+  const __m256 t484 = VOLUTE_PIN(_mm256_shuffle_ps(t423, t483, 0x88));
+  const __m256 t485 = VOLUTE_PIN(_mm256_shuffle_ps(t423, t483, 0xdd));
+  const __m256 t486 = VOLUTE_PIN(_mm256_permute2f128_ps(t453, t485, 0x20));
+  const __m256 t487 = VOLUTE_PIN(_mm256_permute2f128_ps(t453, t485, 0x31));
+  const __m256 t488 = VOLUTE_PIN(_mm256_add_ps(t486, t487));
+  const __m256 t489 = VOLUTE_PIN(_mm256_sub_ps(t486, t487));
+  const __m256 t490 = VOLUTE_PIN(_mm256_permute2f128_ps(t452, t484, 0x20));
+  const __m256 t491 = VOLUTE_PIN(_mm256_permute2f128_ps(t452, t484, 0x31));
+  const __m256 t492 = VOLUTE_PIN(_mm256_add_ps(t490, t491));
+  const __m256 t493 = VOLUTE_PIN(_mm256_sub_ps(t490, t491));
+  const __m256 t494 = VOLUTE_PIN(_mm256_shuffle_ps(t422, t482, 0x88));
+  const __m256 t495 = VOLUTE_PIN(_mm256_shuffle_ps(t422, t482, 0xdd));
+  const __m256 t496 = VOLUTE_PIN(_mm256_permute2f128_ps(t446, t495, 0x20));
+  const __m256 t497 = VOLUTE_PIN(_mm256_permute2f128_ps(t446, t495, 0x31));
+  const __m256 t498 = VOLUTE_PIN(_mm256_add_ps(t496, t497));
+  const __m256 t499 = VOLUTE_PIN(_mm256_sub_ps(t496, t497));
+  const __m256 t500 = VOLUTE_PIN(_mm256_sub_ps(t499, t489));
+  const __m256 t501 = VOLUTE_PIN(_mm256_add_ps(t499, t489));
+  const __m256 t502 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t501, t493));
+  const __m256 t503 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t501, t493));
+  const __m256 t504 = VOLUTE_PIN(_mm256_shuffle_ps(t503, t503, 0xb1));
+  const __m256 t505 = VOLUTE_PIN(_mm256_shuffle_ps(t502, t502, 0xb1));
+  const __m256 t506 = VOLUTE_PIN(_mm256_add_ps(t498, t488));
+  const __m256 t507 = VOLUTE_PIN(_mm256_sub_ps(t498, t488));
+  const __m256 t508 = VOLUTE_PIN(_mm256_shuffle_ps(t507, t507, 0xb1));
+  const __m256 t509 = VOLUTE_PIN(_mm256_permute2f128_ps(t445, t494, 0x20));
+  const __m256 t510 = VOLUTE_PIN(_mm256_permute2f128_ps(t445, t494, 0x31));
+  const __m256 t511 = VOLUTE_PIN(_mm256_add_ps(t509, t510));
+  const __m256 t512 = VOLUTE_PIN(_mm256_sub_ps(t509, t510));
+  const __m256 t513 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t500, t512));
+  const __m256 t514 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t500, t512));
+  const __m256 t515 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t504, t514));
   _mm256_storeu_ps(p1 + 218, t515);
-  const __m256 t516 = _mm256_fmadd_ps(k14, t505, t513);
+  const __m256 t516 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t505, t513));
   _mm256_storeu_ps(p1 + 90, t516);
-  const __m256 t517 = _mm256_add_ps(t511, t492);
-  const __m256 t518 = _mm256_sub_ps(t511, t492);
-  const __m256 t519 = _mm256_fnmadd_ps(k14, t508, t518);
+  const __m256 t517 = VOLUTE_PIN(_mm256_add_ps(t511, t492));
+  const __m256 t518 = VOLUTE_PIN(_mm256_sub_ps(t511, t492));
+  const __m256 t519 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t508, t518));
   _mm256_storeu_ps(p1 + 154, t519);
-  const __m256 t520 = _mm256_add_ps(t517, t506);
+  const __m256 t520 = VOLUTE_PIN(_mm256_add_ps(t517, t506));
   _mm256_storeu_ps(p1 + 26, t520);
   const __m128 t521 = _mm256_castps256_ps128(t252);
-  const __m128 t522 = _mm256_extractf128_ps(t252, 1);
+  const __m128 t522 = VOLUTE_PIN(_mm256_extractf128_ps(t252, 1));
   _mm_store_ss(p1 + 256, t521);
-  const __m128 t523 = _mm_shuffle_ps(t521, t522, 0x4e);
+  const __m128 t523 = VOLUTE_PIN(_mm_shuffle_ps(t521, t522, 0x4e));
   const __m128 t524 = _mm256_castps256_ps128(t324);
-  const __m128 t525 = _mm256_extractf128_ps(t324, 1);
-  const __m128 t526 = _mm_shuffle_ps(t522, t524, 0x4e);
-  const __m128 t527 = _mm_shuffle_ps(t524, t525, 0x4e);
-  const __m256 t528 = _mm256_insertf128_ps(_mm256_castps128_ps256(t523), t526, 1);
-  const __m256 t529 = _mm256_mul_ps(k42, t528);
-  const __m256 t530 = _mm256_shuffle_ps(t529, t529, 0x4e);
-  const __m256 t531 = _mm256_permute2f128_ps(t530, t530, 0x21);
+  const __m128 t525 = VOLUTE_PIN(_mm256_extractf128_ps(t324, 1));
+  const __m128 t526 = VOLUTE_PIN(_mm_shuffle_ps(t522, t524, 0x4e));
+  const __m128 t527 = VOLUTE_PIN(_mm_shuffle_ps(t524, t525, 0x4e));
+  const __m256 t528 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t523), t526, 1));
+  const __m256 t529 = VOLUTE_PIN(_mm256_mul_ps(k42, t528));
+  const __m256 t530 = VOLUTE_PIN(_mm256_shuffle_ps(t529, t529, 0x4e));
+  const __m256 t531 = VOLUTE_PIN(_mm256_permute2f128_ps(t530, VOLUTE_PIN(t530), 0x21));
   _mm256_storeu_ps(p1 + 248, t531);
   const __m128 t532 = _mm256_castps256_ps128(t398);
-  const __m128 t533 = _mm256_extractf128_ps(t398, 1);
-  const __m128 t534 = _mm_shuffle_ps(t525, t532, 0x4e);
-  const __m128 t535 = _mm_shuffle_ps(t532, t533, 0x4e);
-  const __m256 t536 = _mm256_insertf128_ps(_mm256_castps128_ps256(t527), t534, 1);
-  const __m256 t537 = _mm256_mul_ps(k42, t536);
-  const __m256 t538 = _mm256_shuffle_ps(t537, t537, 0x4e);
-  const __m256 t539 = _mm256_permute2f128_ps(t538, t538, 0x21);
+  const __m128 t533 = VOLUTE_PIN(_mm256_extractf128_ps(t398, 1));
+  const __m128 t534 = VOLUTE_PIN(_mm_shuffle_ps(t525, t532, 0x4e));
+  const __m128 t535 = VOLUTE_PIN(_mm_shuffle_ps(t532, t533, 0x4e));
+  const __m256 t536 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t527), t534, 1));
+  const __m256 t537 = VOLUTE_PIN(_mm256_mul_ps(k42, t536));
+  const __m256 t538 = VOLUTE_PIN(_mm256_shuffle_ps(t537, t537, 0x4e));
+  const __m256 t539 = VOLUTE_PIN(_mm256_permute2f128_ps(t538, VOLUTE_PIN(t538), 0x21));
   _mm256_storeu_ps(p1 + 240, t539);
   const __m128 t540 = _mm256_castps256_ps128(t476);
-  const __m256 t541 = _mm256_mul_ps(k42, t476);
-  const __m256 t542 = _mm256_shuffle_ps(t541, t541, 0x4e);
-  const __m256 t543 = _mm256_permute2f128_ps(t542, t542, 0x21);
+  const __m256 t541 = VOLUTE_PIN(_mm256_mul_ps(k42, t476));
+  const __m256 t542 = VOLUTE_PIN(_mm256_shuffle_ps(t541, t541, 0x4e));
+  const __m256 t543 = VOLUTE_PIN(_mm256_permute2f128_ps(t542, VOLUTE_PIN(t542), 0x21));
   _mm256_storeu_ps(p1 + 226, t543);
-  const __m128 t544 = _mm_shuffle_ps(t533, t540, 0x4e);
-  const __m256 t545 = _mm256_insertf128_ps(_mm256_castps128_ps256(t535), t544, 1);
-  const __m256 t546 = _mm256_mul_ps(k42, t545);
-  const __m256 t547 = _mm256_shuffle_ps(t546, t546, 0x4e);
-  const __m256 t548 = _mm256_permute2f128_ps(t547, t547, 0x21);
+  const __m128 t544 = VOLUTE_PIN(_mm_shuffle_ps(t533, t540, 0x4e));
+  const __m256 t545 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t535), t544, 1));
+  const __m256 t546 = VOLUTE_PIN(_mm256_mul_ps(k42, t545));
+  const __m256 t547 = VOLUTE_PIN(_mm256_shuffle_ps(t546, t546, 0x4e));
+  const __m256 t548 = VOLUTE_PIN(_mm256_permute2f128_ps(t547, VOLUTE_PIN(t547), 0x21));
   _mm256_storeu_ps(p1 + 232, t548);
   const __m128 t549 = _mm256_castps256_ps128(t244);
-  const __m128 t550 = _mm256_extractf128_ps(t244, 1);
-  const __m128 t551 = _mm_shuffle_ps(t549, t550, 0x4e);
+  const __m128 t550 = VOLUTE_PIN(_mm256_extractf128_ps(t244, 1));
+  const __m128 t551 = VOLUTE_PIN(_mm_shuffle_ps(t549, t550, 0x4e));
   const __m128 t552 = _mm256_castps256_ps128(t316);
-  const __m128 t553 = _mm256_extractf128_ps(t316, 1);
-  const __m128 t554 = _mm_shuffle_ps(t550, t552, 0x4e);
-  const __m128 t555 = _mm_shuffle_ps(t552, t553, 0x4e);
-  const __m256 t556 = _mm256_insertf128_ps(_mm256_castps128_ps256(t551), t554, 1);
-  const __m256 t557 = _mm256_mul_ps(k42, t556);
-  const __m256 t558 = _mm256_shuffle_ps(t557, t557, 0x4e);
-  const __m256 t559 = _mm256_permute2f128_ps(t558, t558, 0x21);
+  const __m128 t553 = VOLUTE_PIN(_mm256_extractf128_ps(t316, 1));
+  const __m128 t554 = VOLUTE_PIN(_mm_shuffle_ps(t550, t552, 0x4e));
+  const __m128 t555 = VOLUTE_PIN(_mm_shuffle_ps(t552, t553, 0x4e));
+  const __m256 t556 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t551), t554, 1));
+  const __m256 t557 = VOLUTE_PIN(_mm256_mul_ps(k42, t556));
+  const __m256 t558 = VOLUTE_PIN(_mm256_shuffle_ps(t557, t557, 0x4e));
+  const __m256 t559 = VOLUTE_PIN(_mm256_permute2f128_ps(t558, VOLUTE_PIN(t558), 0x21));
   _mm256_storeu_ps(p1 + 184, t559);
   const __m128 t560 = _mm256_castps256_ps128(t390);
-  const __m128 t561 = _mm256_extractf128_ps(t390, 1);
-  const __m128 t562 = _mm_shuffle_ps(t553, t560, 0x4e);
-  const __m128 t563 = _mm_shuffle_ps(t560, t561, 0x4e);
-  const __m256 t564 = _mm256_insertf128_ps(_mm256_castps128_ps256(t555), t562, 1);
-  const __m256 t565 = _mm256_mul_ps(k42, t564);
-  const __m256 t566 = _mm256_shuffle_ps(t565, t565, 0x4e);
-  const __m256 t567 = _mm256_permute2f128_ps(t566, t566, 0x21);
+  const __m128 t561 = VOLUTE_PIN(_mm256_extractf128_ps(t390, 1));
+  const __m128 t562 = VOLUTE_PIN(_mm_shuffle_ps(t553, t560, 0x4e));
+  const __m128 t563 = VOLUTE_PIN(_mm_shuffle_ps(t560, t561, 0x4e));
+  const __m256 t564 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t555), t562, 1));
+  const __m256 t565 = VOLUTE_PIN(_mm256_mul_ps(k42, t564));
+  const __m256 t566 = VOLUTE_PIN(_mm256_shuffle_ps(t565, t565, 0x4e));
+  const __m256 t567 = VOLUTE_PIN(_mm256_permute2f128_ps(t566, VOLUTE_PIN(t566), 0x21));
   _mm256_storeu_ps(p1 + 176, t567);
   const __m128 t568 = _mm256_castps256_ps128(t467);
-  const __m256 t569 = _mm256_mul_ps(k42, t467);
-  const __m256 t570 = _mm256_shuffle_ps(t569, t569, 0x4e);
-  const __m256 t571 = _mm256_permute2f128_ps(t570, t570, 0x21);
+  const __m256 t569 = VOLUTE_PIN(_mm256_mul_ps(k42, t467));
+  const __m256 t570 = VOLUTE_PIN(_mm256_shuffle_ps(t569, t569, 0x4e));
+  const __m256 t571 = VOLUTE_PIN(_mm256_permute2f128_ps(t570, VOLUTE_PIN(t570), 0x21));
   _mm256_storeu_ps(p1 + 162, t571);
-  const __m128 t572 = _mm_shuffle_ps(t561, t568, 0x4e);
-  const __m256 t573 = _mm256_insertf128_ps(_mm256_castps128_ps256(t563), t572, 1);
-  const __m256 t574 = _mm256_mul_ps(k42, t573);
-  const __m256 t575 = _mm256_shuffle_ps(t574, t574, 0x4e);
-  const __m256 t576 = _mm256_permute2f128_ps(t575, t575, 0x21);
+  const __m128 t572 = VOLUTE_PIN(_mm_shuffle_ps(t561, t568, 0x4e));
+  const __m256 t573 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t563), t572, 1));
+  const __m256 t574 = VOLUTE_PIN(_mm256_mul_ps(k42, t573));
+  const __m256 t575 = VOLUTE_PIN(_mm256_shuffle_ps(t574, t574, 0x4e));
+  const __m256 t576 = VOLUTE_PIN(_mm256_permute2f128_ps(t575, VOLUTE_PIN(t575), 0x21));
   _mm256_storeu_ps(p1 + 168, t576);
   const __m128 t577 = _mm256_castps256_ps128(t250);
-  const __m128 t578 = _mm256_extractf128_ps(t250, 1);
-  const __m128 t579 = _mm_shuffle_ps(t577, t578, 0x4e);
+  const __m128 t578 = VOLUTE_PIN(_mm256_extractf128_ps(t250, 1));
+  const __m128 t579 = VOLUTE_PIN(_mm_shuffle_ps(t577, t578, 0x4e));
   const __m128 t580 = _mm256_castps256_ps128(t322);
-  const __m128 t581 = _mm256_extractf128_ps(t322, 1);
-  const __m128 t582 = _mm_shuffle_ps(t578, t580, 0x4e);
-  const __m128 t583 = _mm_shuffle_ps(t580, t581, 0x4e);
-  const __m256 t584 = _mm256_insertf128_ps(_mm256_castps128_ps256(t579), t582, 1);
-  const __m256 t585 = _mm256_mul_ps(k42, t584);
-  const __m256 t586 = _mm256_shuffle_ps(t585, t585, 0x4e);
-  const __m256 t587 = _mm256_permute2f128_ps(t586, t586, 0x21);
+  const __m128 t581 = VOLUTE_PIN(_mm256_extractf128_ps(t322, 1));
+  const __m128 t582 = VOLUTE_PIN(_mm_shuffle_ps(t578, t580, 0x4e));
+  const __m128 t583 = VOLUTE_PIN(_mm_shuffle_ps(t580, t581, 0x4e));
+  const __m256 t584 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t579), t582, 1));
+  const __m256 t585 = VOLUTE_PIN(_mm256_mul_ps(k42, t584));
+  const __m256 t586 = VOLUTE_PIN(_mm256_shuffle_ps(t585, t585, 0x4e));
+  const __m256 t587 = VOLUTE_PIN(_mm256_permute2f128_ps(t586, VOLUTE_PIN(t586), 0x21));
   _mm256_storeu_ps(p1 + 120, t587);
   const __m128 t588 = _mm256_castps256_ps128(t396);
-  const __m128 t589 = _mm256_extractf128_ps(t396, 1);
-  const __m128 t590 = _mm_shuffle_ps(t581, t588, 0x4e);
-  const __m128 t591 = _mm_shuffle_ps(t588, t589, 0x4e);
-  const __m256 t592 = _mm256_insertf128_ps(_mm256_castps128_ps256(t583), t590, 1);
-  const __m256 t593 = _mm256_mul_ps(k42, t592);
-  const __m256 t594 = _mm256_shuffle_ps(t593, t593, 0x4e);
-  const __m256 t595 = _mm256_permute2f128_ps(t594, t594, 0x21);
+  const __m128 t589 = VOLUTE_PIN(_mm256_extractf128_ps(t396, 1));
+  const __m128 t590 = VOLUTE_PIN(_mm_shuffle_ps(t581, t588, 0x4e));
+  const __m128 t591 = VOLUTE_PIN(_mm_shuffle_ps(t588, t589, 0x4e));
+  const __m256 t592 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t583), t590, 1));
+  const __m256 t593 = VOLUTE_PIN(_mm256_mul_ps(k42, t592));
+  const __m256 t594 = VOLUTE_PIN(_mm256_shuffle_ps(t593, t593, 0x4e));
+  const __m256 t595 = VOLUTE_PIN(_mm256_permute2f128_ps(t594, VOLUTE_PIN(t594), 0x21));
   _mm256_storeu_ps(p1 + 112, t595);
   const __m128 t596 = _mm256_castps256_ps128(t474);
-  const __m256 t597 = _mm256_mul_ps(k42, t474);
-  const __m256 t598 = _mm256_shuffle_ps(t597, t597, 0x4e);
-  const __m256 t599 = _mm256_permute2f128_ps(t598, t598, 0x21);
+  const __m256 t597 = VOLUTE_PIN(_mm256_mul_ps(k42, t474));
+  const __m256 t598 = VOLUTE_PIN(_mm256_shuffle_ps(t597, t597, 0x4e));
+  const __m256 t599 = VOLUTE_PIN(_mm256_permute2f128_ps(t598, VOLUTE_PIN(t598), 0x21));
   _mm256_storeu_ps(p1 + 98, t599);
-  const __m128 t600 = _mm_shuffle_ps(t589, t596, 0x4e);
-  const __m256 t601 = _mm256_insertf128_ps(_mm256_castps128_ps256(t591), t600, 1);
-  const __m256 t602 = _mm256_mul_ps(k42, t601);
-  const __m256 t603 = _mm256_shuffle_ps(t602, t602, 0x4e);
-  const __m256 t604 = _mm256_permute2f128_ps(t603, t603, 0x21);
+  const __m128 t600 = VOLUTE_PIN(_mm_shuffle_ps(t589, t596, 0x4e));
+  const __m256 t601 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t591), t600, 1));
+  const __m256 t602 = VOLUTE_PIN(_mm256_mul_ps(k42, t601));
+  const __m256 t603 = VOLUTE_PIN(_mm256_shuffle_ps(t602, t602, 0x4e));
+  const __m256 t604 = VOLUTE_PIN(_mm256_permute2f128_ps(t603, VOLUTE_PIN(t603), 0x21));
   _mm256_storeu_ps(p1 + 104, t604);
   const __m128 t605 = _mm256_castps256_ps128(t246);
-  const __m128 t606 = _mm256_extractf128_ps(t246, 1);
-  const __m128 t607 = _mm_shuffle_ps(t605, t606, 0x4e);
+  const __m128 t606 = VOLUTE_PIN(_mm256_extractf128_ps(t246, 1));
+  const __m128 t607 = VOLUTE_PIN(_mm_shuffle_ps(t605, t606, 0x4e));
   const __m128 t608 = _mm256_castps256_ps128(t318);
-  const __m128 t609 = _mm256_extractf128_ps(t318, 1);
-  const __m128 t610 = _mm_shuffle_ps(t606, t608, 0x4e);
-  const __m128 t611 = _mm_shuffle_ps(t608, t609, 0x4e);
-  const __m256 t612 = _mm256_insertf128_ps(_mm256_castps128_ps256(t607), t610, 1);
-  const __m256 t613 = _mm256_mul_ps(k42, t612);
-  const __m256 t614 = _mm256_shuffle_ps(t613, t613, 0x4e);
-  const __m256 t615 = _mm256_permute2f128_ps(t614, t614, 0x21);
+  const __m128 t609 = VOLUTE_PIN(_mm256_extractf128_ps(t318, 1));
+  const __m128 t610 = VOLUTE_PIN(_mm_shuffle_ps(t606, t608, 0x4e));
+  const __m128 t611 = VOLUTE_PIN(_mm_shuffle_ps(t608, t609, 0x4e));
+  const __m256 t612 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t607), t610, 1));
+  const __m256 t613 = VOLUTE_PIN(_mm256_mul_ps(k42, t612));
+  const __m256 t614 = VOLUTE_PIN(_mm256_shuffle_ps(t613, t613, 0x4e));
+  const __m256 t615 = VOLUTE_PIN(_mm256_permute2f128_ps(t614, VOLUTE_PIN(t614), 0x21));
   _mm256_storeu_ps(p1 + 56, t615);
   const __m128 t616 = _mm256_castps256_ps128(t392);
-  const __m128 t617 = _mm256_extractf128_ps(t392, 1);
-  const __m128 t618 = _mm_shuffle_ps(t609, t616, 0x4e);
-  const __m128 t619 = _mm_shuffle_ps(t616, t617, 0x4e);
-  const __m256 t620 = _mm256_insertf128_ps(_mm256_castps128_ps256(t611), t618, 1);
-  const __m256 t621 = _mm256_mul_ps(k42, t620);
-  const __m256 t622 = _mm256_shuffle_ps(t621, t621, 0x4e);
-  const __m256 t623 = _mm256_permute2f128_ps(t622, t622, 0x21);
+  const __m128 t617 = VOLUTE_PIN(_mm256_extractf128_ps(t392, 1));
+  const __m128 t618 = VOLUTE_PIN(_mm_shuffle_ps(t609, t616, 0x4e));
+  const __m128 t619 = VOLUTE_PIN(_mm_shuffle_ps(t616, t617, 0x4e));
+  const __m256 t620 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t611), t618, 1));
+  const __m256 t621 = VOLUTE_PIN(_mm256_mul_ps(k42, t620));
+  const __m256 t622 = VOLUTE_PIN(_mm256_shuffle_ps(t621, t621, 0x4e));
+  const __m256 t623 = VOLUTE_PIN(_mm256_permute2f128_ps(t622, VOLUTE_PIN(t622), 0x21));
   _mm256_storeu_ps(p1 + 48, t623);
   const __m128 t624 = _mm256_castps256_ps128(t469);
-  const __m256 t625 = _mm256_mul_ps(k42, t469);
-  const __m256 t626 = _mm256_shuffle_ps(t625, t625, 0x4e);
-  const __m256 t627 = _mm256_permute2f128_ps(t626, t626, 0x21);
+  const __m256 t625 = VOLUTE_PIN(_mm256_mul_ps(k42, t469));
+  const __m256 t626 = VOLUTE_PIN(_mm256_shuffle_ps(t625, t625, 0x4e));
+  const __m256 t627 = VOLUTE_PIN(_mm256_permute2f128_ps(t626, VOLUTE_PIN(t626), 0x21));
   _mm256_storeu_ps(p1 + 34, t627);
-  const __m128 t628 = _mm_shuffle_ps(t617, t624, 0x4e);
-  const __m256 t629 = _mm256_insertf128_ps(_mm256_castps128_ps256(t619), t628, 1);
-  const __m256 t630 = _mm256_mul_ps(k42, t629);
-  const __m256 t631 = _mm256_shuffle_ps(t630, t630, 0x4e);
-  const __m256 t632 = _mm256_permute2f128_ps(t631, t631, 0x21);
+  const __m128 t628 = VOLUTE_PIN(_mm_shuffle_ps(t617, t624, 0x4e));
+  const __m256 t629 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t619), t628, 1));
+  const __m256 t630 = VOLUTE_PIN(_mm256_mul_ps(k42, t629));
+  const __m256 t631 = VOLUTE_PIN(_mm256_shuffle_ps(t630, t630, 0x4e));
+  const __m256 t632 = VOLUTE_PIN(_mm256_permute2f128_ps(t631, VOLUTE_PIN(t631), 0x21));
   _mm256_storeu_ps(p1 + 40, t632);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,56,8, 1,1,1,184,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,120,8, 1,3,1,248,8, 5,4,0,3,0, 6,3,0,3,0,
+    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,24,8, 1,5,1,152,8, 5,6,2,5,2, 6,5,2,5,2,
+    3,2,0,0,1, 9,7,2,0,5, 11,5,2,0,5, 1,0,1,88,8, 1,8,1,216,8, 5,9,0,8,0, 6,8,0,8,0, 12,0,2,3,8,
+    10,8,2,3,8, 3,3,0,1,1, 12,10,3,5,8, 10,5,3,8,5, 3,8,0,2,1, 9,11,8,0,7, 11,0,8,7,0, 5,7,6,9,6,
+    6,9,6,9,6, 3,6,0,3,1, 10,12,6,9,4, 12,9,6,4,9, 5,4,7,1,7, 6,1,7,1,7, 1,7,1,40,8, 1,13,1,168,8,
+    5,14,7,13,7, 6,13,7,13,7, 1,7,1,104,8, 1,15,1,232,8, 5,16,7,15,7, 6,15,7,15,7, 6,7,13,15,13,
+    5,15,13,15,13, 5,13,14,16,14, 6,16,14,16,14, 1,14,1,8,8, 1,17,1,136,8, 5,18,14,17,14,
+    6,17,14,17,14, 9,14,2,7,17, 11,17,2,7,17, 1,7,1,72,8, 1,19,1,200,8, 5,20,7,19,7, 6,19,7,19,7,
+    12,7,2,15,19, 10,19,2,15,19, 11,15,8,19,17, 12,19,8,17,19, 3,17,0,4,1, 9,8,17,19,5, 10,5,17,19,5,
+    9,19,17,15,10, 10,10,17,15,10, 9,15,3,7,14, 11,7,3,14,7, 9,14,17,0,7, 11,7,17,0,7, 9,0,17,11,15,
+    11,15,17,11,15, 5,11,18,20,18, 6,20,18,20,18, 11,18,6,16,20, 12,16,6,20,16, 5,20,16,9,16,
+    6,9,16,9,16, 5,16,18,12,18, 6,12,18,12,18, 5,18,11,13,11, 6,13,11,13,11, 6,11,13,1,13,
+    5,1,13,1,13, 5,13,18,4,18, 6,4,18,4,18, 1,18,1,16,8, 1,17,1,144,8, 5,3,18,17,18, 6,17,18,17,18,
+    1,18,1,80,8, 1,21,1,208,8, 5,22,18,21,18, 6,21,18,21,18, 11,18,6,21,17, 12,21,6,17,21,
+    5,17,3,22,3, 6,22,3,22,3, 1,3,1,112,8, 1,23,1,240,8, 5,24,3,23,3, 6,23,3,23,3, 1,3,1,48,8,
+    1,25,1,176,8, 5,26,3,25,3, 6,25,3,25,3, 10,3,6,25,23, 12,25,6,23,25, 5,23,21,25,21, 6,25,21,25,21,
+    5,21,18,3,18, 6,3,18,3,18, 5,18,26,24,26, 6,24,26,24,26, 6,26,22,24,22, 5,24,22,24,22,
+    5,22,17,18,17, 6,18,17,18,17, 12,17,2,1,18, 10,18,2,1,18, 1,1,1,32,8, 1,6,1,160,8, 5,27,1,6,1,
+    6,6,1,6,1, 1,1,1,96,8, 1,28,1,224,8, 5,29,1,28,1, 6,28,1,28,1, 6,1,6,28,6, 5,28,6,28,6,
+    5,6,27,29,27, 6,29,27,29,27, 12,27,2,24,29, 10,29,2,24,29, 3,24,0,5,1, 11,30,24,12,29,
+    9,29,24,12,29, 9,12,24,20,27, 11,27,24,20,27, 1,20,1,64,8, 1,31,1,192,8, 5,32,20,31,20,
+    6,31,20,31,20, 12,20,2,28,31, 10,31,2,28,31, 11,28,24,3,31, 9,31,24,3,31, 3,3,0,6,1, 10,33,3,8,31,
+    12,31,3,8,31, 12,8,3,10,28, 10,28,3,10,28, 9,10,24,23,20, 11,20,24,23,20, 11,23,3,15,20,
+    9,20,3,15,20, 9,15,3,14,10, 11,10,3,14,10, 1,14,0,7,8, 7,34,14,15,14, 1,35,1,0,8, 1,36,1,128,8,
+    5,37,35,36,35, 6,36,35,36,35, 9,35,2,1,36, 11,36,2,1,36, 9,1,24,25,36, 11,36,24,25,36,
+    9,25,3,19,36, 11,36,3,19,36, 9,19,3,5,1, 11,1,3,5,1, 9,5,24,21,35, 11,35,24,21,35, 9,21,3,7,35,
+    11,35,3,7,35, 9,7,3,0,5, 11,5,3,0,5, 1,0,0,15,8, 10,34,0,7,34, 7,7,14,7,14, 9,7,0,15,7,
+    4,15,34,7,23, 4,7,34,7,31, 5,34,37,32,37, 6,32,37,32,37, 9,37,2,26,32, 11,32,2,26,32,
+    9,26,24,9,32, 11,32,24,9,32, 9,9,24,16,37, 11,37,24,16,37, 5,16,34,6,34, 6,6,34,6,34, 9,34,2,11,6,
+    11,6,2,11,6, 5,11,16,22,16, 6,22,16,22,16, 5,16,11,13,11, 6,13,11,13,11, 3,11,0,39,1,
+    4,24,16,11,23, 4,11,16,11,31, 4,16,11,7,40, 4,7,11,7,48, 4,11,24,15,40, 4,15,24,15,48,
+    1,24,0,56,8, 7,0,24,33,24, 1,14,0,64,8, 10,0,14,25,0, 7,25,24,25,24, 9,25,14,33,25, 4,33,0,25,23,
+    4,25,0,25,31, 1,0,0,72,8, 7,14,0,12,0, 1,24,0,80,8, 10,14,24,9,14, 7,9,0,9,0, 9,9,24,12,9,
+    4,12,14,9,23, 4,9,14,9,31, 4,14,9,25,40, 4,25,9,25,48, 4,9,7,25,88, 4,25,7,25,96, 5,7,9,25,9,
+    6,25,9,25,9, 4,9,16,14,88, 4,14,16,14,96, 5,16,9,14,9, 6,14,9,14,9, 4,9,12,33,40, 4,33,12,33,48,
+    4,12,15,33,88, 4,33,15,33,96, 5,15,12,33,12, 6,33,12,33,12, 6,12,33,25,33, 5,25,33,25,33,
+    12,33,2,25,14, 10,14,2,25,14, 4,14,14,14,104, 4,33,33,33,104, 5,25,15,7,15, 6,7,15,7,15,
+    4,7,7,7,104, 4,15,11,9,88, 4,9,11,9,96, 5,11,15,9,15, 6,9,15,9,15, 9,15,2,12,9, 11,9,2,12,9,
+    1,12,0,112,8, 11,24,12,14,9, 9,9,12,14,9, 0,24,2,192,8, 9,24,12,33,15, 11,15,12,33,15,
+    0,24,2,64,8, 5,24,11,16,11, 6,16,11,16,11, 11,11,12,7,16, 9,16,12,7,16, 0,11,2,128,8,
+    5,11,24,25,24, 6,25,24,25,24, 4,24,11,11,120, 4,11,11,11,128, 0,24,2,0,1, 4,24,24,11,136,
+    3,7,0,39,1, 0,7,2,1,1, 0,7,2,257,1, 1,7,0,144,8, 7,33,7,28,7, 1,14,0,152,8, 9,33,14,1,33,
+    7,1,7,1,7, 11,1,14,28,1, 4,28,33,1,23, 4,1,33,1,31, 1,33,0,160,8, 7,14,33,17,33, 1,7,0,168,8,
+    10,14,7,34,14, 7,34,33,34,33, 9,34,7,17,34, 4,17,14,34,23, 4,34,14,34,31, 4,14,34,1,40,
+    4,1,34,1,48, 4,34,17,28,40, 4,28,17,28,48, 1,17,0,176,8, 7,7,17,20,17, 1,33,0,184,8, 9,7,33,35,7,
+    7,35,17,35,17, 11,35,33,20,35, 4,20,7,35,23, 4,35,7,35,31, 1,7,0,192,8, 7,33,7,29,7, 1,17,0,200,8,
+    9,33,17,32,33, 7,32,7,32,7, 11,32,17,29,32, 4,29,33,32,23, 4,32,33,32,31, 4,33,32,35,40,
+    4,35,32,35,48, 4,32,1,35,88, 4,35,1,35,96, 5,1,32,35,32, 6,35,32,35,32, 4,32,14,33,88,
+    4,33,14,33,96, 5,14,32,33,32, 6,33,32,33,32, 4,32,29,20,40, 4,20,29,20,48, 4,29,28,20,88,
+    4,20,28,20,96, 5,28,29,20,29, 6,20,29,20,29, 6,29,20,35,20, 5,35,20,35,20, 12,20,2,35,33,
+    10,33,2,35,33, 4,33,33,33,104, 4,20,20,20,104, 5,35,28,1,28, 6,1,28,1,28, 4,1,1,1,104,
+    4,28,34,32,88, 4,32,34,32,96, 5,34,28,32,28, 6,32,28,32,28, 9,28,2,29,32, 11,32,2,29,32,
+    11,29,12,33,32, 9,32,12,33,32, 0,29,2,200,8, 9,29,12,20,28, 11,28,12,20,28, 0,29,2,72,8,
+    5,29,34,14,34, 6,14,34,14,34, 11,34,12,1,14, 9,14,12,1,14, 0,34,2,136,8, 5,34,29,35,29,
+    6,35,29,35,29, 4,29,34,34,120, 4,34,34,34,128, 4,11,11,29,136, 4,29,29,34,136, 4,11,24,11,88,
+    0,11,2,2,8, 1,11,0,208,8, 7,24,11,23,11, 1,1,0,216,8, 10,24,1,21,24, 7,21,11,21,11, 9,21,1,23,21,
+    4,23,24,21,23, 4,21,24,21,31, 1,24,0,224,8, 7,1,24,4,24, 1,11,0,232,8, 9,1,11,22,1, 7,22,24,22,24,
+    11,22,11,4,22, 4,4,1,22,23, 4,22,1,22,31, 4,1,22,21,40, 4,21,22,21,48, 4,22,4,23,40, 4,23,4,23,48,
+    1,4,0,240,8, 7,11,4,8,4, 1,24,0,248,8, 10,11,24,19,11, 7,19,4,19,4, 9,19,24,8,19, 4,8,11,19,23,
+    4,19,11,19,31, 1,11,0,256,8, 7,24,11,30,11, 1,4,0,264,8, 10,24,4,26,24, 7,26,11,26,11,
+    9,26,4,30,26, 4,30,24,26,23, 4,26,24,26,31, 4,24,26,19,40, 4,19,26,19,48, 4,26,21,19,88,
+    4,19,21,19,96, 5,21,26,19,26, 6,19,26,19,26, 4,26,1,24,88, 4,24,1,24,96, 5,1,26,24,26,
+    6,24,26,24,26, 4,26,30,8,40, 4,8,30,8,48, 4,30,23,8,88, 4,8,23,8,96, 5,23,30,8,30, 6,8,30,8,30,
+    6,30,8,19,8, 5,19,8,19,8, 12,8,2,19,24, 10,24,2,19,24, 4,24,24,24,104, 4,8,8,8,104, 5,19,23,21,23,
+    6,21,23,21,23, 4,21,21,21,104, 4,23,22,26,88, 4,26,22,26,96, 5,22,23,26,23, 6,26,23,26,23,
+    9,23,2,30,26, 11,26,2,30,26, 11,30,12,24,26, 9,26,12,24,26, 0,30,2,208,8, 9,30,12,8,23,
+    11,23,12,8,23, 0,30,2,80,8, 5,30,22,1,22, 6,1,22,1,22, 11,22,12,21,1, 9,1,12,21,1, 0,22,2,144,8,
+    5,22,30,19,30, 6,19,30,19,30, 4,30,22,22,120, 4,22,22,22,128, 4,34,34,30,136, 4,30,30,22,136,
+    4,34,29,34,88, 0,34,2,10,8, 1,34,0,272,8, 7,29,34,31,34, 1,21,0,280,8, 9,29,21,36,29,
+    7,36,34,36,34, 11,36,21,31,36, 4,31,29,36,23, 4,36,29,36,31, 1,29,0,288,8, 7,21,29,18,29,
+    1,34,0,296,8, 9,21,34,6,21, 7,6,29,6,29, 11,6,34,18,6, 4,18,21,6,23, 4,6,21,6,31, 4,21,18,31,40,
+    4,18,18,31,48, 1,34,0,304,8, 7,29,34,10,34, 1,8,0,312,8, 9,29,8,5,29, 7,5,34,5,34, 11,5,8,10,5,
+    4,10,29,5,23, 4,5,29,5,31, 1,29,0,320,8, 7,8,29,27,29, 1,34,0,328,8, 9,8,34,37,8, 7,37,29,37,29,
+    11,37,34,27,37, 4,27,8,37,23, 4,37,8,37,31, 4,8,27,10,40, 4,34,21,8,88, 4,8,21,8,96, 5,21,34,8,34,
+    6,8,34,8,34, 4,34,6,36,40, 4,6,6,36,48, 4,29,37,5,40, 4,24,34,29,88, 4,29,34,29,96, 5,34,24,29,24,
+    6,29,24,29,24, 5,24,21,34,21, 6,34,21,34,21, 4,21,27,10,48, 4,4,31,27,40, 4,27,31,27,48,
+    4,31,18,21,88, 4,21,18,21,96, 5,18,31,21,31, 6,21,31,21,31, 4,31,37,5,48, 4,11,36,37,40,
+    4,37,36,37,48, 4,36,6,31,88, 4,31,6,31,96, 5,6,36,31,36, 6,31,36,31,36, 6,36,21,31,21,
+    5,31,21,31,21, 12,21,2,31,29, 10,29,2,31,29, 4,29,29,29,104, 4,21,21,21,104, 9,31,2,36,8,
+    11,8,2,36,8, 11,36,12,29,8, 9,8,12,29,8, 0,36,2,216,8, 9,36,12,21,31, 11,31,12,21,31, 0,36,2,88,8,
+    5,36,18,6,18, 6,6,18,6,18, 4,6,6,6,104, 11,18,12,6,34, 9,34,12,6,34, 0,18,2,152,8, 5,18,24,36,24,
+    6,36,24,36,24, 4,18,18,18,120, 4,18,22,18,136, 4,18,30,18,88, 0,18,2,18,8, 1,18,0,336,8,
+    7,18,18,13,18, 1,30,0,344,8, 7,13,30,13,30, 4,30,18,13,23, 4,13,18,13,31, 4,18,5,13,40,
+    4,13,5,13,48, 4,5,37,13,88, 4,13,37,13,96, 5,37,5,13,5, 6,13,5,13,5, 4,5,11,18,88, 4,18,11,18,96,
+    5,11,5,18,5, 6,18,5,18,5, 4,5,10,30,40, 4,30,10,30,48, 4,10,27,30,88, 4,30,27,30,96,
+    5,27,10,30,10, 6,30,10,30,10, 6,10,30,13,30, 5,13,30,13,30, 12,30,2,13,18, 10,18,2,13,18,
+    4,18,18,18,104, 4,30,30,30,104, 5,13,27,37,27, 6,37,27,37,27, 4,37,37,37,104, 4,27,4,5,88,
+    4,5,4,5,96, 5,4,27,5,27, 6,5,27,5,27, 9,27,2,10,5, 11,5,2,10,5, 11,5,12,18,5, 0,5,2,218,8,
+    9,27,12,30,27, 0,27,2,90,8, 5,27,4,11,4, 6,11,4,11,4, 11,11,12,37,11, 0,11,2,154,8, 5,13,27,13,27,
+    0,13,2,26,8, 4,13,25,25,120, 4,25,25,25,128, 0,13,2,256,1, 4,13,13,25,136, 4,27,35,35,120,
+    4,35,35,35,128, 4,25,25,27,136, 4,27,27,35,136, 4,25,13,25,88, 1,13,0,352,8, 7,25,13,25,13,
+    4,25,25,25,360, 4,25,25,25,368, 0,25,2,248,8, 4,25,19,19,120, 4,19,19,19,128, 4,35,35,25,136,
+    4,25,25,19,136, 4,35,27,35,88, 7,35,13,35,13, 4,35,35,35,360, 4,35,35,35,368, 0,35,2,240,8,
+    4,35,36,36,120, 7,36,13,36,13, 4,36,36,36,360, 4,36,36,36,368, 0,36,2,226,8, 4,35,19,35,136,
+    4,35,25,35,88, 7,35,13,35,13, 4,35,35,35,360, 4,35,35,35,368, 0,35,2,232,8, 4,35,9,9,120,
+    4,9,9,9,128, 4,35,35,9,136, 4,25,32,32,120, 4,32,32,32,128, 4,9,9,25,136, 4,25,25,32,136,
+    4,9,35,9,88, 7,9,13,9,13, 4,9,9,9,360, 4,9,9,9,368, 0,9,2,184,8, 4,9,26,26,120, 4,26,26,26,128,
+    4,32,32,9,136, 4,9,9,26,136, 4,32,25,32,88, 7,32,13,32,13, 4,32,32,32,360, 4,32,32,32,368,
+    0,32,2,176,8, 4,32,8,8,120, 7,8,13,8,13, 4,8,8,8,360, 4,8,8,8,368, 0,8,2,162,8, 4,32,26,32,136,
+    4,32,9,32,88, 7,32,13,32,13, 4,32,32,32,360, 4,32,32,32,368, 0,32,2,168,8, 4,32,16,16,120,
+    4,16,16,16,128, 4,32,32,16,136, 4,9,14,14,120, 4,14,14,14,128, 4,16,16,9,136, 4,9,9,14,136,
+    4,16,32,16,88, 7,16,13,16,13, 4,16,16,16,360, 4,16,16,16,368, 0,16,2,120,8, 4,16,1,1,120,
+    4,1,1,1,128, 4,14,14,16,136, 4,16,16,1,136, 4,14,9,14,88, 7,14,13,14,13, 4,14,14,14,360,
+    4,14,14,14,368, 0,14,2,112,8, 4,14,34,34,120, 7,34,13,34,13, 4,34,34,34,360, 4,34,34,34,368,
+    0,34,2,98,8, 4,14,1,14,136, 4,14,16,14,88, 7,14,13,14,13, 4,14,14,14,360, 4,14,14,14,368,
+    0,14,2,104,8, 4,14,15,15,120, 4,15,15,15,128, 4,14,14,15,136, 4,16,28,28,120, 4,28,28,28,128,
+    4,15,15,16,136, 4,16,16,28,136, 4,15,14,15,88, 7,15,13,15,13, 4,15,15,15,360, 4,15,15,15,368,
+    0,15,2,56,8, 4,15,23,23,120, 4,23,23,23,128, 4,28,28,15,136, 4,15,15,23,136, 4,28,16,28,88,
+    7,28,13,28,13, 4,28,28,28,360, 4,28,28,28,368, 0,28,2,48,8, 4,28,31,31,120, 7,31,13,31,13,
+    4,31,31,31,360, 4,31,31,31,368, 0,31,2,34,8, 4,28,23,28,136, 4,28,15,28,88, 7,28,13,28,13,
+    4,28,28,28,360, 4,28,28,28,368, 0,28,2,40,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.19891237f, 0.6681786f, 0.41421357f, 0.84775907f, 0.9238795f, 0.98078525f, 0.0f,
+    -0.024541229f, -0.049067676f, -0.07356457f, -0.09801714f, -0.12241068f, -0.14673047f,
+    -0.17096189f, 1.0f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f, 0.9891765f,
+    0.98527765f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f,
+    7.0f, 14.0f, 15.0f, 0.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f, 12.0f, 14.0f, 1.0f, 3.0f, 9.0f,
+    11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.0f, -0.07356457f, -0.14673047f, -0.21910124f, -0.29028466f,
+    -0.35989505f, -0.42755508f, -0.4928982f, 1.0f, 0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f,
+    0.9329928f, 0.9039893f, 0.87008697f, 0.0f, -0.049067676f, -0.09801714f, -0.14673047f,
+    -0.19509032f, -0.24298018f, -0.29028466f, -0.33688986f, 1.0f, 0.99879545f, 0.9951847f, 0.9891765f,
+    0.98078525f, 0.97003126f, 0.95694035f, 0.94154406f, 0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f,
+    11.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f,
+    15.0f, 14.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 2.0f, 3.0f, 0.0f,
+    0.0f, 0.0f, 0.0f, 4.0f, 5.0f, 6.0f, 7.0f, 0.0f, 0.0f, 0.0f, 0.0f, 2.0f, 3.0f, 8.0f, 9.0f, 0.0f,
+    0.0f, 0.0f, 0.0f, 0.0f, -0.12241068f, -0.24298018f, -0.35989505f, -0.47139674f, -0.57580817f,
+    -0.671559f, -0.7572088f, 1.0f, 0.99247956f, 0.97003126f, 0.9329928f, 0.8819213f, 0.8175848f,
+    0.7409511f, 0.65317285f, 0.0f, -0.09801714f, -0.19509032f, -0.29028466f, -0.38268343f,
+    -0.47139674f, -0.55557024f, -0.6343933f, 1.0f, 0.9951847f, 0.98078525f, 0.95694035f, 0.9238795f,
+    0.8819213f, 0.8314696f, 0.77301043f, 0.0f, -0.17096189f, -0.33688986f, -0.4928982f, -0.6343933f,
+    -0.7572088f, -0.8577286f, -0.9329928f, 1.0f, 0.98527765f, 0.94154406f, 0.87008697f, 0.77301043f,
+    0.65317285f, 0.51410276f, 0.35989505f, 0.0f, -0.14673047f, -0.29028466f, -0.42755508f,
+    -0.55557024f, -0.671559f, -0.77301043f, -0.8577286f, 1.0f, 0.9891765f, 0.95694035f, 0.9039893f,
+    0.8314696f, 0.7409511f, 0.6343933f, 0.51410276f, 0.0f, -0.21910124f, -0.42755508f, -0.6152316f,
+    -0.77301043f, -0.8932243f, -0.97003126f, -0.9996988f, 1.0f, 0.9757021f, 0.9039893f, 0.7883464f,
+    0.6343933f, 0.44961134f, 0.24298018f, 0.024541229f, 0.0f, -0.19509032f, -0.38268343f,
+    -0.55557024f, -0.70710677f, -0.8314696f, -0.9238795f, -0.98078525f, 1.0f, 0.98078525f, 0.9238795f,
+    0.8314696f, 0.70710677f, 0.55557024f, 0.38268343f, 0.19509032f, 0.0f, -0.26671275f, -0.51410276f,
+    -0.7242471f, -0.8819213f, -0.9757021f, -0.99879545f, -0.94952816f, 1.0f, 0.96377605f, 0.8577286f,
+    0.68954057f, 0.47139674f, 0.21910124f, -0.049067676f, -0.31368175f, 0.0f, -0.24298018f,
+    -0.47139674f, -0.671559f, -0.8314696f, -0.94154406f, -0.9951847f, -0.9891765f, 1.0f, 0.97003126f,
+    0.8819213f, 0.7409511f, 0.55557024f, 0.33688986f, 0.09801714f, -0.14673047f, 0.0f, -0.31368175f,
+    -0.5956993f, -0.8175848f, -0.95694035f, -0.9996988f, -0.94154406f, -0.7883464f, 1.0f, 0.94952816f,
+    0.8032075f, 0.57580817f, 0.29028466f, -0.024541229f, -0.33688986f, -0.6152316f, 0.0f,
+    -0.29028466f, -0.55557024f, -0.77301043f, -0.9238795f, -0.9951847f, -0.98078525f, -0.8819213f,
+    1.0f, 0.95694035f, 0.8314696f, 0.6343933f, 0.38268343f, 0.09801714f, -0.19509032f, -0.47139674f,
+    0.0f, -0.35989505f, -0.671559f, -0.8932243f, -0.9951847f, -0.96377605f, -0.8032075f, -0.53499764f,
+    1.0f, 0.9329928f, 0.7409511f, 0.44961134f, 0.09801714f, -0.26671275f, -0.5956993f, -0.8448536f,
+    0.0f, -0.33688986f, -0.6343933f, -0.8577286f, -0.98078525f, -0.9891765f, -0.8819213f, -0.671559f,
+    1.0f, 0.94154406f, 0.77301043f, 0.51410276f, 0.19509032f, -0.14673047f, -0.47139674f, -0.7409511f,
+    1.0f, 0.9238795f, 0.70710677f, 0.38268343f, 0.0f, -0.38268343f, -0.70710677f, -0.9238795f, 0.0f,
+    -0.38268343f, -0.70710677f, -0.9238795f, -1.0f, -0.9238795f, -0.70710677f, -0.38268343f, 1.0f,
+    -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 6.0f, 7.0f, 12.0f, 13.0f,
+    4.0f, 5.0f, 6.0f, 7.0f, 8.0f, 9.0f, 10.0f, 11.0f,
+  };
+  float slots[38*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 715, places, NULL, slots, 8);
+#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -1406,11 +1734,12 @@ static void vfft_rdft_256_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* RDFT(64) (x) I(4), then DFT(4) (x) I(33) */
 static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -1430,57 +1759,57 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t k16 = vdupq_n_f32(0.9194308f);
   const float32x4_t k17 = vdupq_n_f32(0.0f);
   const float32x4_t k18 = vdupq_n_f32(0.0f);
-  const float32x4_t k19 = {-0.049067676f, -0.09801714f, -0.14673047f, -0.19509032f};
-  const float32x4_t k20 = {0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f};
-  const float32x4_t k21 = {-0.024541229f, -0.049067676f, -0.07356457f, -0.09801714f};
-  const float32x4_t k22 = {0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f};
-  const float32x4_t k23 = {-0.07356457f, -0.14673047f, -0.21910124f, -0.29028466f};
-  const float32x4_t k24 = {0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f};
-  const float32x4_t k25 = {-0.24298018f, -0.29028466f, -0.33688986f, -0.38268343f};
-  const float32x4_t k26 = {0.97003126f, 0.95694035f, 0.94154406f, 0.9238795f};
-  const float32x4_t k27 = {-0.12241068f, -0.14673047f, -0.17096189f, -0.19509032f};
-  const float32x4_t k28 = {0.99247956f, 0.9891765f, 0.98527765f, 0.98078525f};
-  const float32x4_t k29 = {-0.35989505f, -0.42755508f, -0.4928982f, -0.55557024f};
-  const float32x4_t k30 = {0.9329928f, 0.9039893f, 0.87008697f, 0.8314696f};
-  const float32x4_t k31 = {-0.42755508f, -0.47139674f, -0.51410276f, -0.55557024f};
-  const float32x4_t k32 = {0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f};
-  const float32x4_t k33 = {-0.21910124f, -0.24298018f, -0.26671275f, -0.29028466f};
-  const float32x4_t k34 = {0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f};
-  const float32x4_t k35 = {-0.6152316f, -0.671559f, -0.7242471f, -0.77301043f};
-  const float32x4_t k36 = {0.7883464f, 0.7409511f, 0.68954057f, 0.6343933f};
-  const float32x4_t k37 = {-0.5956993f, -0.6343933f, -0.671559f, -0.70710677f};
-  const float32x4_t k38 = {0.8032075f, 0.77301043f, 0.7409511f, 0.70710677f};
-  const float32x4_t k39 = {-0.31368175f, -0.33688986f, -0.35989505f, -0.38268343f};
-  const float32x4_t k40 = {0.94952816f, 0.94154406f, 0.9329928f, 0.9238795f};
-  const float32x4_t k41 = {-0.8175848f, -0.8577286f, -0.8932243f, -0.9238795f};
-  const float32x4_t k42 = {0.57580817f, 0.51410276f, 0.44961134f, 0.38268343f};
-  const float32x4_t k43 = {-0.7409511f, -0.77301043f, -0.8032075f, -0.8314696f};
-  const float32x4_t k44 = {0.671559f, 0.6343933f, 0.5956993f, 0.55557024f};
-  const float32x4_t k45 = {-0.4052413f, -0.42755508f, -0.44961134f, -0.47139674f};
-  const float32x4_t k46 = {0.9142098f, 0.9039893f, 0.8932243f, 0.8819213f};
-  const float32x4_t k47 = {-0.94952816f, -0.97003126f, -0.98527765f, -0.9951847f};
-  const float32x4_t k48 = {0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f};
-  const float32x4_t k49 = {-0.8577286f, -0.8819213f, -0.9039893f, -0.9238795f};
-  const float32x4_t k50 = {0.51410276f, 0.47139674f, 0.42755508f, 0.38268343f};
-  const float32x4_t k51 = {-0.4928982f, -0.51410276f, -0.53499764f, -0.55557024f};
-  const float32x4_t k52 = {0.87008697f, 0.8577286f, 0.8448536f, 0.8314696f};
-  const float32x4_t k53 = {-0.9996988f, -0.99879545f, -0.99247956f, -0.98078525f};
-  const float32x4_t k54 = {0.024541229f, -0.049067676f, -0.12241068f, -0.19509032f};
-  const float32x4_t k55 = {-0.94154406f, -0.95694035f, -0.97003126f, -0.98078525f};
-  const float32x4_t k56 = {0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f};
-  const float32x4_t k57 = {-0.57580817f, -0.5956993f, -0.6152316f, -0.6343933f};
-  const float32x4_t k58 = {0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f};
-  const float32x4_t k59 = {-0.96377605f, -0.94154406f, -0.9142098f, -0.8819213f};
-  const float32x4_t k60 = {-0.26671275f, -0.33688986f, -0.4052413f, -0.47139674f};
-  const float32x4_t k61 = {-0.98078525f, -0.9891765f, -0.9951847f, -0.99879545f};
-  const float32x4_t k62 = {0.19509032f, 0.14673047f, 0.09801714f, 0.049067676f};
-  const float32x4_t k63 = {-0.6343933f, -0.65317285f, -0.671559f, -0.68954057f};
-  const float32x4_t k64 = {0.77301043f, 0.7572088f, 0.7409511f, 0.7242471f};
-  const float32x4_t k65 = {-0.8819213f, -0.8448536f, -0.8032075f, -0.7572088f};
-  const float32x4_t k66 = {-0.47139674f, -0.53499764f, -0.5956993f, -0.65317285f};
-  const float32x4_t k67 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k68 = {1.0f, -1.0f, 0.0f, 0.0f};
-  const float32x4_t k69 = {-0.70710677f, 0.70710677f, 0.0f, 0.0f};
+  const float32x4_t k19 = volute_lanes_f32(-0.049067676f, -0.09801714f, -0.14673047f, -0.19509032f);
+  const float32x4_t k20 = volute_lanes_f32(0.99879545f, 0.9951847f, 0.9891765f, 0.98078525f);
+  const float32x4_t k21 = volute_lanes_f32(-0.024541229f, -0.049067676f, -0.07356457f, -0.09801714f);
+  const float32x4_t k22 = volute_lanes_f32(0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f);
+  const float32x4_t k23 = volute_lanes_f32(-0.07356457f, -0.14673047f, -0.21910124f, -0.29028466f);
+  const float32x4_t k24 = volute_lanes_f32(0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f);
+  const float32x4_t k25 = volute_lanes_f32(-0.24298018f, -0.29028466f, -0.33688986f, -0.38268343f);
+  const float32x4_t k26 = volute_lanes_f32(0.97003126f, 0.95694035f, 0.94154406f, 0.9238795f);
+  const float32x4_t k27 = volute_lanes_f32(-0.12241068f, -0.14673047f, -0.17096189f, -0.19509032f);
+  const float32x4_t k28 = volute_lanes_f32(0.99247956f, 0.9891765f, 0.98527765f, 0.98078525f);
+  const float32x4_t k29 = volute_lanes_f32(-0.35989505f, -0.42755508f, -0.4928982f, -0.55557024f);
+  const float32x4_t k30 = volute_lanes_f32(0.9329928f, 0.9039893f, 0.87008697f, 0.8314696f);
+  const float32x4_t k31 = volute_lanes_f32(-0.42755508f, -0.47139674f, -0.51410276f, -0.55557024f);
+  const float32x4_t k32 = volute_lanes_f32(0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f);
+  const float32x4_t k33 = volute_lanes_f32(-0.21910124f, -0.24298018f, -0.26671275f, -0.29028466f);
+  const float32x4_t k34 = volute_lanes_f32(0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f);
+  const float32x4_t k35 = volute_lanes_f32(-0.6152316f, -0.671559f, -0.7242471f, -0.77301043f);
+  const float32x4_t k36 = volute_lanes_f32(0.7883464f, 0.7409511f, 0.68954057f, 0.6343933f);
+  const float32x4_t k37 = volute_lanes_f32(-0.5956993f, -0.6343933f, -0.671559f, -0.70710677f);
+  const float32x4_t k38 = volute_lanes_f32(0.8032075f, 0.77301043f, 0.7409511f, 0.70710677f);
+  const float32x4_t k39 = volute_lanes_f32(-0.31368175f, -0.33688986f, -0.35989505f, -0.38268343f);
+  const float32x4_t k40 = volute_lanes_f32(0.94952816f, 0.94154406f, 0.9329928f, 0.9238795f);
+  const float32x4_t k41 = volute_lanes_f32(-0.8175848f, -0.8577286f, -0.8932243f, -0.9238795f);
+  const float32x4_t k42 = volute_lanes_f32(0.57580817f, 0.51410276f, 0.44961134f, 0.38268343f);
+  const float32x4_t k43 = volute_lanes_f32(-0.7409511f, -0.77301043f, -0.8032075f, -0.8314696f);
+  const float32x4_t k44 = volute_lanes_f32(0.671559f, 0.6343933f, 0.5956993f, 0.55557024f);
+  const float32x4_t k45 = volute_lanes_f32(-0.4052413f, -0.42755508f, -0.44961134f, -0.47139674f);
+  const float32x4_t k46 = volute_lanes_f32(0.9142098f, 0.9039893f, 0.8932243f, 0.8819213f);
+  const float32x4_t k47 = volute_lanes_f32(-0.94952816f, -0.97003126f, -0.98527765f, -0.9951847f);
+  const float32x4_t k48 = volute_lanes_f32(0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f);
+  const float32x4_t k49 = volute_lanes_f32(-0.8577286f, -0.8819213f, -0.9039893f, -0.9238795f);
+  const float32x4_t k50 = volute_lanes_f32(0.51410276f, 0.47139674f, 0.42755508f, 0.38268343f);
+  const float32x4_t k51 = volute_lanes_f32(-0.4928982f, -0.51410276f, -0.53499764f, -0.55557024f);
+  const float32x4_t k52 = volute_lanes_f32(0.87008697f, 0.8577286f, 0.8448536f, 0.8314696f);
+  const float32x4_t k53 = volute_lanes_f32(-0.9996988f, -0.99879545f, -0.99247956f, -0.98078525f);
+  const float32x4_t k54 = volute_lanes_f32(0.024541229f, -0.049067676f, -0.12241068f, -0.19509032f);
+  const float32x4_t k55 = volute_lanes_f32(-0.94154406f, -0.95694035f, -0.97003126f, -0.98078525f);
+  const float32x4_t k56 = volute_lanes_f32(0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f);
+  const float32x4_t k57 = volute_lanes_f32(-0.57580817f, -0.5956993f, -0.6152316f, -0.6343933f);
+  const float32x4_t k58 = volute_lanes_f32(0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f);
+  const float32x4_t k59 = volute_lanes_f32(-0.96377605f, -0.94154406f, -0.9142098f, -0.8819213f);
+  const float32x4_t k60 = volute_lanes_f32(-0.26671275f, -0.33688986f, -0.4052413f, -0.47139674f);
+  const float32x4_t k61 = volute_lanes_f32(-0.98078525f, -0.9891765f, -0.9951847f, -0.99879545f);
+  const float32x4_t k62 = volute_lanes_f32(0.19509032f, 0.14673047f, 0.09801714f, 0.049067676f);
+  const float32x4_t k63 = volute_lanes_f32(-0.6343933f, -0.65317285f, -0.671559f, -0.68954057f);
+  const float32x4_t k64 = volute_lanes_f32(0.77301043f, 0.7572088f, 0.7409511f, 0.7242471f);
+  const float32x4_t k65 = volute_lanes_f32(-0.8819213f, -0.8448536f, -0.8032075f, -0.7572088f);
+  const float32x4_t k66 = volute_lanes_f32(-0.47139674f, -0.53499764f, -0.5956993f, -0.65317285f);
+  const float32x4_t k67 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k68 = volute_lanes_f32(1.0f, -1.0f, 0.0f, 0.0f);
+  const float32x4_t k69 = volute_lanes_f32(-0.70710677f, 0.70710677f, 0.0f, 0.0f);
   const float32x4_t k70 = vdupq_n_f32(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
@@ -2112,8 +2441,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t619 = vsubq_f32(t599, t618);
   const float32x4_t t620 = vaddq_f32(t599, t618);
   const float32x4_t t621 = vnegq_f32(t620);
-  const float32x4_t t622 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t613), vreinterpretq_u8_f32(t621)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t623 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t613), vreinterpretq_u8_f32(t621)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t622 = volute_permute(t613, t621, 3, 7, 2, 6);
+  const float32x4_t t623 = volute_permute(t613, t621, 1, 5, 0, 4);
   vst1q_f32(p1 + 124, t623);
   vst1q_f32(p1 + 120, t622);
   const float32x4_t t624 = vzip1q_f32(t612, t619);
@@ -2122,8 +2451,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 130, t624);
   const float32x4_t t626 = vsubq_f32(t600, t617);
   const float32x4_t t627 = vaddq_f32(t600, t617);
-  const float32x4_t t628 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t627), vreinterpretq_u8_f32(t616)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t629 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t627), vreinterpretq_u8_f32(t616)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t628 = volute_permute(t627, t616, 3, 7, 2, 6);
+  const float32x4_t t629 = volute_permute(t627, t616, 1, 5, 0, 4);
   vst1q_f32(p1 + 252, t629);
   vst1q_f32(p1 + 248, t628);
   const float32x4_t t630 = vzip1q_f32(t626, t614);
@@ -2158,8 +2487,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t657 = vsubq_f32(t637, t656);
   const float32x4_t t658 = vaddq_f32(t637, t656);
   const float32x4_t t659 = vnegq_f32(t658);
-  const float32x4_t t660 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t651), vreinterpretq_u8_f32(t659)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t661 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t651), vreinterpretq_u8_f32(t659)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t660 = volute_permute(t651, t659, 3, 7, 2, 6);
+  const float32x4_t t661 = volute_permute(t651, t659, 1, 5, 0, 4);
   vst1q_f32(p1 + 116, t661);
   vst1q_f32(p1 + 112, t660);
   const float32x4_t t662 = vzip1q_f32(t650, t657);
@@ -2168,8 +2497,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 138, t662);
   const float32x4_t t664 = vsubq_f32(t638, t655);
   const float32x4_t t665 = vaddq_f32(t638, t655);
-  const float32x4_t t666 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t665), vreinterpretq_u8_f32(t654)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t667 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t665), vreinterpretq_u8_f32(t654)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t666 = volute_permute(t665, t654, 3, 7, 2, 6);
+  const float32x4_t t667 = volute_permute(t665, t654, 1, 5, 0, 4);
   vst1q_f32(p1 + 244, t667);
   vst1q_f32(p1 + 240, t666);
   const float32x4_t t668 = vzip1q_f32(t664, t652);
@@ -2204,8 +2533,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t695 = vsubq_f32(t675, t694);
   const float32x4_t t696 = vaddq_f32(t675, t694);
   const float32x4_t t697 = vnegq_f32(t696);
-  const float32x4_t t698 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t689), vreinterpretq_u8_f32(t697)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t699 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t689), vreinterpretq_u8_f32(t697)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t698 = volute_permute(t689, t697, 3, 7, 2, 6);
+  const float32x4_t t699 = volute_permute(t689, t697, 1, 5, 0, 4);
   vst1q_f32(p1 + 108, t699);
   vst1q_f32(p1 + 104, t698);
   const float32x4_t t700 = vzip1q_f32(t688, t695);
@@ -2214,8 +2543,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 146, t700);
   const float32x4_t t702 = vsubq_f32(t676, t693);
   const float32x4_t t703 = vaddq_f32(t676, t693);
-  const float32x4_t t704 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t703), vreinterpretq_u8_f32(t692)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t705 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t703), vreinterpretq_u8_f32(t692)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t704 = volute_permute(t703, t692, 3, 7, 2, 6);
+  const float32x4_t t705 = volute_permute(t703, t692, 1, 5, 0, 4);
   vst1q_f32(p1 + 236, t705);
   vst1q_f32(p1 + 232, t704);
   const float32x4_t t706 = vzip1q_f32(t702, t690);
@@ -2250,8 +2579,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t733 = vsubq_f32(t713, t732);
   const float32x4_t t734 = vaddq_f32(t713, t732);
   const float32x4_t t735 = vnegq_f32(t734);
-  const float32x4_t t736 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t727), vreinterpretq_u8_f32(t735)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t737 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t727), vreinterpretq_u8_f32(t735)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t736 = volute_permute(t727, t735, 3, 7, 2, 6);
+  const float32x4_t t737 = volute_permute(t727, t735, 1, 5, 0, 4);
   vst1q_f32(p1 + 100, t737);
   vst1q_f32(p1 + 96, t736);
   const float32x4_t t738 = vzip1q_f32(t726, t733);
@@ -2260,8 +2589,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 154, t738);
   const float32x4_t t740 = vsubq_f32(t714, t731);
   const float32x4_t t741 = vaddq_f32(t714, t731);
-  const float32x4_t t742 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t741), vreinterpretq_u8_f32(t730)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t743 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t741), vreinterpretq_u8_f32(t730)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t742 = volute_permute(t741, t730, 3, 7, 2, 6);
+  const float32x4_t t743 = volute_permute(t741, t730, 1, 5, 0, 4);
   vst1q_f32(p1 + 228, t743);
   vst1q_f32(p1 + 224, t742);
   const float32x4_t t744 = vzip1q_f32(t740, t728);
@@ -2296,8 +2625,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t771 = vsubq_f32(t751, t770);
   const float32x4_t t772 = vaddq_f32(t751, t770);
   const float32x4_t t773 = vnegq_f32(t772);
-  const float32x4_t t774 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t765), vreinterpretq_u8_f32(t773)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t775 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t765), vreinterpretq_u8_f32(t773)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t774 = volute_permute(t765, t773, 3, 7, 2, 6);
+  const float32x4_t t775 = volute_permute(t765, t773, 1, 5, 0, 4);
   vst1q_f32(p1 + 92, t775);
   vst1q_f32(p1 + 88, t774);
   const float32x4_t t776 = vzip1q_f32(t764, t771);
@@ -2306,8 +2635,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 162, t776);
   const float32x4_t t778 = vsubq_f32(t752, t769);
   const float32x4_t t779 = vaddq_f32(t752, t769);
-  const float32x4_t t780 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t779), vreinterpretq_u8_f32(t768)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t781 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t779), vreinterpretq_u8_f32(t768)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t780 = volute_permute(t779, t768, 3, 7, 2, 6);
+  const float32x4_t t781 = volute_permute(t779, t768, 1, 5, 0, 4);
   vst1q_f32(p1 + 220, t781);
   vst1q_f32(p1 + 216, t780);
   const float32x4_t t782 = vzip1q_f32(t778, t766);
@@ -2342,8 +2671,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t809 = vsubq_f32(t789, t808);
   const float32x4_t t810 = vaddq_f32(t789, t808);
   const float32x4_t t811 = vnegq_f32(t810);
-  const float32x4_t t812 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t803), vreinterpretq_u8_f32(t811)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t813 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t803), vreinterpretq_u8_f32(t811)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t812 = volute_permute(t803, t811, 3, 7, 2, 6);
+  const float32x4_t t813 = volute_permute(t803, t811, 1, 5, 0, 4);
   vst1q_f32(p1 + 84, t813);
   vst1q_f32(p1 + 80, t812);
   const float32x4_t t814 = vzip1q_f32(t802, t809);
@@ -2352,8 +2681,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 170, t814);
   const float32x4_t t816 = vsubq_f32(t790, t807);
   const float32x4_t t817 = vaddq_f32(t790, t807);
-  const float32x4_t t818 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t817), vreinterpretq_u8_f32(t806)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t819 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t817), vreinterpretq_u8_f32(t806)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t818 = volute_permute(t817, t806, 3, 7, 2, 6);
+  const float32x4_t t819 = volute_permute(t817, t806, 1, 5, 0, 4);
   vst1q_f32(p1 + 212, t819);
   vst1q_f32(p1 + 208, t818);
   const float32x4_t t820 = vzip1q_f32(t816, t804);
@@ -2412,8 +2741,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t871 = vsubq_f32(t851, t870);
   const float32x4_t t872 = vaddq_f32(t851, t870);
   const float32x4_t t873 = vnegq_f32(t872);
-  const float32x4_t t874 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t865), vreinterpretq_u8_f32(t873)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t875 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t865), vreinterpretq_u8_f32(t873)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t874 = volute_permute(t865, t873, 3, 7, 2, 6);
+  const float32x4_t t875 = volute_permute(t865, t873, 1, 5, 0, 4);
   vst1q_f32(p1 + 76, t875);
   vst1q_f32(p1 + 72, t874);
   const float32x4_t t876 = vzip1q_f32(t864, t871);
@@ -2422,8 +2751,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 178, t876);
   const float32x4_t t878 = vsubq_f32(t852, t869);
   const float32x4_t t879 = vaddq_f32(t852, t869);
-  const float32x4_t t880 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t879), vreinterpretq_u8_f32(t868)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t881 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t879), vreinterpretq_u8_f32(t868)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t880 = volute_permute(t879, t868, 3, 7, 2, 6);
+  const float32x4_t t881 = volute_permute(t879, t868, 1, 5, 0, 4);
   vst1q_f32(p1 + 204, t881);
   vst1q_f32(p1 + 200, t880);
   const float32x4_t t882 = vzip1q_f32(t878, t866);
@@ -2458,8 +2787,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t909 = vsubq_f32(t889, t908);
   const float32x4_t t910 = vaddq_f32(t889, t908);
   const float32x4_t t911 = vnegq_f32(t910);
-  const float32x4_t t912 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t903), vreinterpretq_u8_f32(t911)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t913 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t903), vreinterpretq_u8_f32(t911)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t912 = volute_permute(t903, t911, 3, 7, 2, 6);
+  const float32x4_t t913 = volute_permute(t903, t911, 1, 5, 0, 4);
   vst1q_f32(p1 + 70, t913);
   vst1q_f32(p1 + 66, t912);
   const float32x4_t t914 = vzip1q_f32(t902, t909);
@@ -2468,8 +2797,8 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 184, t914);
   const float32x4_t t916 = vsubq_f32(t890, t907);
   const float32x4_t t917 = vaddq_f32(t890, t907);
-  const float32x4_t t918 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t917), vreinterpretq_u8_f32(t906)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t919 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t917), vreinterpretq_u8_f32(t906)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t918 = volute_permute(t917, t906, 3, 7, 2, 6);
+  const float32x4_t t919 = volute_permute(t917, t906, 1, 5, 0, 4);
   vst1q_f32(p1 + 198, t919);
   vst1q_f32(p1 + 194, t918);
   const float32x4_t t920 = vzip1q_f32(t916, t904);
@@ -2479,7 +2808,7 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t922 = vtrn2q_f32(t577, k18);
   const float32x4_t t923 = vrev64q_f32(t922);
   const float32x4_t t924 = vfmsq_f32(t922, k67, t923);
-  const float32x4_t t925 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t577), vreinterpretq_u8_f32(k18)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t925 = volute_permute(t577, k18, 3, 7, 0, 0);
   const float32x4_t t926 = vrev64q_f32(t925);
   const float32x4_t t927 = vfmaq_f32(t925, k67, t926);
   const float32x4_t t928 = vsubq_f32(t924, t927);
@@ -2495,6 +2824,222 @@ static void vfft_rdft_256_f32_neon_stage0(const float *x, float *y) {
   vst1_f32(p1 + 192, vget_low_f32(t937));
   const float32x4_t t938 = vfmaq_f32(t935, k70, t928);
   vst1_f32(p1 + 64, vget_low_f32(t938));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,128,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,64,4, 1,3,1,192,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,32,4, 1,5,1,160,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,96,4, 1,7,1,224,4,
+    5,8,2,7,2, 6,2,7,2,7, 5,7,5,2,5, 6,5,2,5,2, 3,2,0,0,1, 11,9,2,5,3, 9,3,2,5,3, 9,5,2,7,1,
+    11,1,2,7,1, 5,7,6,8,6, 6,8,6,8,6, 5,6,0,7,0, 6,7,0,7,0, 1,0,1,16,4, 1,10,1,144,4, 5,11,0,10,0,
+    6,10,0,10,0, 1,0,1,80,4, 1,12,1,208,4, 5,13,0,12,0, 6,12,0,12,0, 3,0,0,1,1, 11,14,0,12,10,
+    9,12,0,10,12, 5,10,11,13,11, 6,13,11,13,11, 1,11,1,112,4, 1,15,1,240,4, 5,16,11,15,11,
+    6,11,15,11,15, 1,15,1,48,4, 1,17,1,176,4, 5,18,15,17,15, 6,17,15,17,15, 9,15,0,17,11,
+    11,17,0,11,17, 5,11,12,17,12, 6,12,17,12,17, 3,17,0,2,1, 11,19,17,12,1, 9,1,17,12,1, 9,12,17,11,9,
+    11,9,17,11,9, 5,11,14,15,14, 6,15,14,15,14, 11,14,17,15,3, 9,3,17,15,3, 9,15,17,11,5,
+    11,5,17,11,5, 5,11,16,18,16, 6,18,16,18,16, 5,16,13,18,13, 6,13,18,13,18, 11,18,2,13,8,
+    9,8,2,13,8, 9,13,2,16,4, 11,4,2,16,4, 5,16,10,11,10, 6,11,10,11,10, 5,10,6,16,6, 6,16,6,16,6,
+    1,6,1,8,4, 1,20,1,136,4, 5,21,6,20,6, 6,20,6,20,6, 1,6,1,72,4, 1,22,1,200,4, 5,23,6,22,6,
+    6,22,6,22,6, 5,6,21,23,21, 6,23,21,23,21, 1,21,1,40,4, 1,24,1,168,4, 5,25,21,24,21, 6,24,21,24,21,
+    1,21,1,104,4, 1,26,1,232,4, 5,27,21,26,21, 6,21,26,21,26, 5,26,24,21,24, 6,24,21,24,21,
+    3,21,0,3,1, 11,28,21,22,24, 9,24,21,22,24, 9,22,21,20,26, 11,26,21,20,26, 3,20,0,4,1,
+    11,29,20,24,26, 9,24,20,26,24, 3,26,0,5,1, 9,30,26,28,22, 11,28,26,22,28, 5,22,25,27,25,
+    6,27,25,27,25, 11,25,0,27,23, 9,27,0,23,27, 5,23,6,22,6, 6,22,6,22,6, 1,6,1,120,4, 1,31,1,248,4,
+    5,32,6,31,6, 6,6,31,6,31, 1,31,1,56,4, 1,33,1,184,4, 5,34,31,33,31, 6,33,31,33,31, 5,31,32,34,32,
+    6,34,32,34,32, 1,32,1,24,4, 1,35,1,152,4, 5,36,32,35,32, 6,35,32,35,32, 1,32,1,88,4, 1,37,1,216,4,
+    5,38,32,37,32, 6,32,37,32,37, 5,37,35,32,35, 6,35,32,35,32, 11,32,21,33,35, 9,35,21,33,35,
+    9,33,21,6,37, 11,37,21,6,37, 9,6,20,35,37, 11,35,20,37,35, 5,37,24,35,24, 6,35,24,35,24,
+    3,24,0,6,1, 11,39,24,35,1, 9,1,24,35,1, 9,35,24,37,14, 11,14,24,37,14, 5,37,29,6,29, 6,29,6,29,6,
+    9,6,24,29,3, 11,3,24,29,3, 11,29,24,37,19, 9,19,24,37,19, 11,37,26,32,33, 9,32,26,33,32,
+    5,33,28,32,28, 6,32,28,32,28, 3,28,0,7,1, 11,40,28,32,5, 9,5,28,32,5, 11,32,28,33,12,
+    9,12,28,33,12, 5,33,30,37,30, 6,37,30,37,30, 11,30,28,37,9, 9,9,28,37,9, 9,37,28,33,15,
+    11,15,28,33,15, 5,33,36,38,36, 6,38,36,38,36, 9,36,0,38,34, 11,38,0,34,38, 5,34,27,38,27,
+    6,27,38,27,38, 11,38,17,27,4, 9,4,17,27,4, 9,27,17,34,18, 11,18,17,34,18, 5,34,25,36,25,
+    6,36,25,36,25, 11,25,17,36,8, 9,8,17,36,8, 9,36,17,34,13, 11,13,17,34,13, 5,34,31,33,31,
+    6,33,31,33,31, 5,31,22,33,22, 6,22,33,22,33, 11,33,2,22,11, 9,11,2,22,11, 9,22,2,31,7,
+    11,7,2,31,7, 5,31,23,34,23, 6,34,23,34,23, 5,23,10,31,10, 6,31,10,31,10, 1,10,1,4,4, 1,41,1,132,4,
+    5,42,10,41,10, 6,41,10,41,10, 1,10,1,68,4, 1,43,1,196,4, 5,44,10,43,10, 6,43,10,43,10,
+    5,10,42,44,42, 6,44,42,44,42, 1,42,1,36,4, 1,45,1,164,4, 5,46,42,45,42, 6,45,42,45,42,
+    1,42,1,100,4, 1,47,1,228,4, 5,48,42,47,42, 6,42,47,42,47, 5,47,45,42,45, 6,45,42,45,42,
+    11,42,2,45,43, 9,43,2,45,43, 9,45,2,47,41, 11,41,2,47,41, 5,47,46,48,46, 6,48,46,48,46,
+    5,46,10,47,10, 6,47,10,47,10, 1,10,1,20,4, 1,49,1,148,4, 5,50,10,49,10, 6,49,10,49,10,
+    1,10,1,84,4, 1,51,1,212,4, 5,52,10,51,10, 6,51,10,51,10, 11,10,0,51,49, 9,51,0,49,51,
+    5,49,50,52,50, 6,52,50,52,50, 1,50,1,116,4, 1,53,1,244,4, 5,54,50,53,50, 6,50,53,50,53,
+    1,53,1,52,4, 1,55,1,180,4, 5,56,53,55,53, 6,55,53,55,53, 9,53,0,55,50, 11,55,0,50,55,
+    5,50,51,55,51, 6,51,55,51,55, 3,55,0,8,1, 11,57,55,41,51, 9,51,55,41,51, 9,41,55,42,50,
+    11,50,55,42,50, 5,42,10,53,10, 6,53,10,53,10, 11,10,55,43,53, 9,53,55,43,53, 3,43,0,9,1,
+    11,58,43,53,51, 9,53,43,51,53, 3,51,0,10,1, 9,59,51,10,57, 11,10,51,57,10, 9,57,55,45,42,
+    11,42,55,45,42, 3,45,0,11,1, 9,60,45,50,42, 11,50,45,42,50, 3,42,0,12,1, 11,61,42,41,57,
+    9,41,42,57,41, 5,57,54,56,54, 6,56,54,56,54, 5,54,52,56,52, 6,52,56,52,56, 11,56,21,48,52,
+    9,52,21,48,52, 9,48,21,44,54, 11,54,21,44,54, 11,44,20,52,54, 9,52,20,54,52, 9,54,26,56,48,
+    11,56,26,48,56, 5,48,49,57,49, 6,57,49,57,49, 11,49,0,57,47, 9,57,0,47,57, 5,47,46,48,46,
+    6,48,46,48,46, 1,46,1,124,4, 1,62,1,252,4, 5,63,46,62,46, 6,46,62,46,62, 1,62,1,60,4,
+    1,64,1,188,4, 5,65,62,64,62, 6,64,62,64,62, 5,62,63,65,63, 6,65,63,65,63, 1,63,1,28,4,
+    1,66,1,156,4, 5,67,63,66,63, 6,66,63,66,63, 1,63,1,92,4, 1,68,1,220,4, 5,69,63,68,63,
+    6,63,68,63,68, 5,68,66,63,66, 6,66,63,66,63, 11,63,2,66,64, 9,64,2,66,64, 9,66,2,68,46,
+    11,46,2,68,46, 5,68,67,69,67, 6,69,67,69,67, 5,67,62,68,62, 6,68,62,68,62, 1,62,1,12,4,
+    1,70,1,140,4, 5,71,62,70,62, 6,70,62,70,62, 1,62,1,76,4, 1,72,1,204,4, 5,73,62,72,62,
+    6,72,62,72,62, 11,62,0,72,70, 9,72,0,70,72, 5,70,71,73,71, 6,73,71,73,71, 1,71,1,108,4,
+    1,74,1,236,4, 5,75,71,74,71, 6,71,74,71,74, 1,74,1,44,4, 1,76,1,172,4, 5,77,74,76,74,
+    6,76,74,76,74, 9,74,0,76,71, 11,76,0,71,76, 5,71,72,76,72, 6,72,76,72,76, 11,76,55,46,72,
+    9,72,55,46,72, 9,46,55,63,71, 11,71,55,63,71, 5,63,62,74,62, 6,74,62,74,62, 11,62,55,64,74,
+    9,74,55,64,74, 9,64,43,74,72, 11,74,43,72,74, 5,72,53,74,53, 6,53,74,53,74, 3,74,0,13,1,
+    11,43,74,53,1, 9,1,74,53,1, 9,53,74,72,6, 11,6,74,72,6, 8,53,53,53,53, 5,72,58,64,58,
+    6,64,58,64,58, 11,58,74,64,3, 9,3,74,64,3, 8,3,3,3,3, 9,64,74,72,39, 11,39,74,72,39,
+    11,72,51,62,76, 9,62,51,76,62, 5,76,10,62,10, 6,10,62,10,62, 3,62,0,14,1, 11,51,62,10,19,
+    9,19,62,10,19, 11,10,62,76,35, 9,35,62,76,35, 8,35,35,35,35, 5,76,59,72,59, 6,59,72,59,72,
+    9,72,62,59,14, 11,14,62,59,14, 8,72,72,72,72, 11,59,62,76,29, 9,29,62,76,29, 9,76,55,66,63,
+    11,63,55,66,63, 11,66,45,71,63, 9,71,45,63,71, 5,63,50,71,50, 6,50,71,50,71, 3,71,0,15,1,
+    11,45,71,50,5, 9,5,71,50,5, 11,50,71,63,30, 9,30,71,63,30, 8,30,30,30,30, 5,63,60,66,60,
+    6,60,66,60,66, 9,66,71,60,9, 11,9,71,60,9, 8,66,66,66,66, 11,60,71,63,40, 9,40,71,63,40,
+    9,63,42,46,76, 11,46,42,76,46, 5,76,41,46,41, 6,41,46,41,46, 3,46,0,16,1, 11,42,46,41,15,
+    9,15,46,41,15, 4,41,42,31,17, 4,31,42,31,21, 9,42,46,76,32, 11,32,46,76,32, 8,42,42,42,42,
+    5,76,61,63,61, 6,63,61,63,61, 11,61,46,63,12, 9,12,46,63,12, 8,12,12,12,12, 9,63,46,76,37,
+    11,37,46,76,37, 5,76,75,77,75, 6,77,75,77,75, 5,75,73,77,73, 6,73,77,73,77, 11,77,21,69,73,
+    9,73,21,69,73, 9,69,21,65,75, 11,75,21,65,75, 9,65,20,73,75, 11,73,20,75,73, 5,75,52,73,52,
+    6,73,52,73,52, 11,52,24,73,4, 9,4,24,73,4, 4,73,1,4,17, 4,4,1,4,21, 4,1,45,52,17, 4,52,45,52,21,
+    9,45,24,75,25, 11,25,24,75,25, 8,25,25,25,25, 4,75,30,25,17, 4,25,30,25,21, 4,30,53,45,17,
+    4,45,53,45,21, 5,53,44,65,44, 6,44,65,44,65, 9,65,24,44,8, 11,8,24,44,8, 4,44,3,8,17, 4,8,3,8,21,
+    8,65,65,65,65, 4,3,66,65,17, 4,65,66,65,21, 11,66,24,53,38, 9,38,24,53,38, 4,53,40,38,17,
+    4,38,40,38,21, 4,40,64,66,17, 4,66,64,66,21, 11,64,26,77,69, 9,77,26,69,77, 5,69,56,77,56,
+    6,77,56,77,56, 11,56,28,77,13, 9,13,28,77,13, 4,77,15,13,17, 4,13,15,13,21, 4,15,51,56,17,
+    4,56,51,56,21, 4,51,56,31,25, 4,31,56,31,29, 4,56,15,41,25, 4,41,15,41,29, 11,15,28,69,27,
+    9,27,28,69,27, 4,69,27,32,17, 4,32,27,32,21, 8,15,15,15,15, 4,27,42,15,17, 4,15,42,15,21,
+    5,42,54,64,54, 6,64,54,64,54, 11,54,28,64,18, 9,18,28,64,18, 8,18,18,18,18, 4,64,12,18,17,
+    4,18,12,18,21, 4,12,72,54,17, 4,54,72,54,21, 9,72,28,42,36, 11,36,28,42,36, 4,42,36,37,17,
+    4,37,36,37,21, 4,36,63,72,17, 4,72,63,72,21, 5,63,70,76,70, 6,76,70,76,70, 9,70,0,76,68,
+    11,76,0,68,76, 5,68,57,76,57, 6,57,76,57,76, 11,76,17,57,7, 9,7,17,57,7, 4,57,19,7,17,
+    4,7,19,7,21, 4,19,13,7,25, 4,7,13,7,29, 4,13,77,57,25, 4,57,77,57,29, 4,77,43,76,17,
+    4,76,43,76,21, 4,43,52,76,25, 4,76,52,76,29, 4,52,1,77,25, 4,77,1,77,29, 9,1,17,68,33,
+    11,33,17,68,33, 8,1,1,1,1, 4,68,10,1,17, 4,1,10,1,21, 4,10,15,1,25, 4,1,15,1,29, 4,15,27,68,25,
+    4,68,27,68,29, 5,27,49,70,49, 6,70,49,70,49, 11,49,17,70,11, 9,11,17,70,11, 8,11,11,11,11,
+    4,70,14,11,17, 4,11,14,11,21, 4,14,18,11,25, 4,11,18,11,29, 4,18,64,70,25, 4,70,64,70,29,
+    4,64,58,49,17, 4,49,58,49,21, 4,58,65,49,25, 4,49,65,49,29, 4,65,3,64,25, 4,64,3,64,29,
+    9,3,17,27,22, 11,22,17,27,22, 4,27,59,3,17, 4,3,59,3,21, 4,59,72,3,25, 4,3,72,3,29, 4,72,36,27,25,
+    4,27,36,27,29, 5,36,67,63,67, 6,63,67,63,67, 5,67,48,63,48, 6,48,63,48,63, 11,63,2,48,34,
+    9,34,2,48,34, 4,48,9,34,17, 4,34,9,34,21, 4,9,8,34,25, 4,34,8,34,29, 4,8,44,48,25, 4,48,44,48,29,
+    8,63,63,63,63, 4,44,50,63,17, 4,63,50,63,21, 4,50,45,63,25, 4,63,45,63,29, 4,45,30,44,25,
+    4,44,30,44,29, 9,30,2,67,16, 11,16,2,67,16, 4,67,5,16,17, 4,16,5,16,21, 4,5,4,16,25, 4,16,4,16,29,
+    4,4,73,67,25, 4,67,73,67,29, 4,73,60,30,17, 4,30,60,30,21, 4,60,66,30,25, 4,30,66,30,29,
+    4,66,40,73,25, 4,73,40,73,29, 5,40,47,36,47, 6,36,47,36,47, 8,36,36,36,36, 4,47,61,36,17,
+    4,36,61,36,21, 4,61,54,36,25, 4,36,54,36,29, 4,54,12,47,25, 4,47,12,47,29, 5,12,23,40,23,
+    6,40,23,40,23, 4,23,12,12,33, 5,2,12,23,12, 6,23,12,23,12, 4,17,12,12,37, 4,12,12,12,41,
+    5,0,17,12,17, 6,12,17,12,17, 5,17,2,0,2, 6,0,2,0,2, 0,0,2,256,1, 0,17,2,0,1, 3,17,0,45,1,
+    0,17,2,1,1, 0,17,2,257,1, 3,17,0,45,1, 4,0,17,17,37, 4,2,17,17,41, 6,2,0,2,0, 5,2,23,2,23,
+    0,2,2,128,1, 4,2,17,17,33, 6,2,17,2,17, 6,12,2,12,2, 0,12,2,129,1, 1,12,0,46,4, 7,2,12,10,12,
+    1,23,0,50,4, 11,2,23,59,2, 7,59,12,59,12, 9,59,23,10,59, 5,10,15,59,15, 6,59,15,59,15,
+    6,15,72,2,72, 5,2,72,2,72, 1,72,0,54,4, 7,23,72,68,72, 1,12,0,58,4, 11,23,12,27,23, 7,27,72,27,72,
+    9,27,12,68,27, 1,68,0,62,4, 7,12,68,1,68, 1,72,0,66,4, 11,12,72,3,12, 7,3,68,3,68, 9,3,72,1,3,
+    5,1,27,3,27, 6,3,27,3,27, 5,27,2,3,2, 6,3,2,3,2, 5,2,10,1,10, 6,1,10,1,10, 8,1,1,1,1,
+    5,10,23,12,23, 6,23,12,23,12, 6,12,59,23,59, 5,23,59,23,59, 8,23,23,23,23, 4,59,3,23,70,
+    4,23,3,23,74, 0,23,2,124,4, 0,59,2,120,4, 4,59,27,12,78, 4,12,27,12,33, 0,12,2,134,4,
+    0,59,2,130,4, 6,59,15,10,15, 5,10,15,10,15, 4,15,10,1,70, 4,1,10,1,74, 0,1,2,252,4, 0,15,2,248,4,
+    4,15,59,2,78, 4,2,59,2,33, 0,2,2,6,4, 0,15,2,2,4, 1,15,0,82,4, 7,2,15,50,15, 1,59,0,86,4,
+    11,2,59,60,2, 7,60,15,60,15, 9,60,59,50,60, 5,50,45,60,45, 6,60,45,60,45, 6,45,66,2,66,
+    5,2,66,2,66, 1,66,0,90,4, 7,59,66,44,66, 1,15,0,94,4, 11,59,15,73,59, 7,73,66,73,66,
+    9,73,15,44,73, 1,44,0,98,4, 7,15,44,63,44, 1,66,0,102,4, 11,15,66,30,15, 7,30,44,30,44,
+    9,30,66,63,30, 5,63,73,30,73, 6,30,73,30,73, 5,73,2,30,2, 6,30,2,30,2, 5,2,50,63,50,
+    6,63,50,63,50, 8,63,63,63,63, 5,50,59,15,59, 6,59,15,59,15, 6,15,60,59,60, 5,59,60,59,60,
+    8,59,59,59,59, 4,60,30,59,70, 4,59,30,59,74, 0,59,2,116,4, 0,60,2,112,4, 4,60,73,15,78,
+    4,15,73,15,33, 0,15,2,142,4, 0,60,2,138,4, 6,60,45,50,45, 5,50,45,50,45, 4,45,50,63,70,
+    4,63,50,63,74, 0,63,2,244,4, 0,45,2,240,4, 4,45,60,2,78, 4,2,60,2,33, 0,2,2,14,4, 0,45,2,10,4,
+    1,45,0,106,4, 7,2,45,58,45, 1,60,0,110,4, 11,2,60,43,2, 7,43,45,43,45, 9,43,60,58,43,
+    5,58,65,43,65, 6,43,65,43,65, 6,65,52,2,52, 5,2,52,2,52, 1,52,0,114,4, 7,60,52,64,52,
+    1,45,0,118,4, 11,60,45,77,60, 7,77,52,77,52, 9,77,45,64,77, 1,64,0,122,4, 7,45,64,49,64,
+    1,52,0,126,4, 11,45,52,76,45, 7,76,64,76,64, 9,76,52,49,76, 5,49,77,76,77, 6,76,77,76,77,
+    5,77,2,76,2, 6,76,2,76,2, 5,2,58,49,58, 6,49,58,49,58, 8,49,49,49,49, 5,58,60,45,60,
+    6,60,45,60,45, 6,45,43,60,43, 5,60,43,60,43, 8,60,60,60,60, 4,43,76,60,70, 4,60,76,60,74,
+    0,60,2,108,4, 0,43,2,104,4, 4,43,77,45,78, 4,45,77,45,33, 0,45,2,150,4, 0,43,2,146,4,
+    6,43,65,58,65, 5,58,65,58,65, 4,65,58,49,70, 4,49,58,49,74, 0,49,2,236,4, 0,65,2,232,4,
+    4,65,43,2,78, 4,2,43,2,33, 0,2,2,22,4, 0,65,2,18,4, 1,65,0,130,4, 7,2,65,61,65, 1,43,0,134,4,
+    11,2,43,51,2, 7,51,65,51,65, 9,51,43,61,51, 5,61,54,51,54, 6,51,54,51,54, 6,54,56,2,56,
+    5,2,56,2,56, 1,56,0,138,4, 7,43,56,47,56, 1,65,0,142,4, 11,43,65,41,43, 7,41,56,41,56,
+    9,41,65,47,41, 1,47,0,146,4, 7,65,47,36,47, 1,56,0,150,4, 11,65,56,31,65, 7,31,47,31,47,
+    9,31,56,36,31, 5,36,41,31,41, 6,31,41,31,41, 5,41,2,31,2, 6,31,2,31,2, 5,2,61,36,61,
+    6,36,61,36,61, 8,36,36,36,36, 5,61,43,65,43, 6,43,65,43,65, 6,65,51,43,51, 5,43,51,43,51,
+    8,43,43,43,43, 4,51,31,43,70, 4,43,31,43,74, 0,43,2,100,4, 0,51,2,96,4, 4,51,41,65,78,
+    4,65,41,65,33, 0,65,2,158,4, 0,51,2,154,4, 6,51,54,61,54, 5,61,54,61,54, 4,54,61,36,70,
+    4,36,61,36,74, 0,36,2,228,4, 0,54,2,224,4, 4,54,51,2,78, 4,2,51,2,33, 0,2,2,30,4, 0,54,2,26,4,
+    1,54,0,154,4, 7,2,54,14,54, 1,51,0,158,4, 11,2,51,19,2, 7,19,54,19,54, 9,19,51,14,19,
+    5,14,18,19,18, 6,19,18,19,18, 6,18,13,2,13, 5,2,13,2,13, 1,13,0,162,4, 7,51,13,70,13,
+    1,54,0,166,4, 11,51,54,57,51, 7,57,13,57,13, 9,57,54,70,57, 1,70,0,170,4, 7,54,70,11,70,
+    1,13,0,174,4, 11,54,13,7,54, 7,7,70,7,70, 9,7,13,11,7, 5,11,57,7,57, 6,7,57,7,57, 5,57,2,7,2,
+    6,7,2,7,2, 5,2,14,11,14, 6,11,14,11,14, 8,11,11,11,11, 5,14,51,54,51, 6,51,54,51,54,
+    6,54,19,51,19, 5,51,19,51,19, 8,51,51,51,51, 4,19,7,51,70, 4,51,7,51,74, 0,51,2,92,4, 0,19,2,88,4,
+    4,19,57,54,78, 4,54,57,54,33, 0,54,2,166,4, 0,19,2,162,4, 6,19,18,14,18, 5,14,18,14,18,
+    4,18,14,11,70, 4,11,14,11,74, 0,11,2,220,4, 0,18,2,216,4, 4,18,19,2,78, 4,2,19,2,33, 0,2,2,38,4,
+    0,18,2,34,4, 1,18,0,178,4, 7,2,18,9,18, 1,19,0,182,4, 11,2,19,5,2, 7,5,18,5,18, 9,5,19,9,5,
+    5,9,8,5,8, 6,5,8,5,8, 6,8,4,2,4, 5,2,4,2,4, 1,4,0,186,4, 7,19,4,48,4, 1,18,0,190,4,
+    11,19,18,67,19, 7,67,4,67,4, 9,67,18,48,67, 1,48,0,194,4, 7,18,48,34,48, 1,4,0,198,4,
+    11,18,4,16,18, 7,16,48,16,48, 9,16,4,34,16, 5,34,67,16,67, 6,16,67,16,67, 5,67,2,16,2,
+    6,16,2,16,2, 5,2,9,34,9, 6,34,9,34,9, 8,34,34,34,34, 5,9,19,18,19, 6,19,18,19,18, 6,18,5,19,5,
+    5,19,5,19,5, 8,19,19,19,19, 4,5,16,19,70, 4,19,16,19,74, 0,19,2,84,4, 0,5,2,80,4, 4,5,67,18,78,
+    4,18,67,18,33, 0,18,2,174,4, 0,5,2,170,4, 6,5,8,9,8, 5,9,8,9,8, 4,8,9,34,70, 4,34,9,34,74,
+    0,34,2,212,4, 0,8,2,208,4, 4,8,5,2,78, 4,2,5,2,33, 0,2,2,46,4, 0,8,2,42,4, 4,8,6,33,21,
+    4,6,6,33,17, 4,2,33,35,17, 4,35,33,35,21, 4,33,35,32,25, 4,32,35,32,29, 4,35,2,69,25,
+    4,69,2,69,29, 4,2,75,6,25, 4,6,75,6,29, 4,75,25,8,25, 4,8,25,8,29, 1,25,0,202,4, 7,5,25,75,25,
+    4,34,39,22,21, 4,39,39,22,17, 4,9,22,29,17, 4,29,22,29,21, 4,22,29,37,25, 4,37,29,37,29,
+    4,29,9,42,25, 4,42,9,42,29, 4,9,53,39,25, 4,39,53,39,29, 4,53,38,34,25, 4,34,38,34,29,
+    1,38,0,206,4, 11,5,38,53,5, 7,53,25,53,25, 9,53,38,75,53, 5,75,2,53,2, 6,53,2,53,2, 6,2,9,5,9,
+    5,5,9,5,9, 1,9,0,210,4, 7,38,9,6,9, 1,25,0,214,4, 11,38,25,39,38, 7,39,9,39,9, 9,39,25,6,39,
+    1,6,0,218,4, 7,25,6,8,6, 1,9,0,222,4, 11,25,9,34,25, 7,34,6,34,6, 9,34,9,8,34, 5,8,39,34,39,
+    6,34,39,34,39, 5,39,5,34,5, 6,34,5,34,5, 5,5,75,8,75, 6,8,75,8,75, 8,8,8,8,8, 5,75,38,25,38,
+    6,38,25,38,25, 6,25,53,38,53, 5,38,53,38,53, 8,38,38,38,38, 4,53,34,38,70, 4,38,34,38,74,
+    0,38,2,76,4, 0,53,2,72,4, 4,53,39,25,78, 4,25,39,25,33, 0,25,2,182,4, 0,53,2,178,4, 6,53,2,75,2,
+    5,75,2,75,2, 4,2,75,8,70, 4,8,75,8,74, 0,8,2,204,4, 0,2,2,200,4, 4,2,53,5,78, 4,5,53,5,33,
+    0,5,2,54,4, 0,2,2,50,4, 1,2,0,226,4, 7,5,2,33,2, 1,53,0,230,4, 11,5,53,22,5, 7,22,2,22,2,
+    9,22,53,33,22, 5,33,35,22,35, 6,22,35,22,35, 6,35,29,5,29, 5,5,29,5,29, 1,29,0,234,4,
+    7,53,29,69,29, 1,2,0,238,4, 11,53,2,42,53, 7,42,29,42,29, 9,42,2,69,42, 1,69,0,242,4,
+    7,2,69,32,69, 1,29,0,246,4, 11,2,29,37,2, 7,37,69,37,69, 9,37,29,32,37, 5,32,42,37,42,
+    6,37,42,37,42, 5,42,5,37,5, 6,37,5,37,5, 5,5,33,32,33, 6,32,33,32,33, 8,32,32,32,32, 5,33,53,2,53,
+    6,53,2,53,2, 6,2,22,53,22, 5,53,22,53,22, 8,53,53,53,53, 4,22,37,53,70, 4,53,37,53,74,
+    0,53,2,70,4, 0,22,2,66,4, 4,22,42,2,78, 4,2,42,2,33, 0,2,2,188,4, 0,22,2,184,4, 6,22,35,33,35,
+    5,33,35,33,35, 4,35,33,32,70, 4,32,33,32,74, 0,32,2,198,4, 0,35,2,194,4, 4,35,22,5,78,
+    4,5,22,5,33, 0,5,2,60,4, 0,35,2,56,4, 4,35,40,17,250, 4,5,35,35,37, 1,22,0,254,2, 11,35,22,5,35,
+    4,5,40,17,256, 4,32,5,5,37, 9,5,22,32,5, 6,32,35,5,35, 5,5,35,5,35, 4,5,5,5,37, 4,35,40,17,33,
+    4,17,40,17,78, 4,35,35,35,37, 1,40,0,260,2, 7,35,40,35,40, 5,40,17,35,17, 6,35,17,35,17,
+    1,17,0,262,2, 11,35,17,5,35, 0,35,2,192,2, 3,35,0,0,1, 9,40,35,32,40, 0,40,2,64,2,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 1.4142135f, 0.6681786f, 0.19891237f, 0.5879378f,
+    0.69351995f, 1.0823922f, 0.53451115f, 0.3033467f, 0.8206788f, 0.0984914f, 0.814789f, 0.8840976f,
+    0.71416855f, 0.9194308f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f,
+    1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 6.0f, 3.0f, 7.0f, 1.0f, 0.0f, 3.0f, 2.0f, 3.0f, 4.0f, 5.0f, 6.0f,
+    0.0f, -0.049067676f, -0.09801714f, -0.14673047f, -0.19509032f, 0.99879545f, 0.9951847f,
+    0.9891765f, 0.98078525f, -0.024541229f, -0.049067676f, -0.07356457f, -0.09801714f, 0.9996988f,
+    0.99879545f, 0.99729043f, 0.9951847f, -0.07356457f, -0.14673047f, -0.21910124f, -0.29028466f,
+    0.99729043f, 0.9891765f, 0.9757021f, 0.95694035f, 3.0f, 7.0f, 2.0f, 6.0f, 1.0f, 5.0f, 0.0f, 4.0f,
+    0.0f, 4.0f, 1.0f, 5.0f, -0.24298018f, -0.29028466f, -0.33688986f, -0.38268343f, 0.97003126f,
+    0.95694035f, 0.94154406f, 0.9238795f, -0.12241068f, -0.14673047f, -0.17096189f, -0.19509032f,
+    0.99247956f, 0.9891765f, 0.98527765f, 0.98078525f, -0.35989505f, -0.42755508f, -0.4928982f,
+    -0.55557024f, 0.9329928f, 0.9039893f, 0.87008697f, 0.8314696f, -0.42755508f, -0.47139674f,
+    -0.51410276f, -0.55557024f, 0.9039893f, 0.8819213f, 0.8577286f, 0.8314696f, -0.21910124f,
+    -0.24298018f, -0.26671275f, -0.29028466f, 0.9757021f, 0.97003126f, 0.96377605f, 0.95694035f,
+    -0.6152316f, -0.671559f, -0.7242471f, -0.77301043f, 0.7883464f, 0.7409511f, 0.68954057f,
+    0.6343933f, -0.5956993f, -0.6343933f, -0.671559f, -0.70710677f, 0.8032075f, 0.77301043f,
+    0.7409511f, 0.70710677f, -0.31368175f, -0.33688986f, -0.35989505f, -0.38268343f, 0.94952816f,
+    0.94154406f, 0.9329928f, 0.9238795f, -0.8175848f, -0.8577286f, -0.8932243f, -0.9238795f,
+    0.57580817f, 0.51410276f, 0.44961134f, 0.38268343f, -0.7409511f, -0.77301043f, -0.8032075f,
+    -0.8314696f, 0.671559f, 0.6343933f, 0.5956993f, 0.55557024f, -0.4052413f, -0.42755508f,
+    -0.44961134f, -0.47139674f, 0.9142098f, 0.9039893f, 0.8932243f, 0.8819213f, -0.94952816f,
+    -0.97003126f, -0.98527765f, -0.9951847f, 0.31368175f, 0.24298018f, 0.17096189f, 0.09801714f,
+    -0.8577286f, -0.8819213f, -0.9039893f, -0.9238795f, 0.51410276f, 0.47139674f, 0.42755508f,
+    0.38268343f, -0.4928982f, -0.51410276f, -0.53499764f, -0.55557024f, 0.87008697f, 0.8577286f,
+    0.8448536f, 0.8314696f, -0.9996988f, -0.99879545f, -0.99247956f, -0.98078525f, 0.024541229f,
+    -0.049067676f, -0.12241068f, -0.19509032f, -0.94154406f, -0.95694035f, -0.97003126f, -0.98078525f,
+    0.33688986f, 0.29028466f, 0.24298018f, 0.19509032f, -0.57580817f, -0.5956993f, -0.6152316f,
+    -0.6343933f, 0.8175848f, 0.8032075f, 0.7883464f, 0.77301043f, -0.96377605f, -0.94154406f,
+    -0.9142098f, -0.8819213f, -0.26671275f, -0.33688986f, -0.4052413f, -0.47139674f, -0.98078525f,
+    -0.9891765f, -0.9951847f, -0.99879545f, 0.19509032f, 0.14673047f, 0.09801714f, 0.049067676f,
+    -0.6343933f, -0.65317285f, -0.671559f, -0.68954057f, 0.77301043f, 0.7572088f, 0.7409511f,
+    0.7242471f, -0.8819213f, -0.8448536f, -0.8032075f, -0.7572088f, -0.47139674f, -0.53499764f,
+    -0.5956993f, -0.65317285f, 1.0f, 5.0f, 3.0f, 7.0f, -1.0f, 1.0f, 3.0f, 7.0f, 0.0f, 0.0f, 1.0f,
+    -1.0f, -0.70710677f, 0.70710677f,
+  };
+  float slots[78*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 1082, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_rdft_256_f32_neon_work(const float *in, float *out, void *work) {
@@ -2504,39 +3049,27 @@ static void vfft_rdft_256_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_rdft_256_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_rdft_256_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_rdft_256_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_rdft_256_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_rdft_256_f32_variant()) {
     case 1: vfft_rdft_256_f32_avx2_work(in, out, work); break;
     default: vfft_rdft_256_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_rdft_256_f32_neon_work(in, out, work);
 #else
   vfft_rdft_256_f32_scalar_work(in, out, work);

@@ -12,28 +12,183 @@
  *
  *   volute gen 'RDFT(400)' --name vfft_rdft_400_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RealCooleyTukey(20,20)[GoodThomas(4,5){unroll}[CooleyTukey(2,2)[Base,Base],Pairing],ComplexDft{unroll}[GoodThomas(4,5)[CooleyTukey(2,2)[Base,Base],Pairing]]];avx2=v1:RealCooleyTukey(8,50){planar}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[GoodThomas(2,25)[Base,CooleyTukey(5,5)[Pairing,Pairing]]]];neon=v1:RealCooleyTukey(8,50){blocked,registers}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[GoodThomas(2,25)[Base,CooleyTukey(5,5)[Pairing,Pairing]]]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* RDFT(20) (x) I(20) */
 static void vfft_rdft_400_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.559017f;
@@ -1263,23 +1418,32 @@ static void vfft_rdft_400_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* RDFT(50) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_400_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.618034f);
   const __m256 k1 = _mm256_set1_ps(0.25f);
   const __m256 k2 = _mm256_set1_ps(0.559017f);
@@ -1330,568 +1494,693 @@ static void vfft_rdft_400_f32_avx2_stage0(const float *x, float *y) {
   const __m256 k47 = _mm256_set1_ps(0.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0 + 96);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 336);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 176);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 256);
-  const __m256 t6 = _mm256_add_ps(t4, t5);
-  const __m256 t7 = _mm256_sub_ps(t4, t5);
-  const __m256 t8 = _mm256_fnmsub_ps(k0, t7, t3);
-  const __m256 t9 = _mm256_fnmadd_ps(k0, t3, t7);
-  const __m256 t10 = _mm256_add_ps(t2, t6);
-  const __m256 t11 = _mm256_sub_ps(t2, t6);
-  const __m256 t12 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t13 = _mm256_add_ps(t12, t10);
-  const __m256 t14 = _mm256_fnmadd_ps(k1, t10, t12);
-  const __m256 t15 = _mm256_fmadd_ps(k2, t11, t14);
-  const __m256 t16 = _mm256_fnmadd_ps(k2, t11, t14);
-  const __m256 t17 = _mm256_fmadd_ps(k3, t9, t16);
-  const __m256 t18 = _mm256_fnmadd_ps(k4, t16, t9);
-  const __m256 t19 = _mm256_fmadd_ps(k5, t8, t15);
-  const __m256 t20 = _mm256_fnmadd_ps(k6, t15, t8);
-  const __m256 t21 = _mm256_loadu_ps(p0 + 144);
-  const __m256 t22 = _mm256_loadu_ps(p0 + 384);
-  const __m256 t23 = _mm256_add_ps(t21, t22);
-  const __m256 t24 = _mm256_sub_ps(t21, t22);
-  const __m256 t25 = _mm256_loadu_ps(p0 + 224);
-  const __m256 t26 = _mm256_loadu_ps(p0 + 304);
-  const __m256 t27 = _mm256_add_ps(t25, t26);
-  const __m256 t28 = _mm256_sub_ps(t25, t26);
-  const __m256 t29 = _mm256_fnmsub_ps(k0, t28, t24);
-  const __m256 t30 = _mm256_fnmadd_ps(k0, t24, t28);
-  const __m256 t31 = _mm256_add_ps(t23, t27);
-  const __m256 t32 = _mm256_sub_ps(t23, t27);
-  const __m256 t33 = _mm256_loadu_ps(p0 + 64);
-  const __m256 t34 = _mm256_add_ps(t33, t31);
-  const __m256 t35 = _mm256_fnmadd_ps(k1, t31, t33);
-  const __m256 t36 = _mm256_fmadd_ps(k2, t32, t35);
-  const __m256 t37 = _mm256_fnmadd_ps(k2, t32, t35);
-  const __m256 t38 = _mm256_fnmadd_ps(k7, t37, t30);
-  const __m256 t39 = _mm256_fnmsub_ps(k8, t30, t37);
-  const __m256 t40 = _mm256_fmadd_ps(k9, t18, t39);
-  const __m256 t41 = _mm256_fmsub_ps(k9, t18, t39);
-  const __m256 t42 = _mm256_fmadd_ps(k10, t38, t17);
-  const __m256 t43 = _mm256_fnmadd_ps(k10, t38, t17);
-  const __m256 t44 = _mm256_fmadd_ps(k11, t36, t29);
-  const __m256 t45 = _mm256_fmsub_ps(k12, t29, t36);
-  const __m256 t46 = _mm256_fmadd_ps(k13, t45, t20);
-  const __m256 t47 = _mm256_fnmadd_ps(k13, t45, t20);
-  const __m256 t48 = _mm256_fmadd_ps(k14, t44, t19);
-  const __m256 t49 = _mm256_fnmadd_ps(k14, t44, t19);
-  const __m256 t50 = _mm256_add_ps(t13, t34);
-  const __m256 t51 = _mm256_sub_ps(t13, t34);
-  const __m256 t52 = _mm256_loadu_ps(p0 + 112);
-  const __m256 t53 = _mm256_loadu_ps(p0 + 352);
-  const __m256 t54 = _mm256_add_ps(t52, t53);
-  const __m256 t55 = _mm256_sub_ps(t52, t53);
-  const __m256 t56 = _mm256_loadu_ps(p0 + 192);
-  const __m256 t57 = _mm256_loadu_ps(p0 + 272);
-  const __m256 t58 = _mm256_add_ps(t56, t57);
-  const __m256 t59 = _mm256_sub_ps(t56, t57);
-  const __m256 t60 = _mm256_fnmsub_ps(k0, t59, t55);
-  const __m256 t61 = _mm256_fnmadd_ps(k0, t55, t59);
-  const __m256 t62 = _mm256_add_ps(t54, t58);
-  const __m256 t63 = _mm256_sub_ps(t54, t58);
-  const __m256 t64 = _mm256_loadu_ps(p0 + 32);
-  const __m256 t65 = _mm256_add_ps(t64, t62);
-  const __m256 t66 = _mm256_fnmadd_ps(k1, t62, t64);
-  const __m256 t67 = _mm256_fmadd_ps(k2, t63, t66);
-  const __m256 t68 = _mm256_fnmadd_ps(k2, t63, t66);
-  const __m256 t69 = _mm256_fmadd_ps(k11, t68, t61);
-  const __m256 t70 = _mm256_fmsub_ps(k12, t61, t68);
-  const __m256 t71 = _mm256_fmadd_ps(k3, t60, t67);
-  const __m256 t72 = _mm256_fnmadd_ps(k4, t67, t60);
-  const __m256 t73 = _mm256_loadu_ps(p0 + 128);
-  const __m256 t74 = _mm256_loadu_ps(p0 + 368);
-  const __m256 t75 = _mm256_add_ps(t73, t74);
-  const __m256 t76 = _mm256_sub_ps(t73, t74);
-  const __m256 t77 = _mm256_loadu_ps(p0 + 208);
-  const __m256 t78 = _mm256_loadu_ps(p0 + 288);
-  const __m256 t79 = _mm256_add_ps(t77, t78);
-  const __m256 t80 = _mm256_sub_ps(t77, t78);
-  const __m256 t81 = _mm256_fnmsub_ps(k0, t80, t76);
-  const __m256 t82 = _mm256_fnmadd_ps(k0, t76, t80);
-  const __m256 t83 = _mm256_add_ps(t75, t79);
-  const __m256 t84 = _mm256_sub_ps(t75, t79);
-  const __m256 t85 = _mm256_loadu_ps(p0 + 48);
-  const __m256 t86 = _mm256_add_ps(t85, t83);
-  const __m256 t87 = _mm256_fnmadd_ps(k1, t83, t85);
-  const __m256 t88 = _mm256_fmadd_ps(k2, t84, t87);
-  const __m256 t89 = _mm256_fnmadd_ps(k2, t84, t87);
-  const __m256 t90 = _mm256_fmadd_ps(k15, t89, t82);
-  const __m256 t91 = _mm256_fmsub_ps(k16, t82, t89);
-  const __m256 t92 = _mm256_fmadd_ps(k17, t70, t91);
-  const __m256 t93 = _mm256_fmsub_ps(k17, t70, t91);
-  const __m256 t94 = _mm256_fnmsub_ps(k18, t93, t41);
-  const __m256 t95 = _mm256_fnmadd_ps(k19, t41, t93);
-  const __m256 t96 = _mm256_fmadd_ps(k20, t40, t92);
-  const __m256 t97 = _mm256_fmsub_ps(k20, t40, t92);
-  const __m256 t98 = _mm256_fmadd_ps(k17, t69, t90);
-  const __m256 t99 = _mm256_fmsub_ps(k17, t69, t90);
-  const __m256 t100 = _mm256_fnmsub_ps(k21, t99, t43);
-  const __m256 t101 = _mm256_fnmadd_ps(k22, t43, t99);
-  const __m256 t102 = _mm256_fmadd_ps(k23, t42, t98);
-  const __m256 t103 = _mm256_fmsub_ps(k23, t42, t98);
-  const __m256 t104 = _mm256_fmadd_ps(k24, t81, t88);
-  const __m256 t105 = _mm256_fnmadd_ps(k25, t88, t81);
-  const __m256 t106 = _mm256_fmadd_ps(k26, t105, t72);
-  const __m256 t107 = _mm256_fnmadd_ps(k26, t105, t72);
-  const __m256 t108 = _mm256_fnmsub_ps(k27, t107, t47);
-  const __m256 t109 = _mm256_fnmadd_ps(k28, t47, t107);
-  const __m256 t110 = _mm256_fmadd_ps(k29, t106, t46);
-  const __m256 t111 = _mm256_fnmadd_ps(k29, t106, t46);
-  const __m256 t112 = _mm256_fmadd_ps(k26, t104, t71);
-  const __m256 t113 = _mm256_fnmadd_ps(k26, t104, t71);
-  const __m256 t114 = _mm256_fnmsub_ps(k27, t113, t49);
-  const __m256 t115 = _mm256_fnmadd_ps(k28, t49, t113);
-  const __m256 t116 = _mm256_fmadd_ps(k29, t112, t48);
-  const __m256 t117 = _mm256_fnmadd_ps(k29, t112, t48);
-  const __m256 t118 = _mm256_add_ps(t65, t86);
-  const __m256 t119 = _mm256_sub_ps(t65, t86);
-  const __m256 t120 = _mm256_fnmsub_ps(k0, t119, t51);
-  const __m256 t121 = _mm256_fnmadd_ps(k0, t51, t119);
-  const __m256 t122 = _mm256_add_ps(t50, t118);
-  const __m256 t123 = _mm256_sub_ps(t50, t118);
-  const __m256 t124 = _mm256_loadu_ps(p0 + 80);
-  const __m256 t125 = _mm256_loadu_ps(p0 + 320);
-  const __m256 t126 = _mm256_add_ps(t124, t125);
-  const __m256 t127 = _mm256_sub_ps(t124, t125);
-  const __m256 t128 = _mm256_loadu_ps(p0 + 160);
-  const __m256 t129 = _mm256_loadu_ps(p0 + 240);
-  const __m256 t130 = _mm256_add_ps(t128, t129);
-  const __m256 t131 = _mm256_sub_ps(t128, t129);
-  const __m256 t132 = _mm256_fnmsub_ps(k0, t131, t127);
-  const __m256 t133 = _mm256_fnmadd_ps(k0, t127, t131);
-  const __m256 t134 = _mm256_fmadd_ps(k30, t133, t96);
-  const __m256 t135 = _mm256_fnmadd_ps(k31, t96, t133);
-  const __m256 t136 = _mm256_fmadd_ps(k32, t97, t135);
-  const __m256 t137 = _mm256_fnmadd_ps(k32, t97, t135);
-  const __m256 t138 = _mm256_fmadd_ps(k33, t101, t137);
-  const __m256 t139 = _mm256_fnmadd_ps(k33, t101, t137);
-  const __m256 t140 = _mm256_fmadd_ps(k34, t100, t136);
-  const __m256 t141 = _mm256_fnmadd_ps(k34, t100, t136);
-  const __m256 t142 = _mm256_fmadd_ps(k35, t110, t132);
-  const __m256 t143 = _mm256_fnmadd_ps(k36, t110, t132);
-  const __m256 t144 = _mm256_fmadd_ps(k37, t111, t143);
-  const __m256 t145 = _mm256_fnmadd_ps(k37, t111, t143);
-  const __m256 t146 = _mm256_fmadd_ps(k34, t115, t145);
-  const __m256 t147 = _mm256_fnmadd_ps(k34, t115, t145);
-  const __m256 t148 = _mm256_fmadd_ps(k35, t114, t144);
-  const __m256 t149 = _mm256_fnmadd_ps(k35, t114, t144);
-  const __m256 t150 = _mm256_add_ps(t126, t130);
-  const __m256 t151 = _mm256_sub_ps(t126, t130);
-  const __m256 t152 = _mm256_loadu_ps(p0);
-  const __m256 t153 = _mm256_add_ps(t152, t150);
-  const __m256 t154 = _mm256_fnmadd_ps(k1, t150, t152);
-  const __m256 t155 = _mm256_fmadd_ps(k2, t151, t154);
-  const __m256 t156 = _mm256_fnmadd_ps(k2, t151, t154);
-  const __m256 t157 = _mm256_fmadd_ps(k33, t102, t156);
-  const __m256 t158 = _mm256_fnmadd_ps(k38, t102, t156);
-  const __m256 t159 = _mm256_fmadd_ps(k39, t103, t158);
-  const __m256 t160 = _mm256_fnmadd_ps(k39, t103, t158);
-  const __m256 t161 = _mm256_fnmadd_ps(k33, t95, t160);
-  const __m256 t162 = _mm256_fmadd_ps(k33, t95, t160);
-  const __m256 t163 = _mm256_fnmadd_ps(k40, t94, t159);
-  const __m256 t164 = _mm256_fmadd_ps(k40, t94, t159);
-  const __m256 t165 = _mm256_fmadd_ps(k35, t116, t155);
-  const __m256 t166 = _mm256_fnmadd_ps(k36, t116, t155);
-  const __m256 t167 = _mm256_fmadd_ps(k37, t117, t166);
-  const __m256 t168 = _mm256_fnmadd_ps(k37, t117, t166);
-  const __m256 t169 = _mm256_fnmadd_ps(k41, t109, t168);
-  const __m256 t170 = _mm256_fmadd_ps(k41, t109, t168);
-  const __m256 t171 = _mm256_fnmadd_ps(k42, t108, t167);
-  const __m256 t172 = _mm256_fmadd_ps(k42, t108, t167);
-  const __m256 t173 = _mm256_add_ps(t153, t122);
-  const __m256 t174 = _mm256_fnmadd_ps(k1, t122, t153);
-  const __m256 t175 = _mm256_fmadd_ps(k2, t123, t174);
-  const __m256 t176 = _mm256_fnmadd_ps(k2, t123, t174);
-  const __m256 t177 = _mm256_loadu_ps(p0 + 136);
-  const __m256 t178 = _mm256_loadu_ps(p0 + 296);
-  const __m256 t179 = _mm256_add_ps(t177, t178);
-  const __m256 t180 = _mm256_sub_ps(t178, t177);
-  const __m256 t181 = _mm256_loadu_ps(p0 + 56);
-  const __m256 t182 = _mm256_loadu_ps(p0 + 376);
-  const __m256 t183 = _mm256_add_ps(t181, t182);
-  const __m256 t184 = _mm256_sub_ps(t182, t181);
-  const __m256 t185 = _mm256_fnmsub_ps(k0, t184, t180);
-  const __m256 t186 = _mm256_fnmadd_ps(k0, t180, t184);
-  const __m256 t187 = _mm256_add_ps(t179, t183);
-  const __m256 t188 = _mm256_sub_ps(t179, t183);
-  const __m256 t189 = _mm256_loadu_ps(p0 + 216);
-  const __m256 t190 = _mm256_add_ps(t189, t187);
-  const __m256 t191 = _mm256_fnmadd_ps(k1, t187, t189);
-  const __m256 t192 = _mm256_fmadd_ps(k2, t188, t191);
-  const __m256 t193 = _mm256_fnmadd_ps(k2, t188, t191);
-  const __m256 t194 = _mm256_fmadd_ps(k3, t186, t193);
-  const __m256 t195 = _mm256_fnmadd_ps(k4, t193, t186);
-  const __m256 t196 = _mm256_fmadd_ps(k5, t185, t192);
-  const __m256 t197 = _mm256_fnmadd_ps(k6, t192, t185);
-  const __m256 t198 = _mm256_loadu_ps(p0 + 184);
-  const __m256 t199 = _mm256_loadu_ps(p0 + 344);
-  const __m256 t200 = _mm256_add_ps(t198, t199);
-  const __m256 t201 = _mm256_sub_ps(t199, t198);
-  const __m256 t202 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t203 = _mm256_loadu_ps(p0 + 104);
-  const __m256 t204 = _mm256_add_ps(t202, t203);
-  const __m256 t205 = _mm256_sub_ps(t202, t203);
-  const __m256 t206 = _mm256_fnmsub_ps(k0, t205, t201);
-  const __m256 t207 = _mm256_fnmadd_ps(k0, t201, t205);
-  const __m256 t208 = _mm256_add_ps(t200, t204);
-  const __m256 t209 = _mm256_sub_ps(t200, t204);
-  const __m256 t210 = _mm256_loadu_ps(p0 + 264);
-  const __m256 t211 = _mm256_add_ps(t210, t208);
-  const __m256 t212 = _mm256_fnmadd_ps(k1, t208, t210);
-  const __m256 t213 = _mm256_fmadd_ps(k2, t209, t212);
-  const __m256 t214 = _mm256_fnmadd_ps(k2, t209, t212);
-  const __m256 t215 = _mm256_fnmadd_ps(k7, t214, t207);
-  const __m256 t216 = _mm256_fnmsub_ps(k8, t207, t214);
-  const __m256 t217 = _mm256_fmadd_ps(k9, t195, t216);
-  const __m256 t218 = _mm256_fmsub_ps(k9, t195, t216);
-  const __m256 t219 = _mm256_fmadd_ps(k10, t215, t194);
-  const __m256 t220 = _mm256_fnmadd_ps(k10, t215, t194);
-  const __m256 t221 = _mm256_fmadd_ps(k11, t213, t206);
-  const __m256 t222 = _mm256_fmsub_ps(k12, t206, t213);
-  const __m256 t223 = _mm256_fmadd_ps(k13, t222, t197);
-  const __m256 t224 = _mm256_fnmadd_ps(k13, t222, t197);
-  const __m256 t225 = _mm256_fmadd_ps(k14, t221, t196);
-  const __m256 t226 = _mm256_fnmadd_ps(k14, t221, t196);
-  const __m256 t227 = _mm256_add_ps(t190, t211);
-  const __m256 t228 = _mm256_sub_ps(t190, t211);
-  const __m256 t229 = _mm256_loadu_ps(p0 + 152);
-  const __m256 t230 = _mm256_loadu_ps(p0 + 312);
-  const __m256 t231 = _mm256_add_ps(t229, t230);
-  const __m256 t232 = _mm256_sub_ps(t230, t229);
-  const __m256 t233 = _mm256_loadu_ps(p0 + 72);
-  const __m256 t234 = _mm256_loadu_ps(p0 + 392);
-  const __m256 t235 = _mm256_add_ps(t233, t234);
-  const __m256 t236 = _mm256_sub_ps(t234, t233);
-  const __m256 t237 = _mm256_fnmsub_ps(k0, t236, t232);
-  const __m256 t238 = _mm256_fnmadd_ps(k0, t232, t236);
-  const __m256 t239 = _mm256_add_ps(t231, t235);
-  const __m256 t240 = _mm256_sub_ps(t231, t235);
-  const __m256 t241 = _mm256_loadu_ps(p0 + 232);
-  const __m256 t242 = _mm256_add_ps(t241, t239);
-  const __m256 t243 = _mm256_fnmadd_ps(k1, t239, t241);
-  const __m256 t244 = _mm256_fmadd_ps(k2, t240, t243);
-  const __m256 t245 = _mm256_fnmadd_ps(k2, t240, t243);
-  const __m256 t246 = _mm256_fmadd_ps(k11, t245, t238);
-  const __m256 t247 = _mm256_fmsub_ps(k12, t238, t245);
-  const __m256 t248 = _mm256_fmadd_ps(k3, t237, t244);
-  const __m256 t249 = _mm256_fnmadd_ps(k4, t244, t237);
-  const __m256 t250 = _mm256_loadu_ps(p0 + 168);
-  const __m256 t251 = _mm256_loadu_ps(p0 + 328);
-  const __m256 t252 = _mm256_add_ps(t250, t251);
-  const __m256 t253 = _mm256_sub_ps(t251, t250);
-  const __m256 t254 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t255 = _mm256_loadu_ps(p0 + 88);
-  const __m256 t256 = _mm256_add_ps(t254, t255);
-  const __m256 t257 = _mm256_sub_ps(t254, t255);
-  const __m256 t258 = _mm256_fnmsub_ps(k0, t257, t253);
-  const __m256 t259 = _mm256_fnmadd_ps(k0, t253, t257);
-  const __m256 t260 = _mm256_add_ps(t252, t256);
-  const __m256 t261 = _mm256_sub_ps(t252, t256);
-  const __m256 t262 = _mm256_loadu_ps(p0 + 248);
-  const __m256 t263 = _mm256_add_ps(t262, t260);
-  const __m256 t264 = _mm256_fnmadd_ps(k1, t260, t262);
-  const __m256 t265 = _mm256_fmadd_ps(k2, t261, t264);
-  const __m256 t266 = _mm256_fnmadd_ps(k2, t261, t264);
-  const __m256 t267 = _mm256_fmadd_ps(k15, t266, t259);
-  const __m256 t268 = _mm256_fmsub_ps(k16, t259, t266);
-  const __m256 t269 = _mm256_fmadd_ps(k17, t247, t268);
-  const __m256 t270 = _mm256_fmsub_ps(k17, t247, t268);
-  const __m256 t271 = _mm256_fnmsub_ps(k18, t270, t218);
-  const __m256 t272 = _mm256_fnmadd_ps(k19, t218, t270);
-  const __m256 t273 = _mm256_fmadd_ps(k20, t217, t269);
-  const __m256 t274 = _mm256_fmsub_ps(k20, t217, t269);
-  const __m256 t275 = _mm256_fmadd_ps(k17, t246, t267);
-  const __m256 t276 = _mm256_fmsub_ps(k17, t246, t267);
-  const __m256 t277 = _mm256_fnmsub_ps(k21, t276, t220);
-  const __m256 t278 = _mm256_fnmadd_ps(k22, t220, t276);
-  const __m256 t279 = _mm256_fmadd_ps(k23, t219, t275);
-  const __m256 t280 = _mm256_fmsub_ps(k23, t219, t275);
-  const __m256 t281 = _mm256_fmadd_ps(k24, t258, t265);
-  const __m256 t282 = _mm256_fnmadd_ps(k25, t265, t258);
-  const __m256 t283 = _mm256_fmadd_ps(k26, t282, t249);
-  const __m256 t284 = _mm256_fnmadd_ps(k26, t282, t249);
-  const __m256 t285 = _mm256_fnmsub_ps(k27, t284, t224);
-  const __m256 t286 = _mm256_fnmadd_ps(k28, t224, t284);
-  const __m256 t287 = _mm256_fmadd_ps(k29, t283, t223);
-  const __m256 t288 = _mm256_fnmadd_ps(k29, t283, t223);
-  const __m256 t289 = _mm256_fmadd_ps(k26, t281, t248);
-  const __m256 t290 = _mm256_fnmadd_ps(k26, t281, t248);
-  const __m256 t291 = _mm256_fnmsub_ps(k27, t290, t226);
-  const __m256 t292 = _mm256_fnmadd_ps(k28, t226, t290);
-  const __m256 t293 = _mm256_fmadd_ps(k29, t289, t225);
-  const __m256 t294 = _mm256_fnmadd_ps(k29, t289, t225);
-  const __m256 t295 = _mm256_add_ps(t242, t263);
-  const __m256 t296 = _mm256_sub_ps(t242, t263);
-  const __m256 t297 = _mm256_fnmsub_ps(k0, t296, t228);
-  const __m256 t298 = _mm256_fnmadd_ps(k0, t228, t296);
-  const __m256 t299 = _mm256_add_ps(t121, t298);
-  const __m256 t300 = _mm256_sub_ps(t121, t298);
-  const __m256 t301 = _mm256_mul_ps(k43, t300);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 336));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 176));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t7, t3));
+  const __m256 t9 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t3, t7));
+  const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+  const __m256 t11 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+  const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t13 = VOLUTE_PIN(_mm256_add_ps(t12, t10));
+  const __m256 t14 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t10, t12));
+  const __m256 t15 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t11, t14));
+  const __m256 t16 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t11, t14));
+  const __m256 t17 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t9, t16));
+  const __m256 t18 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t16, t9));
+  const __m256 t19 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t8, t15));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t15, t8));
+  const __m256 t21 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 144));
+  const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+  const __m256 t23 = VOLUTE_PIN(_mm256_add_ps(t21, t22));
+  const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t21, t22));
+  const __m256 t25 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 224));
+  const __m256 t26 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 304));
+  const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t25, t26));
+  const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t25, t26));
+  const __m256 t29 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t28, t24));
+  const __m256 t30 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t24, t28));
+  const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t23, t27));
+  const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t23, t27));
+  const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+  const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t33, t31));
+  const __m256 t35 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t31, t33));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t32, t35));
+  const __m256 t37 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t32, t35));
+  const __m256 t38 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t37, t30));
+  const __m256 t39 = VOLUTE_PIN(_mm256_fnmsub_ps(k8, t30, t37));
+  const __m256 t40 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t18, t39));
+  const __m256 t41 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t18, t39));
+  const __m256 t42 = VOLUTE_PIN(_mm256_fmadd_ps(k10, t38, t17));
+  const __m256 t43 = VOLUTE_PIN(_mm256_fnmadd_ps(k10, t38, t17));
+  const __m256 t44 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t36, t29));
+  const __m256 t45 = VOLUTE_PIN(_mm256_fmsub_ps(k12, t29, t36));
+  const __m256 t46 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t45, t20));
+  const __m256 t47 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t45, t20));
+  const __m256 t48 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t44, t19));
+  const __m256 t49 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t44, t19));
+  const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t13, t34));
+  const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t13, t34));
+  const __m256 t52 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 112));
+  const __m256 t53 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 352));
+  const __m256 t54 = VOLUTE_PIN(_mm256_add_ps(t52, t53));
+  const __m256 t55 = VOLUTE_PIN(_mm256_sub_ps(t52, t53));
+  const __m256 t56 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+  const __m256 t57 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 272));
+  const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t56, t57));
+  const __m256 t59 = VOLUTE_PIN(_mm256_sub_ps(t56, t57));
+  const __m256 t60 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t59, t55));
+  const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t55, t59));
+  const __m256 t62 = VOLUTE_PIN(_mm256_add_ps(t54, t58));
+  const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t54, t58));
+  const __m256 t64 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+  const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t64, t62));
+  const __m256 t66 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t62, t64));
+  const __m256 t67 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t63, t66));
+  const __m256 t68 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t63, t66));
+  const __m256 t69 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t68, t61));
+  const __m256 t70 = VOLUTE_PIN(_mm256_fmsub_ps(k12, t61, t68));
+  const __m256 t71 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t60, t67));
+  const __m256 t72 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t67, t60));
+  const __m256 t73 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+  const __m256 t74 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 368));
+  const __m256 t75 = VOLUTE_PIN(_mm256_add_ps(t73, t74));
+  const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t73, t74));
+  const __m256 t77 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 208));
+  const __m256 t78 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 288));
+  const __m256 t79 = VOLUTE_PIN(_mm256_add_ps(t77, t78));
+  const __m256 t80 = VOLUTE_PIN(_mm256_sub_ps(t77, t78));
+  const __m256 t81 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t80, t76));
+  const __m256 t82 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t76, t80));
+  const __m256 t83 = VOLUTE_PIN(_mm256_add_ps(t75, t79));
+  const __m256 t84 = VOLUTE_PIN(_mm256_sub_ps(t75, t79));
+  const __m256 t85 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
+  const __m256 t86 = VOLUTE_PIN(_mm256_add_ps(t85, t83));
+  const __m256 t87 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t83, t85));
+  const __m256 t88 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t84, t87));
+  const __m256 t89 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t84, t87));
+  const __m256 t90 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t89, t82));
+  const __m256 t91 = VOLUTE_PIN(_mm256_fmsub_ps(k16, t82, t89));
+  const __m256 t92 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t70, t91));
+  const __m256 t93 = VOLUTE_PIN(_mm256_fmsub_ps(k17, t70, t91));
+  const __m256 t94 = VOLUTE_PIN(_mm256_fnmsub_ps(k18, t93, t41));
+  const __m256 t95 = VOLUTE_PIN(_mm256_fnmadd_ps(k19, t41, t93));
+  const __m256 t96 = VOLUTE_PIN(_mm256_fmadd_ps(k20, t40, t92));
+  const __m256 t97 = VOLUTE_PIN(_mm256_fmsub_ps(k20, t40, t92));
+  const __m256 t98 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t69, t90));
+  const __m256 t99 = VOLUTE_PIN(_mm256_fmsub_ps(k17, t69, t90));
+  const __m256 t100 = VOLUTE_PIN(_mm256_fnmsub_ps(k21, t99, t43));
+  const __m256 t101 = VOLUTE_PIN(_mm256_fnmadd_ps(k22, t43, t99));
+  const __m256 t102 = VOLUTE_PIN(_mm256_fmadd_ps(k23, t42, t98));
+  const __m256 t103 = VOLUTE_PIN(_mm256_fmsub_ps(k23, t42, t98));
+  const __m256 t104 = VOLUTE_PIN(_mm256_fmadd_ps(k24, t81, t88));
+  const __m256 t105 = VOLUTE_PIN(_mm256_fnmadd_ps(k25, t88, t81));
+  const __m256 t106 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t105, t72));
+  const __m256 t107 = VOLUTE_PIN(_mm256_fnmadd_ps(k26, t105, t72));
+  const __m256 t108 = VOLUTE_PIN(_mm256_fnmsub_ps(k27, t107, t47));
+  const __m256 t109 = VOLUTE_PIN(_mm256_fnmadd_ps(k28, t47, t107));
+  const __m256 t110 = VOLUTE_PIN(_mm256_fmadd_ps(k29, t106, t46));
+  const __m256 t111 = VOLUTE_PIN(_mm256_fnmadd_ps(k29, t106, t46));
+  const __m256 t112 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t104, t71));
+  const __m256 t113 = VOLUTE_PIN(_mm256_fnmadd_ps(k26, t104, t71));
+  const __m256 t114 = VOLUTE_PIN(_mm256_fnmsub_ps(k27, t113, t49));
+  const __m256 t115 = VOLUTE_PIN(_mm256_fnmadd_ps(k28, t49, t113));
+  const __m256 t116 = VOLUTE_PIN(_mm256_fmadd_ps(k29, t112, t48));
+  const __m256 t117 = VOLUTE_PIN(_mm256_fnmadd_ps(k29, t112, t48));
+  const __m256 t118 = VOLUTE_PIN(_mm256_add_ps(t65, t86));
+  const __m256 t119 = VOLUTE_PIN(_mm256_sub_ps(t65, t86));
+  const __m256 t120 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t119, t51));
+  const __m256 t121 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t51, t119));
+  const __m256 t122 = VOLUTE_PIN(_mm256_add_ps(t50, t118));
+  const __m256 t123 = VOLUTE_PIN(_mm256_sub_ps(t50, t118));
+  const __m256 t124 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 80));
+  const __m256 t125 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+  const __m256 t126 = VOLUTE_PIN(_mm256_add_ps(t124, t125));
+  const __m256 t127 = VOLUTE_PIN(_mm256_sub_ps(t124, t125));
+  const __m256 t128 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 160));
+  const __m256 t129 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 240));
+  const __m256 t130 = VOLUTE_PIN(_mm256_add_ps(t128, t129));
+  const __m256 t131 = VOLUTE_PIN(_mm256_sub_ps(t128, t129));
+  const __m256 t132 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t131, t127));
+  const __m256 t133 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t127, t131));
+  const __m256 t134 = VOLUTE_PIN(_mm256_fmadd_ps(k30, t133, t96));
+  const __m256 t135 = VOLUTE_PIN(_mm256_fnmadd_ps(k31, t96, t133));
+  const __m256 t136 = VOLUTE_PIN(_mm256_fmadd_ps(k32, t97, t135));
+  const __m256 t137 = VOLUTE_PIN(_mm256_fnmadd_ps(k32, t97, t135));
+  const __m256 t138 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t101, t137));
+  const __m256 t139 = VOLUTE_PIN(_mm256_fnmadd_ps(k33, t101, t137));
+  const __m256 t140 = VOLUTE_PIN(_mm256_fmadd_ps(k34, t100, t136));
+  const __m256 t141 = VOLUTE_PIN(_mm256_fnmadd_ps(k34, t100, t136));
+  const __m256 t142 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t110, t132));
+  const __m256 t143 = VOLUTE_PIN(_mm256_fnmadd_ps(k36, t110, t132));
+  const __m256 t144 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t111, t143));
+  const __m256 t145 = VOLUTE_PIN(_mm256_fnmadd_ps(k37, t111, t143));
+  const __m256 t146 = VOLUTE_PIN(_mm256_fmadd_ps(k34, t115, t145));
+  const __m256 t147 = VOLUTE_PIN(_mm256_fnmadd_ps(k34, t115, t145));
+  const __m256 t148 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t114, t144));
+  const __m256 t149 = VOLUTE_PIN(_mm256_fnmadd_ps(k35, t114, t144));
+  const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t126, t130));
+  const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t126, t130));
+  const __m256 t152 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t152, t150));
+  const __m256 t154 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t150, t152));
+  const __m256 t155 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t151, t154));
+  const __m256 t156 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t151, t154));
+  const __m256 t157 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t102, t156));
+  const __m256 t158 = VOLUTE_PIN(_mm256_fnmadd_ps(k38, t102, t156));
+  const __m256 t159 = VOLUTE_PIN(_mm256_fmadd_ps(k39, t103, t158));
+  const __m256 t160 = VOLUTE_PIN(_mm256_fnmadd_ps(k39, t103, t158));
+  const __m256 t161 = VOLUTE_PIN(_mm256_fnmadd_ps(k33, t95, t160));
+  const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t95, t160));
+  const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k40, t94, t159));
+  const __m256 t164 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t94, t159));
+  const __m256 t165 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t116, t155));
+  const __m256 t166 = VOLUTE_PIN(_mm256_fnmadd_ps(k36, t116, t155));
+  const __m256 t167 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t117, t166));
+  const __m256 t168 = VOLUTE_PIN(_mm256_fnmadd_ps(k37, t117, t166));
+  const __m256 t169 = VOLUTE_PIN(_mm256_fnmadd_ps(k41, t109, t168));
+  const __m256 t170 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t109, t168));
+  const __m256 t171 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t108, t167));
+  const __m256 t172 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t108, t167));
+  const __m256 t173 = VOLUTE_PIN(_mm256_add_ps(t153, t122));
+  const __m256 t174 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t122, t153));
+  const __m256 t175 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t123, t174));
+  const __m256 t176 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t123, t174));
+  const __m256 t177 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 136));
+  const __m256 t178 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 296));
+  const __m256 t179 = VOLUTE_PIN(_mm256_add_ps(t177, t178));
+  const __m256 t180 = VOLUTE_PIN(_mm256_sub_ps(t178, t177));
+  const __m256 t181 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
+  const __m256 t182 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 376));
+  const __m256 t183 = VOLUTE_PIN(_mm256_add_ps(t181, t182));
+  const __m256 t184 = VOLUTE_PIN(_mm256_sub_ps(t182, t181));
+  const __m256 t185 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t184, t180));
+  const __m256 t186 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t180, t184));
+  const __m256 t187 = VOLUTE_PIN(_mm256_add_ps(t179, t183));
+  const __m256 t188 = VOLUTE_PIN(_mm256_sub_ps(t179, t183));
+  const __m256 t189 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 216));
+  const __m256 t190 = VOLUTE_PIN(_mm256_add_ps(t189, t187));
+  const __m256 t191 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t187, t189));
+  const __m256 t192 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t188, t191));
+  const __m256 t193 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t188, t191));
+  const __m256 t194 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t186, t193));
+  const __m256 t195 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t193, t186));
+  const __m256 t196 = VOLUTE_PIN(_mm256_fmadd_ps(k5, t185, t192));
+  const __m256 t197 = VOLUTE_PIN(_mm256_fnmadd_ps(k6, t192, t185));
+  const __m256 t198 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 184));
+  const __m256 t199 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 344));
+  const __m256 t200 = VOLUTE_PIN(_mm256_add_ps(t198, t199));
+  const __m256 t201 = VOLUTE_PIN(_mm256_sub_ps(t199, t198));
+  const __m256 t202 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t203 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 104));
+  const __m256 t204 = VOLUTE_PIN(_mm256_add_ps(t202, t203));
+  const __m256 t205 = VOLUTE_PIN(_mm256_sub_ps(t202, t203));
+  const __m256 t206 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t205, t201));
+  const __m256 t207 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t201, t205));
+  const __m256 t208 = VOLUTE_PIN(_mm256_add_ps(t200, t204));
+  const __m256 t209 = VOLUTE_PIN(_mm256_sub_ps(t200, t204));
+  const __m256 t210 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 264));
+  const __m256 t211 = VOLUTE_PIN(_mm256_add_ps(t210, t208));
+  const __m256 t212 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t208, t210));
+  const __m256 t213 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t209, t212));
+  const __m256 t214 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t209, t212));
+  const __m256 t215 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t214, t207));
+  const __m256 t216 = VOLUTE_PIN(_mm256_fnmsub_ps(k8, t207, t214));
+  const __m256 t217 = VOLUTE_PIN(_mm256_fmadd_ps(k9, t195, t216));
+  const __m256 t218 = VOLUTE_PIN(_mm256_fmsub_ps(k9, t195, t216));
+  const __m256 t219 = VOLUTE_PIN(_mm256_fmadd_ps(k10, t215, t194));
+  const __m256 t220 = VOLUTE_PIN(_mm256_fnmadd_ps(k10, t215, t194));
+  const __m256 t221 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t213, t206));
+  const __m256 t222 = VOLUTE_PIN(_mm256_fmsub_ps(k12, t206, t213));
+  const __m256 t223 = VOLUTE_PIN(_mm256_fmadd_ps(k13, t222, t197));
+  const __m256 t224 = VOLUTE_PIN(_mm256_fnmadd_ps(k13, t222, t197));
+  const __m256 t225 = VOLUTE_PIN(_mm256_fmadd_ps(k14, t221, t196));
+  const __m256 t226 = VOLUTE_PIN(_mm256_fnmadd_ps(k14, t221, t196));
+  const __m256 t227 = VOLUTE_PIN(_mm256_add_ps(t190, t211));
+  const __m256 t228 = VOLUTE_PIN(_mm256_sub_ps(t190, t211));
+  const __m256 t229 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 152));
+  const __m256 t230 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 312));
+  const __m256 t231 = VOLUTE_PIN(_mm256_add_ps(t229, t230));
+  const __m256 t232 = VOLUTE_PIN(_mm256_sub_ps(t230, t229));
+  const __m256 t233 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 72));
+  const __m256 t234 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 392));
+  const __m256 t235 = VOLUTE_PIN(_mm256_add_ps(t233, t234));
+  const __m256 t236 = VOLUTE_PIN(_mm256_sub_ps(t234, t233));
+  const __m256 t237 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t236, t232));
+  const __m256 t238 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t232, t236));
+  const __m256 t239 = VOLUTE_PIN(_mm256_add_ps(t231, t235));
+  const __m256 t240 = VOLUTE_PIN(_mm256_sub_ps(t231, t235));
+  const __m256 t241 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 232));
+  const __m256 t242 = VOLUTE_PIN(_mm256_add_ps(t241, t239));
+  const __m256 t243 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t239, t241));
+  const __m256 t244 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t240, t243));
+  const __m256 t245 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t240, t243));
+  const __m256 t246 = VOLUTE_PIN(_mm256_fmadd_ps(k11, t245, t238));
+  const __m256 t247 = VOLUTE_PIN(_mm256_fmsub_ps(k12, t238, t245));
+  const __m256 t248 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t237, t244));
+  const __m256 t249 = VOLUTE_PIN(_mm256_fnmadd_ps(k4, t244, t237));
+  const __m256 t250 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 168));
+  const __m256 t251 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 328));
+  const __m256 t252 = VOLUTE_PIN(_mm256_add_ps(t250, t251));
+  const __m256 t253 = VOLUTE_PIN(_mm256_sub_ps(t251, t250));
+  const __m256 t254 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t255 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 88));
+  const __m256 t256 = VOLUTE_PIN(_mm256_add_ps(t254, t255));
+  const __m256 t257 = VOLUTE_PIN(_mm256_sub_ps(t254, t255));
+  const __m256 t258 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t257, t253));
+  const __m256 t259 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t253, t257));
+  const __m256 t260 = VOLUTE_PIN(_mm256_add_ps(t252, t256));
+  const __m256 t261 = VOLUTE_PIN(_mm256_sub_ps(t252, t256));
+  const __m256 t262 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 248));
+  const __m256 t263 = VOLUTE_PIN(_mm256_add_ps(t262, t260));
+  const __m256 t264 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t260, t262));
+  const __m256 t265 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t261, t264));
+  const __m256 t266 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t261, t264));
+  const __m256 t267 = VOLUTE_PIN(_mm256_fmadd_ps(k15, t266, t259));
+  const __m256 t268 = VOLUTE_PIN(_mm256_fmsub_ps(k16, t259, t266));
+  const __m256 t269 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t247, t268));
+  const __m256 t270 = VOLUTE_PIN(_mm256_fmsub_ps(k17, t247, t268));
+  const __m256 t271 = VOLUTE_PIN(_mm256_fnmsub_ps(k18, t270, t218));
+  const __m256 t272 = VOLUTE_PIN(_mm256_fnmadd_ps(k19, t218, t270));
+  const __m256 t273 = VOLUTE_PIN(_mm256_fmadd_ps(k20, t217, t269));
+  const __m256 t274 = VOLUTE_PIN(_mm256_fmsub_ps(k20, t217, t269));
+  const __m256 t275 = VOLUTE_PIN(_mm256_fmadd_ps(k17, t246, t267));
+  const __m256 t276 = VOLUTE_PIN(_mm256_fmsub_ps(k17, t246, t267));
+  const __m256 t277 = VOLUTE_PIN(_mm256_fnmsub_ps(k21, t276, t220));
+  const __m256 t278 = VOLUTE_PIN(_mm256_fnmadd_ps(k22, t220, t276));
+  const __m256 t279 = VOLUTE_PIN(_mm256_fmadd_ps(k23, t219, t275));
+  const __m256 t280 = VOLUTE_PIN(_mm256_fmsub_ps(k23, t219, t275));
+  const __m256 t281 = VOLUTE_PIN(_mm256_fmadd_ps(k24, t258, t265));
+  const __m256 t282 = VOLUTE_PIN(_mm256_fnmadd_ps(k25, t265, t258));
+  const __m256 t283 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t282, t249));
+  const __m256 t284 = VOLUTE_PIN(_mm256_fnmadd_ps(k26, t282, t249));
+  const __m256 t285 = VOLUTE_PIN(_mm256_fnmsub_ps(k27, t284, t224));
+  const __m256 t286 = VOLUTE_PIN(_mm256_fnmadd_ps(k28, t224, t284));
+  const __m256 t287 = VOLUTE_PIN(_mm256_fmadd_ps(k29, t283, t223));
+  const __m256 t288 = VOLUTE_PIN(_mm256_fnmadd_ps(k29, t283, t223));
+  const __m256 t289 = VOLUTE_PIN(_mm256_fmadd_ps(k26, t281, t248));
+  const __m256 t290 = VOLUTE_PIN(_mm256_fnmadd_ps(k26, t281, t248));
+  const __m256 t291 = VOLUTE_PIN(_mm256_fnmsub_ps(k27, t290, t226));
+  const __m256 t292 = VOLUTE_PIN(_mm256_fnmadd_ps(k28, t226, t290));
+  const __m256 t293 = VOLUTE_PIN(_mm256_fmadd_ps(k29, t289, t225));
+  const __m256 t294 = VOLUTE_PIN(_mm256_fnmadd_ps(k29, t289, t225));
+  const __m256 t295 = VOLUTE_PIN(_mm256_add_ps(t242, t263));
+  const __m256 t296 = VOLUTE_PIN(_mm256_sub_ps(t242, t263));
+  const __m256 t297 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t296, t228));
+  const __m256 t298 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t228, t296));
+  const __m256 t299 = VOLUTE_PIN(_mm256_add_ps(t121, t298));
+  const __m256 t300 = VOLUTE_PIN(_mm256_sub_ps(t121, t298));
+  const __m256 t301 = VOLUTE_PIN(_mm256_mul_ps(k43, t300));
   _mm256_storeu_ps(p1 + 328, t301);
-  const __m256 t302 = _mm256_mul_ps(k44, t299);
+  const __m256 t302 = VOLUTE_PIN(_mm256_mul_ps(k44, t299));
   _mm256_storeu_ps(p1 + 288, t302);
-  const __m256 t303 = _mm256_add_ps(t120, t297);
-  const __m256 t304 = _mm256_sub_ps(t120, t297);
-  const __m256 t305 = _mm256_mul_ps(k44, t304);
+  const __m256 t303 = VOLUTE_PIN(_mm256_add_ps(t120, t297));
+  const __m256 t304 = VOLUTE_PIN(_mm256_sub_ps(t120, t297));
+  const __m256 t305 = VOLUTE_PIN(_mm256_mul_ps(k44, t304));
   _mm256_storeu_ps(p1 + 248, t305);
-  const __m256 t306 = _mm256_mul_ps(k43, t303);
+  const __m256 t306 = VOLUTE_PIN(_mm256_mul_ps(k43, t303));
   _mm256_storeu_ps(p1 + 368, t306);
-  const __m256 t307 = _mm256_add_ps(t227, t295);
-  const __m256 t308 = _mm256_sub_ps(t227, t295);
-  const __m256 t309 = _mm256_loadu_ps(p0 + 120);
-  const __m256 t310 = _mm256_loadu_ps(p0 + 280);
-  const __m256 t311 = _mm256_add_ps(t309, t310);
-  const __m256 t312 = _mm256_sub_ps(t310, t309);
-  const __m256 t313 = _mm256_loadu_ps(p0 + 40);
-  const __m256 t314 = _mm256_loadu_ps(p0 + 360);
-  const __m256 t315 = _mm256_add_ps(t313, t314);
-  const __m256 t316 = _mm256_sub_ps(t314, t313);
-  const __m256 t317 = _mm256_fnmsub_ps(k0, t316, t312);
-  const __m256 t318 = _mm256_fnmadd_ps(k0, t312, t316);
-  const __m256 t319 = _mm256_fmadd_ps(k30, t318, t273);
-  const __m256 t320 = _mm256_fnmadd_ps(k31, t273, t318);
-  const __m256 t321 = _mm256_fmadd_ps(k32, t274, t320);
-  const __m256 t322 = _mm256_fnmadd_ps(k32, t274, t320);
-  const __m256 t323 = _mm256_fmadd_ps(k33, t278, t322);
-  const __m256 t324 = _mm256_fnmadd_ps(k33, t278, t322);
-  const __m256 t325 = _mm256_add_ps(t139, t324);
-  const __m256 t326 = _mm256_sub_ps(t324, t139);
-  const __m256 t327 = _mm256_mul_ps(k43, t326);
+  const __m256 t307 = VOLUTE_PIN(_mm256_add_ps(t227, t295));
+  const __m256 t308 = VOLUTE_PIN(_mm256_sub_ps(t227, t295));
+  const __m256 t309 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 120));
+  const __m256 t310 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 280));
+  const __m256 t311 = VOLUTE_PIN(_mm256_add_ps(t309, t310));
+  const __m256 t312 = VOLUTE_PIN(_mm256_sub_ps(t310, t309));
+  const __m256 t313 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
+  const __m256 t314 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 360));
+  const __m256 t315 = VOLUTE_PIN(_mm256_add_ps(t313, t314));
+  const __m256 t316 = VOLUTE_PIN(_mm256_sub_ps(t314, t313));
+  const __m256 t317 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t316, t312));
+  const __m256 t318 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t312, t316));
+  const __m256 t319 = VOLUTE_PIN(_mm256_fmadd_ps(k30, t318, t273));
+  const __m256 t320 = VOLUTE_PIN(_mm256_fnmadd_ps(k31, t273, t318));
+  const __m256 t321 = VOLUTE_PIN(_mm256_fmadd_ps(k32, t274, t320));
+  const __m256 t322 = VOLUTE_PIN(_mm256_fnmadd_ps(k32, t274, t320));
+  const __m256 t323 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t278, t322));
+  const __m256 t324 = VOLUTE_PIN(_mm256_fnmadd_ps(k33, t278, t322));
+  const __m256 t325 = VOLUTE_PIN(_mm256_add_ps(t139, t324));
+  const __m256 t326 = VOLUTE_PIN(_mm256_sub_ps(t324, t139));
+  const __m256 t327 = VOLUTE_PIN(_mm256_mul_ps(k43, t326));
   _mm256_storeu_ps(p1 + 344, t327);
-  const __m256 t328 = _mm256_mul_ps(k43, t325);
+  const __m256 t328 = VOLUTE_PIN(_mm256_mul_ps(k43, t325));
   _mm256_storeu_ps(p1 + 272, t328);
-  const __m256 t329 = _mm256_add_ps(t138, t323);
-  const __m256 t330 = _mm256_sub_ps(t138, t323);
-  const __m256 t331 = _mm256_mul_ps(k43, t330);
+  const __m256 t329 = VOLUTE_PIN(_mm256_add_ps(t138, t323));
+  const __m256 t330 = VOLUTE_PIN(_mm256_sub_ps(t138, t323));
+  const __m256 t331 = VOLUTE_PIN(_mm256_mul_ps(k43, t330));
   _mm256_storeu_ps(p1 + 312, t331);
-  const __m256 t332 = _mm256_mul_ps(k44, t329);
+  const __m256 t332 = VOLUTE_PIN(_mm256_mul_ps(k44, t329));
   _mm256_storeu_ps(p1 + 304, t332);
-  const __m256 t333 = _mm256_fmadd_ps(k34, t277, t321);
-  const __m256 t334 = _mm256_fnmadd_ps(k34, t277, t321);
-  const __m256 t335 = _mm256_add_ps(t141, t334);
-  const __m256 t336 = _mm256_sub_ps(t334, t141);
-  const __m256 t337 = _mm256_mul_ps(k44, t336);
+  const __m256 t333 = VOLUTE_PIN(_mm256_fmadd_ps(k34, t277, t321));
+  const __m256 t334 = VOLUTE_PIN(_mm256_fnmadd_ps(k34, t277, t321));
+  const __m256 t335 = VOLUTE_PIN(_mm256_add_ps(t141, t334));
+  const __m256 t336 = VOLUTE_PIN(_mm256_sub_ps(t334, t141));
+  const __m256 t337 = VOLUTE_PIN(_mm256_mul_ps(k44, t336));
   _mm256_storeu_ps(p1 + 232, t337);
-  const __m256 t338 = _mm256_mul_ps(k44, t335);
+  const __m256 t338 = VOLUTE_PIN(_mm256_mul_ps(k44, t335));
   _mm256_storeu_ps(p1 + 384, t338);
-  const __m256 t339 = _mm256_add_ps(t140, t333);
-  const __m256 t340 = _mm256_sub_ps(t140, t333);
-  const __m256 t341 = _mm256_mul_ps(k44, t340);
+  const __m256 t339 = VOLUTE_PIN(_mm256_add_ps(t140, t333));
+  const __m256 t340 = VOLUTE_PIN(_mm256_sub_ps(t140, t333));
+  const __m256 t341 = VOLUTE_PIN(_mm256_mul_ps(k44, t340));
   _mm256_storeu_ps(p1 + 264, t341);
-  const __m256 t342 = _mm256_mul_ps(k43, t339);
+  const __m256 t342 = VOLUTE_PIN(_mm256_mul_ps(k43, t339));
   _mm256_storeu_ps(p1 + 352, t342);
-  const __m256 t343 = _mm256_add_ps(t134, t319);
-  const __m256 t344 = _mm256_sub_ps(t134, t319);
-  const __m256 t345 = _mm256_mul_ps(k45, t344);
+  const __m256 t343 = VOLUTE_PIN(_mm256_add_ps(t134, t319));
+  const __m256 t344 = VOLUTE_PIN(_mm256_sub_ps(t134, t319));
+  const __m256 t345 = VOLUTE_PIN(_mm256_mul_ps(k45, t344));
   _mm256_storeu_ps(p1 + 392, t345);
-  const __m256 t346 = _mm256_mul_ps(k46, t343);
+  const __m256 t346 = VOLUTE_PIN(_mm256_mul_ps(k46, t343));
   _mm256_storeu_ps(p1 + 224, t346);
-  const __m256 t347 = _mm256_fmadd_ps(k35, t287, t317);
-  const __m256 t348 = _mm256_fnmadd_ps(k36, t287, t317);
-  const __m256 t349 = _mm256_fmadd_ps(k37, t288, t348);
-  const __m256 t350 = _mm256_fnmadd_ps(k37, t288, t348);
-  const __m256 t351 = _mm256_fmadd_ps(k34, t292, t350);
-  const __m256 t352 = _mm256_fnmadd_ps(k34, t292, t350);
-  const __m256 t353 = _mm256_add_ps(t147, t352);
-  const __m256 t354 = _mm256_sub_ps(t352, t147);
-  const __m256 t355 = _mm256_mul_ps(k44, t354);
+  const __m256 t347 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t287, t317));
+  const __m256 t348 = VOLUTE_PIN(_mm256_fnmadd_ps(k36, t287, t317));
+  const __m256 t349 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t288, t348));
+  const __m256 t350 = VOLUTE_PIN(_mm256_fnmadd_ps(k37, t288, t348));
+  const __m256 t351 = VOLUTE_PIN(_mm256_fmadd_ps(k34, t292, t350));
+  const __m256 t352 = VOLUTE_PIN(_mm256_fnmadd_ps(k34, t292, t350));
+  const __m256 t353 = VOLUTE_PIN(_mm256_add_ps(t147, t352));
+  const __m256 t354 = VOLUTE_PIN(_mm256_sub_ps(t352, t147));
+  const __m256 t355 = VOLUTE_PIN(_mm256_mul_ps(k44, t354));
   _mm256_storeu_ps(p1 + 280, t355);
-  const __m256 t356 = _mm256_mul_ps(k44, t353);
+  const __m256 t356 = VOLUTE_PIN(_mm256_mul_ps(k44, t353));
   _mm256_storeu_ps(p1 + 336, t356);
-  const __m256 t357 = _mm256_add_ps(t146, t351);
-  const __m256 t358 = _mm256_sub_ps(t146, t351);
-  const __m256 t359 = _mm256_mul_ps(k44, t358);
+  const __m256 t357 = VOLUTE_PIN(_mm256_add_ps(t146, t351));
+  const __m256 t358 = VOLUTE_PIN(_mm256_sub_ps(t146, t351));
+  const __m256 t359 = VOLUTE_PIN(_mm256_mul_ps(k44, t358));
   _mm256_storeu_ps(p1 + 296, t359);
-  const __m256 t360 = _mm256_mul_ps(k43, t357);
+  const __m256 t360 = VOLUTE_PIN(_mm256_mul_ps(k43, t357));
   _mm256_storeu_ps(p1 + 320, t360);
-  const __m256 t361 = _mm256_fmadd_ps(k35, t291, t349);
-  const __m256 t362 = _mm256_fnmadd_ps(k35, t291, t349);
-  const __m256 t363 = _mm256_add_ps(t149, t362);
-  const __m256 t364 = _mm256_sub_ps(t362, t149);
-  const __m256 t365 = _mm256_mul_ps(k43, t364);
+  const __m256 t361 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t291, t349));
+  const __m256 t362 = VOLUTE_PIN(_mm256_fnmadd_ps(k35, t291, t349));
+  const __m256 t363 = VOLUTE_PIN(_mm256_add_ps(t149, t362));
+  const __m256 t364 = VOLUTE_PIN(_mm256_sub_ps(t362, t149));
+  const __m256 t365 = VOLUTE_PIN(_mm256_mul_ps(k43, t364));
   _mm256_storeu_ps(p1 + 376, t365);
-  const __m256 t366 = _mm256_mul_ps(k43, t363);
+  const __m256 t366 = VOLUTE_PIN(_mm256_mul_ps(k43, t363));
   _mm256_storeu_ps(p1 + 240, t366);
-  const __m256 t367 = _mm256_add_ps(t148, t361);
-  const __m256 t368 = _mm256_sub_ps(t148, t361);
-  const __m256 t369 = _mm256_mul_ps(k43, t368);
+  const __m256 t367 = VOLUTE_PIN(_mm256_add_ps(t148, t361));
+  const __m256 t368 = VOLUTE_PIN(_mm256_sub_ps(t148, t361));
+  const __m256 t369 = VOLUTE_PIN(_mm256_mul_ps(k43, t368));
   _mm256_storeu_ps(p1 + 360, t369);
-  const __m256 t370 = _mm256_mul_ps(k44, t367);
+  const __m256 t370 = VOLUTE_PIN(_mm256_mul_ps(k44, t367));
   _mm256_storeu_ps(p1 + 256, t370);
-  const __m256 t371 = _mm256_add_ps(t142, t347);
-  const __m256 t372 = _mm256_sub_ps(t142, t347);
-  const __m256 t373 = _mm256_mul_ps(k44, t372);
+  const __m256 t371 = VOLUTE_PIN(_mm256_add_ps(t142, t347));
+  const __m256 t372 = VOLUTE_PIN(_mm256_sub_ps(t142, t347));
+  const __m256 t373 = VOLUTE_PIN(_mm256_mul_ps(k44, t372));
   _mm256_storeu_ps(p1 + 216, t373);
-  const __m256 t374 = _mm256_mul_ps(k43, t371);
+  const __m256 t374 = VOLUTE_PIN(_mm256_mul_ps(k43, t371));
   _mm256_storeu_ps(p1 + 400, t374);
-  const __m256 t375 = _mm256_add_ps(t311, t315);
-  const __m256 t376 = _mm256_sub_ps(t311, t315);
-  const __m256 t377 = _mm256_loadu_ps(p0 + 200);
-  const __m256 t378 = _mm256_add_ps(t377, t375);
-  const __m256 t379 = _mm256_fnmadd_ps(k1, t375, t377);
-  const __m256 t380 = _mm256_fmadd_ps(k2, t376, t379);
-  const __m256 t381 = _mm256_fnmadd_ps(k2, t376, t379);
-  const __m256 t382 = _mm256_fmadd_ps(k33, t279, t381);
-  const __m256 t383 = _mm256_fnmadd_ps(k38, t279, t381);
-  const __m256 t384 = _mm256_fmadd_ps(k39, t280, t383);
-  const __m256 t385 = _mm256_fnmadd_ps(k39, t280, t383);
-  const __m256 t386 = _mm256_fnmadd_ps(k33, t272, t385);
-  const __m256 t387 = _mm256_fmadd_ps(k33, t272, t385);
-  const __m256 t388 = _mm256_add_ps(t162, t387);
-  const __m256 t389 = _mm256_sub_ps(t162, t387);
+  const __m256 t375 = VOLUTE_PIN(_mm256_add_ps(t311, t315));
+  const __m256 t376 = VOLUTE_PIN(_mm256_sub_ps(t311, t315));
+  const __m256 t377 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 200));
+  const __m256 t378 = VOLUTE_PIN(_mm256_add_ps(t377, t375));
+  const __m256 t379 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t375, t377));
+  const __m256 t380 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t376, t379));
+  const __m256 t381 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t376, t379));
+  const __m256 t382 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t279, t381));
+  const __m256 t383 = VOLUTE_PIN(_mm256_fnmadd_ps(k38, t279, t381));
+  const __m256 t384 = VOLUTE_PIN(_mm256_fmadd_ps(k39, t280, t383));
+  const __m256 t385 = VOLUTE_PIN(_mm256_fnmadd_ps(k39, t280, t383));
+  const __m256 t386 = VOLUTE_PIN(_mm256_fnmadd_ps(k33, t272, t385));
+  const __m256 t387 = VOLUTE_PIN(_mm256_fmadd_ps(k33, t272, t385));
+  const __m256 t388 = VOLUTE_PIN(_mm256_add_ps(t162, t387));
+  const __m256 t389 = VOLUTE_PIN(_mm256_sub_ps(t162, t387));
   _mm256_storeu_ps(p1 + 136, t389);
   _mm256_storeu_ps(p1 + 64, t388);
-  const __m256 t390 = _mm256_add_ps(t161, t386);
-  const __m256 t391 = _mm256_sub_ps(t161, t386);
+  const __m256 t390 = VOLUTE_PIN(_mm256_add_ps(t161, t386));
+  const __m256 t391 = VOLUTE_PIN(_mm256_sub_ps(t161, t386));
   _mm256_storeu_ps(p1 + 104, t391);
   _mm256_storeu_ps(p1 + 96, t390);
-  const __m256 t392 = _mm256_fnmadd_ps(k40, t271, t384);
-  const __m256 t393 = _mm256_fmadd_ps(k40, t271, t384);
-  const __m256 t394 = _mm256_add_ps(t164, t393);
-  const __m256 t395 = _mm256_sub_ps(t164, t393);
+  const __m256 t392 = VOLUTE_PIN(_mm256_fnmadd_ps(k40, t271, t384));
+  const __m256 t393 = VOLUTE_PIN(_mm256_fmadd_ps(k40, t271, t384));
+  const __m256 t394 = VOLUTE_PIN(_mm256_add_ps(t164, t393));
+  const __m256 t395 = VOLUTE_PIN(_mm256_sub_ps(t164, t393));
   _mm256_storeu_ps(p1 + 24, t395);
   _mm256_storeu_ps(p1 + 176, t394);
-  const __m256 t396 = _mm256_add_ps(t163, t392);
-  const __m256 t397 = _mm256_sub_ps(t163, t392);
+  const __m256 t396 = VOLUTE_PIN(_mm256_add_ps(t163, t392));
+  const __m256 t397 = VOLUTE_PIN(_mm256_sub_ps(t163, t392));
   _mm256_storeu_ps(p1 + 56, t397);
   _mm256_storeu_ps(p1 + 144, t396);
-  const __m256 t398 = _mm256_add_ps(t157, t382);
-  const __m256 t399 = _mm256_sub_ps(t157, t382);
+  const __m256 t398 = VOLUTE_PIN(_mm256_add_ps(t157, t382));
+  const __m256 t399 = VOLUTE_PIN(_mm256_sub_ps(t157, t382));
   _mm256_storeu_ps(p1 + 184, t399);
   _mm256_storeu_ps(p1 + 16, t398);
-  const __m256 t400 = _mm256_fmadd_ps(k35, t293, t380);
-  const __m256 t401 = _mm256_fnmadd_ps(k36, t293, t380);
-  const __m256 t402 = _mm256_fmadd_ps(k37, t294, t401);
-  const __m256 t403 = _mm256_fnmadd_ps(k37, t294, t401);
-  const __m256 t404 = _mm256_fnmadd_ps(k41, t286, t403);
-  const __m256 t405 = _mm256_fmadd_ps(k41, t286, t403);
-  const __m256 t406 = _mm256_add_ps(t170, t405);
-  const __m256 t407 = _mm256_sub_ps(t170, t405);
+  const __m256 t400 = VOLUTE_PIN(_mm256_fmadd_ps(k35, t293, t380));
+  const __m256 t401 = VOLUTE_PIN(_mm256_fnmadd_ps(k36, t293, t380));
+  const __m256 t402 = VOLUTE_PIN(_mm256_fmadd_ps(k37, t294, t401));
+  const __m256 t403 = VOLUTE_PIN(_mm256_fnmadd_ps(k37, t294, t401));
+  const __m256 t404 = VOLUTE_PIN(_mm256_fnmadd_ps(k41, t286, t403));
+  const __m256 t405 = VOLUTE_PIN(_mm256_fmadd_ps(k41, t286, t403));
+  const __m256 t406 = VOLUTE_PIN(_mm256_add_ps(t170, t405));
+  const __m256 t407 = VOLUTE_PIN(_mm256_sub_ps(t170, t405));
   _mm256_storeu_ps(p1 + 72, t407);
   _mm256_storeu_ps(p1 + 128, t406);
-  const __m256 t408 = _mm256_add_ps(t169, t404);
-  const __m256 t409 = _mm256_sub_ps(t169, t404);
+  const __m256 t408 = VOLUTE_PIN(_mm256_add_ps(t169, t404));
+  const __m256 t409 = VOLUTE_PIN(_mm256_sub_ps(t169, t404));
   _mm256_storeu_ps(p1 + 88, t409);
   _mm256_storeu_ps(p1 + 112, t408);
-  const __m256 t410 = _mm256_fnmadd_ps(k42, t285, t402);
-  const __m256 t411 = _mm256_fmadd_ps(k42, t285, t402);
-  const __m256 t412 = _mm256_add_ps(t172, t411);
-  const __m256 t413 = _mm256_sub_ps(t172, t411);
+  const __m256 t410 = VOLUTE_PIN(_mm256_fnmadd_ps(k42, t285, t402));
+  const __m256 t411 = VOLUTE_PIN(_mm256_fmadd_ps(k42, t285, t402));
+  const __m256 t412 = VOLUTE_PIN(_mm256_add_ps(t172, t411));
+  const __m256 t413 = VOLUTE_PIN(_mm256_sub_ps(t172, t411));
   _mm256_storeu_ps(p1 + 168, t413);
   _mm256_storeu_ps(p1 + 32, t412);
-  const __m256 t414 = _mm256_add_ps(t171, t410);
-  const __m256 t415 = _mm256_sub_ps(t171, t410);
+  const __m256 t414 = VOLUTE_PIN(_mm256_add_ps(t171, t410));
+  const __m256 t415 = VOLUTE_PIN(_mm256_sub_ps(t171, t410));
   _mm256_storeu_ps(p1 + 152, t415);
   _mm256_storeu_ps(p1 + 48, t414);
-  const __m256 t416 = _mm256_add_ps(t165, t400);
-  const __m256 t417 = _mm256_sub_ps(t165, t400);
+  const __m256 t416 = VOLUTE_PIN(_mm256_add_ps(t165, t400));
+  const __m256 t417 = VOLUTE_PIN(_mm256_sub_ps(t165, t400));
   _mm256_storeu_ps(p1 + 8, t417);
   _mm256_storeu_ps(p1 + 192, t416);
-  const __m256 t418 = _mm256_add_ps(t378, t307);
-  const __m256 t419 = _mm256_fnmadd_ps(k1, t307, t378);
-  const __m256 t420 = _mm256_fmadd_ps(k2, t308, t419);
-  const __m256 t421 = _mm256_fnmadd_ps(k2, t308, t419);
-  const __m256 t422 = _mm256_add_ps(t176, t421);
-  const __m256 t423 = _mm256_sub_ps(t176, t421);
+  const __m256 t418 = VOLUTE_PIN(_mm256_add_ps(t378, t307));
+  const __m256 t419 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t307, t378));
+  const __m256 t420 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t308, t419));
+  const __m256 t421 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t308, t419));
+  const __m256 t422 = VOLUTE_PIN(_mm256_add_ps(t176, t421));
+  const __m256 t423 = VOLUTE_PIN(_mm256_sub_ps(t176, t421));
   _mm256_storeu_ps(p1 + 120, t423);
   _mm256_storeu_ps(p1 + 80, t422);
-  const __m256 t424 = _mm256_add_ps(t175, t420);
-  const __m256 t425 = _mm256_sub_ps(t175, t420);
+  const __m256 t424 = VOLUTE_PIN(_mm256_add_ps(t175, t420));
+  const __m256 t425 = VOLUTE_PIN(_mm256_sub_ps(t175, t420));
   _mm256_storeu_ps(p1 + 40, t425);
   _mm256_storeu_ps(p1 + 160, t424);
-  const __m256 t426 = _mm256_add_ps(t173, t418);
-  const __m256 t427 = _mm256_sub_ps(t173, t418);
+  const __m256 t426 = VOLUTE_PIN(_mm256_add_ps(t173, t418));
+  const __m256 t427 = VOLUTE_PIN(_mm256_sub_ps(t173, t418));
   _mm256_storeu_ps(p1 + 200, t427);
   _mm256_storeu_ps(p1, t426);
   _mm256_storeu_ps(p1 + 208, k47);
   _mm256_storeu_ps(p1 + 408, k47);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,96,8, 1,1,1,336,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,176,8, 1,3,1,256,8, 5,4,0,3,0, 6,3,0,3,0,
+    3,0,0,0,1, 12,5,0,3,1, 11,3,0,1,3, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,16,8, 5,6,2,1,2, 3,7,0,1,1,
+    11,2,7,1,2, 3,1,0,2,1, 9,8,1,4,2, 11,2,1,4,2, 3,4,0,3,1, 9,9,4,3,2, 3,10,0,4,1, 11,3,10,2,3,
+    3,2,0,5,1, 9,11,2,5,8, 3,12,0,6,1, 11,5,12,8,5, 1,8,1,144,8, 1,13,1,384,8, 5,14,8,13,8,
+    6,13,8,13,8, 1,8,1,224,8, 1,15,1,304,8, 5,16,8,15,8, 6,15,8,15,8, 12,8,0,15,13, 11,15,0,13,15,
+    5,13,14,16,14, 6,16,14,16,14, 1,14,1,64,8, 5,17,14,13,14, 11,14,7,13,14, 9,13,1,16,14,
+    11,14,1,16,14, 3,16,0,7,1, 11,18,16,14,15, 3,19,0,8,1, 12,14,19,15,14, 3,15,0,9,1, 9,20,15,3,14,
+    10,14,15,3,14, 3,3,0,10,1, 9,21,3,18,9, 11,9,3,18,9, 3,18,0,11,1, 9,22,18,13,8, 3,23,0,12,1,
+    10,13,23,8,13, 3,8,0,13,1, 9,24,8,13,5, 11,5,8,13,5, 3,13,0,14,1, 9,25,13,22,11, 11,11,13,22,11,
+    5,22,6,17,6, 6,17,6,17,6, 1,6,1,112,8, 1,26,1,352,8, 5,27,6,26,6, 6,26,6,26,6, 1,6,1,192,8,
+    1,28,1,272,8, 5,29,6,28,6, 6,28,6,28,6, 12,6,0,28,26, 11,28,0,26,28, 5,26,27,29,27, 6,29,27,29,27,
+    1,27,1,32,8, 5,30,27,26,27, 11,27,7,26,27, 9,26,1,29,27, 11,27,1,29,27, 9,29,18,27,28,
+    10,27,23,28,27, 9,28,4,6,26, 11,6,10,26,6, 1,26,1,128,8, 1,31,1,368,8, 5,32,26,31,26,
+    6,31,26,31,26, 1,26,1,208,8, 1,33,1,288,8, 5,34,26,33,26, 6,33,26,33,26, 12,26,0,33,31,
+    11,33,0,31,33, 5,31,32,34,32, 6,34,32,34,32, 1,32,1,48,8, 5,35,32,31,32, 11,32,7,31,32,
+    9,31,1,34,32, 11,32,1,34,32, 3,34,0,15,1, 9,36,34,32,33, 3,37,0,16,1, 10,32,37,33,32, 3,33,0,17,1,
+    9,38,33,27,32, 10,32,33,27,32, 3,27,0,18,1, 12,39,27,32,14, 3,40,0,19,1, 11,32,40,14,32,
+    3,14,0,20,1, 9,41,14,20,38, 10,38,14,20,38, 9,20,33,29,36, 10,36,33,29,36, 3,29,0,21,1,
+    12,42,29,36,9, 3,43,0,22,1, 11,36,43,9,36, 3,9,0,23,1, 9,44,9,21,20, 10,20,9,21,20, 3,21,0,24,1,
+    9,45,21,26,31, 3,46,0,25,1, 11,26,46,31,26, 3,31,0,26,1, 9,47,31,26,6, 11,6,31,26,6, 3,26,0,27,1,
+    12,48,26,6,5, 3,49,0,28,1, 11,6,49,5,6, 3,5,0,29,1, 9,50,5,47,24, 11,24,5,47,24, 9,47,31,45,28,
+    11,28,31,45,28, 12,45,26,28,11, 11,28,49,11,28, 9,11,5,47,25, 11,25,5,47,25, 5,47,30,35,30,
+    6,35,30,35,30, 12,30,0,35,17, 11,35,0,17,35, 5,17,22,47,22, 6,47,22,47,22, 1,22,1,80,8,
+    1,51,1,320,8, 5,52,22,51,22, 6,51,22,51,22, 1,22,1,160,8, 1,53,1,240,8, 5,54,22,53,22,
+    6,53,22,53,22, 12,22,0,53,51, 11,53,0,51,53, 3,51,0,30,1, 9,55,51,53,41, 3,56,0,31,1,
+    11,53,56,41,53, 3,41,0,32,1, 9,57,41,38,53, 11,53,41,38,53, 3,38,0,33,1, 9,58,38,36,53,
+    11,53,38,36,53, 3,36,0,34,1, 9,59,36,42,57, 11,57,36,42,57, 3,42,0,35,1, 9,60,42,50,22,
+    3,61,0,36,1, 11,22,61,50,22, 3,50,0,37,1, 9,62,50,24,22, 11,22,50,24,22, 9,24,36,28,22,
+    11,22,36,28,22, 9,28,42,45,62, 11,62,42,45,62, 5,45,52,54,52, 6,54,52,54,52, 1,52,1,0,8,
+    5,63,52,45,52, 11,52,7,45,52, 9,45,1,54,52, 11,52,1,54,52, 9,54,38,44,52, 3,64,0,38,1,
+    11,52,64,44,52, 3,44,0,39,1, 9,65,44,20,52, 11,52,44,20,52, 11,20,38,32,52, 9,52,38,32,52,
+    3,32,0,40,1, 11,66,32,39,65, 9,65,32,39,65, 9,39,42,11,45, 11,45,61,11,45, 9,11,50,25,45,
+    11,45,50,25,45, 3,25,0,41,1, 11,67,25,6,45, 9,45,25,6,45, 3,6,0,42,1, 11,68,6,48,11, 9,11,6,48,11,
+    5,48,63,17,63, 11,63,7,17,63, 9,17,1,47,63, 11,63,1,47,63, 1,47,1,136,8, 1,69,1,296,8,
+    5,70,47,69,47, 6,47,69,47,69, 1,69,1,56,8, 1,71,1,376,8, 5,72,69,71,69, 6,69,71,69,71,
+    12,71,0,69,47, 11,69,0,47,69, 5,47,70,72,70, 6,72,70,72,70, 1,70,1,216,8, 5,73,70,47,70,
+    11,70,7,47,70, 9,47,1,72,70, 11,70,1,72,70, 9,72,4,69,70, 11,69,10,70,69, 9,2,2,71,47,
+    11,71,12,47,71, 1,47,1,184,8, 1,12,1,344,8, 5,70,47,12,47, 6,47,12,47,12, 1,12,1,24,8,
+    1,74,1,104,8, 5,75,12,74,12, 6,74,12,74,12, 12,12,0,74,47, 11,74,0,47,74, 5,47,70,75,70,
+    6,75,70,75,70, 1,70,1,264,8, 5,76,70,47,70, 11,70,7,47,70, 9,47,1,75,70, 11,70,1,75,70,
+    11,16,16,70,74, 12,70,19,74,70, 9,74,15,69,70, 10,70,15,69,70, 9,69,3,16,72, 11,72,3,16,72,
+    9,16,18,47,12, 10,47,23,12,47, 9,12,8,47,71, 11,71,8,47,71, 9,47,13,16,2, 11,2,13,16,2,
+    5,16,73,76,73, 6,76,73,76,73, 1,73,1,152,8, 1,13,1,312,8, 5,8,73,13,73, 6,73,13,73,13,
+    1,13,1,72,8, 1,3,1,392,8, 5,15,13,3,13, 6,13,3,13,3, 12,3,0,13,73, 11,13,0,73,13, 5,73,8,15,8,
+    6,15,8,15,8, 1,8,1,232,8, 5,19,8,73,8, 11,8,7,73,8, 9,73,1,15,8, 11,8,1,15,8, 9,18,18,8,13,
+    10,8,23,13,8, 9,4,4,3,73, 11,3,10,73,3, 1,73,1,168,8, 1,10,1,328,8, 5,13,73,10,73, 6,73,10,73,10,
+    1,10,1,8,8, 1,23,1,88,8, 5,15,10,23,10, 6,23,10,23,10, 12,10,0,23,73, 11,23,0,73,23,
+    5,73,13,15,13, 6,15,13,15,13, 1,13,1,248,8, 5,75,13,73,13, 11,13,7,73,13, 9,73,1,15,13,
+    11,13,1,15,13, 9,34,34,13,23, 10,13,37,23,13, 9,23,33,8,13, 10,13,33,8,13, 12,27,27,13,70,
+    11,13,40,70,13, 9,70,14,74,23, 10,23,14,74,23, 9,74,33,18,34, 10,34,33,18,34, 12,29,29,34,72,
+    11,34,43,72,34, 9,72,9,69,74, 10,74,9,69,74, 9,21,21,10,73, 11,10,46,73,10, 9,73,31,10,3,
+    11,3,31,10,3, 12,10,26,3,71, 11,3,49,71,3, 9,71,5,73,12, 11,12,5,73,12, 9,73,31,21,4,
+    11,4,31,21,4, 12,26,26,4,2, 11,4,49,2,4, 9,2,5,73,47, 11,47,5,73,47, 5,73,19,75,19, 6,75,19,75,19,
+    12,19,0,75,76, 11,75,0,76,75, 5,76,35,75,35, 6,75,35,75,35, 3,35,0,43,1, 7,75,35,75,35,
+    0,75,2,328,8, 3,75,0,44,1, 7,76,75,76,75, 0,76,2,288,8, 5,76,30,19,30, 6,19,30,19,30,
+    7,19,75,19,75, 0,19,2,248,8, 7,76,35,76,35, 0,76,2,368,8, 5,76,16,73,16, 6,73,16,73,16,
+    1,16,1,120,8, 1,19,1,280,8, 5,30,16,19,16, 6,16,19,16,19, 1,19,1,40,8, 1,5,1,360,8, 5,49,19,5,19,
+    6,19,5,19,5, 12,5,0,19,16, 11,19,0,16,19, 9,51,51,19,70, 11,19,56,70,19, 9,70,41,23,19,
+    11,19,41,23,19, 9,23,38,34,19, 11,19,38,34,19, 5,34,53,19,53, 6,53,19,53,19, 7,53,35,53,35,
+    0,53,2,344,8, 7,34,35,34,35, 0,34,2,272,8, 5,34,58,23,58, 6,23,58,23,58, 7,23,35,23,35,
+    0,23,2,312,8, 7,34,75,34,75, 0,34,2,304,8, 9,34,36,29,70, 11,70,36,29,70, 5,29,57,70,57,
+    6,57,70,57,70, 7,57,75,57,75, 0,57,2,232,8, 7,29,75,29,75, 0,29,2,384,8, 5,29,59,34,59,
+    6,34,59,34,59, 7,34,75,34,75, 0,34,2,264,8, 7,29,35,29,35, 0,29,2,352,8, 5,29,55,51,55,
+    6,51,55,51,55, 3,55,0,45,1, 7,51,55,51,55, 0,51,2,392,8, 3,51,0,46,1, 7,29,51,29,51, 0,29,2,224,8,
+    9,29,42,71,5, 11,5,61,71,5, 9,71,50,12,5, 11,5,50,12,5, 9,12,36,4,5, 11,5,36,4,5, 5,4,22,5,22,
+    6,22,5,22,5, 7,22,75,22,75, 0,22,2,280,8, 7,4,75,4,75, 0,4,2,336,8, 5,4,24,12,24, 6,12,24,12,24,
+    7,12,75,12,75, 0,12,2,296,8, 7,4,35,4,35, 0,4,2,320,8, 9,4,42,26,71, 11,71,42,26,71,
+    5,26,62,71,62, 6,62,71,62,71, 7,62,35,62,35, 0,62,2,376,8, 7,26,35,26,35, 0,26,2,240,8,
+    5,26,28,4,28, 6,4,28,4,28, 7,4,35,4,35, 0,4,2,360,8, 7,26,75,26,75, 0,26,2,256,8, 5,26,60,29,60,
+    6,29,60,29,60, 7,29,75,29,75, 0,29,2,216,8, 7,26,35,26,35, 0,26,2,400,8, 5,26,30,49,30,
+    6,49,30,49,30, 1,30,1,200,8, 5,35,30,26,30, 11,30,7,26,30, 9,26,1,49,30, 11,30,1,49,30,
+    9,49,38,72,30, 11,30,64,72,30, 9,72,44,74,30, 11,30,44,74,30, 11,74,38,13,30, 9,30,38,13,30,
+    5,13,52,30,52, 6,30,52,30,52, 0,30,2,136,8, 0,13,2,64,8, 5,13,20,74,20, 6,74,20,74,20,
+    0,74,2,104,8, 0,13,2,96,8, 11,13,32,27,72, 9,72,32,27,72, 5,27,65,72,65, 6,72,65,72,65,
+    0,72,2,24,8, 0,27,2,176,8, 5,27,66,13,66, 6,13,66,13,66, 0,13,2,56,8, 0,27,2,144,8, 5,27,54,49,54,
+    6,49,54,49,54, 0,49,2,184,8, 0,27,2,16,8, 9,42,42,2,26, 11,26,61,2,26, 9,2,50,47,26,
+    11,26,50,47,26, 11,47,25,3,26, 9,26,25,3,26, 5,3,45,26,45, 6,26,45,26,45, 0,26,2,72,8,
+    0,3,2,128,8, 5,3,67,47,67, 6,47,67,47,67, 0,47,2,88,8, 0,3,2,112,8, 11,3,6,10,2, 9,2,6,10,2,
+    5,10,11,2,11, 6,2,11,2,11, 0,2,2,168,8, 0,10,2,32,8, 5,10,68,3,68, 6,3,68,3,68, 0,3,2,152,8,
+    0,10,2,48,8, 5,10,39,42,39, 6,42,39,42,39, 0,42,2,8,8, 0,10,2,192,8, 5,10,35,76,35, 11,35,7,76,35,
+    9,76,1,73,35, 11,35,1,73,35, 5,73,63,35,63, 6,35,63,35,63, 0,35,2,120,8, 0,73,2,80,8,
+    5,73,17,76,17, 6,76,17,76,17, 0,76,2,40,8, 0,73,2,160,8, 5,73,48,10,48, 6,10,48,10,48,
+    0,10,2,200,8, 0,73,2,0,8, 3,73,0,47,1, 0,73,2,208,8, 0,73,2,408,8,
+  };
+  static const float data[] = {
+    0.618034f, 0.25f, 0.559017f, 0.5228478f, 0.57804626f, 0.24418981f, 0.2699696f, 0.49478057f,
+    0.44753322f, 0.921079f, 0.9820097f, 0.66727823f, 0.60355884f, 0.9165748f, 0.8290497f,
+    0.066152394f, 0.059835404f, 0.84599733f, 0.6816932f, 0.56031954f, 0.90661603f, 0.6694293f,
+    0.57058454f, 0.92322516f, 0.8931015f, 0.98738873f, 0.8318647f, 0.55915415f, 0.68311393f,
+    0.90473044f, 0.95293695f, 0.26234686f, 0.5866254f, 0.9491798f, 0.87630665f, 0.96858317f,
+    0.24214579f, 0.54145443f, 0.23729496f, 0.53060764f, 0.86054164f, 0.79262686f, 0.8760917f,
+    -0.95105654f, 0.95105654f, -0.9980267f, 0.9980267f, 0.0f,
+  };
+  float slots[77*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 528, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(26) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_400_f32_avx2_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.0f);
   const __m128 k1 = _mm_set1_ps(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 4);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 2);
-  const __m128 t5 = _mm_load_ss(p0 + 6);
-  const __m128 t6 = _mm_add_ss(t4, t5);
-  const __m128 t7 = _mm_sub_ss(t4, t5);
-  const __m128 t8 = _mm_add_ss(t2, t6);
-  const __m128 t9 = _mm_sub_ss(t2, t6);
-  const __m128 t10 = _mm_load_ss(p0 + 1);
-  const __m128 t11 = _mm_load_ss(p0 + 5);
-  const __m128 t12 = _mm_add_ss(t10, t11);
-  const __m128 t13 = _mm_sub_ss(t10, t11);
-  const __m128 t14 = _mm_load_ss(p0 + 3);
-  const __m128 t15 = _mm_load_ss(p0 + 7);
-  const __m128 t16 = _mm_add_ss(t14, t15);
-  const __m128 t17 = _mm_sub_ss(t14, t15);
-  const __m128 t18 = _mm_add_ss(t12, t16);
-  const __m128 t19 = _mm_sub_ss(t12, t16);
-  const __m128 t20 = _mm_add_ss(t8, t18);
-  const __m128 t21 = _mm_sub_ss(t8, t18);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 4));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 2));
+  const __m128 t5 = VOLUTE_PIN(_mm_load_ss(p0 + 6));
+  const __m128 t6 = VOLUTE_PIN(_mm_add_ss(t4, t5));
+  const __m128 t7 = VOLUTE_PIN(_mm_sub_ss(t4, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_add_ss(t2, t6));
+  const __m128 t9 = VOLUTE_PIN(_mm_sub_ss(t2, t6));
+  const __m128 t10 = VOLUTE_PIN(_mm_load_ss(p0 + 1));
+  const __m128 t11 = VOLUTE_PIN(_mm_load_ss(p0 + 5));
+  const __m128 t12 = VOLUTE_PIN(_mm_add_ss(t10, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_sub_ss(t10, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_load_ss(p0 + 3));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 7));
+  const __m128 t16 = VOLUTE_PIN(_mm_add_ss(t14, t15));
+  const __m128 t17 = VOLUTE_PIN(_mm_sub_ss(t14, t15));
+  const __m128 t18 = VOLUTE_PIN(_mm_add_ss(t12, t16));
+  const __m128 t19 = VOLUTE_PIN(_mm_sub_ss(t12, t16));
+  const __m128 t20 = VOLUTE_PIN(_mm_add_ss(t8, t18));
+  const __m128 t21 = VOLUTE_PIN(_mm_sub_ss(t8, t18));
   _mm_store_ss(p1 + 400, t21);
   _mm_store_ss(p1, t20);
   _mm_store_ss(p1 + 1, k0);
   _mm_store_ss(p1 + 401, k0);
-  const __m128 t22 = _mm_load_ss(p0 + 211);
-  const __m128 t23 = _mm_load_ss(p0 + 215);
-  const __m128 t24 = _mm_add_ss(t22, t23);
-  const __m128 t25 = _mm_sub_ss(t22, t23);
-  const __m128 t26 = _mm_add_ss(t13, t25);
-  const __m128 t27 = _mm_sub_ss(t13, t25);
-  const __m128 t28 = _mm_load_ss(p0 + 209);
-  const __m128 t29 = _mm_load_ss(p0 + 213);
-  const __m128 t30 = _mm_add_ss(t28, t29);
-  const __m128 t31 = _mm_sub_ss(t28, t29);
-  const __m128 t32 = _mm_sub_ss(t31, t17);
-  const __m128 t33 = _mm_add_ss(t31, t17);
-  const __m128 t34 = _mm_sub_ss(t33, t27);
-  const __m128 t35 = _mm_add_ss(t27, t33);
-  const __m128 t36 = _mm_add_ss(t26, t32);
-  const __m128 t37 = _mm_sub_ss(t32, t26);
-  const __m128 t38 = _mm_sub_ss(t30, t24);
-  const __m128 t39 = _mm_add_ss(t9, t38);
+  const __m128 t22 = VOLUTE_PIN(_mm_load_ss(p0 + 211));
+  const __m128 t23 = VOLUTE_PIN(_mm_load_ss(p0 + 215));
+  const __m128 t24 = VOLUTE_PIN(_mm_add_ss(t22, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_sub_ss(t22, t23));
+  const __m128 t26 = VOLUTE_PIN(_mm_add_ss(t13, t25));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t13, t25));
+  const __m128 t28 = VOLUTE_PIN(_mm_load_ss(p0 + 209));
+  const __m128 t29 = VOLUTE_PIN(_mm_load_ss(p0 + 213));
+  const __m128 t30 = VOLUTE_PIN(_mm_add_ss(t28, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_sub_ss(t28, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ss(t31, t17));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ss(t31, t17));
+  const __m128 t34 = VOLUTE_PIN(_mm_sub_ss(t33, t27));
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ss(t27, t33));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ss(t26, t32));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ss(t32, t26));
+  const __m128 t38 = VOLUTE_PIN(_mm_sub_ss(t30, t24));
+  const __m128 t39 = VOLUTE_PIN(_mm_add_ss(t9, t38));
   _mm_store_ss(p1 + 200, t39);
-  const __m128 t40 = _mm_load_ss(p0 + 210);
-  const __m128 t41 = _mm_load_ss(p0 + 214);
-  const __m128 t42 = _mm_add_ss(t40, t41);
-  const __m128 t43 = _mm_sub_ss(t40, t41);
-  const __m128 t44 = _mm_add_ss(t3, t43);
-  const __m128 t45 = _mm_sub_ss(t3, t43);
-  const __m128 t46 = _mm_fmadd_ss(k1, t34, t45);
+  const __m128 t40 = VOLUTE_PIN(_mm_load_ss(p0 + 210));
+  const __m128 t41 = VOLUTE_PIN(_mm_load_ss(p0 + 214));
+  const __m128 t42 = VOLUTE_PIN(_mm_add_ss(t40, t41));
+  const __m128 t43 = VOLUTE_PIN(_mm_sub_ss(t40, t41));
+  const __m128 t44 = VOLUTE_PIN(_mm_add_ss(t3, t43));
+  const __m128 t45 = VOLUTE_PIN(_mm_sub_ss(t3, t43));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmadd_ss(k1, t34, t45));
   _mm_store_ss(p1 + 300, t46);
-  const __m128 t47 = _mm_fmadd_ss(k1, t36, t44);
+  const __m128 t47 = VOLUTE_PIN(_mm_fmadd_ss(k1, t36, t44));
   _mm_store_ss(p1 + 100, t47);
-  const __m128 t48 = _mm_load_ss(p0 + 208);
-  const __m128 t49 = _mm_load_ss(p0 + 212);
-  const __m128 t50 = _mm_add_ss(t48, t49);
-  const __m128 t51 = _mm_sub_ss(t48, t49);
-  const __m128 t52 = _mm_sub_ss(t51, t7);
-  const __m128 t53 = _mm_add_ss(t51, t7);
-  const __m128 t54 = _mm_fnmadd_ss(k1, t35, t53);
+  const __m128 t48 = VOLUTE_PIN(_mm_load_ss(p0 + 208));
+  const __m128 t49 = VOLUTE_PIN(_mm_load_ss(p0 + 212));
+  const __m128 t50 = VOLUTE_PIN(_mm_add_ss(t48, t49));
+  const __m128 t51 = VOLUTE_PIN(_mm_sub_ss(t48, t49));
+  const __m128 t52 = VOLUTE_PIN(_mm_sub_ss(t51, t7));
+  const __m128 t53 = VOLUTE_PIN(_mm_add_ss(t51, t7));
+  const __m128 t54 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t35, t53));
   _mm_store_ss(p1 + 301, t54);
-  const __m128 t55 = _mm_fmadd_ss(k1, t37, t52);
+  const __m128 t55 = VOLUTE_PIN(_mm_fmadd_ss(k1, t37, t52));
   _mm_store_ss(p1 + 101, t55);
-  const __m128 t56 = _mm_sub_ss(t50, t42);
-  const __m128 t57 = _mm_sub_ss(t56, t19);
+  const __m128 t56 = VOLUTE_PIN(_mm_sub_ss(t50, t42));
+  const __m128 t57 = VOLUTE_PIN(_mm_sub_ss(t56, t19));
   _mm_store_ss(p1 + 201, t57);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,4,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,2,1, 1,3,1,6,1, 5,4,0,3,0, 6,3,0,3,0, 5,0,2,4,2,
+    6,4,2,4,2, 1,2,1,1,1, 1,5,1,5,1, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,3,1, 1,7,1,7,1, 5,8,2,7,2, 6,7,2,7,2,
+    5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,400,1, 0,6,2,0,1, 3,6,0,0,1, 0,6,2,1,1,
+    0,6,2,401,1, 1,6,1,211,1, 1,2,1,215,1, 5,0,6,2,6, 6,2,6,2,6, 5,6,5,2,5, 6,2,5,2,5, 1,5,1,209,1,
+    1,9,1,213,1, 5,10,5,9,5, 6,9,5,9,5, 6,5,9,7,9, 5,7,9,7,9, 6,9,7,2,7, 5,7,2,7,2, 5,2,6,5,6,
+    6,6,5,6,5, 6,0,10,0,10, 5,0,4,0,4, 0,0,2,200,1, 1,0,1,210,1, 1,4,1,214,1, 5,10,0,4,0, 6,4,0,4,0,
+    5,0,1,4,1, 6,4,1,4,1, 3,1,0,1,1, 9,4,1,9,4, 0,4,2,300,1, 9,0,1,2,0, 0,0,2,100,1, 1,0,1,208,1,
+    1,2,1,212,1, 5,4,0,2,0, 6,2,0,2,0, 6,0,2,3,2, 5,3,2,3,2, 11,3,1,7,3, 0,3,2,301,1, 9,0,1,6,0,
+    0,0,2,101,1, 6,10,4,10,4, 6,8,10,8,10, 0,8,2,201,1,
+  };
+  static const float data[] = {
+    0.0f, 0.70710677f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 70, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(8) (x) I(26), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_400_f32_avx2_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 3; ++n0) {
@@ -1902,244 +2191,298 @@ static void vfft_rdft_400_f32_avx2_stage2(const float *x, float *y, const float 
     float *p2 = y + (-2*i0 + 84);
     const __m128 t0 = _mm_loadu_ps(p0 + 212);
     const __m128 t1 = _mm_loadu_ps(p0 + 244);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 220);
     const __m128 t4 = _mm_loadu_ps(p0 + 252);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x44);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xee);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x44));
+    const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0xee));
     const __m128 t8 = _mm_loadu_ps(p0 + 228);
     const __m128 t9 = _mm_loadu_ps(p0 + 260);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
     const __m128 t11 = _mm_loadu_ps(p0 + 236);
     const __m128 t12 = _mm_loadu_ps(p0 + 268);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x44);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0xee);
-    const __m256 t16 = _mm256_shuffle_ps(t7, t15, 0x88);
-    const __m256 t17 = _mm256_shuffle_ps(t7, t15, 0xdd);
-    const __m256 t18 = _mm256_shuffle_ps(t6, t14, 0x88);
-    const __m256 t19 = _mm256_shuffle_ps(t6, t14, 0xdd);
-    const __m256 t20 = _mm256_loadu_ps(w + 56);
-    const __m256 t21 = _mm256_mul_ps(t20, t18);
+    const __m256 t13 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x44));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0xee));
+    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0x88));
+    const __m256 t17 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0xdd));
+    const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0x88));
+    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0xdd));
+    const __m256 t20 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t18));
     const __m128 t22 = _mm_loadu_ps(p0 + 4);
     const __m128 t23 = _mm_loadu_ps(p0 + 36);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
+    const __m256 t24 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
     const __m128 t25 = _mm_loadu_ps(p0 + 12);
     const __m128 t26 = _mm_loadu_ps(p0 + 44);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x44);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xee);
+    const __m256 t27 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0x44));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0xee));
     const __m128 t30 = _mm_loadu_ps(p0 + 20);
     const __m128 t31 = _mm_loadu_ps(p0 + 52);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
     const __m128 t33 = _mm_loadu_ps(p0 + 28);
     const __m128 t34 = _mm_loadu_ps(p0 + 60);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x44);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0xee);
-    const __m256 t38 = _mm256_shuffle_ps(t29, t37, 0x88);
-    const __m256 t39 = _mm256_shuffle_ps(t29, t37, 0xdd);
-    const __m256 t40 = _mm256_shuffle_ps(t28, t36, 0x88);
-    const __m256 t41 = _mm256_shuffle_ps(t28, t36, 0xdd);
-    const __m256 t42 = _mm256_loadu_ps(w + 48);
-    const __m256 t43 = _mm256_fmsub_ps(t42, t40, t21);
-    const __m256 t44 = _mm256_mul_ps(t20, t40);
-    const __m256 t45 = _mm256_fmadd_ps(t42, t18, t44);
+    const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x44));
+    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0xee));
+    const __m256 t38 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0x88));
+    const __m256 t39 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0xdd));
+    const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0x88));
+    const __m256 t41 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0xdd));
+    const __m256 t42 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t43 = VOLUTE_PIN(_mm256_fmsub_ps(t42, t40, t21));
+    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t20, t40));
+    const __m256 t45 = VOLUTE_PIN(_mm256_fmadd_ps(t42, t18, t44));
     const __m128 t46 = _mm_loadu_ps(p0);
     const __m128 t47 = _mm_loadu_ps(p0 + 32);
-    const __m256 t48 = _mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1);
+    const __m256 t48 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1));
     const __m128 t49 = _mm_loadu_ps(p0 + 8);
     const __m128 t50 = _mm_loadu_ps(p0 + 40);
-    const __m256 t51 = _mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1);
-    const __m256 t52 = _mm256_shuffle_ps(t48, t51, 0x44);
-    const __m256 t53 = _mm256_shuffle_ps(t48, t51, 0xee);
+    const __m256 t51 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1));
+    const __m256 t52 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0x44));
+    const __m256 t53 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0xee));
     const __m128 t54 = _mm_loadu_ps(p0 + 16);
     const __m128 t55 = _mm_loadu_ps(p0 + 48);
-    const __m256 t56 = _mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1);
+    const __m256 t56 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1));
     const __m128 t57 = _mm_loadu_ps(p0 + 24);
     const __m128 t58 = _mm_loadu_ps(p0 + 56);
-    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
-    const __m256 t60 = _mm256_shuffle_ps(t56, t59, 0x44);
-    const __m256 t61 = _mm256_shuffle_ps(t56, t59, 0xee);
-    const __m256 t62 = _mm256_shuffle_ps(t53, t61, 0x88);
-    const __m256 t63 = _mm256_shuffle_ps(t53, t61, 0xdd);
-    const __m256 t64 = _mm256_shuffle_ps(t52, t60, 0x88);
-    const __m256 t65 = _mm256_shuffle_ps(t52, t60, 0xdd);
-    const __m256 t66 = _mm256_add_ps(t64, t43);
-    const __m256 t67 = _mm256_sub_ps(t64, t43);
+    const __m256 t59 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1));
+    const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0x44));
+    const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0xee));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0x88));
+    const __m256 t63 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0xdd));
+    const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0x88));
+    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0xdd));
+    const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t64, t43));
+    const __m256 t67 = VOLUTE_PIN(_mm256_sub_ps(t64, t43));
     const __m128 t68 = _mm_loadu_ps(p0 + 208);
     const __m128 t69 = _mm_loadu_ps(p0 + 240);
-    const __m256 t70 = _mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1);
+    const __m256 t70 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1));
     const __m128 t71 = _mm_loadu_ps(p0 + 216);
     const __m128 t72 = _mm_loadu_ps(p0 + 248);
-    const __m256 t73 = _mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1);
-    const __m256 t74 = _mm256_shuffle_ps(t70, t73, 0x44);
-    const __m256 t75 = _mm256_shuffle_ps(t70, t73, 0xee);
+    const __m256 t73 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1));
+    const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0x44));
+    const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0xee));
     const __m128 t76 = _mm_loadu_ps(p0 + 224);
     const __m128 t77 = _mm_loadu_ps(p0 + 256);
-    const __m256 t78 = _mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1);
+    const __m256 t78 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1));
     const __m128 t79 = _mm_loadu_ps(p0 + 232);
     const __m128 t80 = _mm_loadu_ps(p0 + 264);
-    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
-    const __m256 t82 = _mm256_shuffle_ps(t78, t81, 0x44);
-    const __m256 t83 = _mm256_shuffle_ps(t78, t81, 0xee);
-    const __m256 t84 = _mm256_shuffle_ps(t75, t83, 0x88);
-    const __m256 t85 = _mm256_shuffle_ps(t75, t83, 0xdd);
-    const __m256 t86 = _mm256_shuffle_ps(t74, t82, 0x88);
-    const __m256 t87 = _mm256_shuffle_ps(t74, t82, 0xdd);
-    const __m256 t88 = _mm256_add_ps(t86, t45);
-    const __m256 t89 = _mm256_sub_ps(t86, t45);
-    const __m256 t90 = _mm256_loadu_ps(w + 24);
-    const __m256 t91 = _mm256_mul_ps(t90, t84);
-    const __m256 t92 = _mm256_loadu_ps(w + 16);
-    const __m256 t93 = _mm256_fmsub_ps(t92, t62, t91);
-    const __m256 t94 = _mm256_mul_ps(t90, t62);
-    const __m256 t95 = _mm256_fmadd_ps(t92, t84, t94);
-    const __m256 t96 = _mm256_loadu_ps(w + 88);
-    const __m256 t97 = _mm256_mul_ps(t96, t16);
-    const __m256 t98 = _mm256_loadu_ps(w + 80);
-    const __m256 t99 = _mm256_fmsub_ps(t98, t38, t97);
-    const __m256 t100 = _mm256_mul_ps(t96, t38);
-    const __m256 t101 = _mm256_fmadd_ps(t98, t16, t100);
-    const __m256 t102 = _mm256_add_ps(t95, t101);
-    const __m256 t103 = _mm256_sub_ps(t95, t101);
-    const __m256 t104 = _mm256_add_ps(t67, t103);
-    const __m256 t105 = _mm256_sub_ps(t67, t103);
-    const __m256 t106 = _mm256_add_ps(t88, t102);
-    const __m256 t107 = _mm256_sub_ps(t88, t102);
-    const __m256 t108 = _mm256_add_ps(t93, t99);
-    const __m256 t109 = _mm256_sub_ps(t93, t99);
-    const __m256 t110 = _mm256_sub_ps(t89, t109);
-    const __m256 t111 = _mm256_add_ps(t89, t109);
-    const __m256 t112 = _mm256_add_ps(t66, t108);
-    const __m256 t113 = _mm256_sub_ps(t66, t108);
-    const __m256 t114 = _mm256_loadu_ps(w + 8);
-    const __m256 t115 = _mm256_mul_ps(t114, t87);
-    const __m256 t116 = _mm256_loadu_ps(w);
-    const __m256 t117 = _mm256_fmsub_ps(t116, t65, t115);
-    const __m256 t118 = _mm256_mul_ps(t114, t65);
-    const __m256 t119 = _mm256_fmadd_ps(t116, t87, t118);
-    const __m256 t120 = _mm256_loadu_ps(w + 72);
-    const __m256 t121 = _mm256_mul_ps(t120, t19);
-    const __m256 t122 = _mm256_loadu_ps(w + 64);
-    const __m256 t123 = _mm256_fmsub_ps(t122, t41, t121);
-    const __m256 t124 = _mm256_mul_ps(t120, t41);
-    const __m256 t125 = _mm256_fmadd_ps(t122, t19, t124);
-    const __m256 t126 = _mm256_add_ps(t119, t125);
-    const __m256 t127 = _mm256_sub_ps(t119, t125);
-    const __m256 t128 = _mm256_add_ps(t117, t123);
-    const __m256 t129 = _mm256_sub_ps(t117, t123);
-    const __m256 t130 = _mm256_loadu_ps(w + 40);
-    const __m256 t131 = _mm256_mul_ps(t130, t85);
-    const __m256 t132 = _mm256_loadu_ps(w + 32);
-    const __m256 t133 = _mm256_fmsub_ps(t132, t63, t131);
-    const __m256 t134 = _mm256_mul_ps(t130, t63);
-    const __m256 t135 = _mm256_fmadd_ps(t132, t85, t134);
-    const __m256 t136 = _mm256_loadu_ps(w + 104);
-    const __m256 t137 = _mm256_mul_ps(t136, t17);
-    const __m256 t138 = _mm256_loadu_ps(w + 96);
-    const __m256 t139 = _mm256_fmsub_ps(t138, t39, t137);
-    const __m256 t140 = _mm256_mul_ps(t136, t39);
-    const __m256 t141 = _mm256_fmadd_ps(t138, t17, t140);
-    const __m256 t142 = _mm256_add_ps(t135, t141);
-    const __m256 t143 = _mm256_sub_ps(t135, t141);
-    const __m256 t144 = _mm256_add_ps(t129, t143);
-    const __m256 t145 = _mm256_sub_ps(t129, t143);
-    const __m256 t146 = _mm256_add_ps(t126, t142);
-    const __m256 t147 = _mm256_sub_ps(t126, t142);
-    const __m256 t148 = _mm256_add_ps(t113, t147);
-    const __m256 t149 = _mm256_sub_ps(t113, t147);
-    const __m256 t150 = _mm256_add_ps(t106, t146);
-    const __m256 t151 = _mm256_sub_ps(t106, t146);
-    const __m256 t152 = _mm256_xor_ps(t151, _mm256_set1_ps(-0.0f));
-    const __m256 t153 = _mm256_add_ps(t133, t139);
-    const __m256 t154 = _mm256_sub_ps(t133, t139);
-    const __m256 t155 = _mm256_sub_ps(t127, t154);
-    const __m256 t156 = _mm256_add_ps(t127, t154);
-    const __m256 t157 = _mm256_sub_ps(t156, t145);
-    const __m256 t158 = _mm256_add_ps(t145, t156);
-    const __m256 t159 = _mm256_fnmadd_ps(k0, t158, t111);
-    const __m256 t160 = _mm256_fmadd_ps(k0, t158, t111);
-    const __m256 t161 = _mm256_xor_ps(t160, _mm256_set1_ps(-0.0f));
-    const __m256 t162 = _mm256_fmadd_ps(k0, t157, t105);
-    const __m256 t163 = _mm256_fnmadd_ps(k0, t157, t105);
-    const __m256 t164 = _mm256_shuffle_ps(t163, t161, 0xee);
-    const __m256 t165 = _mm256_shuffle_ps(t163, t161, 0x44);
-    const __m256 t166 = _mm256_shuffle_ps(t165, t165, 0x8d);
-    const __m256 t167 = _mm256_shuffle_ps(t164, t164, 0x8d);
-    const __m256 t168 = _mm256_permute2f128_ps(t167, t166, 0x31);
-    const __m256 t169 = _mm256_permute2f128_ps(t167, t166, 0x20);
+    const __m256 t81 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1));
+    const __m256 t82 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0x44));
+    const __m256 t83 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0xee));
+    const __m256 t84 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0x88));
+    const __m256 t85 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0xdd));
+    const __m256 t86 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0x88));
+    const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0xdd));
+    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t86, t45));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t86, t45));
+    const __m256 t90 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t91 = VOLUTE_PIN(_mm256_mul_ps(t90, t84));
+    const __m256 t92 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fmsub_ps(t92, t62, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_mul_ps(t90, t62));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmadd_ps(t92, t84, t94));
+    const __m256 t96 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t97 = VOLUTE_PIN(_mm256_mul_ps(t96, t16));
+    const __m256 t98 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fmsub_ps(t98, t38, t97));
+    const __m256 t100 = VOLUTE_PIN(_mm256_mul_ps(t96, t38));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(t98, t16, t100));
+    const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t95, t101));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t95, t101));
+    const __m256 t104 = VOLUTE_PIN(_mm256_add_ps(t67, t103));
+    const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t67, t103));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t88, t102));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t88, t102));
+    const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t93, t99));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t93, t99));
+    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t89, t109));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t89, t109));
+    const __m256 t112 = VOLUTE_PIN(_mm256_add_ps(t66, t108));
+    const __m256 t113 = VOLUTE_PIN(_mm256_sub_ps(t66, t108));
+    const __m256 t114 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t115 = VOLUTE_PIN(_mm256_mul_ps(t114, t87));
+    const __m256 t116 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t117 = VOLUTE_PIN(_mm256_fmsub_ps(t116, t65, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_mul_ps(t114, t65));
+    const __m256 t119 = VOLUTE_PIN(_mm256_fmadd_ps(t116, t87, t118));
+    const __m256 t120 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t121 = VOLUTE_PIN(_mm256_mul_ps(t120, t19));
+    const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(t122, t41, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_mul_ps(t120, t41));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(t122, t19, t124));
+    const __m256 t126 = VOLUTE_PIN(_mm256_add_ps(t119, t125));
+    const __m256 t127 = VOLUTE_PIN(_mm256_sub_ps(t119, t125));
+    const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t117, t123));
+    const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t117, t123));
+    const __m256 t130 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(t130, t85));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(t132, t63, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(t130, t63));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t132, t85, t134));
+    const __m256 t136 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(t136, t17));
+    const __m256 t138 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t139 = VOLUTE_PIN(_mm256_fmsub_ps(t138, t39, t137));
+    const __m256 t140 = VOLUTE_PIN(_mm256_mul_ps(t136, t39));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(t138, t17, t140));
+    const __m256 t142 = VOLUTE_PIN(_mm256_add_ps(t135, t141));
+    const __m256 t143 = VOLUTE_PIN(_mm256_sub_ps(t135, t141));
+    const __m256 t144 = VOLUTE_PIN(_mm256_add_ps(t129, t143));
+    const __m256 t145 = VOLUTE_PIN(_mm256_sub_ps(t129, t143));
+    const __m256 t146 = VOLUTE_PIN(_mm256_add_ps(t126, t142));
+    const __m256 t147 = VOLUTE_PIN(_mm256_sub_ps(t126, t142));
+    const __m256 t148 = VOLUTE_PIN(_mm256_add_ps(t113, t147));
+    const __m256 t149 = VOLUTE_PIN(_mm256_sub_ps(t113, t147));
+    const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t106, t146));
+    const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t106, t146));
+    const __m256 t152 = VOLUTE_PIN(_mm256_xor_ps(t151, _mm256_set1_ps(-0.0f)));
+    const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t133, t139));
+    const __m256 t154 = VOLUTE_PIN(_mm256_sub_ps(t133, t139));
+    const __m256 t155 = VOLUTE_PIN(_mm256_sub_ps(t127, t154));
+    const __m256 t156 = VOLUTE_PIN(_mm256_add_ps(t127, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_sub_ps(t156, t145));
+    const __m256 t158 = VOLUTE_PIN(_mm256_add_ps(t145, t156));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t158, t111));
+    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t158, t111));
+    const __m256 t161 = VOLUTE_PIN(_mm256_xor_ps(t160, _mm256_set1_ps(-0.0f)));
+    const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t157, t105));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t157, t105));
+    const __m256 t164 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0xee));
+    const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0x44));
+    const __m256 t166 = VOLUTE_PIN(_mm256_shuffle_ps(t165, t165, 0x8d));
+    const __m256 t167 = VOLUTE_PIN(_mm256_shuffle_ps(t164, t164, 0x8d));
+    const __m256 t168 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x31));
+    const __m256 t169 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x20));
     _mm256_storeu_ps(p2 + 8, t169);
     _mm256_storeu_ps(p2, t168);
-    const __m256 t170 = _mm256_unpacklo_ps(t162, t159);
-    const __m256 t171 = _mm256_unpackhi_ps(t162, t159);
-    const __m256 t172 = _mm256_permute2f128_ps(t170, t171, 0x20);
-    const __m256 t173 = _mm256_permute2f128_ps(t170, t171, 0x31);
+    const __m256 t170 = VOLUTE_PIN(_mm256_unpacklo_ps(t162, t159));
+    const __m256 t171 = VOLUTE_PIN(_mm256_unpackhi_ps(t162, t159));
+    const __m256 t172 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x20));
+    const __m256 t173 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x31));
     _mm256_storeu_ps(p1 + 308, t173);
     _mm256_storeu_ps(p1 + 300, t172);
-    const __m256 t174 = _mm256_add_ps(t144, t155);
-    const __m256 t175 = _mm256_sub_ps(t155, t144);
-    const __m256 t176 = _mm256_fmadd_ps(k0, t175, t110);
-    const __m256 t177 = _mm256_fnmadd_ps(k0, t175, t110);
-    const __m256 t178 = _mm256_xor_ps(t177, _mm256_set1_ps(-0.0f));
-    const __m256 t179 = _mm256_fmadd_ps(k0, t174, t104);
-    const __m256 t180 = _mm256_fnmadd_ps(k0, t174, t104);
-    const __m256 t181 = _mm256_shuffle_ps(t180, t178, 0xee);
-    const __m256 t182 = _mm256_shuffle_ps(t180, t178, 0x44);
-    const __m256 t183 = _mm256_shuffle_ps(t182, t182, 0x8d);
-    const __m256 t184 = _mm256_shuffle_ps(t181, t181, 0x8d);
-    const __m256 t185 = _mm256_permute2f128_ps(t184, t183, 0x31);
-    const __m256 t186 = _mm256_permute2f128_ps(t184, t183, 0x20);
+    const __m256 t174 = VOLUTE_PIN(_mm256_add_ps(t144, t155));
+    const __m256 t175 = VOLUTE_PIN(_mm256_sub_ps(t155, t144));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t175, t110));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t175, t110));
+    const __m256 t178 = VOLUTE_PIN(_mm256_xor_ps(t177, _mm256_set1_ps(-0.0f)));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t174, t104));
+    const __m256 t180 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t174, t104));
+    const __m256 t181 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0xee));
+    const __m256 t182 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0x44));
+    const __m256 t183 = VOLUTE_PIN(_mm256_shuffle_ps(t182, t182, 0x8d));
+    const __m256 t184 = VOLUTE_PIN(_mm256_shuffle_ps(t181, t181, 0x8d));
+    const __m256 t185 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x31));
+    const __m256 t186 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x20));
     _mm256_storeu_ps(p2 + 208, t186);
     _mm256_storeu_ps(p2 + 200, t185);
-    const __m256 t187 = _mm256_unpacklo_ps(t179, t176);
-    const __m256 t188 = _mm256_unpackhi_ps(t179, t176);
-    const __m256 t189 = _mm256_permute2f128_ps(t187, t188, 0x20);
-    const __m256 t190 = _mm256_permute2f128_ps(t187, t188, 0x31);
+    const __m256 t187 = VOLUTE_PIN(_mm256_unpacklo_ps(t179, t176));
+    const __m256 t188 = VOLUTE_PIN(_mm256_unpackhi_ps(t179, t176));
+    const __m256 t189 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x20));
+    const __m256 t190 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x31));
     _mm256_storeu_ps(p1 + 108, t190);
     _mm256_storeu_ps(p1 + 100, t189);
-    const __m256 t191 = _mm256_add_ps(t128, t153);
-    const __m256 t192 = _mm256_sub_ps(t128, t153);
-    const __m256 t193 = _mm256_sub_ps(t107, t192);
-    const __m256 t194 = _mm256_add_ps(t107, t192);
-    const __m256 t195 = _mm256_xor_ps(t194, _mm256_set1_ps(-0.0f));
-    const __m256 t196 = _mm256_shuffle_ps(t149, t195, 0xee);
-    const __m256 t197 = _mm256_shuffle_ps(t149, t195, 0x44);
-    const __m256 t198 = _mm256_shuffle_ps(t197, t197, 0x8d);
-    const __m256 t199 = _mm256_shuffle_ps(t196, t196, 0x8d);
-    const __m256 t200 = _mm256_permute2f128_ps(t199, t198, 0x31);
-    const __m256 t201 = _mm256_permute2f128_ps(t199, t198, 0x20);
+    const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t128, t153));
+    const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t128, t153));
+    const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t107, t192));
+    const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t107, t192));
+    const __m256 t195 = VOLUTE_PIN(_mm256_xor_ps(t194, _mm256_set1_ps(-0.0f)));
+    const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0xee));
+    const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0x44));
+    const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t197, t197, 0x8d));
+    const __m256 t199 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0x8d));
+    const __m256 t200 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x31));
+    const __m256 t201 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x20));
     _mm256_storeu_ps(p2 + 108, t201);
     _mm256_storeu_ps(p2 + 100, t200);
-    const __m256 t202 = _mm256_unpacklo_ps(t148, t193);
-    const __m256 t203 = _mm256_unpackhi_ps(t148, t193);
-    const __m256 t204 = _mm256_permute2f128_ps(t202, t203, 0x20);
-    const __m256 t205 = _mm256_permute2f128_ps(t202, t203, 0x31);
+    const __m256 t202 = VOLUTE_PIN(_mm256_unpacklo_ps(t148, t193));
+    const __m256 t203 = VOLUTE_PIN(_mm256_unpackhi_ps(t148, t193));
+    const __m256 t204 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x20));
+    const __m256 t205 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x31));
     _mm256_storeu_ps(p1 + 208, t205);
     _mm256_storeu_ps(p1 + 200, t204);
-    const __m256 t206 = _mm256_add_ps(t112, t191);
-    const __m256 t207 = _mm256_sub_ps(t112, t191);
-    const __m256 t208 = _mm256_shuffle_ps(t207, t152, 0xee);
-    const __m256 t209 = _mm256_shuffle_ps(t207, t152, 0x44);
-    const __m256 t210 = _mm256_shuffle_ps(t209, t209, 0x8d);
-    const __m256 t211 = _mm256_shuffle_ps(t208, t208, 0x8d);
-    const __m256 t212 = _mm256_permute2f128_ps(t211, t210, 0x31);
-    const __m256 t213 = _mm256_permute2f128_ps(t211, t210, 0x20);
+    const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t112, t191));
+    const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t112, t191));
+    const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0xee));
+    const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0x44));
+    const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t209, t209, 0x8d));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t208, t208, 0x8d));
+    const __m256 t212 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x31));
+    const __m256 t213 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x20));
     _mm256_storeu_ps(p2 + 308, t213);
     _mm256_storeu_ps(p2 + 300, t212);
-    const __m256 t214 = _mm256_unpacklo_ps(t206, t150);
-    const __m256 t215 = _mm256_unpackhi_ps(t206, t150);
-    const __m256 t216 = _mm256_permute2f128_ps(t214, t215, 0x20);
-    const __m256 t217 = _mm256_permute2f128_ps(t214, t215, 0x31);
+    const __m256 t214 = VOLUTE_PIN(_mm256_unpacklo_ps(t206, t150));
+    const __m256 t215 = VOLUTE_PIN(_mm256_unpackhi_ps(t206, t150));
+    const __m256 t216 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x20));
+    const __m256 t217 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x31));
     _mm256_storeu_ps(p1 + 8, t217);
     _mm256_storeu_ps(p1, t216);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,212,4, 1,1,2,244,4, 4,1,0,1,0, 1,0,2,220,4, 1,2,2,252,4, 4,2,0,2,0, 4,0,1,2,8, 4,2,1,2,16,
+    1,1,2,228,4, 1,3,2,260,4, 4,3,1,3,0, 1,1,2,236,4, 1,4,2,268,4, 4,4,1,4,0, 4,1,3,4,8, 4,4,3,4,16,
+    4,3,2,4,24, 4,4,2,4,32, 4,2,0,1,24, 4,1,0,1,32, 1,0,1,56,8, 7,5,0,2,0, 1,6,2,4,4, 1,7,2,36,4,
+    4,7,6,7,0, 1,6,2,12,4, 1,8,2,44,4, 4,8,6,8,0, 4,6,7,8,8, 4,8,7,8,16, 1,7,2,20,4, 1,9,2,52,4,
+    4,9,7,9,0, 1,7,2,28,4, 1,10,2,60,4, 4,10,7,10,0, 4,7,9,10,8, 4,10,9,10,16, 4,9,8,10,24,
+    4,10,8,10,32, 4,8,6,7,24, 4,7,6,7,32, 1,6,1,48,8, 10,5,6,8,5, 7,8,0,8,0, 9,8,6,2,8, 1,2,2,0,4,
+    1,6,2,32,4, 4,6,2,6,0, 1,2,2,8,4, 1,0,2,40,4, 4,0,2,0,0, 4,2,6,0,8, 4,0,6,0,16, 1,6,2,16,4,
+    1,11,2,48,4, 4,11,6,11,0, 1,6,2,24,4, 1,12,2,56,4, 4,12,6,12,0, 4,6,11,12,8, 4,12,11,12,16,
+    4,11,0,12,24, 4,12,0,12,32, 4,0,2,6,24, 4,6,2,6,32, 5,2,0,5,0, 6,5,0,5,0, 1,0,2,208,4,
+    1,13,2,240,4, 4,13,0,13,0, 1,0,2,216,4, 1,14,2,248,4, 4,14,0,14,0, 4,0,13,14,8, 4,14,13,14,16,
+    1,13,2,224,4, 1,15,2,256,4, 4,15,13,15,0, 1,13,2,232,4, 1,16,2,264,4, 4,16,13,16,0, 4,13,15,16,8,
+    4,16,15,16,16, 4,15,14,16,24, 4,16,14,16,32, 4,14,0,13,24, 4,13,0,13,32, 5,0,14,8,14, 6,8,14,8,14,
+    1,14,1,24,8, 7,17,14,15,14, 1,18,1,16,8, 10,17,18,11,17, 7,11,14,11,14, 9,11,18,15,11,
+    1,15,1,88,8, 7,18,15,3,15, 1,14,1,80,8, 10,18,14,9,18, 7,9,15,9,15, 9,9,14,3,9, 5,3,11,9,11,
+    6,9,11,9,11, 5,11,5,9,5, 6,9,5,9,5, 5,5,0,3,0, 6,3,0,3,0, 5,0,17,18,17, 6,18,17,18,17,
+    6,17,8,18,8, 5,18,8,18,8, 5,8,2,0,2, 6,0,2,0,2, 1,2,1,8,8, 7,14,2,13,2, 1,15,1,0,8, 10,14,15,6,14,
+    7,6,2,6,2, 9,6,15,13,6, 1,13,1,72,8, 7,15,13,1,13, 1,2,1,64,8, 10,15,2,7,15, 7,7,13,7,13,
+    9,7,2,1,7, 5,1,6,7,6, 6,7,6,7,6, 5,6,14,15,14, 6,15,14,15,14, 1,14,1,40,8, 7,2,14,16,14,
+    1,13,1,32,8, 10,2,13,12,2, 7,12,14,12,14, 9,12,13,16,12, 1,16,1,104,8, 7,13,16,4,16, 1,14,1,96,8,
+    10,13,14,10,13, 7,10,16,10,16, 9,10,14,4,10, 5,4,12,10,12, 6,10,12,10,12, 5,12,15,10,15,
+    6,10,15,10,15, 5,15,1,4,1, 6,4,1,4,1, 5,1,0,4,0, 6,4,0,4,0, 5,0,5,15,5, 6,15,5,15,5,
+    8,15,15,15,15, 5,5,2,13,2, 6,13,2,13,2, 6,2,7,13,7, 5,13,7,13,7, 6,7,13,10,13, 5,13,10,13,10,
+    3,10,0,40,1, 11,14,10,13,18, 9,18,10,13,18, 8,18,18,18,18, 9,13,10,7,9, 11,9,10,7,9, 4,7,9,18,16,
+    4,18,9,18,8, 4,18,18,18,41, 4,7,7,7,41, 4,9,7,18,49, 4,18,7,18,0, 0,18,4,8,8, 0,9,4,0,8,
+    4,9,13,14,57, 4,14,13,14,65, 4,13,9,14,0, 4,14,9,14,49, 0,14,3,308,8, 0,13,3,300,8, 5,13,12,2,12,
+    6,12,2,12,2, 9,2,10,12,17, 11,17,10,12,17, 8,17,17,17,17, 9,12,10,13,11, 11,11,10,13,11,
+    4,13,11,17,16, 4,17,11,17,8, 4,17,17,17,41, 4,13,13,13,41, 4,11,13,17,49, 4,17,13,17,0,
+    0,17,4,208,8, 0,11,4,200,8, 4,11,12,2,57, 4,2,12,2,65, 4,12,11,2,0, 4,2,11,2,49, 0,2,3,108,8,
+    0,12,3,100,8, 5,12,6,5,6, 6,5,6,5,6, 6,6,3,5,3, 5,5,3,5,3, 8,5,5,5,5, 4,3,4,5,16, 4,5,4,5,8,
+    4,5,5,5,41, 4,3,3,3,41, 4,4,3,5,49, 4,5,3,5,0, 0,5,4,108,8, 0,4,4,100,8, 4,4,1,6,57, 4,6,1,6,65,
+    4,1,4,6,0, 4,6,4,6,49, 0,6,3,208,8, 0,1,3,200,8, 5,1,8,12,8, 6,12,8,12,8, 4,8,12,15,16,
+    4,15,12,15,8, 4,15,15,15,41, 4,8,8,8,41, 4,12,8,15,49, 4,15,8,15,0, 0,15,4,308,8, 0,12,4,300,8,
+    4,12,1,0,57, 4,0,1,0,65, 4,1,12,0,0, 4,0,12,0,49, 0,0,3,8,8, 0,1,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.70710677f, 1.0f, 3.0f, 8.0f,
+    10.0f, 5.0f, 7.0f, 12.0f, 14.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 8.0f,
+    1.0f, 9.0f, 4.0f, 12.0f, 5.0f, 13.0f, 2.0f, 10.0f, 3.0f, 11.0f, 6.0f, 14.0f, 7.0f, 15.0f,
+  };
+  float slots[19*8];
+  for (ptrdiff_t n0 = 0; n0 < 3; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, x + (8*i0 + 8), y + (2*i0 + 2), y + (-2*i0 + 84),
+    };
+    volute_run_f32(steps, 235, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(26) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_400_f32_avx2_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_setr_ps(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
   const __m128 k1 = _mm_setr_ps(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const __m128 k2 = _mm_set1_ps(0.41421357f);
@@ -2152,68 +2495,92 @@ static void vfft_rdft_400_f32_avx2_stage3(const float *x, float *y) {
   const __m128 k9 = _mm_setr_ps(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
   const float *p0 = x + (200);
   float *p1 = y + (50);
-  const __m128 t0 = _mm_loadu_ps(p0 + 4);
-  const __m128 t1 = _mm_loadu_ps(p0 + 212);
-  const __m128 t2 = _mm_shuffle_ps(t0, t1, 0x44);
-  const __m128 t3 = _mm_shuffle_ps(t2, t2, 0xd);
-  const __m128 t4 = _mm_shuffle_ps(t3, t3, 0x1);
-  const __m128 t5 = _mm_fnmsub_ps(k0, t4, t3);
-  const __m128 t6 = _mm_loadu_ps(p0);
-  const __m128 t7 = _mm_loadu_ps(p0 + 208);
-  const __m128 t8 = _mm_shuffle_ps(t6, t7, 0x44);
-  const __m128 t9 = _mm_shuffle_ps(t8, t8, 0xd);
-  const __m128 t10 = _mm_shuffle_ps(t9, t9, 0x1);
-  const __m128 t11 = _mm_fnmadd_ps(k1, t10, t9);
-  const __m128 t12 = _mm_fmadd_ps(k2, t5, t11);
-  const __m128 t13 = _mm_fnmadd_ps(k2, t5, t11);
-  const __m128 t14 = _mm_shuffle_ps(t6, t7, 0xee);
-  const __m128 t15 = _mm_unpacklo_ps(t6, t7);
-  const __m128 t16 = _mm_unpackhi_ps(t6, t7);
-  const __m128 t17 = _mm_shuffle_ps(t14, t14, 0xd);
-  const __m128 t18 = _mm_shuffle_ps(t17, t17, 0x1);
-  const __m128 t19 = _mm_fnmadd_ps(k0, t18, t17);
-  const __m128 t20 = _mm_shuffle_ps(t0, t1, 0xee);
-  const __m128 t21 = _mm_unpacklo_ps(t0, t1);
-  const __m128 t22 = _mm_unpackhi_ps(t0, t1);
-  const __m128 t23 = _mm_shuffle_ps(t21, t21, 0x1);
-  const __m128 t24 = _mm_mul_ps(k3, t23);
-  const __m128 t25 = _mm_add_ps(t15, t24);
-  const __m128 t26 = _mm_sub_ps(t15, t24);
-  const __m128 t27 = _mm_shuffle_ps(t20, t20, 0xd);
-  const __m128 t28 = _mm_shuffle_ps(t27, t27, 0x1);
-  const __m128 t29 = _mm_fnmsub_ps(k1, t28, t27);
-  const __m128 t30 = _mm_fmadd_ps(k2, t19, t29);
-  const __m128 t31 = _mm_fmsub_ps(k2, t19, t29);
-  const __m128 t32 = _mm_sub_ps(t13, t31);
-  const __m128 t33 = _mm_add_ps(t13, t31);
-  const __m128 t34 = _mm_fmadd_ps(k4, t32, t26);
-  const __m128 t35 = _mm_fnmadd_ps(k4, t32, t26);
-  const __m128 t36 = _mm_add_ps(t12, t30);
-  const __m128 t37 = _mm_sub_ps(t12, t30);
-  const __m128 t38 = _mm_shuffle_ps(t37, t37, 0x1);
-  const __m128 t39 = _mm_shuffle_ps(t16, t16, 0x1);
-  const __m128 t40 = _mm_fnmadd_ps(k5, t39, t16);
-  const __m128 t41 = _mm_shuffle_ps(t22, t22, 0x1);
-  const __m128 t42 = _mm_fnmsub_ps(k5, t41, t22);
-  const __m128 t43 = _mm_add_ps(t40, t42);
-  const __m128 t44 = _mm_sub_ps(t40, t42);
-  const __m128 t45 = _mm_fnmsub_ps(k6, t33, t44);
-  const __m128 t46 = _mm_fmsub_ps(k6, t33, t44);
-  const __m128 t47 = _mm_shuffle_ps(t46, t46, 0x1);
-  const __m128 t48 = _mm_fnmadd_ps(k7, t47, t35);
+  const __m128 t0 = VOLUTE_PIN(_mm_loadu_ps(p0 + 4));
+  const __m128 t1 = VOLUTE_PIN(_mm_loadu_ps(p0 + 212));
+  const __m128 t2 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0x44));
+  const __m128 t3 = VOLUTE_PIN(_mm_shuffle_ps(t2, t2, 0xd));
+  const __m128 t4 = VOLUTE_PIN(_mm_shuffle_ps(t3, t3, 0x1));
+  const __m128 t5 = VOLUTE_PIN(_mm_fnmsub_ps(k0, t4, t3));
+  const __m128 t6 = VOLUTE_PIN(_mm_loadu_ps(p0));
+  const __m128 t7 = VOLUTE_PIN(_mm_loadu_ps(p0 + 208));
+  const __m128 t8 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0x44));
+  const __m128 t9 = VOLUTE_PIN(_mm_shuffle_ps(t8, t8, 0xd));
+  const __m128 t10 = VOLUTE_PIN(_mm_shuffle_ps(t9, t9, 0x1));
+  const __m128 t11 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t10, t9));
+  const __m128 t12 = VOLUTE_PIN(_mm_fmadd_ps(k2, t5, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_fnmadd_ps(k2, t5, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0xee));
+  const __m128 t15 = VOLUTE_PIN(_mm_unpacklo_ps(t6, t7));
+  const __m128 t16 = VOLUTE_PIN(_mm_unpackhi_ps(t6, t7));
+  const __m128 t17 = VOLUTE_PIN(_mm_shuffle_ps(t14, t14, 0xd));
+  const __m128 t18 = VOLUTE_PIN(_mm_shuffle_ps(t17, t17, 0x1));
+  const __m128 t19 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t18, t17));
+  const __m128 t20 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0xee));
+  const __m128 t21 = VOLUTE_PIN(_mm_unpacklo_ps(t0, t1));
+  const __m128 t22 = VOLUTE_PIN(_mm_unpackhi_ps(t0, t1));
+  const __m128 t23 = VOLUTE_PIN(_mm_shuffle_ps(t21, t21, 0x1));
+  const __m128 t24 = VOLUTE_PIN(_mm_mul_ps(k3, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_add_ps(t15, t24));
+  const __m128 t26 = VOLUTE_PIN(_mm_sub_ps(t15, t24));
+  const __m128 t27 = VOLUTE_PIN(_mm_shuffle_ps(t20, t20, 0xd));
+  const __m128 t28 = VOLUTE_PIN(_mm_shuffle_ps(t27, t27, 0x1));
+  const __m128 t29 = VOLUTE_PIN(_mm_fnmsub_ps(k1, t28, t27));
+  const __m128 t30 = VOLUTE_PIN(_mm_fmadd_ps(k2, t19, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmsub_ps(k2, t19, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ps(t13, t31));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ps(t13, t31));
+  const __m128 t34 = VOLUTE_PIN(_mm_fmadd_ps(k4, t32, t26));
+  const __m128 t35 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t32, t26));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ps(t12, t30));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ps(t12, t30));
+  const __m128 t38 = VOLUTE_PIN(_mm_shuffle_ps(t37, t37, 0x1));
+  const __m128 t39 = VOLUTE_PIN(_mm_shuffle_ps(t16, t16, 0x1));
+  const __m128 t40 = VOLUTE_PIN(_mm_fnmadd_ps(k5, t39, t16));
+  const __m128 t41 = VOLUTE_PIN(_mm_shuffle_ps(t22, t22, 0x1));
+  const __m128 t42 = VOLUTE_PIN(_mm_fnmsub_ps(k5, t41, t22));
+  const __m128 t43 = VOLUTE_PIN(_mm_add_ps(t40, t42));
+  const __m128 t44 = VOLUTE_PIN(_mm_sub_ps(t40, t42));
+  const __m128 t45 = VOLUTE_PIN(_mm_fnmsub_ps(k6, t33, t44));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmsub_ps(k6, t33, t44));
+  const __m128 t47 = VOLUTE_PIN(_mm_shuffle_ps(t46, t46, 0x1));
+  const __m128 t48 = VOLUTE_PIN(_mm_fnmadd_ps(k7, t47, t35));
   _mm_storel_epi64((__m128i *)(p1 + 300), _mm_castps_si128(t48));
-  const __m128 t49 = _mm_shuffle_ps(t45, t45, 0x1);
-  const __m128 t50 = _mm_fmadd_ps(k7, t49, t34);
+  const __m128 t49 = VOLUTE_PIN(_mm_shuffle_ps(t45, t45, 0x1));
+  const __m128 t50 = VOLUTE_PIN(_mm_fmadd_ps(k7, t49, t34));
   _mm_storel_epi64((__m128i *)(p1 + 100), _mm_castps_si128(t50));
-  const __m128 t51 = _mm_fmadd_ps(k8, t43, t25);
-  const __m128 t52 = _mm_fnmadd_ps(k8, t43, t25);
-  const __m128 t53 = _mm_fnmadd_ps(k9, t38, t52);
+  const __m128 t51 = VOLUTE_PIN(_mm_fmadd_ps(k8, t43, t25));
+  const __m128 t52 = VOLUTE_PIN(_mm_fnmadd_ps(k8, t43, t25));
+  const __m128 t53 = VOLUTE_PIN(_mm_fnmadd_ps(k9, t38, t52));
   _mm_storel_epi64((__m128i *)(p1 + 200), _mm_castps_si128(t53));
-  const __m128 t54 = _mm_fmadd_ps(k6, t36, t51);
+  const __m128 t54 = VOLUTE_PIN(_mm_fmadd_ps(k6, t36, t51));
   _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t54));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,4,4, 1,1,1,212,4, 4,2,0,1,0, 4,2,2,2,4, 4,3,2,2,8, 1,4,0,12,2, 12,2,4,3,2, 1,3,1,0,4,
+    1,5,1,208,4, 4,6,3,5,0, 4,6,6,6,4, 4,7,6,6,8, 1,8,0,14,2, 11,6,8,7,6, 3,7,0,16,1, 9,9,7,2,6,
+    11,6,7,2,6, 4,2,3,5,17, 4,10,3,5,21, 4,5,3,5,25, 4,2,2,2,4, 4,3,2,2,8, 11,2,4,3,2, 4,3,0,1,17,
+    4,4,0,1,21, 4,1,0,1,25, 4,4,4,4,8, 1,0,0,29,2, 7,4,0,4,0, 5,0,10,4,10, 6,4,10,4,10, 4,3,3,3,4,
+    4,10,3,3,8, 12,3,8,10,3, 9,10,7,2,3, 10,3,7,2,3, 6,2,6,3,6, 5,3,6,3,6, 3,6,0,31,1, 9,7,6,2,4,
+    11,4,6,2,4, 5,2,9,10,9, 6,10,9,10,9, 4,10,10,10,8, 4,9,5,5,8, 1,6,0,32,2, 11,5,6,9,5, 4,9,1,1,8,
+    12,1,6,9,1, 5,9,5,1,5, 6,1,5,1,5, 3,5,0,34,1, 12,6,5,3,1, 10,1,5,3,1, 4,1,1,1,8, 1,3,0,35,2,
+    11,4,3,1,4, 0,4,2,300,2, 4,6,6,6,8, 9,7,3,6,7, 0,7,2,100,2, 3,7,0,37,1, 9,6,7,9,0, 11,0,7,9,0,
+    1,9,0,38,2, 11,0,9,10,0, 0,0,2,200,2, 9,6,5,2,6, 0,6,2,0,2,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 1.0f, 3.0f, 4.0f, 4.0f, 1.0f, 0.0f, 4.0f, 4.0f, -2.4142137f, 2.4142137f,
+    -0.41421357f, 0.41421357f, 0.41421357f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f,
+    6.0f, 3.0f, 7.0f, 1.0f, -1.0f, 0.6532815f, -1.0f, 1.0f, 0.9238795f, -0.70710677f, 0.70710677f,
+    0.70710677f, -0.9238795f, 0.9238795f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x + (200), y + (50),
+  };
+  volute_run_f32(steps, 69, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_400_f32_avx2_table0[336] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_400_f32_avx2_table0[336] = {
   0.9998766f, 0.99950653f, 0.99888986f, 0.9980267f, 0.9969173f, 0.99556196f, 0.993961f, 0.9921147f,
   -0.015707318f, -0.031410757f, -0.047106452f, -0.06279052f, -0.0784591f, -0.09410831f,
   -0.10973431f, -0.12533323f, 0.99950653f, 0.9980267f, 0.99556196f, 0.9921147f, 0.98768836f,
@@ -2276,11 +2643,12 @@ static void vfft_rdft_400_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* RDFT(50) (x) I(8), then DFT(8) (x) I(26) */
 static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.618034f);
   const float32x4_t k1 = vdupq_n_f32(0.25f);
   const float32x4_t k2 = vdupq_n_f32(0.559017f);
@@ -2330,100 +2698,100 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t k46 = vdupq_n_f32(0.0f);
   const float32x4_t k47 = vdupq_n_f32(0.0f);
   const float32x4_t k48 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k49 = {-0.06279052f, -0.12533323f, -0.18738131f, -0.24868989f};
-  const float32x4_t k50 = {0.9980267f, 0.9921147f, 0.9822872f, 0.96858317f};
-  const float32x4_t k51 = {-0.031410757f, -0.06279052f, -0.09410831f, -0.12533323f};
-  const float32x4_t k52 = {0.99950653f, 0.9980267f, 0.99556196f, 0.9921147f};
-  const float32x4_t k53 = {-0.09410831f, -0.18738131f, -0.2789911f, -0.36812454f};
-  const float32x4_t k54 = {0.99556196f, 0.9822872f, 0.9602937f, 0.9297765f};
-  const float32x4_t k55 = {-0.015707318f, -0.031410757f, -0.047106452f, -0.06279052f};
-  const float32x4_t k56 = {0.9998766f, 0.99950653f, 0.99888986f, 0.9980267f};
-  const float32x4_t k57 = {-0.0784591f, -0.15643446f, -0.23344536f, -0.309017f};
-  const float32x4_t k58 = {0.9969173f, 0.98768836f, 0.9723699f, 0.95105654f};
-  const float32x4_t k59 = {-0.047106452f, -0.09410831f, -0.14090124f, -0.18738131f};
-  const float32x4_t k60 = {0.99888986f, 0.99556196f, 0.9900237f, 0.9822872f};
-  const float32x4_t k61 = {-0.10973431f, -0.21814324f, -0.32391742f, -0.42577928f};
-  const float32x4_t k62 = {0.993961f, 0.97591674f, 0.94608533f, 0.90482706f};
+  const float32x4_t k49 = volute_lanes_f32(-0.06279052f, -0.12533323f, -0.18738131f, -0.24868989f);
+  const float32x4_t k50 = volute_lanes_f32(0.9980267f, 0.9921147f, 0.9822872f, 0.96858317f);
+  const float32x4_t k51 = volute_lanes_f32(-0.031410757f, -0.06279052f, -0.09410831f, -0.12533323f);
+  const float32x4_t k52 = volute_lanes_f32(0.99950653f, 0.9980267f, 0.99556196f, 0.9921147f);
+  const float32x4_t k53 = volute_lanes_f32(-0.09410831f, -0.18738131f, -0.2789911f, -0.36812454f);
+  const float32x4_t k54 = volute_lanes_f32(0.99556196f, 0.9822872f, 0.9602937f, 0.9297765f);
+  const float32x4_t k55 = volute_lanes_f32(-0.015707318f, -0.031410757f, -0.047106452f, -0.06279052f);
+  const float32x4_t k56 = volute_lanes_f32(0.9998766f, 0.99950653f, 0.99888986f, 0.9980267f);
+  const float32x4_t k57 = volute_lanes_f32(-0.0784591f, -0.15643446f, -0.23344536f, -0.309017f);
+  const float32x4_t k58 = volute_lanes_f32(0.9969173f, 0.98768836f, 0.9723699f, 0.95105654f);
+  const float32x4_t k59 = volute_lanes_f32(-0.047106452f, -0.09410831f, -0.14090124f, -0.18738131f);
+  const float32x4_t k60 = volute_lanes_f32(0.99888986f, 0.99556196f, 0.9900237f, 0.9822872f);
+  const float32x4_t k61 = volute_lanes_f32(-0.10973431f, -0.21814324f, -0.32391742f, -0.42577928f);
+  const float32x4_t k62 = volute_lanes_f32(0.993961f, 0.97591674f, 0.94608533f, 0.90482706f);
   const float32x4_t k63 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k64 = {-0.309017f, -0.36812454f, -0.42577928f, -0.48175368f};
-  const float32x4_t k65 = {0.95105654f, 0.9297765f, 0.90482706f, 0.87630665f};
-  const float32x4_t k66 = {-0.15643446f, -0.18738131f, -0.21814324f, -0.24868989f};
-  const float32x4_t k67 = {0.98768836f, 0.9822872f, 0.97591674f, 0.96858317f};
-  const float32x4_t k68 = {-0.4539905f, -0.5358268f, -0.61290705f, -0.6845471f};
-  const float32x4_t k69 = {0.8910065f, 0.8443279f, 0.790155f, 0.7289686f};
-  const float32x4_t k70 = {-0.0784591f, -0.09410831f, -0.10973431f, -0.12533323f};
-  const float32x4_t k71 = {0.9969173f, 0.99556196f, 0.993961f, 0.9921147f};
-  const float32x4_t k72 = {-0.38268343f, -0.4539905f, -0.52249855f, -0.58778524f};
-  const float32x4_t k73 = {0.9238795f, 0.8910065f, 0.85264015f, 0.809017f};
-  const float32x4_t k74 = {-0.23344536f, -0.2789911f, -0.32391742f, -0.36812454f};
-  const float32x4_t k75 = {0.9723699f, 0.9602937f, 0.94608533f, 0.9297765f};
-  const float32x4_t k76 = {-0.52249855f, -0.61290705f, -0.6959128f, -0.77051324f};
-  const float32x4_t k77 = {0.85264015f, 0.790155f, 0.7181263f, 0.637424f};
-  const float32x4_t k78 = {-0.5358268f, -0.58778524f, -0.637424f, -0.6845471f};
-  const float32x4_t k79 = {0.8443279f, 0.809017f, 0.77051324f, 0.7289686f};
-  const float32x4_t k80 = {-0.2789911f, -0.309017f, -0.33873793f, -0.36812454f};
-  const float32x4_t k81 = {0.9602937f, 0.95105654f, 0.9408808f, 0.9297765f};
-  const float32x4_t k82 = {-0.75011104f, -0.809017f, -0.86074203f, -0.90482706f};
-  const float32x4_t k83 = {0.66131186f, 0.58778524f, 0.5090414f, 0.42577928f};
-  const float32x4_t k84 = {-0.14090124f, -0.15643446f, -0.1719291f, -0.18738131f};
-  const float32x4_t k85 = {0.9900237f, 0.98768836f, 0.9851093f, 0.9822872f};
-  const float32x4_t k86 = {-0.64944804f, -0.70710677f, -0.76040596f, -0.809017f};
-  const float32x4_t k87 = {0.76040596f, 0.70710677f, 0.64944804f, 0.58778524f};
-  const float32x4_t k88 = {-0.41151437f, -0.4539905f, -0.49545866f, -0.5358268f};
-  const float32x4_t k89 = {0.9114033f, 0.8910065f, 0.86863154f, 0.8443279f};
-  const float32x4_t k90 = {-0.8358074f, -0.8910065f, -0.93544406f, -0.96858317f};
-  const float32x4_t k91 = {0.5490228f, 0.4539905f, 0.35347486f, 0.24868989f};
-  const float32x4_t k92 = {-0.7289686f, -0.77051324f, -0.809017f, -0.8443279f};
-  const float32x4_t k93 = {0.6845471f, 0.637424f, 0.58778524f, 0.5358268f};
-  const float32x4_t k94 = {-0.3971479f, -0.42577928f, -0.4539905f, -0.48175368f};
-  const float32x4_t k95 = {0.91775465f, 0.90482706f, 0.8910065f, 0.87630665f};
-  const float32x4_t k96 = {-0.9408808f, -0.96858317f, -0.98768836f, -0.9980267f};
-  const float32x4_t k97 = {0.33873793f, 0.24868989f, 0.15643446f, 0.06279052f};
-  const float32x4_t k98 = {-0.2027873f, -0.21814324f, -0.23344536f, -0.24868989f};
-  const float32x4_t k99 = {0.97922283f, 0.97591674f, 0.9723699f, 0.96858317f};
-  const float32x4_t k100 = {-0.85264015f, -0.8910065f, -0.9238795f, -0.95105654f};
-  const float32x4_t k101 = {0.52249855f, 0.4539905f, 0.38268343f, 0.309017f};
-  const float32x4_t k102 = {-0.57500523f, -0.61290705f, -0.64944804f, -0.6845471f};
-  const float32x4_t k103 = {0.81814975f, 0.790155f, 0.76040596f, 0.7289686f};
-  const float32x4_t k104 = {-0.9900237f, -0.99950653f, -0.9969173f, -0.9822872f};
-  const float32x4_t k105 = {0.14090124f, 0.031410757f, -0.0784591f, -0.18738131f};
-  const float32x4_t k106 = {-0.87630665f, -0.90482706f, -0.9297765f, -0.95105654f};
-  const float32x4_t k107 = {0.48175368f, 0.42577928f, 0.36812454f, 0.309017f};
-  const float32x4_t k108 = {-0.5090414f, -0.5358268f, -0.56208336f, -0.58778524f};
-  const float32x4_t k109 = {0.86074203f, 0.8443279f, 0.82708055f, 0.809017f};
-  const float32x4_t k110 = {-0.99950653f, -0.9921147f, -0.97591674f, -0.95105654f};
-  const float32x4_t k111 = {-0.031410757f, -0.12533323f, -0.21814324f, -0.309017f};
-  const float32x4_t k112 = {-0.26387304f, -0.2789911f, -0.29404032f, -0.309017f};
-  const float32x4_t k113 = {0.9645574f, 0.9602937f, 0.955793f, 0.95105654f};
-  const float32x4_t k114 = {-0.9723699f, -0.98768836f, -0.9969173f, -1.0f};
-  const float32x4_t k115 = {0.23344536f, 0.15643446f, 0.0784591f, 0.0f};
-  const float32x4_t k116 = {-0.7181263f, -0.75011104f, -0.78043044f, -0.809017f};
-  const float32x4_t k117 = {0.6959128f, 0.66131186f, 0.62524265f, 0.58778524f};
-  const float32x4_t k118 = {-0.955793f, -0.91775465f, -0.86863154f, -0.809017f};
-  const float32x4_t k119 = {-0.29404032f, -0.3971479f, -0.49545866f, -0.58778524f};
-  const float32x4_t k120 = {-0.96858317f, -0.9822872f, -0.9921147f, -0.9980267f};
-  const float32x4_t k121 = {0.24868989f, 0.18738131f, 0.12533323f, 0.06279052f};
-  const float32x4_t k122 = {-0.61290705f, -0.637424f, -0.66131186f, -0.6845471f};
-  const float32x4_t k123 = {0.790155f, 0.77051324f, 0.75011104f, 0.7289686f};
-  const float32x4_t k124 = {-0.91775465f, -0.87630665f, -0.82708055f, -0.77051324f};
-  const float32x4_t k125 = {-0.3971479f, -0.48175368f, -0.56208336f, -0.637424f};
-  const float32x4_t k126 = {-0.32391742f, -0.33873793f, -0.35347486f, -0.36812454f};
-  const float32x4_t k127 = {0.94608533f, 0.9408808f, 0.93544406f, 0.9297765f};
-  const float32x4_t k128 = {-0.9969173f, -0.98768836f, -0.9723699f, -0.95105654f};
-  const float32x4_t k129 = {-0.8358074f, -0.86074203f, -0.88376564f, -0.90482706f};
-  const float32x4_t k130 = {0.5490228f, 0.5090414f, 0.4679298f, 0.42577928f};
-  const float32x4_t k131 = {-0.7396311f, -0.66131186f, -0.57500523f, -0.48175368f};
-  const float32x4_t k132 = {-0.6730125f, -0.75011104f, -0.81814975f, -0.87630665f};
-  const float32x4_t k133 = {-2.4142137f, 2.4142137f, 0.0f, 0.0f};
-  const float32x4_t k134 = {-0.41421357f, 0.41421357f, 0.0f, 0.0f};
+  const float32x4_t k64 = volute_lanes_f32(-0.309017f, -0.36812454f, -0.42577928f, -0.48175368f);
+  const float32x4_t k65 = volute_lanes_f32(0.95105654f, 0.9297765f, 0.90482706f, 0.87630665f);
+  const float32x4_t k66 = volute_lanes_f32(-0.15643446f, -0.18738131f, -0.21814324f, -0.24868989f);
+  const float32x4_t k67 = volute_lanes_f32(0.98768836f, 0.9822872f, 0.97591674f, 0.96858317f);
+  const float32x4_t k68 = volute_lanes_f32(-0.4539905f, -0.5358268f, -0.61290705f, -0.6845471f);
+  const float32x4_t k69 = volute_lanes_f32(0.8910065f, 0.8443279f, 0.790155f, 0.7289686f);
+  const float32x4_t k70 = volute_lanes_f32(-0.0784591f, -0.09410831f, -0.10973431f, -0.12533323f);
+  const float32x4_t k71 = volute_lanes_f32(0.9969173f, 0.99556196f, 0.993961f, 0.9921147f);
+  const float32x4_t k72 = volute_lanes_f32(-0.38268343f, -0.4539905f, -0.52249855f, -0.58778524f);
+  const float32x4_t k73 = volute_lanes_f32(0.9238795f, 0.8910065f, 0.85264015f, 0.809017f);
+  const float32x4_t k74 = volute_lanes_f32(-0.23344536f, -0.2789911f, -0.32391742f, -0.36812454f);
+  const float32x4_t k75 = volute_lanes_f32(0.9723699f, 0.9602937f, 0.94608533f, 0.9297765f);
+  const float32x4_t k76 = volute_lanes_f32(-0.52249855f, -0.61290705f, -0.6959128f, -0.77051324f);
+  const float32x4_t k77 = volute_lanes_f32(0.85264015f, 0.790155f, 0.7181263f, 0.637424f);
+  const float32x4_t k78 = volute_lanes_f32(-0.5358268f, -0.58778524f, -0.637424f, -0.6845471f);
+  const float32x4_t k79 = volute_lanes_f32(0.8443279f, 0.809017f, 0.77051324f, 0.7289686f);
+  const float32x4_t k80 = volute_lanes_f32(-0.2789911f, -0.309017f, -0.33873793f, -0.36812454f);
+  const float32x4_t k81 = volute_lanes_f32(0.9602937f, 0.95105654f, 0.9408808f, 0.9297765f);
+  const float32x4_t k82 = volute_lanes_f32(-0.75011104f, -0.809017f, -0.86074203f, -0.90482706f);
+  const float32x4_t k83 = volute_lanes_f32(0.66131186f, 0.58778524f, 0.5090414f, 0.42577928f);
+  const float32x4_t k84 = volute_lanes_f32(-0.14090124f, -0.15643446f, -0.1719291f, -0.18738131f);
+  const float32x4_t k85 = volute_lanes_f32(0.9900237f, 0.98768836f, 0.9851093f, 0.9822872f);
+  const float32x4_t k86 = volute_lanes_f32(-0.64944804f, -0.70710677f, -0.76040596f, -0.809017f);
+  const float32x4_t k87 = volute_lanes_f32(0.76040596f, 0.70710677f, 0.64944804f, 0.58778524f);
+  const float32x4_t k88 = volute_lanes_f32(-0.41151437f, -0.4539905f, -0.49545866f, -0.5358268f);
+  const float32x4_t k89 = volute_lanes_f32(0.9114033f, 0.8910065f, 0.86863154f, 0.8443279f);
+  const float32x4_t k90 = volute_lanes_f32(-0.8358074f, -0.8910065f, -0.93544406f, -0.96858317f);
+  const float32x4_t k91 = volute_lanes_f32(0.5490228f, 0.4539905f, 0.35347486f, 0.24868989f);
+  const float32x4_t k92 = volute_lanes_f32(-0.7289686f, -0.77051324f, -0.809017f, -0.8443279f);
+  const float32x4_t k93 = volute_lanes_f32(0.6845471f, 0.637424f, 0.58778524f, 0.5358268f);
+  const float32x4_t k94 = volute_lanes_f32(-0.3971479f, -0.42577928f, -0.4539905f, -0.48175368f);
+  const float32x4_t k95 = volute_lanes_f32(0.91775465f, 0.90482706f, 0.8910065f, 0.87630665f);
+  const float32x4_t k96 = volute_lanes_f32(-0.9408808f, -0.96858317f, -0.98768836f, -0.9980267f);
+  const float32x4_t k97 = volute_lanes_f32(0.33873793f, 0.24868989f, 0.15643446f, 0.06279052f);
+  const float32x4_t k98 = volute_lanes_f32(-0.2027873f, -0.21814324f, -0.23344536f, -0.24868989f);
+  const float32x4_t k99 = volute_lanes_f32(0.97922283f, 0.97591674f, 0.9723699f, 0.96858317f);
+  const float32x4_t k100 = volute_lanes_f32(-0.85264015f, -0.8910065f, -0.9238795f, -0.95105654f);
+  const float32x4_t k101 = volute_lanes_f32(0.52249855f, 0.4539905f, 0.38268343f, 0.309017f);
+  const float32x4_t k102 = volute_lanes_f32(-0.57500523f, -0.61290705f, -0.64944804f, -0.6845471f);
+  const float32x4_t k103 = volute_lanes_f32(0.81814975f, 0.790155f, 0.76040596f, 0.7289686f);
+  const float32x4_t k104 = volute_lanes_f32(-0.9900237f, -0.99950653f, -0.9969173f, -0.9822872f);
+  const float32x4_t k105 = volute_lanes_f32(0.14090124f, 0.031410757f, -0.0784591f, -0.18738131f);
+  const float32x4_t k106 = volute_lanes_f32(-0.87630665f, -0.90482706f, -0.9297765f, -0.95105654f);
+  const float32x4_t k107 = volute_lanes_f32(0.48175368f, 0.42577928f, 0.36812454f, 0.309017f);
+  const float32x4_t k108 = volute_lanes_f32(-0.5090414f, -0.5358268f, -0.56208336f, -0.58778524f);
+  const float32x4_t k109 = volute_lanes_f32(0.86074203f, 0.8443279f, 0.82708055f, 0.809017f);
+  const float32x4_t k110 = volute_lanes_f32(-0.99950653f, -0.9921147f, -0.97591674f, -0.95105654f);
+  const float32x4_t k111 = volute_lanes_f32(-0.031410757f, -0.12533323f, -0.21814324f, -0.309017f);
+  const float32x4_t k112 = volute_lanes_f32(-0.26387304f, -0.2789911f, -0.29404032f, -0.309017f);
+  const float32x4_t k113 = volute_lanes_f32(0.9645574f, 0.9602937f, 0.955793f, 0.95105654f);
+  const float32x4_t k114 = volute_lanes_f32(-0.9723699f, -0.98768836f, -0.9969173f, -1.0f);
+  const float32x4_t k115 = volute_lanes_f32(0.23344536f, 0.15643446f, 0.0784591f, 0.0f);
+  const float32x4_t k116 = volute_lanes_f32(-0.7181263f, -0.75011104f, -0.78043044f, -0.809017f);
+  const float32x4_t k117 = volute_lanes_f32(0.6959128f, 0.66131186f, 0.62524265f, 0.58778524f);
+  const float32x4_t k118 = volute_lanes_f32(-0.955793f, -0.91775465f, -0.86863154f, -0.809017f);
+  const float32x4_t k119 = volute_lanes_f32(-0.29404032f, -0.3971479f, -0.49545866f, -0.58778524f);
+  const float32x4_t k120 = volute_lanes_f32(-0.96858317f, -0.9822872f, -0.9921147f, -0.9980267f);
+  const float32x4_t k121 = volute_lanes_f32(0.24868989f, 0.18738131f, 0.12533323f, 0.06279052f);
+  const float32x4_t k122 = volute_lanes_f32(-0.61290705f, -0.637424f, -0.66131186f, -0.6845471f);
+  const float32x4_t k123 = volute_lanes_f32(0.790155f, 0.77051324f, 0.75011104f, 0.7289686f);
+  const float32x4_t k124 = volute_lanes_f32(-0.91775465f, -0.87630665f, -0.82708055f, -0.77051324f);
+  const float32x4_t k125 = volute_lanes_f32(-0.3971479f, -0.48175368f, -0.56208336f, -0.637424f);
+  const float32x4_t k126 = volute_lanes_f32(-0.32391742f, -0.33873793f, -0.35347486f, -0.36812454f);
+  const float32x4_t k127 = volute_lanes_f32(0.94608533f, 0.9408808f, 0.93544406f, 0.9297765f);
+  const float32x4_t k128 = volute_lanes_f32(-0.9969173f, -0.98768836f, -0.9723699f, -0.95105654f);
+  const float32x4_t k129 = volute_lanes_f32(-0.8358074f, -0.86074203f, -0.88376564f, -0.90482706f);
+  const float32x4_t k130 = volute_lanes_f32(0.5490228f, 0.5090414f, 0.4679298f, 0.42577928f);
+  const float32x4_t k131 = volute_lanes_f32(-0.7396311f, -0.66131186f, -0.57500523f, -0.48175368f);
+  const float32x4_t k132 = volute_lanes_f32(-0.6730125f, -0.75011104f, -0.81814975f, -0.87630665f);
+  const float32x4_t k133 = volute_lanes_f32(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
+  const float32x4_t k134 = volute_lanes_f32(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const float32x4_t k135 = vdupq_n_f32(0.41421357f);
-  const float32x4_t k136 = {-1.0f, 1.0f, 0.0f, 0.0f};
-  const float32x4_t k137 = {1.0f, -1.0f, 0.0f, 0.0f};
+  const float32x4_t k136 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
+  const float32x4_t k137 = volute_lanes_f32(1.0f, -1.0f, 0.0f, 0.0f);
   const float32x4_t k138 = vdupq_n_f32(0.6532815f);
   const float32x4_t k139 = vdupq_n_f32(0.9238795f);
-  const float32x4_t k140 = {-0.70710677f, 0.70710677f, 0.0f, 0.0f};
+  const float32x4_t k140 = volute_lanes_f32(-0.70710677f, 0.70710677f, 0.0f, 0.0f);
   const float32x4_t k141 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k142 = {-0.9238795f, 0.9238795f, 0.0f, 0.0f};
+  const float32x4_t k142 = volute_lanes_f32(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
   const float *p0 = x;
   float *p1 = y;
   const float32x4_t t0 = vld1q_f32(p0 + 96);
@@ -3605,8 +3973,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1166 = vnegq_f32(t1165);
   const float32x4_t t1167 = vfmaq_f32(t1118, k63, t1162);
   const float32x4_t t1168 = vfmsq_f32(t1118, k63, t1162);
-  const float32x4_t t1169 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1168), vreinterpretq_u8_f32(t1166)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1170 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1168), vreinterpretq_u8_f32(t1166)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1169 = volute_permute(t1168, t1166, 3, 7, 2, 6);
+  const float32x4_t t1170 = volute_permute(t1168, t1166, 1, 5, 0, 4);
   vst1q_f32(p1 + 96, t1170);
   vst1q_f32(p1 + 92, t1169);
   const float32x4_t t1171 = vzip1q_f32(t1167, t1164);
@@ -3620,8 +3988,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1177 = vnegq_f32(t1176);
   const float32x4_t t1178 = vfmaq_f32(t1117, k63, t1173);
   const float32x4_t t1179 = vfmsq_f32(t1117, k63, t1173);
-  const float32x4_t t1180 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1179), vreinterpretq_u8_f32(t1177)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1181 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1179), vreinterpretq_u8_f32(t1177)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1180 = volute_permute(t1179, t1177, 3, 7, 2, 6);
+  const float32x4_t t1181 = volute_permute(t1179, t1177, 1, 5, 0, 4);
   vst1q_f32(p1 + 296, t1181);
   vst1q_f32(p1 + 292, t1180);
   const float32x4_t t1182 = vzip1q_f32(t1178, t1175);
@@ -3633,8 +4001,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1186 = vsubq_f32(t1120, t1185);
   const float32x4_t t1187 = vaddq_f32(t1120, t1185);
   const float32x4_t t1188 = vnegq_f32(t1187);
-  const float32x4_t t1189 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1154), vreinterpretq_u8_f32(t1188)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1190 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1154), vreinterpretq_u8_f32(t1188)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1189 = volute_permute(t1154, t1188, 3, 7, 2, 6);
+  const float32x4_t t1190 = volute_permute(t1154, t1188, 1, 5, 0, 4);
   vst1q_f32(p1 + 196, t1190);
   vst1q_f32(p1 + 192, t1189);
   const float32x4_t t1191 = vzip1q_f32(t1153, t1186);
@@ -3643,8 +4011,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 202, t1191);
   const float32x4_t t1193 = vsubq_f32(t1125, t1184);
   const float32x4_t t1194 = vaddq_f32(t1125, t1184);
-  const float32x4_t t1195 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1194), vreinterpretq_u8_f32(t1157)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1196 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1194), vreinterpretq_u8_f32(t1157)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1195 = volute_permute(t1194, t1157, 3, 7, 2, 6);
+  const float32x4_t t1196 = volute_permute(t1194, t1157, 1, 5, 0, 4);
   vst1q_f32(p1 + 396, t1196);
   vst1q_f32(p1 + 392, t1195);
   const float32x4_t t1197 = vzip1q_f32(t1193, t1155);
@@ -3721,8 +4089,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1266 = vnegq_f32(t1265);
   const float32x4_t t1267 = vfmaq_f32(t1218, k63, t1262);
   const float32x4_t t1268 = vfmsq_f32(t1218, k63, t1262);
-  const float32x4_t t1269 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1268), vreinterpretq_u8_f32(t1266)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1270 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1268), vreinterpretq_u8_f32(t1266)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1269 = volute_permute(t1268, t1266, 3, 7, 2, 6);
+  const float32x4_t t1270 = volute_permute(t1268, t1266, 1, 5, 0, 4);
   vst1q_f32(p1 + 88, t1270);
   vst1q_f32(p1 + 84, t1269);
   const float32x4_t t1271 = vzip1q_f32(t1267, t1264);
@@ -3736,8 +4104,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1277 = vnegq_f32(t1276);
   const float32x4_t t1278 = vfmaq_f32(t1217, k63, t1273);
   const float32x4_t t1279 = vfmsq_f32(t1217, k63, t1273);
-  const float32x4_t t1280 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1279), vreinterpretq_u8_f32(t1277)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1281 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1279), vreinterpretq_u8_f32(t1277)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1280 = volute_permute(t1279, t1277, 3, 7, 2, 6);
+  const float32x4_t t1281 = volute_permute(t1279, t1277, 1, 5, 0, 4);
   vst1q_f32(p1 + 288, t1281);
   vst1q_f32(p1 + 284, t1280);
   const float32x4_t t1282 = vzip1q_f32(t1278, t1275);
@@ -3749,8 +4117,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1286 = vsubq_f32(t1220, t1285);
   const float32x4_t t1287 = vaddq_f32(t1220, t1285);
   const float32x4_t t1288 = vnegq_f32(t1287);
-  const float32x4_t t1289 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1254), vreinterpretq_u8_f32(t1288)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1290 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1254), vreinterpretq_u8_f32(t1288)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1289 = volute_permute(t1254, t1288, 3, 7, 2, 6);
+  const float32x4_t t1290 = volute_permute(t1254, t1288, 1, 5, 0, 4);
   vst1q_f32(p1 + 188, t1290);
   vst1q_f32(p1 + 184, t1289);
   const float32x4_t t1291 = vzip1q_f32(t1253, t1286);
@@ -3759,8 +4127,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 210, t1291);
   const float32x4_t t1293 = vsubq_f32(t1225, t1284);
   const float32x4_t t1294 = vaddq_f32(t1225, t1284);
-  const float32x4_t t1295 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1294), vreinterpretq_u8_f32(t1257)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1296 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1294), vreinterpretq_u8_f32(t1257)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1295 = volute_permute(t1294, t1257, 3, 7, 2, 6);
+  const float32x4_t t1296 = volute_permute(t1294, t1257, 1, 5, 0, 4);
   vst1q_f32(p1 + 388, t1296);
   vst1q_f32(p1 + 384, t1295);
   const float32x4_t t1297 = vzip1q_f32(t1293, t1255);
@@ -3837,8 +4205,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1366 = vnegq_f32(t1365);
   const float32x4_t t1367 = vfmaq_f32(t1318, k63, t1362);
   const float32x4_t t1368 = vfmsq_f32(t1318, k63, t1362);
-  const float32x4_t t1369 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1368), vreinterpretq_u8_f32(t1366)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1370 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1368), vreinterpretq_u8_f32(t1366)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1369 = volute_permute(t1368, t1366, 3, 7, 2, 6);
+  const float32x4_t t1370 = volute_permute(t1368, t1366, 1, 5, 0, 4);
   vst1q_f32(p1 + 80, t1370);
   vst1q_f32(p1 + 76, t1369);
   const float32x4_t t1371 = vzip1q_f32(t1367, t1364);
@@ -3852,8 +4220,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1377 = vnegq_f32(t1376);
   const float32x4_t t1378 = vfmaq_f32(t1317, k63, t1373);
   const float32x4_t t1379 = vfmsq_f32(t1317, k63, t1373);
-  const float32x4_t t1380 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1379), vreinterpretq_u8_f32(t1377)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1381 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1379), vreinterpretq_u8_f32(t1377)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1380 = volute_permute(t1379, t1377, 3, 7, 2, 6);
+  const float32x4_t t1381 = volute_permute(t1379, t1377, 1, 5, 0, 4);
   vst1q_f32(p1 + 280, t1381);
   vst1q_f32(p1 + 276, t1380);
   const float32x4_t t1382 = vzip1q_f32(t1378, t1375);
@@ -3865,8 +4233,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1386 = vsubq_f32(t1320, t1385);
   const float32x4_t t1387 = vaddq_f32(t1320, t1385);
   const float32x4_t t1388 = vnegq_f32(t1387);
-  const float32x4_t t1389 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1354), vreinterpretq_u8_f32(t1388)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1390 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1354), vreinterpretq_u8_f32(t1388)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1389 = volute_permute(t1354, t1388, 3, 7, 2, 6);
+  const float32x4_t t1390 = volute_permute(t1354, t1388, 1, 5, 0, 4);
   vst1q_f32(p1 + 180, t1390);
   vst1q_f32(p1 + 176, t1389);
   const float32x4_t t1391 = vzip1q_f32(t1353, t1386);
@@ -3875,8 +4243,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 218, t1391);
   const float32x4_t t1393 = vsubq_f32(t1325, t1384);
   const float32x4_t t1394 = vaddq_f32(t1325, t1384);
-  const float32x4_t t1395 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1394), vreinterpretq_u8_f32(t1357)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1396 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1394), vreinterpretq_u8_f32(t1357)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1395 = volute_permute(t1394, t1357, 3, 7, 2, 6);
+  const float32x4_t t1396 = volute_permute(t1394, t1357, 1, 5, 0, 4);
   vst1q_f32(p1 + 380, t1396);
   vst1q_f32(p1 + 376, t1395);
   const float32x4_t t1397 = vzip1q_f32(t1393, t1355);
@@ -3953,8 +4321,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1466 = vnegq_f32(t1465);
   const float32x4_t t1467 = vfmaq_f32(t1418, k63, t1462);
   const float32x4_t t1468 = vfmsq_f32(t1418, k63, t1462);
-  const float32x4_t t1469 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1468), vreinterpretq_u8_f32(t1466)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1470 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1468), vreinterpretq_u8_f32(t1466)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1469 = volute_permute(t1468, t1466, 3, 7, 2, 6);
+  const float32x4_t t1470 = volute_permute(t1468, t1466, 1, 5, 0, 4);
   vst1q_f32(p1 + 72, t1470);
   vst1q_f32(p1 + 68, t1469);
   const float32x4_t t1471 = vzip1q_f32(t1467, t1464);
@@ -3968,8 +4336,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1477 = vnegq_f32(t1476);
   const float32x4_t t1478 = vfmaq_f32(t1417, k63, t1473);
   const float32x4_t t1479 = vfmsq_f32(t1417, k63, t1473);
-  const float32x4_t t1480 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1479), vreinterpretq_u8_f32(t1477)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1481 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1479), vreinterpretq_u8_f32(t1477)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1480 = volute_permute(t1479, t1477, 3, 7, 2, 6);
+  const float32x4_t t1481 = volute_permute(t1479, t1477, 1, 5, 0, 4);
   vst1q_f32(p1 + 272, t1481);
   vst1q_f32(p1 + 268, t1480);
   const float32x4_t t1482 = vzip1q_f32(t1478, t1475);
@@ -3981,8 +4349,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1486 = vsubq_f32(t1420, t1485);
   const float32x4_t t1487 = vaddq_f32(t1420, t1485);
   const float32x4_t t1488 = vnegq_f32(t1487);
-  const float32x4_t t1489 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1454), vreinterpretq_u8_f32(t1488)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1490 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1454), vreinterpretq_u8_f32(t1488)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1489 = volute_permute(t1454, t1488, 3, 7, 2, 6);
+  const float32x4_t t1490 = volute_permute(t1454, t1488, 1, 5, 0, 4);
   vst1q_f32(p1 + 172, t1490);
   vst1q_f32(p1 + 168, t1489);
   const float32x4_t t1491 = vzip1q_f32(t1453, t1486);
@@ -3991,8 +4359,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 226, t1491);
   const float32x4_t t1493 = vsubq_f32(t1425, t1484);
   const float32x4_t t1494 = vaddq_f32(t1425, t1484);
-  const float32x4_t t1495 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1494), vreinterpretq_u8_f32(t1457)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1496 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1494), vreinterpretq_u8_f32(t1457)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1495 = volute_permute(t1494, t1457, 3, 7, 2, 6);
+  const float32x4_t t1496 = volute_permute(t1494, t1457, 1, 5, 0, 4);
   vst1q_f32(p1 + 372, t1496);
   vst1q_f32(p1 + 368, t1495);
   const float32x4_t t1497 = vzip1q_f32(t1493, t1455);
@@ -4069,8 +4437,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1566 = vnegq_f32(t1565);
   const float32x4_t t1567 = vfmaq_f32(t1518, k63, t1562);
   const float32x4_t t1568 = vfmsq_f32(t1518, k63, t1562);
-  const float32x4_t t1569 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1568), vreinterpretq_u8_f32(t1566)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1570 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1568), vreinterpretq_u8_f32(t1566)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1569 = volute_permute(t1568, t1566, 3, 7, 2, 6);
+  const float32x4_t t1570 = volute_permute(t1568, t1566, 1, 5, 0, 4);
   vst1q_f32(p1 + 64, t1570);
   vst1q_f32(p1 + 60, t1569);
   const float32x4_t t1571 = vzip1q_f32(t1567, t1564);
@@ -4084,8 +4452,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1577 = vnegq_f32(t1576);
   const float32x4_t t1578 = vfmaq_f32(t1517, k63, t1573);
   const float32x4_t t1579 = vfmsq_f32(t1517, k63, t1573);
-  const float32x4_t t1580 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1579), vreinterpretq_u8_f32(t1577)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1581 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1579), vreinterpretq_u8_f32(t1577)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1580 = volute_permute(t1579, t1577, 3, 7, 2, 6);
+  const float32x4_t t1581 = volute_permute(t1579, t1577, 1, 5, 0, 4);
   vst1q_f32(p1 + 264, t1581);
   vst1q_f32(p1 + 260, t1580);
   const float32x4_t t1582 = vzip1q_f32(t1578, t1575);
@@ -4097,8 +4465,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1586 = vsubq_f32(t1520, t1585);
   const float32x4_t t1587 = vaddq_f32(t1520, t1585);
   const float32x4_t t1588 = vnegq_f32(t1587);
-  const float32x4_t t1589 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1554), vreinterpretq_u8_f32(t1588)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1590 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1554), vreinterpretq_u8_f32(t1588)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1589 = volute_permute(t1554, t1588, 3, 7, 2, 6);
+  const float32x4_t t1590 = volute_permute(t1554, t1588, 1, 5, 0, 4);
   vst1q_f32(p1 + 164, t1590);
   vst1q_f32(p1 + 160, t1589);
   const float32x4_t t1591 = vzip1q_f32(t1553, t1586);
@@ -4107,8 +4475,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 234, t1591);
   const float32x4_t t1593 = vsubq_f32(t1525, t1584);
   const float32x4_t t1594 = vaddq_f32(t1525, t1584);
-  const float32x4_t t1595 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1594), vreinterpretq_u8_f32(t1557)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1596 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1594), vreinterpretq_u8_f32(t1557)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1595 = volute_permute(t1594, t1557, 3, 7, 2, 6);
+  const float32x4_t t1596 = volute_permute(t1594, t1557, 1, 5, 0, 4);
   vst1q_f32(p1 + 364, t1596);
   vst1q_f32(p1 + 360, t1595);
   const float32x4_t t1597 = vzip1q_f32(t1593, t1555);
@@ -4185,8 +4553,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1666 = vnegq_f32(t1665);
   const float32x4_t t1667 = vfmaq_f32(t1618, k63, t1662);
   const float32x4_t t1668 = vfmsq_f32(t1618, k63, t1662);
-  const float32x4_t t1669 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1668), vreinterpretq_u8_f32(t1666)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1670 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1668), vreinterpretq_u8_f32(t1666)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1669 = volute_permute(t1668, t1666, 3, 7, 2, 6);
+  const float32x4_t t1670 = volute_permute(t1668, t1666, 1, 5, 0, 4);
   vst1q_f32(p1 + 56, t1670);
   vst1q_f32(p1 + 52, t1669);
   const float32x4_t t1671 = vzip1q_f32(t1667, t1664);
@@ -4200,8 +4568,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1677 = vnegq_f32(t1676);
   const float32x4_t t1678 = vfmaq_f32(t1617, k63, t1673);
   const float32x4_t t1679 = vfmsq_f32(t1617, k63, t1673);
-  const float32x4_t t1680 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1679), vreinterpretq_u8_f32(t1677)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1681 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1679), vreinterpretq_u8_f32(t1677)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1680 = volute_permute(t1679, t1677, 3, 7, 2, 6);
+  const float32x4_t t1681 = volute_permute(t1679, t1677, 1, 5, 0, 4);
   vst1q_f32(p1 + 256, t1681);
   vst1q_f32(p1 + 252, t1680);
   const float32x4_t t1682 = vzip1q_f32(t1678, t1675);
@@ -4213,8 +4581,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1686 = vsubq_f32(t1620, t1685);
   const float32x4_t t1687 = vaddq_f32(t1620, t1685);
   const float32x4_t t1688 = vnegq_f32(t1687);
-  const float32x4_t t1689 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1654), vreinterpretq_u8_f32(t1688)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1690 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1654), vreinterpretq_u8_f32(t1688)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1689 = volute_permute(t1654, t1688, 3, 7, 2, 6);
+  const float32x4_t t1690 = volute_permute(t1654, t1688, 1, 5, 0, 4);
   vst1q_f32(p1 + 156, t1690);
   vst1q_f32(p1 + 152, t1689);
   const float32x4_t t1691 = vzip1q_f32(t1653, t1686);
@@ -4223,8 +4591,8 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 242, t1691);
   const float32x4_t t1693 = vsubq_f32(t1625, t1684);
   const float32x4_t t1694 = vaddq_f32(t1625, t1684);
-  const float32x4_t t1695 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1694), vreinterpretq_u8_f32(t1657)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-  const float32x4_t t1696 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1694), vreinterpretq_u8_f32(t1657)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+  const float32x4_t t1695 = volute_permute(t1694, t1657, 3, 7, 2, 6);
+  const float32x4_t t1696 = volute_permute(t1694, t1657, 1, 5, 0, 4);
   vst1q_f32(p1 + 356, t1696);
   vst1q_f32(p1 + 352, t1695);
   const float32x4_t t1697 = vzip1q_f32(t1693, t1655);
@@ -4239,10 +4607,10 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t1704 = vfmsq_f32(t1702, k134, t1703);
   const float32x4_t t1705 = vfmsq_f32(t1704, k135, t1701);
   const float32x4_t t1706 = vfmaq_f32(t1704, k135, t1701);
-  const float32x4_t t1707 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t523), vreinterpretq_u8_f32(k47)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t1707 = volute_permute(t523, k47, 3, 7, 0, 0);
   const float32x4_t t1708 = vrev64q_f32(t1707);
   const float32x4_t t1709 = vfmsq_f32(t1707, k133, t1708);
-  const float32x4_t t1710 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t1048), vreinterpretq_u8_f32(k47)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t1710 = volute_permute(t1048, k47, 3, 7, 0, 0);
   const float32x4_t t1711 = vrev64q_f32(t1710);
   const float32x4_t t1712 = vfmaq_f32(t1710, k134, t1711);
   const float32x4_t t1713 = vfmsq_f32(t1712, k135, t1709);
@@ -4282,6 +4650,419 @@ static void vfft_rdft_400_f32_neon_stage0(const float *x, float *y) {
   vst1_f32(p1 + 250, vget_low_f32(t1744));
   const float32x4_t t1745 = vfmaq_f32(t1742, k139, t1717);
   vst1_f32(p1 + 50, vget_low_f32(t1745));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,96,4, 1,1,1,336,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,176,4, 1,3,1,256,4, 5,4,0,3,0, 6,3,0,3,0,
+    3,0,0,0,1, 9,5,0,3,1, 11,3,0,1,3, 5,1,2,4,2, 6,4,2,4,2, 1,2,1,16,4, 5,6,2,1,2, 3,7,0,1,1,
+    11,2,7,1,2, 3,1,0,2,1, 9,8,1,4,2, 11,2,1,4,2, 3,4,0,3,1, 9,9,4,3,2, 3,10,0,4,1, 11,3,10,2,3,
+    3,2,0,5,1, 11,11,2,5,8, 3,12,0,6,1, 9,5,12,8,5, 1,8,1,144,4, 1,13,1,384,4, 5,14,8,13,8,
+    6,13,8,13,8, 1,8,1,224,4, 1,15,1,304,4, 5,16,8,15,8, 6,15,8,15,8, 9,8,0,15,13, 11,15,0,13,15,
+    5,13,14,16,14, 6,16,14,16,14, 1,14,1,64,4, 5,17,14,13,14, 11,14,7,13,14, 9,13,1,16,14,
+    11,14,1,16,14, 3,16,0,7,1, 11,18,16,14,15, 3,19,0,8,1, 9,14,19,15,14, 3,15,0,9,1, 11,20,15,3,14,
+    9,14,15,3,14, 3,3,0,10,1, 9,21,3,18,9, 11,9,3,18,9, 3,18,0,11,1, 11,22,18,13,8, 3,23,0,12,1,
+    9,13,23,8,13, 3,8,0,13,1, 9,24,8,13,5, 11,5,8,13,5, 3,13,0,14,1, 11,25,13,22,11, 9,11,13,22,11,
+    5,22,6,17,6, 6,17,6,17,6, 1,6,1,112,4, 1,26,1,352,4, 5,27,6,26,6, 6,26,6,26,6, 1,6,1,192,4,
+    1,28,1,272,4, 5,29,6,28,6, 6,28,6,28,6, 9,6,0,28,26, 11,28,0,26,28, 5,26,27,29,27, 6,29,27,29,27,
+    1,27,1,32,4, 5,30,27,26,27, 11,27,7,26,27, 9,26,1,29,27, 11,27,1,29,27, 9,29,18,27,28,
+    11,27,23,28,27, 11,28,4,6,26, 9,6,10,26,6, 1,26,1,128,4, 1,31,1,368,4, 5,32,26,31,26,
+    6,31,26,31,26, 1,26,1,208,4, 1,33,1,288,4, 5,34,26,33,26, 6,33,26,33,26, 9,26,0,33,31,
+    11,33,0,31,33, 5,31,32,34,32, 6,34,32,34,32, 1,32,1,48,4, 5,35,32,31,32, 11,32,7,31,32,
+    9,31,1,34,32, 11,32,1,34,32, 3,34,0,15,1, 9,36,34,32,33, 3,37,0,16,1, 11,32,37,33,32, 3,33,0,17,1,
+    9,38,33,27,32, 11,32,33,27,32, 3,27,0,18,1, 9,39,27,32,14, 3,40,0,19,1, 11,32,40,14,32,
+    3,14,0,20,1, 9,41,14,20,38, 11,38,14,20,38, 9,20,33,29,36, 11,36,33,29,36, 3,29,0,21,1,
+    11,42,29,36,9, 3,43,0,22,1, 9,36,43,9,36, 3,9,0,23,1, 9,44,9,21,20, 11,20,9,21,20, 3,21,0,24,1,
+    11,45,21,26,31, 3,46,0,25,1, 9,26,46,31,26, 3,31,0,26,1, 9,47,31,26,6, 11,6,31,26,6, 3,26,0,27,1,
+    9,48,26,6,5, 3,49,0,28,1, 11,6,49,5,6, 3,5,0,29,1, 9,50,5,47,24, 11,24,5,47,24, 9,47,31,45,28,
+    11,28,31,45,28, 9,45,26,28,11, 11,28,49,11,28, 9,11,5,47,25, 11,25,5,47,25, 5,47,30,35,30,
+    6,35,30,35,30, 9,30,0,35,17, 11,35,0,17,35, 5,17,22,47,22, 6,47,22,47,22, 1,22,1,80,4,
+    1,51,1,320,4, 5,52,22,51,22, 6,51,22,51,22, 1,22,1,160,4, 1,53,1,240,4, 5,54,22,53,22,
+    6,53,22,53,22, 9,22,0,53,51, 11,53,0,51,53, 3,51,0,30,1, 11,55,51,53,41, 3,56,0,31,1,
+    9,53,56,41,53, 3,41,0,32,1, 9,57,41,38,53, 11,53,41,38,53, 3,38,0,33,1, 11,58,38,36,53,
+    9,53,38,36,53, 3,36,0,34,1, 11,59,36,42,57, 9,57,36,42,57, 3,42,0,35,1, 9,60,42,50,22,
+    3,61,0,36,1, 11,22,61,50,22, 3,50,0,37,1, 9,62,50,24,22, 11,22,50,24,22, 11,24,36,28,22,
+    9,22,36,28,22, 9,28,42,45,62, 11,62,42,45,62, 5,45,52,54,52, 6,54,52,54,52, 1,52,1,0,4,
+    5,63,52,45,52, 11,52,7,45,52, 9,45,1,54,52, 11,52,1,54,52, 9,54,38,44,52, 3,64,0,38,1,
+    11,52,64,44,52, 3,44,0,39,1, 11,65,44,20,52, 9,52,44,20,52, 11,20,38,32,52, 9,52,38,32,52,
+    3,32,0,40,1, 9,66,32,39,65, 11,65,32,39,65, 9,39,42,11,45, 11,45,61,11,45, 9,11,50,25,45,
+    11,45,50,25,45, 3,25,0,41,1, 9,67,25,6,45, 11,45,25,6,45, 3,6,0,42,1, 11,68,6,48,11, 9,11,6,48,11,
+    5,48,63,17,63, 11,63,7,17,63, 9,17,1,47,63, 11,63,1,47,63, 1,47,1,136,4, 1,69,1,296,4,
+    5,70,47,69,47, 6,47,69,47,69, 1,69,1,56,4, 1,71,1,376,4, 5,72,69,71,69, 6,69,71,69,71,
+    9,71,0,69,47, 11,69,0,47,69, 5,47,70,72,70, 6,72,70,72,70, 1,70,1,216,4, 5,73,70,47,70,
+    11,70,7,47,70, 9,47,1,72,70, 11,70,1,72,70, 9,72,4,69,70, 11,69,10,70,69, 11,70,2,71,47,
+    9,71,12,47,71, 1,47,1,184,4, 1,74,1,344,4, 5,75,47,74,47, 6,47,74,47,74, 1,74,1,24,4,
+    1,76,1,104,4, 5,77,74,76,74, 6,76,74,76,74, 9,74,0,76,47, 11,76,0,47,76, 5,47,75,77,75,
+    6,77,75,77,75, 1,75,1,264,4, 5,78,75,47,75, 11,75,7,47,75, 9,47,1,77,75, 11,75,1,77,75,
+    11,77,16,75,76, 9,75,19,76,75, 11,76,15,69,75, 9,75,15,69,75, 9,69,3,77,72, 11,72,3,77,72,
+    11,77,18,47,74, 9,47,23,74,47, 9,74,8,47,71, 11,71,8,47,71, 11,47,13,77,70, 9,70,13,77,70,
+    5,77,73,78,73, 6,78,73,78,73, 1,73,1,152,4, 1,79,1,312,4, 5,80,73,79,73, 6,73,79,73,79,
+    1,79,1,72,4, 1,81,1,392,4, 5,82,79,81,79, 6,79,81,79,81, 9,81,0,79,73, 11,79,0,73,79,
+    5,73,80,82,80, 6,82,80,82,80, 1,80,1,232,4, 5,83,80,73,80, 11,80,7,73,80, 9,73,1,82,80,
+    11,80,1,82,80, 9,82,18,80,79, 11,80,23,79,80, 11,79,4,81,73, 9,81,10,73,81, 1,73,1,168,4,
+    1,84,1,328,4, 5,85,73,84,73, 6,73,84,73,84, 1,84,1,8,4, 1,86,1,88,4, 5,87,84,86,84, 6,86,84,86,84,
+    9,84,0,86,73, 11,86,0,73,86, 5,73,85,87,85, 6,87,85,87,85, 1,85,1,248,4, 5,88,85,73,85,
+    11,85,7,73,85, 9,73,1,87,85, 11,85,1,87,85, 9,87,34,85,86, 11,85,37,86,85, 9,86,33,80,85,
+    11,85,33,80,85, 9,80,27,85,75, 11,85,40,75,85, 9,75,14,76,86, 11,86,14,76,86, 9,76,33,82,87,
+    11,87,33,82,87, 11,82,29,87,72, 9,87,43,72,87, 9,72,9,69,76, 11,76,9,69,76, 11,69,21,84,73,
+    9,84,46,73,84, 9,73,31,84,81, 11,81,31,84,81, 9,84,26,81,71, 11,81,49,71,81, 9,71,5,73,74,
+    11,74,5,73,74, 9,73,31,69,79, 11,79,31,69,79, 9,69,26,79,70, 11,79,49,70,79, 9,70,5,73,47,
+    11,47,5,73,47, 5,73,83,88,83, 6,88,83,88,83, 9,83,0,88,78, 11,88,0,78,88, 5,78,35,88,35,
+    6,88,35,88,35, 3,35,0,43,1, 7,88,35,88,35, 3,89,0,44,1, 7,78,89,78,89, 5,90,30,83,30,
+    6,30,83,30,83, 7,30,89,30,89, 7,90,89,90,89, 5,83,77,73,77, 6,73,77,73,77, 1,77,1,120,4,
+    1,91,1,280,4, 5,92,77,91,77, 6,77,91,77,91, 1,91,1,40,4, 1,93,1,360,4, 5,94,91,93,91,
+    6,91,93,91,93, 9,93,0,91,77, 11,91,0,77,91, 11,77,51,91,75, 9,91,56,75,91, 9,75,41,86,91,
+    11,91,41,86,91, 11,86,38,87,91, 9,91,38,87,91, 5,87,53,91,53, 6,53,91,53,91, 7,53,35,53,35,
+    7,87,35,87,35, 5,91,58,86,58, 6,86,58,86,58, 7,86,35,86,35, 7,91,89,91,89, 11,58,36,82,75,
+    9,75,36,82,75, 5,82,57,75,57, 6,57,75,57,75, 7,57,89,57,89, 7,82,89,82,89, 5,75,59,58,59,
+    6,58,59,58,59, 7,58,89,58,89, 4,59,58,87,45, 4,87,58,87,49, 7,75,35,75,35, 4,58,53,75,45,
+    4,75,53,75,49, 5,53,55,77,55, 6,55,77,55,77, 3,77,0,53,1, 7,55,77,55,77, 7,53,77,53,77,
+    9,95,42,71,93, 11,93,61,71,93, 9,71,50,74,93, 11,93,50,74,93, 11,74,36,79,93, 9,93,36,79,93,
+    5,79,22,93,22, 6,93,22,93,22, 7,93,89,93,89, 4,22,93,78,45, 4,78,93,78,49, 7,79,35,79,35,
+    4,93,88,79,45, 4,79,88,79,49, 5,88,24,74,24, 6,24,74,24,74, 7,24,89,24,89, 4,74,24,91,45,
+    4,91,24,91,49, 4,24,78,91,54, 4,91,78,91,58, 4,78,22,74,54, 4,74,22,74,58, 7,88,89,88,89,
+    4,22,86,88,45, 4,88,86,88,49, 4,86,88,79,54, 4,79,88,79,58, 4,88,22,93,54, 4,93,22,93,58,
+    9,22,42,69,71, 11,71,42,69,71, 5,69,62,71,62, 6,71,62,71,62, 7,71,35,71,35, 4,62,71,82,45,
+    4,82,71,82,49, 7,69,89,69,89, 4,71,57,69,45, 4,69,57,69,49, 5,57,28,22,28, 6,28,22,28,22,
+    7,28,35,28,35, 4,22,28,90,45, 4,90,28,90,49, 4,28,75,90,54, 4,90,75,90,58, 4,75,58,22,54,
+    4,22,58,22,58, 7,57,35,57,35, 4,58,30,57,45, 4,57,30,57,49, 4,30,57,87,54, 4,87,57,87,58,
+    4,57,58,59,54, 4,59,58,59,58, 5,58,60,95,60, 6,60,95,60,95, 7,60,89,60,89, 4,95,60,53,45,
+    4,53,60,53,49, 4,60,53,69,54, 4,69,53,69,58, 4,53,95,71,54, 4,71,95,71,58, 7,58,89,58,89,
+    4,95,55,58,45, 4,58,55,58,49, 4,55,82,58,54, 4,58,82,58,58, 4,82,62,95,54, 4,95,62,95,58,
+    5,62,92,94,92, 6,94,92,94,92, 1,92,1,200,4, 5,96,92,62,92, 11,92,7,62,92, 9,62,1,94,92,
+    11,92,1,94,92, 9,94,38,72,92, 11,92,64,72,92, 11,72,44,76,92, 9,92,44,76,92, 11,76,38,85,92,
+    9,92,38,85,92, 5,85,52,92,52, 6,92,52,92,52, 5,52,20,76,20, 6,76,20,76,20, 9,20,32,80,72,
+    11,72,32,80,72, 5,80,65,72,65, 6,72,65,72,65, 5,65,66,20,66, 6,20,66,20,66, 4,66,20,85,45,
+    4,85,20,85,49, 4,20,92,65,45, 4,65,92,65,49, 5,92,54,94,54, 6,94,54,94,54, 9,54,42,70,62,
+    11,62,61,70,62, 9,70,50,47,62, 11,62,50,47,62, 9,47,25,81,62, 11,62,25,81,62, 5,81,45,62,45,
+    6,62,45,62,45, 5,45,67,47,67, 6,47,67,47,67, 4,67,47,52,45, 4,52,47,52,49, 4,47,76,45,45,
+    4,45,76,45,49, 11,76,6,84,70, 9,70,6,84,70, 5,84,11,70,11, 6,70,11,70,11, 4,11,70,80,45,
+    4,80,70,80,49, 4,70,72,84,45, 4,84,72,84,49, 5,72,68,76,68, 6,76,68,76,68, 5,68,39,54,39,
+    6,54,39,54,39, 4,39,54,92,45, 4,92,54,92,49, 4,54,92,84,54, 4,84,92,84,58, 4,92,39,70,54,
+    4,70,39,70,58, 4,39,94,68,45, 4,68,94,68,49, 4,94,80,68,54, 4,68,80,68,58, 4,80,11,39,54,
+    4,39,11,39,58, 5,11,96,83,96, 11,96,7,83,96, 9,83,1,73,96, 11,96,1,73,96, 5,73,63,96,63,
+    6,96,63,96,63, 4,63,96,81,45, 4,81,96,81,49, 4,96,45,81,54, 4,81,45,81,58, 4,45,47,63,54,
+    4,63,47,63,58, 4,47,62,73,45, 4,73,62,73,49, 4,62,73,52,54, 4,52,73,52,58, 4,73,47,67,54,
+    4,67,47,67,58, 5,47,17,83,17, 6,83,17,83,17, 4,17,83,72,45, 4,72,83,72,49, 4,83,72,85,54,
+    4,85,72,85,58, 4,72,17,66,54, 4,66,17,66,58, 4,17,76,47,45, 4,47,76,47,49, 4,76,65,47,54,
+    4,47,65,47,58, 4,65,20,17,54, 4,17,20,17,58, 5,20,48,11,48, 6,11,48,11,48, 4,48,20,20,62,
+    1,97,1,100,4, 1,98,1,340,4, 5,99,97,98,97, 6,98,97,98,97, 1,97,1,180,4, 1,100,1,260,4,
+    5,101,97,100,97, 6,100,97,100,97, 9,97,0,100,98, 11,100,0,98,100, 5,98,99,101,99, 6,101,99,101,99,
+    1,99,1,20,4, 5,102,99,98,99, 11,99,7,98,99, 9,98,1,101,99, 11,99,1,101,99, 9,101,4,100,99,
+    11,100,10,99,100, 11,99,2,97,98, 9,97,12,98,97, 1,98,1,148,4, 1,103,1,388,4, 5,104,98,103,98,
+    6,103,98,103,98, 1,98,1,228,4, 1,105,1,308,4, 5,106,98,105,98, 6,105,98,105,98, 9,98,0,105,103,
+    11,105,0,103,105, 5,103,104,106,104, 6,106,104,106,104, 1,104,1,68,4, 5,107,104,103,104,
+    11,104,7,103,104, 9,103,1,106,104, 11,104,1,106,104, 11,106,16,104,105, 9,104,19,105,104,
+    11,105,15,100,104, 9,104,15,100,104, 9,100,3,106,101, 11,101,3,106,101, 11,106,18,103,98,
+    9,103,23,98,103, 9,98,8,103,97, 11,97,8,103,97, 11,103,13,106,99, 9,99,13,106,99,
+    5,106,102,107,102, 6,107,102,107,102, 1,102,1,116,4, 1,108,1,356,4, 5,109,102,108,102,
+    6,108,102,108,102, 1,102,1,196,4, 1,110,1,276,4, 5,111,102,110,102, 6,110,102,110,102,
+    9,102,0,110,108, 11,110,0,108,110, 5,108,109,111,109, 6,111,109,111,109, 1,109,1,36,4,
+    5,112,109,108,109, 11,109,7,108,109, 9,108,1,111,109, 11,109,1,111,109, 9,111,18,109,110,
+    11,109,23,110,109, 11,110,4,102,108, 9,102,10,108,102, 1,108,1,132,4, 1,113,1,372,4,
+    5,114,108,113,108, 6,113,108,113,108, 1,108,1,212,4, 1,115,1,292,4, 5,116,108,115,108,
+    6,115,108,115,108, 9,108,0,115,113, 11,115,0,113,115, 5,113,114,116,114, 6,116,114,116,114,
+    1,114,1,52,4, 5,117,114,113,114, 11,114,7,113,114, 9,113,1,116,114, 11,114,1,116,114,
+    9,116,34,114,115, 11,114,37,115,114, 9,115,33,109,114, 11,114,33,109,114, 9,109,27,114,104,
+    11,114,40,104,114, 9,104,14,105,115, 11,115,14,105,115, 9,105,33,111,116, 11,116,33,111,116,
+    11,111,29,116,101, 9,116,43,101,116, 9,101,9,100,105, 11,105,9,100,105, 11,100,21,108,113,
+    9,108,46,113,108, 9,113,31,108,102, 11,102,31,108,102, 9,108,26,102,97, 11,102,49,97,102,
+    9,97,5,113,98, 11,98,5,113,98, 9,113,31,100,110, 11,110,31,100,110, 9,100,26,110,99,
+    11,110,49,99,110, 9,99,5,113,103, 11,103,5,113,103, 5,113,112,117,112, 6,117,112,117,112,
+    9,112,0,117,107, 11,117,0,107,117, 5,107,106,113,106, 6,113,106,113,106, 1,106,1,84,4,
+    1,118,1,324,4, 5,119,106,118,106, 6,118,106,118,106, 1,106,1,164,4, 1,120,1,244,4,
+    5,121,106,120,106, 6,120,106,120,106, 9,106,0,120,118, 11,120,0,118,120, 11,118,51,120,104,
+    9,120,56,104,120, 9,104,41,115,120, 11,120,41,115,120, 11,115,38,116,120, 9,120,38,116,120,
+    11,116,36,111,104, 9,104,36,111,104, 9,111,42,97,106, 11,106,61,97,106, 9,97,50,98,106,
+    11,106,50,98,106, 11,98,36,110,106, 9,106,36,110,106, 9,110,42,100,97, 11,97,42,100,97,
+    5,100,119,121,119, 6,121,119,121,119, 1,119,1,4,4, 5,122,119,100,119, 11,119,7,100,119,
+    9,100,1,121,119, 11,119,1,121,119, 9,121,38,101,119, 11,119,64,101,119, 11,101,44,105,119,
+    9,119,44,105,119, 11,105,38,114,119, 9,119,38,114,119, 9,114,32,109,101, 11,101,32,109,101,
+    9,109,42,99,100, 11,100,61,99,100, 9,99,50,103,100, 11,100,50,103,100, 9,103,25,102,100,
+    11,100,25,102,100, 11,102,6,108,99, 9,99,6,108,99, 5,108,122,107,122, 11,122,7,107,122,
+    9,107,1,113,122, 11,122,1,113,122, 1,113,1,140,4, 1,123,1,300,4, 5,124,113,123,113,
+    6,113,123,113,123, 1,123,1,60,4, 1,125,1,380,4, 5,126,123,125,123, 6,123,125,123,125,
+    9,125,0,123,113, 11,123,0,113,123, 5,113,124,126,124, 6,126,124,126,124, 1,124,1,220,4,
+    5,127,124,113,124, 11,124,7,113,124, 9,113,1,126,124, 11,124,1,126,124, 9,126,4,123,124,
+    11,123,10,124,123, 11,2,2,125,113, 9,125,12,113,125, 1,113,1,188,4, 1,12,1,348,4,
+    5,124,113,12,113, 6,113,12,113,12, 1,12,1,28,4, 1,128,1,108,4, 5,129,12,128,12, 6,128,12,128,12,
+    9,12,0,128,113, 11,128,0,113,128, 5,113,124,129,124, 6,129,124,129,124, 1,124,1,268,4,
+    5,130,124,113,124, 11,124,7,113,124, 9,113,1,129,124, 11,124,1,129,124, 11,16,16,124,128,
+    9,124,19,128,124, 11,128,15,123,124, 9,124,15,123,124, 9,123,3,16,126, 11,126,3,16,126,
+    11,16,18,113,12, 9,113,23,12,113, 9,12,8,113,125, 11,125,8,113,125, 11,113,13,16,2, 9,2,13,16,2,
+    5,16,127,130,127, 6,130,127,130,127, 1,127,1,156,4, 1,13,1,316,4, 5,8,127,13,127, 6,127,13,127,13,
+    1,13,1,76,4, 1,3,1,396,4, 5,15,13,3,13, 6,13,3,13,3, 9,3,0,13,127, 11,13,0,127,13, 5,127,8,15,8,
+    6,15,8,15,8, 1,8,1,236,4, 5,19,8,127,8, 11,8,7,127,8, 9,127,1,15,8, 11,8,1,15,8, 9,18,18,8,13,
+    11,8,23,13,8, 11,4,4,3,127, 9,3,10,127,3, 1,127,1,172,4, 1,10,1,332,4, 5,13,127,10,127,
+    6,127,10,127,10, 1,10,1,12,4, 1,23,1,92,4, 5,15,10,23,10, 6,23,10,23,10, 9,10,0,23,127,
+    11,23,0,127,23, 5,127,13,15,13, 6,15,13,15,13, 1,13,1,252,4, 5,129,13,127,13, 11,13,7,127,13,
+    9,127,1,15,13, 11,13,1,15,13, 9,34,34,13,23, 11,13,37,23,13, 9,23,33,8,13, 11,13,33,8,13,
+    9,27,27,13,124, 11,13,40,124,13, 9,124,14,128,23, 11,23,14,128,23, 9,128,33,18,34, 11,34,33,18,34,
+    11,29,29,34,126, 9,34,43,126,34, 9,126,9,123,128, 11,128,9,123,128, 11,21,21,10,127,
+    9,10,46,127,10, 9,127,31,10,3, 11,3,31,10,3, 9,10,26,3,125, 11,3,49,125,3, 9,125,5,127,12,
+    11,12,5,127,12, 9,127,31,21,4, 11,4,31,21,4, 9,26,26,4,2, 11,4,49,2,4, 9,2,5,127,113,
+    11,113,5,127,113, 5,127,19,129,19, 6,129,19,129,19, 9,19,0,129,130, 11,129,0,130,129,
+    5,130,117,129,117, 6,129,117,129,117, 7,129,35,129,35, 7,130,89,130,89, 5,117,112,19,112,
+    6,112,19,112,19, 7,112,89,112,89, 7,117,89,117,89, 5,19,16,127,16, 6,127,16,127,16, 1,16,1,124,4,
+    1,5,1,284,4, 5,49,16,5,16, 6,16,5,16,5, 1,5,1,44,4, 1,21,1,364,4, 5,31,5,21,5, 6,5,21,5,21,
+    9,21,0,5,16, 11,5,0,16,5, 11,51,51,5,124, 9,5,56,124,5, 9,124,41,23,5, 11,5,41,23,5,
+    11,23,38,34,5, 9,5,38,34,5, 5,34,120,5,120, 6,120,5,120,5, 7,120,35,120,35, 7,34,35,34,35,
+    5,5,115,23,115, 6,23,115,23,115, 7,23,35,23,35, 7,5,89,5,89, 11,115,36,29,124, 9,124,36,29,124,
+    5,29,104,124,104, 6,104,124,104,124, 7,104,89,104,89, 7,29,89,29,89, 5,124,116,115,116,
+    6,115,116,115,116, 7,115,89,115,89, 4,116,115,34,45, 4,34,115,34,49, 7,124,35,124,35,
+    4,115,120,124,45, 4,124,120,124,49, 5,120,118,51,118, 6,118,51,118,51, 7,118,77,118,77,
+    7,120,77,120,77, 9,77,42,125,21, 11,21,61,125,21, 9,125,50,12,21, 11,21,50,12,21, 11,12,36,4,21,
+    9,21,36,4,21, 5,4,106,21,106, 6,21,106,21,106, 7,21,89,21,89, 4,106,21,130,45, 4,130,21,130,49,
+    7,4,35,4,35, 4,21,129,4,45, 4,4,129,4,49, 5,129,98,12,98, 6,98,12,98,12, 7,98,89,98,89,
+    4,12,98,5,45, 4,5,98,5,49, 4,98,130,5,54, 4,5,130,5,58, 4,130,106,12,54, 4,12,106,12,58,
+    7,129,89,129,89, 4,106,23,129,45, 4,129,23,129,49, 4,23,129,4,54, 4,4,129,4,58, 4,129,106,21,54,
+    4,21,106,21,58, 9,106,42,26,125, 11,125,42,26,125, 5,26,97,125,97, 6,125,97,125,97,
+    7,125,35,125,35, 4,97,125,29,45, 4,29,125,29,49, 7,26,89,26,89, 4,125,104,26,45, 4,26,104,26,49,
+    5,104,110,106,110, 6,110,106,110,106, 7,110,35,110,35, 4,106,110,117,45, 4,117,110,117,49,
+    4,110,124,117,54, 4,117,124,117,58, 4,124,115,106,54, 4,106,115,106,58, 7,104,35,104,35,
+    4,35,112,104,45, 4,104,112,104,49, 4,112,104,34,54, 4,34,104,34,58, 4,104,35,116,54,
+    4,116,35,116,58, 5,35,111,77,111, 6,111,77,111,77, 7,111,89,111,89, 4,77,111,120,45,
+    4,120,111,120,49, 4,111,120,26,54, 4,26,120,26,58, 4,120,77,125,54, 4,125,77,125,58,
+    7,35,89,35,89, 4,89,118,35,45, 4,35,118,35,49, 4,118,29,35,54, 4,35,29,35,58, 4,29,97,89,54,
+    4,89,97,89,58, 5,97,49,31,49, 6,31,49,31,49, 1,49,1,204,4, 5,77,49,97,49, 11,49,7,97,49,
+    9,97,1,31,49, 11,49,1,31,49, 9,31,38,126,49, 11,49,64,126,49, 11,126,44,128,49, 9,49,44,128,49,
+    11,128,38,13,49, 9,49,38,13,49, 5,13,119,49,119, 6,49,119,49,119, 5,119,105,128,105,
+    6,128,105,128,105, 9,105,32,27,126, 11,126,32,27,126, 5,27,101,126,101, 6,126,101,126,101,
+    5,101,114,105,114, 6,105,114,105,114, 4,114,105,13,45, 4,13,105,13,49, 4,105,49,101,45,
+    4,101,49,101,49, 5,49,121,31,121, 6,31,121,31,121, 9,42,42,2,97, 11,97,61,2,97, 9,2,50,113,97,
+    11,97,50,113,97, 9,113,25,3,97, 11,97,25,3,97, 5,3,100,97,100, 6,97,100,97,100, 5,100,103,113,103,
+    6,113,103,113,103, 4,103,113,119,45, 4,119,113,119,49, 4,113,128,100,45, 4,100,128,100,49,
+    11,128,6,10,2, 9,2,6,10,2, 5,10,99,2,99, 6,2,99,2,99, 4,99,2,27,45, 4,27,2,27,49, 4,2,126,10,45,
+    4,10,126,10,49, 5,126,102,128,102, 6,128,102,128,102, 5,102,109,42,109, 6,42,109,42,109,
+    4,109,42,49,45, 4,49,42,49,49, 4,42,49,10,54, 4,10,49,10,58, 4,49,109,2,54, 4,2,109,2,58,
+    4,109,31,102,45, 4,102,31,102,49, 4,31,27,102,54, 4,102,27,102,58, 4,27,99,109,54,
+    4,109,99,109,58, 5,99,77,19,77, 11,77,7,19,77, 9,19,1,127,77, 11,77,1,127,77, 5,127,122,77,122,
+    6,77,122,77,122, 4,122,77,3,45, 4,3,77,3,49, 4,77,100,3,54, 4,3,100,3,58, 4,100,113,122,54,
+    4,122,113,122,58, 4,113,97,127,45, 4,127,97,127,49, 4,97,127,119,54, 4,119,127,119,58,
+    4,127,113,103,54, 4,103,113,103,58, 5,113,107,19,107, 6,19,107,19,107, 4,107,19,126,45,
+    4,126,19,126,49, 4,19,126,13,54, 4,13,126,13,58, 4,126,107,114,54, 4,114,107,114,58,
+    4,107,128,113,45, 4,113,128,113,49, 4,128,101,113,54, 4,113,101,113,58, 4,101,105,107,54,
+    4,107,105,107,58, 5,105,108,99,108, 6,99,108,99,108, 4,108,105,105,62, 5,1,48,108,48,
+    6,108,48,108,48, 5,48,20,105,20, 5,7,48,1,48, 6,1,48,1,48, 4,48,20,20,66, 4,6,105,105,66,
+    6,25,20,105,20, 4,105,105,105,70, 4,20,20,20,70, 5,50,20,105,20, 6,105,20,105,20, 5,20,48,6,48,
+    6,6,48,6,48, 5,48,20,50,20, 6,50,20,50,20, 5,20,7,48,7, 6,48,7,48,7, 0,48,2,400,1, 0,20,2,0,1,
+    3,20,0,74,1, 0,20,2,1,1, 0,20,2,401,1, 3,20,0,74,1, 4,48,20,20,70, 6,7,48,48,48, 5,48,48,48,48,
+    5,61,6,7,6, 6,7,6,7,6, 4,6,20,20,66, 6,121,6,6,6, 5,6,6,6,6, 6,48,6,48,6, 5,48,1,48,1,
+    0,48,2,200,1, 6,48,121,105,121, 5,105,121,105,121, 6,121,105,7,105, 5,105,7,105,7, 5,7,61,48,61,
+    6,61,48,61,48, 4,48,20,20,62, 6,1,48,48,48, 5,48,48,48,48, 5,6,25,1,25, 6,1,25,1,25, 3,25,0,75,1,
+    9,1,25,121,1, 0,1,2,300,1, 9,6,25,7,6, 0,6,2,100,1, 6,6,20,20,20, 6,7,6,108,6, 5,108,6,108,6,
+    11,108,25,105,108, 0,108,2,301,1, 9,7,25,61,7, 0,7,2,101,1, 5,7,20,20,20, 6,48,7,48,7,
+    6,50,48,50,48, 0,50,2,201,1, 1,50,0,76,4, 7,48,50,120,50, 1,7,0,80,4, 11,48,7,49,48,
+    7,49,50,49,50, 9,49,7,120,49, 5,120,53,49,53, 6,49,53,49,53, 6,53,92,48,92, 5,48,92,48,92,
+    1,92,0,84,4, 7,7,92,60,92, 1,50,0,88,4, 11,7,50,54,7, 7,54,92,54,92, 9,54,50,60,54, 1,60,0,92,4,
+    7,50,60,111,60, 1,92,0,96,4, 11,50,92,42,50, 7,42,60,42,60, 9,42,92,111,42, 5,111,54,42,54,
+    6,42,54,42,54, 5,54,48,42,48, 6,42,48,42,48, 5,48,120,111,120, 6,111,120,111,120, 5,120,7,50,7,
+    6,7,50,7,50, 6,50,49,7,49, 5,7,49,7,49, 6,49,53,120,53, 5,120,53,120,53, 1,53,0,100,4,
+    7,92,53,71,53, 1,60,0,104,4, 11,92,60,70,92, 7,70,53,70,53, 9,70,60,71,70, 1,71,0,108,4,
+    7,60,71,125,71, 1,53,0,112,4, 11,60,53,2,60, 7,2,71,2,71, 9,2,53,125,2, 5,125,70,2,70,
+    6,2,70,2,70, 5,70,92,60,92, 6,92,60,92,60, 1,60,0,116,4, 7,53,60,69,60, 1,61,0,120,4,
+    11,53,61,84,53, 7,84,60,84,60, 9,84,61,69,84, 1,69,0,124,4, 7,61,69,26,69, 1,60,0,128,4,
+    11,61,60,10,61, 7,10,69,10,69, 9,10,60,26,10, 5,26,84,10,84, 6,10,84,10,84, 5,84,92,10,92,
+    6,10,92,10,92, 5,92,125,26,125, 6,26,125,26,125, 5,125,120,26,120, 6,26,120,26,120,
+    5,120,48,92,48, 6,92,48,92,48, 8,92,92,92,92, 5,48,53,61,53, 6,53,61,53,61, 6,61,2,53,2,
+    5,53,2,53,2, 6,2,53,10,53, 5,53,10,53,10, 3,10,0,75,1, 11,60,10,53,7, 9,7,10,53,7, 8,7,7,7,7,
+    9,53,10,2,42, 11,42,10,2,42, 4,2,42,7,132, 4,7,42,7,136, 0,7,2,96,4, 0,2,2,92,4, 4,2,53,60,140,
+    4,60,53,60,62, 0,60,2,306,4, 0,2,2,302,4, 5,2,84,61,84, 6,84,61,84,61, 9,61,10,84,50,
+    11,50,10,84,50, 8,50,50,50,50, 9,84,10,2,54, 11,54,10,2,54, 4,2,54,50,132, 4,50,54,50,136,
+    0,50,2,296,4, 0,2,2,292,4, 4,2,84,61,140, 4,61,84,61,62, 0,61,2,106,4, 0,2,2,102,4, 5,2,70,48,70,
+    6,70,48,70,48, 6,48,111,70,111, 5,70,111,70,111, 8,70,70,70,70, 4,111,26,70,132, 4,70,26,70,136,
+    0,70,2,196,4, 0,111,2,192,4, 4,111,125,48,140, 4,48,125,48,62, 0,48,2,206,4, 0,111,2,202,4,
+    6,111,49,2,49, 5,2,49,2,49, 4,49,2,92,132, 4,92,2,92,136, 0,92,2,396,4, 0,49,2,392,4,
+    4,49,111,120,140, 4,120,111,120,62, 0,120,2,6,4, 0,49,2,2,4, 1,49,0,144,4, 7,120,49,104,49,
+    1,111,0,148,4, 11,120,111,126,120, 7,126,49,126,49, 9,126,111,104,126, 5,104,57,126,57,
+    6,126,57,126,57, 6,57,72,120,72, 5,120,72,120,72, 1,72,0,152,4, 7,111,72,30,72, 1,49,0,156,4,
+    11,111,49,83,111, 7,83,72,83,72, 9,83,49,30,83, 1,30,0,160,4, 7,49,30,112,30, 1,72,0,164,4,
+    11,49,72,19,49, 7,19,30,19,30, 9,19,72,112,19, 5,112,83,19,83, 6,19,83,19,83, 5,83,120,19,120,
+    6,19,120,19,120, 5,120,104,112,104, 6,112,104,112,104, 5,104,111,49,111, 6,111,49,111,49,
+    6,49,126,111,126, 5,111,126,111,126, 6,126,57,104,57, 5,104,57,104,57, 1,57,0,168,4,
+    7,72,57,59,57, 1,30,0,172,4, 11,72,30,66,72, 7,66,57,66,57, 9,66,30,59,66, 1,59,0,176,4,
+    7,30,59,116,59, 1,57,0,180,4, 11,30,57,114,30, 7,114,59,114,59, 9,114,57,116,114, 5,116,66,114,66,
+    6,114,66,114,66, 5,66,72,30,72, 6,72,30,72,30, 1,30,0,184,4, 7,57,30,87,30, 1,59,0,188,4,
+    11,57,59,85,57, 7,85,30,85,30, 9,85,59,87,85, 1,87,0,192,4, 7,59,87,34,87, 1,30,0,196,4,
+    11,59,30,13,59, 7,13,87,13,87, 9,13,30,34,13, 5,34,85,13,85, 6,13,85,13,85, 5,85,72,13,72,
+    6,13,72,13,72, 5,72,116,34,116, 6,34,116,34,116, 5,116,104,34,104, 6,34,104,34,104,
+    5,104,120,72,120, 6,72,120,72,120, 8,72,72,72,72, 5,120,57,59,57, 6,57,59,57,59, 6,59,114,57,114,
+    5,57,114,57,114, 6,114,57,13,57, 5,57,13,57,13, 11,13,10,57,111, 9,111,10,57,111,
+    8,111,111,111,111, 9,57,10,114,19, 11,19,10,114,19, 4,114,19,111,132, 4,111,19,111,136,
+    0,111,2,88,4, 0,114,2,84,4, 4,114,57,13,140, 4,13,57,13,62, 0,13,2,314,4, 0,114,2,310,4,
+    5,114,85,59,85, 6,85,59,85,59, 9,59,10,85,49, 11,49,10,85,49, 8,49,49,49,49, 9,85,10,114,83,
+    11,83,10,114,83, 4,114,83,49,132, 4,49,83,49,136, 0,49,2,288,4, 0,114,2,284,4, 4,114,85,59,140,
+    4,59,85,59,62, 0,59,2,114,4, 0,114,2,110,4, 5,114,66,120,66, 6,66,120,66,120, 6,120,112,66,112,
+    5,66,112,66,112, 8,66,66,66,66, 4,112,34,66,132, 4,66,34,66,136, 0,66,2,188,4, 0,112,2,184,4,
+    4,112,116,120,140, 4,120,116,120,62, 0,120,2,214,4, 0,112,2,210,4, 6,112,126,114,126,
+    5,114,126,114,126, 4,126,114,72,132, 4,72,114,72,136, 0,72,2,388,4, 0,126,2,384,4,
+    4,126,112,104,140, 4,104,112,104,62, 0,104,2,14,4, 0,126,2,10,4, 1,126,0,200,4, 7,104,126,130,126,
+    1,112,0,204,4, 11,104,112,127,104, 7,127,126,127,126, 9,127,112,130,127, 5,130,78,127,78,
+    6,127,78,127,78, 6,78,73,104,73, 5,104,73,104,73, 1,73,0,208,4, 7,112,73,24,73, 1,126,0,212,4,
+    11,112,126,62,112, 7,62,73,62,73, 9,62,126,24,62, 1,24,0,216,4, 7,126,24,98,24, 1,73,0,220,4,
+    11,126,73,97,126, 7,97,24,97,24, 9,97,73,98,97, 5,98,62,97,62, 6,97,62,97,62, 5,62,104,97,104,
+    6,97,104,97,104, 5,104,130,98,130, 6,98,130,98,130, 5,130,112,126,112, 6,112,126,112,126,
+    6,126,127,112,127, 5,112,127,112,127, 6,127,78,130,78, 5,130,78,130,78, 1,78,0,224,4,
+    7,73,78,74,78, 1,24,0,228,4, 11,73,24,67,73, 7,67,78,67,78, 9,67,24,74,67, 1,74,0,232,4,
+    7,24,74,12,74, 1,78,0,236,4, 11,24,78,103,24, 7,103,74,103,74, 9,103,78,12,103, 5,12,67,103,67,
+    6,103,67,103,67, 5,67,73,24,73, 6,73,24,73,24, 1,24,0,240,4, 7,78,24,91,24, 1,74,0,244,4,
+    11,78,74,52,78, 7,52,24,52,24, 9,52,74,91,52, 1,91,0,248,4, 7,74,91,5,91, 1,24,0,252,4,
+    11,74,24,119,74, 7,119,91,119,91, 9,119,24,5,119, 5,5,52,119,52, 6,119,52,119,52, 5,52,73,119,73,
+    6,119,73,119,73, 5,73,12,5,12, 6,5,12,5,12, 5,12,130,5,130, 6,5,130,5,130, 5,130,104,73,104,
+    6,73,104,73,104, 8,73,73,73,73, 5,104,78,74,78, 6,78,74,78,74, 6,74,103,78,103, 5,78,103,78,103,
+    6,103,78,119,78, 5,78,119,78,119, 11,119,10,78,112, 9,112,10,78,112, 8,112,112,112,112,
+    9,78,10,103,97, 11,97,10,103,97, 4,103,97,112,132, 4,112,97,112,136, 0,112,2,80,4, 0,103,2,76,4,
+    4,103,78,119,140, 4,119,78,119,62, 0,119,2,322,4, 0,103,2,318,4, 5,103,52,74,52, 6,52,74,52,74,
+    9,74,10,52,126, 11,126,10,52,126, 8,126,126,126,126, 9,52,10,103,62, 11,62,10,103,62,
+    4,103,62,126,132, 4,126,62,126,136, 0,126,2,280,4, 0,103,2,276,4, 4,103,52,74,140, 4,74,52,74,62,
+    0,74,2,122,4, 0,103,2,118,4, 5,103,67,104,67, 6,67,104,67,104, 6,104,98,67,98, 5,67,98,67,98,
+    8,67,67,67,67, 4,98,5,67,132, 4,67,5,67,136, 0,67,2,180,4, 0,98,2,176,4, 4,98,12,104,140,
+    4,104,12,104,62, 0,104,2,222,4, 0,98,2,218,4, 6,98,127,103,127, 5,103,127,103,127,
+    4,127,103,73,132, 4,73,103,73,136, 0,73,2,380,4, 0,127,2,376,4, 4,127,98,130,140, 4,130,98,130,62,
+    0,130,2,22,4, 0,127,2,18,4, 1,127,0,256,4, 7,130,127,129,127, 1,98,0,260,4, 11,130,98,100,130,
+    7,100,127,100,127, 9,100,98,129,100, 5,129,88,100,88, 6,100,88,100,88, 6,88,45,130,45,
+    5,130,45,130,45, 1,45,0,264,4, 7,98,45,86,45, 1,127,0,268,4, 11,98,127,96,98, 7,96,45,96,45,
+    9,96,127,86,96, 1,86,0,272,4, 7,127,86,23,86, 1,45,0,276,4, 11,127,45,77,127, 7,77,86,77,86,
+    9,77,45,23,77, 5,23,96,77,96, 6,77,96,77,96, 5,96,130,77,130, 6,77,130,77,130, 5,130,129,23,129,
+    6,23,129,23,129, 5,129,98,127,98, 6,98,127,98,127, 6,127,100,98,100, 5,98,100,98,100,
+    6,100,88,129,88, 5,129,88,129,88, 1,88,0,280,4, 7,45,88,93,88, 1,86,0,284,4, 11,45,86,63,45,
+    7,63,88,63,88, 9,63,86,93,63, 1,93,0,288,4, 7,86,93,21,93, 1,88,0,292,4, 11,86,88,122,86,
+    7,122,93,122,93, 9,122,88,21,122, 5,21,63,122,63, 6,122,63,122,63, 5,63,45,86,45, 6,45,86,45,86,
+    1,86,0,296,4, 7,88,86,79,86, 1,93,0,300,4, 11,88,93,81,88, 7,81,86,81,86, 9,81,93,79,81,
+    1,79,0,304,4, 7,93,79,4,79, 1,86,0,308,4, 11,93,86,3,93, 7,3,79,3,79, 9,3,86,4,3, 5,4,81,3,81,
+    6,3,81,3,81, 5,81,45,3,45, 6,3,45,3,45, 5,45,21,4,21, 6,4,21,4,21, 5,21,129,4,129, 6,4,129,4,129,
+    5,129,130,45,130, 6,45,130,45,130, 8,45,45,45,45, 5,130,88,93,88, 6,88,93,88,93, 6,93,122,88,122,
+    5,88,122,88,122, 6,122,88,3,88, 5,88,3,88,3, 11,3,10,88,98, 9,98,10,88,98, 8,98,98,98,98,
+    9,88,10,122,77, 11,77,10,122,77, 4,122,77,98,132, 4,98,77,98,136, 0,98,2,72,4, 0,122,2,68,4,
+    4,122,88,3,140, 4,3,88,3,62, 0,3,2,330,4, 0,122,2,326,4, 5,122,81,93,81, 6,81,93,81,93,
+    9,93,10,81,127, 11,127,10,81,127, 8,127,127,127,127, 9,81,10,122,96, 11,96,10,122,96,
+    4,122,96,127,132, 4,127,96,127,136, 0,127,2,272,4, 0,122,2,268,4, 4,122,81,93,140, 4,93,81,93,62,
+    0,93,2,130,4, 0,122,2,126,4, 5,122,63,130,63, 6,63,130,63,130, 6,130,23,63,23, 5,63,23,63,23,
+    8,63,63,63,63, 4,23,4,63,132, 4,63,4,63,136, 0,63,2,172,4, 0,23,2,168,4, 4,23,21,130,140,
+    4,130,21,130,62, 0,130,2,230,4, 0,23,2,226,4, 6,23,100,122,100, 5,122,100,122,100,
+    4,100,122,45,132, 4,45,122,45,136, 0,45,2,372,4, 0,100,2,368,4, 4,100,23,129,140, 4,129,23,129,62,
+    0,129,2,30,4, 0,100,2,26,4, 1,100,0,312,4, 7,129,100,124,100, 1,23,0,316,4, 11,129,23,101,129,
+    7,101,100,101,100, 9,101,23,124,101, 5,124,75,101,75, 6,101,75,101,75, 6,75,65,129,65,
+    5,129,65,129,65, 1,65,0,320,4, 7,23,65,28,65, 1,100,0,324,4, 11,23,100,76,23, 7,76,65,76,65,
+    9,76,100,28,76, 1,28,0,328,4, 7,100,28,110,28, 1,65,0,332,4, 11,100,65,128,100, 7,128,28,128,28,
+    9,128,65,110,128, 5,110,76,128,76, 6,128,76,128,76, 5,76,129,128,129, 6,128,129,128,129,
+    5,129,124,110,124, 6,110,124,110,124, 5,124,23,100,23, 6,23,100,23,100, 6,100,101,23,101,
+    5,23,101,23,101, 6,101,75,124,75, 5,124,75,124,75, 1,75,0,336,4, 7,65,75,22,75, 1,28,0,340,4,
+    11,65,28,17,65, 7,17,75,17,75, 9,17,28,22,17, 1,22,0,344,4, 7,28,22,106,22, 1,75,0,348,4,
+    11,28,75,107,28, 7,107,22,107,22, 9,107,75,106,107, 5,106,17,107,17, 6,107,17,107,17,
+    5,17,65,28,65, 6,65,28,65,28, 1,28,0,352,4, 7,75,28,90,28, 1,22,0,356,4, 11,75,22,47,75,
+    7,47,28,47,28, 9,47,22,90,47, 1,90,0,360,4, 7,22,90,117,90, 1,28,0,364,4, 11,22,28,113,22,
+    7,113,90,113,90, 9,113,28,117,113, 5,117,47,113,47, 6,113,47,113,47, 5,47,65,113,65,
+    6,113,65,113,65, 5,65,106,117,106, 6,117,106,117,106, 5,106,124,117,124, 6,117,124,117,124,
+    5,124,129,65,129, 6,65,129,65,129, 8,65,65,65,65, 5,129,75,22,75, 6,75,22,75,22, 6,22,107,75,107,
+    5,75,107,75,107, 6,107,75,113,75, 5,75,113,75,113, 11,113,10,75,23, 9,23,10,75,23, 8,23,23,23,23,
+    9,75,10,107,128, 11,128,10,107,128, 4,107,128,23,132, 4,23,128,23,136, 0,23,2,64,4, 0,107,2,60,4,
+    4,107,75,113,140, 4,113,75,113,62, 0,113,2,338,4, 0,107,2,334,4, 5,107,47,22,47, 6,47,22,47,22,
+    9,22,10,47,100, 11,100,10,47,100, 8,100,100,100,100, 9,47,10,107,76, 11,76,10,107,76,
+    4,107,76,100,132, 4,100,76,100,136, 0,100,2,264,4, 0,107,2,260,4, 4,107,47,22,140, 4,22,47,22,62,
+    0,22,2,138,4, 0,107,2,134,4, 5,107,17,129,17, 6,17,129,17,129, 6,129,110,17,110, 5,17,110,17,110,
+    8,17,17,17,17, 4,110,117,17,132, 4,17,117,17,136, 0,17,2,164,4, 0,110,2,160,4, 4,110,106,129,140,
+    4,129,106,129,62, 0,129,2,238,4, 0,110,2,234,4, 6,110,101,107,101, 5,107,101,107,101,
+    4,101,107,65,132, 4,65,107,65,136, 0,65,2,364,4, 0,101,2,360,4, 4,101,110,124,140,
+    4,124,110,124,62, 0,124,2,38,4, 0,101,2,34,4, 1,101,0,368,4, 7,124,101,29,101, 1,110,0,372,4,
+    11,124,110,27,124, 7,27,101,27,101, 9,27,110,29,27, 5,29,82,27,82, 6,27,82,27,82, 6,82,80,124,80,
+    5,124,80,124,80, 1,80,0,376,4, 7,110,80,55,80, 1,101,0,380,4, 11,110,101,94,110, 7,94,80,94,80,
+    9,94,101,55,94, 1,55,0,384,4, 7,101,55,118,55, 1,80,0,388,4, 11,101,80,31,101, 7,31,55,31,55,
+    9,31,80,118,31, 5,118,94,31,94, 6,31,94,31,94, 5,94,124,31,124, 6,31,124,31,124, 5,124,29,118,29,
+    6,118,29,118,29, 5,29,110,101,110, 6,110,101,110,101, 6,101,27,110,27, 5,110,27,110,27,
+    6,27,82,29,82, 5,29,82,29,82, 1,82,0,392,4, 7,80,82,95,82, 1,55,0,396,4, 11,80,55,39,80,
+    7,39,82,39,82, 9,39,55,95,39, 1,95,0,400,4, 7,55,95,89,95, 11,55,71,109,55, 7,109,95,109,95,
+    9,109,71,89,109, 5,89,39,109,39, 6,109,39,109,39, 5,39,80,55,80, 6,80,55,80,55, 1,55,0,404,4,
+    7,71,55,58,55, 1,95,0,408,4, 11,71,95,68,71, 7,68,55,68,55, 9,68,95,58,68, 1,58,0,412,4,
+    7,95,58,35,58, 1,55,0,416,4, 11,95,55,102,95, 7,102,58,102,58, 9,102,55,35,102, 5,35,68,102,68,
+    6,102,68,102,68, 5,68,80,102,80, 6,102,80,102,80, 5,80,89,35,89, 6,35,89,35,89, 5,89,29,35,29,
+    6,35,29,35,29, 5,29,124,80,124, 6,80,124,80,124, 8,80,80,80,80, 5,124,71,95,71, 6,71,95,71,95,
+    6,95,109,71,109, 5,71,109,71,109, 6,109,71,102,71, 5,71,102,71,102, 11,102,10,71,110,
+    9,110,10,71,110, 8,110,110,110,110, 9,71,10,109,31, 11,31,10,109,31, 4,109,31,110,132,
+    4,110,31,110,136, 0,110,2,56,4, 0,109,2,52,4, 4,109,71,102,140, 4,102,71,102,62, 0,102,2,346,4,
+    0,109,2,342,4, 5,109,68,95,68, 6,68,95,68,95, 9,95,10,68,101, 11,101,10,68,101, 8,101,101,101,101,
+    9,68,10,109,94, 11,94,10,109,94, 4,109,94,101,132, 4,101,94,101,136, 0,101,2,256,4, 0,109,2,252,4,
+    4,109,68,95,140, 4,95,68,95,62, 0,95,2,146,4, 0,109,2,142,4, 5,109,39,124,39, 6,39,124,39,124,
+    6,124,118,39,118, 5,39,118,39,118, 8,39,39,39,39, 4,118,35,39,132, 4,39,35,39,136, 0,39,2,156,4,
+    0,118,2,152,4, 4,118,89,124,140, 4,124,89,124,62, 0,124,2,246,4, 0,118,2,242,4, 6,118,27,109,27,
+    5,109,27,109,27, 4,27,109,80,132, 4,80,109,80,136, 0,80,2,356,4, 0,27,2,352,4, 4,27,118,29,140,
+    4,29,118,29,62, 0,29,2,46,4, 0,27,2,42,4, 4,27,99,20,420, 4,29,27,27,66, 1,118,0,424,2,
+    9,27,118,29,27, 4,29,11,20,420, 4,80,29,29,66, 1,109,0,426,2, 11,29,109,80,29, 3,80,0,428,1,
+    11,124,80,27,29, 9,29,80,27,29, 4,27,11,20,429, 4,89,27,27,66, 11,27,118,89,27, 4,89,99,20,429,
+    4,118,89,89,66, 9,89,109,118,89, 11,118,80,27,89, 9,89,80,27,89, 6,27,29,89,29, 5,89,29,89,29,
+    6,29,124,118,124, 5,118,124,118,124, 4,118,118,118,66, 4,124,11,20,62, 4,11,11,20,140,
+    4,80,124,124,66, 1,109,0,433,2, 11,124,109,80,124, 4,80,99,20,62, 4,20,99,20,140, 4,20,20,20,66,
+    1,99,0,435,2, 7,20,99,20,99, 5,99,11,20,11, 6,20,11,20,11, 3,11,0,437,1, 9,39,11,27,20,
+    11,20,11,27,20, 4,27,80,80,66, 9,80,109,27,80, 6,27,124,80,124, 5,80,124,80,124, 3,124,0,438,1,
+    9,109,124,89,80, 11,80,124,89,80, 4,80,80,80,66, 1,89,0,439,2, 9,20,89,80,20, 0,20,2,350,2,
+    4,109,109,109,66, 11,39,89,109,39, 0,39,2,150,2, 3,39,0,75,1, 9,109,39,27,99, 11,99,39,27,99,
+    1,27,0,441,2, 11,99,27,118,99, 0,99,2,250,2, 9,109,124,29,109, 0,109,2,50,2,
+  };
+  static const float data[] = {
+    0.618034f, 0.25f, 0.559017f, 0.5228478f, 0.57804626f, 0.24418981f, 0.2699696f, 0.49478057f,
+    0.44753322f, 0.921079f, 0.9820097f, 0.66727823f, 0.60355884f, 0.9165748f, 0.8290497f,
+    0.066152394f, 0.059835404f, 0.84599733f, 0.6816932f, 0.56031954f, 0.90661603f, 0.6694293f,
+    0.57058454f, 0.92322516f, 0.8931015f, 0.98738873f, 0.8318647f, 0.55915415f, 0.68311393f,
+    0.90473044f, 0.95293695f, 0.26234686f, 0.5866254f, 0.9491798f, 0.87630665f, 0.96858317f,
+    0.24214579f, 0.54145443f, 0.23729496f, 0.53060764f, 0.86054164f, 0.79262686f, 0.8760917f,
+    -0.95105654f, 0.95105654f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, -0.9980267f, 0.0f,
+    2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f, 2.0f, 6.0f, 3.0f, 7.0f, 1.0f, 0.0f, 3.0f, 2.0f, 3.0f,
+    4.0f, 5.0f, 6.0f, 0.0f, 0.70710677f, -0.06279052f, -0.12533323f, -0.18738131f, -0.24868989f,
+    0.9980267f, 0.9921147f, 0.9822872f, 0.96858317f, -0.031410757f, -0.06279052f, -0.09410831f,
+    -0.12533323f, 0.99950653f, 0.9980267f, 0.99556196f, 0.9921147f, -0.09410831f, -0.18738131f,
+    -0.2789911f, -0.36812454f, 0.99556196f, 0.9822872f, 0.9602937f, 0.9297765f, -0.015707318f,
+    -0.031410757f, -0.047106452f, -0.06279052f, 0.9998766f, 0.99950653f, 0.99888986f, 0.9980267f,
+    -0.0784591f, -0.15643446f, -0.23344536f, -0.309017f, 0.9969173f, 0.98768836f, 0.9723699f,
+    0.95105654f, -0.047106452f, -0.09410831f, -0.14090124f, -0.18738131f, 0.99888986f, 0.99556196f,
+    0.9900237f, 0.9822872f, -0.10973431f, -0.21814324f, -0.32391742f, -0.42577928f, 0.993961f,
+    0.97591674f, 0.94608533f, 0.90482706f, 3.0f, 7.0f, 2.0f, 6.0f, 1.0f, 5.0f, 0.0f, 4.0f, 0.0f, 4.0f,
+    1.0f, 5.0f, -0.309017f, -0.36812454f, -0.42577928f, -0.48175368f, 0.95105654f, 0.9297765f,
+    0.90482706f, 0.87630665f, -0.15643446f, -0.18738131f, -0.21814324f, -0.24868989f, 0.98768836f,
+    0.9822872f, 0.97591674f, 0.96858317f, -0.4539905f, -0.5358268f, -0.61290705f, -0.6845471f,
+    0.8910065f, 0.8443279f, 0.790155f, 0.7289686f, -0.0784591f, -0.09410831f, -0.10973431f,
+    -0.12533323f, 0.9969173f, 0.99556196f, 0.993961f, 0.9921147f, -0.38268343f, -0.4539905f,
+    -0.52249855f, -0.58778524f, 0.9238795f, 0.8910065f, 0.85264015f, 0.809017f, -0.23344536f,
+    -0.2789911f, -0.32391742f, -0.36812454f, 0.9723699f, 0.9602937f, 0.94608533f, 0.9297765f,
+    -0.52249855f, -0.61290705f, -0.6959128f, -0.77051324f, 0.85264015f, 0.790155f, 0.7181263f,
+    0.637424f, -0.5358268f, -0.58778524f, -0.637424f, -0.6845471f, 0.8443279f, 0.809017f, 0.77051324f,
+    0.7289686f, -0.2789911f, -0.309017f, -0.33873793f, -0.36812454f, 0.9602937f, 0.95105654f,
+    0.9408808f, 0.9297765f, -0.75011104f, -0.809017f, -0.86074203f, -0.90482706f, 0.66131186f,
+    0.58778524f, 0.5090414f, 0.42577928f, -0.14090124f, -0.15643446f, -0.1719291f, -0.18738131f,
+    0.9900237f, 0.98768836f, 0.9851093f, 0.9822872f, -0.64944804f, -0.70710677f, -0.76040596f,
+    -0.809017f, 0.76040596f, 0.70710677f, 0.64944804f, 0.58778524f, -0.41151437f, -0.4539905f,
+    -0.49545866f, -0.5358268f, 0.9114033f, 0.8910065f, 0.86863154f, 0.8443279f, -0.8358074f,
+    -0.8910065f, -0.93544406f, -0.96858317f, 0.5490228f, 0.4539905f, 0.35347486f, 0.24868989f,
+    -0.7289686f, -0.77051324f, -0.809017f, -0.8443279f, 0.6845471f, 0.637424f, 0.58778524f,
+    0.5358268f, -0.3971479f, -0.42577928f, -0.4539905f, -0.48175368f, 0.91775465f, 0.90482706f,
+    0.8910065f, 0.87630665f, -0.9408808f, -0.96858317f, -0.98768836f, -0.9980267f, 0.33873793f,
+    0.24868989f, 0.15643446f, 0.06279052f, -0.2027873f, -0.21814324f, -0.23344536f, -0.24868989f,
+    0.97922283f, 0.97591674f, 0.9723699f, 0.96858317f, -0.85264015f, -0.8910065f, -0.9238795f,
+    -0.95105654f, 0.52249855f, 0.4539905f, 0.38268343f, 0.309017f, -0.57500523f, -0.61290705f,
+    -0.64944804f, -0.6845471f, 0.81814975f, 0.790155f, 0.76040596f, 0.7289686f, -0.9900237f,
+    -0.99950653f, -0.9969173f, -0.9822872f, 0.14090124f, 0.031410757f, -0.0784591f, -0.18738131f,
+    -0.87630665f, -0.90482706f, -0.9297765f, -0.95105654f, 0.48175368f, 0.42577928f, 0.36812454f,
+    0.309017f, -0.5090414f, -0.5358268f, -0.56208336f, -0.58778524f, 0.86074203f, 0.8443279f,
+    0.82708055f, 0.809017f, -0.99950653f, -0.9921147f, -0.97591674f, -0.95105654f, -0.031410757f,
+    -0.12533323f, -0.21814324f, -0.309017f, -0.26387304f, -0.2789911f, -0.29404032f, -0.309017f,
+    0.9645574f, 0.9602937f, 0.955793f, 0.95105654f, -0.9723699f, -0.98768836f, -0.9969173f, -1.0f,
+    0.23344536f, 0.15643446f, 0.0784591f, 0.0f, -0.7181263f, -0.75011104f, -0.78043044f, -0.809017f,
+    0.6959128f, 0.66131186f, 0.62524265f, 0.58778524f, -0.955793f, -0.91775465f, -0.86863154f,
+    -0.809017f, -0.29404032f, -0.3971479f, -0.49545866f, -0.58778524f, -0.96858317f, -0.9822872f,
+    -0.9921147f, -0.9980267f, 0.24868989f, 0.18738131f, 0.12533323f, 0.06279052f, -0.61290705f,
+    -0.637424f, -0.66131186f, -0.6845471f, 0.790155f, 0.77051324f, 0.75011104f, 0.7289686f,
+    -0.91775465f, -0.87630665f, -0.82708055f, -0.77051324f, -0.3971479f, -0.48175368f, -0.56208336f,
+    -0.637424f, -0.32391742f, -0.33873793f, -0.35347486f, -0.36812454f, 0.94608533f, 0.9408808f,
+    0.93544406f, 0.9297765f, -0.9969173f, -0.98768836f, -0.9723699f, -0.95105654f, -0.8358074f,
+    -0.86074203f, -0.88376564f, -0.90482706f, 0.5490228f, 0.5090414f, 0.4679298f, 0.42577928f,
+    -0.7396311f, -0.66131186f, -0.57500523f, -0.48175368f, -0.6730125f, -0.75011104f, -0.81814975f,
+    -0.87630665f, 1.0f, 5.0f, 3.0f, 7.0f, -2.4142137f, 2.4142137f, -0.41421357f, 0.41421357f,
+    0.41421357f, 3.0f, 7.0f, 0.0f, 0.0f, -1.0f, 1.0f, 1.0f, -1.0f, 0.6532815f, 0.9238795f,
+    -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f,
+  };
+  float slots[131*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 1999, places, NULL, slots, 4);
+#endif
 }
 
 static void vfft_rdft_400_f32_neon_work(const float *in, float *out, void *work) {
@@ -4291,39 +5072,27 @@ static void vfft_rdft_400_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_rdft_400_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_rdft_400_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_rdft_400_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_rdft_400_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_rdft_400_f32_variant()) {
     case 1: vfft_rdft_400_f32_avx2_work(in, out, work); break;
     default: vfft_rdft_400_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_rdft_400_f32_neon_work(in, out, work);
 #else
   vfft_rdft_400_f32_scalar_work(in, out, work);

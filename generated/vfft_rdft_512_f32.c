@@ -12,28 +12,183 @@
  *
  *   volute gen 'RDFT(512)' --name vfft_rdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v1:RealCooleyTukey(16,32)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]];avx2=v1:RealCooleyTukey(8,64){planar}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(4,16)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]]];neon=v1:RealCooleyTukey(8,64){blocked}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]'
  */
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #include <stddef.h>
 #include <stdint.h>
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
+
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
+#ifndef VOLUTE_HELPER
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_HELPER __attribute__((unused)) static inline
+#else
+#define VOLUTE_HELPER static __inline
+#endif
+#endif
+
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
+#else
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
+#endif
+#endif
+
+/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
+ * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
 #ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
+#if defined(__GNUC__) || defined(__clang__)
 #define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
 #else
 #define VOLUTE_HAS_EFFECTS() (void)0
 #endif
 #endif
 
-#if !(defined(__AARCH64EL__) && defined(__ARM_NEON))
+/* The instructions are in an order that needs few registers. Clang would reorder them, and spill
+ * more values, to a stack that it has not aligned. */
+#ifndef VOLUTE_PIN
+#if defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_PIN(value) \
+  __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#else
+#define VOLUTE_PIN(value) value
+#define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+#ifndef VOLUTE_TARGET
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#define VOLUTE_TARGET(features)
+#endif
+#endif
+
+#if VOLUTE_AARCH64 && !defined(VOLUTE_NEON)
+#define VOLUTE_NEON
+#include <arm_neon.h>
+VOLUTE_HELPER float32x4_t volute_lanes_f32(float a, float b, float c, float d) {
+  const float lanes[4] = {a, b, c, d};
+  return vld1q_f32(lanes);
+}
+VOLUTE_HELPER float64x2_t volute_lanes_f64(double a, double b) {
+  const double lanes[2] = {a, b};
+  return vld1q_f64(lanes);
+}
+/* Lanes i, j, k and l of the eight in a and b. */
+VOLUTE_HELPER float32x4_t volute_permute(float32x4_t a, float32x4_t b, int i, int j, int k, int l) {
+  const uint32_t step = 0x04040404, first = 0x03020100;
+  const uint32_t bytes[4] = {first + step*i, first + step*j, first + step*k, first + step*l};
+  uint8x16x2_t both;
+  both.val[0] = vreinterpretq_u8_f32(a);
+  both.val[1] = vreinterpretq_u8_f32(b);
+  return vreinterpretq_f32_u8(vqtbl2q_u8(both, vreinterpretq_u8_u32(vld1q_u32(bytes))));
+}
+#endif
+
+#if VOLUTE_X86_64 && !defined(VOLUTE_CPUID)
+#ifdef _MSC_VER
+#include <intrin.h>
+#define VOLUTE_CPUID(r, leaf) __cpuidex((int *)r, leaf, 0)
+#else
+#include <cpuid.h>
+#define VOLUTE_CPUID(r, leaf) __cpuid_count(leaf, 0, r[0], r[1], r[2], r[3])
+#endif
+#if defined(__GNUC__) || defined(__clang__)
+#define VOLUTE_XGETBV(r) __asm__ __volatile__("xgetbv" : "=a"(r[0]), "=d"(r[3]) : "c"(0))
+#define VOLUTE_PEEK(cell) __atomic_load_n(&cell, __ATOMIC_RELAXED)
+#define VOLUTE_POKE(cell, value) __atomic_store_n(&cell, value, __ATOMIC_RELAXED)
+#else
+#define VOLUTE_XGETBV(r) r[0] = (unsigned)_xgetbv(0)
+#define VOLUTE_PEEK(cell) (*(volatile int *)&cell)
+#define VOLUTE_POKE(cell, value) *(volatile int *)&cell = value
+#endif
+/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
+ * these registers. */
+VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
+  unsigned r[4];
+  VOLUTE_CPUID(r, 0);
+  if (r[0] < 7) return 0;
+  VOLUTE_CPUID(r, 1);
+  if ((r[2] & leaf1) != leaf1) return 0;
+  VOLUTE_CPUID(r, 7);
+  if ((r[1] & leaf7) != leaf7) return 0;
+  VOLUTE_XGETBV(r);
+  return (r[0] & saved) == saved;
+}
+#endif
+
+#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
+#define VOLUTE_RUN_F32
+/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
+ * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
+ * and either the slots of three operands, or a place, an offset and a number of lanes. */
+VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
+    const ptrdiff_t *strides, float *slots, int lanes) {
+  for (; steps > 0; --steps, step += 5) {
+    float *const v = slots + lanes * step[1], result[16];
+    if (step[0] <= 3) {
+      float *const p = (float *)(uintptr_t)places[step[2]] +
+          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
+      for (int i = 0; i < lanes; ++i) {
+        switch (step[0]) {
+          case 0: if (i < step[4]) p[i] = v[i]; break;
+          case 1: v[i] = i < step[4] ? p[i] : 0; break;
+          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
+          case 3: v[i] = p[0]; break;
+        }
+      }
+      continue;
+    }
+    for (int i = 0; i < lanes; ++i) {
+      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
+        const int lane = (int)places[0][step[4] + i];
+        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
+        continue;
+      }
+      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
+      const float *const c = slots + lanes * step[4] + i;
+      switch (step[0]) {
+        case 5: result[i] = (float)(a + b); break;
+        case 6: result[i] = (float)(a - b); break;
+        case 7: result[i] = (float)(a * b); break;
+        case 8: result[i] = (float)-a; break;
+        case 9: result[i] = (float)(a * b + *c); break;
+        case 10: result[i] = (float)(a * b - *c); break;
+        case 11: result[i] = (float)(-a * b + *c); break;
+        case 12: result[i] = (float)(-a * b - *c); break;
+        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
+      }
+    }
+    for (int i = 0; i < lanes; ++i) v[i] = result[i];
+  }
+}
+#endif
+
+#if !VOLUTE_AARCH64
 /* RDFT(32) (x) I(16) */
 static void vfft_rdft_512_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -1120,23 +1275,32 @@ static void vfft_rdft_512_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
+#if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wuninitialized"
-#ifndef __clang__
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
 #include <immintrin.h>
 #pragma GCC diagnostic pop
-
-#ifndef VOLUTE_TARGET
-#define VOLUTE_TARGET(features) __attribute__((target(features)))
+#else
+#include <immintrin.h>
+#endif
+#if defined(_MSC_VER) && defined(__clang__) && __clang_major__ < 19
+/* For Microsoft's ABI, it has left out what the command line does not ask for. */
+#include <smmintrin.h>
+#include <avxintrin.h>
+#include <avx2intrin.h>
+#include <fmaintrin.h>
+#include <avx512fintrin.h>
+#include <avx512dqintrin.h>
 #endif
 
 /* RDFT(16) (x) I(32) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.9238795f);
@@ -1146,133 +1310,179 @@ static void vfft_rdft_512_f32_avx2_stage0(const float *x, float *y) {
     const ptrdiff_t i0 = 8*n0;
     const float *p0 = x + (i0);
     float *p1 = y + (i0);
-    const __m256 t0 = _mm256_loadu_ps(p0);
-    const __m256 t1 = _mm256_loadu_ps(p0 + 256);
-    const __m256 t2 = _mm256_add_ps(t0, t1);
-    const __m256 t3 = _mm256_sub_ps(t0, t1);
-    const __m256 t4 = _mm256_loadu_ps(p0 + 128);
-    const __m256 t5 = _mm256_loadu_ps(p0 + 384);
-    const __m256 t6 = _mm256_add_ps(t4, t5);
-    const __m256 t7 = _mm256_sub_ps(t4, t5);
-    const __m256 t8 = _mm256_add_ps(t2, t6);
-    const __m256 t9 = _mm256_sub_ps(t2, t6);
-    const __m256 t10 = _mm256_loadu_ps(p0 + 64);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 320);
-    const __m256 t12 = _mm256_add_ps(t10, t11);
-    const __m256 t13 = _mm256_sub_ps(t10, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 192);
-    const __m256 t15 = _mm256_loadu_ps(p0 + 448);
-    const __m256 t16 = _mm256_add_ps(t14, t15);
-    const __m256 t17 = _mm256_sub_ps(t14, t15);
-    const __m256 t18 = _mm256_sub_ps(t13, t17);
-    const __m256 t19 = _mm256_add_ps(t13, t17);
-    const __m256 t20 = _mm256_fnmsub_ps(k0, t19, t7);
-    const __m256 t21 = _mm256_fmsub_ps(k0, t19, t7);
-    const __m256 t22 = _mm256_fmadd_ps(k0, t18, t3);
-    const __m256 t23 = _mm256_fnmadd_ps(k0, t18, t3);
-    const __m256 t24 = _mm256_add_ps(t12, t16);
-    const __m256 t25 = _mm256_sub_ps(t12, t16);
-    const __m256 t26 = _mm256_add_ps(t8, t24);
-    const __m256 t27 = _mm256_sub_ps(t8, t24);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
+    const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+    const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
+    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
+    const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+    const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+    const __m256 t9 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 320));
+    const __m256 t12 = VOLUTE_PIN(_mm256_add_ps(t10, t11));
+    const __m256 t13 = VOLUTE_PIN(_mm256_sub_ps(t10, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 192));
+    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 448));
+    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t14, t15));
+    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t14, t15));
+    const __m256 t18 = VOLUTE_PIN(_mm256_sub_ps(t13, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_add_ps(t13, t17));
+    const __m256 t20 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t19, t7));
+    const __m256 t21 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t19, t7));
+    const __m256 t22 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t18, t3));
+    const __m256 t23 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t18, t3));
+    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t12, t16));
+    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t12, t16));
+    const __m256 t26 = VOLUTE_PIN(_mm256_add_ps(t8, t24));
+    const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t8, t24));
     _mm256_storeu_ps(p1 + 128, t27);
-    const __m256 t28 = _mm256_loadu_ps(p0 + 32);
-    const __m256 t29 = _mm256_loadu_ps(p0 + 288);
-    const __m256 t30 = _mm256_add_ps(t28, t29);
-    const __m256 t31 = _mm256_sub_ps(t28, t29);
-    const __m256 t32 = _mm256_loadu_ps(p0 + 160);
-    const __m256 t33 = _mm256_loadu_ps(p0 + 416);
-    const __m256 t34 = _mm256_add_ps(t32, t33);
-    const __m256 t35 = _mm256_sub_ps(t32, t33);
-    const __m256 t36 = _mm256_fnmadd_ps(k1, t35, t31);
-    const __m256 t37 = _mm256_fnmsub_ps(k1, t31, t35);
-    const __m256 t38 = _mm256_add_ps(t30, t34);
-    const __m256 t39 = _mm256_sub_ps(t30, t34);
-    const __m256 t40 = _mm256_loadu_ps(p0 + 96);
-    const __m256 t41 = _mm256_loadu_ps(p0 + 352);
-    const __m256 t42 = _mm256_add_ps(t40, t41);
-    const __m256 t43 = _mm256_sub_ps(t40, t41);
-    const __m256 t44 = _mm256_loadu_ps(p0 + 224);
-    const __m256 t45 = _mm256_loadu_ps(p0 + 480);
-    const __m256 t46 = _mm256_add_ps(t44, t45);
-    const __m256 t47 = _mm256_sub_ps(t44, t45);
-    const __m256 t48 = _mm256_fmsub_ps(k1, t43, t47);
-    const __m256 t49 = _mm256_fnmsub_ps(k1, t47, t43);
-    const __m256 t50 = _mm256_add_ps(t37, t49);
-    const __m256 t51 = _mm256_sub_ps(t37, t49);
-    const __m256 t52 = _mm256_fmadd_ps(k2, t51, t23);
-    const __m256 t53 = _mm256_fnmadd_ps(k2, t51, t23);
+    const __m256 t28 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
+    const __m256 t29 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 288));
+    const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t28, t29));
+    const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t28, t29));
+    const __m256 t32 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 160));
+    const __m256 t33 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 416));
+    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t32, t33));
+    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t32, t33));
+    const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t35, t31));
+    const __m256 t37 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t31, t35));
+    const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t30, t34));
+    const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t30, t34));
+    const __m256 t40 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
+    const __m256 t41 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 352));
+    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t40, t41));
+    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t40, t41));
+    const __m256 t44 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 224));
+    const __m256 t45 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 480));
+    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t44, t45));
+    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t44, t45));
+    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t43, t47));
+    const __m256 t49 = VOLUTE_PIN(_mm256_fnmsub_ps(k1, t47, t43));
+    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t37, t49));
+    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t37, t49));
+    const __m256 t52 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t23));
+    const __m256 t53 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t51, t23));
     _mm256_storeu_ps(p1 + 96, t53);
     _mm256_storeu_ps(p1 + 160, t52);
-    const __m256 t54 = _mm256_fmadd_ps(k2, t50, t20);
-    const __m256 t55 = _mm256_fnmadd_ps(k2, t50, t20);
-    const __m256 t56 = _mm256_xor_ps(t55, _mm256_set1_ps(-0.0f));
+    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t50, t20));
+    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t50, t20));
+    const __m256 t56 = VOLUTE_PIN(_mm256_xor_ps(t55, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 512, t56);
     _mm256_storeu_ps(p1 + 320, t54);
-    const __m256 t57 = _mm256_add_ps(t36, t48);
-    const __m256 t58 = _mm256_sub_ps(t36, t48);
-    const __m256 t59 = _mm256_fnmadd_ps(k2, t58, t21);
-    const __m256 t60 = _mm256_fmadd_ps(k2, t58, t21);
-    const __m256 t61 = _mm256_xor_ps(t60, _mm256_set1_ps(-0.0f));
+    const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t36, t48));
+    const __m256 t58 = VOLUTE_PIN(_mm256_sub_ps(t36, t48));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t58, t21));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t58, t21));
+    const __m256 t61 = VOLUTE_PIN(_mm256_xor_ps(t60, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 384, t61);
     _mm256_storeu_ps(p1 + 448, t59);
-    const __m256 t62 = _mm256_fmadd_ps(k2, t57, t22);
-    const __m256 t63 = _mm256_fnmadd_ps(k2, t57, t22);
+    const __m256 t62 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t57, t22));
+    const __m256 t63 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t57, t22));
     _mm256_storeu_ps(p1 + 224, t63);
     _mm256_storeu_ps(p1 + 32, t62);
-    const __m256 t64 = _mm256_add_ps(t42, t46);
-    const __m256 t65 = _mm256_sub_ps(t42, t46);
-    const __m256 t66 = _mm256_sub_ps(t39, t65);
-    const __m256 t67 = _mm256_add_ps(t39, t65);
-    const __m256 t68 = _mm256_fnmsub_ps(k0, t67, t25);
-    const __m256 t69 = _mm256_fmsub_ps(k0, t67, t25);
-    const __m256 t70 = _mm256_xor_ps(t69, _mm256_set1_ps(-0.0f));
+    const __m256 t64 = VOLUTE_PIN(_mm256_add_ps(t42, t46));
+    const __m256 t65 = VOLUTE_PIN(_mm256_sub_ps(t42, t46));
+    const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t39, t65));
+    const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t39, t65));
+    const __m256 t68 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t67, t25));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t67, t25));
+    const __m256 t70 = VOLUTE_PIN(_mm256_xor_ps(t69, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 480, t70);
     _mm256_storeu_ps(p1 + 352, t68);
-    const __m256 t71 = _mm256_fmadd_ps(k0, t66, t9);
-    const __m256 t72 = _mm256_fnmadd_ps(k0, t66, t9);
+    const __m256 t71 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t66, t9));
+    const __m256 t72 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t66, t9));
     _mm256_storeu_ps(p1 + 192, t72);
     _mm256_storeu_ps(p1 + 64, t71);
-    const __m256 t73 = _mm256_add_ps(t38, t64);
-    const __m256 t74 = _mm256_sub_ps(t38, t64);
-    const __m256 t75 = _mm256_xor_ps(t74, _mm256_set1_ps(-0.0f));
+    const __m256 t73 = VOLUTE_PIN(_mm256_add_ps(t38, t64));
+    const __m256 t74 = VOLUTE_PIN(_mm256_sub_ps(t38, t64));
+    const __m256 t75 = VOLUTE_PIN(_mm256_xor_ps(t74, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p1 + 416, t75);
-    const __m256 t76 = _mm256_add_ps(t26, t73);
-    const __m256 t77 = _mm256_sub_ps(t26, t73);
+    const __m256 t76 = VOLUTE_PIN(_mm256_add_ps(t26, t73));
+    const __m256 t77 = VOLUTE_PIN(_mm256_sub_ps(t26, t73));
     _mm256_storeu_ps(p1 + 256, t77);
     _mm256_storeu_ps(p1, t76);
     _mm256_storeu_ps(p1 + 288, k3);
     _mm256_storeu_ps(p1 + 544, k3);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,256,8, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,128,8, 1,3,1,384,8, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,64,8, 1,5,1,320,8, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,192,8, 1,7,1,448,8,
+    5,8,2,7,2, 6,7,2,7,2, 6,2,5,7,5, 5,7,5,7,5, 3,5,0,0,1, 12,9,5,7,3, 10,3,5,7,3, 9,7,5,2,1,
+    11,1,5,2,1, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,128,8, 1,2,1,32,8, 1,0,1,288,8,
+    5,10,2,0,2, 6,0,2,0,2, 1,2,1,160,8, 1,11,1,416,8, 5,12,2,11,2, 6,11,2,11,2, 3,2,0,1,1,
+    11,13,2,11,0, 12,11,2,0,11, 5,0,10,12,10, 6,12,10,12,10, 1,10,1,96,8, 1,14,1,352,8, 5,15,10,14,10,
+    6,14,10,14,10, 1,10,1,224,8, 1,16,1,480,8, 5,17,10,16,10, 6,16,10,16,10, 10,10,2,14,16,
+    12,14,2,16,14, 5,16,11,14,11, 6,14,11,14,11, 3,11,0,2,1, 9,2,11,14,1, 11,1,11,14,1, 0,1,2,96,8,
+    0,2,2,160,8, 9,2,11,16,9, 11,9,11,16,9, 8,9,9,9,9, 0,9,2,512,8, 0,2,2,320,8, 5,2,13,10,13,
+    6,10,13,10,13, 11,13,11,10,3, 9,3,11,10,3, 8,3,3,3,3, 0,3,2,384,8, 0,13,2,448,8, 9,13,11,2,7,
+    11,7,11,2,7, 0,7,2,224,8, 0,13,2,32,8, 5,13,15,17,15, 6,17,15,17,15, 6,15,12,17,12, 5,17,12,17,12,
+    12,12,5,17,8, 10,8,5,17,8, 8,8,8,8,8, 0,8,2,480,8, 0,12,2,352,8, 9,12,5,15,4, 11,4,5,15,4,
+    0,4,2,192,8, 0,12,2,64,8, 5,12,0,13,0, 6,13,0,13,0, 8,13,13,13,13, 0,13,2,416,8, 5,13,6,12,6,
+    6,12,6,12,6, 0,12,2,256,8, 0,13,2,0,8, 3,13,0,3,1, 0,13,2,288,8, 0,13,2,544,8,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 0.0f,
+  };
+  float slots[18*8];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = 8*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (i0),
+    };
+    volute_run_f32(steps, 100, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(4) (x) I(72) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.0f);
   const float *p0 = x;
   float *p1 = y;
-  const __m256 t0 = _mm256_loadu_ps(p0);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t2 = _mm256_add_ps(t0, t1);
-  const __m256 t3 = _mm256_sub_ps(t0, t1);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
   _mm256_storeu_ps(p1 + 128, t3);
-  const __m256 t4 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t5 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t6 = _mm256_add_ps(t4, t5);
-  const __m256 t7 = _mm256_sub_ps(t4, t5);
-  const __m256 t8 = _mm256_xor_ps(t7, _mm256_set1_ps(-0.0f));
+  const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+  const __m256 t8 = VOLUTE_PIN(_mm256_xor_ps(t7, _mm256_set1_ps(-0.0f)));
   _mm256_storeu_ps(p1 + 392, t8);
-  const __m256 t9 = _mm256_add_ps(t2, t6);
-  const __m256 t10 = _mm256_sub_ps(t2, t6);
+  const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+  const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
   _mm256_storeu_ps(p1 + 256, t10);
   _mm256_storeu_ps(p1, t9);
   _mm256_storeu_ps(p1 + 264, k0);
   _mm256_storeu_ps(p1 + 520, k0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,8, 1,1,1,16,8, 5,2,0,1,0, 6,1,0,1,0, 0,1,2,128,8, 1,1,1,8,8, 1,0,1,24,8, 5,3,1,0,1,
+    6,0,1,0,1, 8,0,0,0,0, 0,0,2,392,8, 5,0,2,3,2, 6,3,2,3,2, 0,3,2,256,8, 0,0,2,0,8, 3,0,0,0,1,
+    0,0,2,264,8, 0,0,2,520,8,
+  };
+  static const float data[] = {
+    0.0f,
+  };
+  float slots[4*8];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 18, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(4) (x) I(72), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n1 = 0; n1 < 7; ++n1) {
     const ptrdiff_t i1 = n1;
@@ -1280,164 +1490,223 @@ static void vfft_rdft_512_f32_avx2_stage2(const float *x, float *y, const float 
     const float *p0 = x + (32*i1 + 32);
     float *p1 = y + (8*i1 + 8);
     float *p2 = y + (-8*i1 + 120);
-    const __m256 t0 = _mm256_loadu_ps(p0 + 304);
-    const __m256 t1 = _mm256_set1_ps(w[3]);
-    const __m256 t2 = _mm256_mul_ps(t1, t0);
-    const __m256 t3 = _mm256_loadu_ps(p0 + 16);
-    const __m256 t4 = _mm256_set1_ps(w[2]);
-    const __m256 t5 = _mm256_fmsub_ps(t4, t3, t2);
-    const __m256 t6 = _mm256_mul_ps(t1, t3);
-    const __m256 t7 = _mm256_fmadd_ps(t4, t0, t6);
-    const __m256 t8 = _mm256_loadu_ps(p0);
-    const __m256 t9 = _mm256_add_ps(t8, t5);
-    const __m256 t10 = _mm256_sub_ps(t8, t5);
-    const __m256 t11 = _mm256_loadu_ps(p0 + 296);
-    const __m256 t12 = _mm256_set1_ps(w[1]);
-    const __m256 t13 = _mm256_mul_ps(t12, t11);
-    const __m256 t14 = _mm256_loadu_ps(p0 + 8);
-    const __m256 t15 = _mm256_set1_ps(w[0]);
-    const __m256 t16 = _mm256_fmsub_ps(t15, t14, t13);
-    const __m256 t17 = _mm256_mul_ps(t12, t14);
-    const __m256 t18 = _mm256_fmadd_ps(t15, t11, t17);
-    const __m256 t19 = _mm256_loadu_ps(p0 + 312);
-    const __m256 t20 = _mm256_set1_ps(w[5]);
-    const __m256 t21 = _mm256_mul_ps(t20, t19);
-    const __m256 t22 = _mm256_loadu_ps(p0 + 24);
-    const __m256 t23 = _mm256_set1_ps(w[4]);
-    const __m256 t24 = _mm256_fmsub_ps(t23, t22, t21);
-    const __m256 t25 = _mm256_mul_ps(t20, t22);
-    const __m256 t26 = _mm256_fmadd_ps(t23, t19, t25);
-    const __m256 t27 = _mm256_add_ps(t18, t26);
-    const __m256 t28 = _mm256_sub_ps(t18, t26);
-    const __m256 t29 = _mm256_add_ps(t10, t28);
-    const __m256 t30 = _mm256_sub_ps(t10, t28);
+    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 304));
+    const __m256 t1 = VOLUTE_PIN(_mm256_set1_ps(w[3]));
+    const __m256 t2 = VOLUTE_PIN(_mm256_mul_ps(t1, t0));
+    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+    const __m256 t4 = VOLUTE_PIN(_mm256_set1_ps(w[2]));
+    const __m256 t5 = VOLUTE_PIN(_mm256_fmsub_ps(t4, t3, t2));
+    const __m256 t6 = VOLUTE_PIN(_mm256_mul_ps(t1, t3));
+    const __m256 t7 = VOLUTE_PIN(_mm256_fmadd_ps(t4, t0, t6));
+    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+    const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t8, t5));
+    const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t5));
+    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 296));
+    const __m256 t12 = VOLUTE_PIN(_mm256_set1_ps(w[1]));
+    const __m256 t13 = VOLUTE_PIN(_mm256_mul_ps(t12, t11));
+    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+    const __m256 t15 = VOLUTE_PIN(_mm256_set1_ps(w[0]));
+    const __m256 t16 = VOLUTE_PIN(_mm256_fmsub_ps(t15, t14, t13));
+    const __m256 t17 = VOLUTE_PIN(_mm256_mul_ps(t12, t14));
+    const __m256 t18 = VOLUTE_PIN(_mm256_fmadd_ps(t15, t11, t17));
+    const __m256 t19 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 312));
+    const __m256 t20 = VOLUTE_PIN(_mm256_set1_ps(w[5]));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t19));
+    const __m256 t22 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+    const __m256 t23 = VOLUTE_PIN(_mm256_set1_ps(w[4]));
+    const __m256 t24 = VOLUTE_PIN(_mm256_fmsub_ps(t23, t22, t21));
+    const __m256 t25 = VOLUTE_PIN(_mm256_mul_ps(t20, t22));
+    const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(t23, t19, t25));
+    const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t18, t26));
+    const __m256 t28 = VOLUTE_PIN(_mm256_sub_ps(t18, t26));
+    const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t10, t28));
+    const __m256 t30 = VOLUTE_PIN(_mm256_sub_ps(t10, t28));
     _mm256_storeu_ps(p2, t30);
     _mm256_storeu_ps(p1 + 128, t29);
-    const __m256 t31 = _mm256_add_ps(t16, t24);
-    const __m256 t32 = _mm256_sub_ps(t16, t24);
-    const __m256 t33 = _mm256_add_ps(t9, t31);
-    const __m256 t34 = _mm256_sub_ps(t9, t31);
+    const __m256 t31 = VOLUTE_PIN(_mm256_add_ps(t16, t24));
+    const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t16, t24));
+    const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t9, t31));
+    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t9, t31));
     _mm256_storeu_ps(p2 + 128, t34);
     _mm256_storeu_ps(p1, t33);
-    const __m256 t35 = _mm256_loadu_ps(p0 + 288);
-    const __m256 t36 = _mm256_add_ps(t35, t7);
-    const __m256 t37 = _mm256_sub_ps(t35, t7);
-    const __m256 t38 = _mm256_sub_ps(t37, t32);
-    const __m256 t39 = _mm256_add_ps(t37, t32);
-    const __m256 t40 = _mm256_xor_ps(t39, _mm256_set1_ps(-0.0f));
+    const __m256 t35 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 288));
+    const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t35, t7));
+    const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t35, t7));
+    const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t37, t32));
+    const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t37, t32));
+    const __m256 t40 = VOLUTE_PIN(_mm256_xor_ps(t39, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 264, t40);
     _mm256_storeu_ps(p1 + 392, t38);
-    const __m256 t41 = _mm256_add_ps(t36, t27);
-    const __m256 t42 = _mm256_sub_ps(t36, t27);
-    const __m256 t43 = _mm256_xor_ps(t42, _mm256_set1_ps(-0.0f));
+    const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t36, t27));
+    const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t36, t27));
+    const __m256 t43 = VOLUTE_PIN(_mm256_xor_ps(t42, _mm256_set1_ps(-0.0f)));
     _mm256_storeu_ps(p2 + 392, t43);
     _mm256_storeu_ps(p1 + 264, t41);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,304,8, 3,1,1,3,8, 7,2,1,0,1, 1,3,2,16,8, 3,4,1,2,8, 10,2,4,3,2, 7,3,1,3,1, 9,3,4,0,3,
+    1,0,2,0,8, 5,4,0,2,0, 6,2,0,2,0, 1,0,2,296,8, 3,1,1,1,8, 7,5,1,0,1, 1,6,2,8,8, 3,7,1,0,8,
+    10,5,7,6,5, 7,6,1,6,1, 9,6,7,0,6, 1,0,2,312,8, 3,7,1,5,8, 7,1,7,0,7, 1,8,2,24,8, 3,9,1,4,8,
+    10,1,9,8,1, 7,8,7,8,7, 9,8,9,0,8, 5,0,6,8,6, 6,8,6,8,6, 5,6,2,8,2, 6,8,2,8,2, 0,8,4,0,8,
+    0,6,3,128,8, 5,6,5,1,5, 6,1,5,1,5, 5,5,4,6,4, 6,6,4,6,4, 0,6,4,128,8, 0,5,3,0,8, 1,5,2,288,8,
+    5,6,5,3,5, 6,3,5,3,5, 6,5,3,1,3, 5,1,3,1,3, 8,1,1,1,1, 0,1,4,264,8, 0,5,3,392,8, 5,5,6,0,6,
+    6,0,6,0,6, 8,0,0,0,0, 0,0,4,392,8, 0,5,3,264,8,
+  };
+  float slots[10*8];
+  for (ptrdiff_t n1 = 0; n1 < 7; ++n1) {
+    const ptrdiff_t i1 = n1;
+    const float *w = scales + 6*n1;
+    const float *const places[] = {
+      NULL, w, x + (32*i1 + 32), y + (8*i1 + 8), y + (-8*i1 + 120),
+    };
+    volute_run_f32(steps, 52, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(4) (x) I(72) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage3(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const float *p0 = x + (256);
   float *p1 = y + (64);
-  const __m256 t0 = _mm256_loadu_ps(p0 + 8);
-  const __m256 t1 = _mm256_loadu_ps(p0 + 24);
-  const __m256 t2 = _mm256_sub_ps(t0, t1);
-  const __m256 t3 = _mm256_add_ps(t0, t1);
-  const __m256 t4 = _mm256_sub_ps(t1, t0);
-  const __m256 t5 = _mm256_loadu_ps(p0);
-  const __m256 t6 = _mm256_fmadd_ps(k0, t2, t5);
-  const __m256 t7 = _mm256_fmadd_ps(k0, t4, t5);
+  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
+  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 t2 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+  const __m256 t3 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+  const __m256 t4 = VOLUTE_PIN(_mm256_sub_ps(t1, t0));
+  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0));
+  const __m256 t6 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t2, t5));
+  const __m256 t7 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t4, t5));
   _mm256_storeu_ps(p1 + 128, t7);
   _mm256_storeu_ps(p1, t6);
-  const __m256 t8 = _mm256_loadu_ps(p0 + 16);
-  const __m256 t9 = _mm256_fnmsub_ps(k0, t3, t8);
-  const __m256 t10 = _mm256_fnmadd_ps(k0, t3, t8);
+  const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t9 = VOLUTE_PIN(_mm256_fnmsub_ps(k0, t3, t8));
+  const __m256 t10 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t3, t8));
   _mm256_storeu_ps(p1 + 392, t10);
   _mm256_storeu_ps(p1 + 264, t9);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,8,8, 1,1,1,24,8, 6,2,0,1,0, 5,3,0,1,0, 6,0,1,0,1, 1,1,1,0,8, 3,4,0,0,1, 9,2,4,2,1,
+    9,1,4,0,1, 0,1,2,128,8, 0,2,2,0,8, 1,2,1,16,8, 12,1,4,3,2, 11,2,4,3,2, 0,2,2,392,8, 0,1,2,264,8,
+  };
+  static const float data[] = {
+    0.70710677f,
+  };
+  float slots[5*8];
+  const float *const places[] = {
+    data, x + (256), y + (64),
+  };
+  volute_run_f32(steps, 16, places, NULL, slots, 8);
+#endif
 }
 
 /* DFT(8) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage4(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_set1_ps(0.0f);
   const __m128 k1 = _mm_set1_ps(0.70710677f);
   const float *p0 = x;
   float *p1 = y;
-  const __m128 t0 = _mm_load_ss(p0);
-  const __m128 t1 = _mm_load_ss(p0 + 4);
-  const __m128 t2 = _mm_add_ss(t0, t1);
-  const __m128 t3 = _mm_sub_ss(t0, t1);
-  const __m128 t4 = _mm_load_ss(p0 + 2);
-  const __m128 t5 = _mm_load_ss(p0 + 6);
-  const __m128 t6 = _mm_add_ss(t4, t5);
-  const __m128 t7 = _mm_sub_ss(t4, t5);
-  const __m128 t8 = _mm_add_ss(t2, t6);
-  const __m128 t9 = _mm_sub_ss(t2, t6);
-  const __m128 t10 = _mm_load_ss(p0 + 1);
-  const __m128 t11 = _mm_load_ss(p0 + 5);
-  const __m128 t12 = _mm_add_ss(t10, t11);
-  const __m128 t13 = _mm_sub_ss(t10, t11);
-  const __m128 t14 = _mm_load_ss(p0 + 3);
-  const __m128 t15 = _mm_load_ss(p0 + 7);
-  const __m128 t16 = _mm_add_ss(t14, t15);
-  const __m128 t17 = _mm_sub_ss(t14, t15);
-  const __m128 t18 = _mm_add_ss(t12, t16);
-  const __m128 t19 = _mm_sub_ss(t12, t16);
-  const __m128 t20 = _mm_add_ss(t8, t18);
-  const __m128 t21 = _mm_sub_ss(t8, t18);
+  const __m128 t0 = VOLUTE_PIN(_mm_load_ss(p0));
+  const __m128 t1 = VOLUTE_PIN(_mm_load_ss(p0 + 4));
+  const __m128 t2 = VOLUTE_PIN(_mm_add_ss(t0, t1));
+  const __m128 t3 = VOLUTE_PIN(_mm_sub_ss(t0, t1));
+  const __m128 t4 = VOLUTE_PIN(_mm_load_ss(p0 + 2));
+  const __m128 t5 = VOLUTE_PIN(_mm_load_ss(p0 + 6));
+  const __m128 t6 = VOLUTE_PIN(_mm_add_ss(t4, t5));
+  const __m128 t7 = VOLUTE_PIN(_mm_sub_ss(t4, t5));
+  const __m128 t8 = VOLUTE_PIN(_mm_add_ss(t2, t6));
+  const __m128 t9 = VOLUTE_PIN(_mm_sub_ss(t2, t6));
+  const __m128 t10 = VOLUTE_PIN(_mm_load_ss(p0 + 1));
+  const __m128 t11 = VOLUTE_PIN(_mm_load_ss(p0 + 5));
+  const __m128 t12 = VOLUTE_PIN(_mm_add_ss(t10, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_sub_ss(t10, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_load_ss(p0 + 3));
+  const __m128 t15 = VOLUTE_PIN(_mm_load_ss(p0 + 7));
+  const __m128 t16 = VOLUTE_PIN(_mm_add_ss(t14, t15));
+  const __m128 t17 = VOLUTE_PIN(_mm_sub_ss(t14, t15));
+  const __m128 t18 = VOLUTE_PIN(_mm_add_ss(t12, t16));
+  const __m128 t19 = VOLUTE_PIN(_mm_sub_ss(t12, t16));
+  const __m128 t20 = VOLUTE_PIN(_mm_add_ss(t8, t18));
+  const __m128 t21 = VOLUTE_PIN(_mm_sub_ss(t8, t18));
   _mm_store_ss(p1 + 512, t21);
   _mm_store_ss(p1, t20);
   _mm_store_ss(p1 + 1, k0);
   _mm_store_ss(p1 + 513, k0);
-  const __m128 t22 = _mm_load_ss(p0 + 267);
-  const __m128 t23 = _mm_load_ss(p0 + 271);
-  const __m128 t24 = _mm_add_ss(t22, t23);
-  const __m128 t25 = _mm_sub_ss(t22, t23);
-  const __m128 t26 = _mm_add_ss(t13, t25);
-  const __m128 t27 = _mm_sub_ss(t13, t25);
-  const __m128 t28 = _mm_load_ss(p0 + 265);
-  const __m128 t29 = _mm_load_ss(p0 + 269);
-  const __m128 t30 = _mm_add_ss(t28, t29);
-  const __m128 t31 = _mm_sub_ss(t28, t29);
-  const __m128 t32 = _mm_sub_ss(t31, t17);
-  const __m128 t33 = _mm_add_ss(t31, t17);
-  const __m128 t34 = _mm_sub_ss(t33, t27);
-  const __m128 t35 = _mm_add_ss(t27, t33);
-  const __m128 t36 = _mm_add_ss(t26, t32);
-  const __m128 t37 = _mm_sub_ss(t32, t26);
-  const __m128 t38 = _mm_sub_ss(t30, t24);
-  const __m128 t39 = _mm_add_ss(t9, t38);
+  const __m128 t22 = VOLUTE_PIN(_mm_load_ss(p0 + 267));
+  const __m128 t23 = VOLUTE_PIN(_mm_load_ss(p0 + 271));
+  const __m128 t24 = VOLUTE_PIN(_mm_add_ss(t22, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_sub_ss(t22, t23));
+  const __m128 t26 = VOLUTE_PIN(_mm_add_ss(t13, t25));
+  const __m128 t27 = VOLUTE_PIN(_mm_sub_ss(t13, t25));
+  const __m128 t28 = VOLUTE_PIN(_mm_load_ss(p0 + 265));
+  const __m128 t29 = VOLUTE_PIN(_mm_load_ss(p0 + 269));
+  const __m128 t30 = VOLUTE_PIN(_mm_add_ss(t28, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_sub_ss(t28, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ss(t31, t17));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ss(t31, t17));
+  const __m128 t34 = VOLUTE_PIN(_mm_sub_ss(t33, t27));
+  const __m128 t35 = VOLUTE_PIN(_mm_add_ss(t27, t33));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ss(t26, t32));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ss(t32, t26));
+  const __m128 t38 = VOLUTE_PIN(_mm_sub_ss(t30, t24));
+  const __m128 t39 = VOLUTE_PIN(_mm_add_ss(t9, t38));
   _mm_store_ss(p1 + 256, t39);
-  const __m128 t40 = _mm_load_ss(p0 + 266);
-  const __m128 t41 = _mm_load_ss(p0 + 270);
-  const __m128 t42 = _mm_add_ss(t40, t41);
-  const __m128 t43 = _mm_sub_ss(t40, t41);
-  const __m128 t44 = _mm_add_ss(t3, t43);
-  const __m128 t45 = _mm_sub_ss(t3, t43);
-  const __m128 t46 = _mm_fmadd_ss(k1, t34, t45);
+  const __m128 t40 = VOLUTE_PIN(_mm_load_ss(p0 + 266));
+  const __m128 t41 = VOLUTE_PIN(_mm_load_ss(p0 + 270));
+  const __m128 t42 = VOLUTE_PIN(_mm_add_ss(t40, t41));
+  const __m128 t43 = VOLUTE_PIN(_mm_sub_ss(t40, t41));
+  const __m128 t44 = VOLUTE_PIN(_mm_add_ss(t3, t43));
+  const __m128 t45 = VOLUTE_PIN(_mm_sub_ss(t3, t43));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmadd_ss(k1, t34, t45));
   _mm_store_ss(p1 + 384, t46);
-  const __m128 t47 = _mm_fmadd_ss(k1, t36, t44);
+  const __m128 t47 = VOLUTE_PIN(_mm_fmadd_ss(k1, t36, t44));
   _mm_store_ss(p1 + 128, t47);
-  const __m128 t48 = _mm_load_ss(p0 + 264);
-  const __m128 t49 = _mm_load_ss(p0 + 268);
-  const __m128 t50 = _mm_add_ss(t48, t49);
-  const __m128 t51 = _mm_sub_ss(t48, t49);
-  const __m128 t52 = _mm_sub_ss(t51, t7);
-  const __m128 t53 = _mm_add_ss(t51, t7);
-  const __m128 t54 = _mm_fnmadd_ss(k1, t35, t53);
+  const __m128 t48 = VOLUTE_PIN(_mm_load_ss(p0 + 264));
+  const __m128 t49 = VOLUTE_PIN(_mm_load_ss(p0 + 268));
+  const __m128 t50 = VOLUTE_PIN(_mm_add_ss(t48, t49));
+  const __m128 t51 = VOLUTE_PIN(_mm_sub_ss(t48, t49));
+  const __m128 t52 = VOLUTE_PIN(_mm_sub_ss(t51, t7));
+  const __m128 t53 = VOLUTE_PIN(_mm_add_ss(t51, t7));
+  const __m128 t54 = VOLUTE_PIN(_mm_fnmadd_ss(k1, t35, t53));
   _mm_store_ss(p1 + 385, t54);
-  const __m128 t55 = _mm_fmadd_ss(k1, t37, t52);
+  const __m128 t55 = VOLUTE_PIN(_mm_fmadd_ss(k1, t37, t52));
   _mm_store_ss(p1 + 129, t55);
-  const __m128 t56 = _mm_sub_ss(t50, t42);
-  const __m128 t57 = _mm_sub_ss(t56, t19);
+  const __m128 t56 = VOLUTE_PIN(_mm_sub_ss(t50, t42));
+  const __m128 t57 = VOLUTE_PIN(_mm_sub_ss(t56, t19));
   _mm_store_ss(p1 + 257, t57);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,4,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,2,1, 1,3,1,6,1, 5,4,0,3,0, 6,3,0,3,0, 5,0,2,4,2,
+    6,4,2,4,2, 1,2,1,1,1, 1,5,1,5,1, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,3,1, 1,7,1,7,1, 5,8,2,7,2, 6,7,2,7,2,
+    5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,512,1, 0,6,2,0,1, 3,6,0,0,1, 0,6,2,1,1,
+    0,6,2,513,1, 1,6,1,267,1, 1,2,1,271,1, 5,0,6,2,6, 6,2,6,2,6, 5,6,5,2,5, 6,2,5,2,5, 1,5,1,265,1,
+    1,9,1,269,1, 5,10,5,9,5, 6,9,5,9,5, 6,5,9,7,9, 5,7,9,7,9, 6,9,7,2,7, 5,7,2,7,2, 5,2,6,5,6,
+    6,6,5,6,5, 6,0,10,0,10, 5,0,4,0,4, 0,0,2,256,1, 1,0,1,266,1, 1,4,1,270,1, 5,10,0,4,0, 6,4,0,4,0,
+    5,0,1,4,1, 6,4,1,4,1, 3,1,0,1,1, 9,4,1,9,4, 0,4,2,384,1, 9,0,1,2,0, 0,0,2,128,1, 1,0,1,264,1,
+    1,2,1,268,1, 5,4,0,2,0, 6,2,0,2,0, 6,0,2,3,2, 5,3,2,3,2, 11,3,1,7,3, 0,3,2,385,1, 9,0,1,6,0,
+    0,0,2,129,1, 6,10,4,10,4, 6,8,10,8,10, 0,8,2,257,1,
+  };
+  static const float data[] = {
+    0.0f, 0.70710677f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 70, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(8) (x) I(33), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage5(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
+  VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
@@ -1448,244 +1717,298 @@ static void vfft_rdft_512_f32_avx2_stage5(const float *x, float *y, const float 
     float *p2 = y + (-2*i0 + 112);
     const __m128 t0 = _mm_loadu_ps(p0 + 268);
     const __m128 t1 = _mm_loadu_ps(p0 + 300);
-    const __m256 t2 = _mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1);
+    const __m256 t2 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t0), t1, 1));
     const __m128 t3 = _mm_loadu_ps(p0 + 276);
     const __m128 t4 = _mm_loadu_ps(p0 + 308);
-    const __m256 t5 = _mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1);
-    const __m256 t6 = _mm256_shuffle_ps(t2, t5, 0x44);
-    const __m256 t7 = _mm256_shuffle_ps(t2, t5, 0xee);
+    const __m256 t5 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t3), t4, 1));
+    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0x44));
+    const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t5, 0xee));
     const __m128 t8 = _mm_loadu_ps(p0 + 284);
     const __m128 t9 = _mm_loadu_ps(p0 + 316);
-    const __m256 t10 = _mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1);
+    const __m256 t10 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t8), t9, 1));
     const __m128 t11 = _mm_loadu_ps(p0 + 292);
     const __m128 t12 = _mm_loadu_ps(p0 + 324);
-    const __m256 t13 = _mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1);
-    const __m256 t14 = _mm256_shuffle_ps(t10, t13, 0x44);
-    const __m256 t15 = _mm256_shuffle_ps(t10, t13, 0xee);
-    const __m256 t16 = _mm256_shuffle_ps(t7, t15, 0x88);
-    const __m256 t17 = _mm256_shuffle_ps(t7, t15, 0xdd);
-    const __m256 t18 = _mm256_shuffle_ps(t6, t14, 0x88);
-    const __m256 t19 = _mm256_shuffle_ps(t6, t14, 0xdd);
-    const __m256 t20 = _mm256_loadu_ps(w + 56);
-    const __m256 t21 = _mm256_mul_ps(t20, t18);
+    const __m256 t13 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t11), t12, 1));
+    const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0x44));
+    const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t13, 0xee));
+    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0x88));
+    const __m256 t17 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t15, 0xdd));
+    const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0x88));
+    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t14, 0xdd));
+    const __m256 t20 = VOLUTE_PIN(_mm256_loadu_ps(w + 56));
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t18));
     const __m128 t22 = _mm_loadu_ps(p0 + 4);
     const __m128 t23 = _mm_loadu_ps(p0 + 36);
-    const __m256 t24 = _mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1);
+    const __m256 t24 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t22), t23, 1));
     const __m128 t25 = _mm_loadu_ps(p0 + 12);
     const __m128 t26 = _mm_loadu_ps(p0 + 44);
-    const __m256 t27 = _mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1);
-    const __m256 t28 = _mm256_shuffle_ps(t24, t27, 0x44);
-    const __m256 t29 = _mm256_shuffle_ps(t24, t27, 0xee);
+    const __m256 t27 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t25), t26, 1));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0x44));
+    const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t24, t27, 0xee));
     const __m128 t30 = _mm_loadu_ps(p0 + 20);
     const __m128 t31 = _mm_loadu_ps(p0 + 52);
-    const __m256 t32 = _mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1);
+    const __m256 t32 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t30), t31, 1));
     const __m128 t33 = _mm_loadu_ps(p0 + 28);
     const __m128 t34 = _mm_loadu_ps(p0 + 60);
-    const __m256 t35 = _mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1);
-    const __m256 t36 = _mm256_shuffle_ps(t32, t35, 0x44);
-    const __m256 t37 = _mm256_shuffle_ps(t32, t35, 0xee);
-    const __m256 t38 = _mm256_shuffle_ps(t29, t37, 0x88);
-    const __m256 t39 = _mm256_shuffle_ps(t29, t37, 0xdd);
-    const __m256 t40 = _mm256_shuffle_ps(t28, t36, 0x88);
-    const __m256 t41 = _mm256_shuffle_ps(t28, t36, 0xdd);
-    const __m256 t42 = _mm256_loadu_ps(w + 48);
-    const __m256 t43 = _mm256_fmsub_ps(t42, t40, t21);
-    const __m256 t44 = _mm256_mul_ps(t20, t40);
-    const __m256 t45 = _mm256_fmadd_ps(t42, t18, t44);
+    const __m256 t35 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t33), t34, 1));
+    const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0x44));
+    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t32, t35, 0xee));
+    const __m256 t38 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0x88));
+    const __m256 t39 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t37, 0xdd));
+    const __m256 t40 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0x88));
+    const __m256 t41 = VOLUTE_PIN(_mm256_shuffle_ps(t28, t36, 0xdd));
+    const __m256 t42 = VOLUTE_PIN(_mm256_loadu_ps(w + 48));
+    const __m256 t43 = VOLUTE_PIN(_mm256_fmsub_ps(t42, t40, t21));
+    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t20, t40));
+    const __m256 t45 = VOLUTE_PIN(_mm256_fmadd_ps(t42, t18, t44));
     const __m128 t46 = _mm_loadu_ps(p0);
     const __m128 t47 = _mm_loadu_ps(p0 + 32);
-    const __m256 t48 = _mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1);
+    const __m256 t48 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t46), t47, 1));
     const __m128 t49 = _mm_loadu_ps(p0 + 8);
     const __m128 t50 = _mm_loadu_ps(p0 + 40);
-    const __m256 t51 = _mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1);
-    const __m256 t52 = _mm256_shuffle_ps(t48, t51, 0x44);
-    const __m256 t53 = _mm256_shuffle_ps(t48, t51, 0xee);
+    const __m256 t51 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t49), t50, 1));
+    const __m256 t52 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0x44));
+    const __m256 t53 = VOLUTE_PIN(_mm256_shuffle_ps(t48, t51, 0xee));
     const __m128 t54 = _mm_loadu_ps(p0 + 16);
     const __m128 t55 = _mm_loadu_ps(p0 + 48);
-    const __m256 t56 = _mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1);
+    const __m256 t56 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t54), t55, 1));
     const __m128 t57 = _mm_loadu_ps(p0 + 24);
     const __m128 t58 = _mm_loadu_ps(p0 + 56);
-    const __m256 t59 = _mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1);
-    const __m256 t60 = _mm256_shuffle_ps(t56, t59, 0x44);
-    const __m256 t61 = _mm256_shuffle_ps(t56, t59, 0xee);
-    const __m256 t62 = _mm256_shuffle_ps(t53, t61, 0x88);
-    const __m256 t63 = _mm256_shuffle_ps(t53, t61, 0xdd);
-    const __m256 t64 = _mm256_shuffle_ps(t52, t60, 0x88);
-    const __m256 t65 = _mm256_shuffle_ps(t52, t60, 0xdd);
-    const __m256 t66 = _mm256_add_ps(t64, t43);
-    const __m256 t67 = _mm256_sub_ps(t64, t43);
+    const __m256 t59 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t57), t58, 1));
+    const __m256 t60 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0x44));
+    const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t59, 0xee));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0x88));
+    const __m256 t63 = VOLUTE_PIN(_mm256_shuffle_ps(t53, t61, 0xdd));
+    const __m256 t64 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0x88));
+    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t52, t60, 0xdd));
+    const __m256 t66 = VOLUTE_PIN(_mm256_add_ps(t64, t43));
+    const __m256 t67 = VOLUTE_PIN(_mm256_sub_ps(t64, t43));
     const __m128 t68 = _mm_loadu_ps(p0 + 264);
     const __m128 t69 = _mm_loadu_ps(p0 + 296);
-    const __m256 t70 = _mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1);
+    const __m256 t70 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t68), t69, 1));
     const __m128 t71 = _mm_loadu_ps(p0 + 272);
     const __m128 t72 = _mm_loadu_ps(p0 + 304);
-    const __m256 t73 = _mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1);
-    const __m256 t74 = _mm256_shuffle_ps(t70, t73, 0x44);
-    const __m256 t75 = _mm256_shuffle_ps(t70, t73, 0xee);
+    const __m256 t73 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t71), t72, 1));
+    const __m256 t74 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0x44));
+    const __m256 t75 = VOLUTE_PIN(_mm256_shuffle_ps(t70, t73, 0xee));
     const __m128 t76 = _mm_loadu_ps(p0 + 280);
     const __m128 t77 = _mm_loadu_ps(p0 + 312);
-    const __m256 t78 = _mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1);
+    const __m256 t78 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t76), t77, 1));
     const __m128 t79 = _mm_loadu_ps(p0 + 288);
     const __m128 t80 = _mm_loadu_ps(p0 + 320);
-    const __m256 t81 = _mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1);
-    const __m256 t82 = _mm256_shuffle_ps(t78, t81, 0x44);
-    const __m256 t83 = _mm256_shuffle_ps(t78, t81, 0xee);
-    const __m256 t84 = _mm256_shuffle_ps(t75, t83, 0x88);
-    const __m256 t85 = _mm256_shuffle_ps(t75, t83, 0xdd);
-    const __m256 t86 = _mm256_shuffle_ps(t74, t82, 0x88);
-    const __m256 t87 = _mm256_shuffle_ps(t74, t82, 0xdd);
-    const __m256 t88 = _mm256_add_ps(t86, t45);
-    const __m256 t89 = _mm256_sub_ps(t86, t45);
-    const __m256 t90 = _mm256_loadu_ps(w + 24);
-    const __m256 t91 = _mm256_mul_ps(t90, t84);
-    const __m256 t92 = _mm256_loadu_ps(w + 16);
-    const __m256 t93 = _mm256_fmsub_ps(t92, t62, t91);
-    const __m256 t94 = _mm256_mul_ps(t90, t62);
-    const __m256 t95 = _mm256_fmadd_ps(t92, t84, t94);
-    const __m256 t96 = _mm256_loadu_ps(w + 88);
-    const __m256 t97 = _mm256_mul_ps(t96, t16);
-    const __m256 t98 = _mm256_loadu_ps(w + 80);
-    const __m256 t99 = _mm256_fmsub_ps(t98, t38, t97);
-    const __m256 t100 = _mm256_mul_ps(t96, t38);
-    const __m256 t101 = _mm256_fmadd_ps(t98, t16, t100);
-    const __m256 t102 = _mm256_add_ps(t95, t101);
-    const __m256 t103 = _mm256_sub_ps(t95, t101);
-    const __m256 t104 = _mm256_add_ps(t67, t103);
-    const __m256 t105 = _mm256_sub_ps(t67, t103);
-    const __m256 t106 = _mm256_add_ps(t88, t102);
-    const __m256 t107 = _mm256_sub_ps(t88, t102);
-    const __m256 t108 = _mm256_add_ps(t93, t99);
-    const __m256 t109 = _mm256_sub_ps(t93, t99);
-    const __m256 t110 = _mm256_sub_ps(t89, t109);
-    const __m256 t111 = _mm256_add_ps(t89, t109);
-    const __m256 t112 = _mm256_add_ps(t66, t108);
-    const __m256 t113 = _mm256_sub_ps(t66, t108);
-    const __m256 t114 = _mm256_loadu_ps(w + 8);
-    const __m256 t115 = _mm256_mul_ps(t114, t87);
-    const __m256 t116 = _mm256_loadu_ps(w);
-    const __m256 t117 = _mm256_fmsub_ps(t116, t65, t115);
-    const __m256 t118 = _mm256_mul_ps(t114, t65);
-    const __m256 t119 = _mm256_fmadd_ps(t116, t87, t118);
-    const __m256 t120 = _mm256_loadu_ps(w + 72);
-    const __m256 t121 = _mm256_mul_ps(t120, t19);
-    const __m256 t122 = _mm256_loadu_ps(w + 64);
-    const __m256 t123 = _mm256_fmsub_ps(t122, t41, t121);
-    const __m256 t124 = _mm256_mul_ps(t120, t41);
-    const __m256 t125 = _mm256_fmadd_ps(t122, t19, t124);
-    const __m256 t126 = _mm256_add_ps(t119, t125);
-    const __m256 t127 = _mm256_sub_ps(t119, t125);
-    const __m256 t128 = _mm256_add_ps(t117, t123);
-    const __m256 t129 = _mm256_sub_ps(t117, t123);
-    const __m256 t130 = _mm256_loadu_ps(w + 40);
-    const __m256 t131 = _mm256_mul_ps(t130, t85);
-    const __m256 t132 = _mm256_loadu_ps(w + 32);
-    const __m256 t133 = _mm256_fmsub_ps(t132, t63, t131);
-    const __m256 t134 = _mm256_mul_ps(t130, t63);
-    const __m256 t135 = _mm256_fmadd_ps(t132, t85, t134);
-    const __m256 t136 = _mm256_loadu_ps(w + 104);
-    const __m256 t137 = _mm256_mul_ps(t136, t17);
-    const __m256 t138 = _mm256_loadu_ps(w + 96);
-    const __m256 t139 = _mm256_fmsub_ps(t138, t39, t137);
-    const __m256 t140 = _mm256_mul_ps(t136, t39);
-    const __m256 t141 = _mm256_fmadd_ps(t138, t17, t140);
-    const __m256 t142 = _mm256_add_ps(t135, t141);
-    const __m256 t143 = _mm256_sub_ps(t135, t141);
-    const __m256 t144 = _mm256_add_ps(t129, t143);
-    const __m256 t145 = _mm256_sub_ps(t129, t143);
-    const __m256 t146 = _mm256_add_ps(t126, t142);
-    const __m256 t147 = _mm256_sub_ps(t126, t142);
-    const __m256 t148 = _mm256_add_ps(t113, t147);
-    const __m256 t149 = _mm256_sub_ps(t113, t147);
-    const __m256 t150 = _mm256_add_ps(t106, t146);
-    const __m256 t151 = _mm256_sub_ps(t106, t146);
-    const __m256 t152 = _mm256_xor_ps(t151, _mm256_set1_ps(-0.0f));
-    const __m256 t153 = _mm256_add_ps(t133, t139);
-    const __m256 t154 = _mm256_sub_ps(t133, t139);
-    const __m256 t155 = _mm256_sub_ps(t127, t154);
-    const __m256 t156 = _mm256_add_ps(t127, t154);
-    const __m256 t157 = _mm256_sub_ps(t156, t145);
-    const __m256 t158 = _mm256_add_ps(t145, t156);
-    const __m256 t159 = _mm256_fnmadd_ps(k0, t158, t111);
-    const __m256 t160 = _mm256_fmadd_ps(k0, t158, t111);
-    const __m256 t161 = _mm256_xor_ps(t160, _mm256_set1_ps(-0.0f));
-    const __m256 t162 = _mm256_fmadd_ps(k0, t157, t105);
-    const __m256 t163 = _mm256_fnmadd_ps(k0, t157, t105);
-    const __m256 t164 = _mm256_shuffle_ps(t163, t161, 0xee);
-    const __m256 t165 = _mm256_shuffle_ps(t163, t161, 0x44);
-    const __m256 t166 = _mm256_shuffle_ps(t165, t165, 0x8d);
-    const __m256 t167 = _mm256_shuffle_ps(t164, t164, 0x8d);
-    const __m256 t168 = _mm256_permute2f128_ps(t167, t166, 0x31);
-    const __m256 t169 = _mm256_permute2f128_ps(t167, t166, 0x20);
+    const __m256 t81 = VOLUTE_PIN(_mm256_insertf128_ps(_mm256_castps128_ps256(t79), t80, 1));
+    const __m256 t82 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0x44));
+    const __m256 t83 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t81, 0xee));
+    const __m256 t84 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0x88));
+    const __m256 t85 = VOLUTE_PIN(_mm256_shuffle_ps(t75, t83, 0xdd));
+    const __m256 t86 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0x88));
+    const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t74, t82, 0xdd));
+    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t86, t45));
+    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t86, t45));
+    const __m256 t90 = VOLUTE_PIN(_mm256_loadu_ps(w + 24));
+    const __m256 t91 = VOLUTE_PIN(_mm256_mul_ps(t90, t84));
+    const __m256 t92 = VOLUTE_PIN(_mm256_loadu_ps(w + 16));
+    const __m256 t93 = VOLUTE_PIN(_mm256_fmsub_ps(t92, t62, t91));
+    const __m256 t94 = VOLUTE_PIN(_mm256_mul_ps(t90, t62));
+    const __m256 t95 = VOLUTE_PIN(_mm256_fmadd_ps(t92, t84, t94));
+    const __m256 t96 = VOLUTE_PIN(_mm256_loadu_ps(w + 88));
+    const __m256 t97 = VOLUTE_PIN(_mm256_mul_ps(t96, t16));
+    const __m256 t98 = VOLUTE_PIN(_mm256_loadu_ps(w + 80));
+    const __m256 t99 = VOLUTE_PIN(_mm256_fmsub_ps(t98, t38, t97));
+    const __m256 t100 = VOLUTE_PIN(_mm256_mul_ps(t96, t38));
+    const __m256 t101 = VOLUTE_PIN(_mm256_fmadd_ps(t98, t16, t100));
+    const __m256 t102 = VOLUTE_PIN(_mm256_add_ps(t95, t101));
+    const __m256 t103 = VOLUTE_PIN(_mm256_sub_ps(t95, t101));
+    const __m256 t104 = VOLUTE_PIN(_mm256_add_ps(t67, t103));
+    const __m256 t105 = VOLUTE_PIN(_mm256_sub_ps(t67, t103));
+    const __m256 t106 = VOLUTE_PIN(_mm256_add_ps(t88, t102));
+    const __m256 t107 = VOLUTE_PIN(_mm256_sub_ps(t88, t102));
+    const __m256 t108 = VOLUTE_PIN(_mm256_add_ps(t93, t99));
+    const __m256 t109 = VOLUTE_PIN(_mm256_sub_ps(t93, t99));
+    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t89, t109));
+    const __m256 t111 = VOLUTE_PIN(_mm256_add_ps(t89, t109));
+    const __m256 t112 = VOLUTE_PIN(_mm256_add_ps(t66, t108));
+    const __m256 t113 = VOLUTE_PIN(_mm256_sub_ps(t66, t108));
+    const __m256 t114 = VOLUTE_PIN(_mm256_loadu_ps(w + 8));
+    const __m256 t115 = VOLUTE_PIN(_mm256_mul_ps(t114, t87));
+    const __m256 t116 = VOLUTE_PIN(_mm256_loadu_ps(w));
+    const __m256 t117 = VOLUTE_PIN(_mm256_fmsub_ps(t116, t65, t115));
+    const __m256 t118 = VOLUTE_PIN(_mm256_mul_ps(t114, t65));
+    const __m256 t119 = VOLUTE_PIN(_mm256_fmadd_ps(t116, t87, t118));
+    const __m256 t120 = VOLUTE_PIN(_mm256_loadu_ps(w + 72));
+    const __m256 t121 = VOLUTE_PIN(_mm256_mul_ps(t120, t19));
+    const __m256 t122 = VOLUTE_PIN(_mm256_loadu_ps(w + 64));
+    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(t122, t41, t121));
+    const __m256 t124 = VOLUTE_PIN(_mm256_mul_ps(t120, t41));
+    const __m256 t125 = VOLUTE_PIN(_mm256_fmadd_ps(t122, t19, t124));
+    const __m256 t126 = VOLUTE_PIN(_mm256_add_ps(t119, t125));
+    const __m256 t127 = VOLUTE_PIN(_mm256_sub_ps(t119, t125));
+    const __m256 t128 = VOLUTE_PIN(_mm256_add_ps(t117, t123));
+    const __m256 t129 = VOLUTE_PIN(_mm256_sub_ps(t117, t123));
+    const __m256 t130 = VOLUTE_PIN(_mm256_loadu_ps(w + 40));
+    const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(t130, t85));
+    const __m256 t132 = VOLUTE_PIN(_mm256_loadu_ps(w + 32));
+    const __m256 t133 = VOLUTE_PIN(_mm256_fmsub_ps(t132, t63, t131));
+    const __m256 t134 = VOLUTE_PIN(_mm256_mul_ps(t130, t63));
+    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(t132, t85, t134));
+    const __m256 t136 = VOLUTE_PIN(_mm256_loadu_ps(w + 104));
+    const __m256 t137 = VOLUTE_PIN(_mm256_mul_ps(t136, t17));
+    const __m256 t138 = VOLUTE_PIN(_mm256_loadu_ps(w + 96));
+    const __m256 t139 = VOLUTE_PIN(_mm256_fmsub_ps(t138, t39, t137));
+    const __m256 t140 = VOLUTE_PIN(_mm256_mul_ps(t136, t39));
+    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(t138, t17, t140));
+    const __m256 t142 = VOLUTE_PIN(_mm256_add_ps(t135, t141));
+    const __m256 t143 = VOLUTE_PIN(_mm256_sub_ps(t135, t141));
+    const __m256 t144 = VOLUTE_PIN(_mm256_add_ps(t129, t143));
+    const __m256 t145 = VOLUTE_PIN(_mm256_sub_ps(t129, t143));
+    const __m256 t146 = VOLUTE_PIN(_mm256_add_ps(t126, t142));
+    const __m256 t147 = VOLUTE_PIN(_mm256_sub_ps(t126, t142));
+    const __m256 t148 = VOLUTE_PIN(_mm256_add_ps(t113, t147));
+    const __m256 t149 = VOLUTE_PIN(_mm256_sub_ps(t113, t147));
+    const __m256 t150 = VOLUTE_PIN(_mm256_add_ps(t106, t146));
+    const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t106, t146));
+    const __m256 t152 = VOLUTE_PIN(_mm256_xor_ps(t151, _mm256_set1_ps(-0.0f)));
+    const __m256 t153 = VOLUTE_PIN(_mm256_add_ps(t133, t139));
+    const __m256 t154 = VOLUTE_PIN(_mm256_sub_ps(t133, t139));
+    const __m256 t155 = VOLUTE_PIN(_mm256_sub_ps(t127, t154));
+    const __m256 t156 = VOLUTE_PIN(_mm256_add_ps(t127, t154));
+    const __m256 t157 = VOLUTE_PIN(_mm256_sub_ps(t156, t145));
+    const __m256 t158 = VOLUTE_PIN(_mm256_add_ps(t145, t156));
+    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t158, t111));
+    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t158, t111));
+    const __m256 t161 = VOLUTE_PIN(_mm256_xor_ps(t160, _mm256_set1_ps(-0.0f)));
+    const __m256 t162 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t157, t105));
+    const __m256 t163 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t157, t105));
+    const __m256 t164 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0xee));
+    const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t163, t161, 0x44));
+    const __m256 t166 = VOLUTE_PIN(_mm256_shuffle_ps(t165, t165, 0x8d));
+    const __m256 t167 = VOLUTE_PIN(_mm256_shuffle_ps(t164, t164, 0x8d));
+    const __m256 t168 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x31));
+    const __m256 t169 = VOLUTE_PIN(_mm256_permute2f128_ps(t167, t166, 0x20));
     _mm256_storeu_ps(p2 + 8, t169);
     _mm256_storeu_ps(p2, t168);
-    const __m256 t170 = _mm256_unpacklo_ps(t162, t159);
-    const __m256 t171 = _mm256_unpackhi_ps(t162, t159);
-    const __m256 t172 = _mm256_permute2f128_ps(t170, t171, 0x20);
-    const __m256 t173 = _mm256_permute2f128_ps(t170, t171, 0x31);
+    const __m256 t170 = VOLUTE_PIN(_mm256_unpacklo_ps(t162, t159));
+    const __m256 t171 = VOLUTE_PIN(_mm256_unpackhi_ps(t162, t159));
+    const __m256 t172 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x20));
+    const __m256 t173 = VOLUTE_PIN(_mm256_permute2f128_ps(t170, t171, 0x31));
     _mm256_storeu_ps(p1 + 392, t173);
     _mm256_storeu_ps(p1 + 384, t172);
-    const __m256 t174 = _mm256_add_ps(t144, t155);
-    const __m256 t175 = _mm256_sub_ps(t155, t144);
-    const __m256 t176 = _mm256_fmadd_ps(k0, t175, t110);
-    const __m256 t177 = _mm256_fnmadd_ps(k0, t175, t110);
-    const __m256 t178 = _mm256_xor_ps(t177, _mm256_set1_ps(-0.0f));
-    const __m256 t179 = _mm256_fmadd_ps(k0, t174, t104);
-    const __m256 t180 = _mm256_fnmadd_ps(k0, t174, t104);
-    const __m256 t181 = _mm256_shuffle_ps(t180, t178, 0xee);
-    const __m256 t182 = _mm256_shuffle_ps(t180, t178, 0x44);
-    const __m256 t183 = _mm256_shuffle_ps(t182, t182, 0x8d);
-    const __m256 t184 = _mm256_shuffle_ps(t181, t181, 0x8d);
-    const __m256 t185 = _mm256_permute2f128_ps(t184, t183, 0x31);
-    const __m256 t186 = _mm256_permute2f128_ps(t184, t183, 0x20);
+    const __m256 t174 = VOLUTE_PIN(_mm256_add_ps(t144, t155));
+    const __m256 t175 = VOLUTE_PIN(_mm256_sub_ps(t155, t144));
+    const __m256 t176 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t175, t110));
+    const __m256 t177 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t175, t110));
+    const __m256 t178 = VOLUTE_PIN(_mm256_xor_ps(t177, _mm256_set1_ps(-0.0f)));
+    const __m256 t179 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t174, t104));
+    const __m256 t180 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t174, t104));
+    const __m256 t181 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0xee));
+    const __m256 t182 = VOLUTE_PIN(_mm256_shuffle_ps(t180, t178, 0x44));
+    const __m256 t183 = VOLUTE_PIN(_mm256_shuffle_ps(t182, t182, 0x8d));
+    const __m256 t184 = VOLUTE_PIN(_mm256_shuffle_ps(t181, t181, 0x8d));
+    const __m256 t185 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x31));
+    const __m256 t186 = VOLUTE_PIN(_mm256_permute2f128_ps(t184, t183, 0x20));
     _mm256_storeu_ps(p2 + 264, t186);
     _mm256_storeu_ps(p2 + 256, t185);
-    const __m256 t187 = _mm256_unpacklo_ps(t179, t176);
-    const __m256 t188 = _mm256_unpackhi_ps(t179, t176);
-    const __m256 t189 = _mm256_permute2f128_ps(t187, t188, 0x20);
-    const __m256 t190 = _mm256_permute2f128_ps(t187, t188, 0x31);
+    const __m256 t187 = VOLUTE_PIN(_mm256_unpacklo_ps(t179, t176));
+    const __m256 t188 = VOLUTE_PIN(_mm256_unpackhi_ps(t179, t176));
+    const __m256 t189 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x20));
+    const __m256 t190 = VOLUTE_PIN(_mm256_permute2f128_ps(t187, t188, 0x31));
     _mm256_storeu_ps(p1 + 136, t190);
     _mm256_storeu_ps(p1 + 128, t189);
-    const __m256 t191 = _mm256_add_ps(t128, t153);
-    const __m256 t192 = _mm256_sub_ps(t128, t153);
-    const __m256 t193 = _mm256_sub_ps(t107, t192);
-    const __m256 t194 = _mm256_add_ps(t107, t192);
-    const __m256 t195 = _mm256_xor_ps(t194, _mm256_set1_ps(-0.0f));
-    const __m256 t196 = _mm256_shuffle_ps(t149, t195, 0xee);
-    const __m256 t197 = _mm256_shuffle_ps(t149, t195, 0x44);
-    const __m256 t198 = _mm256_shuffle_ps(t197, t197, 0x8d);
-    const __m256 t199 = _mm256_shuffle_ps(t196, t196, 0x8d);
-    const __m256 t200 = _mm256_permute2f128_ps(t199, t198, 0x31);
-    const __m256 t201 = _mm256_permute2f128_ps(t199, t198, 0x20);
+    const __m256 t191 = VOLUTE_PIN(_mm256_add_ps(t128, t153));
+    const __m256 t192 = VOLUTE_PIN(_mm256_sub_ps(t128, t153));
+    const __m256 t193 = VOLUTE_PIN(_mm256_sub_ps(t107, t192));
+    const __m256 t194 = VOLUTE_PIN(_mm256_add_ps(t107, t192));
+    const __m256 t195 = VOLUTE_PIN(_mm256_xor_ps(t194, _mm256_set1_ps(-0.0f)));
+    const __m256 t196 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0xee));
+    const __m256 t197 = VOLUTE_PIN(_mm256_shuffle_ps(t149, t195, 0x44));
+    const __m256 t198 = VOLUTE_PIN(_mm256_shuffle_ps(t197, t197, 0x8d));
+    const __m256 t199 = VOLUTE_PIN(_mm256_shuffle_ps(t196, t196, 0x8d));
+    const __m256 t200 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x31));
+    const __m256 t201 = VOLUTE_PIN(_mm256_permute2f128_ps(t199, t198, 0x20));
     _mm256_storeu_ps(p2 + 136, t201);
     _mm256_storeu_ps(p2 + 128, t200);
-    const __m256 t202 = _mm256_unpacklo_ps(t148, t193);
-    const __m256 t203 = _mm256_unpackhi_ps(t148, t193);
-    const __m256 t204 = _mm256_permute2f128_ps(t202, t203, 0x20);
-    const __m256 t205 = _mm256_permute2f128_ps(t202, t203, 0x31);
+    const __m256 t202 = VOLUTE_PIN(_mm256_unpacklo_ps(t148, t193));
+    const __m256 t203 = VOLUTE_PIN(_mm256_unpackhi_ps(t148, t193));
+    const __m256 t204 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x20));
+    const __m256 t205 = VOLUTE_PIN(_mm256_permute2f128_ps(t202, t203, 0x31));
     _mm256_storeu_ps(p1 + 264, t205);
     _mm256_storeu_ps(p1 + 256, t204);
-    const __m256 t206 = _mm256_add_ps(t112, t191);
-    const __m256 t207 = _mm256_sub_ps(t112, t191);
-    const __m256 t208 = _mm256_shuffle_ps(t207, t152, 0xee);
-    const __m256 t209 = _mm256_shuffle_ps(t207, t152, 0x44);
-    const __m256 t210 = _mm256_shuffle_ps(t209, t209, 0x8d);
-    const __m256 t211 = _mm256_shuffle_ps(t208, t208, 0x8d);
-    const __m256 t212 = _mm256_permute2f128_ps(t211, t210, 0x31);
-    const __m256 t213 = _mm256_permute2f128_ps(t211, t210, 0x20);
+    const __m256 t206 = VOLUTE_PIN(_mm256_add_ps(t112, t191));
+    const __m256 t207 = VOLUTE_PIN(_mm256_sub_ps(t112, t191));
+    const __m256 t208 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0xee));
+    const __m256 t209 = VOLUTE_PIN(_mm256_shuffle_ps(t207, t152, 0x44));
+    const __m256 t210 = VOLUTE_PIN(_mm256_shuffle_ps(t209, t209, 0x8d));
+    const __m256 t211 = VOLUTE_PIN(_mm256_shuffle_ps(t208, t208, 0x8d));
+    const __m256 t212 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x31));
+    const __m256 t213 = VOLUTE_PIN(_mm256_permute2f128_ps(t211, t210, 0x20));
     _mm256_storeu_ps(p2 + 392, t213);
     _mm256_storeu_ps(p2 + 384, t212);
-    const __m256 t214 = _mm256_unpacklo_ps(t206, t150);
-    const __m256 t215 = _mm256_unpackhi_ps(t206, t150);
-    const __m256 t216 = _mm256_permute2f128_ps(t214, t215, 0x20);
-    const __m256 t217 = _mm256_permute2f128_ps(t214, t215, 0x31);
+    const __m256 t214 = VOLUTE_PIN(_mm256_unpacklo_ps(t206, t150));
+    const __m256 t215 = VOLUTE_PIN(_mm256_unpackhi_ps(t206, t150));
+    const __m256 t216 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x20));
+    const __m256 t217 = VOLUTE_PIN(_mm256_permute2f128_ps(t214, t215, 0x31));
     _mm256_storeu_ps(p1 + 8, t217);
     _mm256_storeu_ps(p1, t216);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,268,4, 1,1,2,300,4, 4,1,0,1,0, 1,0,2,276,4, 1,2,2,308,4, 4,2,0,2,0, 4,0,1,2,8, 4,2,1,2,16,
+    1,1,2,284,4, 1,3,2,316,4, 4,3,1,3,0, 1,1,2,292,4, 1,4,2,324,4, 4,4,1,4,0, 4,1,3,4,8, 4,4,3,4,16,
+    4,3,2,4,24, 4,4,2,4,32, 4,2,0,1,24, 4,1,0,1,32, 1,0,1,56,8, 7,5,0,2,0, 1,6,2,4,4, 1,7,2,36,4,
+    4,7,6,7,0, 1,6,2,12,4, 1,8,2,44,4, 4,8,6,8,0, 4,6,7,8,8, 4,8,7,8,16, 1,7,2,20,4, 1,9,2,52,4,
+    4,9,7,9,0, 1,7,2,28,4, 1,10,2,60,4, 4,10,7,10,0, 4,7,9,10,8, 4,10,9,10,16, 4,9,8,10,24,
+    4,10,8,10,32, 4,8,6,7,24, 4,7,6,7,32, 1,6,1,48,8, 10,5,6,8,5, 7,8,0,8,0, 9,8,6,2,8, 1,2,2,0,4,
+    1,6,2,32,4, 4,6,2,6,0, 1,2,2,8,4, 1,0,2,40,4, 4,0,2,0,0, 4,2,6,0,8, 4,0,6,0,16, 1,6,2,16,4,
+    1,11,2,48,4, 4,11,6,11,0, 1,6,2,24,4, 1,12,2,56,4, 4,12,6,12,0, 4,6,11,12,8, 4,12,11,12,16,
+    4,11,0,12,24, 4,12,0,12,32, 4,0,2,6,24, 4,6,2,6,32, 5,2,0,5,0, 6,5,0,5,0, 1,0,2,264,4,
+    1,13,2,296,4, 4,13,0,13,0, 1,0,2,272,4, 1,14,2,304,4, 4,14,0,14,0, 4,0,13,14,8, 4,14,13,14,16,
+    1,13,2,280,4, 1,15,2,312,4, 4,15,13,15,0, 1,13,2,288,4, 1,16,2,320,4, 4,16,13,16,0, 4,13,15,16,8,
+    4,16,15,16,16, 4,15,14,16,24, 4,16,14,16,32, 4,14,0,13,24, 4,13,0,13,32, 5,0,14,8,14, 6,8,14,8,14,
+    1,14,1,24,8, 7,17,14,15,14, 1,18,1,16,8, 10,17,18,11,17, 7,11,14,11,14, 9,11,18,15,11,
+    1,15,1,88,8, 7,18,15,3,15, 1,14,1,80,8, 10,18,14,9,18, 7,9,15,9,15, 9,9,14,3,9, 5,3,11,9,11,
+    6,9,11,9,11, 5,11,5,9,5, 6,9,5,9,5, 5,5,0,3,0, 6,3,0,3,0, 5,0,17,18,17, 6,18,17,18,17,
+    6,17,8,18,8, 5,18,8,18,8, 5,8,2,0,2, 6,0,2,0,2, 1,2,1,8,8, 7,14,2,13,2, 1,15,1,0,8, 10,14,15,6,14,
+    7,6,2,6,2, 9,6,15,13,6, 1,13,1,72,8, 7,15,13,1,13, 1,2,1,64,8, 10,15,2,7,15, 7,7,13,7,13,
+    9,7,2,1,7, 5,1,6,7,6, 6,7,6,7,6, 5,6,14,15,14, 6,15,14,15,14, 1,14,1,40,8, 7,2,14,16,14,
+    1,13,1,32,8, 10,2,13,12,2, 7,12,14,12,14, 9,12,13,16,12, 1,16,1,104,8, 7,13,16,4,16, 1,14,1,96,8,
+    10,13,14,10,13, 7,10,16,10,16, 9,10,14,4,10, 5,4,12,10,12, 6,10,12,10,12, 5,12,15,10,15,
+    6,10,15,10,15, 5,15,1,4,1, 6,4,1,4,1, 5,1,0,4,0, 6,4,0,4,0, 5,0,5,15,5, 6,15,5,15,5,
+    8,15,15,15,15, 5,5,2,13,2, 6,13,2,13,2, 6,2,7,13,7, 5,13,7,13,7, 6,7,13,10,13, 5,13,10,13,10,
+    3,10,0,40,1, 11,14,10,13,18, 9,18,10,13,18, 8,18,18,18,18, 9,13,10,7,9, 11,9,10,7,9, 4,7,9,18,16,
+    4,18,9,18,8, 4,18,18,18,41, 4,7,7,7,41, 4,9,7,18,49, 4,18,7,18,0, 0,18,4,8,8, 0,9,4,0,8,
+    4,9,13,14,57, 4,14,13,14,65, 4,13,9,14,0, 4,14,9,14,49, 0,14,3,392,8, 0,13,3,384,8, 5,13,12,2,12,
+    6,12,2,12,2, 9,2,10,12,17, 11,17,10,12,17, 8,17,17,17,17, 9,12,10,13,11, 11,11,10,13,11,
+    4,13,11,17,16, 4,17,11,17,8, 4,17,17,17,41, 4,13,13,13,41, 4,11,13,17,49, 4,17,13,17,0,
+    0,17,4,264,8, 0,11,4,256,8, 4,11,12,2,57, 4,2,12,2,65, 4,12,11,2,0, 4,2,11,2,49, 0,2,3,136,8,
+    0,12,3,128,8, 5,12,6,5,6, 6,5,6,5,6, 6,6,3,5,3, 5,5,3,5,3, 8,5,5,5,5, 4,3,4,5,16, 4,5,4,5,8,
+    4,5,5,5,41, 4,3,3,3,41, 4,4,3,5,49, 4,5,3,5,0, 0,5,4,136,8, 0,4,4,128,8, 4,4,1,6,57, 4,6,1,6,65,
+    4,1,4,6,0, 4,6,4,6,49, 0,6,3,264,8, 0,1,3,256,8, 5,1,8,12,8, 6,12,8,12,8, 4,8,12,15,16,
+    4,15,12,15,8, 4,15,15,15,41, 4,8,8,8,41, 4,12,8,15,49, 4,15,8,15,0, 0,15,4,392,8, 0,12,4,384,8,
+    4,12,1,0,57, 4,0,1,0,65, 4,1,12,0,0, 4,0,12,0,49, 0,0,3,8,8, 0,1,3,0,8,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
+    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
+    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.70710677f, 1.0f, 3.0f, 8.0f,
+    10.0f, 5.0f, 7.0f, 12.0f, 14.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.0f, 8.0f,
+    1.0f, 9.0f, 4.0f, 12.0f, 5.0f, 13.0f, 2.0f, 10.0f, 3.0f, 11.0f, 6.0f, 14.0f, 7.0f, 15.0f,
+  };
+  float slots[19*8];
+  for (ptrdiff_t n0 = 0; n0 < 4; ++n0) {
+    const ptrdiff_t i0 = n0 < 3 ? 8*n0 : 23;
+    const float *w = scales + 112*n0;
+    const float *const places[] = {
+      data, w, x + (8*i0 + 8), y + (2*i0 + 2), y + (-2*i0 + 112),
+    };
+    volute_run_f32(steps, 235, places, NULL, slots, 8);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(33) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_rdft_512_f32_avx2_stage6(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const __m128 k0 = _mm_setr_ps(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
   const __m128 k1 = _mm_setr_ps(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const __m128 k2 = _mm_set1_ps(0.41421357f);
@@ -1698,68 +2021,92 @@ static void vfft_rdft_512_f32_avx2_stage6(const float *x, float *y) {
   const __m128 k9 = _mm_setr_ps(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
   const float *p0 = x + (256);
   float *p1 = y + (64);
-  const __m128 t0 = _mm_loadu_ps(p0 + 4);
-  const __m128 t1 = _mm_loadu_ps(p0 + 268);
-  const __m128 t2 = _mm_shuffle_ps(t0, t1, 0x44);
-  const __m128 t3 = _mm_shuffle_ps(t2, t2, 0xd);
-  const __m128 t4 = _mm_shuffle_ps(t3, t3, 0x1);
-  const __m128 t5 = _mm_fnmsub_ps(k0, t4, t3);
-  const __m128 t6 = _mm_loadu_ps(p0);
-  const __m128 t7 = _mm_loadu_ps(p0 + 264);
-  const __m128 t8 = _mm_shuffle_ps(t6, t7, 0x44);
-  const __m128 t9 = _mm_shuffle_ps(t8, t8, 0xd);
-  const __m128 t10 = _mm_shuffle_ps(t9, t9, 0x1);
-  const __m128 t11 = _mm_fnmadd_ps(k1, t10, t9);
-  const __m128 t12 = _mm_fmadd_ps(k2, t5, t11);
-  const __m128 t13 = _mm_fnmadd_ps(k2, t5, t11);
-  const __m128 t14 = _mm_shuffle_ps(t6, t7, 0xee);
-  const __m128 t15 = _mm_unpacklo_ps(t6, t7);
-  const __m128 t16 = _mm_unpackhi_ps(t6, t7);
-  const __m128 t17 = _mm_shuffle_ps(t14, t14, 0xd);
-  const __m128 t18 = _mm_shuffle_ps(t17, t17, 0x1);
-  const __m128 t19 = _mm_fnmadd_ps(k0, t18, t17);
-  const __m128 t20 = _mm_shuffle_ps(t0, t1, 0xee);
-  const __m128 t21 = _mm_unpacklo_ps(t0, t1);
-  const __m128 t22 = _mm_unpackhi_ps(t0, t1);
-  const __m128 t23 = _mm_shuffle_ps(t21, t21, 0x1);
-  const __m128 t24 = _mm_mul_ps(k3, t23);
-  const __m128 t25 = _mm_add_ps(t15, t24);
-  const __m128 t26 = _mm_sub_ps(t15, t24);
-  const __m128 t27 = _mm_shuffle_ps(t20, t20, 0xd);
-  const __m128 t28 = _mm_shuffle_ps(t27, t27, 0x1);
-  const __m128 t29 = _mm_fnmsub_ps(k1, t28, t27);
-  const __m128 t30 = _mm_fmadd_ps(k2, t19, t29);
-  const __m128 t31 = _mm_fmsub_ps(k2, t19, t29);
-  const __m128 t32 = _mm_sub_ps(t13, t31);
-  const __m128 t33 = _mm_add_ps(t13, t31);
-  const __m128 t34 = _mm_fmadd_ps(k4, t32, t26);
-  const __m128 t35 = _mm_fnmadd_ps(k4, t32, t26);
-  const __m128 t36 = _mm_add_ps(t12, t30);
-  const __m128 t37 = _mm_sub_ps(t12, t30);
-  const __m128 t38 = _mm_shuffle_ps(t37, t37, 0x1);
-  const __m128 t39 = _mm_shuffle_ps(t16, t16, 0x1);
-  const __m128 t40 = _mm_fnmadd_ps(k5, t39, t16);
-  const __m128 t41 = _mm_shuffle_ps(t22, t22, 0x1);
-  const __m128 t42 = _mm_fnmsub_ps(k5, t41, t22);
-  const __m128 t43 = _mm_add_ps(t40, t42);
-  const __m128 t44 = _mm_sub_ps(t40, t42);
-  const __m128 t45 = _mm_fnmsub_ps(k6, t33, t44);
-  const __m128 t46 = _mm_fmsub_ps(k6, t33, t44);
-  const __m128 t47 = _mm_shuffle_ps(t46, t46, 0x1);
-  const __m128 t48 = _mm_fnmadd_ps(k7, t47, t35);
+  const __m128 t0 = VOLUTE_PIN(_mm_loadu_ps(p0 + 4));
+  const __m128 t1 = VOLUTE_PIN(_mm_loadu_ps(p0 + 268));
+  const __m128 t2 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0x44));
+  const __m128 t3 = VOLUTE_PIN(_mm_shuffle_ps(t2, t2, 0xd));
+  const __m128 t4 = VOLUTE_PIN(_mm_shuffle_ps(t3, t3, 0x1));
+  const __m128 t5 = VOLUTE_PIN(_mm_fnmsub_ps(k0, t4, t3));
+  const __m128 t6 = VOLUTE_PIN(_mm_loadu_ps(p0));
+  const __m128 t7 = VOLUTE_PIN(_mm_loadu_ps(p0 + 264));
+  const __m128 t8 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0x44));
+  const __m128 t9 = VOLUTE_PIN(_mm_shuffle_ps(t8, t8, 0xd));
+  const __m128 t10 = VOLUTE_PIN(_mm_shuffle_ps(t9, t9, 0x1));
+  const __m128 t11 = VOLUTE_PIN(_mm_fnmadd_ps(k1, t10, t9));
+  const __m128 t12 = VOLUTE_PIN(_mm_fmadd_ps(k2, t5, t11));
+  const __m128 t13 = VOLUTE_PIN(_mm_fnmadd_ps(k2, t5, t11));
+  const __m128 t14 = VOLUTE_PIN(_mm_shuffle_ps(t6, t7, 0xee));
+  const __m128 t15 = VOLUTE_PIN(_mm_unpacklo_ps(t6, t7));
+  const __m128 t16 = VOLUTE_PIN(_mm_unpackhi_ps(t6, t7));
+  const __m128 t17 = VOLUTE_PIN(_mm_shuffle_ps(t14, t14, 0xd));
+  const __m128 t18 = VOLUTE_PIN(_mm_shuffle_ps(t17, t17, 0x1));
+  const __m128 t19 = VOLUTE_PIN(_mm_fnmadd_ps(k0, t18, t17));
+  const __m128 t20 = VOLUTE_PIN(_mm_shuffle_ps(t0, t1, 0xee));
+  const __m128 t21 = VOLUTE_PIN(_mm_unpacklo_ps(t0, t1));
+  const __m128 t22 = VOLUTE_PIN(_mm_unpackhi_ps(t0, t1));
+  const __m128 t23 = VOLUTE_PIN(_mm_shuffle_ps(t21, t21, 0x1));
+  const __m128 t24 = VOLUTE_PIN(_mm_mul_ps(k3, t23));
+  const __m128 t25 = VOLUTE_PIN(_mm_add_ps(t15, t24));
+  const __m128 t26 = VOLUTE_PIN(_mm_sub_ps(t15, t24));
+  const __m128 t27 = VOLUTE_PIN(_mm_shuffle_ps(t20, t20, 0xd));
+  const __m128 t28 = VOLUTE_PIN(_mm_shuffle_ps(t27, t27, 0x1));
+  const __m128 t29 = VOLUTE_PIN(_mm_fnmsub_ps(k1, t28, t27));
+  const __m128 t30 = VOLUTE_PIN(_mm_fmadd_ps(k2, t19, t29));
+  const __m128 t31 = VOLUTE_PIN(_mm_fmsub_ps(k2, t19, t29));
+  const __m128 t32 = VOLUTE_PIN(_mm_sub_ps(t13, t31));
+  const __m128 t33 = VOLUTE_PIN(_mm_add_ps(t13, t31));
+  const __m128 t34 = VOLUTE_PIN(_mm_fmadd_ps(k4, t32, t26));
+  const __m128 t35 = VOLUTE_PIN(_mm_fnmadd_ps(k4, t32, t26));
+  const __m128 t36 = VOLUTE_PIN(_mm_add_ps(t12, t30));
+  const __m128 t37 = VOLUTE_PIN(_mm_sub_ps(t12, t30));
+  const __m128 t38 = VOLUTE_PIN(_mm_shuffle_ps(t37, t37, 0x1));
+  const __m128 t39 = VOLUTE_PIN(_mm_shuffle_ps(t16, t16, 0x1));
+  const __m128 t40 = VOLUTE_PIN(_mm_fnmadd_ps(k5, t39, t16));
+  const __m128 t41 = VOLUTE_PIN(_mm_shuffle_ps(t22, t22, 0x1));
+  const __m128 t42 = VOLUTE_PIN(_mm_fnmsub_ps(k5, t41, t22));
+  const __m128 t43 = VOLUTE_PIN(_mm_add_ps(t40, t42));
+  const __m128 t44 = VOLUTE_PIN(_mm_sub_ps(t40, t42));
+  const __m128 t45 = VOLUTE_PIN(_mm_fnmsub_ps(k6, t33, t44));
+  const __m128 t46 = VOLUTE_PIN(_mm_fmsub_ps(k6, t33, t44));
+  const __m128 t47 = VOLUTE_PIN(_mm_shuffle_ps(t46, t46, 0x1));
+  const __m128 t48 = VOLUTE_PIN(_mm_fnmadd_ps(k7, t47, t35));
   _mm_storel_epi64((__m128i *)(p1 + 384), _mm_castps_si128(t48));
-  const __m128 t49 = _mm_shuffle_ps(t45, t45, 0x1);
-  const __m128 t50 = _mm_fmadd_ps(k7, t49, t34);
+  const __m128 t49 = VOLUTE_PIN(_mm_shuffle_ps(t45, t45, 0x1));
+  const __m128 t50 = VOLUTE_PIN(_mm_fmadd_ps(k7, t49, t34));
   _mm_storel_epi64((__m128i *)(p1 + 128), _mm_castps_si128(t50));
-  const __m128 t51 = _mm_fmadd_ps(k8, t43, t25);
-  const __m128 t52 = _mm_fnmadd_ps(k8, t43, t25);
-  const __m128 t53 = _mm_fnmadd_ps(k9, t38, t52);
+  const __m128 t51 = VOLUTE_PIN(_mm_fmadd_ps(k8, t43, t25));
+  const __m128 t52 = VOLUTE_PIN(_mm_fnmadd_ps(k8, t43, t25));
+  const __m128 t53 = VOLUTE_PIN(_mm_fnmadd_ps(k9, t38, t52));
   _mm_storel_epi64((__m128i *)(p1 + 256), _mm_castps_si128(t53));
-  const __m128 t54 = _mm_fmadd_ps(k6, t36, t51);
+  const __m128 t54 = VOLUTE_PIN(_mm_fmadd_ps(k6, t36, t51));
   _mm_storel_epi64((__m128i *)(p1), _mm_castps_si128(t54));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,4,4, 1,1,1,268,4, 4,2,0,1,0, 4,2,2,2,4, 4,3,2,2,8, 1,4,0,12,2, 12,2,4,3,2, 1,3,1,0,4,
+    1,5,1,264,4, 4,6,3,5,0, 4,6,6,6,4, 4,7,6,6,8, 1,8,0,14,2, 11,6,8,7,6, 3,7,0,16,1, 9,9,7,2,6,
+    11,6,7,2,6, 4,2,3,5,17, 4,10,3,5,21, 4,5,3,5,25, 4,2,2,2,4, 4,3,2,2,8, 11,2,4,3,2, 4,3,0,1,17,
+    4,4,0,1,21, 4,1,0,1,25, 4,4,4,4,8, 1,0,0,29,2, 7,4,0,4,0, 5,0,10,4,10, 6,4,10,4,10, 4,3,3,3,4,
+    4,10,3,3,8, 12,3,8,10,3, 9,10,7,2,3, 10,3,7,2,3, 6,2,6,3,6, 5,3,6,3,6, 3,6,0,31,1, 9,7,6,2,4,
+    11,4,6,2,4, 5,2,9,10,9, 6,10,9,10,9, 4,10,10,10,8, 4,9,5,5,8, 1,6,0,32,2, 11,5,6,9,5, 4,9,1,1,8,
+    12,1,6,9,1, 5,9,5,1,5, 6,1,5,1,5, 3,5,0,34,1, 12,6,5,3,1, 10,1,5,3,1, 4,1,1,1,8, 1,3,0,35,2,
+    11,4,3,1,4, 0,4,2,384,2, 4,6,6,6,8, 9,7,3,6,7, 0,7,2,128,2, 3,7,0,37,1, 9,6,7,9,0, 11,0,7,9,0,
+    1,9,0,38,2, 11,0,9,10,0, 0,0,2,256,2, 9,6,5,2,6, 0,6,2,0,2,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 1.0f, 3.0f, 4.0f, 4.0f, 1.0f, 0.0f, 4.0f, 4.0f, -2.4142137f, 2.4142137f,
+    -0.41421357f, 0.41421357f, 0.41421357f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f,
+    6.0f, 3.0f, 7.0f, 1.0f, -1.0f, 0.6532815f, -1.0f, 1.0f, 0.9238795f, -0.70710677f, 0.70710677f,
+    0.70710677f, -0.9238795f, 0.9238795f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x + (256), y + (64),
+  };
+  volute_run_f32(steps, 69, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_512_f32_avx2_table0[42] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_512_f32_avx2_table0[42] = {
   0.9951847f, -0.09801714f, 0.98078525f, -0.19509032f, 0.95694035f, -0.29028466f, 0.98078525f,
   -0.19509032f, 0.9238795f, -0.38268343f, 0.8314696f, -0.55557024f, 0.95694035f, -0.29028466f,
   0.8314696f, -0.55557024f, 0.6343933f, -0.77301043f, 0.9238795f, -0.38268343f, 0.70710677f,
@@ -1768,7 +2115,7 @@ static const float vfft_rdft_512_f32_avx2_table0[42] __attribute__((aligned(64))
   -0.98078525f, 0.77301043f, -0.6343933f, 0.19509032f, -0.98078525f, -0.47139674f, -0.8819213f,
 };
 
-static const float vfft_rdft_512_f32_avx2_table1[448] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_512_f32_avx2_table1[448] = {
   0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, 0.9981181f, 0.99729043f, 0.9963126f, 0.9951847f,
   -0.012271538f, -0.024541229f, -0.036807224f, -0.049067676f, -0.061320737f, -0.07356457f,
   -0.08579731f, -0.09801714f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, 0.99247956f,
@@ -1850,11 +2197,12 @@ static void vfft_rdft_512_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__AARCH64EL__) && defined(__ARM_NEON)
+#if VOLUTE_AARCH64
 #include <arm_neon.h>
 
 /* RDFT(64) (x) I(8) */
 static void vfft_rdft_512_f32_neon_stage0(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.9238795f);
@@ -2419,10 +2767,118 @@ static void vfft_rdft_512_f32_neon_stage0(const float *x, float *y) {
     vst1q_f32(p1 + 4, k17);
     vst1q_f32(p1 + 516, k17);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,4, 1,1,1,256,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,128,4, 1,3,1,384,4, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,64,4, 1,5,1,320,4, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,192,4, 1,7,1,448,4,
+    5,8,2,7,2, 6,2,7,2,7, 5,7,5,2,5, 6,5,2,5,2, 3,2,0,0,1, 11,9,2,5,3, 9,3,2,5,3, 9,5,2,7,1,
+    11,1,2,7,1, 5,7,6,8,6, 6,8,6,8,6, 5,6,0,7,0, 6,7,0,7,0, 1,0,1,32,4, 1,10,1,288,4, 5,11,0,10,0,
+    6,10,0,10,0, 1,0,1,160,4, 1,12,1,416,4, 5,13,0,12,0, 6,12,0,12,0, 3,0,0,1,1, 11,14,0,12,10,
+    9,12,0,10,12, 5,10,11,13,11, 6,13,11,13,11, 1,11,1,224,4, 1,15,1,480,4, 5,16,11,15,11,
+    6,11,15,11,15, 1,15,1,96,4, 1,17,1,352,4, 5,18,15,17,15, 6,17,15,17,15, 9,15,0,17,11,
+    11,17,0,11,17, 5,11,12,17,12, 6,12,17,12,17, 3,17,0,2,1, 11,19,17,12,1, 9,1,17,12,1, 9,12,17,11,9,
+    11,9,17,11,9, 5,11,14,15,14, 6,15,14,15,14, 11,14,17,15,3, 9,3,17,15,3, 9,15,17,11,5,
+    11,5,17,11,5, 5,11,16,18,16, 6,18,16,18,16, 5,16,13,18,13, 6,13,18,13,18, 11,18,2,13,8,
+    9,8,2,13,8, 9,13,2,16,4, 11,4,2,16,4, 5,16,10,11,10, 6,11,10,11,10, 5,10,6,16,6, 6,16,6,16,6,
+    1,6,1,16,4, 1,20,1,272,4, 5,21,6,20,6, 6,20,6,20,6, 1,6,1,144,4, 1,22,1,400,4, 5,23,6,22,6,
+    6,22,6,22,6, 5,6,21,23,21, 6,23,21,23,21, 1,21,1,80,4, 1,24,1,336,4, 5,25,21,24,21, 6,24,21,24,21,
+    1,21,1,208,4, 1,26,1,464,4, 5,27,21,26,21, 6,21,26,21,26, 5,26,24,21,24, 6,24,21,24,21,
+    3,21,0,3,1, 11,28,21,22,24, 9,24,21,22,24, 9,22,21,20,26, 11,26,21,20,26, 3,20,0,4,1,
+    11,29,20,24,26, 9,24,20,26,24, 3,26,0,5,1, 9,30,26,28,22, 11,28,26,22,28, 5,22,25,27,25,
+    6,27,25,27,25, 11,25,0,27,23, 9,27,0,23,27, 5,23,6,22,6, 6,22,6,22,6, 1,6,1,240,4, 1,31,1,496,4,
+    5,32,6,31,6, 6,6,31,6,31, 1,31,1,112,4, 1,33,1,368,4, 5,34,31,33,31, 6,33,31,33,31, 5,31,32,34,32,
+    6,34,32,34,32, 1,32,1,48,4, 1,35,1,304,4, 5,36,32,35,32, 6,35,32,35,32, 1,32,1,176,4,
+    1,37,1,432,4, 5,38,32,37,32, 6,32,37,32,37, 5,37,35,32,35, 6,35,32,35,32, 11,32,21,33,35,
+    9,35,21,33,35, 9,33,21,6,37, 11,37,21,6,37, 9,6,20,35,37, 11,35,20,37,35, 5,37,24,35,24,
+    6,35,24,35,24, 3,24,0,6,1, 11,39,24,35,1, 9,1,24,35,1, 9,35,24,37,14, 11,14,24,37,14,
+    5,37,29,6,29, 6,29,6,29,6, 9,6,24,29,3, 11,3,24,29,3, 11,29,24,37,19, 9,19,24,37,19,
+    11,37,26,32,33, 9,32,26,33,32, 5,33,28,32,28, 6,32,28,32,28, 3,28,0,7,1, 11,40,28,32,5,
+    9,5,28,32,5, 11,32,28,33,12, 9,12,28,33,12, 5,33,30,37,30, 6,37,30,37,30, 11,30,28,37,9,
+    9,9,28,37,9, 9,37,28,33,15, 11,15,28,33,15, 5,33,36,38,36, 6,38,36,38,36, 9,36,0,38,34,
+    11,38,0,34,38, 5,34,27,38,27, 6,27,38,27,38, 11,38,17,27,4, 9,4,17,27,4, 9,27,17,34,18,
+    11,18,17,34,18, 5,34,25,36,25, 6,36,25,36,25, 11,25,17,36,8, 9,8,17,36,8, 9,36,17,34,13,
+    11,13,17,34,13, 5,34,31,33,31, 6,33,31,33,31, 5,31,22,33,22, 6,22,33,22,33, 11,33,2,22,11,
+    9,11,2,22,11, 9,22,2,31,7, 11,7,2,31,7, 5,31,23,34,23, 6,34,23,34,23, 5,23,10,31,10,
+    6,31,10,31,10, 0,31,2,256,4, 1,31,1,8,4, 1,10,1,264,4, 5,41,31,10,31, 6,10,31,10,31, 1,31,1,136,4,
+    1,42,1,392,4, 5,43,31,42,31, 6,42,31,42,31, 5,31,41,43,41, 6,43,41,43,41, 1,41,1,72,4,
+    1,44,1,328,4, 5,45,41,44,41, 6,44,41,44,41, 1,41,1,200,4, 1,46,1,456,4, 5,47,41,46,41,
+    6,41,46,41,46, 5,46,44,41,44, 6,44,41,44,41, 11,41,2,44,42, 9,42,2,44,42, 9,44,2,46,10,
+    11,10,2,46,10, 5,46,45,47,45, 6,47,45,47,45, 5,45,31,46,31, 6,46,31,46,31, 1,31,1,40,4,
+    1,48,1,296,4, 5,49,31,48,31, 6,48,31,48,31, 1,31,1,168,4, 1,50,1,424,4, 5,51,31,50,31,
+    6,50,31,50,31, 11,31,0,50,48, 9,50,0,48,50, 5,48,49,51,49, 6,51,49,51,49, 1,49,1,232,4,
+    1,52,1,488,4, 5,53,49,52,49, 6,49,52,49,52, 1,52,1,104,4, 1,54,1,360,4, 5,55,52,54,52,
+    6,54,52,54,52, 9,52,0,54,49, 11,54,0,49,54, 5,49,50,54,50, 6,50,54,50,54, 3,54,0,8,1,
+    11,56,54,10,50, 9,50,54,10,50, 9,10,54,41,49, 11,49,54,41,49, 5,41,31,52,31, 6,52,31,52,31,
+    11,31,54,42,52, 9,52,54,42,52, 3,42,0,9,1, 11,57,42,52,50, 9,52,42,50,52, 3,50,0,10,1,
+    9,58,50,31,56, 11,31,50,56,31, 9,56,54,44,41, 11,41,54,44,41, 3,44,0,11,1, 9,59,44,49,41,
+    11,49,44,41,49, 3,41,0,12,1, 11,60,41,10,56, 9,10,41,56,10, 5,56,53,55,53, 6,55,53,55,53,
+    5,53,51,55,51, 6,51,55,51,55, 11,55,21,47,51, 9,51,21,47,51, 9,47,21,43,53, 11,53,21,43,53,
+    11,43,20,51,53, 9,51,20,53,51, 9,53,26,55,47, 11,55,26,47,55, 5,47,48,56,48, 6,56,48,56,48,
+    11,48,0,56,46, 9,56,0,46,56, 5,46,45,47,45, 6,47,45,47,45, 1,45,1,248,4, 1,61,1,504,4,
+    5,62,45,61,45, 6,45,61,45,61, 1,61,1,120,4, 1,63,1,376,4, 5,64,61,63,61, 6,63,61,63,61,
+    5,61,62,64,62, 6,64,62,64,62, 1,62,1,56,4, 1,65,1,312,4, 5,66,62,65,62, 6,65,62,65,62,
+    1,62,1,184,4, 1,67,1,440,4, 5,68,62,67,62, 6,62,67,62,67, 5,67,65,62,65, 6,65,62,65,62,
+    11,62,2,65,63, 9,63,2,65,63, 9,65,2,67,45, 11,45,2,67,45, 5,67,66,68,66, 6,68,66,68,66,
+    5,66,61,67,61, 6,67,61,67,61, 1,61,1,24,4, 1,69,1,280,4, 5,70,61,69,61, 6,69,61,69,61,
+    1,61,1,152,4, 1,71,1,408,4, 5,72,61,71,61, 6,71,61,71,61, 11,61,0,71,69, 9,71,0,69,71,
+    5,69,70,72,70, 6,72,70,72,70, 1,70,1,216,4, 1,73,1,472,4, 5,74,70,73,70, 6,70,73,70,73,
+    1,73,1,88,4, 1,75,1,344,4, 5,76,73,75,73, 6,75,73,75,73, 9,73,0,75,70, 11,75,0,70,75,
+    5,70,71,75,71, 6,71,75,71,75, 11,75,54,45,71, 9,71,54,45,71, 9,45,54,62,70, 11,70,54,62,70,
+    5,62,61,73,61, 6,73,61,73,61, 11,61,54,63,73, 9,73,54,63,73, 9,63,42,73,71, 11,73,42,71,73,
+    5,71,52,73,52, 6,52,73,52,73, 3,73,0,13,1, 11,42,73,52,1, 9,1,73,52,1, 0,1,2,336,4, 0,42,2,176,4,
+    9,42,73,71,6, 11,6,73,71,6, 0,6,2,436,4, 8,42,42,42,42, 0,42,2,84,4, 5,42,57,63,57, 6,63,57,63,57,
+    11,57,73,63,3, 9,3,73,63,3, 8,3,3,3,3, 0,3,2,340,4, 0,57,2,180,4, 9,57,73,42,39, 11,39,73,42,39,
+    0,39,2,432,4, 0,57,2,80,4, 11,57,50,61,75, 9,61,50,75,61, 5,75,31,61,31, 6,31,61,31,61,
+    3,61,0,14,1, 11,50,61,31,19, 9,19,61,31,19, 0,19,2,304,4, 0,50,2,208,4, 11,50,61,75,35,
+    9,35,61,75,35, 8,35,35,35,35, 0,35,2,468,4, 0,50,2,52,4, 5,50,58,57,58, 6,58,57,58,57,
+    9,57,61,58,14, 11,14,61,58,14, 0,14,2,308,4, 8,57,57,57,57, 0,57,2,212,4, 11,57,61,50,29,
+    9,29,61,50,29, 0,29,2,464,4, 0,57,2,48,4, 9,57,54,65,62, 11,62,54,65,62, 11,65,44,70,62,
+    9,70,44,62,70, 5,62,49,70,49, 6,49,70,49,70, 3,70,0,15,1, 11,44,70,49,5, 9,5,70,49,5, 0,5,2,368,4,
+    0,44,2,144,4, 11,44,70,62,30, 9,30,70,62,30, 8,30,30,30,30, 0,30,2,404,4, 0,44,2,116,4,
+    5,44,59,65,59, 6,59,65,59,65, 9,65,70,59,9, 11,9,70,59,9, 0,9,2,372,4, 8,65,65,65,65,
+    0,65,2,148,4, 11,65,70,44,40, 9,40,70,44,40, 0,40,2,400,4, 0,65,2,112,4, 9,65,41,45,57,
+    11,45,41,57,45, 5,57,10,45,10, 6,10,45,10,45, 3,45,0,16,1, 11,41,45,10,15, 9,15,45,10,15,
+    0,15,2,272,4, 0,41,2,240,4, 9,41,45,57,32, 11,32,45,57,32, 0,32,2,500,4, 8,41,41,41,41,
+    0,41,2,20,4, 5,41,60,65,60, 6,65,60,65,60, 11,60,45,65,12, 9,12,45,65,12, 8,12,12,12,12,
+    0,12,2,276,4, 0,60,2,244,4, 9,60,45,41,37, 11,37,45,41,37, 0,37,2,496,4, 0,60,2,16,4,
+    5,60,74,76,74, 6,76,74,76,74, 5,74,72,76,72, 6,72,76,72,76, 11,76,21,68,72, 9,72,21,68,72,
+    9,68,21,64,74, 11,74,21,64,74, 9,64,20,72,74, 11,72,20,74,72, 5,74,51,72,51, 6,72,51,72,51,
+    11,51,24,72,4, 9,4,24,72,4, 0,4,2,352,4, 0,51,2,160,4, 9,51,24,74,25, 11,25,24,74,25,
+    8,25,25,25,25, 0,25,2,420,4, 0,51,2,100,4, 5,51,43,64,43, 6,43,64,43,64, 9,64,24,43,8,
+    11,8,24,43,8, 0,8,2,356,4, 8,64,64,64,64, 0,64,2,164,4, 11,64,24,51,38, 9,38,24,51,38,
+    0,38,2,416,4, 0,64,2,96,4, 11,64,26,76,68, 9,76,26,68,76, 5,68,55,76,55, 6,76,55,76,55,
+    11,55,28,76,13, 9,13,28,76,13, 0,13,2,288,4, 0,55,2,224,4, 11,55,28,68,27, 9,27,28,68,27,
+    0,27,2,484,4, 8,55,55,55,55, 0,55,2,36,4, 5,55,53,64,53, 6,64,53,64,53, 11,53,28,64,18,
+    9,18,28,64,18, 8,18,18,18,18, 0,18,2,292,4, 0,53,2,228,4, 9,53,28,55,36, 11,36,28,55,36,
+    0,36,2,480,4, 0,53,2,32,4, 5,53,69,60,69, 6,60,69,60,69, 9,69,0,60,67, 11,60,0,67,60,
+    5,67,56,60,56, 6,56,60,56,60, 11,60,17,56,7, 9,7,17,56,7, 0,7,2,320,4, 0,60,2,192,4,
+    9,60,17,67,33, 11,33,17,67,33, 0,33,2,452,4, 8,60,60,60,60, 0,60,2,68,4, 5,60,48,69,48,
+    6,69,48,69,48, 11,48,17,69,11, 9,11,17,69,11, 8,11,11,11,11, 0,11,2,324,4, 0,48,2,196,4,
+    9,48,17,60,22, 11,22,17,60,22, 0,22,2,448,4, 0,48,2,64,4, 5,48,66,53,66, 6,53,66,53,66,
+    5,66,47,53,47, 6,47,53,47,53, 11,53,2,47,34, 9,34,2,47,34, 0,34,2,388,4, 8,53,53,53,53,
+    0,53,2,132,4, 9,53,2,66,16, 11,16,2,66,16, 0,16,2,384,4, 0,53,2,128,4, 5,53,46,48,46,
+    6,48,46,48,46, 8,48,48,48,48, 0,48,2,260,4, 5,48,23,53,23, 6,53,23,53,23, 0,53,2,512,4,
+    0,48,2,0,4, 3,48,0,17,1, 0,48,2,4,4, 0,48,2,516,4,
+  };
+  static const float data[] = {
+    0.70710677f, 0.41421357f, 0.9238795f, 1.4142135f, 0.6681786f, 0.19891237f, 0.5879378f,
+    0.69351995f, 1.0823922f, 0.53451115f, 0.3033467f, 0.8206788f, 0.0984914f, 0.814789f, 0.8840976f,
+    0.71416855f, 0.9194308f, 0.0f,
+  };
+  float slots[77*4];
+  for (ptrdiff_t n0 = 0; n0 < 2; ++n0) {
+    const ptrdiff_t i0 = 4*n0;
+    const float *const places[] = {
+      data, x + (i0), y + (2*i0),
+    };
+    volute_run_f32(steps, 558, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(33) */
 static void vfft_rdft_512_f32_neon_stage1(const float *x, float *y) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.0f);
   const float32x4_t k1 = vdupq_n_f32(0.70710677f);
   const float *p0 = x;
@@ -2495,10 +2951,32 @@ static void vfft_rdft_512_f32_neon_stage1(const float *x, float *y) {
   const float32x4_t t56 = vsubq_f32(t50, t42);
   const float32x4_t t57 = vsubq_f32(t56, t19);
   vst1q_lane_f32(p1 + 257, t57, 0);
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,0,1, 1,1,1,8,1, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,2,1, 1,3,1,10,1, 5,4,0,3,0, 6,3,0,3,0,
+    5,0,2,4,2, 6,4,2,4,2, 1,2,1,1,1, 1,5,1,9,1, 5,6,2,5,2, 6,5,2,5,2, 1,2,1,3,1, 1,7,1,11,1,
+    5,8,2,7,2, 6,7,2,7,2, 5,2,6,8,6, 6,8,6,8,6, 5,6,0,2,0, 6,2,0,2,0, 0,2,2,512,1, 0,6,2,0,1,
+    3,6,0,0,1, 0,6,2,1,1, 0,6,2,513,1, 1,6,1,7,1, 1,2,1,15,1, 5,0,6,2,6, 6,2,6,2,6, 5,6,5,2,5,
+    6,2,5,2,5, 1,5,1,5,1, 1,9,1,13,1, 5,10,5,9,5, 6,9,5,9,5, 6,5,9,7,9, 5,7,9,7,9, 6,9,7,2,7,
+    5,7,2,7,2, 5,2,6,5,6, 6,6,5,6,5, 6,0,10,0,10, 5,0,4,0,4, 0,0,2,256,1, 1,0,1,6,1, 1,4,1,14,1,
+    5,10,0,4,0, 6,4,0,4,0, 5,0,1,4,1, 6,4,1,4,1, 3,1,0,1,1, 9,4,1,9,4, 0,4,2,384,1, 9,0,1,2,0,
+    0,0,2,128,1, 1,0,1,4,1, 1,2,1,12,1, 5,4,0,2,0, 6,2,0,2,0, 6,0,2,3,2, 5,3,2,3,2, 11,3,1,7,3,
+    0,3,2,385,1, 9,0,1,6,0, 0,0,2,129,1, 6,10,4,10,4, 6,8,10,8,10, 0,8,2,257,1,
+  };
+  static const float data[] = {
+    0.0f, 0.70710677f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x, y,
+  };
+  volute_run_f32(steps, 70, places, NULL, slots, 4);
+#endif
 }
 
 /* DFT(8) (x) I(33), with the diagonals next to it */
 static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float *scales) {
+#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
@@ -2639,8 +3117,8 @@ static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float 
     const float32x4_t t129 = vnegq_f32(t128);
     const float32x4_t t130 = vfmaq_f32(t73, k0, t125);
     const float32x4_t t131 = vfmsq_f32(t73, k0, t125);
-    const float32x4_t t132 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t131), vreinterpretq_u8_f32(t129)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t133 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t131), vreinterpretq_u8_f32(t129)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t132 = volute_permute(t131, t129, 3, 7, 2, 6);
+    const float32x4_t t133 = volute_permute(t131, t129, 1, 5, 0, 4);
     vst1q_f32(p2 + 4, t133);
     vst1q_f32(p2, t132);
     const float32x4_t t134 = vzip1q_f32(t130, t127);
@@ -2654,8 +3132,8 @@ static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float 
     const float32x4_t t140 = vnegq_f32(t139);
     const float32x4_t t141 = vfmaq_f32(t72, k0, t136);
     const float32x4_t t142 = vfmsq_f32(t72, k0, t136);
-    const float32x4_t t143 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t142), vreinterpretq_u8_f32(t140)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t144 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t142), vreinterpretq_u8_f32(t140)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t143 = volute_permute(t142, t140, 3, 7, 2, 6);
+    const float32x4_t t144 = volute_permute(t142, t140, 1, 5, 0, 4);
     vst1q_f32(p2 + 260, t144);
     vst1q_f32(p2 + 256, t143);
     const float32x4_t t145 = vzip1q_f32(t141, t138);
@@ -2667,8 +3145,8 @@ static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float 
     const float32x4_t t149 = vsubq_f32(t75, t148);
     const float32x4_t t150 = vaddq_f32(t75, t148);
     const float32x4_t t151 = vnegq_f32(t150);
-    const float32x4_t t152 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t117), vreinterpretq_u8_f32(t151)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t153 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t117), vreinterpretq_u8_f32(t151)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t152 = volute_permute(t117, t151, 3, 7, 2, 6);
+    const float32x4_t t153 = volute_permute(t117, t151, 1, 5, 0, 4);
     vst1q_f32(p2 + 132, t153);
     vst1q_f32(p2 + 128, t152);
     const float32x4_t t154 = vzip1q_f32(t116, t149);
@@ -2677,8 +3155,8 @@ static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float 
     vst1q_f32(p1 + 256, t154);
     const float32x4_t t156 = vsubq_f32(t80, t147);
     const float32x4_t t157 = vaddq_f32(t80, t147);
-    const float32x4_t t158 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t157), vreinterpretq_u8_f32(t120)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 8, 9, 10, 11, 24, 25, 26, 27})));
-    const float32x4_t t159 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t157), vreinterpretq_u8_f32(t120)}}), ((uint8x16_t){4, 5, 6, 7, 20, 21, 22, 23, 0, 1, 2, 3, 16, 17, 18, 19})));
+    const float32x4_t t158 = volute_permute(t157, t120, 3, 7, 2, 6);
+    const float32x4_t t159 = volute_permute(t157, t120, 1, 5, 0, 4);
     vst1q_f32(p2 + 388, t159);
     vst1q_f32(p2 + 384, t158);
     const float32x4_t t160 = vzip1q_f32(t156, t118);
@@ -2686,20 +3164,64 @@ static void vfft_rdft_512_f32_neon_stage2(const float *x, float *y, const float 
     vst1q_f32(p1 + 4, t161);
     vst1q_f32(p1, t160);
   }
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,2,12,4, 1,1,2,28,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,2,44,4, 1,3,2,60,4, 4,4,0,3,0, 4,3,0,3,4,
+    4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,28,4, 7,5,2,1,2, 1,6,2,8,4, 1,7,2,24,4,
+    4,8,6,7,0, 4,7,6,7,4, 1,6,2,40,4, 1,9,2,56,4, 4,10,6,9,0, 4,9,6,9,4, 4,6,7,9,8, 4,9,7,9,12,
+    4,7,8,10,8, 4,10,8,10,12, 1,8,1,24,4, 11,5,8,7,5, 7,7,2,7,2, 9,7,8,1,7, 1,1,2,0,4, 1,8,2,16,4,
+    4,2,1,8,0, 4,8,1,8,4, 1,1,2,32,4, 1,11,2,48,4, 4,12,1,11,0, 4,11,1,11,4, 4,1,8,11,8, 4,11,8,11,12,
+    4,8,2,12,8, 4,12,2,12,12, 6,2,8,5,8, 5,5,8,5,8, 1,8,2,4,4, 1,13,2,20,4, 4,14,8,13,0, 4,13,8,13,4,
+    1,8,2,36,4, 1,15,2,52,4, 4,16,8,15,0, 4,15,8,15,4, 4,8,13,15,8, 4,15,13,15,12, 4,13,14,16,8,
+    4,16,14,16,12, 5,14,13,7,13, 6,7,13,7,13, 1,13,1,12,4, 7,17,13,8,13, 1,18,1,8,4, 11,17,18,1,17,
+    7,1,13,1,13, 9,1,18,8,1, 1,8,1,44,4, 7,18,8,0,8, 1,13,1,40,4, 11,18,13,6,18, 7,6,8,6,8,
+    9,6,13,0,6, 5,0,1,6,1, 6,6,1,6,1, 5,1,5,6,5, 6,6,5,6,5, 5,5,14,0,14, 6,0,14,0,14, 5,14,17,18,17,
+    6,17,18,17,18, 6,18,7,17,7, 5,17,7,17,7, 6,7,2,14,2, 5,14,2,14,2, 1,2,1,4,4, 7,13,2,16,2,
+    1,8,1,0,4, 11,13,8,12,13, 7,12,2,12,2, 9,12,8,16,12, 1,16,1,36,4, 7,8,16,4,16, 1,2,1,32,4,
+    11,8,2,10,8, 7,10,16,10,16, 9,10,2,4,10, 5,4,12,10,12, 6,10,12,10,12, 5,12,13,8,13, 6,13,8,13,8,
+    1,8,1,20,4, 7,2,8,15,8, 1,16,1,16,4, 11,2,16,11,2, 7,11,8,11,8, 9,11,16,15,11, 1,15,1,52,4,
+    7,16,15,3,15, 1,8,1,48,4, 11,16,8,9,16, 7,9,15,9,15, 9,9,8,3,9, 5,3,11,9,11, 6,9,11,9,11,
+    5,11,13,9,13, 6,9,13,9,13, 5,13,4,3,4, 6,3,4,3,4, 5,4,14,3,14, 6,3,14,3,14, 5,14,5,13,5,
+    6,13,5,13,5, 8,13,13,13,13, 5,5,2,16,2, 6,2,16,2,16, 6,16,10,2,10, 5,2,10,2,10, 6,10,2,9,2,
+    5,2,9,2,9, 3,9,0,16,1, 11,8,9,2,17, 9,17,9,2,17, 8,17,17,17,17, 9,2,9,10,6, 11,6,9,10,6,
+    4,10,6,17,17, 4,17,6,17,21, 0,17,4,4,4, 0,10,4,0,4, 4,10,2,8,25, 4,8,2,8,29, 0,8,3,388,4,
+    0,10,3,384,4, 5,10,11,16,11, 6,11,16,11,16, 9,16,9,11,18, 11,18,9,11,18, 8,18,18,18,18,
+    9,11,9,10,1, 11,1,9,10,1, 4,10,1,18,17, 4,18,1,18,21, 0,18,4,260,4, 0,10,4,256,4, 4,10,11,16,25,
+    4,16,11,16,29, 0,16,3,132,4, 0,10,3,128,4, 5,10,12,5,12, 6,12,5,12,5, 6,5,0,12,0, 5,12,0,12,0,
+    8,12,12,12,12, 4,0,3,12,17, 4,12,3,12,21, 0,12,4,132,4, 0,0,4,128,4, 4,0,4,5,25, 4,5,4,5,29,
+    0,5,3,260,4, 0,0,3,256,4, 6,0,7,10,7, 5,10,7,10,7, 4,7,10,13,17, 4,13,10,13,21, 0,13,4,388,4,
+    0,7,4,384,4, 4,7,0,14,25, 4,14,0,14,29, 0,14,3,4,4, 0,7,3,0,4,
+  };
+  static const float data[] = {
+    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
+    0.70710677f, 3.0f, 7.0f, 2.0f, 6.0f, 1.0f, 5.0f, 0.0f, 4.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f, 6.0f,
+    3.0f, 7.0f,
+  };
+  float slots[19*4];
+  for (ptrdiff_t n0 = 0; n0 < 8; ++n0) {
+    const ptrdiff_t i0 = n0 < 7 ? 4*n0 : 27;
+    const float *w = scales + 56*n0;
+    const float *const places[] = {
+      data, w, x + (16*i0 + 16), y + (2*i0 + 2), y + (-2*i0 + 120),
+    };
+    volute_run_f32(steps, 179, places, NULL, slots, 4);
+  }
+#endif
 }
 
 /* DFT(8) (x) I(33) */
 static void vfft_rdft_512_f32_neon_stage3(const float *x, float *y) {
-  const float32x4_t k0 = {-2.4142137f, 2.4142137f, 0.0f, 0.0f};
-  const float32x4_t k1 = {-0.41421357f, 0.41421357f, 0.0f, 0.0f};
+#if VOLUTE_OPTIMISED
+  const float32x4_t k0 = volute_lanes_f32(-2.4142137f, 2.4142137f, 0.0f, 0.0f);
+  const float32x4_t k1 = volute_lanes_f32(-0.41421357f, 0.41421357f, 0.0f, 0.0f);
   const float32x4_t k2 = vdupq_n_f32(0.41421357f);
-  const float32x4_t k3 = {1.0f, -1.0f, 0.0f, 0.0f};
+  const float32x4_t k3 = volute_lanes_f32(1.0f, -1.0f, 0.0f, 0.0f);
   const float32x4_t k4 = vdupq_n_f32(0.6532815f);
-  const float32x4_t k5 = {-1.0f, 1.0f, 0.0f, 0.0f};
+  const float32x4_t k5 = volute_lanes_f32(-1.0f, 1.0f, 0.0f, 0.0f);
   const float32x4_t k6 = vdupq_n_f32(0.9238795f);
-  const float32x4_t k7 = {-0.70710677f, 0.70710677f, 0.0f, 0.0f};
+  const float32x4_t k7 = volute_lanes_f32(-0.70710677f, 0.70710677f, 0.0f, 0.0f);
   const float32x4_t k8 = vdupq_n_f32(0.70710677f);
-  const float32x4_t k9 = {-0.9238795f, 0.9238795f, 0.0f, 0.0f};
+  const float32x4_t k9 = volute_lanes_f32(-0.9238795f, 0.9238795f, 0.0f, 0.0f);
   const float *p0 = x + (512);
   float *p1 = y + (64);
   const float32x4_t t0 = vld1q_f32(p0 + 8);
@@ -2714,12 +3236,12 @@ static void vfft_rdft_512_f32_neon_stage3(const float *x, float *y) {
   const float32x4_t t9 = vfmsq_f32(t7, k1, t8);
   const float32x4_t t10 = vfmsq_f32(t9, k2, t4);
   const float32x4_t t11 = vfmaq_f32(t9, k2, t4);
-  const float32x4_t t12 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t5), vreinterpretq_u8_f32(t6)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t12 = volute_permute(t5, t6, 3, 7, 0, 0);
   const float32x4_t t13 = vzip1q_f32(t5, t6);
   const float32x4_t t14 = vzip2q_f32(t5, t6);
   const float32x4_t t15 = vrev64q_f32(t12);
   const float32x4_t t16 = vfmsq_f32(t12, k0, t15);
-  const float32x4_t t17 = vreinterpretq_f32_u8(vqtbl2q_u8(((uint8x16x2_t){{vreinterpretq_u8_f32(t0), vreinterpretq_u8_f32(t1)}}), ((uint8x16_t){12, 13, 14, 15, 28, 29, 30, 31, 0, 1, 2, 3, 0, 1, 2, 3})));
+  const float32x4_t t17 = volute_permute(t0, t1, 3, 7, 0, 0);
   const float32x4_t t18 = vzip1q_f32(t0, t1);
   const float32x4_t t19 = vzip2q_f32(t0, t1);
   const float32x4_t t20 = vrev64q_f32(t18);
@@ -2757,9 +3279,33 @@ static void vfft_rdft_512_f32_neon_stage3(const float *x, float *y) {
   vst1_f32(p1 + 256, vget_low_f32(t49));
   const float32x4_t t50 = vfmaq_f32(t47, k6, t32);
   vst1_f32(p1, vget_low_f32(t50));
+#else
+  static const ptrdiff_t steps[] = {
+    1,0,1,8,4, 1,1,1,12,4, 4,2,0,1,0, 4,3,2,2,4, 1,4,0,8,2, 9,2,4,3,2, 1,3,1,0,4, 1,5,1,4,4,
+    4,6,3,5,0, 4,7,6,6,4, 1,8,0,10,2, 11,6,8,7,6, 3,7,0,12,1, 11,9,7,2,6, 9,6,7,2,6, 4,2,3,5,13,
+    4,10,3,5,17, 4,5,3,5,21, 4,3,2,2,4, 11,2,4,3,2, 4,3,0,1,13, 4,4,0,1,17, 4,1,0,1,21, 4,4,4,4,4,
+    1,0,0,25,2, 7,4,0,4,0, 5,0,10,4,10, 6,4,10,4,10, 4,10,3,3,4, 9,3,8,10,3, 11,10,7,2,3, 9,3,7,2,3,
+    6,2,6,3,6, 5,3,6,3,6, 3,6,0,27,1, 9,7,6,2,4, 11,4,6,2,4, 6,2,9,10,9, 5,10,9,10,9, 4,10,10,10,4,
+    4,9,5,5,4, 1,6,0,28,2, 11,5,6,9,5, 4,9,1,1,4, 9,1,6,9,1, 6,9,5,1,5, 5,1,5,1,5, 3,5,0,30,1,
+    9,6,5,3,1, 11,1,5,3,1, 4,1,1,1,4, 1,3,0,31,2, 9,4,3,1,4, 0,4,2,384,2, 4,6,6,6,4, 11,7,3,6,7,
+    0,7,2,128,2, 3,7,0,33,1, 9,6,7,9,0, 11,0,7,9,0, 1,9,0,34,2, 11,0,9,10,0, 0,0,2,256,2, 9,6,5,2,6,
+    0,6,2,0,2,
+  };
+  static const float data[] = {
+    1.0f, 5.0f, 3.0f, 7.0f, 1.0f, 0.0f, 3.0f, 2.0f, -2.4142137f, 2.4142137f, -0.41421357f,
+    0.41421357f, 0.41421357f, 3.0f, 7.0f, 0.0f, 0.0f, 0.0f, 4.0f, 1.0f, 5.0f, 2.0f, 6.0f, 3.0f, 7.0f,
+    1.0f, -1.0f, 0.6532815f, -1.0f, 1.0f, 0.9238795f, -0.70710677f, 0.70710677f, 0.70710677f,
+    -0.9238795f, 0.9238795f,
+  };
+  float slots[11*4];
+  const float *const places[] = {
+    data, x + (512), y + (64),
+  };
+  volute_run_f32(steps, 65, places, NULL, slots, 4);
+#endif
 }
 
-static const float vfft_rdft_512_f32_neon_table0[448] __attribute__((aligned(64))) = {
+VOLUTE_ALIGNED static const float vfft_rdft_512_f32_neon_table0[448] = {
   0.9999247f, 0.9996988f, 0.99932235f, 0.99879545f, -0.012271538f, -0.024541229f, -0.036807224f,
   -0.049067676f, 0.9996988f, 0.99879545f, 0.99729043f, 0.9951847f, -0.024541229f, -0.049067676f,
   -0.07356457f, -0.09801714f, 0.99932235f, 0.99729043f, 0.993907f, 0.9891765f, -0.036807224f,
@@ -2837,39 +3383,27 @@ static void vfft_rdft_512_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#include <cpuid.h>
-
-/* Whether the processor has these bits of CPUID leaves 1 and 7, and the operating system saves
- * these registers. */
-static int vfft_rdft_512_f32_supports(unsigned leaf1, unsigned leaf7, unsigned saved) {
-  unsigned a, b, c, d;
-  if (!__get_cpuid(1, &a, &b, &c, &d) || (c & leaf1) != leaf1) return 0;
-  if (!__get_cpuid_count(7, 0, &a, &b, &c, &d) || (b & leaf7) != leaf7) return 0;
-  __asm__ __volatile__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-  return (a & saved) == saved;
-}
-
+#if VOLUTE_X86_64
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_rdft_512_f32_variant(void) {
   static int known;
-  int variant = __atomic_load_n(&known, __ATOMIC_RELAXED);
+  int variant = VOLUTE_PEEK(known);
   if (variant == 0) {
-    variant = vfft_rdft_512_f32_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
+    variant = volute_supports(0x18001000, 0x20, 0x6) ? 1 /* avx2 */
             : 2;
-    __atomic_store_n(&known, variant, __ATOMIC_RELAXED);
+    VOLUTE_POKE(known, variant);
   }
   return variant;
 }
 #endif
 
 void vfft_rdft_512_f32_work(const float *in, float *out, void *work) {
-#if defined(__GNUC__) && defined(__x86_64__)
+#if VOLUTE_X86_64
   switch (vfft_rdft_512_f32_variant()) {
     case 1: vfft_rdft_512_f32_avx2_work(in, out, work); break;
     default: vfft_rdft_512_f32_scalar_work(in, out, work);
   }
-#elif defined(__AARCH64EL__) && defined(__ARM_NEON)
+#elif VOLUTE_AARCH64
   vfft_rdft_512_f32_neon_work(in, out, work);
 #else
   vfft_rdft_512_f32_scalar_work(in, out, work);

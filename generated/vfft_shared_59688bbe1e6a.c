@@ -5,7 +5,24 @@
  *   vfft_irdft_1024_f32
  *   vfft_irdft_2048_f32
  */
+#include <stddef.h>
 #include <stdint.h>
+
+#ifndef VOLUTE_X86_64
+#if ((defined(__GNUC__) && defined(__x86_64__)) || defined(_M_X64)) && !defined(_M_ARM64EC)
+#define VOLUTE_X86_64 1
+#else
+#define VOLUTE_X86_64 0
+#endif
+#endif
+
+#ifndef VOLUTE_AARCH64
+#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || defined(_M_ARM64)
+#define VOLUTE_AARCH64 1
+#else
+#define VOLUTE_AARCH64 0
+#endif
+#endif
 
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
@@ -15,20 +32,17 @@
 #endif
 #endif
 
-/* GCC may rewrite the addresses in a loop to count from NULL. It then takes the function for one
- * without effects, and drops its calls, unless the function starts with this. */
-#ifndef VOLUTE_HAS_EFFECTS
-#ifdef __GNUC__
-#define VOLUTE_HAS_EFFECTS() __asm__ __volatile__("" ::: "memory")
+#ifndef VOLUTE_ALIGNED
+#ifdef _MSC_VER
+#define VOLUTE_ALIGNED __declspec(align(64))
 #else
-#define VOLUTE_HAS_EFFECTS() (void)0
+#define VOLUTE_ALIGNED __attribute__((aligned(64)))
 #endif
 #endif
 
-#if (defined(__AARCH64EL__) && defined(__ARM_NEON)) || \
-    (defined(__GNUC__) && defined(__x86_64__))
-extern VOLUTE_HIDDEN const float vfft_table_9db0794bd2e3[210] __attribute__((aligned(64)));
-const float vfft_table_9db0794bd2e3[210] __attribute__((aligned(64))) = {
+#if (VOLUTE_AARCH64) || (VOLUTE_X86_64)
+VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[210];
+VOLUTE_ALIGNED const float vfft_table_e91c83574be9[210] = {
   0.9996988f, 0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f,
   0.09801714f, 0.99247956f, 0.12241068f, 0.9891765f, 0.14673047f, 0.98527765f, 0.17096189f,
   0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f,
