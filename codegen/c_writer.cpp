@@ -4,6 +4,8 @@
 #include <cctype>
 #include <map>
 
+#include "codegen/loop_variable.hpp"
+
 namespace volute {
 namespace {
 
@@ -99,15 +101,7 @@ void CWriter::open_loop(const Loop& loop, bool variable_used, std::string_view f
   const Variable v = loop.variable;
   open("for (ptrdiff_t n{0} = {1}; n{0} < {2}; ++n{0})", v, first,
        last.empty() ? std::to_string(loop.trips()) : std::string(last));
-  if (!variable_used) return;
-  const std::string value =
-      loop.step == 1 ? fmt::format("n{}", v) : fmt::format("{}*n{}", loop.step, v);
-  if (loop.overlaps()) {
-    line("const ptrdiff_t i{0} = n{0} < {1} ? {2} : {3};", v, loop.trips() - 1, value,
-         loop.extent - loop.step);
-  } else {
-    line("const ptrdiff_t i{} = {};", v, value);
-  }
+  if (variable_used) put(declare_variable(loop));
 }
 
 void CWriter::openmp(std::string_view directive) {

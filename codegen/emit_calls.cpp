@@ -131,10 +131,11 @@ class CallEmitter {
         names_.try_emplace(function.text, fmt::format("{}_stage{}", prefix_, names_.size()));
     if (is_new) {
       const std::size_t body = function.text.find(" {");
-      known->second =
-          definitions_.define({target_preamble(code_), target_attribute(code_), "void",
-                               function.text.substr(0, body), function.text.substr(body)},
-                              known->second, routine.label, writer_);
+      known->second = definitions_.define(
+          {target_preamble(code_),
+           (function.is_one_trip ? "VOLUTE_NOINLINE " : "") + target_attribute(code_), "void",
+           function.text.substr(0, body), function.text.substr(body)},
+          known->second, routine.label, writer_);
     }
     std::vector<std::string> arguments;
     for (const auto& [argument, strided] : function.arguments) {
@@ -144,11 +145,20 @@ class CallEmitter {
     for (const int table : routine.tables()) arguments.push_back(tables_[table]);
     // The loop over the tiles is the outermost.
     if (routine.tile) arguments.emplace_back("i0");
-    if (routine.sharing) {
-      const auto [first, last] = range_of(*routine.sharing);
+    const int outside = calls_.depth();
+    const auto [first, last] =
+        routine.sharing ? range_of(*routine.sharing) : std::pair<std::string, std::string>();
+    if (function.is_one_trip) {
+      for (const Loop& loop : routine.loops) {
+        const bool shared = routine.sharing && routine.sharing->variable == loop.variable;
+        calls_.open_loop(loop, false, shared ? first : "0", shared ? last : "");
+        arguments.push_back(fmt::format("n{}", loop.variable));
+      }
+    } else if (routine.sharing) {
       arguments.insert(arguments.end(), {first, last});
     }
     calls_.line("{}({});", known->second, fmt::join(arguments, ", "));
+    calls_.close(calls_.depth() - outside);
   }
 
   std::string stride_of(VectorId side) {

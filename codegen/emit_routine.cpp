@@ -12,6 +12,7 @@
 #include "codegen/emit_tables.hpp"
 #include "codegen/frame.hpp"
 #include "codegen/listing.hpp"
+#include "codegen/loop_variable.hpp"
 #include "codegen/spelling.hpp"
 
 namespace volute {
@@ -21,7 +22,10 @@ namespace {
 class RoutineEmitter {
  public:
   RoutineEmitter(const Code& code, const Routine& routine)
-      : code_(code), routine_(routine), spelling_(code.target) {
+      : code_(code),
+        routine_(routine),
+        spelling_(code.target),
+        one_trip_(stands_apart(routine, code)) {
     for (const Instruction& instruction : routine.body.instructions) {
       if (!accesses_memory(instruction.op)) continue;
       const auto [pointer, offset] = instruction.address;
@@ -31,6 +35,8 @@ class RoutineEmitter {
       lowest = std::min(lowest, start);
     }
   }
+
+  [[nodiscard]] bool is_one_trip() const { return one_trip_; }
 
   /// Pruning may leave an argument unused, so each is declared only if the body needs it.
   [[nodiscard]] std::vector<int> used_arguments() const {
@@ -67,7 +73,12 @@ class RoutineEmitter {
           fmt::format("const {} *scales{}", spelling_.real_type(), suffix_of(pointer)));
     if (routine_.index_table) parameters.emplace_back("const int32_t *indices");
     if (routine_.tile) parameters.push_back(fmt::format("ptrdiff_t n{}", *routine_.tile));
-    if (routine_.sharing) parameters.emplace_back("ptrdiff_t first, ptrdiff_t last");
+    if (one_trip_) {
+      for (const Loop& loop : routine_.loops)
+        parameters.push_back(fmt::format("ptrdiff_t n{}", loop.variable));
+    } else if (routine_.sharing) {
+      parameters.emplace_back("ptrdiff_t first, ptrdiff_t last");
+    }
     CWriter writer;
     writer.open("({})", fmt::join(parameters, ", "));
     const bool listed = needs_listing(routine_, code_.target);
@@ -97,7 +108,7 @@ class RoutineEmitter {
     emit_instructions(
         routine_.body, names, spelling_,
         [&](const Address& address) { return memory_operand(address); }, writer);
-    writer.close(static_cast<int>(routine_.loops.size()));
+    close_loops(writer);
   }
 
   void write_listing(CWriter& writer) const {
@@ -136,7 +147,7 @@ class RoutineEmitter {
     if (strided) writer.array("const ptrdiff_t strides[]", strides);
     writer.line("volute_run_{}(steps, {}, places, {}, slots, {});", name_of(code_.target.precision),
                 steps.size(), strided ? "strides" : "NULL", listing.lanes);
-    writer.close(static_cast<int>(routine_.loops.size()));
+    close_loops(writer);
   }
 
   /// Inside them, the current rows of the tables have their names.
@@ -144,6 +155,11 @@ class RoutineEmitter {
     if (routine_.tile && moves_pointer(*routine_.tile))
       writer.line("const ptrdiff_t i{0} = n{0};", *routine_.tile);
     for (const Loop& loop : routine_.loops) {
+      if (one_trip_) {
+        writer.line("{}", moves_pointer(loop.variable) ? declare_variable(loop)
+                                                       : fmt::format("(void)n{};", loop.variable));
+        continue;
+      }
       const bool shared = routine_.sharing && routine_.sharing->variable == loop.variable;
       writer.open_loop(loop, moves_pointer(loop.variable), shared ? "first" : "0",
                        shared ? "last" : "");
@@ -154,6 +170,10 @@ class RoutineEmitter {
     if (routine_.index_table)
       writer.line("const int32_t *at = indices{};",
                   row_offset(code_.tables[*routine_.index_table]));
+  }
+
+  void close_loops(CWriter& writer) const {
+    if (!one_trip_) writer.close(static_cast<int>(routine_.loops.size()));
   }
 
   [[nodiscard]] std::string argument_name(int argument) const {
@@ -232,6 +252,7 @@ class RoutineEmitter {
   const Code& code_;
   const Routine& routine_;
   Spelling spelling_;
+  bool one_trip_;
   /// The lowest offset from each pointer in use. The C pointer starts there, inside its array.
   std::map<int, Size> starts_;
 };
@@ -240,7 +261,7 @@ class RoutineEmitter {
 
 RoutineText routine_text(const Code& code, const Routine& routine) {
   const RoutineEmitter emitter(code, routine);
-  RoutineText text{emitter.text(), {}};
+  RoutineText text{emitter.text(), {}, emitter.is_one_trip()};
   for (const int argument : emitter.used_arguments())
     text.arguments.push_back({routine.arguments[argument], emitter.uses_stride(argument)});
   return text;

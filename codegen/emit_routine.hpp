@@ -19,6 +19,9 @@ struct RoutineText {
   /// The first parameters. After them come the routine's tables, the number of its tile if it has
   /// one, and the first and the last trip of its share if it has one.
   std::vector<Parameter> arguments;
+  /// Whether the function is one trip of the routine's loops, which are then the caller's. It takes
+  /// their counters in place of a share, and must not be inlined.
+  bool is_one_trip;
 };
 
 RoutineText routine_text(const Code& code, const Routine& routine);

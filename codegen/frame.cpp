@@ -10,6 +10,8 @@ namespace {
 
 /// The most that the live values of a routine may take.
 constexpr Size most_live_bytes = Size{12} << 10;
+/// The same for those that a compiler can compute before a loop.
+constexpr Size most_invariant_bytes = Size{4} << 10;
 
 /// For each instruction, the places of those that use it, the last first.
 std::vector<std::vector<Node>> users_in(const Block& block) {
@@ -42,6 +44,21 @@ class SlotPool {
 
 Size slot_bytes(const Block& block, const Target& target) {
   return widest_lanes(block, target) * bytes_of(target.precision);
+}
+
+/// The constants, the lists of permutations, and what is loaded from rows that the innermost loop
+/// does not change. A routine without loops may be inlined into one.
+Size invariant_bytes(const Routine& routine, const Code& code) {
+  const auto is_invariant = [&](const Instruction& instruction) {
+    if (!reads_memory(instruction.op) || !instruction.address.is_in_table()) return false;
+    const Table& table = code.tables[routine.scale_tables.at(instruction.address.pointer)];
+    return routine.loops.empty() || table.loops.empty() ||
+           table.loops.back().variable != routine.loops.back().variable;
+  };
+  const Block& body = routine.body;
+  return (count_of(body.constants) +
+          std::count_if(body.instructions.begin(), body.instructions.end(), is_invariant)) *
+         slot_bytes(body, code.target);
 }
 
 /// Belady's rule: the value whose next use is the furthest away goes to memory.
@@ -184,13 +201,20 @@ bool needs_frame(const Block& block, const Target& target) {
   return assign_slots(block).count > target.isa->registers;
 }
 
+bool stands_apart(const Routine& routine, const Code& code) {
+  return invariant_bytes(routine, code) > most_invariant_bytes;
+}
+
 Size frame_bytes(const Code& code) {
-  // Compilers do not pack their spills tightly. A pointer may come with a stride.
-  constexpr Size looseness = 2, pointer_bytes = 16;
+  // A pointer may come with a stride.
+  constexpr Size pointer_bytes = 16;
   Size most = 0;
   for (const Routine& routine : code.routines) {
-    const Size live = assign_slots(routine.body).count * slot_bytes(routine.body, code.target);
-    most = std::max(most, looseness * live + pointer_bytes * count_of(routine.pointers));
+    const Size live = assign_slots(routine.body).count * slot_bytes(routine.body, code.target),
+               invariant = stands_apart(routine, code) ? 0 : invariant_bytes(routine, code);
+    // Compilers do not pack their spills tightly, and may keep a constant with both signs.
+    most =
+        std::max(most, live * 3 / 2 + 2 * invariant + pointer_bytes * count_of(routine.pointers));
   }
   for (const Spectrum& spectrum : code.spectra) most = std::max(most, frame_bytes(*spectrum.code));
   return most;

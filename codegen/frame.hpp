@@ -27,6 +27,10 @@ std::vector<bool> pinned_values(const Block& block);
 /// Whether the block has more live values than the target has registers.
 bool needs_frame(const Block& block, const Target& target);
 
+/// Whether its body has to be a function that is not inlined, with the loops around the call. A
+/// compiler would otherwise move its many constants out of a loop, and onto the stack.
+bool stands_apart(const Routine& routine, const Code& code);
+
 /// A bound on the frame of any of the code's routines, or of those that fill its tables.
 Size frame_bytes(const Code& code);
 

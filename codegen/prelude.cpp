@@ -83,6 +83,19 @@ constexpr std::string_view flatten_text = R"(#ifndef VOLUTE_FLATTEN
 #endif
 )";
 
+constexpr std::string_view apart_text =
+    R"(/* Inside a loop, a compiler would keep all constants of such a function on the stack. */
+#ifndef VOLUTE_NOINLINE
+#ifdef _MSC_VER
+#define VOLUTE_NOINLINE __declspec(noinline)
+#elif defined(__GNUC__)
+#define VOLUTE_NOINLINE __attribute__((noinline))
+#else
+#define VOLUTE_NOINLINE
+#endif
+#endif
+)";
+
 constexpr std::string_view effects_text =
     R"(/* The compiler must take any memory to have changed here. Without that, GCC may rewrite the
  * addresses in a loop to count from NULL, take the function for one without effects, and drop it. */
@@ -386,6 +399,7 @@ const std::vector<Section>& sections() {
       section({"VOLUTE_HIDDEN"}, hidden_text),
       section({"VOLUTE_ALIGNED"}, aligned_text),
       section({"VOLUTE_FLATTEN"}, flatten_text),
+      section({"VOLUTE_NOINLINE"}, apart_text),
       section({"VOLUTE_HAS_EFFECTS"}, effects_text),
       section({"VOLUTE_PIN", "VOLUTE_ALIGN_FRAME", "VOLUTE_TARGET("}, pin_text),
       section({"VOLUTE_TARGET("}, target_text),

@@ -101,6 +101,7 @@ n = [12, 16411]
   folder.write("wasi.js", wasi_launcher);
   CHECK(folder.shell("volute lib m.toml -o out --parts 1").status == 0);
   CHECK(folder.output_of(mingw + no_warnings + "out/*.c").empty());
+  CHECK(folder.output_of(msvc + no_warnings + "-c out/part0.c").empty());
   CHECK(folder.output_of(wasi + no_warnings + "-O1 out/*.c && " + run_wasi) ==
         "2 of 2 functions passed\n");
   CHECK(folder

@@ -90,6 +90,20 @@ TEST_CASE("a codelet with more live values than the stack may hold keeps them in
            {oversized_codelet("avx512"), oversized_codelet("avx512", 2)});
 }
 
+TEST_CASE("the many constants of a codelet in a loop stay off the stack") {
+  std::string rows;
+  for (int i = 0; i < 26; ++i) {
+    rows += i == 0 ? "[" : "], [";
+    for (int j = 0; j < 26; ++j) rows += fmt::format("{}1/{}", j == 0 ? "" : ", ", 3 + 26 * i + j);
+  }
+  const auto product = [&](const std::string& isa, Size batch, Size threads) {
+    return in_floats("Mat([" + rows + "]])",
+                     {.isa = isa, .threads = threads, .layout = {batch, {batch, 1}, {batch, 1}}});
+  };
+  check_stack(product("avx512", 64, 1), {"clang -O2", "gcc -O2"});
+  check_compiled({product("native", 4099, 2)});
+}
+
 TEST_CASE("every level of optimisation keeps to 32 KiB of stack", "[.sweep]") {
   std::vector<std::string> compilers;
   for (const char* level : {"-O0", "-Og", "-O1", "-Os", "-O2", "-O3"}) {
