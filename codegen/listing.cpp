@@ -132,7 +132,8 @@ class Lister {
     const Size second = instruction.op == Op::HighHalf ? 2 * lanes : lanes;
     std::vector<double> all(listing_.lanes);
     std::transform(sources.begin(), sources.end(), all.begin(), [&](Size source) {
-      return static_cast<double>(source / second * listing_.lanes + source % second);
+      const Size lane = source / second * listing_.lanes + source % second;
+      return static_cast<double>(lane);
     });
     return all;
   }

@@ -34,7 +34,7 @@ class Reals:
 
     def sample(self) -> list[float]:
         values = array(self.code, self.memory[:])
-        return values[:: len(values) // 1000 | 1].tolist()
+        return [float(value) for value in values[:: len(values) // 1000 | 1]]
 
 
 def length_of(side: str, header: str) -> int:
