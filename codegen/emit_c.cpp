@@ -140,6 +140,7 @@ class SourceEmitter {
   void emit_variant(const Variant& variant) {
     const std::string condition = dispatches() ? condition_for(function_, variant) : "";
     if (!condition.empty()) writer_.line("#if {}", condition);
+    const Builds builds = &variant == &function_.variants.front() ? Builds::All : Builds::Optimised;
     definitions_.set_condition(condition);
     writer_.verbatim(target_preamble(variant.code));
     for (const Part part : parts_) {
@@ -148,7 +149,7 @@ class SourceEmitter {
         writer_.blank();
       }
       emit_transform(*code_of(variant, part), prefix_of(variant, part),
-                     head_of(stem_of(variant), part), definitions_, writer_);
+                     head_of(stem_of(variant), part), builds, definitions_, writer_);
     }
     if (!condition.empty()) writer_.line("#endif\n");
   }

@@ -18,10 +18,11 @@ namespace {
 class CallEmitter {
  public:
   CallEmitter(const Code& code, const std::string& prefix, std::vector<std::string> tables,
-              Definitions& definitions, CWriter& writer)
+              Builds builds, Definitions& definitions, CWriter& writer)
       : code_(code),
         prefix_(prefix),
         tables_(std::move(tables)),
+        builds_(builds),
         definitions_(definitions),
         writer_(writer),
         positions_(code.vectors.size()) {}
@@ -126,7 +127,7 @@ class CallEmitter {
     const Routine& routine = code_.routines[number];
     if (routine.body.instructions.empty()) return;
     has_loops_ = has_loops_ || !routine.loops.empty();
-    const RoutineText function = routine_text(code_, routine);
+    const RoutineText function = routine_text(code_, routine, builds_);
     const auto [known, is_new] =
         names_.try_emplace(function.text, fmt::format("{}_stage{}", prefix_, names_.size()));
     if (is_new) {
@@ -186,6 +187,7 @@ class CallEmitter {
   const Code& code_;
   const std::string& prefix_;
   std::vector<std::string> tables_;
+  Builds builds_;
   Definitions& definitions_;
   CWriter& writer_;
   CWriter calls_{1};
@@ -209,17 +211,18 @@ void emit_spectra(const Code& code, const std::string& prefix, Definitions& defi
     const std::string inner = spectrum_prefix(prefix, i);
     writer.comment("For the tables: " + brief(code.spectra[i].diagonal));
     writer.blank();
-    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", definitions,
-                   writer);
+    emit_transform(*code.spectra[i].code, inner, "static void " + inner + "_run", Builds::All,
+                   definitions, writer);
   }
 }
 
 void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
-                    Definitions& definitions, CWriter& writer) {
+                    Builds builds, Definitions& definitions, CWriter& writer) {
   emit_spectra(code, prefix, definitions, writer);
   CWriter tables;
   const std::string calls =
-      CallEmitter(code, prefix, emit_tables(code, prefix, definitions, tables), definitions, writer)
+      CallEmitter(code, prefix, emit_tables(code, prefix, definitions, tables), builds, definitions,
+                  writer)
           .run();
   writer.verbatim(tables.text());
   writer.verbatim(fmt::format("{}{}({}, void *work) {{\n{}}}\n\n", target_attribute(code), head,

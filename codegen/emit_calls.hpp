@@ -6,13 +6,14 @@
 #include "codegen/c_writer.hpp"
 #include "codegen/code.hpp"
 #include "codegen/definitions.hpp"
+#include "codegen/emit_routine.hpp"
 
 namespace volute {
 
 /// Writes a static function for each different routine, the tables, and then the function `head`
 /// that makes the transform of them. That takes the parameter list and `void *work`.
 void emit_transform(const Code& code, const std::string& prefix, const std::string& head,
-                    Definitions& definitions, CWriter& writer);
+                    Builds builds, Definitions& definitions, CWriter& writer);
 
 /// Writes the transforms that filling the code's tables needs.
 void emit_spectra(const Code& code, const std::string& prefix, Definitions& definitions,

@@ -55,7 +55,7 @@ std::string condition_for(const Function& function, const Variant& variant) {
   if (&variant != &function.variants.front()) return std::string(platform_of(variant).condition);
   std::vector<std::string> elsewhere;
   for (const auto& [condition, variants] : architectures_of(function)) {
-    if (variants.back() != &variant) elsewhere.push_back(fmt::format("!{}", condition));
+    if (variants.back() != &variant) elsewhere.push_back(fmt::format("!({})", condition));
   }
   return fmt::format("{}", fmt::join(elsewhere, " && "));
 }

@@ -61,7 +61,7 @@ class RoutineEmitter {
            });
   }
 
-  [[nodiscard]] std::string text() const {
+  [[nodiscard]] std::string text(Builds builds) const {
     std::vector<std::string> parameters;
     for (const int argument : used_arguments()) {
       parameters.push_back(pointer_type(argument) + argument_name(argument));
@@ -81,7 +81,7 @@ class RoutineEmitter {
     }
     CWriter writer;
     writer.open("({})", fmt::join(parameters, ", "));
-    const bool listed = needs_listing(routine_, code_.target);
+    const bool listed = builds == Builds::All && needs_listing(routine_, code_.target);
     if (listed) writer.verbatim("#if VOLUTE_OPTIMISED\n");
     write_instructions(writer);
     if (listed) {
@@ -259,9 +259,9 @@ class RoutineEmitter {
 
 }  // namespace
 
-RoutineText routine_text(const Code& code, const Routine& routine) {
+RoutineText routine_text(const Code& code, const Routine& routine, Builds builds) {
   const RoutineEmitter emitter(code, routine);
-  RoutineText text{emitter.text(), {}, emitter.is_one_trip()};
+  RoutineText text{emitter.text(builds), {}, emitter.is_one_trip()};
   for (const int argument : emitter.used_arguments())
     text.arguments.push_back({routine.arguments[argument], emitter.uses_stride(argument)});
   return text;

@@ -24,6 +24,9 @@ struct RoutineText {
   bool is_one_trip;
 };
 
-RoutineText routine_text(const Code& code, const Routine& routine);
+/// Which builds of a file compile some code.
+enum class Builds { All, Optimised };
+
+RoutineText routine_text(const Code& code, const Routine& routine, Builds builds);
 
 }  // namespace volute

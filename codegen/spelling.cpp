@@ -164,8 +164,9 @@ constexpr std::string_view immintrin =
 #endif
 )";
 
-constexpr std::string_view x86_64 = "VOLUTE_X86_64";
-constexpr std::string_view aarch64 = "VOLUTE_AARCH64";
+// An unoptimised build of several variants has the scalar one alone.
+constexpr std::string_view x86_64 = "VOLUTE_X86_64 && VOLUTE_OPTIMISED";
+constexpr std::string_view aarch64 = "VOLUTE_AARCH64 && VOLUTE_OPTIMISED";
 
 // Leaf 1: FMA, OSXSAVE and AVX. Leaf 7: AVX2, and AVX-512 F, DQ and VL.
 constexpr unsigned avx_bits = 1U << 12U | 1U << 27U | 1U << 28U;

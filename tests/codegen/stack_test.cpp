@@ -140,8 +140,10 @@ TEST_CASE("an unoptimised build is right for every instruction set") {
 
 TEST_CASE("an unoptimised build takes strides at run time, on a thread with a small stack") {
   const CProject project(
-      {generate(parse_formula("RDFT(400)"),
-                {.precision = Precision::F32, .isa = "portable", .name = "f", .many = true})});
+      {generate(parse_formula("RDFT(400)"), {.precision = Precision::F32,
+                                             .isa = GENERATE("portable", "native"),
+                                             .name = "f",
+                                             .many = true})});
   project.write("main.c", R"(#include <math.h>
 #include <pthread.h>
 #include "f.h"

@@ -35,7 +35,8 @@ TEST_CASE("a portable function picks the best variant that the processor and the
     return project.output_of(fmt::format("{} {} main.c && {} ./a.out 2>/dev/null", machine.compiler,
                                          flags, machine.launcher));
   };
-  CHECK(variant_on({"cc"}) == std::string(find_isa("native").name) + '\n');
+  CHECK(variant_on({"cc -O1"}) == std::string(find_isa("native").name) + '\n');
+  CHECK(variant_on({"cc -O0"}) == "scalar\n");
   CHECK(variant_on(qemu("x86_64", "Nehalem")) == "sse2\n");
   CHECK(variant_on(qemu("x86_64", "Haswell")) == "avx2\n");
   CHECK(variant_on(qemu("x86_64", "Haswell,-fma")) == "sse2\n");
