@@ -119,54 +119,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
-#define VOLUTE_RUN_F32
-/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
- * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
- * and either the slots of three operands, or a place, an offset and a number of lanes. */
-VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
-    const ptrdiff_t *strides, float *slots, int lanes) {
-  for (; steps > 0; --steps, step += 5) {
-    float *const v = slots + lanes * step[1], result[16];
-    if (step[0] <= 3) {
-      float *const p = (float *)(uintptr_t)places[step[2]] +
-          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
-      for (int i = 0; i < lanes; ++i) {
-        switch (step[0]) {
-          case 0: if (i < step[4]) p[i] = v[i]; break;
-          case 1: v[i] = i < step[4] ? p[i] : 0; break;
-          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
-          case 3: v[i] = p[0]; break;
-        }
-      }
-      continue;
-    }
-    for (int i = 0; i < lanes; ++i) {
-      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
-        const int lane = (int)places[0][step[4] + i];
-        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
-        continue;
-      }
-      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
-      const float *const c = slots + lanes * step[4] + i;
-      switch (step[0]) {
-        case 5: result[i] = (float)(a + b); break;
-        case 6: result[i] = (float)(a - b); break;
-        case 7: result[i] = (float)(a * b); break;
-        case 8: result[i] = (float)-a; break;
-        case 9: result[i] = (float)(a * b + *c); break;
-        case 10: result[i] = (float)(a * b - *c); break;
-        case 11: result[i] = (float)(-a * b + *c); break;
-        case 12: result[i] = (float)(-a * b - *c); break;
-        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
-      }
-    }
-    for (int i = 0; i < lanes; ++i) v[i] = result[i];
-  }
-}
-#endif
-
-#if !VOLUTE_AARCH64
+#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
 /* I(8) (x) DCT2(8) */
 static void vfft_dct2_8x8_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -329,7 +282,7 @@ static void vfft_dct2_8x8_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 #if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
@@ -353,7 +306,6 @@ static void vfft_dct2_8x8_f32_scalar_work(const float *in, float *out, void *wor
 /* I(8) (x) DCT2(8), then DCT2(8) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct2_8x8_f32_avx2_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   VOLUTE_ALIGN_FRAME();
   const __m256 k0 = _mm256_set1_ps(0.6681786f);
   const __m256 k1 = _mm256_set1_ps(0.19891237f);
@@ -508,43 +460,6 @@ static void vfft_dct2_8x8_f32_avx2_stage0(const float *x, float *y) {
   _mm256_storeu_ps(p1 + 32, t130);
   const __m256 t131 = VOLUTE_PIN(_mm256_mul_ps(k8, t128));
   _mm256_storeu_ps(p1, t131);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,0,4, 1,1,1,32,4, 1,2,1,8,4, 1,3,1,40,4, 1,4,1,16,4, 1,5,1,48,4, 1,6,1,24,4, 1,7,1,56,4,
-    1,8,1,4,4, 1,9,1,36,4, 1,10,1,12,4, 1,11,1,44,4, 1,12,1,20,4, 1,13,1,52,4, 1,14,1,28,4,
-    1,15,1,60,4, 4,1,0,1,0, 4,3,2,3,0, 4,2,1,3,8, 4,3,1,3,16, 4,5,4,5,0, 4,7,6,7,0, 4,6,5,7,8,
-    4,7,5,7,16, 4,5,3,7,24, 4,7,3,7,32, 4,3,2,6,24, 4,6,2,6,32, 4,9,8,9,0, 4,11,10,11,0, 4,10,9,11,8,
-    4,11,9,11,16, 4,13,12,13,0, 4,15,14,15,0, 4,14,13,15,8, 4,15,13,15,16, 4,13,11,15,24,
-    4,15,11,15,32, 5,11,3,15,3, 6,15,3,15,3, 5,3,6,13,6, 6,13,6,13,6, 4,6,10,14,24, 4,14,10,14,32,
-    5,10,5,14,5, 6,14,5,14,5, 3,5,0,40,1, 9,12,5,14,13, 10,14,5,13,14, 5,13,3,10,3, 6,3,10,3,10,
-    5,10,7,6,7, 6,6,7,6,7, 3,7,0,41,1, 9,9,7,6,15, 11,6,7,15,6, 3,15,0,42,1, 11,8,15,14,6,
-    12,6,15,14,6, 3,14,0,43,1, 7,6,14,6,14, 11,2,15,12,9, 9,9,15,12,9, 7,9,14,9,14, 6,12,2,8,2,
-    5,8,2,8,2, 3,2,0,44,1, 7,8,2,8,2, 7,12,2,12,2, 5,2,11,10,11, 6,10,11,10,11, 3,11,0,45,1,
-    11,15,11,3,10, 9,3,11,10,3, 3,10,0,46,1, 7,3,10,3,10, 4,4,3,6,8, 4,6,3,6,16, 7,15,10,15,10,
-    4,3,15,12,8, 4,12,15,12,16, 5,15,2,13,2, 6,13,2,13,2, 3,2,0,47,1, 7,13,2,13,2, 4,1,13,8,8,
-    4,8,13,8,16, 4,13,8,6,24, 4,6,8,6,32, 4,8,1,4,24, 4,4,1,4,32, 3,1,0,48,1, 7,15,1,15,1, 4,0,15,9,8,
-    4,9,15,9,16, 4,15,9,12,24, 4,12,9,12,32, 4,9,12,6,0, 4,6,12,6,49, 4,12,15,13,0, 4,13,15,13,49,
-    4,15,0,3,24, 4,3,0,3,32, 4,0,3,4,0, 4,4,3,4,49, 5,3,12,4,12, 6,4,12,4,12, 5,12,0,13,0,
-    6,0,13,0,13, 6,13,4,0,4, 5,0,4,0,4, 5,4,3,12,3, 6,12,3,12,3, 4,3,15,8,0, 4,8,15,8,49, 5,15,9,8,9,
-    6,9,8,9,8, 3,8,0,57,1, 12,16,8,0,9, 10,9,8,0,9, 5,0,3,6,3, 6,6,3,6,3, 9,3,8,13,6, 11,6,8,13,6,
-    11,13,5,9,6, 9,9,5,6,9, 3,6,0,58,1, 7,9,6,9,6, 0,9,2,40,8, 7,13,6,13,6, 0,13,2,24,8, 9,13,7,16,3,
-    10,16,7,3,16, 7,16,14,16,14, 0,16,2,56,8, 7,13,14,13,14, 0,13,2,8,8, 5,13,0,15,0, 6,15,0,15,0,
-    11,0,11,12,15, 9,12,11,15,12, 7,12,10,12,10, 0,12,2,48,8, 7,0,10,0,10, 0,0,2,16,8, 5,0,13,4,13,
-    6,4,13,4,13, 7,4,2,4,2, 0,4,2,32,8, 7,0,1,0,1, 0,0,2,0,8,
-  };
-  static const float data[] = {
-    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
-    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
-    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.6681786f, 0.19891237f,
-    0.84775907f, 1.9615705f, 1.3870399f, 0.41421357f, 1.847759f, 1.4142135f, 2.0f, 4.0f, 5.0f, 6.0f,
-    7.0f, 12.0f, 13.0f, 14.0f, 15.0f, 0.70710677f, 1.6629392f,
-  };
-  float slots[17*8];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 151, places, NULL, slots, 8);
-#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -555,12 +470,11 @@ static void vfft_dct2_8x8_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if VOLUTE_AARCH64
+#if VOLUTE_AARCH64 && VOLUTE_OPTIMISED
 #include <arm_neon.h>
 
 /* I(8) (x) DCT2(8), then DCT2(8) (x) I(8) */
 static void vfft_dct2_8x8_f32_neon_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = vdupq_n_f32(0.6681786f);
   const float32x4_t k2 = vdupq_n_f32(-1.6629392f);
@@ -805,55 +719,6 @@ static void vfft_dct2_8x8_f32_neon_stage0(const float *x, float *y) {
   vst1q_f32(p1 + 32, t214);
   const float32x4_t t215 = vmulq_f32(k9, t212);
   vst1q_f32(p1, t215);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,0,4, 1,1,1,8,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,1,16,4, 1,3,1,24,4, 4,4,0,3,0, 4,3,0,3,4,
-    4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,4,4, 1,5,1,12,4, 4,6,2,5,0, 4,5,2,5,4,
-    1,2,1,20,4, 1,7,1,28,4, 4,8,2,7,0, 4,7,2,7,4, 4,2,5,7,8, 4,7,5,7,12, 5,5,1,7,1, 6,7,1,7,1,
-    5,1,4,2,4, 6,4,2,4,2, 4,2,6,8,8, 4,8,6,8,12, 5,6,0,8,0, 6,8,0,8,0, 6,0,8,4,8, 5,4,8,4,8,
-    3,8,0,16,1, 9,9,8,0,7, 11,7,8,0,7, 5,0,6,1,6, 6,1,6,1,6, 5,6,3,2,3, 6,3,2,3,2, 9,2,8,4,3,
-    11,3,8,4,3, 3,4,0,17,1, 9,10,4,3,7, 11,3,4,7,3, 3,7,0,18,1, 7,3,7,3,7, 3,11,0,19,1, 7,10,11,10,11,
-    3,12,0,20,1, 11,13,12,2,9, 9,2,12,9,2, 3,9,0,21,1, 7,2,9,2,9, 7,13,9,13,9, 5,14,5,6,5, 6,6,5,6,5,
-    3,5,0,22,1, 11,15,5,1,6, 9,1,5,6,1, 3,6,0,23,1, 7,1,6,1,6, 4,16,1,2,0, 4,2,1,2,4, 7,15,6,15,6,
-    4,1,15,10,0, 4,10,15,10,4, 5,15,14,0,14, 6,0,14,0,14, 3,14,0,24,1, 7,0,14,0,14, 4,17,0,3,0,
-    4,3,0,3,4, 4,0,3,2,8, 4,2,3,2,12, 4,3,17,16,8, 4,16,17,16,12, 3,17,0,25,1, 7,15,17,15,17,
-    4,18,15,13,0, 4,13,15,13,4, 4,15,13,10,8, 4,10,13,10,12, 4,13,18,1,8, 4,1,18,1,12, 1,18,1,32,4,
-    1,19,1,40,4, 4,20,18,19,0, 4,19,18,19,4, 1,18,1,48,4, 1,21,1,56,4, 4,22,18,21,0, 4,21,18,21,4,
-    4,18,19,21,8, 4,21,19,21,12, 4,19,20,22,8, 4,22,20,22,12, 1,20,1,36,4, 1,23,1,44,4, 4,24,20,23,0,
-    4,23,20,23,4, 1,20,1,52,4, 1,25,1,60,4, 4,26,20,25,0, 4,25,20,25,4, 4,20,23,25,8, 4,25,23,25,12,
-    5,23,19,25,19, 6,25,19,25,19, 5,19,22,20,22, 6,22,20,22,20, 4,20,24,26,8, 4,26,24,26,12,
-    5,24,18,26,18, 6,26,18,26,18, 6,18,26,22,26, 5,22,26,22,26, 9,26,8,18,25, 11,25,8,18,25,
-    5,18,24,19,24, 6,19,24,19,24, 5,24,21,20,21, 6,21,20,21,20, 9,20,8,22,21, 11,21,8,22,21,
-    9,22,4,21,25, 11,21,4,25,21, 7,21,7,21,7, 7,22,11,22,11, 11,25,12,20,26, 9,20,12,26,20,
-    7,20,9,20,9, 7,25,9,25,9, 5,26,23,24,23, 6,24,23,24,23, 11,23,5,19,24, 9,19,5,24,19, 7,19,6,19,6,
-    4,24,19,20,0, 4,20,19,20,4, 7,23,6,23,6, 4,19,23,22,0, 4,22,23,22,4, 5,23,26,18,26, 6,18,26,18,26,
-    7,18,14,18,14, 4,26,18,21,0, 4,21,18,21,4, 4,18,21,20,8, 4,20,21,20,12, 5,21,3,20,3, 6,20,3,20,3,
-    5,3,16,18,16, 6,16,18,16,18, 4,18,26,24,8, 4,24,26,24,12, 5,26,0,24,0, 6,24,0,24,0, 6,0,24,16,24,
-    5,16,24,16,24, 9,24,8,0,20, 11,20,8,0,20, 5,0,26,3,26, 6,3,26,3,26, 5,26,2,18,2, 6,2,18,2,18,
-    9,18,8,16,2, 11,2,8,16,2, 9,16,4,2,20, 11,2,4,20,2, 7,2,7,2,7, 0,2,2,44,4, 7,16,11,16,11,
-    0,16,2,28,4, 11,16,12,18,24, 9,18,12,24,18, 7,18,9,18,9, 0,18,2,60,4, 7,16,9,16,9, 0,16,2,12,4,
-    5,16,21,26,21, 6,26,21,26,21, 11,21,5,3,26, 9,3,5,26,3, 7,3,6,3,6, 0,3,2,52,4, 7,21,6,21,6,
-    0,21,2,20,4, 5,21,16,0,16, 6,0,16,0,16, 7,0,14,0,14, 0,0,2,36,4, 7,21,17,21,17, 0,21,2,4,4,
-    7,23,17,23,17, 4,21,23,25,0, 4,25,23,25,4, 4,23,25,22,8, 4,22,25,22,12, 5,25,13,22,13,
-    6,22,13,22,13, 5,13,1,23,1, 6,1,23,1,23, 4,23,21,19,8, 4,19,21,19,12, 5,21,15,19,15,
-    6,19,15,19,15, 6,15,19,1,19, 5,1,19,1,19, 9,19,8,15,22, 11,22,8,15,22, 5,15,21,13,21,
-    6,13,21,13,21, 5,21,10,23,10, 6,10,23,10,23, 9,23,8,1,10, 11,10,8,1,10, 9,1,4,10,22,
-    11,10,4,22,10, 7,10,7,10,7, 0,10,2,40,4, 7,1,11,1,11, 0,1,2,24,4, 11,1,12,23,19, 9,23,12,19,23,
-    7,23,9,23,9, 0,23,2,56,4, 7,1,9,1,9, 0,1,2,8,4, 5,1,25,21,25, 6,21,25,21,25, 11,25,5,13,21,
-    9,13,5,21,13, 7,13,6,13,6, 0,13,2,48,4, 7,25,6,25,6, 0,25,2,16,4, 5,25,1,15,1, 6,15,1,15,1,
-    7,15,14,15,14, 0,15,2,32,4, 7,25,17,25,17, 0,25,2,0,4,
-  };
-  static const float data[] = {
-    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
-    0.70710677f, 0.6681786f, -1.6629392f, 1.6629392f, 0.19891237f, 1.9615705f, 0.41421357f, 1.847759f,
-    1.4142135f, 2.0f,
-  };
-  float slots[27*4];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 242, places, NULL, slots, 4);
-#endif
 }
 
 static void vfft_dct2_8x8_f32_neon_work(const float *in, float *out, void *work) {
@@ -863,7 +728,7 @@ static void vfft_dct2_8x8_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_dct2_8x8_f32_variant(void) {
   static int known;
@@ -878,12 +743,12 @@ static int vfft_dct2_8x8_f32_variant(void) {
 #endif
 
 void vfft_dct2_8x8_f32_work(const float *in, float *out, void *work) {
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
   switch (vfft_dct2_8x8_f32_variant()) {
     case 1: vfft_dct2_8x8_f32_avx2_work(in, out, work); break;
     default: vfft_dct2_8x8_f32_scalar_work(in, out, work);
   }
-#elif VOLUTE_AARCH64
+#elif VOLUTE_AARCH64 && VOLUTE_OPTIMISED
   vfft_dct2_8x8_f32_neon_work(in, out, work);
 #else
   vfft_dct2_8x8_f32_scalar_work(in, out, work);

@@ -109,54 +109,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
-#define VOLUTE_RUN_F32
-/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
- * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
- * and either the slots of three operands, or a place, an offset and a number of lanes. */
-VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
-    const ptrdiff_t *strides, float *slots, int lanes) {
-  for (; steps > 0; --steps, step += 5) {
-    float *const v = slots + lanes * step[1], result[16];
-    if (step[0] <= 3) {
-      float *const p = (float *)(uintptr_t)places[step[2]] +
-          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
-      for (int i = 0; i < lanes; ++i) {
-        switch (step[0]) {
-          case 0: if (i < step[4]) p[i] = v[i]; break;
-          case 1: v[i] = i < step[4] ? p[i] : 0; break;
-          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
-          case 3: v[i] = p[0]; break;
-        }
-      }
-      continue;
-    }
-    for (int i = 0; i < lanes; ++i) {
-      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
-        const int lane = (int)places[0][step[4] + i];
-        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
-        continue;
-      }
-      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
-      const float *const c = slots + lanes * step[4] + i;
-      switch (step[0]) {
-        case 5: result[i] = (float)(a + b); break;
-        case 6: result[i] = (float)(a - b); break;
-        case 7: result[i] = (float)(a * b); break;
-        case 8: result[i] = (float)-a; break;
-        case 9: result[i] = (float)(a * b + *c); break;
-        case 10: result[i] = (float)(a * b - *c); break;
-        case 11: result[i] = (float)(-a * b + *c); break;
-        case 12: result[i] = (float)(-a * b - *c); break;
-        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
-      }
-    }
-    for (int i = 0; i < lanes; ++i) v[i] = result[i];
-  }
-}
-#endif
-
-#if !VOLUTE_AARCH64
+#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
 /* DCT3([8, 8]) */
 static void vfft_dct3_8x8_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.19509032f;
@@ -990,7 +943,7 @@ static void vfft_dct3_8x8_f32_scalar_work(const float *in, float *out, void *wor
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 #if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
@@ -1014,7 +967,6 @@ static void vfft_dct3_8x8_f32_scalar_work(const float *in, float *out, void *wor
 /* I(8) (x) DCT3(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.19891237f);
   const __m256 k1 = _mm256_set1_ps(0.41421357f);
   const __m256 k2 = _mm256_set1_ps(0.6681786f);
@@ -1123,43 +1075,11 @@ static void vfft_dct3_8x8_f32_avx2_stage0(const float *x, float *y) {
   const __m256 t89 = VOLUTE_PIN(_mm256_permute2f128_ps(t84, t74, 0x31));
   _mm256_storeu_ps(p1 + 32, t89);
   _mm256_storeu_ps(p1, t88);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,0,4, 1,1,1,32,4, 1,2,1,8,4, 1,3,1,40,4, 1,4,1,16,4, 1,5,1,48,4, 1,6,1,24,4, 1,7,1,56,4,
-    1,8,1,4,4, 1,9,1,36,4, 1,10,1,12,4, 1,11,1,44,4, 1,12,1,20,4, 1,13,1,52,4, 1,14,1,28,4,
-    1,15,1,60,4, 4,1,0,1,0, 4,3,2,3,0, 4,2,1,3,8, 4,3,1,3,16, 4,5,4,5,0, 4,7,6,7,0, 4,6,5,7,8,
-    4,7,5,7,16, 4,5,3,7,24, 4,7,3,7,32, 4,3,2,6,24, 4,6,2,6,32, 4,9,8,9,0, 4,11,10,11,0, 4,10,9,11,8,
-    4,11,9,11,16, 4,13,12,13,0, 4,15,14,15,0, 4,14,13,15,8, 4,15,13,15,16, 4,13,11,15,24,
-    4,15,11,15,32, 3,11,0,40,1, 9,12,11,15,6, 10,15,11,6,15, 3,6,0,41,1, 9,11,6,13,5, 10,13,6,5,13,
-    4,5,10,14,24, 4,14,10,14,32, 3,10,0,42,1, 9,6,10,14,7, 10,14,10,7,14, 3,7,0,43,1, 9,10,7,14,15,
-    11,15,7,14,15, 10,14,7,6,12, 9,12,7,6,12, 5,6,14,10,14, 6,14,10,14,10, 3,10,0,44,1, 9,7,10,5,3,
-    11,3,10,5,3, 3,5,0,45,1, 11,10,5,13,3, 9,3,5,13,3, 3,13,0,46,1, 9,9,13,14,3, 11,3,13,14,3,
-    11,14,13,6,10, 9,10,13,6,10, 9,6,5,11,7, 11,7,5,11,7, 3,11,0,47,1, 9,5,11,15,7, 11,7,11,15,7,
-    4,15,7,10,8, 4,10,7,10,16, 4,7,14,5,8, 4,5,14,5,16, 9,14,11,12,6, 11,6,11,12,6, 4,12,3,6,8,
-    4,6,3,6,16, 4,3,10,6,24, 4,6,10,6,32, 4,10,15,12,24, 4,12,15,12,32, 4,15,14,9,8, 4,9,14,9,16,
-    4,14,9,5,24, 4,5,9,5,32, 4,9,5,6,0, 4,6,5,6,48, 0,6,2,56,8, 0,9,2,24,8, 4,9,14,3,0, 4,3,14,3,48,
-    0,3,2,48,8, 0,9,2,16,8, 4,9,15,7,24, 4,7,15,7,32, 4,15,7,12,0, 4,12,7,12,48, 0,12,2,40,8,
-    0,15,2,8,8, 4,15,9,10,0, 4,10,9,10,48, 0,10,2,32,8, 0,15,2,0,8,
-  };
-  static const float data[] = {
-    0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f,
-    13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f, 14.0f, 15.0f, 0.0f, 2.0f, 8.0f, 10.0f, 4.0f, 6.0f,
-    12.0f, 14.0f, 1.0f, 3.0f, 9.0f, 11.0f, 5.0f, 7.0f, 13.0f, 15.0f, 0.19891237f, 0.41421357f,
-    0.6681786f, 0.84775907f, 1.4142135f, 1.847759f, 1.3870399f, 1.9615705f, 4.0f, 5.0f, 6.0f, 7.0f,
-    12.0f, 13.0f, 14.0f, 15.0f,
-  };
-  float slots[16*8];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 106, places, NULL, slots, 8);
-#endif
 }
 
 /* Adjoint(DCT2(8)) (x) I(8) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_dct3_8x8_f32_avx2_stage1(float *y) {
-#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_set1_ps(0.70710677f);
   const __m256 k1 = _mm256_set1_ps(0.6681786f);
   const __m256 k2 = _mm256_set1_ps(0.19891237f);
@@ -1211,25 +1131,6 @@ static void vfft_dct3_8x8_f32_avx2_stage1(float *y) {
   const __m256 t33 = VOLUTE_PIN(_mm256_fnmadd_ps(k7, t16, t28));
   _mm256_storeu_ps(p0 + 56, t33);
   _mm256_storeu_ps(p0, t32);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,0,8, 1,1,1,8,8, 1,2,1,16,8, 1,3,1,24,8, 1,4,1,32,8, 1,5,1,40,8, 1,6,1,48,8, 1,7,1,56,8,
-    6,8,5,3,5, 5,5,3,5,3, 3,3,0,0,1, 9,9,3,5,1, 11,1,3,5,1, 10,5,3,8,7, 12,7,3,8,7, 3,8,0,1,1,
-    10,3,8,1,7, 9,1,8,7,1, 3,7,0,2,1, 11,8,7,5,9, 9,5,7,9,5, 3,9,0,3,1, 9,7,9,6,2, 10,6,9,2,6,
-    3,2,0,4,1, 9,9,2,4,0, 11,0,2,4,0, 3,4,0,5,1, 11,2,4,6,0, 9,0,4,6,0, 3,6,0,6,1, 9,10,6,1,0,
-    11,0,6,1,0, 0,0,1,48,8, 0,10,1,8,8, 9,10,6,3,2, 11,2,6,3,2, 0,2,1,40,8, 0,10,1,16,8, 9,10,4,7,9,
-    11,9,4,7,9, 3,7,0,7,1, 9,4,7,5,9, 11,9,7,5,9, 0,9,1,32,8, 0,4,1,24,8, 9,4,7,8,10, 11,10,7,8,10,
-    0,10,1,56,8, 0,4,1,0,8,
-  };
-  static const float data[] = {
-    0.70710677f, 0.6681786f, 0.19891237f, 0.41421357f, 1.4142135f, 1.847759f, 1.6629392f, 1.9615705f,
-  };
-  float slots[11*8];
-  const float *const places[] = {
-    data, y,
-  };
-  volute_run_f32(steps, 50, places, NULL, slots, 8);
-#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -1241,12 +1142,11 @@ static void vfft_dct3_8x8_f32_avx2_work(const float *in, float *out, void *work)
 
 #endif
 
-#if VOLUTE_AARCH64
+#if VOLUTE_AARCH64 && VOLUTE_OPTIMISED
 #include <arm_neon.h>
 
 /* I(8) (x) DCT3(8), then Adjoint(DCT2(8)) (x) I(8) */
 static void vfft_dct3_8x8_f32_neon_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.6681786f);
   const float32x4_t k1 = vdupq_n_f32(0.41421357f);
   const float32x4_t k2 = vdupq_n_f32(0.19891237f);
@@ -1457,49 +1357,6 @@ static void vfft_dct3_8x8_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t183 = vfmsq_f32(t178, k7, t167);
   vst1q_f32(p1 + 56, t183);
   vst1q_f32(p1, t182);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,36,4, 1,1,1,44,4, 4,2,0,1,0, 4,1,0,1,4, 1,0,1,52,4, 1,3,1,60,4, 4,4,0,3,0, 4,3,0,3,4,
-    4,0,1,3,8, 4,3,1,3,12, 4,1,2,4,8, 4,4,2,4,12, 1,2,1,32,4, 1,5,1,40,4, 4,6,2,5,0, 4,5,2,5,4,
-    1,2,1,48,4, 1,7,1,56,4, 4,8,2,7,0, 4,7,2,7,4, 4,2,5,7,8, 4,7,5,7,12, 3,5,0,16,1, 9,9,5,4,7,
-    11,4,5,7,4, 3,7,0,17,1, 9,10,7,0,2, 11,0,7,2,0, 4,2,6,8,8, 4,8,6,8,12, 3,6,0,18,1, 9,11,6,3,8,
-    11,3,6,8,3, 3,8,0,19,1, 9,12,8,4,3, 11,3,8,4,3, 11,4,8,9,11, 9,11,8,9,11, 5,9,4,12,4, 6,12,4,12,4,
-    3,4,0,20,1, 9,13,4,1,2, 11,2,4,1,2, 3,1,0,21,1, 9,14,1,0,2, 11,2,1,0,2, 3,0,0,22,1, 9,15,0,12,2,
-    11,2,0,12,2, 9,12,0,9,14, 11,14,0,9,14, 9,9,1,10,13, 11,13,1,10,13, 3,10,0,23,1, 11,16,10,3,13,
-    9,13,10,3,13, 4,3,13,14,0, 4,14,13,14,4, 4,13,12,16,0, 4,16,12,16,4, 9,12,10,11,9, 11,9,10,11,9,
-    4,11,2,9,0, 4,9,2,9,4, 4,2,14,9,8, 4,9,14,9,12, 4,14,3,11,8, 4,11,3,11,12, 4,3,12,15,0,
-    4,15,12,15,4, 4,12,15,16,8, 4,16,15,16,12, 4,15,3,13,8, 4,13,3,13,12, 1,3,1,4,4, 1,17,1,12,4,
-    4,18,3,17,0, 4,17,3,17,4, 1,3,1,20,4, 1,19,1,28,4, 4,20,3,19,0, 4,19,3,19,4, 4,3,17,19,8,
-    4,19,17,19,12, 4,17,18,20,8, 4,20,18,20,12, 1,18,1,0,4, 1,21,1,8,4, 4,22,18,21,0, 4,21,18,21,4,
-    1,18,1,16,4, 1,23,1,24,4, 4,24,18,23,0, 4,23,18,23,4, 4,18,21,23,8, 4,23,21,23,12, 9,21,5,20,23,
-    11,20,5,23,20, 9,23,7,3,18, 11,3,7,18,3, 4,18,22,24,8, 4,24,22,24,12, 9,22,6,19,24, 11,19,6,24,19,
-    9,24,8,20,19, 11,19,8,20,19, 11,20,8,21,22, 9,22,8,21,22, 5,21,20,24,20, 6,24,20,24,20,
-    9,20,4,17,18, 11,18,4,17,18, 9,17,1,3,18, 11,18,1,3,18, 9,3,0,24,18, 11,18,0,24,18, 9,24,0,21,17,
-    11,17,0,21,17, 9,21,1,23,20, 11,20,1,23,20, 11,23,10,19,20, 9,20,10,19,20, 4,19,20,17,0,
-    4,17,20,17,4, 4,20,24,23,0, 4,23,24,23,4, 9,24,10,22,21, 11,21,10,22,21, 4,22,18,21,0,
-    4,21,18,21,4, 4,18,17,21,8, 4,21,17,21,12, 9,17,5,11,21, 11,11,5,21,11, 9,21,7,2,18, 11,2,7,18,2,
-    4,18,19,22,8, 4,22,19,22,12, 9,19,6,9,22, 11,9,6,22,9, 9,22,8,11,9, 11,9,8,11,9, 11,11,8,17,19,
-    9,19,8,17,19, 5,17,11,22,11, 6,22,11,22,11, 9,11,4,14,18, 11,18,4,14,18, 9,14,1,2,18,
-    11,18,1,2,18, 9,2,0,22,18, 11,18,0,22,18, 0,18,2,52,4, 0,2,2,12,4, 9,2,0,17,14, 11,14,0,17,14,
-    0,14,2,44,4, 0,2,2,20,4, 9,2,1,21,11, 11,11,1,21,11, 11,21,10,9,11, 9,11,10,9,11, 0,11,2,36,4,
-    0,21,2,28,4, 9,21,10,19,2, 11,2,10,19,2, 0,2,2,60,4, 0,21,2,4,4, 4,21,24,3,0, 4,3,24,3,4,
-    4,24,3,23,8, 4,23,3,23,12, 9,3,5,13,23, 11,13,5,23,13, 9,23,7,12,24, 11,12,7,24,12, 4,24,21,20,8,
-    4,20,21,20,12, 9,21,6,16,20, 11,16,6,20,16, 9,20,8,13,16, 11,16,8,13,16, 11,13,8,3,21,
-    9,21,8,3,21, 5,3,13,20,13, 6,20,13,20,13, 9,13,4,15,24, 11,24,4,15,24, 9,15,1,12,24,
-    11,24,1,12,24, 9,12,0,20,24, 11,24,0,20,24, 0,24,2,48,4, 0,12,2,8,4, 9,12,0,3,15, 11,15,0,3,15,
-    0,15,2,40,4, 0,12,2,16,4, 9,12,1,23,13, 11,13,1,23,13, 11,23,10,16,13, 9,13,10,16,13, 0,13,2,32,4,
-    0,23,2,24,4, 9,23,10,21,12, 11,12,10,21,12, 0,12,2,56,4, 0,23,2,0,4,
-  };
-  static const float data[] = {
-    0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f, 6.0f, 7.0f, 0.0f, 2.0f, 4.0f, 6.0f, 1.0f, 3.0f, 5.0f, 7.0f,
-    0.6681786f, 0.41421357f, 0.19891237f, 0.84775907f, 1.4142135f, 1.847759f, 1.3870399f, 1.9615705f,
-  };
-  float slots[25*4];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 208, places, NULL, slots, 4);
-#endif
 }
 
 static void vfft_dct3_8x8_f32_neon_work(const float *in, float *out, void *work) {
@@ -1509,7 +1366,7 @@ static void vfft_dct3_8x8_f32_neon_work(const float *in, float *out, void *work)
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_dct3_8x8_f32_variant(void) {
   static int known;
@@ -1524,12 +1381,12 @@ static int vfft_dct3_8x8_f32_variant(void) {
 #endif
 
 void vfft_dct3_8x8_f32_work(const float *in, float *out, void *work) {
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
   switch (vfft_dct3_8x8_f32_variant()) {
     case 1: vfft_dct3_8x8_f32_avx2_work(in, out, work); break;
     default: vfft_dct3_8x8_f32_scalar_work(in, out, work);
   }
-#elif VOLUTE_AARCH64
+#elif VOLUTE_AARCH64 && VOLUTE_OPTIMISED
   vfft_dct3_8x8_f32_neon_work(in, out, work);
 #else
   vfft_dct3_8x8_f32_scalar_work(in, out, work);

@@ -131,54 +131,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_F32)
-#define VOLUTE_RUN_F32
-/* Without optimisation, each value of a long stage would get a place of its own on the stack. The
- * stage is then run from a list of its instructions. A step is an operation, the slot of a vector,
- * and either the slots of three operands, or a place, an offset and a number of lanes. */
-VOLUTE_HELPER void volute_run_f32(const ptrdiff_t *step, ptrdiff_t steps, const float *const *places,
-    const ptrdiff_t *strides, float *slots, int lanes) {
-  for (; steps > 0; --steps, step += 5) {
-    float *const v = slots + lanes * step[1], result[16];
-    if (step[0] <= 3) {
-      float *const p = (float *)(uintptr_t)places[step[2]] +
-          (strides ? step[3] / 2 * strides[step[2]] + step[3] % 2 : step[3]);
-      for (int i = 0; i < lanes; ++i) {
-        switch (step[0]) {
-          case 0: if (i < step[4]) p[i] = v[i]; break;
-          case 1: v[i] = i < step[4] ? p[i] : 0; break;
-          case 2: v[i] = i < step[4] ? p[i & ~1] : 0; break;
-          case 3: v[i] = p[0]; break;
-        }
-      }
-      continue;
-    }
-    for (int i = 0; i < lanes; ++i) {
-      if (step[0] == 4) { /* a permutation, whose lanes are listed at place 0 */
-        const int lane = (int)places[0][step[4] + i];
-        result[i] = slots[lanes * step[2 + lane / lanes] + lane % lanes];
-        continue;
-      }
-      const double a = slots[lanes * step[2] + i], b = slots[lanes * step[3] + i];
-      const float *const c = slots + lanes * step[4] + i;
-      switch (step[0]) {
-        case 5: result[i] = (float)(a + b); break;
-        case 6: result[i] = (float)(a - b); break;
-        case 7: result[i] = (float)(a * b); break;
-        case 8: result[i] = (float)-a; break;
-        case 9: result[i] = (float)(a * b + *c); break;
-        case 10: result[i] = (float)(a * b - *c); break;
-        case 11: result[i] = (float)(-a * b + *c); break;
-        case 12: result[i] = (float)(-a * b - *c); break;
-        default: result[i] = (float)(a * b + (i % 2 ? *c : -*c));
-      }
-    }
-    for (int i = 0; i < lanes; ++i) v[i] = result[i];
-  }
-}
-#endif
-
-#if !VOLUTE_AARCH64
+#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
 /* IDFT(16) */
 static void vfft_idft_16_f32_scalar_stage0(const float *x, float *y) {
   const float k0 = 0.70710677f;
@@ -427,7 +380,7 @@ static void vfft_idft_16_f32_scalar_work(const float *in, float *out, void *work
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 #if defined(__GNUC__) && !defined(__clang__)
 /* As C++, GCC 12 warns of its own intrinsics for AVX-512. */
 #pragma GCC diagnostic push
@@ -451,7 +404,6 @@ static void vfft_idft_16_f32_scalar_work(const float *in, float *out, void *work
 /* IDFT(4) (x) I(4), then IDFT(4) (x) I(4) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_idft_16_f32_avx2_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
   const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f, 0.70710677f);
   const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
@@ -504,33 +456,6 @@ static void vfft_idft_16_f32_avx2_stage0(const float *x, float *y) {
   const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t24, t32));
   _mm256_storeu_ps(p1 + 16, t38);
   _mm256_storeu_ps(p1, t37);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,8,8, 1,1,1,24,8, 5,2,0,1,0, 6,1,0,1,0, 4,1,1,1,0, 1,0,1,0,8, 1,3,1,16,8, 5,4,0,3,0,
-    6,3,0,3,0, 1,0,0,8,8, 9,5,0,1,3, 11,3,0,1,3, 5,1,4,2,4, 6,2,4,2,4, 4,4,2,3,16, 4,3,2,3,24,
-    4,2,1,5,16, 4,5,1,5,24, 4,1,5,3,32, 4,3,5,3,40, 4,5,2,4,32, 4,4,2,4,40, 4,2,4,4,0, 1,6,0,48,8,
-    7,2,6,2,6, 1,6,0,56,8, 9,2,6,4,2, 5,4,5,2,5, 6,2,5,2,5, 4,5,1,1,0, 1,6,0,64,8, 7,5,6,5,6,
-    1,6,0,72,8, 9,5,6,1,5, 4,1,3,3,0, 1,6,0,80,8, 7,1,6,1,6, 1,6,0,88,8, 9,1,6,3,1, 5,3,5,1,5,
-    6,1,5,1,5, 4,1,1,1,0, 9,5,0,1,2, 11,2,0,1,2, 0,2,2,24,8, 0,5,2,8,8, 5,5,4,3,4, 6,3,4,3,4,
-    0,3,2,16,8, 0,5,2,0,8,
-  };
-  static const float data[] = {
-    1.0f, 0.0f, 11.0f, 10.0f, 5.0f, 4.0f, 15.0f, 14.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f,
-    1.0f, 0.0f, 1.0f, 8.0f, 9.0f, 4.0f, 5.0f, 12.0f, 13.0f, 2.0f, 3.0f, 10.0f, 11.0f, 6.0f, 7.0f,
-    14.0f, 15.0f, 0.0f, 1.0f, 2.0f, 3.0f, 8.0f, 9.0f, 10.0f, 11.0f, 4.0f, 5.0f, 6.0f, 7.0f, 12.0f,
-    13.0f, 14.0f, 15.0f, 0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f,
-    0.70710677f, 1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f, 0.0f,
-    0.0f, -0.38268343f, 0.38268343f, -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f, 1.0f, 1.0f,
-    0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f, 0.0f, 0.0f,
-    -0.9238795f, 0.9238795f, -0.70710677f, 0.70710677f, 0.38268343f, -0.38268343f, 1.0f, 1.0f,
-    0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f,
-  };
-  float slots[7*8];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 50, places, NULL, slots, 8);
-#endif
 }
 
 VOLUTE_TARGET("avx2,fma")
@@ -541,12 +466,11 @@ static void vfft_idft_16_f32_avx2_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if VOLUTE_AARCH64
+#if VOLUTE_AARCH64 && VOLUTE_OPTIMISED
 #include <arm_neon.h>
 
 /* I(2) (x) IDFT(8), then IDFT(2) (x) I(8) */
 static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
-#if VOLUTE_OPTIMISED
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
   const float32x4_t k2 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, 0.38268343f);
@@ -632,34 +556,6 @@ static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t64 = vsubq_f32(t35, t62);
   vst1q_f32(p1 + 28, t64);
   vst1q_f32(p1 + 12, t63);
-#else
-  static const ptrdiff_t steps[] = {
-    1,0,1,4,4, 1,1,1,20,4, 5,2,0,1,0, 6,1,0,1,0, 1,0,1,12,4, 1,3,1,28,4, 5,4,0,3,0, 6,3,0,3,0,
-    6,0,1,3,1, 5,3,1,3,1, 5,1,2,4,2, 6,4,2,4,2, 4,4,4,4,0, 1,2,1,8,4, 1,5,1,24,4, 5,6,2,5,2,
-    6,5,2,5,2, 3,2,0,4,1, 9,7,2,3,5, 11,5,2,3,5, 4,5,5,5,0, 4,7,7,7,0, 1,3,1,0,4, 1,8,1,16,4,
-    5,9,3,8,3, 6,8,3,8,3, 9,3,2,0,8, 11,8,2,0,8, 1,0,0,5,4, 11,2,0,5,8, 9,8,0,5,8, 9,5,0,7,3,
-    11,3,0,7,3, 5,7,9,6,9, 6,6,9,6,9, 9,9,0,4,6, 11,6,0,4,6, 4,4,6,3,9, 4,3,6,3,13, 4,6,9,2,9,
-    4,2,9,2,13, 5,9,7,1,7, 6,1,7,1,7, 4,7,1,8,9, 4,8,1,8,13, 4,1,9,5,9, 4,5,9,5,13, 4,9,5,5,0,
-    1,0,0,17,4, 7,9,0,9,0, 1,0,0,21,4, 9,9,0,5,9, 5,5,1,9,1, 6,9,1,9,1, 0,9,2,16,4, 0,5,2,0,4,
-    4,5,2,2,0, 1,9,0,25,4, 7,5,9,5,9, 1,9,0,29,4, 9,5,9,2,5, 5,2,6,5,6, 6,5,6,5,6, 0,5,2,20,4,
-    0,2,2,4,4, 4,2,8,8,0, 1,5,0,33,4, 7,2,5,2,5, 1,5,0,37,4, 9,2,5,8,2, 5,8,7,2,7, 6,2,7,2,7,
-    0,2,2,24,4, 0,8,2,8,4, 4,8,3,3,0, 1,2,0,41,4, 7,8,2,8,2, 1,2,0,45,4, 9,8,2,3,8, 5,3,4,8,4,
-    6,8,4,8,4, 0,8,2,28,4, 0,3,2,12,4,
-  };
-  static const float data[] = {
-    1.0f, 0.0f, 3.0f, 2.0f, 0.70710677f, -1.0f, 1.0f, -1.0f, 1.0f, 0.0f, 1.0f, 4.0f, 5.0f, 2.0f, 3.0f,
-    6.0f, 7.0f, 0.0f, 0.0f, -0.38268343f, 0.38268343f, 1.0f, 1.0f, 0.9238795f, 0.9238795f,
-    -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f,
-    0.38268343f, -1.0f, 1.0f, -0.9238795f, 0.9238795f, 0.0f, 0.0f, -0.38268343f, -0.38268343f,
-    -0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f,
-    -0.9238795f,
-  };
-  float slots[10*4];
-  const float *const places[] = {
-    data, x, y,
-  };
-  volute_run_f32(steps, 83, places, NULL, slots, 4);
-#endif
 }
 
 static void vfft_idft_16_f32_neon_work(const float *in, float *out, void *work) {
@@ -669,7 +565,7 @@ static void vfft_idft_16_f32_neon_work(const float *in, float *out, void *work) 
 
 #endif
 
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
 /* The number of the best variant. Asking the processor is slow, so the answer is kept. */
 static int vfft_idft_16_f32_variant(void) {
   static int known;
@@ -684,12 +580,12 @@ static int vfft_idft_16_f32_variant(void) {
 #endif
 
 void vfft_idft_16_f32_work(const float *in, float *out, void *work) {
-#if VOLUTE_X86_64
+#if VOLUTE_X86_64 && VOLUTE_OPTIMISED
   switch (vfft_idft_16_f32_variant()) {
     case 1: vfft_idft_16_f32_avx2_work(in, out, work); break;
     default: vfft_idft_16_f32_scalar_work(in, out, work);
   }
-#elif VOLUTE_AARCH64
+#elif VOLUTE_AARCH64 && VOLUTE_OPTIMISED
   vfft_idft_16_f32_neon_work(in, out, work);
 #else
   vfft_idft_16_f32_scalar_work(in, out, work);

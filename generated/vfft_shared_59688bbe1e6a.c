@@ -24,6 +24,15 @@
 #endif
 #endif
 
+#ifndef VOLUTE_OPTIMISED
+#if ((defined(__GNUC__) || defined(__clang__)) && !defined(__OPTIMIZE__)) || \
+    defined(__MSVC_RUNTIME_CHECKS)
+#define VOLUTE_OPTIMISED 0
+#else
+#define VOLUTE_OPTIMISED 1
+#endif
+#endif
+
 #ifndef VOLUTE_HIDDEN
 #if defined(__GNUC__) && defined(__ELF__)
 #define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
@@ -40,7 +49,7 @@
 #endif
 #endif
 
-#if (VOLUTE_AARCH64) || (VOLUTE_X86_64)
+#if (VOLUTE_AARCH64 && VOLUTE_OPTIMISED) || (VOLUTE_X86_64 && VOLUTE_OPTIMISED)
 VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[210];
 VOLUTE_ALIGNED const float vfft_table_e91c83574be9[210] = {
   0.9996988f, 0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f,
