@@ -121,9 +121,8 @@ std::vector<RunTimeDiagonal> ParsedFormula::diagonals() const {
 
 MatrixEntries ParsedFormula::matrix() const {
   const DenseMatrix dense(state_->formula);
-  return {static_cast<std::size_t>(dense.rows),
-          static_cast<std::size_t>(dense.cols),
-          {dense.entries.begin(), dense.entries.end()}};
+  return {static_cast<std::size_t>(dense.rows), static_cast<std::size_t>(dense.cols),
+          std::vector<std::complex<double>>(dense.entries.begin(), dense.entries.end())};
 }
 
 std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }

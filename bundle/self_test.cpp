@@ -4,16 +4,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <utility>
 
 #include "bundle/files.hpp"
 #include "codegen/c_writer.hpp"
 #include "codegen/emit_harness.hpp"
 #include "codegen/spelling.hpp"
 #include "formula/accuracy.hpp"
+#include "formula/constructors.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/run_time.hpp"
 #include "formula/sketch.h"
+#include "formula/tolerance.hpp"
 #include "runtime/parallel.hpp"
 
 namespace volute {
@@ -43,7 +46,8 @@ typedef struct {{
   int single, in_place;
   size_t batch;
   Side in, out;
-  long double tolerance, sums[SUMS];
+  /* The inputs are multiplied by the scale. Each sum has a limit, and all together a tolerance. */
+  double scale, tolerance, sums[SUMS], limits[SUMS];
 }} Case;
 
 {2}
@@ -86,35 +90,53 @@ std::string call_of(const Function& function, std::size_t number) {
   return writer.text();
 }
 
+/// A formula whose values leave the range of its precision fails the test.
+double as_literal(const Real& x) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  return is_finite(x) ? static_cast<double>(std::clamp<Real>(x, -largest, largest)) : 0;
+}
+
+void list_sums(const std::vector<Real>& sums, int digits, CWriter& writer) {
+  constexpr std::size_t line_width = 88;
+  std::string line = "  {";
+  for (const Real& sum : sums) {
+    if (line.size() > line_width) writer.line("{}", std::exchange(line, "   "));
+    line += fmt::format("{}{:.{}e},", line.size() > 3 ? " " : "", as_literal(sum), digits - 1);
+  }
+  writer.line("{}}},", line);
+}
+
 std::string case_of(const Function& function, std::size_t number) {
   const Code& code = function.code();
   const ArrayMap &in = code.input(), &out = code.output();
-  const Formula &formula = function.specification.formula, matrix = function.specification.matrix();
-  std::vector<Real> x(in.reals()), sums(std::min(self_test_sums, out.batch.extent * out.reals()));
-  Real size = 0;
-  for (Size transform = 0, output = 0; transform < in.batch.extent; ++transform) {
-    for (Size i = 0; i < count_of(x); ++i) x[i] = volute_sketch_input(in.place_of(transform, i));
-    const std::vector<Real> y = evaluate_reals(matrix, in.domain, x);
-    for (const Real value : y) {
-      sums[output % self_test_sums] += volute_sketch_sign(output) * value;
-      ++output;
-    }
-    size = std::hypot(size, error_scale(formula, x, y));
+  const Specification& specification = function.specification;
+  const FloatFormat format = format_of(code.target.precision);
+  const double scale = input_scale(specification, format);
+  std::vector<Real> x;
+  for (Size i = 0; i < in.batch.extent * in.reals(); ++i)
+    x.emplace_back(scale * volute_sketch_input(in.place_of(i / in.reals(), i % in.reals())));
+  const std::vector<Real> y =
+      evaluate_reals(tensor(identity(in.batch.extent), specification.matrix()), in.domain, x);
+  const Tolerance tolerance = tolerance_for(specification, format, x, y);
+
+  std::vector<Real> sums(std::min(self_test_sums, count_of(y))), limits(sums.size());
+  for (Size i = 0; i < count_of(y); ++i) {
+    sums[i % self_test_sums] += volute_sketch_sign(i) * y[i];
+    limits[i % self_test_sums] += raised(tolerance.of_output(i), 2);
   }
-  // Adding up the sums has an error too, where a long double has 64 bits.
-  const Real adding =
-      std::sqrt(static_cast<Real>(out.batch.extent * out.reals()) / self_test_sums) * 0x1p-63L;
-  const Precision precision = code.target.precision;
+  // The sums are written with more digits than the precision has, or with those of a double.
+  const bool single = code.target.precision == Precision::F32;
+  const Real written = single ? 0x1p-30 : 0x1p-52;
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
+
   CWriter writer(1);
-  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, {:.2e}L, {{", function.name, number,
-              precision == Precision::F32, function.specification.layout.in_place, in.batch.extent,
-              side_of(in), side_of(out),
-              (allowance * bound_in(precision, formula) + adding) * size);
-  for (std::span<const Real> rest = sums; !rest.empty();
-       rest = rest.subspan(std::min<std::size_t>(3, rest.size())))
-    writer.line("  {:.{}e}L,", fmt::join(rest.first(std::min<std::size_t>(3, rest.size())), "L, "),
-                precision == Precision::F32 ? 10 : 19);
-  writer.line("}}}},");
+  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, {:a}, {:.2e},", function.name, number,
+              single, specification.layout.in_place, in.batch.extent, side_of(in), side_of(out),
+              scale, as_literal(allowance * tolerance.whole + written * norm(sums)));
+  list_sums(sums, single ? 11 : 17, writer);
+  list_sums(limits, 2, writer);
+  writer.line("}},");
   return writer.text();
 }
 

@@ -60,8 +60,7 @@ ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool 
 
   const std::vector<Complex> y = evaluate_without_noise(formula, x);
   const auto overflows = [](const Complex& value) {
-    return !(std::max(std::abs(value.real()), std::abs(value.imag())) <=
-             std::numeric_limits<double>::max());
+    return !(std::max(abs(value.real()), abs(value.imag())) <= std::numeric_limits<double>::max());
   };
   if (std::any_of(y.begin(), y.end(), overflows))
     throw BadInput("the result is too large for a double", "scale the formula or the numbers down");

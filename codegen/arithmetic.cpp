@@ -1,7 +1,6 @@
 #include "codegen/arithmetic.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace volute {
@@ -10,30 +9,41 @@ namespace {
 using Value = Arithmetic::Value;
 
 bool is_zero(const Value& x) { return x.node == no_node; }
-bool has_unit_weight(const Value& x) { return std::abs(x.weight) == 1; }
-Real sign_of(Real x) { return x < 0 ? -1 : 1; }
+bool has_unit_weight(const Value& x) { return abs(x.weight) == 1; }
 
 }  // namespace
 
-Value Arithmetic::scaled(const Value& x, Real factor) {
+Value Arithmetic::scaled(Value x, const Real& factor) {
+  if (is_zero(x) || factor == 0) return {};
+  if (!may_merge(x.weight, factor)) x = with_unit_weight(x);
   const Real weight = x.weight * factor;
-  if (weight == 0) return {};
   return {x.node, same_magnitude(1, weight) ? sign_of(weight) : weight};
 }
 
-Node Arithmetic::materialise(const Value& x) {
+Node Arithmetic::materialise(Value x) {
   if (is_zero(x)) return builder_.constant(lanes_, {0});
   if (has_unit_weight(x)) return x.weight > 0 ? x.node : builder_.emit(Op::Negate, lanes_, x.node);
-  return builder_.emit(Op::Multiply, lanes_, builder_.constant(lanes_, {x.weight}), x.node);
+  const auto multiply_by = [&](const Real& factor) {
+    return builder_.emit(Op::Multiply, lanes_, builder_.constant(lanes_, {factor}), x.node);
+  };
+  // A factor that is too small for the precision still leaves something of a large value.
+  const int least = 3 - format_of(builder_.target().precision).max_exponent;
+  if (exponent_of(x.weight) < least && exponent_of(x.weight) > 2 * least)
+    x = {multiply_by(ldexp(Real(1), least)), ldexp(x.weight, -least)};
+  return multiply_by(x.weight);
 }
 
 Value Arithmetic::with_unit_weight(const Value& x) {
-  return {materialise({x.node, std::abs(x.weight)}), sign_of(x.weight)};
+  return {materialise({x.node, abs(x.weight)}), sign_of(x.weight)};
+}
+
+Value Arithmetic::with_weight_near_one(const Value& x) {
+  return is_near_one(x.weight) ? x : with_unit_weight(x);
 }
 
 Value Arithmetic::add(const Value& a, const Value& b) {
   if (is_zero(a) || is_zero(b)) return is_zero(a) ? b : a;
-  if (same_magnitude(a.weight, b.weight)) {
+  if (same_magnitude(a.weight, b.weight) && is_near_one(a.weight)) {
     // A sum and a difference of two products both keep the earlier one, and so share it.
     const bool b_fuses =
         fusable_.contains(b.node) && (!fusable_.contains(a.node) || b.node > a.node);
@@ -56,10 +66,16 @@ Value Arithmetic::add(const Value& a, const Value& b) {
   // A unit weight goes outside, where it is free. Otherwise the larger does, which bounds the
   // ratio.
   const bool a_outside =
-      has_unit_weight(a) || (!has_unit_weight(b) && std::abs(a.weight) > std::abs(b.weight));
-  const auto [outer, inner] = a_outside ? std::pair(a, b) : std::pair(b, a);
-  const Node ratio = builder_.constant(lanes_, {std::abs(inner.weight / outer.weight)});
-  return fuse(inner.weight, ratio, inner.node, outer);
+      has_unit_weight(a) || (!has_unit_weight(b) && abs(a.weight) > abs(b.weight));
+  const Value outer = with_weight_near_one(a_outside ? a : b), &inner = a_outside ? b : a;
+  const Real ratio = abs(inner.weight / outer.weight);
+  if (!Magnitudes(ratio).is_safe()) return add(outer, with_unit_weight(inner));
+  return fuse(inner.weight, builder_.constant(lanes_, {ratio}), inner.node, outer);
+}
+
+Value Arithmetic::weighted_sum(const Value& x, const Real& a, const Value& y, const Real& b) {
+  const Value first = scaled(x, a);
+  return add(first, scaled(y, b));
 }
 
 std::vector<Value> Arithmetic::apply(const Network& network, const std::vector<Value>& x) {
@@ -67,14 +83,19 @@ std::vector<Value> Arithmetic::apply(const Network& network, const std::vector<V
   const auto along = [&](const Network::Edge& edge) {
     return edge.node < 0 ? Value{} : scaled(values[edge.node], edge.weight);
   };
-  for (const auto& [a, b] : network.sums) values.push_back(add(along(a), along(b)));
+  for (const auto& [a, b] : network.sums) {
+    const Value first = along(a);
+    values.push_back(add(first, along(b)));
+  }
   std::vector<Value> y(network.outputs.size());
   std::transform(network.outputs.begin(), network.outputs.end(), y.begin(), along);
   return y;
 }
 
-Value Arithmetic::multiply(const Value& x, Node u) {
-  return is_zero(x) ? x : Value{builder_.emit(Op::Multiply, lanes_, u, x.node), x.weight};
+Value Arithmetic::multiply(Value x, Node u) {
+  if (is_zero(x)) return x;
+  x = with_weight_near_one(x);
+  return {builder_.emit(Op::Multiply, lanes_, u, x.node), x.weight};
 }
 
 Value Arithmetic::fusable_product(const Value& x, Node u) {
@@ -88,24 +109,28 @@ Value Arithmetic::dot(Value x, Node u, Value y, Node v) {
     const Value first = multiply(x, u);
     return add(first, multiply(y, v));
   }
-  if (!same_magnitude(x.weight, y.weight)) {
+  if (!same_magnitude(x.weight, y.weight) || !is_near_one(x.weight)) {
     x = with_unit_weight(x);
     y = with_unit_weight(y);
   }
   return fuse(x.weight, u, x.node, multiply(y, v));
 }
 
-Value Arithmetic::add_rotated(const Value& a, const Value& b) {
+Value Arithmetic::add_rotated(Value a, Value b) {
   if (is_zero(b)) return a;
+  // The weight of a goes outside, so it may not be much the smaller.
+  if (!is_zero(a))
+    a = abs(b.weight) > 2 * abs(a.weight) ? with_unit_weight(a) : with_weight_near_one(a);
+  if (!Magnitudes(b.weight).is_safe()) b = with_unit_weight(b);
   const Node exchanged = swapped(b).node;
-  const auto alternating = [&](Real magnitude) {
+  const auto alternating = [&](const Real& magnitude) {
     std::vector<Real> values(lanes_, magnitude);
     for (Size lane = 0; lane < lanes_; lane += 2) values[lane] = -magnitude;
     return builder_.constant(lanes_, values);
   };
   if (is_zero(a)) return {builder_.emit(Op::Multiply, lanes_, alternating(b.weight), exchanged), 1};
-  const Node ratio = alternating(std::abs(b.weight / a.weight));
-  const Real magnitude = std::abs(a.weight);
+  const Node ratio = alternating(abs(b.weight / a.weight));
+  const Real magnitude = abs(a.weight);
   if (fused_) return fuse(b.weight, ratio, exchanged, a);
   return add(
       a, {builder_.emit(Op::Multiply, lanes_, ratio, exchanged), sign_of(b.weight) * magnitude});
@@ -118,19 +143,20 @@ Value Arithmetic::swapped(const Value& x) {
   return {shuffler_.assemble(elements), x.weight};
 }
 
-Value Arithmetic::multiply_complex(const Value& x, Node re, Node im) {
+Value Arithmetic::multiply_complex(Value x, Node re, Node im) {
   if (is_zero(x)) return x;
+  x = with_weight_near_one(x);
   return {builder_.emit(Op::MultiplyAlternate, lanes_, re, x.node, multiply(swapped(x), im).node),
           x.weight};
 }
 
-Value Arithmetic::fuse(Real product_sign, Node a, Node b, const Value& c) {
+Value Arithmetic::fuse(const Real& product_sign, Node a, Node b, const Value& c) {
   if (c.weight < 0 && !builder_.target().isa->negated_addends)
     return scaled(fuse(-product_sign, a, b, scaled(c, -1)), -1);
   const Op op = product_sign > 0
                     ? (c.weight > 0 ? Op::MultiplyAdd : Op::MultiplySubtract)
                     : (c.weight > 0 ? Op::NegatedMultiplyAdd : Op::NegatedMultiplySubtract);
-  return {builder_.emit(op, lanes_, a, b, c.node), std::abs(c.weight)};
+  return {builder_.emit(op, lanes_, a, b, c.node), abs(c.weight)};
 }
 
 }  // namespace volute

@@ -55,12 +55,18 @@ void CWriter::close(int braces) {
 void CWriter::comment(std::string_view text) { line("/* {} */", comment_safe(text)); }
 
 void CWriter::array(std::string_view declaration, const std::vector<std::string>& items) {
+  array(declaration, count_of(items), [&](Size i) { return items[i]; });
+}
+
+void CWriter::array(std::string_view declaration, Size count,
+                    const std::function<std::string(Size)>& item) {
   constexpr std::size_t line_width = 98;
   open("{} =", declaration);
   std::string row;
-  for (const std::string& item : items) {
-    if (!row.empty() && row.size() + item.size() + 2 > line_width) put(std::exchange(row, {}));
-    row += (row.empty() ? "" : " ") + item + ',';
+  for (Size i = 0; i < count; ++i) {
+    const std::string text = item(i);
+    if (!row.empty() && row.size() + text.size() + 2 > line_width) put(std::exchange(row, {}));
+    row += (row.empty() ? "" : " ") + text + ',';
   }
   put(row);
   --depth_;

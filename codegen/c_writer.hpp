@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,9 @@ class CWriter {
   void comment(std::string_view text);
   /// `declaration = { items };`, filled to the width of a line.
   void array(std::string_view declaration, const std::vector<std::string>& items);
+  /// The same for a long list, whose items are made one at a time.
+  void array(std::string_view declaration, Size count,
+             const std::function<std::string(Size)>& item);
   /// Statements whose order does not matter. Those that differ only in their integers become one
   /// loop over a list of the integers, which compiles in a fraction of the time.
   void rolled(const std::vector<std::string>& statements);

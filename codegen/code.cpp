@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "formula/decimal.hpp"
 #include "formula/error.hpp"
 #include "machine/gpu.hpp"
 
@@ -123,14 +124,14 @@ std::size_t fingerprint_of(const Code& code) {
   return hash;
 }
 
-double rounded(Real value, Precision precision) {
+double rounded(const Real& value, Precision precision) {
   const bool single = precision == Precision::F32;
   const Real largest =
       single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
-  if (!(std::abs(value) <= largest)) {
+  if (!(abs(value) <= largest)) {
     throw BadInput(
-        fmt::format("the formula needs the constant {:.3g}, which is too large for {}", value,
-                    name_of(precision)),
+        fmt::format("the formula needs the constant {}, which is too large for {}",
+                    to_string(value, 3), name_of(precision)),
         single ? "use --precision f64, or scale the formula down" : "scale the formula down");
   }
   return (single ? static_cast<float>(value) : static_cast<double>(value)) + 0.0;

@@ -249,6 +249,6 @@ Size estimate_bytes(const Code& code);
 std::size_t fingerprint_of(const Code& code);
 
 /// A constant as the target holds it. Throws BadInput if it is too large for that.
-double rounded(Real value, Precision precision);
+double rounded(const Real& value, Precision precision);
 
 }  // namespace volute

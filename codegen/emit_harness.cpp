@@ -11,6 +11,7 @@
 #include "formula/evaluate.hpp"
 #include "formula/run_time.hpp"
 #include "formula/sketch.h"
+#include "formula/tolerance.hpp"
 #include "formula/transforms.hpp"
 
 namespace volute {
@@ -52,7 +53,7 @@ const bool in_place = {in_place};
 const size_t inputs = {inputs}, inputs_apart = {apart}, inputs_period = {period};
 const size_t ragged_batch = {ragged}, timed_batch = {timed}, most_batch = {most};
 const size_t sketch_sums = {sums};
-const double bound = {bound};
+const double bound = {bound}, input_scale = {scale:.17e}, result_unit = {unit:.17e};
 
 const Real* stand_in(unsigned long long start, size_t reals);
 size_t work_bytes(size_t batch) {{ return {name}_work_bytes(batch); }}
@@ -103,11 +104,16 @@ std::string peer_text(const Function& function) {
       fmt::join(named->extents, ", "), embedding(code.input()), embedding(code.output()));
 }
 
-void list_long_doubles(std::string_view name, const std::vector<Real>& values, CWriter& writer) {
+/// Each in these units, as a double and as what that leaves.
+void list_exactly(std::string_view name, const std::vector<Real>& values, const Real& unit,
+                  CWriter& writer) {
   std::vector<std::string> items;
   items.reserve(values.size());
-  for (const Real value : values) items.push_back(fmt::format("{:.20e}L", value));
-  writer.array(fmt::format("const long double {}[]", name), items);
+  for (const Real& value : values) {
+    const auto [high, low] = (is_finite(value) ? value / unit : 0).in_units_of(0);
+    items.push_back(fmt::format("{{{:.16e}, {:.3e}}}", high, low));
+  }
+  writer.array(fmt::format("const double {}[][2]", name), items);
 }
 
 }  // namespace
@@ -118,34 +124,33 @@ std::string_view sketch_source() {
       ;
 }
 
-double bound_in(Precision precision, const Formula& formula) {
-  return std::ldexp(static_cast<double>(error_bound(formula).roundings),
-                    precision == Precision::F32 ? -23 : -52);
-}
-
-Sketch::Sketch(const Specification& specification, Precision precision) {
-  const Formula& formula = specification.formula;
-  bound = bound_in(precision, formula);
+Sketch::Sketch(const Specification& specification, Precision precision)
+    : scale(input_scale(specification, format_of(precision))) {
   // A small formula gets several inputs, so that its error is an average.
   const Arrays arrays = specification.arrays();
   const Size reals = arrays.out.reals(), all = sketch_sums, used = std::min(reals, all);
-  std::vector<Real> x(arrays.in.reals());
+  std::vector<Real> x(arrays.in.reals()), allowed;
   for (Size input = 0; input < std::clamp<Size>(all / reals, 1, 16); ++input) {
-    for (Size i = 0; i < count_of(x); ++i) x[i] = volute_sketch_input(input * count_of(x) + i);
+    for (Size i = 0; i < count_of(x); ++i)
+      x[i] = scale * volute_sketch_input(input * count_of(x) + i);
     const std::vector<Real> y = evaluate_reals(specification.matrix(), arrays.in.domain, x);
     sums.resize(sums.size() + used);
     for (Size i = 0; i < reals; ++i)
       sums[input * reals + i % used] += volute_sketch_sign(input * reals + i) * y[i];
-    sizes.push_back(error_scale(formula, x, y));
+    allowed.push_back(tolerance_for(specification, format_of(precision), x, y).whole);
+    sizes.push_back(std::max(norm(y), allowed.back()));
   }
+  if (norm(allowed) > 0) bound = static_cast<double>(norm(allowed) / norm(sizes));
 }
 
 std::string emit_harness(const Function& function, const Sketch& sketch) {
   using fmt::arg;
   const Code& code = function.code();
   CWriter arrays;
-  list_long_doubles("sizes_of_results", sketch.sizes, arrays);
-  list_long_doubles("sketch", sketch.sums, arrays);
+  // Squares of results in these units stay within the range of a double.
+  const double unit = std::ldexp(1.0, std::clamp(exponent_of(norm(sketch.sizes)), -1000, 1000));
+  list_exactly("sizes_of_results", sketch.sizes, unit, arrays);
+  list_exactly("sketch", sketch.sums, unit, arrays);
   const Size batch = function.specification.layout.batch;
   // Groups of inputs that do not overlap. An odd period takes them through the places of a block.
   const ArrayMap& in = code.input();
@@ -166,7 +171,7 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
       arg("ragged",
           std::min(most_batch(code), ragged_batch(code) * std::min<Size>(period / apart, 65))),
       arg("timed", batch > 1 ? batch : 0), arg("most", most_batch(code)), arg("sums", sketch_sums),
-      arg("bound", sketch.bound),
+      arg("bound", sketch.bound), arg("scale", sketch.scale), arg("unit", unit),
       arg("arguments", fmt::format("in[0]{}, out[0]{}{}", code.input().split ? ", in[1]" : "",
                                    code.output().split ? ", out[1]" : "", diagonals)),
       arg("peer", peer_text(function)), arg("arrays", arrays.text()));

@@ -11,17 +11,16 @@ namespace volute {
 /// The text of formula/sketch.h.
 std::string_view sketch_source();
 
-/// The relative error that is promised.
-double bound_in(Precision precision, const Formula& formula);
-
 /// What a harness knows of the exact results. See formula/sketch.h.
 struct Sketch {
   Sketch(const Specification& specification, Precision precision);
 
+  /// What the inputs are multiplied by.
+  double scale;
   std::vector<Real> sums;
   /// For each input, the norm to which its error is relative.
   std::vector<Real> sizes;
-  double bound;
+  double bound = 0;
 };
 
 /// The text of NAME_harness.cu.

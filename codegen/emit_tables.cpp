@@ -294,16 +294,15 @@ class FillEmitter {
     for (std::size_t number = 0; number < listed_.size(); ++number) {
       const Formula& f = listed_[number];
       const auto* permutation = f.as<spl::Permutation>();
-      std::vector<std::string> items;
-      for (Size i = 0; i < f.rows(); ++i) {
-        items.push_back(permutation != nullptr ? std::to_string(permutation->sources[i])
-                                               : literal(diagonal_entry(f, i).real()));
-        if (f.linearity() == Linearity::ComplexMatrix)
-          items.push_back(literal(diagonal_entry(f, i).imag()));
-      }
+      const Size parts = f.linearity() == Linearity::ComplexMatrix ? 2 : 1;
+      const auto item = [&](Size i) {
+        if (permutation != nullptr) return std::to_string(permutation->sources[i]);
+        const Complex entry = diagonal_entry(f, i / parts);
+        return literal(i % parts == 0 ? entry.real() : entry.imag());
+      };
       writer.array(fmt::format("static const {} {}_list{}[]",
                                permutation != nullptr ? "int32_t" : wide_.type, prefix_, number),
-                   items);
+                   f.rows() * parts, item);
       writer.blank();
     }
   }

@@ -91,8 +91,8 @@ class KernelBuilder {
   Value scale_vector(const Value& x, std::vector<Scale> factors) {
     if (is_one_constant(factors)) {
       const Complex c = factors[0].constant;
-      return arithmetic_.add_rotated(Arithmetic::scaled(x, c.real()),
-                                     Arithmetic::scaled(x, c.imag()));
+      const Value along = arithmetic_.scaled(x, c.real());
+      return arithmetic_.add_rotated(along, arithmetic_.scaled(x, c.imag()));
     }
     const bool shared = factors.size() == 1;
     if (are_real(factors)) {
@@ -128,15 +128,14 @@ class KernelBuilder {
                                       const std::vector<Scale>& factors) {
     if (is_one_constant(factors)) {
       const Real a = factors[0].constant.real(), b = factors[0].constant.imag();
-      return {arithmetic_.add(Arithmetic::scaled(re, a), Arithmetic::scaled(im, -b)),
-              arithmetic_.add(Arithmetic::scaled(im, a), Arithmetic::scaled(re, b))};
+      return {arithmetic_.weighted_sum(re, a, im, -b), arithmetic_.weighted_sum(im, a, re, b)};
     }
     if (are_real(factors)) {
       const Node a = fetch(factors, Arrangement::Reals)[0];
       return {arithmetic_.fusable_product(re, a), arithmetic_.fusable_product(im, a)};
     }
     const std::vector<Node> w = fetch(factors, Arrangement::Parts);
-    return {arithmetic_.dot(re, w[0], Arithmetic::scaled(im, -1), w[1]),
+    return {arithmetic_.dot(re, w[0], arithmetic_.scaled(im, -1), w[1]),
             arithmetic_.dot(im, w[0], re, w[1])};
   }
 

@@ -1,15 +1,14 @@
 #include "codegen/network.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <functional>
 #include <set>
 #include <span>
 #include <utility>
 
 #include "formula/accuracy.hpp"
 #include "formula/apply.hpp"
-#include "formula/error.hpp"
 #include "formula/print.hpp"
 
 namespace volute {
@@ -17,8 +16,32 @@ namespace {
 
 using Edge = Network::Edge;
 
-/// Far above the noise of long double, and far below the rounding of the generated code.
-constexpr Real tolerance = 0x1p-57L;
+/// Whether the sum of the terms is zero for all inputs. The latest node is replaced by its operands
+/// until nothing is left, or an input is. A weight is judged only beside the others of its own
+/// node, so it does not matter how small it is beside those of other nodes.
+bool is_zero_form(const Network& network, std::initializer_list<Edge> terms) {
+  struct Weights {
+    Real positive;
+    Real negative;
+  };
+  std::map<int, Weights, std::greater<>> pending;
+  const auto add = [&](const Edge& edge, const Real& factor) {
+    if (edge.node < 0) return;
+    const Real weight = factor * edge.weight;
+    (weight > 0 ? pending[edge.node].positive : pending[edge.node].negative) += weight;
+  };
+  for (const Edge& term : terms) add(term, 1);
+  while (!pending.empty()) {
+    const auto [node, weights] = *pending.begin();
+    pending.erase(pending.begin());
+    if (same_magnitude(weights.positive, weights.negative)) continue;
+    if (node < network.inputs) return false;
+    const auto& [a, b] = network.sums[node - network.inputs];
+    add(a, weights.positive + weights.negative);
+    add(b, weights.positive + weights.negative);
+  }
+  return true;
+}
 
 /// The algebra in which applying a formula builds its network.
 class Builder {
@@ -27,8 +50,7 @@ class Builder {
 
   explicit Builder(int inputs) {
     network_.inputs = inputs;
-    const std::vector<Real> random = random_reals(Size{2} * inputs, 0);
-    for (std::size_t i = 0; i < random.size(); i += 2) remember({random[i], random[i + 1]});
+    for (const Real& value : random_reals(inputs, 0)) remember({static_cast<double>(value), 1});
   }
 
   static bool is_zero(const Edge& edge) { return edge.node < 0; }
@@ -45,7 +67,7 @@ class Builder {
       if (group != groups.end()) {
         *group = add(*group, term);
       } else {
-        groups.insert(std::abs(term.weight) == 1 ? groups.begin() : groups.end(), term);
+        groups.insert(abs(term.weight) == 1 ? groups.begin() : groups.end(), term);
       }
     }
     Edge total;
@@ -53,9 +75,9 @@ class Builder {
     return total;
   }
 
-  [[noreturn]] static std::vector<Parts<Edge>> transform(const Formula& f,
-                                                         const std::vector<Parts<Edge>>& /*x*/) {
-    throw std::logic_error("a kernel holds the unexpanded transform " + brief(f));
+  static std::optional<std::vector<Parts<Edge>>> whole(const Formula& /*f*/,
+                                                       const std::vector<Parts<Edge>>& /*x*/) {
+    return std::nullopt;
   }
 
   Network finish(std::vector<Edge> outputs) {
@@ -64,86 +86,92 @@ class Builder {
   }
 
  private:
-  /// The values of a node on two random inputs.
-  using Fingerprint = std::array<Real, 2>;
+  /// It only suggests which nodes may be equal.
+  struct Fingerprint {
+    /// That of the node on a random input.
+    double value = 0;
+    /// The sum of the magnitudes of its terms, to which its rounding error is relative.
+    double mass = 0;
+  };
 
-  static Edge scaled(const Edge& edge, Real factor) {
+  Edge scaled(Edge edge, const Real& factor) {
+    if (is_zero(edge) || factor == 0) return {};
+    if (factor == 1 || factor == -1) return {edge.node, factor == 1 ? edge.weight : -edge.weight};
+    if (!may_merge(edge.weight, factor)) edge = find_or_make(edge, {});
     const Real weight = edge.weight * factor;
-    if (weight == 0) return {};
-    return {edge.node, same_magnitude(weight, 1) ? std::copysign(Real{1}, weight) : weight};
+    return {edge.node, same_magnitude(weight, 1) ? sign_of(weight) : weight};
   }
 
   Edge add(const Edge& a, const Edge& b) {
     if (is_zero(a) || is_zero(b)) return is_zero(a) ? b : a;
+    const bool alike = same_magnitude(a.weight, b.weight);
     if (a.node == b.node) {
-      const bool cancel = same_magnitude(a.weight, b.weight) && (a.weight < 0) != (b.weight < 0);
+      const bool cancel = alike && (a.weight < 0) != (b.weight < 0);
       return cancel ? Edge{} : scaled({a.node, 1}, a.weight + b.weight);
     }
-    if (!same_magnitude(a.weight, b.weight)) return find_or_make(a, b);
-    const auto sign = [](const Edge& edge) {
-      return Edge{edge.node, std::copysign(Real{1}, edge.weight)};
-    };
-    return scaled(find_or_make(sign(a), sign(b)), std::abs(a.weight));
+    if (!alike || !is_near_one(a.weight)) return find_or_make(a, b);
+    return scaled(find_or_make({a.node, sign_of(a.weight)}, {b.node, sign_of(b.weight)}),
+                  abs(a.weight));
+  }
+
+  [[nodiscard]] Fingerprint fingerprint_of(const Edge& edge) const {
+    if (is_zero(edge)) return {};
+    const auto weight = static_cast<double>(edge.weight);
+    const auto [value, mass] = fingerprints_[edge.node];
+    return {weight * value, std::abs(weight) * mass};
   }
 
   Edge find_or_make(const Edge& a, const Edge& b) {
-    Fingerprint value{};
-    Real slack = 0;
-    for (std::size_t i = 0; i < value.size(); ++i) {
-      const Real x = a.weight * values_[a.node][i], y = b.weight * values_[b.node][i];
-      value[i] = x + y;
-      slack += tolerance * (std::abs(x) + std::abs(y));
-    }
-    const auto matches = [&](const Fingerprint& other, Real sign) {
-      return std::abs(value[0] - sign * other[0]) + std::abs(value[1] - sign * other[1]) <= slack;
-    };
-    if (!std::isfinite(slack)) {
-      throw BadInput("the constants of the formula are too large", "scale them down");
-    }
-    if (matches({}, 1)) return {};
-    const Real key = std::abs(value[0]);
+    // A node in which much more has cancelled is the same form, but is less accurate.
+    constexpr double heaviest = 16;
+    const Fingerprint x = fingerprint_of(a), y = fingerprint_of(b);
+    const Fingerprint sum{x.value + y.value, x.mass + y.mass};
+    const double key = std::abs(sum.value),
+                 slack = 0x1p-32 * (std::abs(x.value) + std::abs(y.value));
+    if (key <= slack && is_zero_form(network_, {a, b})) return {};
     for (auto near = by_value_.lower_bound(key - slack);
-         near != by_value_.end() && near->first <= key + slack; ++near) {
-      for (const Real sign : {1, -1}) {
-        if (matches(values_[near->second], sign)) return {near->second, sign};
-      }
+         std::isnormal(key) && near != by_value_.end() && near->first <= key + slack; ++near) {
+      const auto [value, mass] = fingerprints_[near->second];
+      const int sign = (value < 0) == (sum.value < 0) ? 1 : -1;
+      if (mass <= heaviest * sum.mass && is_zero_form(network_, {a, b, {near->second, -sign}}))
+        return {near->second, sign};
     }
     network_.sums.push_back({a, b});
-    return {remember(value), 1};
+    return {remember(sum), 1};
   }
 
-  int remember(const Fingerprint& value) {
-    const auto node = static_cast<int>(values_.size());
-    values_.push_back(value);
-    by_value_.emplace(std::abs(value[0]), node);
+  int remember(const Fingerprint& fingerprint) {
+    const auto node = static_cast<int>(fingerprints_.size());
+    fingerprints_.push_back(fingerprint);
+    if (std::isnormal(fingerprint.value)) by_value_.emplace(std::abs(fingerprint.value), node);
     return node;
   }
 
   Network network_;
-  std::vector<Fingerprint> values_;
-  std::multimap<Real, int> by_value_;
+  std::vector<Fingerprint> fingerprints_;
+  std::multimap<double, int> by_value_;
 };
 
 Network unroll(const Formula& formula, Domain domain, const std::vector<bool>& present) {
   Builder builder(static_cast<int>(present.size()));
-  const auto input = [&](Size i) { return present[i] ? Edge{static_cast<int>(i), 1} : Edge{}; };
-  std::vector<Parts<Edge>> x;
-  for (Size i = 0; i < count_of(present); i += parts_of(domain)) {
-    x.push_back({input(i), domain == Domain::Complex ? input(i + 1) : Edge{}});
+  std::vector<Edge> x(present.size());
+  for (int i = 0; i < count_of(present); ++i) {
+    if (present[i]) x[i] = {i, 1};
   }
-  std::vector<Edge> outputs;
-  for (const auto& [re, im] : Application(builder)(formula, std::move(x))) {
-    outputs.push_back(re);
-    if (formula.output_for(domain) == Domain::Complex) outputs.push_back(im);
-  }
-  return builder.finish(std::move(outputs));
+  return builder.finish(apply_to_reals(builder, formula, domain, x));
+}
+
+/// Transposing moves weights towards the inputs, where a large one could overflow a term that was
+/// about to cancel.
+bool has_large_weights(const Network& network) {
+  const auto is_large = [](const Edge& edge) {
+    return exponent_of(edge.weight) > Magnitudes::near_exponent;
+  };
+  return std::any_of(network.sums.begin(), network.sums.end(),
+                     [&](const Network::Sum& sum) { return is_large(sum.a) || is_large(sum.b); });
 }
 
 }  // namespace
-
-bool same_magnitude(Real a, Real b) {
-  return std::abs(std::abs(a) - std::abs(b)) <= tolerance * std::abs(a);
-}
 
 NetworkCost cost_of(const Network& network) {
   std::vector<bool> needed(network.inputs + network.sums.size());
@@ -151,14 +179,13 @@ NetworkCost cost_of(const Network& network) {
   const auto need = [&](const Edge& edge) {
     if (edge.node < 0) return;
     needed[edge.node] = true;
-    if (std::abs(edge.weight) != 1)
-      products.emplace(edge.node, static_cast<double>(std::abs(edge.weight)));
+    if (abs(edge.weight) != 1) products.emplace(edge.node, static_cast<double>(abs(edge.weight)));
   };
   std::for_each(network.outputs.begin(), network.outputs.end(), need);
   Size additions = 0;
   for (Size i = count_of(network.sums) - 1; i >= 0; --i) {
     if (!needed[network.inputs + i]) continue;
-    ++additions;
+    additions += network.sums[i].b.node >= 0 ? 1 : 0;
     need(network.sums[i].a);
     need(network.sums[i].b);
   }
@@ -197,7 +224,7 @@ Network network_of(const Formula& formula, Domain domain, const std::vector<bool
   Network best = unroll(formula, domain, present);
   for (;;) {
     Network next = transposed(transposed(best));
-    if (cost_of(next).total() >= cost_of(best).total()) return best;
+    if (cost_of(next).total() >= cost_of(best).total() || has_large_weights(next)) return best;
     best = std::move(next);
   }
 }

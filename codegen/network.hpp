@@ -2,18 +2,20 @@
 // of two others. The simplifier is the builder itself, so no network holds what it could remove:
 //
 //  - zeros vanish, and weights of ±1 cost nothing;
-//  - a weight stays on its edge until it is needed, so c·x + c·y becomes c·(x + y);
-//  - a sum that exists already, up to sign, is found by its value and not by its shape.
+//  - a weight stays on its edge until it is needed, so c·x + c·y becomes c·(x + y). That
+//    is only for a c near one, and weights merge only while their product is safe; see
+//    formula/magnitudes.hpp;
+//  - a sum that exists already, up to sign, is found by its linear form and not by its shape.
 //
 // Reversing all edges gives the transposed matrix, in which a value with several users is a sum.
 // Building that, and transposing it back, lets the same rules find what users have in common.
 #pragma once
 
 #include <map>
+#include <mutex>
 #include <string>
 #include <vector>
 
-#include <mutex>
 #include "formula/formula.hpp"
 
 namespace volute {
@@ -25,6 +27,7 @@ struct Network {
     Real weight = 0;
   };
 
+  /// With zero for b, it only keeps two weights apart.
   struct Sum {
     Edge a;
     Edge b;
@@ -64,8 +67,5 @@ class NetworkCache {
   std::mutex lock_;
   std::map<std::string, Network> networks_;
 };
-
-/// Whether two weights have one magnitude, but for the rounding of the products that made them.
-bool same_magnitude(Real a, Real b);
 
 }  // namespace volute

@@ -8,26 +8,14 @@
 namespace volute {
 namespace {
 
-/// At most one entry for each factor of a scaling.
-using Round = std::vector<std::optional<Scale::Entry>>;
-
-std::vector<Round> take_rounds(Scaling& scaling) {
-  std::vector<Round> rounds;
-  for (std::size_t i = 0; i < scaling.factors.size(); ++i) {
-    std::vector<Scale::Entry> entries = scaling.factors[i].take_run_time_entries();
-    if (rounds.size() < entries.size())
-      rounds.resize(entries.size(), Round(scaling.factors.size()));
-    for (std::size_t round = 0; round < entries.size(); ++round)
-      rounds[round][i] = std::move(entries[round]);
-  }
-  return rounds;
-}
+/// At most one for each factor of a scaling.
+using RunTimeEntries = std::vector<std::optional<Scale::Entry>>;
 
 const spl::RunTimeDiagonal& diagonal_of(const Scale::Entry& entry) {
   return *entry.diagonal.as<spl::RunTimeDiagonal>();
 }
 
-/// All vectors of a round are asked for before any is loaded, so that they share loads and
+/// All vectors are asked for before any is loaded, so that they share loads and
 /// shuffles.
 class EntryMultiplier {
  public:
@@ -37,12 +25,12 @@ class EntryMultiplier {
                   std::vector<Value>& x)
       : piece_(piece), context_(context), arithmetic_(arithmetic), x_(x) {}
 
-  void apply(const Round& round, Domain domain) {
+  void apply(const RunTimeEntries& entries, Domain domain) {
     const bool by_parts = piece_.paired && domain == Domain::Real;
-    for (std::size_t i = 0; i < round.size(); i += by_parts ? 2 : 1) {
-      const std::optional<Scale::Entry>& entry = round[i];
+    for (std::size_t i = 0; i < entries.size(); i += by_parts ? 2 : 1) {
+      const std::optional<Scale::Entry>& entry = entries[i];
       if (by_parts) {
-        plan_parts(i / 2, entry, round[i + 1]);
+        plan_parts(i / 2, entry, entries[i + 1]);
       } else if (entry && diagonal_of(*entry).entries.domain == Domain::Complex) {
         plan_complex(i, *entry);
       } else if (entry) {
@@ -105,14 +93,14 @@ class EntryMultiplier {
       const Node a = loaded_[first], b = loaded_[second];
       if (!piece_.paired) {
         const Value re = x_[2 * i], im = x_[2 * i + 1];
-        x_[2 * i] = arithmetic_.dot(re, a, Arithmetic::scaled(im, -sign), b);
-        x_[2 * i + 1] = arithmetic_.dot(im, a, Arithmetic::scaled(re, sign), b);
+        x_[2 * i] = arithmetic_.dot(re, a, arithmetic_.scaled(im, -sign), b);
+        x_[2 * i + 1] = arithmetic_.dot(im, a, arithmetic_.scaled(re, sign), b);
       } else if (sign > 0 && context_.builder.target().isa->negated_addends) {
         x_[i] = arithmetic_.multiply_complex(x_[i], a, b);
       } else {
         const Value along = arithmetic_.multiply(x_[i], a);
         x_[i] = arithmetic_.add_rotated(along,
-                                        Arithmetic::scaled(arithmetic_.multiply(x_[i], b), sign));
+                                        arithmetic_.scaled(arithmetic_.multiply(x_[i], b), sign));
       }
     });
   }
@@ -130,8 +118,11 @@ class EntryMultiplier {
 
 void apply_run_time_entries(Scaling& scaling, const Piece& piece, const KernelContext& context,
                             Arithmetic& arithmetic, std::vector<Arithmetic::Value>& x) {
-  for (const Round& round : take_rounds(scaling))
-    EntryMultiplier(piece, context, arithmetic, x).apply(round, scaling.domain);
+  RunTimeEntries entries;
+  for (Scale& factor : scaling.factors) entries.push_back(factor.take_run_time_entry());
+  if (std::any_of(entries.begin(), entries.end(),
+                  [](const auto& each) { return each.has_value(); }))
+    EntryMultiplier(piece, context, arithmetic, x).apply(entries, scaling.domain);
 }
 
 }  // namespace volute

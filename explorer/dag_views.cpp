@@ -30,9 +30,9 @@ std::vector<Assignment> assignments_of(const ShownKernel& kernel) {
     if (output.node >= 0) needed[output.node] = true;
   }
   for (int node = static_cast<int>(needed.size()) - 1; node >= network.inputs; --node) {
-    if (needed[node])
-      needed[network.sums[node - network.inputs].a.node] =
-          needed[network.sums[node - network.inputs].b.node] = true;
+    const auto& [a, b] = network.sums[node - network.inputs];
+    if (needed[node]) needed[a.node] = true;
+    if (needed[node] && b.node >= 0) needed[b.node] = true;
   }
   std::vector<Assignment> all;
   std::vector<std::string> names(needed.size());
@@ -42,10 +42,10 @@ std::vector<Assignment> assignments_of(const ShownKernel& kernel) {
   for (int node = 0; node < count_of(needed); ++node) {
     names[node] =
         node < network.inputs ? port_name('x', node, kernel.input) : fmt::format("t{}", all.size());
-    if (node >= network.inputs && needed[node])
-      all.push_back({names[node],
-                     {term(network.sums[node - network.inputs].a),
-                      term(network.sums[node - network.inputs].b)}});
+    if (node < network.inputs || !needed[node]) continue;
+    const auto& [a, b] = network.sums[node - network.inputs];
+    all.push_back({names[node], {term(a)}});
+    if (b.node >= 0) all.back().terms.push_back(term(b));
   }
   for (int real = 0; real < count_of(network.outputs); ++real) {
     all.push_back({port_name('y', real, kernel.output), {}});
@@ -91,7 +91,7 @@ std::string dag_text(const std::vector<ShownKernel>& kernels, Paint paint) {
     for (const auto& [target, terms] : assignments_of(kernel)) {
       std::string sum;
       for (const auto& [weight, name] : terms) {
-        const std::string& factor = forms.text_of(std::abs(weight));
+        const std::string& factor = forms.text_of(abs(weight));
         sum += fmt::format("{}{}{}",
                            sum.empty() ? (weight < 0 ? "-" : "") : (weight < 0 ? " - " : " + "),
                            factor == "1" ? "" : factor + " · ", name);

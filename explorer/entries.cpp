@@ -10,6 +10,7 @@
 
 #include "explorer/notation.hpp"
 #include "formula/constructors.hpp"
+#include "formula/decimal.hpp"
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/print.hpp"
@@ -18,9 +19,8 @@
 namespace volute {
 namespace {
 
-constexpr Real half_turn = std::numbers::pi_v<Real>;
 /// Below the rounding of a double, so that typed digits are not taken for an exact number.
-constexpr Real closeness = 2e-17L;
+constexpr Real closeness = 2e-17;
 constexpr Size largest_term = Size{1} << 16;
 
 struct Fraction {
@@ -31,14 +31,14 @@ struct Fraction {
 };
 
 /// The first convergent of the continued fraction that is so close to x ≥ 0.
-std::optional<Fraction> fraction_near(Real x, Real tolerance) {
+std::optional<Fraction> fraction_near(const Real& x, const Real& tolerance) {
   Fraction earlier{0, 1}, last{1, 0};
-  for (Real rest = x; rest < 1e12L; rest = 1 / (rest - std::floor(rest))) {
-    const auto term = static_cast<Size>(rest);
+  for (Real rest = x; rest < 1e12; rest = 1 / (rest - floor(rest))) {
+    const auto term = static_cast<Size>(floor(rest));
     earlier =
         std::exchange(last, {term * last.above + earlier.above, term * last.below + earlier.below});
     if (last.below > largest_term || (last.below > 1 && last.above > largest_term)) break;
-    if (std::abs(last.value() - x) <= tolerance) return last;
+    if (abs(last.value() - x) <= tolerance) return last;
   }
   return std::nullopt;
 }
@@ -56,7 +56,7 @@ std::string coefficient(Size n) { return n == 1 ? "" : std::to_string(n); }
 std::string over(Size n) { return n == 1 ? "" : fmt::format("/{}", n); }
 
 /// A fraction or the square root of one, for x > 0.
-std::optional<std::string> radical_text(Real x) {
+std::optional<std::string> radical_text(const Real& x) {
   if (const auto plain = fraction_near(x, closeness * x))
     return std::to_string(plain->above) + over(plain->below);
   const auto square = fraction_near(x * x, 2 * closeness * x * x);
@@ -67,26 +67,44 @@ std::optional<std::string> radical_text(Real x) {
   return fmt::format("{}√{}{}", coefficient(a), b * d, over(c * d));
 }
 
-std::optional<std::string> cosine_text(Real x) {
+/// The angle over π, for a number in the upper half plane. It is a guess from a double's digits.
+std::optional<Fraction> half_turns_of(const Complex& z) {
+  return fraction_near(std::arg(static_cast<std::complex<double>>(z)) / std::numbers::pi, 1e-13);
+}
+
+/// The t for which a number of magnitude 1 is exp(-2πi·t).
+std::optional<Fraction> turns_of(const Complex& z) {
+  const double angle = std::arg(static_cast<std::complex<double>>(z));
+  const auto turns = fraction_near(std::fmod(1 - angle / (2 * std::numbers::pi), 1), 1e-13);
+  const bool exact =
+      turns && abs(root_of_unity(turns->below, -turns->above) - z) <= closeness * pi / 2;
+  return exact ? turns : std::nullopt;
+}
+
+std::optional<std::string> cosine_text(const Real& x) {
   for (const Size factor : {1, 2}) {
     const Real cosine = x / static_cast<Real>(factor);
     const auto turns =
-        cosine < 1 ? fraction_near(std::acos(cosine) / half_turn, 1e-13L) : std::nullopt;
-    if (turns &&
-        std::abs(std::cos(half_turn * turns->value()) - cosine) <=
-            closeness * std::max(cosine, 0.05L) &&
-        turns->below > 2)
+        cosine < 1 ? half_turns_of({cosine, sqrt(1 - cosine * cosine)}) : std::nullopt;
+    if (turns && turns->below > 2 &&
+        abs(root_of_unity(2 * turns->below, turns->above).real() - cosine) <=
+            closeness * std::max<Real>(cosine, 0.05))
       return fmt::format("{}cos({}π{})", coefficient(factor), coefficient(turns->above),
                          over(turns->below));
   }
   return std::nullopt;
 }
 
-std::string real_text(Real x) {
+std::string six_digits(const Real& x) {
+  const auto rough = static_cast<double>(x);
+  return std::isnormal(rough) ? fmt::format("{:#.6g}", rough) : scientific(x, 6);
+}
+
+std::string real_text(const Real& x) {
   if (x == 0) return "0";
-  std::optional<std::string> exact = radical_text(std::abs(x));
-  if (!exact) exact = cosine_text(std::abs(x));
-  return (x < 0 ? "-" : "") + exact.value_or(fmt::format("{:#.6g}", std::abs(x)));
+  std::optional<std::string> exact = radical_text(abs(x));
+  if (!exact) exact = cosine_text(abs(x));
+  return (x < 0 ? "-" : "") + exact.value_or(six_digits(abs(x)));
 }
 
 /// A magnitude times a symbol.
@@ -137,17 +155,15 @@ const std::string& ExactForms::text_of(const Complex& value) {
 
 std::string ExactForms::find(const Complex& value) {
   // Noise that is the same in every evaluation gets past evaluate_without_noise().
-  const Real size = std::abs(value);
-  if (std::abs(value.imag()) <= closeness * size / 8) return real_text(value.real());
-  const std::string imaginary = times_symbol(real_text(std::abs(value.imag())), "i");
-  if (std::abs(value.real()) <= closeness * size / 8)
-    return (value.imag() < 0 ? "-" : "") + imaginary;
+  const Real size = abs(value);
+  if (abs(value.imag()) <= closeness * size / 8) return real_text(value.real());
+  const std::string imaginary = times_symbol(real_text(abs(value.imag())), "i");
+  if (abs(value.real()) <= closeness * size / 8) return (value.imag() < 0 ? "-" : "") + imaginary;
 
-  const bool whole = fraction_near(std::abs(value.real()), closeness * size) &&
-                     fraction_near(std::abs(value.imag()), closeness * size);
+  const bool whole = fraction_near(abs(value.real()), closeness * size) &&
+                     fraction_near(abs(value.imag()), closeness * size);
   const std::optional<std::string> magnitude = radical_text(size);
-  std::optional<Fraction> turns =
-      fraction_near(std::fmod(1 - std::arg(value) / (2 * half_turn), 1), closeness / 4);
+  std::optional<Fraction> turns = turns_of(value / size);
   if (whole || !magnitude || !turns)
     return real_text(value.real()) + (value.imag() < 0 ? '-' : '+') + imaginary;
   if (order_ % turns->below == 0) turns = {turns->above * (order_ / turns->below), order_};

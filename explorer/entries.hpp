@@ -26,8 +26,8 @@ struct DenseMatrix {
   [[nodiscard]] const Complex& at(Size row, Size col) const { return entries[row * cols + col]; }
 };
 
-/// Finds forms such as 1/√2, ω₈³ and 2cos(π/16) that give a number to the precision of long double,
-/// and else gives six digits.
+/// Finds forms such as 1/√2, ω₈³ and 2cos(π/16) that give a number to more digits than a double
+/// has, and else gives six digits.
 class ExactForms {
  public:
   /// Roots of unity are powers of one with this order where they can be.

@@ -21,10 +21,10 @@ constexpr double row_width = 1200;
 /// The colours are relative to the largest entry.
 void draw_matrix(const DenseMatrix& matrix, double x, double y, double cell, Svg& svg) {
   Real largest = 0;
-  for (const Complex& entry : matrix.entries) largest = std::max(largest, std::abs(entry));
+  for (const Complex& entry : matrix.entries) largest = std::max(largest, abs(entry));
   std::map<std::string, std::string> paths;
   for (Size i = 0; i < count_of(matrix.entries); ++i) {
-    if (std::abs(matrix.entries[i]) > 1e-15L * largest)
+    if (abs(matrix.entries[i]) > 1e-15 * largest)
       paths[Svg::colour_of(matrix.entries[i] / largest)] +=
           fmt::format("M{} {}h1v1h-1z", i % matrix.cols, i / matrix.cols);
   }

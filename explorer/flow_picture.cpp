@@ -117,7 +117,7 @@ double draw_column(const Column& column, double x, ExactForms& forms, Svg& svg) 
   }
   std::map<std::string, std::string> paths;
   for (const Wire& wire : column.wires)
-    paths[Svg::colour_of(wire.weight / std::abs(wire.weight))] +=
+    paths[Svg::colour_of(wire.weight / abs(wire.weight))] +=
         fmt::format("M{:.0f} {}L{:.0f} {}", x, height_of(wire.from), x + width, height_of(wire.to));
   for (const auto& [colour, path] : paths)
     svg.element(fmt::format("<path stroke='{}' stroke-width='1.4' d='{}'/>", colour, path));

@@ -14,11 +14,10 @@ double Svg::width_of(std::string_view text) {
 }
 
 std::string Svg::colour_of(const Complex& value) {
+  const auto rough = static_cast<std::complex<double>>(value);
   // The steps keep the number of colours small.
-  const double phase = std::round(static_cast<double>(std::arg(value)) / std::numbers::pi * 32) *
-                       std::numbers::pi / 32;
-  const double strength =
-      0.15 + 0.85 * std::round(std::min(1.0, static_cast<double>(std::abs(value))) * 16) / 16;
+  const double phase = std::round(std::arg(rough) / std::numbers::pi * 32) * std::numbers::pi / 32;
+  const double strength = 0.15 + 0.85 * std::round(std::min(1.0, std::abs(rough)) * 16) / 16;
   const auto channel = [&](double middle, double along, double across) {
     const double full =
         std::clamp(middle + along * std::cos(phase) + across * std::sin(phase), 0.0, 255.0);
@@ -40,8 +39,9 @@ void Svg::phase_wheel(double x, double y) {
   constexpr Size dots = 16;
   for (Size k = 0; k < dots; ++k) {
     const Complex root = root_of_unity(dots, k);
-    element(fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4.5' fill='{}'/>", x + 18 * root.real(),
-                        y - 18 * root.imag(), colour_of(root)));
+    const auto place = 18.0 * static_cast<std::complex<double>>(root);
+    element(fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='4.5' fill='{}'/>", x + place.real(),
+                        y - place.imag(), colour_of(root)));
   }
   text(x + 31, y + 4, "1");
   text(x - 34, y + 4, "-1");

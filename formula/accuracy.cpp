@@ -11,18 +11,18 @@
 namespace volute {
 namespace {
 
-Real roundings_of(Size n) { return std::sqrt(1 + std::log2(static_cast<Real>(n))); }
+Real roundings_of(Size n) { return std::sqrt(1 + std::log2(n)); }
 
 /// √(‖A‖₁·‖A‖∞) bounds the spectral norm.
 Real matrix_gain(const spl::Matrix& matrix, Size rows, Size cols) {
   std::vector<Real> row_sums(rows), col_sums(cols);
   for (Size i = 0; i < rows * cols; ++i) {
-    const Real magnitude = std::abs(matrix.entries[i].value());
+    const Real magnitude = abs(matrix.entries[i].value());
     row_sums[i / cols] += magnitude;
     col_sums[i % cols] += magnitude;
   }
-  return std::sqrt(*std::max_element(row_sums.begin(), row_sums.end()) *
-                   *std::max_element(col_sums.begin(), col_sums.end()));
+  return sqrt(*std::max_element(row_sums.begin(), row_sums.end()) *
+              *std::max_element(col_sums.begin(), col_sums.end()));
 }
 
 /// Each is √period times an orthogonal matrix, but for weights of √2 on values that are their own
@@ -33,13 +33,13 @@ Real transform_gain(const spl::Transform& node) {
   Real square = family == Family::Irdft ? 2 : is_lapped(family) ? 0.5 : 1;
   for (const Size n : node.extents)
     square *= static_cast<Real>(period_of(family, n) * (weighted ? 2 : 1));
-  return std::sqrt(square);
+  return sqrt(square);
 }
 
 Real largest_entry(const Formula& diagonal) {
   Real largest = 0;
   for (Size i = 0; i < diagonal.rows(); ++i) {
-    largest = std::max(largest, std::abs(diagonal_entry(diagonal, i)));
+    largest = std::max(largest, abs(diagonal_entry(diagonal, i)));
   }
   return largest;
 }
@@ -60,23 +60,23 @@ ErrorBound error_bound(const Formula& formula) {
   const Real roundings = roundings_of(cols);
   return formula.match(
       [&](const spl::Dft&) {
-        return ErrorBound{roundings, std::sqrt(static_cast<Real>(rows))};
+        return ErrorBound{roundings, sqrt(static_cast<Real>(rows))};
       },
       [&](const spl::Transform& node) {
         return ErrorBound{roundings_of(points_of(node)), transform_gain(node)};
       },
       [&](const spl::Butterfly&) {
-        return ErrorBound{roundings, std::sqrt(Real{2})};
+        return ErrorBound{roundings, sqrt(Real{2})};
       },
       [&](const spl::Ones&) {
-        return ErrorBound{roundings, std::sqrt(static_cast<Real>(rows * cols))};
+        return ErrorBound{roundings, sqrt(static_cast<Real>(rows * cols))};
       },
       [&](const spl::Matrix& node) {
         return ErrorBound{roundings, matrix_gain(node, rows, cols)};
       },
       [&](const spl::Circulant& node) {
         Real gain = 0;
-        for (const Scalar& tap : node.taps) gain += std::abs(tap.value());
+        for (const Scalar& tap : node.taps) gain += abs(tap.value());
         return ErrorBound{roundings, gain};
       },
       [&](const spl::Twiddle&) {
@@ -104,41 +104,35 @@ ErrorBound error_bound(const Formula& formula) {
       },
       [&](const spl::Power& node) {
         const ErrorBound base = in_sequence(formula);
-        const auto exponent = static_cast<Real>(node.exponent);
-        return ErrorBound{base.roundings * exponent, std::pow(base.gain, exponent)};
+        return ErrorBound{base.roundings * node.exponent, raised(base.gain, node.exponent)};
       },
       [&](const spl::Scaled& node) {
         const ErrorBound bound = in_sequence(formula);
-        return ErrorBound{bound.roundings + 1, bound.gain * std::abs(node.factor.value())};
+        return ErrorBound{bound.roundings + 1, bound.gain * abs(node.factor.value())};
       },
       // The other leaves only move values, and have no operands.
       [&](const auto&) { return in_sequence(formula); });
 }
 
-Real error_scale(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y) {
-  const bool named = formula.is<spl::Dft>() || formula.is<spl::Transform>();
-  return named ? norm(y) : error_bound(formula).gain * norm(x);
-}
-
 std::vector<Real> random_reals(Size count, std::uint64_t seed, int bits) {
   std::mt19937_64 engine(seed);
-  const Real unit = std::ldexp(Real{1}, 1 - bits);
+  const double unit = std::ldexp(1.0, 1 - bits);
   std::vector<Real> x(count);
-  for (Real& value : x) value = static_cast<Real>(engine() >> (64 - bits)) * unit - 1;
+  for (Real& value : x) value = static_cast<double>(engine() >> (64 - bits)) * unit - 1;
   return x;
 }
 
 Real norm(const std::vector<Real>& x) {
   Real sum = 0;
-  for (const Real value : x) sum += value * value;
-  return std::sqrt(sum);
+  for (const Real& value : x) sum += value * value;
+  return sqrt(sum);
 }
 
 Real distance(const std::vector<Real>& x, const std::vector<Real>& y) {
   ensure(x.size() == y.size(), "compared vectors have one length");
   Real sum = 0;
   for (std::size_t i = 0; i < x.size(); ++i) sum += (x[i] - y[i]) * (x[i] - y[i]);
-  return std::sqrt(sum);
+  return sqrt(sum);
 }
 
 }  // namespace volute

@@ -1,4 +1,4 @@
-// How close to a formula's exact result a computed one has to be.
+// A bound on the rounding error of a formula, from its structure alone.
 #pragma once
 
 #include <cstdint>
@@ -19,10 +19,6 @@ struct ErrorBound {
 };
 
 ErrorBound error_bound(const Formula& formula);
-
-/// The norm to which the error of y = formula · x is relative: that of y for a named transform, and
-/// else that of x times the formula's gain.
-Real error_scale(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y);
 
 /// Seeded values that are uniform in [-1, 1), the same on every machine, and exact in a type with
 /// the given number of significant bits.

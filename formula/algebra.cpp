@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
+#include <utility>
 
 #include "formula/constructors.hpp"
 #include "formula/entries.hpp"
@@ -71,98 +70,161 @@ bool is_complex_product(const Formula& a, const Formula& b) {
   return a.linearity() == Linearity::ComplexMatrix || b.linearity() == Linearity::ComplexMatrix;
 }
 
-bool is_finite(const Complex& x) { return std::isfinite(std::abs(x)); }
+bool is_one(const Complex& z) { return same_magnitude(1 + abs(z - 1), 1); }
 
-/// Likewise, a listed diagonal takes in any other constant one.
-std::optional<Formula> multiply_diagonals(const Formula& a, const Formula& b) {
+/// The entries of a diagonal or the taps of a circulant, before they are spelled.
+struct Constants {
+  std::vector<Complex> values;
+  bool complex;
+  bool are_taps;
+
+  /// A long filter goes through the DFT, where only its largest taps count.
+  [[nodiscard]] bool are_safe() const {
+    Magnitudes all;
+    Real largest;
+    for (const Complex& value : values) {
+      all |= Magnitudes(value);
+      largest = std::max({largest, abs(value.real()), abs(value.imag())});
+    }
+    const Size zeros = std::count(values.begin(), values.end(), Complex());
+    const bool long_filter = are_taps && count_of(values) - zeros > most_direct_taps;
+    return (long_filter ? Magnitudes(largest) : all).is_safe();
+  }
+
+  [[nodiscard]] Formula as_matrix(Size n) const {
+    if (!are_taps && std::all_of(values.begin(), values.end(), is_one)) return identity(n);
+    std::vector<Scalar> scalars;
+    scalars.reserve(values.size());
+    for (const Complex& value : values) scalars.push_back(Scalar::of(value, complex));
+    return are_taps ? circulant(n, std::move(scalars)) : diagonal(std::move(scalars));
+  }
+};
+
+/// A listed diagonal takes in any other constant one.
+std::optional<Constants> multiply_diagonals(const Formula& a, const Formula& b) {
   const auto is_known = [](const Formula& f) { return is_diagonal(f) && f.shape().constant; };
   if (!is_known(a) || !is_known(b) || !(a.is<spl::Diagonal>() || b.is<spl::Diagonal>()))
     return std::nullopt;
-  std::vector<Scalar> entries;
-  bool all_ones = true;
-  for (Size i = 0; i < a.rows(); ++i) {
-    const Complex entry = times(diagonal_entry(a, i), diagonal_entry(b, i));
-    if (!is_finite(entry)) return std::nullopt;
-    all_ones = all_ones && std::abs(entry - Real{1}) <= 4 * std::numeric_limits<Real>::epsilon();
-    entries.push_back(Scalar::of(entry, is_complex_product(a, b)));
-  }
-  return all_ones ? identity(a.rows()) : diagonal(std::move(entries));
+  Constants entries{{}, is_complex_product(a, b), false};
+  for (Size i = 0; i < a.rows(); ++i)
+    entries.values.push_back(diagonal_entry(a, i) * diagonal_entry(b, i));
+  return entries;
 }
 
-/// The taps of a product are the cyclic convolution of its factors'.
-std::optional<Formula> multiply_circulants(const Formula& a, const Formula& b) {
-  if (!a.is<spl::Circulant>() || !b.is<spl::Circulant>()) return std::nullopt;
-  const std::vector<Scalar>&g = a.as<spl::Circulant>()->taps, &h = b.as<spl::Circulant>()->taps;
-  const Size n = a.rows(), count = std::min(n, count_of(g) + count_of(h) - 1);
+std::optional<Constants> taps_of(const Formula& f) {
+  const auto* node = f.as<spl::Circulant>();
+  if (node == nullptr) return std::nullopt;
+  Constants taps{{}, f.linearity() == Linearity::ComplexMatrix, true};
+  for (const Scalar& tap : node->taps) taps.values.push_back(tap.value());
+  return taps;
+}
+
+/// The taps of a product of circulants of size n are the cyclic convolution of its factors'.
+std::optional<Constants> convolve(Size n, const std::optional<Constants>& g,
+                                  const std::optional<Constants>& h) {
+  if (!g || !h) return std::nullopt;
+  const Size count = std::min(n, count_of(g->values) + count_of(h->values) - 1);
   if (count > most_multiplied_taps) return std::nullopt;
-  std::vector<Complex> sums(count);
-  for (Size i = 0; i < count_of(g); ++i) {
-    for (Size j = 0; j < count_of(h); ++j) sums[(i + j) % n] += times(g[i].value(), h[j].value());
+  Constants taps{std::vector<Complex>(count), g->complex || h->complex, true};
+  for (Size i = 0; i < count_of(g->values); ++i) {
+    for (Size j = 0; j < count_of(h->values); ++j)
+      taps.values[(i + j) % n] += g->values[i] * h->values[j];
   }
-  if (!std::all_of(sums.begin(), sums.end(), is_finite)) return std::nullopt;
-  std::vector<Scalar> taps;
-  taps.reserve(sums.size());
-  for (const Complex& sum : sums) taps.push_back(Scalar::of(sum, is_complex_product(a, b)));
-  return circulant(n, std::move(taps));
+  return taps;
 }
 
 /// By repeated squaring.
-std::optional<Formula> raise_circulant(const Formula& base, Size exponent) {
-  if (exponent == 1) return base;
-  const std::optional<Formula> half = raise_circulant(base, exponent / 2);
-  std::optional<Formula> even = half ? multiply_circulants(*half, *half) : std::nullopt;
-  return even && exponent % 2 == 1 ? multiply_circulants(*even, base) : even;
+std::optional<Constants> raise_circulant(const Formula& base, Size exponent) {
+  if (exponent <= 1) return exponent == 1 ? taps_of(base) : std::nullopt;
+  const std::optional<Constants> half = raise_circulant(base, exponent / 2);
+  const std::optional<Constants> even = convolve(base.rows(), half, half);
+  return exponent % 2 == 1 ? convolve(base.rows(), even, taps_of(base)) : even;
 }
 
-/// Multiplies the factors from left to right, with all real scalars set aside.
+/// Multiplies the factors from left to right.
 class Collapser {
  public:
-  void add(const Formula& factor) {
-    const Framed next(factor);
-    scalar_ = multiplied(scalar_, next.scalar);
-    if (next.core.is<spl::Identity>() ||
-        (next.core.is<spl::Tensor>() && axes_of(*next.core.as<spl::Tensor>()).empty()))
-      return;
-    if (next.core.is<spl::Product>()) {
-      for (const Formula& each : next.core.operands()) add(next.around(each));
-      return;
-    }
-    if (!next.core.is<spl::Power>() || !replace(next, collapsed(next.core))) join(next);
+  Collapser(const Formula& formula, Scalars scalars) : formula_(formula), scalars_(scalars) {
+    if (formula.is<spl::Product>() || formula.is<spl::Power>()) add(formula);
   }
 
-  [[nodiscard]] std::optional<Formula> result(Size rows) const {
+  [[nodiscard]] std::optional<Formula> result() const {
     if (!changed_) return std::nullopt;
     std::vector<Formula> factors;
-    factors.reserve(factors_.size());
-    for (const Framed& each : factors_) factors.push_back(each.around(each.core));
-    if (factors.empty()) factors.push_back(identity(rows));
-    if (scalar_.value() != Complex(1)) factors.front() = scaled(scalar_, factors.front());
+    for (const Framed& each : factors_)
+      factors.push_back(times(each.scalar, each.around(each.core)));
+    const bool in_front = scalars_ == Scalars::InFront && !factors.empty();
+    if (in_front) {
+      factors.front() = times(pending_, factors.front());
+    } else if (factors.empty() || !is_one(pending_.value())) {
+      factors.push_back(times(pending_, identity(formula_.cols())));
+    }
     return product(factors);
   }
 
  private:
-  bool replace(const Framed& frame, const std::optional<Formula>& core) {
-    if (!core) return false;
-    changed_ = true;
-    add(frame.around(*core));
-    return true;
+  static Formula times(const Scalar& scalar, const Formula& f) {
+    return is_one(scalar.value()) ? f : scaled(scalar, f);
   }
 
-  void join(const Framed& next) {
-    constexpr std::array joins{cancel_transforms, cancel_moves, multiply_permutations,
-                               multiply_diagonals, multiply_circulants};
-    for (const auto& each : joins) {
-      if (factors_.empty() || !factors_.back().is_like(next)) break;
-      if (const std::optional<Formula> joined = each(factors_.back().core, next.core)) {
-        factors_.pop_back();
-        replace(next, joined);
-        return;
-      }
+  void add(const Formula& factor) {
+    Framed next(factor);
+    carry(next.scalar, factor.rows());
+    const auto* multiple = next.core.as<spl::Scaled>();
+    if (next.core.is<spl::Identity>() ||
+        (next.core.is<spl::Tensor>() && axes_of(*next.core.as<spl::Tensor>()).empty()))
+      return;
+    if (multiple != nullptr && !multiple->factor.is_complex()) return add(next.around(next.core));
+    if (next.core.is<spl::Product>()) {
+      for (const Formula& each : next.core.operands()) add(next.around(each));
+      return;
     }
-    factors_.push_back(next);
+    next.scalar = scalars_ == Scalars::Stay ? std::exchange(pending_, Scalar(1)) : Scalar(1);
+    const auto* repeated = next.core.as<spl::Power>();
+    std::optional<Formula> one =
+        repeated != nullptr
+            ? listed(next.scalar, raise_circulant(repeated->operands[0], repeated->exponent), next)
+            : std::nullopt;
+    if (!one && !factors_.empty() && factors_.back().is_like(next)) {
+      one = joined(factors_.back(), next);
+      if (one) factors_.pop_back();
+    }
+    if (!one) return factors_.push_back(next);
+    changed_ = true;
+    add(next.around(*one));
   }
 
-  Scalar scalar_{1};
+  void carry(const Scalar& scalar, Size n) {
+    if (scalars_ == Scalars::Stay && !may_merge(pending_.value().real(), scalar.value().real()))
+      factors_.emplace_back(scaled(std::exchange(pending_, Scalar(1)), identity(n)));
+    pending_ = multiplied(pending_, scalar);
+  }
+
+  [[nodiscard]] std::optional<Formula> joined(const Framed& a, const Framed& b) const {
+    if (a.core.is<spl::Identity>()) return std::nullopt;  // It keeps two scalars apart.
+    for (const auto& join : {cancel_transforms, cancel_moves, multiply_permutations}) {
+      if (const std::optional<Formula> core = join(a.core, b.core))
+        return times(a.scalar, times(b.scalar, *core));
+    }
+    std::optional<Constants> constants = multiply_diagonals(a.core, b.core);
+    if (!constants) constants = convolve(b.core.rows(), taps_of(a.core), taps_of(b.core));
+    return constants ? listed(multiplied(a.scalar, b.scalar), constants, b) : std::nullopt;
+  }
+
+  /// The scalar goes into the constants that it normalises.
+  [[nodiscard]] std::optional<Formula> listed(const Scalar& scalar,
+                                              std::optional<Constants> constants,
+                                              const Framed& frame) const {
+    if (!constants) return std::nullopt;
+    for (Complex& value : constants->values) value *= scalar.value();
+    if (scalars_ == Scalars::Stay && !constants->are_safe()) return std::nullopt;
+    return constants->as_matrix(frame.core.rows());
+  }
+
+  const Formula& formula_;
+  Scalars scalars_;
+  /// The scalars since the last factor, or all of them if they go in front.
+  Scalar pending_{1};
   std::vector<Framed> factors_;
   bool changed_ = false;
 };
@@ -174,7 +236,8 @@ Framed::Framed(const Formula& formula) : core(formula) {
     const auto* multiple = core.as<spl::Scaled>();
     const auto* node = core.as<spl::Tensor>();
     const std::vector<Axis> axes = node != nullptr ? axes_of(*node) : std::vector<Axis>();
-    if (multiple != nullptr && !multiple->factor.is_complex()) {
+    if (multiple != nullptr && !multiple->factor.is_complex() &&
+        may_merge(scalar.value().real(), multiple->factor.value().real())) {
       scalar = multiplied(scalar, multiple->factor);
       core = Formula(multiple->operands[0]);
     } else if (axes.size() == 1) {
@@ -203,15 +266,8 @@ bool are_inverses(const Formula& a, const Formula& b) {
          inverse_of(x->family) == y->family;
 }
 
-std::optional<Formula> collapsed(const Formula& formula) {
-  if (const auto* node = formula.as<spl::Power>()) {
-    if (node->exponent == 0 || !node->operands[0].is<spl::Circulant>()) return std::nullopt;
-    return raise_circulant(node->operands[0], node->exponent);
-  }
-  if (!formula.is<spl::Product>()) return std::nullopt;
-  Collapser collapser;
-  collapser.add(formula);
-  return collapser.result(formula.rows());
+std::optional<Formula> collapsed(const Formula& formula, Scalars scalars) {
+  return Collapser(formula, scalars).result();
 }
 
 }  // namespace volute

@@ -7,7 +7,8 @@
 
 namespace volute {
 
-/// A formula as scalar · I(left) ⊗ core ⊗ I(right), with a real scalar.
+/// A formula as scalar · I(left) ⊗ core ⊗ I(right), with a real scalar. Nested scalars
+/// that may not merge stay in the core.
 struct Framed {
   explicit Framed(const Formula& formula);
 
@@ -26,8 +27,18 @@ struct Framed {
 /// Whether two named transforms undo each other, but for a constant.
 bool are_inverses(const Formula& a, const Formula& b);
 
+/// The most taps other than zero that one kernel adds up.
+constexpr Size most_direct_taps = 64;
+
+enum class Scalars {
+  /// Each stays at its factor, and constants merge only while their product is safe.
+  Stay,
+  /// All are one, in front of the first factor. Stored ruletrees may be for that form.
+  InFront,
+};
+
 /// An equal formula with fewer factors: a transform cancels against its inverse, and neighbouring
 /// diagonals, permutations and circulants become one. Nothing if the root offers none of that.
-std::optional<Formula> collapsed(const Formula& formula);
+std::optional<Formula> collapsed(const Formula& formula, Scalars scalars = Scalars::Stay);
 
 }  // namespace volute

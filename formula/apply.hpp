@@ -1,22 +1,26 @@
 // The meaning of a formula, as its action on a vector, over any kind of number.
 //
-// Over long double this is the reference evaluator; over the nodes of a network it unrolls a
+// Over Real this is the reference evaluator; over the nodes of a network it unrolls a
 // kernel. An algebra gives:
 //
-//   Part                        a real quantity, whose default value is zero
-//   Part sum(span<Term>)        the sum of weight · part over the terms
+//   Part                           a real quantity, whose default value is zero
+//   Part sum(span<Term>)           the sum of weight · part over the terms
 //   bool is_zero(Part)
-//   Values transform(f, x)      the action of a named transform
+//   optional<Values> whole(f, x)   the action of a formula that it does not want taken apart, as
+//                                  a named transform cannot be
 //
 // Real data is complex data whose imaginary parts are zero.
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "formula/entries.hpp"
+#include "formula/print.hpp"
 
 namespace volute {
 
@@ -44,6 +48,7 @@ class Application {
   Values operator()(const Formula& f, Values x) {
     if (is_gather(f)) return gather(f, x);
     if (is_diagonal(f)) return scale(std::move(x), [&](Size i) { return diagonal_entry(f, i); });
+    if (std::optional<Values> y = algebra_.whole(f, x)) return std::move(*y);
     const Size cols = f.cols();
     return f.match(
         [&](const spl::Butterfly&) {
@@ -92,7 +97,17 @@ class Application {
         },
         [&](const spl::Interleaved& node) { return on_pairs(node.operands[0], x); },
         [&](const spl::Tagged& node) { return (*this)(node.operands[0], std::move(x)); },
-        [&](const auto&) { return algebra_.transform(f, std::move(x)); });
+        [&](const auto&) -> Values { throw std::logic_error("cannot take apart " + brief(f)); });
+  }
+
+  Values convolve(const std::vector<Scalar>& taps, const Values& x) {
+    const Size n = count_of(x);
+    Values y(n);
+    for (Size i = 0; i < n; ++i) {
+      for (Size j = 0; j < count_of(taps); ++j) accumulate(taps[j].value(), x[modulo(i - j, n)]);
+      y[i] = total();
+    }
+    return y;
   }
 
  private:
@@ -153,16 +168,6 @@ class Application {
     Values y(rows);
     for (Size i = 0; i < rows; ++i) {
       for (Size j = 0; j < count_of(x); ++j) accumulate(entry(i, j), x[j]);
-      y[i] = total();
-    }
-    return y;
-  }
-
-  Values convolve(const std::vector<Scalar>& taps, const Values& x) {
-    const Size n = count_of(x);
-    Values y(n);
-    for (Size i = 0; i < n; ++i) {
-      for (Size j = 0; j < count_of(taps); ++j) accumulate(taps[j].value(), x[modulo(i - j, n)]);
       y[i] = total();
     }
     return y;
@@ -229,5 +234,24 @@ class Application {
   std::vector<Weighted<Part>> re_;
   std::vector<Weighted<Part>> im_;
 };
+
+/// formula · x on reals, where a complex value is an interleaved pair.
+template <class Algebra, class Part = typename Algebra::Part>
+std::vector<Part> apply_to_reals(Algebra& algebra, const Formula& formula, Domain input,
+                                 const std::vector<Part>& x) {
+  std::vector<Parts<Part>> values;
+  values.reserve(formula.cols());
+  for (Size i = 0; i < count_of(x); i += parts_of(input))
+    values.push_back({x[i], input == Domain::Complex ? x[i + 1] : Part{}});
+  const Domain output = formula.output_for(input);
+  values = Application(algebra)(formula, std::move(values));
+  std::vector<Part> y;
+  y.reserve(values.size() * parts_of(output));
+  for (const auto& [re, im] : values) {
+    y.push_back(re);
+    if (output == Domain::Complex) y.push_back(im);
+  }
+  return y;
+}
 
 }  // namespace volute

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "formula/accuracy.hpp"
@@ -11,12 +10,14 @@
 #include "formula/error.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/number_list.hpp"
+#include "formula/rounding.hpp"
 
 namespace volute {
 namespace {
 
 /// Constants typed with the digits of a double count as equal to the exact ones.
-constexpr Real tolerance = 8 * static_cast<Real>(std::numeric_limits<double>::epsilon());
+constexpr Real tolerance = 8 * std::numeric_limits<double>::epsilon();
+constexpr auto boundless_double = FloatFormat::boundless(std::numeric_limits<double>::digits);
 
 std::string sides(const Formula& f) {
   const auto word = [](Domain domain) { return domain == Domain::Real ? "real" : "complex"; };
@@ -24,73 +25,92 @@ std::string sides(const Formula& f) {
                      word(f.shape().output));
 }
 
-Size farthest_apart(const std::vector<Real>& a, const std::vector<Real>& b) {
-  Size worst = 0;
-  for (Size i = 1; i < count_of(a); ++i) {
-    if (std::abs(a[i] - b[i]) > std::abs(a[worst] - b[worst])) worst = i;
-  }
-  return worst;
+std::vector<Real> unit_vector(Size length, Size place) {
+  std::vector<Real> unit(length);
+  unit[place] = 1;
+  return unit;
 }
 
-class Comparison {
- public:
-  Comparison(const Formula& a, const Formula& b, Domain input)
-      : a_(a), b_(b), input_(input), output_(a.output_for(input)) {
-    const ErrorBound bound_a = error_bound(a), bound_b = error_bound(b);
-    noise_ = std::numeric_limits<Real>::epsilon() *
-             std::min(bound_a.roundings * bound_a.gain + bound_b.roundings * bound_b.gain,
-                      std::numeric_limits<Real>::max());
-  }
+/// Two formulas on the same kind of data.
+struct Rivals {
+  Formula a;
+  Formula b;
+  Domain input;
 
-  [[nodiscard]] std::optional<std::string> run() const {
-    const Size length = a_.cols() * parts_of(input_);
-    for (std::uint64_t seed = 0; seed < (length > 4096 ? 1U : 4U); ++seed) {
-      const std::vector<Real> x = random_reals(length, seed);
-      if (const std::optional<Size> row = differing_row(x)) return describe(*row);
+  [[nodiscard]] Domain output() const { return a.output_for(input); }
+  [[nodiscard]] Size length() const { return a.cols() * parts_of(input); }
+  [[nodiscard]] Rivals adjoints() const { return {adjoint(a), adjoint(b), output()}; }
+
+  /// A real of the results in which they differ, if they do. Each is judged by its own size, and by
+  /// the error that doubles would make in it, so a small one counts beside large ones.
+  [[nodiscard]] std::optional<Size> differing_output(const std::vector<Real>& x) const {
+    constexpr int most_samples = 8, margin = 16;
+    const std::vector<Real> ya = evaluate_reals(a, input, x), yb = evaluate_reals(b, input, x);
+    const Real size = norm(ya) + norm(yb);
+    if (!is_finite(size)) {
+      throw BadInput("the entries of the formulas are too large or too small to compare",
+                     "scale them towards 1");
     }
-    return std::nullopt;
-  }
-
- private:
-  /// The real output in which the results differ most, if they differ.
-  [[nodiscard]] std::optional<Size> differing_row(const std::vector<Real>& x) const {
-    const std::vector<Real> ya = evaluate_reals(a_, input_, x), yb = evaluate_reals(b_, input_, x);
-    const Real size = std::max(norm(ya), norm(yb));
-    if (!std::isfinite(size)) {
-      throw BadInput("the entries of the formulas are too large to compare", "scale them down");
+    RoundedEvaluator rounded_a(a, input, boundless_double, Filters::Direct),
+        rounded_b(b, input, boundless_double, Filters::Direct);
+    std::vector<Real> errors(ya.size());
+    for (int samples = 0;; ++samples) {
+      // All together may differ only by the constants, and by the evaluator's own rounding.
+      const Real noise = margin * ldexp(norm(errors), boundless_double.digits - Real::digits);
+      const bool near = distance(ya, yb) <= tolerance * size / 2 + noise;
+      std::optional<Size> worst;
+      for (Size i = 0; i < count_of(ya); ++i) {
+        const Real gap = abs(ya[i] - yb[i]);
+        const bool differs = !near || gap > tolerance * abs(ya[i]) + margin * errors[i];
+        if (differs && (!worst || gap > abs(ya[*worst] - yb[*worst]))) worst = i;
+      }
+      if (!worst || samples == most_samples) return worst;
+      const std::vector<Real> za = rounded_a(x), zb = rounded_b(x);
+      for (Size i = 0; i < count_of(ya); ++i)
+        errors[i] = std::max(errors[i], abs(za[i] - ya[i]) + abs(zb[i] - yb[i]));
     }
-    // A result that cancels to nothing is judged by the evaluator's own rounding. That estimate is
-    // far too large for a long product, so it is capped.
-    const Real noise = std::min(noise_, tolerance) * norm(x);
-    if (distance(ya, yb) <= tolerance * size + noise) return std::nullopt;
-    return farthest_apart(ya, yb);
   }
-
-  /// The adjoints give that row of both matrices, and so the column in which it differs most.
-  [[nodiscard]] std::string describe(Size row) const {
-    std::vector<Real> selector(a_.rows() * parts_of(output_));
-    selector[row] = 1;
-    const Size first = farthest_apart(evaluate_reals(adjoint(a_), output_, selector),
-                                      evaluate_reals(adjoint(b_), output_, selector));
-    const bool matrices =
-        a_.linearity() != Linearity::OverReals && b_.linearity() != Linearity::OverReals;
-    const bool imaginary = !matrices && input_ == Domain::Complex && first % 2 == 1;
-    std::vector<Complex> unit(a_.cols());
-    unit[first / parts_of(input_)] = imaginary ? Complex(0, 1) : Complex(1);
-    const auto entry = [&](const Formula& f) {
-      return number_text(evaluate_without_noise(f, unit)[row / parts_of(output_)], output_);
-    };
-    return fmt::format("they differ in row {}, column {}{}: {} against {}", row / parts_of(output_),
-                       first / parts_of(input_), imaginary ? " (for the input i)" : "", entry(a_),
-                       entry(b_));
-  }
-
-  const Formula& a_;
-  const Formula& b_;
-  Domain input_;
-  Domain output_;
-  Real noise_;
 };
+
+/// The place of an entry in the real matrix on interleaved pairs.
+struct Place {
+  Size row;
+  Size col;
+};
+
+/// Random inputs show a difference anywhere, unless it is tiny beside the rest of its row. Those of
+/// the adjoints show it unless it is tiny beside its column. Single columns show it even then.
+std::optional<Place> differing_entry(const Rivals& rivals) {
+  constexpr Size most_columns = 64;
+  const Rivals adjoints = rivals.adjoints();
+  const Size cols = rivals.length(), rows = adjoints.length();
+  for (std::uint64_t seed = 0; seed < (cols > 4096 ? 1U : 2U); ++seed) {
+    if (const std::optional<Size> row = rivals.differing_output(random_reals(cols, seed)))
+      return Place{*row, adjoints.differing_output(unit_vector(rows, *row)).value_or(0)};
+    if (const std::optional<Size> col = adjoints.differing_output(random_reals(rows, seed)))
+      return Place{rivals.differing_output(unit_vector(cols, *col)).value_or(0), *col};
+  }
+  for (Size col = 0; col < (cols <= most_columns ? cols : 1); ++col) {
+    if (const std::optional<Size> row = rivals.differing_output(unit_vector(cols, col)))
+      return Place{*row, col};
+  }
+  return std::nullopt;
+}
+
+std::string describe(const Rivals& rivals, const Place& place) {
+  const auto& [a, b, input] = rivals;
+  const Size row = place.row / parts_of(rivals.output()), col = place.col / parts_of(input);
+  const bool matrices =
+      a.linearity() != Linearity::OverReals && b.linearity() != Linearity::OverReals;
+  const bool imaginary = !matrices && input == Domain::Complex && place.col % 2 == 1;
+  std::vector<Complex> unit(a.cols());
+  unit[col] = imaginary ? Complex(0, 1) : Complex(1);
+  const auto entry = [&](const Formula& f) {
+    return number_text(evaluate_without_noise(f, unit)[row], rivals.output());
+  };
+  return fmt::format("they differ in row {}, column {}{}: {} against {}", row, col,
+                     imaginary ? " (for the input i)" : "", entry(a), entry(b));
+}
 
 }  // namespace
 
@@ -102,10 +122,12 @@ std::optional<std::string> find_difference(const Formula& a, const Formula& b) {
   if (a.rows() != b.rows() || a.cols() != b.cols() || !meet) {
     return fmt::format("the first {}, and the second {}", sides(a), sides(b));
   }
-  std::optional<std::string> difference = Comparison(a, b, input).run();
-  if (difference && !(a.shape().constant && b.shape().constant))
-    *difference += ", with pseudo-random entries for each run-time diagonal";
-  return difference;
+  const Rivals rivals{a, b, input};
+  const std::optional<Place> place = differing_entry(rivals);
+  if (!place) return std::nullopt;
+  const bool constant = a.shape().constant && b.shape().constant;
+  return describe(rivals, *place) +
+         (constant ? "" : ", with pseudo-random entries for each run-time diagonal");
 }
 
 }  // namespace volute

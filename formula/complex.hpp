@@ -1,31 +1,48 @@
-// The numbers in which constants are computed, before they are rounded once for output.
+// Complex numbers over Real, for which std::complex is not defined.
 #pragma once
 
 #include <complex>
 
 #include "formula/integers.hpp"
+#include "formula/real.hpp"
 
 namespace volute {
 
-using Real = long double;
-using Complex = std::complex<Real>;
+class Complex {
+ public:
+  constexpr Complex() = default;
+  constexpr Complex(const Real& re, const Real& im) : re_(re), im_(im) {}
+  template <std::convertible_to<Real> Number>
+  constexpr Complex(const Number& re) : re_(re) {}  // NOLINT(google-explicit-constructor)
+
+  [[nodiscard]] constexpr const Real& real() const { return re_; }
+  [[nodiscard]] constexpr const Real& imag() const { return im_; }
+
+  explicit operator std::complex<double>() const {
+    return {static_cast<double>(re_), static_cast<double>(im_)};
+  }
+
+  friend Complex conj(const Complex& z) { return {z.re_, -z.im_}; }
+  friend Real abs(const Complex& z) { return z.im_ == 0 ? abs(z.re_) : hypot(z.re_, z.im_); }
+  friend bool is_finite(const Complex& z) { return is_finite(z.re_) && is_finite(z.im_); }
+
+  friend Complex operator-(const Complex& z) { return {-z.re_, -z.im_}; }
+  friend Complex operator+(const Complex& a, const Complex& b);
+  friend Complex operator-(const Complex& a, const Complex& b) { return a + -b; }
+  friend Complex operator*(const Complex& a, const Complex& b);
+  friend Complex operator/(const Complex& a, const Complex& b);
+  Complex& operator+=(const Complex& z) { return *this = *this + z; }
+  Complex& operator*=(const Complex& z) { return *this = *this * z; }
+
+  friend bool operator==(const Complex&, const Complex&) = default;
+
+ private:
+  Real re_;
+  Real im_;
+};
 
 /// exp(2πi·k/n). The angle is reduced to an octant in integers, so symmetric roots have identical
 /// parts, and 0, ±1/2 and ±1 are exact.
 Complex root_of_unity(Size n, Size k);
-
-/// The plain product, without the recovery of infinities that makes operator* a library call.
-inline Complex times(const Complex& a, const Complex& b) {
-  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
-}
-
-/// By repeated squaring, for an exponent that is not negative.
-inline Complex raised(Complex base, Size exponent) {
-  Complex result = 1;
-  for (; exponent > 0; exponent /= 2, base = times(base, base)) {
-    if (exponent % 2 == 1) result = times(result, base);
-  }
-  return result;
-}
 
 }  // namespace volute

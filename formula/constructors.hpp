@@ -26,13 +26,13 @@ Formula twiddles(Size n, Size m, Size root, Size order);
 inline Formula twiddles(Size n, Size m, Size root = -1) { return twiddles(n, m, root, n); }
 /// `polynomial` holds the constant, linear and quadratic coefficients.
 Formula phase(Size n, Size order, const std::array<Size, 3>& polynomial);
-Formula diagonal(std::vector<Scalar> entries);
+Formula diagonal(ScalarList entries);
 Formula diagonal(const NamedDiagonal& entries);
 Formula row_sums(const Formula& matrix);
 
 Formula butterfly();
 Formula ones(Size rows, Size cols);
-Formula matrix(Size rows, Size cols, std::vector<Scalar> entries);
+Formula matrix(Size rows, Size cols, ScalarList entries);
 Formula circulant(Size n, std::vector<Scalar> taps);
 
 Formula pack(Size n);

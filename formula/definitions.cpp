@@ -49,7 +49,23 @@ Formula in_one_dimension(const Formula& f, Family family, Size n) {
 
 }  // namespace
 
+bool has_definition(const Formula& formula) {
+  constexpr Size most_products = Size{1} << 24;
+  const auto* node = formula.as<spl::Power>();
+  const auto* base = node != nullptr ? node->operands[0].as<spl::Circulant>() : nullptr;
+  if (base == nullptr) return formula.is<spl::Transform>() || formula.is<spl::Adjoint>();
+  return count_of(base->taps) * node->exponent > std::max<Size>(64, most_products / formula.rows());
+}
+
 Formula definition_of(const Formula& formula) {
+  if (const auto* node = formula.as<spl::Power>()) {
+    const std::vector<Scalar>& taps = node->operands[0].as<spl::Circulant>()->taps;
+    const Size n = formula.rows();
+    const Formula spectrum = row_sums(dft(n) * pad(n, count_of(taps)) * diagonal(taps));
+    const Formula filter =
+        scaled(Scalar(1) / Scalar(n), dft(n, 1)) * power(spectrum, node->exponent) * dft(n);
+    return formula.linearity() == Linearity::RealMatrix ? real_part_of(filter) : filter;
+  }
   if (formula.is<spl::Adjoint>()) {
     const Formula& operand = formula.operands()[0];
     return adjoint(operand.is<spl::Transform>() ? definition_of(operand) : operand);

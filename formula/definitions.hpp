@@ -4,9 +4,13 @@
 
 namespace volute {
 
-/// A named transform or its adjoint, written with complex DFTs and with transforms of fewer
-/// dimensions. It spells out the defining sum with no thought of speed, so that the reference
-/// evaluator owes nothing to the rules.
+/// Whether it is a named transform other than a DFT in one dimension, an adjoint, or a power of a
+/// circulant that would take long to apply so many times.
+bool has_definition(const Formula& formula);
+
+/// Such a formula, written with complex DFTs and with transforms of fewer dimensions. It spells out
+/// the defining sum with no thought of speed, so that the reference evaluator owes nothing to the
+/// rules.
 Formula definition_of(const Formula& formula);
 
 }  // namespace volute

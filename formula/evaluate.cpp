@@ -1,18 +1,13 @@
 #include "formula/evaluate.hpp"
 
-#include <cmath>
-#include <map>
-#include <numbers>
-
-#include "formula/apply.hpp"
-#include "formula/definitions.hpp"
 #include "formula/error.hpp"
-#include "formula/textbook_dft.hpp"
+#include "formula/exact_numbers.hpp"
+#include "formula/rounding.hpp"
 
 namespace volute {
 namespace {
 
-using Values = std::vector<Parts<Real>>;
+using Values = ExactNumbers::Values;
 
 Values to_parts(const std::vector<Complex>& x) {
   Values parts;
@@ -28,71 +23,64 @@ std::vector<Complex> to_complex(const Values& parts) {
   return x;
 }
 
-class Numbers {
- public:
-  using Part = Real;
-
-  static Real sum(std::span<const Weighted<Real>> terms) {
-    Real total = 0;
-    for (const auto& [weight, part] : terms) total += weight * part;
-    return total;
-  }
-
-  static bool is_zero(Real part) { return part == 0; }
-
-  Values transform(const Formula& f, const Values& x) {
-    const auto* node = f.as<spl::Dft>();
-    if (node == nullptr) return Application(*this)(definition_of(f), x);
-    const Size n = f.rows();
-    const Values forward = to_parts(dfts_.try_emplace(n, n).first->second(to_complex(x)));
-    // Bin k for the root ω^r is bin -r·k of the forward transform.
-    Values y(n);
-    for (Size k = 0; k < n; ++k) y[k] = forward[multiply_mod(-node->root, k, n)];
-    return y;
-  }
-
- private:
-  std::map<Size, TextbookDft> dfts_;
-};
-
 }  // namespace
+
+Real ExactNumbers::sum(std::span<const Weighted<Real>> terms) {
+  Real total;
+  for (const auto& [weight, part] : terms) total += weight * part;
+  return total;
+}
+
+std::optional<Values> ExactNumbers::whole(const Formula& f, const Values& x) {
+  if (has_definition(f)) return Application(*this)(definition_of(f), x);
+  const auto* node = f.as<spl::Dft>();
+  if (node == nullptr) return std::nullopt;
+  const Size n = f.rows();
+  const std::vector<Complex> forward = dfts_.try_emplace(n, n).first->second(to_complex(x));
+  // Bin k for the root ω^r is bin -r·k of the forward transform.
+  Values y(n);
+  for (Size k = 0; k < n; ++k) {
+    const Complex& bin = forward[multiply_mod(-node->root, k, n)];
+    y[k] = {bin.real(), bin.imag()};
+  }
+  return y;
+}
 
 std::vector<Complex> evaluate(const Formula& formula, const std::vector<Complex>& x) {
   ensure(count_of(x) == formula.cols(), "a formula is applied to a vector of its size");
-  Numbers numbers;
+  ExactNumbers numbers;
   return to_complex(Application(numbers)(formula, to_parts(x)));
 }
 
-// The evaluation is repeated on multiples of x. A true result follows the factor, and noise does
-// not.
+// A part is noise if the coarser roundings of a few bits less move it by more than its own size.
 std::vector<Complex> evaluate_without_noise(const Formula& formula, const std::vector<Complex>& x) {
-  std::vector<Complex> y = evaluate(formula, x);
-  for (const Real factor : {std::numbers::sqrt2_v<Real>, std::numbers::inv_pi_v<Real>}) {
-    std::vector<Complex> multiple = x;
-    for (Complex& value : multiple) value *= factor;
-    multiple = evaluate(formula, multiple);
-    const auto confirmed = [&](Real part, Real again) {
-      return std::abs(again / factor - part) > std::abs(part) / 64 ? 0 : part;
-    };
+  constexpr FloatFormat coarser = FloatFormat::boundless(Real::digits - 12);
+  const Domain input = formula.input_for(Domain::Complex);
+  std::vector<Real> reals;
+  for (const Complex& value : x) {
+    reals.push_back(value.real());
+    if (input == Domain::Complex) reals.push_back(value.imag());
+  }
+  std::vector<Real> y = evaluate_reals(formula, input, reals);
+  RoundedEvaluator rounded(formula, input, coarser, Filters::Direct);
+  for (int sample = 0; sample < 2; ++sample) {
+    const std::vector<Real> again = rounded(reals);
     for (std::size_t i = 0; i < y.size(); ++i) {
-      y[i] = {confirmed(y[i].real(), multiple[i].real()),
-              confirmed(y[i].imag(), multiple[i].imag())};
+      if (abs(again[i] - y[i]) > abs(y[i])) y[i] = 0;
     }
   }
-  return y;
+  const Size parts = parts_of(formula.output_for(input));
+  std::vector<Complex> values;
+  for (Size i = 0; i < count_of(y); i += parts)
+    values.emplace_back(y[i], parts == 2 ? y[i + 1] : 0);
+  return values;
 }
 
 std::vector<Real> evaluate_reals(const Formula& formula, Domain input, const std::vector<Real>& x) {
-  std::vector<Complex> values;
-  for (Size i = 0; i < count_of(x); i += parts_of(input)) {
-    values.emplace_back(x[i], input == Domain::Complex ? x[i + 1] : 0);
-  }
-  std::vector<Real> y;
-  for (const Complex& value : evaluate(formula, values)) {
-    y.push_back(value.real());
-    if (formula.output_for(input) == Domain::Complex) y.push_back(value.imag());
-  }
-  return y;
+  ensure(count_of(x) == formula.cols() * parts_of(input),
+         "a formula is applied to a vector of its size");
+  ExactNumbers numbers;
+  return apply_to_reals(numbers, formula, input, x);
 }
 
 }  // namespace volute

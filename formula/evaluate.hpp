@@ -1,5 +1,5 @@
 // The reference evaluator: the judge of every rule and pass. It follows the structure of a formula
-// in long double, and knows nothing of the rules.
+// with the digits of a Real, and knows nothing of the rules.
 #pragma once
 
 #include <vector>

@@ -13,7 +13,7 @@
 #include "formula/choices.hpp"
 #include "formula/families.hpp"
 #include "formula/overloaded.hpp"
-#include "formula/scalar.hpp"
+#include "formula/scalar_list.hpp"
 
 namespace volute {
 
@@ -164,7 +164,7 @@ struct Phase {
   Size quadratic;
 };
 struct Diagonal {
-  std::vector<Scalar> entries;
+  ScalarList entries;
 };
 /// The caller's entries, or their conjugates.
 struct RunTimeDiagonal {
@@ -185,7 +185,7 @@ struct Butterfly {};
 struct Ones {};
 /// The entries are stored by rows.
 struct Matrix {
-  std::vector<Scalar> entries;
+  ScalarList entries;
 };
 /// y[i] = Σ taps[j]·x[(i - j) mod n].
 struct Circulant {

@@ -32,10 +32,8 @@ Shape conjugating(Size rows, Size cols) {
   return shape_of(rows, cols, Linearity::OverReals, Domain::Complex, Domain::Complex);
 }
 
-Shape matrix_of(Size rows, Size cols, const std::vector<Scalar>& entries) {
-  const bool complex = std::any_of(entries.begin(), entries.end(),
-                                   [](const Scalar& entry) { return entry.is_complex(); });
-  return complex ? complex_matrix(rows, cols) : real_matrix(rows, cols);
+Shape matrix_of(Size rows, Size cols, const ScalarList& entries) {
+  return entries.is_complex() ? complex_matrix(rows, cols) : real_matrix(rows, cols);
 }
 
 void check_order(Size order) {
@@ -163,7 +161,7 @@ Formula phase(Size n, Size order, const std::array<Size, 3>& polynomial) {
           shape};
 }
 
-Formula diagonal(std::vector<Scalar> entries) {
+Formula diagonal(ScalarList entries) {
   const Shape shape = matrix_of(count_of(entries), count_of(entries), entries);
   return {spl::Diagonal{std::move(entries)}, shape};
 }
@@ -190,7 +188,7 @@ Formula butterfly() { return {spl::Butterfly{}, real_matrix(2, 2)}; }
 
 Formula ones(Size rows, Size cols) { return {spl::Ones{}, real_matrix(rows, cols)}; }
 
-Formula matrix(Size rows, Size cols, std::vector<Scalar> entries) {
+Formula matrix(Size rows, Size cols, ScalarList entries) {
   const Shape shape = matrix_of(rows, cols, entries);
   ensure(count_of(entries) == rows * cols, "a matrix has rows times columns entries");
   return {spl::Matrix{std::move(entries)}, shape};

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <regex>
 
+#include "formula/decimal.hpp"
 #include "formula/error.hpp"
 #include "formula/number_table.hpp"
 #include "formula/print.hpp"
@@ -14,10 +15,10 @@
 namespace volute {
 namespace {
 
-std::string part_text(Real part) {
+std::string part_text(const Real& part) {
   const auto rounded = static_cast<double>(part);
-  const bool fits = part == 0 || (std::isfinite(rounded) && rounded != 0) || !std::isfinite(part);
-  return fits ? fmt::format("{}", rounded + 0.0) : fmt::format("{:.17g}", part);
+  const bool fits = part == 0 || (std::isfinite(rounded) && rounded != 0) || !is_finite(part);
+  return fits ? fmt::format("{}", rounded + 0.0) : to_string(part, 17);
 }
 
 /// Where the rows of words at the top end, if anything follows them.
@@ -174,7 +175,7 @@ std::vector<Complex> parse_numbers(std::string_view text) {
 std::string number_text(const Complex& value, Domain domain) {
   const Real re = value.real(), im = value.imag();
   if (domain == Domain::Real || im == 0) return part_text(re);
-  return fmt::format("{}{}{}i", part_text(re), im < 0 ? '-' : '+', part_text(std::abs(im)));
+  return fmt::format("{}{}{}i", part_text(re), im < 0 ? '-' : '+', part_text(abs(im)));
 }
 
 }  // namespace volute

@@ -51,7 +51,7 @@ Scalar as_scalar(Value value) {
 
 Size as_integer(const Scalar& scalar) {
   if (const std::optional<Size> integer = scalar.as_integer()) return *integer;
-  if (std::abs(scalar.value()) > 0x1p62L) {
+  if (abs(scalar.value()) > 0x1p62) {
     throw BadInput(fmt::format("{:.60} is past the limit", scalar.text()),
                    "a formula may have at most 2^27 values on a side");
   }

@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <span>
-
 namespace volute {
 namespace {
 
@@ -19,32 +17,33 @@ Binding binding_of(const Formula& f) {
   return f.is<spl::Power>() ? Binding::Power : Binding::Atom;
 }
 
-std::string operand_text(const Formula& f, Binding required) {
-  return binding_of(f) >= required ? to_string(f) : '(' + to_string(f) + ')';
+/// Right in its first `length` bytes at least. Lists may be cut short after those.
+std::string text_of(const Formula& formula, std::size_t length);
+
+std::string operand_text(const Formula& f, Binding required, std::size_t length) {
+  return binding_of(f) >= required ? text_of(f, length) : '(' + text_of(f, length) + ')';
 }
 
 /// Operators inside operators get parentheses even where precedence would do, as papers print them.
-std::string infix(const spl::Operator& node, std::string_view sign) {
+std::string infix(const spl::Operator& node, std::string_view sign, std::size_t length) {
   std::string text;
   for (const Formula& operand : node.operands) {
+    if (text.size() > length) break;
     if (!text.empty()) text += sign;
-    text += operand_text(operand, Binding::Power);
+    text += operand_text(operand, Binding::Power, length);
   }
   return text;
 }
 
-std::string list(std::span<const Scalar> entries) {
-  std::string text;
-  for (const Scalar& entry : entries) text += (text.empty() ? "" : ", ") + entry.text();
-  return '[' + text + ']';
-}
-
-std::string rows_text(const spl::Matrix& node, std::size_t cols) {
-  std::string text;
-  for (std::size_t first = 0; first < node.entries.size(); first += cols) {
-    text += (first == 0 ? "" : ", ") + list(std::span(node.entries).subspan(first, cols));
+/// The entries in rows of `cols`, each in brackets.
+template <class List>
+std::string rows_text(const List& entries, Size cols, std::size_t length) {
+  std::string text = "[";
+  for (Size i = 0; i < count_of(entries) && text.size() <= length; ++i) {
+    if (i > 0) text += i % cols == 0 ? "], [" : ", ";
+    text += entries[i].text();
   }
-  return text;
+  return text += ']';
 }
 
 std::string dft_text(Size n, Size root) {
@@ -69,9 +68,7 @@ std::string transposed_if(bool transposed, const std::string& text) {
   return transposed ? "Transpose(" + text + ')' : text;
 }
 
-}  // namespace
-
-std::string to_string(const Formula& formula) {
+std::string text_of(const Formula& formula, std::size_t length) {
   using fmt::format;
   const Size n = formula.rows();
   const Size cols = formula.cols();
@@ -101,16 +98,22 @@ std::string to_string(const Formula& formula) {
                       centred(node.constant, node.order), centred(node.linear, node.order),
                       centred(node.quadratic, node.order));
       },
-      [&](const spl::Diagonal& node) { return format("Diag({})", list(node.entries)); },
+      [&](const spl::Diagonal& node) {
+        return format("Diag({})", rows_text(node.entries, n, length));
+      },
       [&](const spl::RunTimeDiagonal& node) {
         const std::string text = format("Diag({})", to_string(node.entries));
         return node.conjugated ? "Adjoint(" + text + ')' : text;
       },
-      [&](const spl::RowSums& node) { return format("RowSums({})", to_string(node.matrix)); },
+      [&](const spl::RowSums& node) { return format("RowSums({})", text_of(node.matrix, length)); },
       [&](const spl::Butterfly&) { return std::string("F(2)"); },
       [&](const spl::Ones&) { return format("Ones({}, {})", n, cols); },
-      [&](const spl::Matrix& node) { return format("Mat([{}])", rows_text(node, cols)); },
-      [&](const spl::Circulant& node) { return format("Circulant({}, {})", n, list(node.taps)); },
+      [&](const spl::Matrix& node) {
+        return format("Mat([{}])", rows_text(node.entries, cols, length));
+      },
+      [&](const spl::Circulant& node) {
+        return format("Circulant({}, {})", n, rows_text(node.taps, n, length));
+      },
       [&](const spl::Pack&) { return format("Pack({})", n); },
       [&](const spl::Unpack&) { return format("Unpack({})", cols); },
       [&](const spl::Conjugate&) { return format("Conj({})", n); },
@@ -119,25 +122,35 @@ std::string to_string(const Formula& formula) {
         const std::string text = format("Fold({}, {})", node.k, node.m);
         return node.transposed ? "Adjoint(" + text + ')' : text;
       },
-      [&](const spl::Adjoint& node) { return format("Adjoint({})", to_string(node.operands[0])); },
-      [&](const spl::Product& node) { return infix(node, " * "); },
-      [&](const spl::Tensor& node) { return infix(node, " (x) "); },
-      [&](const spl::DirectSum& node) { return infix(node, " (+) "); },
+      [&](const spl::Adjoint& node) {
+        return format("Adjoint({})", text_of(node.operands[0], length));
+      },
+      [&](const spl::Product& node) { return infix(node, " * ", length); },
+      [&](const spl::Tensor& node) { return infix(node, " (x) ", length); },
+      [&](const spl::DirectSum& node) { return infix(node, " (+) ", length); },
       [&](const spl::Power& node) {
-        return format("{}^{}", operand_text(node.operands[0], Binding::Atom), node.exponent);
+        return format("{}^{}", operand_text(node.operands[0], Binding::Atom, length),
+                      node.exponent);
       },
       [&](const spl::Scaled& node) {
         return format("{} * {}", node.factor.factor_text(),
-                      operand_text(node.operands[0], Binding::Power));
+                      operand_text(node.operands[0], Binding::Power, length));
       },
-      [&](const spl::Interleaved& node) { return format("RC({})", to_string(node.operands[0])); },
+      [&](const spl::Interleaved& node) {
+        return format("RC({})", text_of(node.operands[0], length));
+      },
       [&](const spl::Tagged& node) {
-        return format("Tag({}, {})", to_string(node.operands[0]), to_string(node.choices, ", "));
+        return format("Tag({}, {})", text_of(node.operands[0], length),
+                      to_string(node.choices, ", "));
       });
 }
 
+}  // namespace
+
+std::string to_string(const Formula& formula) { return text_of(formula, std::string::npos); }
+
 std::string brief(const Formula& formula, std::size_t length) {
-  const std::string text = to_string(formula);
+  const std::string text = text_of(formula, length);
   return text.size() <= length ? text : text.substr(0, length - 3) + "...";
 }
 

@@ -48,16 +48,16 @@ class Scalar {
   /// How tightly the outermost operator of the text binds.
   enum class Binding { Sum, Product, Sign, Power, Atom };
 
-  Scalar(Complex value, bool complex, std::string text, Binding binding);
+  Scalar(const Complex& value, bool complex, std::string text, Binding binding);
   [[nodiscard]] std::string text_at(Binding required) const;
   /// `left sign right`, for an operator that groups to the left.
   static Scalar chain(Scalar left, std::string_view sign, const Scalar& right, Binding binding,
-                      Complex value);
+                      const Complex& value);
 
   Complex value_;
-  bool complex_;
   std::string text_;
   Binding binding_;
+  bool complex_;
 };
 
 }  // namespace volute

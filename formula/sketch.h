@@ -20,4 +20,11 @@ static inline int volute_sketch_sign(uint64_t output) {
   return volute_sketch_scrambled(2 * output + 1) >> 63U != 0 ? -1 : 1;
 }
 
+/* A sum is kept as two doubles, of which the second holds what the first has rounded off. */
+static inline void volute_sketch_add(double sum[2], double x) {
+  const double total = sum[0] + x, from_x = total - sum[0];
+  sum[1] += (sum[0] - (total - from_x)) + (x - from_x);
+  sum[0] = total;
+}
+
 #endif

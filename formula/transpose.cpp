@@ -51,7 +51,7 @@ class Mirror {
         [&](const spl::Ones&) { return ones(f.cols(), n); },
         [&](const spl::Matrix& node) { return mirrored(node, n, f.cols()); },
         [&](const spl::Circulant& node) {
-          return reversal(n) * circulant(n, entries(node.taps)) * reversal(n);
+          return reversal(n) * circulant(n, taps(node.taps)) * reversal(n);
         },
         [&](const spl::Pack&) { return unpack(n); },
         [&](const spl::Unpack&) { return pack(f.cols()); },
@@ -94,9 +94,17 @@ class Mirror {
 
   [[nodiscard]] Scalar entry(const Scalar& x) const { return conjugating_ ? conjugate(x) : x; }
 
-  [[nodiscard]] std::vector<Scalar> entries(std::vector<Scalar> list) const {
+  [[nodiscard]] std::vector<Scalar> taps(std::vector<Scalar> list) const {
     for (Scalar& x : list) x = entry(x);
     return list;
+  }
+
+  [[nodiscard]] ScalarList entries(const ScalarList& list) const {
+    if (!conjugating_ || !list.is_complex()) return list;
+    std::vector<Scalar> conjugates;
+    conjugates.reserve(list.size());
+    for (Size i = 0; i < list.size(); ++i) conjugates.push_back(conjugate(list[i]));
+    return conjugates;
   }
 
   [[nodiscard]] std::vector<Formula> operands(const Formula& f) const {
@@ -106,11 +114,8 @@ class Mirror {
   }
 
   [[nodiscard]] Formula mirrored(const spl::Matrix& node, Size rows, Size cols) const {
-    std::vector<Scalar> by_columns;
-    for (Size col = 0; col < cols; ++col) {
-      for (Size row = 0; row < rows; ++row) by_columns.push_back(node.entries[row * cols + col]);
-    }
-    return matrix(cols, rows, entries(by_columns));
+    const auto by_columns = [rows, cols](Size i) { return i % rows * cols + i / rows; };
+    return matrix(cols, rows, entries(node.entries).rearranged(rows * cols, by_columns));
   }
 
   [[nodiscard]] Formula mirrored(const spl::Scaled& node) const {

@@ -17,11 +17,7 @@ double unrolled_size(const Formula& formula) {
   const double inside = formula.match(
       [&](const spl::Dft&) { return rows * std::log2(rows); },
       [&](const spl::Transform&) { return std::max(rows, cols) * std::log2(2 * cols); },
-      [&](const spl::Matrix& node) {
-        return static_cast<double>(
-            std::count_if(node.entries.begin(), node.entries.end(),
-                          [](const Scalar& x) { return x.value() != 0.0L; }));
-      },
+      [&](const spl::Matrix& node) { return static_cast<double>(node.entries.nonzeros()); },
       [&](const spl::Circulant& node) { return rows * static_cast<double>(node.taps.size()); },
       [&](const spl::Tensor& node) {
         const std::vector<Formula>& operands = node.operands;

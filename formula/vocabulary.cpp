@@ -57,6 +57,8 @@ Formula make_matrix(Args args) {
       throw BadInput(fmt::format("row {} has {} entries, but row 0 has {}", i, row.size(), cols),
                      "all rows of a matrix must have one length");
     }
+    // Now that two rows agree, the others probably will.
+    if (i == 1) entries.reserve(std::min<Size>(rows.count() * cols, syntax::max_text_bytes / 2));
     entries.insert(entries.end(), row.begin(), row.end());
   }
   return matrix(rows.count(), cols, std::move(entries));

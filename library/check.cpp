@@ -37,7 +37,7 @@ bool has_fftw(Precision precision, Size threads) try {
 
 Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
     : compiler_(compiler_for(options)),
-      reference_(fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator),
+      reference_(reference_for(formula, options.precision)),
       seed_(options.seed) {
   if (reference_ == Reference::Fftw || (purpose == Purpose::Bench && fftw_peer(formula)))
     require_fftw(options.precision, purpose == Purpose::Bench ? options.threads : 1);

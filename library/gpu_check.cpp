@@ -72,8 +72,7 @@ Verdict verdict_through_host(const Callable& function, const Judge& judge, Size 
 }  // namespace
 
 GpuChecker::GpuChecker(const Formula& formula, const Options& options)
-    : reference_(fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator),
-      seed_(options.seed) {
+    : reference_(reference_for(formula, options.precision)), seed_(options.seed) {
   const Target target = target_of(options);
   if (reference_ == Reference::Fftw) require_fftw(target.precision);
   if (find_gpu()) {

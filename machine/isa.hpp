@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formula/float_format.hpp"
 #include "formula/integers.hpp"
 
 namespace volute {
@@ -11,6 +12,9 @@ namespace volute {
 enum class Precision { F64, F32 };
 
 constexpr Size bytes_of(Precision precision) { return precision == Precision::F64 ? 8 : 4; }
+constexpr FloatFormat format_of(Precision precision) {
+  return precision == Precision::F64 ? FloatFormat{53, 1024} : FloatFormat{24, 128};
+}
 std::string_view name_of(Precision precision);
 
 enum class ShuffleKind {

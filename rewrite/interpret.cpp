@@ -8,7 +8,7 @@
 namespace volute {
 namespace {
 
-constexpr Real unwritten = std::numeric_limits<Real>::quiet_NaN();
+constexpr Real unwritten = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<Real> run_kernel(const Piece& piece, const Lane& lane, std::span<const Size> values,
                              std::vector<Real> x) {
@@ -25,7 +25,7 @@ std::vector<Real> run_kernel(const Piece& piece, const Lane& lane, std::span<con
       if (domain == Domain::Real) {
         x[i] *= factor.real();
       } else {
-        const Complex y = times(factor, {x[2 * i], x[2 * i + 1]});
+        const Complex y = factor * Complex(x[2 * i], x[2 * i + 1]);
         x[2 * i] = y.real();
         x[2 * i + 1] = y.imag();
       }

@@ -7,7 +7,7 @@
 
 namespace volute {
 
-/// Runs a program in long double, with its lanes, layouts and shared storage as far as they have
+/// Runs a program in Real, with its lanes, layouts and shared storage as far as they have
 /// been decided. Memory that was never written reads as NaN, and an access outside a vector, or a
 /// write to the input, throws std::logic_error.
 std::vector<Real> interpret(const Program& program, const std::vector<Real>& input);

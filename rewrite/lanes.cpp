@@ -85,8 +85,7 @@ double kernel_work(const Piece& piece) {
   for (const Operation& operation : piece.kernel) {
     if (const auto* scaling = std::get_if<Scaling>(&operation)) {
       for (const Scale& factor : scaling->factors) {
-        if (factor.is_constant() && std::abs(factor.constant) == std::abs(factor.constant.real()))
-          continue;
+        if (factor.is_constant() && factor.constant.imag() == 0) continue;
         work +=
             factor.is_real() ? static_cast<double>(parts_of(scaling->domain)) : per_complex_factor;
       }

@@ -163,7 +163,12 @@ void attach(std::vector<Operation>& kernel, Side side, Scaling scaling) {
   Scaling* neighbour = nullptr;
   if (!kernel.empty())
     neighbour = std::get_if<Scaling>(side == Side::Gather ? &kernel.front() : &kernel.back());
-  if (neighbour != nullptr && neighbour->domain == scaling.domain) {
+  const auto merges = [side](const Scale& added, const Scale& present) {
+    return side == Side::Gather ? may_merge(added, present) : may_merge(present, added);
+  };
+  if (neighbour != nullptr && neighbour->domain == scaling.domain &&
+      std::equal(scaling.factors.begin(), scaling.factors.end(), neighbour->factors.begin(),
+                 merges)) {
     for (std::size_t i = 0; i < scaling.factors.size(); ++i)
       neighbour->factors[i] *= scaling.factors[i];
   } else {

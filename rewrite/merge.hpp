@@ -16,7 +16,8 @@ bool merge_after(Program& program, const Factor& move);
 
 enum class Side { Gather, Scatter };
 
-/// Adds a scaling at one end of a kernel, or multiplies it into the one that is there.
+/// Adds a scaling at one end of a kernel, or multiplies it into the one that is there if they
+/// may merge.
 void attach(std::vector<Operation>& kernel, Side side, Scaling scaling);
 
 /// The same for the map of the caller's arrays, on the input or the output of a whole batch.

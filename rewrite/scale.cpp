@@ -32,10 +32,10 @@ Complex Scale::evaluate(std::span<const Size> values) const {
   for (const Root& root : roots) {
     const Size exponent =
         multiply_mod(root.a.evaluate(values), root.b.evaluate(values), root.order);
-    value = times(value, root_of_unity(root.order, exponent));
+    value *= root_of_unity(root.order, exponent);
   }
   for (const Entry& entry : entries) {
-    value = times(value, diagonal_entry(entry.diagonal, entry.index.evaluate(values)));
+    value *= diagonal_entry(entry.diagonal, entry.index.evaluate(values));
   }
   return value;
 }
@@ -50,12 +50,13 @@ Scale Scale::substitute(const Index::Substitution& replacement) const {
   return result;
 }
 
-std::vector<Scale::Entry> Scale::take_run_time_entries() {
-  const auto first = std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) {
-    return entry.diagonal.shape().constant;
+std::optional<Scale::Entry> Scale::take_run_time_entry() {
+  const auto found = std::find_if(entries.begin(), entries.end(), [](const Entry& entry) {
+    return !entry.diagonal.shape().constant;
   });
-  std::vector<Entry> taken(first, entries.end());
-  entries.erase(first, entries.end());
+  if (found == entries.end()) return std::nullopt;
+  Entry taken = std::move(*found);
+  entries.erase(found);
   return taken;
 }
 
@@ -66,7 +67,7 @@ Scale& Scale::operator*=(Root root) {
   if (vanishes(root.a) || vanishes(root.b)) return *this;
   if (root.a.is_constant() && root.b.is_constant()) {
     const Size exponent = multiply_mod(root.a.constant(), root.b.constant(), root.order);
-    constant = times(constant, root_of_unity(root.order, exponent));
+    constant *= root_of_unity(root.order, exponent);
   } else {
     roots.push_back(std::move(root));
   }
@@ -76,7 +77,7 @@ Scale& Scale::operator*=(Root root) {
 Scale& Scale::operator*=(Entry entry) {
   if (entry.index.is_constant() && entry.diagonal.shape().constant &&
       !is_computed_whole(entry.diagonal)) {
-    constant = times(constant, diagonal_entry(entry.diagonal, entry.index.constant()));
+    constant *= diagonal_entry(entry.diagonal, entry.index.constant());
   } else {
     entries.push_back(std::move(entry));
   }
@@ -84,10 +85,45 @@ Scale& Scale::operator*=(Entry entry) {
 }
 
 Scale& Scale::operator*=(const Scale& other) {
-  constant = times(constant, other.constant);
+  constant *= other.constant;
   roots.insert(roots.end(), other.roots.begin(), other.roots.end());
   entries.insert(entries.end(), other.entries.begin(), other.entries.end());
   return *this;
+}
+
+namespace {
+
+/// What a scale factor holds. Row sums are not computed just to learn how large they are.
+struct Contents {
+  Magnitudes listed;
+  int row_sums = 0;
+  bool run_time = false;
+
+  explicit Contents(const Scale& scale) : listed(scale.constant) {
+    for (const Scale::Entry& entry : scale.entries) {
+      if (const auto* node = entry.diagonal.as<spl::Diagonal>())
+        listed = listed * node->entries.magnitudes();
+      row_sums += entry.diagonal.is<spl::RowSums>() ? 1 : 0;
+      run_time = run_time || !entry.diagonal.shape().constant;
+    }
+  }
+
+  [[nodiscard]] bool is_near_one() const { return listed.is_near_one() && row_sums == 0; }
+};
+
+}  // namespace
+
+bool may_merge(const Scale& first, const Scale& second) {
+  const auto is_sign = [](const Scale& s) {
+    return s.is_constant() && s.constant.imag() == 0 && abs(s.constant.real()) == 1;
+  };
+  if (is_sign(first) || is_sign(second)) return true;
+  const Contents a(first), b(second);
+  // In one factor, the entry that is given at run time applies first.
+  if (b.run_time && (a.run_time || !a.is_near_one())) return false;
+  const Magnitudes both = a.listed * b.listed;
+  const int row_sums = a.row_sums + b.row_sums;
+  return row_sums == 0 ? both.is_safe() : row_sums == 1 && both.is_near_one();
 }
 
 bool is_computed_whole(const Formula& diagonal) {

@@ -1,6 +1,7 @@
 // Symbolic scale factors: what a diagonal leaves behind when it merges into a stage.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,8 +41,9 @@ struct Scale {
   [[nodiscard]] Complex evaluate(std::span<const Size> values) const;
   [[nodiscard]] Scale substitute(const Index::Substitution& replacement) const;
 
-  /// Removes the entries that are given at run time, so that the rest can go into a table.
-  std::vector<Entry> take_run_time_entries();
+  /// Removes the entry that is given at run time, so that the rest can go into a table. There is at
+  /// most one.
+  std::optional<Entry> take_run_time_entry();
 
   /// These fold a factor into the constant if its indices are constant.
   Scale& operator*=(Root root);
@@ -50,6 +52,9 @@ struct Scale {
 
   friend bool operator==(const Scale&, const Scale&) = default;
 };
+
+/// Whether two factors that apply in this order may become one; see formula/magnitudes.hpp.
+bool may_merge(const Scale& first, const Scale& second);
 
 /// Whether a diagonal is so costly to evaluate that it is never done for single entries.
 bool is_computed_whole(const Formula& diagonal);

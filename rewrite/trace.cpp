@@ -81,6 +81,9 @@ Origin Tracer::through_sum(const Factor& move, const Index& index) {
   Origin origin{index - first_out};
   for (auto factor = move.parts[i].rbegin(); factor != move.parts[i].rend(); ++factor) {
     const Origin earlier = trace(*factor, origin.source.value());
+    // A reversed move is traced in the other order.
+    if (!may_merge(earlier.scale, origin.scale) || !may_merge(origin.scale, earlier.scale))
+      failed_ = true;
     if (!earlier.source || failed_) return {};
     origin.source = earlier.source;
     origin.scale *= earlier.scale;
@@ -140,7 +143,7 @@ Tracer::Folded Tracer::bin_of(const spl::Fold& fold, const Index& column) {
   return {Index(n) - bin, true};
 }
 
-Scale Tracer::on_imaginary_part(const Index& index, Real factor) {
+Scale Tracer::on_imaginary_part(const Index& index, int factor) {
   return {below(split(index, 2).remainder, 1) ? 1 : factor};
 }
 

@@ -43,7 +43,7 @@ class Tracer {
   Folded column_of(const spl::Fold& fold, const Index& bin);
   Folded bin_of(const spl::Fold& fold, const Index& column);
 
-  Scale on_imaginary_part(const Index& index, Real factor);
+  Scale on_imaginary_part(const Index& index, int factor);
   Scale diagonal_at(const Factor& move, const Index& index);
 
   Division split(const Index& index, Size divisor);

@@ -38,15 +38,15 @@ Index slow_part(const Index& index, const Variables& slow) {
 
 /// Moves what depends on the slow variables out of a scale factor.
 Scale take_slow_factor(Scale& scale, const Variables& slow) {
-  Scale fast{scale.constant}, taken;
+  // The constant and the entries stay together, because only their product is known to be safe.
+  Scale fast{scale.constant, {}, scale.entries}, taken;
+  if (depends_on_any(fast, slow)) std::swap(fast, taken);
   for (const auto& [order, a, b] : scale.roots) {
     const Index slow_a = slow_part(a, slow), slow_b = slow_part(b, slow);
     taken *= Scale::Root{order, slow_a, b};
     taken *= Scale::Root{order, a - slow_a, slow_b};
     fast *= Scale::Root{order, a - slow_a, b - slow_b};
   }
-  for (const Scale::Entry& entry : scale.entries)
-    (depends_on_any(entry.index, slow) ? taken : fast) *= entry;
   scale = fast;
   return taken;
 }

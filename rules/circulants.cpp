@@ -3,6 +3,7 @@
 
 #include "formula/algebra.hpp"
 #include "formula/constructors.hpp"
+#include "formula/evaluate.hpp"
 #include "formula/idioms.hpp"
 #include "formula/transforms.hpp"
 #include "rules/rule.hpp"
@@ -12,8 +13,8 @@ namespace {
 
 /// Each output that wraps round is a piece of its own, so there can only be few.
 constexpr Size most_cut_taps = 16;
-/// The most taps other than zero that one kernel adds up.
-constexpr Size most_sliding_taps = 64;
+/// The rounding errors of a DFT in f32 are about 2^-this times the largest tap.
+constexpr int drowning_spread = 22;
 
 /// The numbers of the taps that are not zero.
 std::vector<Size> places_of(const std::vector<Scalar>& taps) {
@@ -38,6 +39,72 @@ Formula without_wrapping(Size m, const std::vector<Scalar>& taps) {
          tensor(ones(t, 1), identity(length));
 }
 
+/// A circulant to some power, which may be 1.
+struct RepeatedFilter {
+  Formula base;
+  Size exponent = 1;
+
+  explicit RepeatedFilter(const Formula& f) : base(f) {
+    if (const auto* node = f.as<spl::Power>()) {
+      base = node->operands[0];
+      exponent = node->exponent;
+    }
+  }
+
+  [[nodiscard]] const std::vector<Scalar>& taps() const { return base.as<spl::Circulant>()->taps; }
+
+  /// Whether direct sums are cheap, and keep a tap that would be lost in a DFT.
+  [[nodiscard]] bool needs_direct_sums() const {
+    return ScalarList(taps()).magnitudes().spread() > drowning_spread &&
+           exponent * (count_of(places_of(taps())) - 1) < most_direct_taps &&
+           !(sliding.ways(base).empty() && stencil.ways(base).empty());
+  }
+
+  /// 1 if the spectrum of the power is safe, and else about the largest magnitude in the base's.
+  [[nodiscard]] Real excess() const {
+    // That magnitude lies between the two norms of the taps.
+    Real least, most;
+    for (const Scalar& tap : taps()) {
+      least = hypot(least, abs(tap.value()));
+      most += abs(tap.value());
+    }
+    const auto is_safe = [&](const Real& gain) {
+      return Magnitudes(raised(gain, exponent)).is_safe();
+    };
+    if (is_safe(least) && is_safe(most)) return 1;
+    constexpr Size samples_for_each_tap = 256;
+    const Size t = count_of(taps()), n = std::min(base.rows(), samples_for_each_tap * t);
+    Real peak;
+    for (const Complex& bin :
+         evaluate(dft(n) * pad(n, t) * diagonal(taps()), std::vector<Complex>(t, 1)))
+      peak = std::max(peak, abs(bin));
+    return is_safe(peak) ? 1 : peak;
+  }
+
+  /// The diagonal of the taps, divided by the excess.
+  [[nodiscard]] Formula normalised_taps() const {
+    const Real divisor = excess();
+    std::vector<Scalar> entries = taps();
+    for (Scalar& tap : entries) {
+      if (divisor != 1) tap = Scalar::of(tap.value() / divisor, tap.is_complex());
+    }
+    return diagonal(entries);
+  }
+
+  /// Makes up for that division, by scalars that are each safe.
+  [[nodiscard]] Formula with_excess(Formula normalised) const {
+    // More steps lead from no double to another.
+    constexpr int most_steps = 24;
+    Real gain = raised(excess(), exponent);
+    const int step = (excess() > 1 ? 1 : -1) * (Magnitudes::safe_exponent - 1);
+    for (int i = 0; !Magnitudes(gain).is_safe(); ++i, gain = ldexp(gain, -step)) {
+      if (i == most_steps) return scaled(power(Scalar(2), Scalar(most_steps * step)), normalised);
+      normalised = scaled(power(Scalar(2), Scalar(step)), normalised);
+    }
+    return gain == 1 ? normalised : scaled(Scalar::of(gain, false), normalised);
+  }
+};
+
 }  // namespace
 
 // Window is the filter without wrapping, and Last and First take as many values as it reaches back.
@@ -51,7 +118,7 @@ const Rule sliding{
           const auto* node = f.as<spl::Circulant>();
           const std::vector<Size> places =
               node != nullptr ? places_of(node->taps) : std::vector<Size>();
-          const bool fits = !places.empty() && count_of(places) <= most_sliding_taps &&
+          const bool fits = !places.empty() && count_of(places) <= most_direct_taps &&
                             places.back() > 0 && 2 * places.back() <= f.rows();
           return std::vector<Way>(fits ? 1 : 0);
         },
@@ -97,13 +164,16 @@ const Rule convolution{
     },
     .apply =
         [](const Formula& f, const Way& way) {
-          const std::vector<Scalar>& taps = f.as<spl::Circulant>()->taps;
+          const RepeatedFilter filter(f);
           const Size n = f.rows();
-          const Formula spectrum = row_sums(
-              scaled(Scalar(1) / Scalar(n), dft(n) * pad(n, count_of(taps)) * diagonal(taps)));
+          const Formula spectrum =
+              row_sums(scaled(Scalar(1) / Scalar(n),
+                              dft(n) * pad(n, count_of(filter.taps())) * filter.normalised_taps()));
           const Formula cyclic = way.children[0] * spectrum * way.children[1];
-          return f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic);
-        }};
+          return filter.with_excess(
+              f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic));
+        },
+    .is_outdone = [](const Formula& f) { return RepeatedFilter(f).needs_direct_sums(); }};
 
 // Convolution has a ruletree for each direction. Here the child is a whole filter, so its middle
 // stages become one, and real taps take real DFTs.
@@ -114,23 +184,24 @@ const Rule diagonalise{
         "DFT(n)",
     .for_loops_only = true,
     .ways = [](const Formula& f) -> std::vector<Way> {
-      const auto* repeated = f.as<spl::Power>();
-      const auto* node = (repeated != nullptr ? repeated->operands[0] : f).as<spl::Circulant>();
-      if (node == nullptr) return {};
+      const RepeatedFilter filter(f);
+      if (!filter.base.is<spl::Circulant>()) return {};
       const Size n = f.rows();
       const bool real = f.linearity() == Linearity::RealMatrix;
-      Formula sums = take(real ? bins_of(n) : n, n) * dft(n) * pad(n, count_of(node->taps)) *
-                     diagonal(node->taps);
-      if (repeated != nullptr) sums = power(row_sums(sums), repeated->exponent);
+      Formula sums = take(real ? bins_of(n) : n, n) * dft(n) * pad(n, count_of(filter.taps())) *
+                     filter.normalised_taps();
+      if (filter.exponent != 1) sums = power(row_sums(sums), filter.exponent);
       const Formula spectrum = row_sums(scaled(Scalar(1) / Scalar(n), sums));
       return one_way({real ? transform(Family::Irdft, n) * spectrum * transform(Family::Rdft, n)
                            : dft(n, 1) * spectrum * dft(n)});
     },
     .apply =
         [](const Formula& f, const Way& way) {
-          return f.linearity() == Linearity::RealMatrix ? interleaved(way.children[0])
-                                                        : way.children[0];
+          return RepeatedFilter(f).with_excess(f.linearity() == Linearity::RealMatrix
+                                                   ? interleaved(way.children[0])
+                                                   : way.children[0]);
         },
-    .is_outdone = [](const Formula& f) { return collapsed(f).has_value(); }};
+    .is_outdone =
+        [](const Formula& f) { return collapsed(f) || RepeatedFilter(f).needs_direct_sums(); }};
 
 }  // namespace volute::rules

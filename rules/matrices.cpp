@@ -15,11 +15,7 @@ constexpr Size longest_sum = 16;
 constexpr Size widest_block = 64;
 constexpr Size fewest_blocked_entries = 64;
 
-Size count_nonzeros(const Formula& matrix) {
-  const std::vector<Scalar>& entries = matrix.as<spl::Matrix>()->entries;
-  return std::count_if(entries.begin(), entries.end(),
-                       [](const Scalar& x) { return x.value() != Complex(0); });
-}
+Size count_nonzeros(const Formula& matrix) { return matrix.as<spl::Matrix>()->entries.nonzeros(); }
 
 /// Whether it is mostly zeros, so that no rule should multiply by them.
 bool is_sparse(const Formula& matrix) {
@@ -35,7 +31,7 @@ struct SparseRow {
 
 /// Rows of zeros are left out.
 std::map<Size, std::vector<SparseRow>> rows_by_length(const Formula& matrix) {
-  const std::vector<Scalar>& entries = matrix.as<spl::Matrix>()->entries;
+  const ScalarList& entries = matrix.as<spl::Matrix>()->entries;
   std::map<Size, std::vector<SparseRow>> groups;
   for (Size i = 0; i < matrix.rows(); ++i) {
     SparseRow row{i};
@@ -135,16 +131,15 @@ const Rule row_blocks{
         [](const Formula& f, const Way& way) {
           const Size b = way.parameters[0], k = way.parameters[1];
           const Size rows = round_up(f.rows(), b), width = ceil_div(f.cols(), k);
-          const std::vector<Scalar>& all = f.as<spl::Matrix>()->entries;
-          std::vector<Scalar> entries;
-          for (Size i = 0; i < k * rows * width; ++i) {
-            const Size row = i / width % rows, col = i / width / rows * width + i % width;
-            entries.push_back(row < f.rows() && col < f.cols() ? all[row * f.cols() + col]
-                                                               : Scalar(0));
-          }
+          const ScalarList entries = f.as<spl::Matrix>()->entries.rearranged(
+              k * rows * width, [rows, width, shape = f.shape()](Size i) {
+                const Size row = i / width % rows, col = i / width / rows * width + i % width;
+                return row < shape.rows && col < shape.cols ? std::optional(row * shape.cols + col)
+                                                            : std::nullopt;
+              });
           const Formula block = tagged(tensor(identity(b), ones(1, width)), {Choice::Unroll});
           return tensor(way.children[0], take(f.rows(), rows)) *
-                 tensor(identity(k * rows / b), block) * diagonal(std::move(entries)) *
+                 tensor(identity(k * rows / b), block) * diagonal(entries) *
                  tensor({identity(k), ones(rows, 1), identity(width)}) * pad(k * width, f.cols());
         },
     .is_outdone = is_sparse};

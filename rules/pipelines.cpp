@@ -68,11 +68,12 @@ bool is_real_in_several_dimensions(const Formula& transform) {
   return node != nullptr && is_real_dft(node->family) && node->extents.size() > 1;
 }
 
-/// The diagonals of a filter, with the scalars of its transforms.
+/// The diagonals of a filter, between the scalars of its transforms.
 Formula response_of(Factors filter) {
-  const Scalar scalar = Framed(filter.front()).scalar * Framed(filter.back()).scalar;
-  const Formula diagonals = product_of(filter.subspan(1, filter.size() - 2));
-  return scalar.as_integer() == 1 ? diagonals : scaled(scalar, diagonals);
+  const Scalar after = Framed(filter.front()).scalar, before = Framed(filter.back()).scalar;
+  Formula response = product_of(filter.subspan(1, filter.size() - 2));
+  if (before.as_integer() != 1) response = response * scaled(before, identity(response.cols()));
+  return after.as_integer() == 1 ? response : scaled(after, response);
 }
 
 /// A real filter in several dimensions is a complex one between the transforms of its rows.

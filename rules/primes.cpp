@@ -154,8 +154,10 @@ const Rule definition{
         }};
 
 // In the order P of the powers of a generator, all but the first row and column of DFT(p) is a
-// cyclic convolution. D is the spectrum of its kernel, whose first entry is -1/(p - 1). K adds the
-// first input to every output through bin 0, and takes the first output from there.
+// cyclic convolution, and D is the spectrum of its kernel. K takes the first output from bin 0, and
+// adds the first input to every other output through that bin. K also multiplies bin 0 by its entry
+// of the spectrum, -1/(p - 1), so D has 1 there. Left to D, the first input would have to grow by
+// p - 1 on the way.
 const Rule rader{
     .name = "Rader",
     .identity =
@@ -171,8 +173,10 @@ const Rule rader{
           const Size p = f.rows(), g = smallest_generator(p);
           const Formula kernel =
               take(p - 1, p) * powers(p, inverse_mod(g, p)) * phase(p, p, {0, root_of(f), 0});
-          const Formula spectrum = row_sums(scaled(Scalar(1) / Scalar(p - 1), dft(p - 1) * kernel));
-          const Formula corner = matrix(2, 2, {Scalar(1), Scalar(1), Scalar(1 - p), Scalar(1)});
+          const Scalar one(1), mean = one / Scalar(p - 1);
+          const Formula others = take(p - 2, p - 1) * rotation(p - 1, -1) * dft(p - 1) * kernel;
+          const Formula spectrum = row_sums(direct_sum(identity(1), scaled(mean, others)));
+          const Formula corner = matrix(2, 2, {one, one, one, -mean});
           const Formula exchange =
               rotation(p, -1) * direct_sum(corner, identity(p - 2)) * rotation(p, 1);
           const Formula inner = direct_sum(way.children[0], identity(1));

@@ -6,6 +6,8 @@
 #include <charconv>
 #include <utility>
 
+#include "formula/algebra.hpp"
+#include "formula/constructors.hpp"
 #include "formula/error.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
@@ -45,6 +47,20 @@ std::string alternatives(const Formula& formula) {
   return fmt::format("what applies to it: {}", fmt::join(heads, ", "));
 }
 
+/// In version 1, the child of Collapse may also be for the product with all of its scalars in
+/// front. Scalars that cancel may have left a factor of 1 there.
+std::vector<Way> stored_collapses(const Formula& formula) {
+  std::vector<Way> ways;
+  for (const Scalars scalars : {Scalars::Stay, Scalars::InFront}) {
+    const std::optional<Formula> shorter = collapsed(formula, scalars);
+    if (!shorter) continue;
+    std::vector factors = shorter->is<spl::Product>() ? shorter->operands() : std::vector{*shorter};
+    factors.front() = scaled(Scalar(1), factors.front());
+    ways.insert(ways.end(), {{{}, {*shorter}}, {{}, {product(factors)}}});
+  }
+  return ways;
+}
+
 /// Descends the text and the formula together: each node says which formulas its children are for.
 class Reader {
  public:
@@ -82,23 +98,45 @@ class Reader {
 
     token_ = start;
     const Rule& rule = given ? rules::given : find_rule(name, formula);
-    const Way way = given ? Way{{}, {checked_replacement(formula, *given)}}
-                          : find_way(rule, parameters, formula);
-    const auto miscounted = [&] {
+    const std::vector<Way> ways = given ? one_way({checked_replacement(formula, *given)})
+                                        : find_ways(rule, parameters, formula);
+    return make_ruletree(formula, rule, parameters, children(rule, formula, ways), choices);
+  }
+
+  /// Those for the first of the ways that they fit. If there is none, the first one is blamed.
+  std::vector<Ruletree> children(const Rule& rule, const Formula& formula,
+                                 std::span<const Way> ways) {
+    Reader other = *this;
+    try {
+      return children(rule, formula, ways.front());
+    } catch (const BadInput& error) {
+      if (ways.size() == 1) throw;
+      try {
+        std::vector<Ruletree> trees = other.children(rule, formula, ways.subspan(1));
+        *this = other;
+        return trees;
+      } catch (const BadInput&) {
+        throw error;
+      }
+    }
+  }
+
+  std::vector<Ruletree> children(const Rule& rule, const Formula& formula, const Way& way) {
+    const auto miscounted = [&, start = token_] {
       token_ = start;
-      return BadInput(
-          fmt::format("{} for {} takes {} children", name, brief(formula), way.children.size()),
-          "give one ruletree for each, in square brackets");
+      return BadInput(fmt::format("{} for {} takes {} children", rule.name, brief(formula),
+                                  way.children.size()),
+                      "give one ruletree for each, in square brackets");
     };
-    std::vector<Ruletree> children;
+    std::vector<Ruletree> trees;
     list('[', ']', [&] {
-      if (children.size() == way.children.size()) throw miscounted();
+      if (trees.size() == way.children.size()) throw miscounted();
       if (++depth_ > deepest) throw damaged("less nesting");
-      children.push_back(node(way.children[children.size()]));
+      trees.push_back(node(way.children[trees.size()]));
       --depth_;
     });
-    if (children.size() != way.children.size()) throw miscounted();
-    return make_ruletree(formula, rule, parameters, children, choices);
+    if (trees.size() != way.children.size()) throw miscounted();
+    return trees;
   }
 
   static const Rule& find_rule(std::string_view name, const Formula& formula) {
@@ -109,11 +147,12 @@ class Reader {
                    alternatives(formula));
   }
 
-  static Way find_way(const Rule& rule, const std::vector<Size>& parameters,
-                      const Formula& formula) {
-    for (const Way& way : rule.ways(formula)) {
-      if (way.parameters == parameters) return way;
-    }
+  static std::vector<Way> find_ways(const Rule& rule, const std::vector<Size>& parameters,
+                                    const Formula& formula) {
+    std::vector<Way> ways =
+        &rule == &rules::collapse ? stored_collapses(formula) : rule.ways(formula);
+    std::erase_if(ways, [&](const Way& way) { return way.parameters != parameters; });
+    if (!ways.empty()) return ways;
     throw BadInput(
         fmt::format("{} does not apply to {}", head_text(rule, parameters), brief(formula)),
         alternatives(formula));

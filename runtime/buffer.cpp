@@ -36,6 +36,11 @@ std::shared_ptr<void> guarded_memory(Size bytes, Size real, Placement placement)
                                                               : 0)};
 }
 
+template <class Number>
+void store(const std::vector<Real>& values, Number* place) {
+  for (const Real& value : values) *place++ = static_cast<Number>(value);
+}
+
 std::vector<Buffer> buffers_for(const ArrayMap& map, Precision precision, Placement placement) {
   std::vector<Buffer> buffers;
   for (Size array = 0; array < map.arrays(); ++array)
@@ -65,9 +70,9 @@ Buffer::Buffer(Size length, Precision precision, Placement placement)
 void Buffer::assign(const std::vector<Real>& values) {
   ensure(count_of(values) == length_, "a buffer is filled whole");
   if (precision_ == Precision::F64) {
-    std::copy(values.begin(), values.end(), static_cast<double*>(data()));
+    store(values, static_cast<double*>(data()));
   } else {
-    std::copy(values.begin(), values.end(), static_cast<float*>(data()));
+    store(values, static_cast<float*>(data()));
   }
 }
 

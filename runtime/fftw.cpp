@@ -146,11 +146,23 @@ void require_fftw(Precision precision, Size threads) {
 std::vector<Real> fftw_evaluate(const Formula& formula, Size batch, const std::vector<Real>& x) {
   const Fftw fftw = in_long_double();
   const Arrays arrays = arrays_for(formula, {.batch = batch});
-  std::vector<Real> in = x, out(arrays.out.length);
+  std::vector<long double> in, out(arrays.out.length);
+  in.reserve(x.size());
+  for (const Real& value : x) {
+    const auto high = static_cast<double>(value);
+    in.push_back(static_cast<long double>(high) + static_cast<double>(value - high));
+  }
   const std::shared_ptr<void> plan = fftw.plan(formula, arrays, {in.data(), out.data()}, estimate);
   ensure(plan != nullptr, "FFTW plans what it offers");
   fftw.execute()(plan.get());
-  return out;
+  in = {};
+  std::vector<Real> y;
+  y.reserve(out.size());
+  for (const long double value : out) {
+    const auto high = static_cast<double>(value);
+    y.push_back(Real(high) + static_cast<double>(value - high));
+  }
+  return y;
 }
 
 std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formula,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -19,23 +18,17 @@ namespace {
 /// A small formula gets several inputs, so that its error is an average over about this many reals.
 constexpr Size sample_reals = 1024;
 constexpr Size most_trials = 16;
+/// An output may be so small by chance that its error does not show, but hardly in two trials.
+constexpr Size most_reals_tried_twice = Size{1} << 18;
 
-int significant_bits(Precision precision) {
-  return precision == Precision::F64 ? std::numeric_limits<double>::digits
-                                     : std::numeric_limits<float>::digits;
-}
-
-/// The bound is for results that neither overflow nor lose their last digits to underflow.
-void check_range(const std::vector<Real>& results, Real gain, Precision precision) {
-  const bool single = precision == Precision::F32;
-  const Real largest =
-      single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
-  const bool overflow =
-      !std::all_of(results.begin(), results.end(), [&](Real y) { return std::abs(y) <= largest; });
-  const bool underflow = gain > 0 && gain < std::ldexp(1 / largest, 8);
+/// A check needs results that neither overflow nor lose their last digits to underflow.
+void check_range(const std::vector<Real>& results, const Tolerance& tolerance,
+                 Precision precision) {
+  const bool overflow = !is_finite(tolerance.whole);
+  const bool underflow = underflows(norm(results), format_of(precision));
   if (!overflow && !underflow) return;
   throw BadInput(
-      fmt::format("the results of the formula {} {} for inputs near 1",
+      fmt::format("the results of the formula, or values on the way to them, {} {}",
                   overflow ? "overflow" : "underflow", name_of(precision)),
       fmt::format("scale the formula {}, so that it can be checked", overflow ? "down" : "up"));
 }
@@ -56,8 +49,9 @@ bool keeps_gaps(const std::vector<Real>& before, std::vector<Real> after, const 
     for (Size real = 0; real < map.reals(); ++real)
       after[map.place_of(transform, real)] = before[map.place_of(transform, real)];
   }
-  return std::equal(before.begin(), before.end(), after.begin(),
-                    [](Real a, Real b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+  return std::equal(before.begin(), before.end(), after.begin(), [](const Real& a, const Real& b) {
+    return a == b || (is_nan(a) && is_nan(b));
+  });
 }
 
 std::vector<Real> exact_results(const Specification& specification, Reference reference,
@@ -66,6 +60,8 @@ std::vector<Real> exact_results(const Specification& specification, Reference re
   const Formula batch = identity(specification.layout.batch);
   if (reference == Reference::Evaluator)
     return evaluate_reals(tensor(batch, specification.matrix()), shape.input, x);
+  if (specification.norm == Norm::None)
+    return fftw_evaluate(specification.formula, batch.rows(), x);
   const auto [after, before] = weights_of(specification.formula, specification.norm);
   const std::vector<Real> y = fftw_evaluate(specification.formula, batch.rows(),
                                             evaluate_reals(tensor(batch, before), shape.input, x));
@@ -74,28 +70,38 @@ std::vector<Real> exact_results(const Specification& specification, Reference re
 
 }  // namespace
 
+Reference reference_for(const Formula& formula, Precision precision) {
+  constexpr int spare_digits = 8;
+  const bool finer =
+      std::numeric_limits<long double>::digits >= format_of(precision).digits + spare_digits;
+  return finer && fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator;
+}
+
 Judge::Judge(const Specification& specification, Precision precision, Reference reference,
              std::uint64_t seed)
     : arrays_(specification.arrays()), precision_(precision) {
-  const Formula& formula = specification.formula;
-  const ErrorBound bound = error_bound(formula);
-  bound_ = std::ldexp(static_cast<double>(bound.roundings), 1 - significant_bits(precision));
-
-  const Size reals = arrays_.in.batch.extent * std::max(arrays_.in.reals(), formula.rows());
-  for (Size trial = 0; trial < std::clamp<Size>(sample_reals / reals, 1, most_trials); ++trial) {
+  const FloatFormat format = format_of(precision);
+  const Real scale = input_scale(specification, format);
+  const Size reals =
+      arrays_.in.batch.extent * std::max(arrays_.in.reals(), specification.formula.rows());
+  const Size trials =
+      std::clamp<Size>(sample_reals / reals, reals <= most_reals_tried_twice ? 2 : 1, most_trials);
+  for (Size trial = 0; trial < trials; ++trial) {
     std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
-                                           seed * most_trials + trial, significant_bits(precision));
+                                           seed * most_trials + trial, format.digits);
+    for (Real& value : input) value *= scale;
     const std::vector<Real> x = gathered(input, arrays_.in);
     std::vector<Real> results = exact_results(specification, reference, x);
-    check_range(results, bound.gain, precision);
-    const Real size = error_scale(formula, x, results);
-    trials_.push_back({std::move(input), std::move(results), size});
+    Tolerance tolerance = tolerance_for(specification, format, x, results);
+    check_range(results, tolerance, precision);
+    const Real size = norm(results);
+    trials_.push_back({std::move(input), std::move(results), size, std::move(tolerance)});
   }
 }
 
 Verdict Judge::operator()(const Call& function, const std::vector<Placement>& placements) const {
-  Verdict verdict{.bound = bound_};
-  Real error = 0, size = 0;
+  Verdict verdict;
+  Real errors, allowed, size;
   for (std::size_t run = 0; run < std::max(trials_.size(), placements.size()); ++run) {
     const Trial& trial = trials_[run % trials_.size()];
     CallBuffers buffers(arrays_, precision_, placements[run % placements.size()]);
@@ -106,10 +112,24 @@ Verdict Judge::operator()(const Call& function, const std::vector<Placement>& pl
     if (status != 0 || !keeps_gaps(before, after, arrays_.out) ||
         (!arrays_.in_place && buffers.input() != trial.input))
       verdict.well_behaved = false;
-    error = std::hypot(error, distance(gathered(after, arrays_.out), trial.results));
-    size = std::hypot(size, trial.size);
+
+    const std::vector<Real> computed = gathered(after, arrays_.out);
+    for (Size i = 0; i < count_of(computed); ++i) {
+      const Real error = computed[i] - trial.results[i];
+      errors += error * error;
+      const auto excess = static_cast<double>(abs(error) / trial.tolerance.of_output(i));
+      if (!(excess > verdict.excess)) continue;
+      verdict.excess = excess;
+      verdict.worst_output = i;
+    }
+    allowed = hypot(allowed, trial.tolerance.whole);
+    size = hypot(size, trial.size);
   }
-  verdict.error = error == 0 ? 0 : static_cast<double>(error / size);
+  const auto relative = [&](const Real& x) {
+    return x == 0 ? 0 : static_cast<double>(x / std::max(size, allowed));
+  };
+  verdict.error = relative(sqrt(errors));
+  verdict.bound = relative(allowed);
   return verdict;
 }
 

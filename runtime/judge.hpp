@@ -5,24 +5,31 @@
 #include <vector>
 
 #include "formula/accuracy.hpp"
-#include "formula/specification.hpp"
+#include "formula/tolerance.hpp"
 #include "runtime/buffer.hpp"
 #include "runtime/compiler.hpp"
 
 namespace volute {
 
 struct Verdict {
-  /// The L2 error and what is promised for it: relative to the result's norm for a named transform,
-  /// and else to the input's norm times the formula's.
+  /// The L2 error and its tolerance, relative to the norm of the result. If the result cancels to
+  /// less than the tolerance, they are relative to that.
   double error = 0;
   double bound = 0;
   /// Whether every call gave 0, and left its input and the gaps of its output as they were.
   bool well_behaved = true;
+  /// The real of the results whose error is the largest multiple of its own tolerance, and that
+  /// multiple.
+  Size worst_output = 0;
+  double excess = 0;
 
-  [[nodiscard]] bool passed() const { return well_behaved && error <= bound; }
+  [[nodiscard]] bool passed() const { return well_behaved && error <= bound && excess <= 1; }
 };
 
 enum class Reference { Fftw, Evaluator };
+
+/// FFTW, if it offers the formula and its long double has digits to spare beside the precision.
+Reference reference_for(const Formula& formula, Precision precision);
 
 /// NAME, with the pointers in the order of its parameters.
 using Call = std::function<int(const std::vector<void*>&)>;
@@ -48,13 +55,12 @@ class Judge {
     std::vector<Real> input;
     /// The transforms of the batch in a row.
     std::vector<Real> results;
-    /// The norm to which the error is relative.
     Real size;
+    Tolerance tolerance;
   };
 
   Arrays arrays_;
   Precision precision_;
-  double bound_;
   std::vector<Trial> trials_;
 };
 

@@ -38,9 +38,9 @@ std::string Stopwatch::fault_of(const Callable& function) const {
   constexpr std::array faults{"", "its rounding error is past the bound", "it gives wrong results"};
   const auto judge = [&] {
     const Verdict verdict = judge_(function, {Placement::BeforeGuard});
-    return verdict.passed()                                                         ? 0
-           : verdict.well_behaved && verdict.error <= plainly_wrong * verdict.bound ? 1
-                                                                                    : 2;
+    const bool near =
+        verdict.error <= plainly_wrong * verdict.bound && verdict.excess <= plainly_wrong;
+    return verdict.passed() ? 0 : verdict.well_behaved && near ? 1 : 2;
   };
   const std::optional<int> fault =
       run_in_isolation(judge, static_cast<unsigned>(20 + problem_.data_bytes() / (1 << 20)));

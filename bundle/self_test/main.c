@@ -5,17 +5,21 @@ static size_t place_of(const Side* side, size_t transform, size_t real) {
          part * (side->arrays == 1 ? 1 : side->length);
 }
 
-/* The square of the error's norm, as the sketch shows it. */
-static long double squared_error(const Case* test, const void* out) {
+/* Whether the error, as the sketch shows it, is within the tolerance. */
+static int is_right(const Case* test, const void* out) {
   const size_t reals = test->out.rows * test->out.columns * test->out.parts;
-  long double sums[SUMS] = {0}, total = 0;
+  double sums[SUMS][2] = {{0}}, shares = 0;
   for (size_t i = 0; i < test->batch * reals; ++i) {
     const size_t at = place_of(&test->out, i / reals, i % reals);
-    sums[i % SUMS] +=
-        volute_sketch_sign(i) * (test->single ? ((const float*)out)[at] : ((const double*)out)[at]);
+    const double value = test->single ? ((const float*)out)[at] : ((const double*)out)[at];
+    volute_sketch_add(sums[i % SUMS], volute_sketch_sign(i) * value);
   }
-  for (size_t i = 0; i < SUMS; ++i) total += (sums[i] - test->sums[i]) * (sums[i] - test->sums[i]);
-  return total;
+  for (size_t i = 0; i < SUMS; ++i) {
+    const double error = (sums[i][0] - test->sums[i]) + sums[i][1];
+    if (!(error <= test->limits[i] && -error <= test->limits[i])) return 0;
+    if (error != 0) shares += (error / test->tolerance) * (error / test->tolerance);
+  }
+  return shares <= 1;
 }
 
 /* NULL if all is well. The second array of a split side follows the first. */
@@ -28,14 +32,14 @@ static const char* fault_of(const Case* test) {
   if (in && out) {
     for (size_t i = 0; i < inputs; ++i) {
       if (test->single) {
-        ((float*)in)[i] = (float)volute_sketch_input(i);
+        ((float*)in)[i] = (float)(test->scale * volute_sketch_input(i));
       } else {
-        ((double*)in)[i] = volute_sketch_input(i);
+        ((double*)in)[i] = test->scale * volute_sketch_input(i);
       }
     }
     fault = test->call(in, out) != 0 ? "the call gave an error"
-            : squared_error(test, out) <= test->tolerance * test->tolerance ? NULL
-                                                                            : "the result is wrong";
+            : is_right(test, out)    ? NULL
+                                     : "the result is wrong";
   }
   if (!test->in_place) free(out);
   free(in);

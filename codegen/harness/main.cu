@@ -75,7 +75,7 @@ class Batch {
       for (size_t i = 0; i < count; ++i) {
         for (size_t real = 0; real < reals && is_judged(i) == judged; ++real) {
           before_[array_of(in_side, real) * room_ + place_of(in_side, i, real)] =
-              (Real)(factor_of(i) * volute_sketch_input(i % inputs * reals + real));
+              (Real)(input_scale * factor_of(i) * volute_sketch_input(i % inputs * reals + real));
         }
       }
     }
@@ -110,24 +110,24 @@ class Batch {
     std::vector<Real> after(before_.size());
     require(cudaMemcpy(after.data(), in(), bytes(), cudaMemcpyDeviceToHost), "the run failed");
     const size_t reals = reals_of(out_side), used = std::min<size_t>(reals, sketch_sums);
-    long double errors = 0, sizes = 0;
+    double errors = 0, sizes = 0;
     for (size_t i = 0; i < count_; ++i) {
       const size_t first = i % inputs * reals;
-      std::vector<long double> sums(sketch + first, sketch + first + used);
+      std::vector<double> sums(sketch[first], sketch[first] + 2 * used);
       for (size_t real = 0; real < reals; ++real) {
         const size_t at =
             (first_out_ + array_of(out_side, real)) * room_ + place_of(out_side, i, real);
-        sums[real % used] -=
-            volute_sketch_sign(first + real) * after[at] / (long double)factor_of(i);
+        volute_sketch_add(&sums[2 * (real % used)], -volute_sketch_sign(first + real) * after[at] /
+                                                        result_unit / factor_of(i));
         after[at] = before_[at];
       }
       if (!is_judged(i)) continue;
-      for (const long double sum : sums) errors += sum * sum;
-      sizes += sizes_of_results[i % inputs] * sizes_of_results[i % inputs];
+      for (size_t k = 0; k < used; ++k) errors += std::pow(sums[2 * k] + sums[2 * k + 1], 2);
+      sizes += std::pow(sizes_of_results[i % inputs][0], 2);
     }
     const bool tidy = std::memcmp(after.data(), before_.data(), bytes()) == 0;
     if (!tidy || std::isnan(errors)) return INFINITY;
-    return errors == 0 ? 0 : (double)std::sqrt(errors / sizes);
+    return errors == 0 ? 0 : std::sqrt(errors / sizes);
   }
 
  private:

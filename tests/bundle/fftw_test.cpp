@@ -15,7 +15,7 @@ namespace {
 
 std::vector<Real> printed_numbers(const std::string& text) {
   std::istringstream stream(text);
-  return {std::istream_iterator<Real>(stream), {}};
+  return {std::istream_iterator<double>(stream), {}};
 }
 
 /// These serve some plans directly, or with one copy less.
@@ -54,7 +54,7 @@ in_stride = 2
 TEST_CASE(
     "a program for FFTW gets the same results, once its manifest has the lines that it asks for") {
   for (const auto& [prefix, real, tolerance] :
-       {std::tuple("fftw", "double", 1e-14L), std::tuple("fftwf", "float", 1e-5L)}) {
+       {std::tuple("fftw", "double", 1e-14), std::tuple("fftwf", "float", 1e-5)}) {
     const CProject folder({});
     folder.write("m.toml", std::string(special_layouts));
     const std::string compile = fmt::format(

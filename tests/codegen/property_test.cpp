@@ -41,14 +41,21 @@ std::vector<Generated> random_cases(std::uint64_t seed, int count,
                                     const std::function<Formula(Random&)>& draw = any_formula) {
   Random random(seed);
   std::vector<Generated> all;
+  int left_out = 0;
   while (count_of(all) < count) {
     const Formula formula = draw(random);
     Options options = options_for(random.target());
     if (!random.one_in(5)) options.ruletree = to_string(random.ruletree(formula));
     Generated generated = generate_another(formula, options);
-    // Very long code would only make the test slow.
-    if (generated.sources.source.size() < 100000) all.push_back(std::move(generated));
+    if (generated.sources.source.size() < 100000) {
+      all.push_back(std::move(generated));
+    } else {
+      ++left_out;
+    }
   }
+  // Very long code would only make the test slow, but it has to stay rare.
+  INFO(left_out << " formulas were left out for over 100 kB of source");
+  CHECK(left_out <= count / 8);
   return all;
 }
 
@@ -79,15 +86,14 @@ TEST_CASE("the code for a random formula is clean under AddressSanitizer and UBS
   for (const Generated& each : all) {
     const Formula& f = each.specification.formula;
     std::vector<Real> x(f.cols() * parts_of(f.shape().input));
-    for (std::size_t i = 0; i < x.size(); ++i)
-      x[i] = (i % 2 == 1 ? -1.0L : 1.0L) / static_cast<Real>(i + 1);
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = Real(i % 2 == 1 ? -1 : 1) / (i + 1);
     const std::vector<Real> exact = evaluate_reals(f, f.shape().input, x);
-    std::vector<Real> y(exact.size());
-    for (Real& value : y) printed >> value;
+    std::vector<double> y(exact.size());
+    for (double& value : y) printed >> value;
     INFO(describe(each));
     REQUIRE(printed.good());
-    CHECK(distance(y, exact) <= (each.target.precision == Precision::F64 ? 1e-14L : 1e-5L) *
-                                    error_bound(f).gain * norm(x));
+    CHECK(distance({y.begin(), y.end()}, exact) <=
+          (each.target.precision == Precision::F64 ? 1e-14 : 1e-5) * error_bound(f).gain * norm(x));
   }
 }
 

@@ -1,11 +1,10 @@
 #include "formula/evaluate.hpp"
 
-#include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "formula/compare.hpp"
 #include "formula/constructors.hpp"
+#include "formula/elementary.hpp"
 #include "formula/number_list.hpp"
 #include "formula/parse.hpp"
 #include "formula/print.hpp"
@@ -70,9 +69,8 @@ TEST_CASE("the evaluator's DFT is the sum in its definition") {
     for (Size k = 0; k < n; ++k) {
       Complex sum;
       for (Size j = 0; j < n; ++j) {
-        const Real turns = static_cast<Real>(root * j * k % n) / static_cast<Real>(n);
-        sum += Complex(x[2 * j], x[2 * j + 1]) *
-               std::polar(1.0L, 2 * std::numbers::pi_v<Real> * turns);
+        const Real turns = Real(root * j * k % n) / n;
+        sum += Complex(x[2 * j], x[2 * j + 1]) * exp(Complex(0, 2 * pi * turns));
       }
       y.insert(y.end(), {sum.real(), sum.imag()});
     }
@@ -95,9 +93,9 @@ TEST_CASE("the adjoint moves a formula across the real inner product") {
     const std::vector<Real> fx = evaluate_reals(f, f.shape().input, x);
     const std::vector<Real> by = evaluate_reals(back, back.shape().input, y);
     REQUIRE(fx.size() == y.size());
-    const Real gap = std::inner_product(fx.begin(), fx.end(), y.begin(), 0.0L) -
-                     std::inner_product(by.begin(), by.end(), x.begin(), 0.0L);
-    CHECK(std::abs(gap) <= 1e-16L * error_bound(f).gain * norm(x) * norm(y));
+    const Real gap = std::inner_product(fx.begin(), fx.end(), y.begin(), Real()) -
+                     std::inner_product(by.begin(), by.end(), x.begin(), Real());
+    CHECK(abs(gap) <= 1e-16 * error_bound(f).gain * norm(x) * norm(y));
   }
 }
 
@@ -117,8 +115,8 @@ TEST_CASE("equality sees through spelling, and says where it fails") {
 
 TEST_CASE("noise is removed from results, and small values are not") {
   CHECK(evaluate_without_noise(dft(5), std::vector<Complex>(5, 1))[2] == Complex(0));
-  CHECK(evaluate_without_noise(parse_formula("Diag([1, 2])"), {1, 0x1p-200L})[1] ==
-        Complex(0x1p-199L));
+  CHECK(evaluate_without_noise(parse_formula("Diag([1, 2])"), {1, 0x1p-200})[1] ==
+        Complex(0x1p-199));
 }
 
 }  // namespace

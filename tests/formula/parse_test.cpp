@@ -66,7 +66,14 @@ TEST_CASE("scalars have their exact values") {
   CHECK(value("1/2i") == Complex(0, -0.5));
   CHECK(value("2^-2 - 1 - 1") == Complex(-1.75));
   CHECK(value("sqrt(-4 + 0i)") == Complex(0, 2));
-  CHECK(std::abs(value("cos(pi/8)") - std::sqrt(2 + std::sqrt(2.0L)) / 2) < 1e-18L);
+  CHECK(abs(value("cos(pi/8)") - sqrt(2 + sqrt(Real(2))) / 2) < 1e-22);
+  CHECK(value("4^0.5 + 0^0 + 1/49*49") == Complex(4));
+  for (const char* zero :
+       {"i^i - exp(-pi/2)", "cos(1 + 2i)^2 + sin(1 + 2i)^2 - 1", "sqrt(3 - 4i) - 2 + i",
+        "tan(2i) - i*(exp(4) - 1)/(exp(4) + 1)", "(-8 + 0i)^(1/3) - 2*w(6, 1)"}) {
+    INFO(zero);
+    CHECK(abs(value(zero)) < 1e-21);
+  }
 }
 
 TEST_CASE("a side is complex by its spelling, not by its value") {

@@ -3,11 +3,11 @@
 #include "formula/transforms.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "formula/accuracy.hpp"
 #include "formula/compare.hpp"
 #include "formula/constructors.hpp"
+#include "formula/elementary.hpp"
 #include "formula/evaluate.hpp"
 #include "formula/norm.hpp"
 #include "formula/parse.hpp"
@@ -41,9 +41,7 @@ TEST_CASE("the MDCT is the sum in its definition, and the IMDCT its transpose") 
     std::vector<Real> y(n);
     for (Size k = 0; k < n; ++k) {
       for (Size j = 0; j < 2 * n; ++j) {
-        y[k] += x[j] * std::cos(std::numbers::pi_v<Real> *
-                                static_cast<Real>((2 * j + 1 + n) * (2 * k + 1)) /
-                                static_cast<Real>(4 * n));
+        y[k] += x[j] * cos(pi * ((2 * j + 1 + n) * (2 * k + 1)) / (4 * n)).real();
       }
     }
     CHECK(is_result_of(mdct, x, y));
@@ -57,7 +55,7 @@ TEST_CASE("no transform is larger than its gain") {
     const Formula f = random.named(8), gram = power(adjoint(f) * f, 8);
     const std::vector<Real> x = evaluate_reals(gram, f.shape().input, input_for(f));
     INFO(to_string(f));
-    CHECK(norm(evaluate_reals(f, f.shape().input, x)) <= 1.000001L * error_bound(f).gain * norm(x));
+    CHECK(norm(evaluate_reals(f, f.shape().input, x)) <= 1.000001 * error_bound(f).gain * norm(x));
   }
 }
 
@@ -90,7 +88,7 @@ TEST_CASE("under any norm, a backward transform undoes its forward one") {
 
 TEST_CASE("a norm is right where the period is past the largest integer") {
   const Formula many = transform(Family::Dst1, std::vector<Size>(32, 1));
-  CHECK(evaluate(normalised(many, Norm::Forward), {1})[0] == Complex(0x1p-32L));
+  CHECK(evaluate(normalised(many, Norm::Forward), {1})[0] == Complex(0x1p-32));
 }
 
 TEST_CASE("the other transforms scale as forward ones") {

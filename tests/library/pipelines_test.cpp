@@ -274,12 +274,15 @@ TEST_CASE("inverses, diagonals and permutations collapse") {
            {"IDFT(8) * L(8, 2) * L(8, 4) * DFT(8) * DHT(8)", "8 * DHT(8)"},
            {"DFT(2) * Diag([2, 3]) * Diag([1/2, 1/3]) * DFT(2)", "2 * I(2)"},
            {"Diag([2, 3]) * Diag([5, 7])", "Diag([10, 21])"},
+           {"DHT(4) * 1/8 * Circulant(4, [4, 4])^2", "DHT(4) * Circulant(4, [2, 4, 2])"},
+           {"DHT(2) * J(2) * J(2) * 1e-9 * F(2)", "DHT(2) * (1e-9 * F(2))"},
            {"Perm([1, 2, 0]) * J(3)", "Perm([1, 0, 2])"},
            {"Circulant(8, [1, 1])^2 * Circulant(8, [1, 1])", "Circulant(8, [1, 3, 3, 1])"}}) {
     const Formula formula = parse_formula(text);
     CHECK(to_string(collapsed(formula).value_or(formula)) == result);
   }
   CHECK(!collapsed(parse_formula("DFT(8) * DFT(8)")));
+  CHECK(!collapsed(parse_formula("Diag([1e-25, 1]) * Diag([1e-25, 1])")));
   CHECK(!collapsed(parse_formula("IMDCT(8) * MDCT(8)")));
   CHECK(code_for("1/1024 * IDFT(1024) * DFT(1024)").operations.total() == 0);
   check_compiled({code_for("RC(IRDFT(12) * RDFT(12))", {}), code_for("RDFT(12) * IRDFT(12)", {})});

@@ -74,7 +74,7 @@ TEST_CASE("cases that FFT libraries have got wrong are right on every instructio
     std::vector<Real> input, output;
     Norm norm = Norm::None;
   };
-  const Real huge = std::numeric_limits<Real>::infinity();
+  const Real huge = std::numeric_limits<double>::infinity();
   const std::vector<Real> spectrum{3.46410162, -1.41421356, 0};
   const std::vector<Case> cases{
       {"RDFT(16)",
@@ -110,7 +110,7 @@ TEST_CASE("cases that FFT libraries have got wrong are right on every instructio
     buffers.assign_input(each.input);
     INFO(describe(all[i]));
     REQUIRE(functions[i](buffers.pointers()) == 0);
-    CHECK(distance(buffers.output(), each.output) <= 3e-7L * norm(each.output));
+    CHECK(distance(buffers.output(), each.output) <= 3e-7 * norm(each.output));
   }
 }
 

@@ -7,7 +7,6 @@
 #include "formula/print.hpp"
 #include "formula/transforms.hpp"
 #include "runtime/compiler.hpp"
-#include "runtime/fftw.hpp"
 #include "tests/support/catch.hpp"
 
 namespace volute::test {
@@ -16,7 +15,7 @@ bool is_result_of(const Formula& formula, const std::vector<Real>& x,
                   const std::vector<Real>& computed) {
   const std::vector<Real> exact = evaluate_reals(formula, formula.shape().input, x);
   return exact.size() == computed.size() &&
-         distance(exact, computed) <= 1e-16L * error_bound(formula).gain * norm(x);
+         distance(exact, computed) <= 1e-16 * error_bound(formula).gain * norm(x);
 }
 
 std::vector<Real> input_for(const Formula& formula) {
@@ -54,12 +53,13 @@ void check_vectorised(const std::vector<Generated>& all) {
 
 void check_call(const Generated& generated, const Call& call) {
   const Formula& formula = generated.specification.formula;
+  const Precision precision = generated.target.precision;
   const Verdict verdict =
-      Judge(generated.specification, generated.target.precision,
-            fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator, 1)(call);
+      Judge(generated.specification, precision, reference_for(formula, precision), 1)(call);
   INFO(describe(generated));
   CHECK(verdict.well_behaved);
   CHECK(verdict.error <= verdict.bound);
+  CHECK(verdict.excess <= 1);
 }
 
 void check_compiled(const std::vector<Generated>& all) {

@@ -12,7 +12,7 @@
 
 namespace volute::test {
 
-/// Whether `computed` is formula · x, up to the rounding of long double.
+/// Whether `computed` is formula · x, to more digits than a double has.
 bool is_result_of(const Formula& formula, const std::vector<Real>& x,
                   const std::vector<Real>& computed);
 

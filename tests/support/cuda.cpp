@@ -19,7 +19,7 @@ Generated for_gpu(const std::string& formula, Precision precision, Options optio
 Verdict shim_verdict(const Generated& generated, const Callable& function) {
   const Specification specification = with_checked_batch(generated);
   const Judge judge(specification, generated.target.precision,
-                    fftw_offers(specification.formula) ? Reference::Fftw : Reference::Evaluator, 1);
+                    reference_for(specification.formula, generated.target.precision), 1);
   return Shim::check(function, judge, specification.layout.batch);
 }
 
@@ -33,6 +33,7 @@ void check_through_shim(const std::vector<Generated>& all) {
     const Verdict verdict = shim_verdict(all[i], functions[i]);
     CHECK(verdict.well_behaved);
     CHECK(verdict.error <= verdict.bound);
+    CHECK(verdict.excess <= 1);
   }
 }
 
