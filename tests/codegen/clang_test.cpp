@@ -1,5 +1,5 @@
 // Clang's build has to be about as fast as GCC's. What made it slower shows in its assembly.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/parse.hpp"
 #include "tests/support/c_project.hpp"

@@ -1,5 +1,5 @@
 // Generated code in the child of a fork. An alarm ends a child that hangs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/constructors.hpp"
 #include "tests/support/c_project.hpp"

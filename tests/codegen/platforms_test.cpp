@@ -1,5 +1,5 @@
 // The compilers and systems of the table in docs/generated-code.md.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "formula/constructors.hpp"
 #include "formula/parse.hpp"

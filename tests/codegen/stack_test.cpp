@@ -1,5 +1,5 @@
 // The promise of at most 32 KiB of stack, and the listings that keep it without optimisation.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <sstream>

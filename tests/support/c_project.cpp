@@ -1,5 +1,6 @@
 #include "tests/support/c_project.hpp"
 
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -7,6 +8,19 @@
 #include "tests/support/checks.hpp"
 
 namespace volute::test {
+namespace {
+
+/// Ends the test, which CTest then counts as skipped, if the command has a word of
+/// VOLUTE_TESTS_LACK. The scripts list there the tools that conda-forge does not have.
+void skip_for_want_of_tools(const std::string& line) {
+  const char* lacking = std::getenv("VOLUTE_TESTS_LACK");
+  std::istringstream tools(lacking != nullptr ? lacking : "");
+  for (std::string tool; tools >> tool;) {
+    if (contains(line, tool)) FAIL("Skipped for want of " << tool);
+  }
+}
+
+}  // namespace
 
 CProject::CProject(const std::vector<Generated>& functions) {
   std::string all;
@@ -28,6 +42,7 @@ std::string CProject::read(const std::string& name) const {
 }
 
 ProcessResult CProject::shell(const std::string& line) const {
+  skip_for_want_of_tools(line);
   return run({"sh", "-c", R"(cd "$0" && PATH="${1%/*}:$PATH" && )" + line, folder_.path().string(),
               VOLUTE_PROGRAM});
 }
