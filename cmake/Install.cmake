@@ -14,7 +14,7 @@ write_basic_package_version_file(voluteConfigVersion.cmake COMPATIBILITY SameMaj
 install(FILES cmake/voluteConfig.cmake cmake/VoluteAddLibrary.cmake
               ${PROJECT_BINARY_DIR}/voluteConfigVersion.cmake
         DESTINATION ${package_folder})
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

@@ -54,6 +54,7 @@ std::vector<Reading> Stopwatch::prepare(std::span<const Candidate> candidates) {
   std::vector<Size> work_bytes;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
     if (runners_.contains(candidates[i].fingerprint)) continue;
+    problem_.checkpoint.pass();
     const Function function{
         fmt::format("candidate{}", i),
         problem_.specification,
@@ -76,6 +77,7 @@ std::vector<Reading> Stopwatch::prepare(std::span<const Candidate> candidates) {
     return readings;
   }
   for (std::size_t i = 0; i < places.size(); ++i) {
+    problem_.checkpoint.pass();
     const std::string& fault = readings[places[i]].fault = fault_of(functions[i]);
     if (fault.empty())
       runners_.emplace(candidates[places[i]].fingerprint,
