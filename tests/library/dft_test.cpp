@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "formula/constructors.hpp"
+#include "formula/parse.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"
@@ -53,6 +54,17 @@ TEST_CASE("awkward sizes take O(n log n) operations, and little scratch and code
     CHECK(generated.work_bytes <= 5 * n * 16 + (1 << 20));
     CHECK(generated.sources.source.size() <= 2000000);
   }
+}
+
+TEST_CASE("a typed factorisation gives the source of the transform that is broken down alike") {
+  const auto code_of = [](const std::string& formula) {
+    const std::string source =
+        generate(parse_formula(formula), {.isa = "avx2", .name = "f"}).sources.source;
+    return source.substr(source.find('\n'));
+  };
+  const bool same = code_of("DFT(1024)") ==
+                    code_of("(DFT(32) (x) I(32)) * T(1024, 32) * (I(32) (x) DFT(32)) * L(1024, 32)");
+  CHECK(same);
 }
 
 }  // namespace

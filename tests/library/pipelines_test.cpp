@@ -266,6 +266,22 @@ TEST_CASE("a sparse matrix costs its entries, and a dense one next to an identit
   check_compiled({sparse, code_for(dense_matrix(33, 70) + " (x) I(9)", {})});
 }
 
+TEST_CASE("a dense matrix takes memory in proportion to a table of its entries") {
+  const CProject folder({});
+  folder.write("m.txt", dense_matrix(1000, 1000));
+  folder.write("peak.py",
+               "import resource, subprocess, sys\n"
+               "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)\n"
+               "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)\n");
+  const Size kibibytes = std::stoll(folder.output_of("python3 peak.py volute gen @m.txt --name m"));
+#ifdef __SANITIZE_ADDRESS__
+  constexpr Size bytes_for_each_entry = 1500;  // The sanitizer pads, and keeps what is freed.
+#else
+  constexpr Size bytes_for_each_entry = 300;
+#endif
+  CHECK(1024 * kibibytes <= bytes_for_each_entry * 1000 * 1000);
+}
+
 TEST_CASE("inverses, diagonals and permutations collapse") {
   for (const auto& [text, result] : std::vector<std::pair<std::string, std::string>>{
            {"IDFT(64) * DFT(64)", "64 * I(64)"},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <numeric>
+#include <stdexcept>
 #include <string>
 #include <utility>
 
@@ -42,7 +43,9 @@ Target Random::any_target() {
 Size Random::threads() { return one_in(3) ? among<Size>({2, 3, 4, 8, 64}) : 1; }
 
 Generated Random::combination(const Target& target, bool many) {
-  for (;;) {
+  // Very long code would only make the test slow, but it has to stay rare.
+  constexpr int most_draws = 6;
+  for (int draw = 0; draw < most_draws; ++draw) {
     const bool typed = one_in(6);
     const Formula drawn =
         typed ? (one_in(2) ? formula() : pipeline()) : named(one_in(8) ? 600 : 70);
@@ -55,9 +58,9 @@ Generated Random::combination(const Target& target, bool many) {
     }
     if (one_in(2)) options.ruletree = to_string(ruletree(normalised(drawn, options.norm)));
     Generated generated = generate_another(drawn, options);
-    // Very long code would only make the test slow.
     if (generated.sources.source.size() < 150000) return generated;
   }
+  throw std::logic_error("all draws in a row gave over 150 kB of source");
 }
 
 Formula Random::formula() {
