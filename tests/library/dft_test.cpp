@@ -62,8 +62,9 @@ TEST_CASE("a typed factorisation gives the source of the transform that is broke
         generate(parse_formula(formula), {.isa = "avx2", .name = "f"}).sources.source;
     return source.substr(source.find('\n'));
   };
-  const bool same = code_of("DFT(1024)") ==
-                    code_of("(DFT(32) (x) I(32)) * T(1024, 32) * (I(32) (x) DFT(32)) * L(1024, 32)");
+  const bool same =
+      code_of("DFT(1024)") ==
+      code_of("(DFT(32) (x) I(32)) * T(1024, 32) * (I(32) (x) DFT(32)) * L(1024, 32)");
   CHECK(same);
 }
 
