@@ -51,15 +51,16 @@ std::string verdict_text(const Verification& verification) {
   const Verdict& verdict = verification.verdict;
   if (!verdict.well_behaved)
     return "FAILED: a call gave an error, or changed its input or the gaps of its output";
-  const std::string stray =
+  const std::string remark =
       verdict.error <= verdict.bound && !verdict.passed()
           ? fmt::format(", but real {} of the output is off by {:.3g} times its own bound",
                         verdict.worst_output, verdict.excess)
-          : "";
+      : verdict.bound >= 1 ? ", which says little: the result is no larger than its rounding errors"
+                           : "";
   return fmt::format("{} against {}: error {:.2e}, bound {:.2e}{}",
                      verdict.passed() ? "verified" : "FAILED",
                      verification.reference == Reference::Fftw ? "FFTW" : "the reference evaluator",
-                     verdict.error, verdict.bound, stray);
+                     verdict.error, verdict.bound, remark);
 }
 
 std::string title(const Generated& generated) {

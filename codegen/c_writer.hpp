@@ -56,6 +56,8 @@ class CWriter {
 
   [[nodiscard]] int depth() const { return depth_; }
   [[nodiscard]] const std::string& text() const { return text_; }
+  /// The same without a copy, which leaves the writer empty.
+  std::string take_text() { return std::exchange(text_, {}); }
 
  private:
   void put(std::string_view line);

@@ -98,7 +98,7 @@ class SourceEmitter {
     writer_.line("{}_work({}, work);", name_, argument_list(function_.code()));
     close_entry();
     if (function_.has_many()) emit_many();
-    return writer_.text();
+    return writer_.take_text();
   }
 
  private:
@@ -281,9 +281,9 @@ std::string emit_code(const Function& function, Definitions& definitions) {
 
 Sources emit_c(const Function& function) {
   Definitions own;
-  const std::string code = with_prelude(emit_code(function, own));
+  std::string code = with_prelude(emit_code(function, own));
   if (function.is_inline) return {function.name, emit_header(function, code)};
-  return {function.name, emit_header(function, ""), source_opening(function) + code};
+  return {function.name, emit_header(function, ""), source_opening(function) + std::move(code)};
 }
 
 }  // namespace volute

@@ -1,4 +1,5 @@
-// How much stack a routine takes, and what keeps that small. A call may take 32 KiB in all.
+// The stack frame that a C compiler makes for a routine, and what keeps that small.
+// A call may take 32 KiB in all.
 #pragma once
 
 #include <vector>
@@ -6,19 +7,6 @@
 #include "codegen/code.hpp"
 
 namespace volute {
-
-/// A place for each value of a block, which another takes after its last use.
-struct Slots {
-  /// For each instruction; 0 if it has no result.
-  std::vector<int> of;
-  /// The most values that are live at once.
-  int count = 0;
-};
-
-Slots assign_slots(const Block& block);
-
-/// The lanes of the widest register that the block uses.
-Size widest_lanes(const Block& block, const Target& target);
 
 /// For each instruction, whether its result has to be in a register at that point. That keeps a
 /// compiler to the schedule. What it can fold into the instruction of its only user is left free.
@@ -33,8 +21,5 @@ bool stands_apart(const Routine& routine, const Code& code);
 
 /// A bound on the frame of any of the code's routines, or of those that fill its tables.
 Size frame_bytes(const Code& code);
-
-/// Where a routine has too many live values for the stack, it keeps the rest in the scratch.
-void spill_to_scratch(Code& code);
 
 }  // namespace volute

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "codegen/frame.hpp"
+#include "codegen/liveness.hpp"
 #include "formula/error.hpp"
 
 namespace volute {
@@ -78,7 +78,9 @@ constexpr std::array interpreted_ops{Op::Store,
                                      Op::MultiplyAlternate};
 
 Size case_of(Op op) {
-  return std::find(interpreted_ops.begin(), interpreted_ops.end(), op) - interpreted_ops.begin();
+  const auto* const found = std::find(interpreted_ops.begin(), interpreted_ops.end(), op);
+  ensure(found != interpreted_ops.end(), "the interpreter has a case for each operation");
+  return found - interpreted_ops.begin();
 }
 
 class Lister {

@@ -420,16 +420,16 @@ const std::vector<Section>& sections() {
 
 }  // namespace
 
-std::string with_prelude(std::string_view code) {
+std::string with_prelude(std::string code) {
   std::string prelude;
   for (auto section = sections().rbegin(); section != sections().rend(); ++section) {
     const auto is_used = [&](std::string_view word) {
-      return code.find(word) != std::string_view::npos || prelude.find(word) != std::string::npos;
+      return code.find(word) != std::string::npos || prelude.find(word) != std::string::npos;
     };
     if (std::any_of(section->words.begin(), section->words.end(), is_used))
       prelude.insert(0, section->text + '\n');
   }
-  return ("#include <stddef.h>\n#include <stdint.h>\n\n" + prelude).append(code);
+  return "#include <stddef.h>\n#include <stdint.h>\n\n" + prelude + std::move(code);
 }
 
 bool is_in_prelude(std::string_view name) {

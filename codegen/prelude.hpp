@@ -9,7 +9,7 @@
 namespace volute {
 
 /// The code, after the includes and the definitions that it needs.
-std::string with_prelude(std::string_view code);
+std::string with_prelude(std::string code);
 
 /// Whether a prelude may define the name.
 bool is_in_prelude(std::string_view name);

@@ -6,11 +6,11 @@
 #include <set>
 #include <utility>
 
-#include "codegen/frame.hpp"
 #include "codegen/kernel.hpp"
 #include "codegen/memory.hpp"
 #include "codegen/prefetch.hpp"
 #include "codegen/schedule.hpp"
+#include "codegen/spill.hpp"
 
 namespace volute {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "formula/constructors.hpp"
 #include "formula/entries.hpp"
+#include "formula/filters.hpp"
 #include "formula/idioms.hpp"
 #include "formula/print.hpp"
 #include "formula/transforms.hpp"

@@ -27,9 +27,6 @@ struct Framed {
 /// Whether two named transforms undo each other, but for a constant.
 bool are_inverses(const Formula& a, const Formula& b);
 
-/// The most taps other than zero that one kernel adds up.
-constexpr Size most_direct_taps = 64;
-
 enum class Scalars {
   /// Each stays at its factor, and constants merge only while their product is safe.
   Stay,

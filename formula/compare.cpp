@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "formula/accuracy.hpp"
 #include "formula/constructors.hpp"
@@ -64,7 +65,13 @@ struct Rivals {
         const bool differs = !near || gap > tolerance * abs(ya[i]) + margin * errors[i];
         if (differs && (!worst || gap > abs(ya[*worst] - yb[*worst]))) worst = i;
       }
-      if (!worst || samples == most_samples) return worst;
+      // Agreement means nothing if the evaluator's own rounding is as large as the results, unless
+      // that is tiny too. Results of zero may be all that its rounding has left.
+      if (!worst && noise > tolerance * norm(x) && 1024 * noise > size) {
+        throw BadInput("too much cancels in the formulas to compare them",
+                       "compare them in parts, or bring their constants closer together");
+      }
+      if (worst ? samples == most_samples : samples > 0 || size > 0) return worst;
       const std::vector<Real> za = rounded_a(x), zb = rounded_b(x);
       for (Size i = 0; i < count_of(ya); ++i)
         errors[i] = std::max(errors[i], abs(za[i] - ya[i]) + abs(zb[i] - yb[i]));
@@ -105,11 +112,12 @@ std::string describe(const Rivals& rivals, const Place& place) {
   const bool imaginary = !matrices && input == Domain::Complex && place.col % 2 == 1;
   std::vector<Complex> unit(a.cols());
   unit[col] = imaginary ? Complex(0, 1) : Complex(1);
-  const auto entry = [&](const Formula& f) {
-    return number_text(evaluate_without_noise(f, unit)[row], rivals.output());
-  };
+  std::pair entries(evaluate_without_noise(a, unit)[row], evaluate_without_noise(b, unit)[row]);
+  if (entries.first == entries.second) entries = {evaluate(a, unit)[row], evaluate(b, unit)[row]};
   return fmt::format("they differ in row {}, column {}{}: {} against {}", row, col,
-                     imaginary ? " (for the input i)" : "", entry(a), entry(b));
+                     imaginary ? " (for the input i)" : "",
+                     number_text(entries.first, rivals.output()),
+                     number_text(entries.second, rivals.output()));
 }
 
 }  // namespace

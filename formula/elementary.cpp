@@ -2,6 +2,8 @@
 
 #include <boost/multiprecision/cpp_bin_float.hpp>
 
+#include "formula/error.hpp"
+
 namespace volute {
 namespace {
 
@@ -29,16 +31,19 @@ Complex on_unit_circle(const Real& angle) {
   const Real steps = angle * 12 / pi, nearest = round(steps);
   if (abs(steps) < 1e6 && abs(steps - nearest) <= ldexp(abs(steps), 4 - Real::digits))
     return root_of_unity(24, static_cast<Size>(nearest));
-  // Such an angle has no digit left within the turn.
-  if (exponent_of(angle) > Real::digits) return not_a_number;
+  if (exponent_of(angle) > Real::digits) {
+    throw BadInput("the angle is so large that none of its digits falls within a turn",
+                   "reduce it first, or write the root of unity as w(n, k)");
+  }
   const Precise radians = widened(angle);
   return {narrowed(precise::cos(radians)), narrowed(precise::sin(radians))};
 }
 
+constexpr double largest_argument = 1e8;
+
 /// e^x, or a hyperbolic function.
 template <class Function>
 Real growing(const Real& x, Function function) {
-  constexpr double largest_argument = 1e8;
   return abs(x) <= largest_argument ? narrowed(function(widened(x))) : not_a_number;
 }
 
@@ -53,6 +58,7 @@ Real sinh(const Real& x) {
 }  // namespace
 
 Complex exp(const Complex& z) {
+  if (z.real() < -largest_argument) return 0;
   return growing(z.real(), [](const Precise& x) { return precise::exp(x); }) *
          on_unit_circle(z.imag());
 }
@@ -81,6 +87,7 @@ Complex pow(const Complex& base, const Complex& exponent) {
   const Precise length = precise::log(x * x + y * y) / 2, angle = precise::atan2(y, x);
   const Precise a = widened(exponent.real()), b = widened(exponent.imag());
   const Precise growth = a * length - b * angle;
+  if (growth < -largest_argument) return 0;
   return growing(narrowed(growth), [&](const Precise&) { return precise::exp(growth); }) *
          on_unit_circle(narrowed(a * angle + b * length));
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formula/exact_numbers.hpp"
+#include "formula/filters.hpp"
 #include "formula/sketch.h"
 
 namespace volute {
@@ -40,12 +41,15 @@ class RoundedEvaluator::Numbers {
       for (Parts<Real>& value : y) value = {value.re * gain, value.im * gain};
       return blurred(y, root_mean_square(y));
     }
-    if (const auto* node = f.as<spl::Circulant>(); node != nullptr && filters_ != Filters::Direct) {
+    if (const auto* node = f.as<spl::Circulant>();
+        node != nullptr && filters_ != Filters::Direct && !needs_direct_sums(node->taps)) {
       Real gain;
       for (const Scalar& tap : node->taps) gain = hypot(gain, abs(tap.value()));
       const Values y = Application(*this).convolve(node->taps, x);
       return blurred(y, root_mean_square(y) + gain * root_mean_square(x));
     }
+    if (const auto* node = f.as<spl::Power>(); node != nullptr && is_diagonal(node->operands[0]))
+      return repeated(node->operands[0], node->exponent, x);
     if (!has_definition(f)) return std::nullopt;
     return Application(*this)(definition_of(f), x);
   }
@@ -81,6 +85,21 @@ class RoundedEvaluator::Numbers {
     if (units != 0 && ldexp(Real(std::round(units)), last_place(x)) == x) return x;
     const Real error = fixed_draw(std::bit_cast<std::uint64_t>(std::abs(units)));
     return x + sign_of(x) * ldexp(error, last_place(x) - 1);
+  }
+
+  /// The rounding of a diagonal's entry adds up in full, and those of the products at random.
+  Values repeated(const Formula& diagonal, Size times, Values x) {
+    for (Size i = 0; i < count_of(x); ++i) {
+      const Complex entry = diagonal_entry(diagonal, i);
+      const Complex y = raised(Complex(constant(entry.real()), constant(entry.imag())), times) *
+                        Complex(x[i].re, x[i].im);
+      const auto part = [&](const Real& exact) {
+        const Real size = entry.imag() == 0 ? abs(exact) : abs(y);
+        return rounded(exact + ldexp(size * std::sqrt(times) * draw(), -format_.digits));
+      };
+      x[i] = {part(y.real()), part(y.imag())};
+    }
+    return x;
   }
 
   /// With the error of an FFT on values of this size, which is the same for large and small ones.

@@ -13,7 +13,10 @@
 namespace volute {
 
 /// Direct sums keep a small output accurate beside large ones, and the way through a DFT does not.
-enum class Filters { Direct, ThroughDft };
+enum class Filters {
+  Direct,
+  ThroughDft,  ///< but for those that need direct sums
+};
 
 class RoundedEvaluator {
  public:

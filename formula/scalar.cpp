@@ -15,6 +15,23 @@ namespace {
 /// Far beyond any precision, but so near that a formula's powers and products fit a Real.
 constexpr int largest_scalar_exponent = 16384;
 
+/// Whether a number is no more than the rounding error of a few operations on one of this size.
+bool is_noise(const Real& x, const Real& size) {
+  return abs(x) <= ldexp(abs(size), 5 - Real::digits);
+}
+
+/// What cancels to noise is zero, as in sqrt(2)^2 - 2.
+Complex sum_of(const Complex& a, const Complex& b) {
+  const auto part = [](const Real& x, const Real& y) { return is_noise(x + y, x) ? 0 : x + y; };
+  return {part(a.real(), b.real()), part(a.imag(), b.imag())};
+}
+
+/// A power that is too small even for a Real is zero.
+Complex integer_power(const Complex& base, Size exponent) {
+  const Complex factor = exponent < 0 ? 1 / base : base, power = raised(factor, std::abs(exponent));
+  return !is_finite(power) && abs(factor) < 1 ? 0 : power;
+}
+
 }  // namespace
 
 Scalar::Scalar(const Complex& value, bool complex, std::string text, Binding binding)
@@ -80,9 +97,9 @@ std::optional<Scalar> Scalar::function(std::string_view name, const Scalar& argu
 }
 
 std::optional<Size> Scalar::as_integer() const {
-  const Real x = value_.real();
-  if (complex_ || abs(x) > 0x1p62 || x != floor(x)) return std::nullopt;
-  return static_cast<Size>(x);
+  const Real &x = value_.real(), nearest = round(x);
+  if (complex_ || abs(x) > 0x1p62 || !is_noise(x - nearest, x)) return std::nullopt;
+  return static_cast<Size>(nearest);
 }
 
 std::string Scalar::factor_text() const { return text_at(Binding::Product); }
@@ -101,12 +118,12 @@ Scalar Scalar::chain(Scalar left, std::string_view sign, const Scalar& right, Bi
 }
 
 Scalar operator+(Scalar a, const Scalar& b) {
-  const Complex value = a.value_ + b.value_;
+  const Complex value = sum_of(a.value_, b.value_);
   return Scalar::chain(std::move(a), " + ", b, Scalar::Binding::Sum, value);
 }
 
 Scalar operator-(Scalar a, const Scalar& b) {
-  const Complex value = a.value_ - b.value_;
+  const Complex value = sum_of(a.value_, -b.value_);
   return Scalar::chain(std::move(a), " - ", b, Scalar::Binding::Sum, value);
 }
 
@@ -126,9 +143,8 @@ Scalar operator-(const Scalar& a) {
 
 Scalar power(const Scalar& base, const Scalar& exponent) {
   const std::optional<Size> integer = exponent.as_integer();
-  const Complex value = !integer       ? pow(base.value_, exponent.value_)
-                        : *integer < 0 ? 1 / raised(base.value_, -*integer)
-                                       : raised(base.value_, *integer);
+  const Complex value =
+      integer ? integer_power(base.value_, *integer) : pow(base.value_, exponent.value_);
   return {value, base.complex_ || exponent.complex_,
           base.text_at(Scalar::Binding::Atom) + '^' + exponent.text_at(Scalar::Binding::Sign),
           Scalar::Binding::Power};

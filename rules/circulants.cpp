@@ -1,20 +1,23 @@
 // Filters with constant taps: directly, and through the DFT.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "formula/algebra.hpp"
 #include "formula/constructors.hpp"
+#include "formula/error.hpp"
 #include "formula/evaluate.hpp"
+#include "formula/filters.hpp"
 #include "formula/idioms.hpp"
+#include "formula/print.hpp"
 #include "formula/transforms.hpp"
 #include "rules/rule.hpp"
 
 namespace volute::rules {
 namespace {
 
-/// Each output that wraps round is a piece of its own, so there can only be few.
+/// Each shift cuts the loop where it wraps round, so only few of them are one pass.
 constexpr Size most_cut_taps = 16;
-/// The rounding errors of a DFT in f32 are about 2^-this times the largest tap.
-constexpr int drowning_spread = 22;
 
 /// The numbers of the taps that are not zero.
 std::vector<Size> places_of(const std::vector<Scalar>& taps) {
@@ -53,11 +56,8 @@ struct RepeatedFilter {
 
   [[nodiscard]] const std::vector<Scalar>& taps() const { return base.as<spl::Circulant>()->taps; }
 
-  /// Whether direct sums are cheap, and keep a tap that would be lost in a DFT.
   [[nodiscard]] bool needs_direct_sums() const {
-    return ScalarList(taps()).magnitudes().spread() > drowning_spread &&
-           exponent * (count_of(places_of(taps())) - 1) < most_direct_taps &&
-           !(sliding.ways(base).empty() && stencil.ways(base).empty());
+    return volute::needs_direct_sums(taps(), exponent);
   }
 
   /// 1 if the spectrum of the power is safe, and else about the largest magnitude in the base's.
@@ -93,14 +93,19 @@ struct RepeatedFilter {
 
   /// Makes up for that division, by scalars that are each safe.
   [[nodiscard]] Formula with_excess(Formula normalised) const {
-    // More steps lead from no double to another.
-    constexpr int most_steps = 24;
+    // A larger factor leads from no double to another.
+    constexpr int largest_exponent = 2100;
     Real gain = raised(excess(), exponent);
-    const int step = (excess() > 1 ? 1 : -1) * (Magnitudes::safe_exponent - 1);
-    for (int i = 0; !Magnitudes(gain).is_safe(); ++i, gain = ldexp(gain, -step)) {
-      if (i == most_steps) return scaled(power(Scalar(2), Scalar(most_steps * step)), normalised);
-      normalised = scaled(power(Scalar(2), Scalar(step)), normalised);
+    if (!is_finite(gain) || exponent_of(gain) > largest_exponent) {
+      throw BadInput(
+          fmt::format("{} to the power {} has a gain that is too large for any precision",
+                      brief(base), exponent),
+          "scale the taps down");
     }
+    if (exponent_of(gain) < -largest_exponent) gain = 0;
+    const int step = (gain > 1 ? 1 : -1) * (Magnitudes::safe_exponent - 1);
+    for (; !Magnitudes(gain).is_safe(); gain = ldexp(gain, -step))
+      normalised = scaled(power(Scalar(2), Scalar(step)), normalised);
     return gain == 1 ? normalised : scaled(Scalar::of(gain, false), normalised);
   }
 };
@@ -141,16 +146,29 @@ const Rule stencil{
     .ways =
         [](const Formula& f) {
           const auto* node = f.as<spl::Circulant>();
-          return std::vector<Way>(node != nullptr && count_of(node->taps) <= most_cut_taps ? 1 : 0);
+          const bool fits = node != nullptr && count_of(places_of(node->taps)) <= most_direct_taps;
+          return std::vector<Way>(fits ? 1 : 0);
         },
     .apply =
         [](const Formula& f, const Way&) {
           const std::vector<Scalar>& taps = f.as<spl::Circulant>()->taps;
-          const Size n = f.rows(), t = count_of(taps);
+          std::vector<Size> places = places_of(taps);
+          if (places.empty()) places = {0};
+          const Size n = f.rows(), t = count_of(places);
+          std::vector<Scalar> row;
           std::vector<Formula> shifts;
-          for (Size j = 0; j < t; ++j) shifts.push_back(rotation(n, j));
-          return tensor(matrix(1, t, taps), identity(n)) * direct_sum(shifts) *
+          for (const Size j : places) {
+            row.push_back(taps[j]);
+            shifts.push_back(rotation(n, j));
+          }
+          return tensor(matrix(1, t, row), identity(n)) * direct_sum(shifts) *
                  tensor(ones(t, 1), identity(n));
+        },
+    .is_outdone =
+        [](const Formula& f) {
+          const std::vector<Scalar>& taps = f.as<spl::Circulant>()->taps;
+          return count_of(places_of(taps)) > most_cut_taps &&
+                 !(needs_direct_sums(taps) && sliding.ways(f).empty());
         }};
 
 // Real taps make a real matrix, which gets zero imaginary parts on the way in and drops them again.

@@ -9,7 +9,6 @@
 #include <array>
 #include <cerrno>
 #include <cstdlib>
-#include <ctime>
 #include <fstream>
 #include <system_error>
 #include <utility>
@@ -56,13 +55,19 @@ class Descriptor {
   int number_;
 };
 
-constexpr std::string_view locked_pattern = ".volute-temp-XXXXXX";
-/// Releases that take no lock name their folders so. Only its age tells that one is abandoned.
-constexpr std::string_view unlocked_pattern = ".volute-XXXXXX";
-constexpr std::time_t longest_use_seconds = 3600;
+constexpr std::string_view folder_pattern = ".volute-temp-XXXXXX";
 
-bool is_made_from(std::string_view pattern, std::string_view name) {
-  return name.size() == pattern.size() && name.starts_with(pattern.substr(0, pattern.find('X')));
+/// By its name, and by holding nothing but what TemporaryFolder puts there.
+bool is_temporary_folder(const fs::path& path) {
+  const std::string name = path.filename().string();
+  if (name.size() != folder_pattern.size() ||
+      !name.starts_with(folder_pattern.substr(0, folder_pattern.find('X'))))
+    return false;
+  std::error_code error;
+  fs::directory_iterator entry(path, error);
+  while (!error && entry != fs::directory_iterator() && entry->path().filename() == "files")
+    entry.increment(error);
+  return !error && entry == fs::directory_iterator();
 }
 
 fs::path system_temporary_folder() {
@@ -78,7 +83,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   remove_abandoned_folders(parent);
   // Until a folder is locked, another process may take it for an abandoned one.
   while (lock_ < 0) {
-    std::string name = (fs::absolute(parent) / locked_pattern).string();
+    std::string name = (fs::absolute(parent) / folder_pattern).string();
     if (mkdtemp(name.data()) == nullptr) throw unwritable(parent, last_error());
     Descriptor folder(name);
     if (!folder.is_open() && errno != ENOENT) throw unwritable(parent, last_error());
@@ -101,16 +106,12 @@ void remove_abandoned_folders(const fs::path& parent) {
   std::error_code error, ignored;
   for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    const bool takes_lock = is_made_from(locked_pattern, name);
-    if (!takes_lock && !is_made_from(unlocked_pattern, name)) continue;
+    if (!is_temporary_folder(entry->path())) continue;
     const Descriptor folder(entry->path(), O_DIRECTORY | O_NOFOLLOW);
     struct stat facts {};
     if (!folder.is_open() || fstat(folder.number(), &facts) != 0 || facts.st_uid != geteuid())
       continue;
-    if (takes_lock ? flock(folder.number(), LOCK_EX | LOCK_NB) == 0
-                   : std::time(nullptr) - facts.st_mtime > longest_use_seconds)
-      fs::remove_all(entry->path(), ignored);
+    if (flock(folder.number(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), ignored);
   }
 }
 

@@ -376,10 +376,14 @@ inline const char* cudaGetErrorString(cudaError_t status) {
   return status == cudaSuccess ? "no error" : "an error in the CPU shim";
 }
 
+/// Whole quarter turns are taken off exactly, and the rounding of the rest is corrected for.
 inline void sincospi(double x, double* sine, double* cosine) {
-  const long double angle = 3.14159265358979323846264338327950288L * x;
-  *sine = (double)sinl(angle);
-  *cosine = (double)cosl(angle);
+  const double quarters = rint(2 * x), rest = x - quarters / 2, angle = M_PI * rest;
+  const double lost = fma(M_PI, rest, -angle) + 1.2246467991473532e-16 * rest;
+  const double s = sin(angle) + lost * cos(angle), c = cos(angle) - lost * sin(angle);
+  const double around[] = {s, c, -s, -c};
+  *sine = around[(long long)quarters & 3];
+  *cosine = around[((long long)quarters + 1) & 3];
 }
 
 inline void sincospif(float x, float* sine, float* cosine) {

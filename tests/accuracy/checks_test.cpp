@@ -15,8 +15,8 @@
 namespace volute::test {
 namespace {
 
-/// In all but the first two, the norms of the factors multiply to far more than the result's, or
-/// the outputs differ widely in size.
+/// In most, the norms of the factors multiply to far more than the result's, or the outputs differ
+/// widely in size, or the rounding of one constant adds up.
 const std::vector<std::string> hard_formulas{"DFT(64)",
                                              "RDFT(16384)",
                                              "Mat([[1, 1], [0, 1]])^30",
@@ -24,7 +24,9 @@ const std::vector<std::string> hard_formulas{"DFT(64)",
                                              "Diag([1e16, 1, 1e-16])",
                                              "Diag([1e-9, 1]) * Diag([1e9, 1]) * F(2)",
                                              "1e-25 * DHT(64) * 1e-25 * I(64)",
-                                             "Circulant(64, [1/3, 1/3, 1/3])^300"};
+                                             "Circulant(64, [1/3, 1/3, 1/3])^300",
+                                             "Circulant(3, [1, 1e-10, 1e-20]) * Pad(3, 1)",
+                                             "Phase(256, 1000, [0, 1, 1])^20"};
 
 enum class Damage { Zeros, FlippedSign, OffByAThousandth };
 
@@ -49,7 +51,7 @@ TEST_CASE("the judge passes right code, and fails it after any damage") {
     for (const Precision precision : {Precision::F32, Precision::F64})
       all.push_back(generate_another(parse_formula(text), {.precision = precision}));
   }
-  while (all.size() < 70)
+  while (all.size() < 74)
     all.push_back(generate_another(random.one_in(2) ? random.named(100) : random.pipeline(),
                                    options_for(random.target())));
   std::vector<Sources> sources;
@@ -131,7 +133,7 @@ TEST_CASE("a library's self-test fails on damaged code, and needs no long double
   REQUIRE(
       contains(folder.output_of("volute lib m.toml -o out --parts 1 2>&1 && cc -c out/part0.c && "
                                 "cc out/my_self_test.c part0.o -lm && ./a.out"),
-               "16 of 16 functions passed"));
+               "20 of 20 functions passed"));
   CHECK(!contains(folder.read("out/my_self_test.c"), "long double"));
 
   // The damage is done between the call and the check.
@@ -143,7 +145,7 @@ TEST_CASE("a library's self-test fails on damaged code, and needs no long double
         damage));
     INFO(damage << '\n' << result.output);
     CHECK(result.status == 1);
-    CHECK(contains(result.output, "\n0 of 16 functions passed"));
+    CHECK(contains(result.output, "\n0 of 20 functions passed"));
   }
 }
 
@@ -164,12 +166,18 @@ TEST_CASE("equality holds for small entries beside large ones, and beyond a doub
   CHECK(difference("(1e-200 * I(2))^30", "(1e-200 * J(2))^31") != "none");
   CHECK(difference("(1e-200 * J(2))^30", "(1e-200 * I(2))^30") == "none");
   CHECK(difference("(DCT3(8) * DCT2(8) / 16)^32", "1.001 * I(8)") != "none");
-  CHECK(difference("1e30 * Take(1, 5) * Rotate(5, -1) * DFT(5) * Ones(5, 1)", "Diag([0])") ==
+  CHECK(difference("1e3 * Take(1, 5) * Rotate(5, -1) * DFT(5) * Ones(5, 1)", "Diag([0])") ==
         "none");
   CHECK(difference("Diag([1e16, 0.7071067811865476])", "Diag([1e16, 1/sqrt(2)])") == "none");
   CHECK(contains(
       refusal([&] { difference("(1e-4000 * I(1))^65536 * (1e-4000 * I(1))^65536", "Diag([0])"); }),
       "too small to compare"));
+  for (const char* other : {"1000 * J(2)", "0 * I(2)"}) {
+    const auto compare = [&] {
+      difference("F(2) * Diag([1e-30, 1]) * F(2) * F(2) * Diag([1e30, 1]) * F(2)", other);
+    };
+    CHECK(contains(refusal(compare), "too much cancels"));
+  }
 }
 
 }  // namespace

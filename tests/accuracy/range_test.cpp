@@ -68,7 +68,19 @@ TEST_CASE("each output is right by itself, whatever the sizes of the constants")
   };
   const std::vector<Real> level(256, 1000);
   const std::string sixteen_taps = fmt::format("{}", fmt::join(std::vector(16, 2048), ", "));
+  // Filters with small taps in their second half, and their responses to an impulse.
+  std::vector<Real> centred = padded({1, 0x1p-30}, 1024), faint(80, 0x1p-30);
+  centred.back() = 0x1p-30;
+  for (std::size_t j = 0; j < faint.size(); j += 2) faint[j] = j == 0 ? 1 : 0;
+  const auto filter_of = [](const std::vector<Real>& taps) {
+    std::vector<Scalar> scalars;
+    scalars.reserve(taps.size());
+    for (const Real& tap : taps) scalars.push_back(Scalar::of(tap, false));
+    return to_string(circulant(count_of(taps), scalars));
+  };
   const std::vector<Case> cases{
+      {filter_of(centred), Precision::F32, padded({1}, 1024), centred},
+      {filter_of(faint), Precision::F32, padded({1}, 80), faint},
       {"Mat([[1, 1e-18]]) * Diag([1, 1e18])", Precision::F64, {1, 1}, {2}},
       {"Tag(Mat([[1, 1e-30], [1, 0]]), unroll)", Precision::F64, {1, 1e30}, {2, 1}},
       {"DFT(4) * Diag([1, 1e-18, 1, 1])",
@@ -131,6 +143,11 @@ TEST_CASE("a transform of values near the ends of the range is finite and right"
     INFO(describe(trials[i].generated));
     CHECK(distance(outputs[i], exact) <= 1e-6 * norm(exact));
   }
+}
+
+TEST_CASE("a power of a filter whose gain no precision holds is refused") {
+  CHECK(contains(refusal([] { generate(parse_formula("Circulant(4096, [1, 2, 3])^60000"), {}); }),
+                 "too large for any precision"));
 }
 
 /// Draws products whose coefficients lie between 1e-30 and 1e30.

@@ -94,13 +94,13 @@ TEST_CASE("the next run removes the folders of a killed one, and never those of 
   }
 }
 
-TEST_CASE("a folder of a release that takes no lock is removed once it is old") {
-  CHECK(
-      CProject({}).output_of(
-          "mkdir .volute-Aged00 .volute-Young0 .volute-my-notes kept && touch kept/file && "
-          "ln -s kept .volute-temp-Link00 && touch -d yesterday .volute-Aged00 .volute-my-notes && "
-          "volute gen 'DFT(4)' >/dev/null && LC_ALL=C ls -d .volute-* kept/*") ==
-      ".volute-Young0\n.volute-my-notes\n.volute-temp-Link00\nkept/file\n");
+TEST_CASE("a user's folder with a name like a temporary one is kept") {
+  CHECK(CProject({}).output_of(
+            "mkdir .volute-wisdom .volute-temp-backup kept && ln -s kept .volute-temp-Link00 && "
+            "touch .volute-wisdom/a .volute-temp-backup/b && mkdir kept/files && "
+            "touch -d yesterday .volute-* && volute gen 'DFT(4)' >/dev/null && "
+            "LC_ALL=C ls -d .volute-*/*") ==
+        ".volute-temp-Link00/files\n.volute-temp-backup/b\n.volute-wisdom/a\n");
 }
 
 }  // namespace

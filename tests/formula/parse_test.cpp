@@ -67,6 +67,11 @@ TEST_CASE("scalars have their exact values") {
   CHECK(value("2^-2 - 1 - 1") == Complex(-1.75));
   CHECK(value("sqrt(-4 + 0i)") == Complex(0, 2));
   CHECK(abs(value("cos(pi/8)") - sqrt(2 + sqrt(Real(2))) / 2) < 1e-22);
+  CHECK(value("sqrt(2)^2 - 2") == Complex(0));
+  CHECK(value("1 + w(5, 1) + w(5, 2) + w(5, 3) + w(5, 4)") == Complex(0));
+  CHECK(value("exp(-1e9) + 0.5^1e10 + 0.5^(1e10 + 0.5)") == Complex(0));
+  CHECK(value("1 + 2^-70 - 1") == Complex(0x1p-70));
+  CHECK(parse_formula("I(0.07*100) (x) I(16000*0.032)").rows() == 7 * 512);
   CHECK(value("4^0.5 + 0^0 + 1/49*49") == Complex(4));
   for (const char* zero :
        {"i^i - exp(-pi/2)", "cos(1 + 2i)^2 + sin(1 + 2i)^2 - 1", "sqrt(3 - 4i) - 2 + i",
