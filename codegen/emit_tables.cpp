@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <optional>
 #include <set>
@@ -234,22 +233,22 @@ class FillEmitter {
     return fmt::format(fmt::runtime(wide_.widened), value);
   }
 
-  /// One real of a diagonal. A list is wide already, and a spectrum is of doubles.
+  /// One real of a diagonal.
   std::string entry_of(const Formula& diagonal, const Index& index) {
-    const std::string entry = fmt::format("{}[{}]", array_of(diagonal), text_of(index));
-    return spectrum_of(diagonal) ? widened(entry) : entry;
+    return widened(fmt::format("{}[{}]", array_of(diagonal), text_of(index)));
+  }
+
+  /// Throws BadInput for a value that is too large for the tables.
+  [[nodiscard]] std::string double_literal(const Real& value) const {
+    rounded(value, code_.target.precision);
+    return Spelling({code_.target.isa, Precision::F64}).literal(static_cast<double>(value));
   }
 
   /// An initialiser of the wide type.
-  [[nodiscard]] std::string literal(Real value) const {
-    const double held = rounded(value, code_.target.precision);
-    const Spelling doubles({code_.target.isa, Precision::F64});
-    if (single_) return doubles.literal(static_cast<double>(value));
-    constexpr unsigned tail_bits = 27;
-    const auto head =
-        std::bit_cast<double>(std::bit_cast<std::uint64_t>(held) >> tail_bits << tail_bits);
-    return fmt::format("{{{}, {}}}", doubles.literal(head),
-                       doubles.literal(static_cast<double>(value - Real(head))));
+  [[nodiscard]] std::string literal(const Real& value) const {
+    if (single_) return double_literal(value);
+    const double head = DoubleDouble::upper_half(rounded(value, Precision::F64));
+    return fmt::format("{{{}, {}}}", double_literal(head), double_literal(value - head));
   }
 
   std::string text_of(const Index& index) {
@@ -273,17 +272,11 @@ class FillEmitter {
     });
   }
 
-  [[nodiscard]] std::optional<std::size_t> spectrum_of(const Formula& f) const {
-    for (std::size_t i = 0; i < code_.spectra.size(); ++i) {
-      if (same(code_.spectra[i].diagonal, f)) return i;
-    }
-    return std::nullopt;
-  }
-
   /// The array with the entries of a diagonal or of a permutation.
   std::string array_of(const Formula& f) {
-    if (const std::optional<std::size_t> spectrum = spectrum_of(f))
-      return fmt::format("sums{}", *spectrum);
+    for (std::size_t i = 0; i < code_.spectra.size(); ++i) {
+      if (same(code_.spectra[i].diagonal, f)) return fmt::format("sums{}", i);
+    }
     auto found = std::find_if(listed_.begin(), listed_.end(),
                               [&](const Formula& each) { return same(each, f); });
     if (found == listed_.end()) found = listed_.insert(found, f);
@@ -298,10 +291,10 @@ class FillEmitter {
       const auto item = [&](Size i) {
         if (permutation != nullptr) return std::to_string(permutation->sources[i]);
         const Complex entry = diagonal_entry(f, i / parts);
-        return literal(i % parts == 0 ? entry.real() : entry.imag());
+        return double_literal(i % parts == 0 ? entry.real() : entry.imag());
       };
       writer.array(fmt::format("static const {} {}_list{}[]",
-                               permutation != nullptr ? "int32_t" : wide_.type, prefix_, number),
+                               permutation != nullptr ? "int32_t" : "double", prefix_, number),
                    f.rows() * parts, item);
       writer.blank();
     }
