@@ -8,9 +8,9 @@ namespace volute {
 /// circulant that would take long to apply so many times.
 bool has_definition(const Formula& formula);
 
-/// Such a formula, written with complex DFTs and with transforms of fewer dimensions. It spells out
-/// the defining sum with no thought of speed, so that the reference evaluator owes nothing to the
-/// rules.
+/// Such a formula or any power of a circulant, written with complex DFTs and with transforms of
+/// fewer dimensions. It spells out the defining sum with no thought of speed, so that the reference
+/// evaluator owes nothing to the rules.
 Formula definition_of(const Formula& formula);
 
 }  // namespace volute

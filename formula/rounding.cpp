@@ -50,7 +50,7 @@ class RoundedEvaluator::Numbers {
     }
     if (const auto* node = f.as<spl::Power>(); node != nullptr && is_diagonal(node->operands[0]))
       return repeated(node->operands[0], node->exponent, x);
-    if (!has_definition(f)) return std::nullopt;
+    if (!has_definition(f) && !is_long_filter(f)) return std::nullopt;
     return Application(*this)(definition_of(f), x);
   }
 
@@ -62,6 +62,14 @@ class RoundedEvaluator::Numbers {
   }
 
  private:
+  /// Whether it is a power of a circulant that code computes through a DFT.
+  [[nodiscard]] bool is_long_filter(const Formula& f) const {
+    const auto* node = f.as<spl::Power>();
+    const auto* base = node != nullptr ? node->operands[0].as<spl::Circulant>() : nullptr;
+    return filters_ == Filters::ThroughDft && base != nullptr &&
+           node->exponent * (ScalarList(base->taps).nonzeros() - 1) >= most_direct_taps;
+  }
+
   static Real root_mean_square(const Values& x) {
     Real squares;
     for (const auto& [re, im] : x) squares += re * re + im * im;

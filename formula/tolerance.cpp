@@ -28,7 +28,7 @@ struct Sampling {
 };
 
 Sampling sampling_for(const Formula& formula) {
-  constexpr double most_cheap_work = 1 << 20;
+  constexpr double most_cheap_work = 1 << 24;
   return unrolled_size(formula) <= most_cheap_work ? Sampling{8, 16} : Sampling{4, 128};
 }
 

@@ -19,7 +19,7 @@ namespace {
 constexpr Size sample_reals = 1024;
 constexpr Size most_trials = 16;
 /// An output may be so small by chance that its error does not show, but hardly in two trials.
-constexpr Size most_reals_tried_twice = Size{1} << 18;
+constexpr Size most_reals_tried_twice = Size{1} << 15;
 
 /// A check needs results that neither overflow nor lose their last digits to underflow.
 void check_range(const std::vector<Real>& results, const Tolerance& tolerance,

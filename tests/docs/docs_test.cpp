@@ -29,10 +29,11 @@ struct Page {
   std::vector<File> files;
 };
 
-/// A search tries two candidates, and a calibration takes the least time that it can.
+/// A search tries two candidates, and a calibration gets its whole budget only if the machine is
+/// too busy for a short one.
 std::string hurried(const std::string& command) {
   const std::string plain = std::regex_replace(command, std::regex("^build/| +#.*"), "");
-  if (plain.starts_with("volute calibrate")) return plain + " --budget 10";
+  if (plain.starts_with("volute calibrate")) return plain + " --budget 20 || " + plain;
   return std::regex_search(plain, std::regex("(^volute |^|--)search ")) ? plain + " --evaluations 2"
                                                                         : plain;
 }
