@@ -105,7 +105,7 @@ TEST_CASE("the reported operations are those that the code executes") {
   }
   const CProject project(all);
   project.write("count.cpp", main + "}\n");
-  CHECK(project.output_of("c++ -o count count.cpp && ./count") == expected);
+  CHECK(project.output_of("c++ -DVOLUTE_OPTIMISED=1 -o count count.cpp && ./count") == expected);
 }
 
 TEST_CASE("with fused multiply-adds a DFT kernel has no multiplication by itself") {

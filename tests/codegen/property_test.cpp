@@ -47,15 +47,15 @@ std::vector<Generated> random_cases(std::uint64_t seed, int count,
     Options options = options_for(random.target());
     if (!random.one_in(5)) options.ruletree = to_string(random.ruletree(formula));
     Generated generated = generate_another(formula, options);
-    if (generated.sources.source.size() < 100000) {
+    if (generated.sources.source.size() < 200000) {
       all.push_back(std::move(generated));
     } else {
       ++left_out;
     }
   }
   // Very long code would only make the test slow, but it has to stay rare.
-  INFO(left_out << " formulas were left out for over 100 kB of source");
-  CHECK(left_out <= count / 8);
+  INFO(left_out << " formulas were left out for over 200 kB of source");
+  CHECK(left_out <= count / 10);
   return all;
 }
 

@@ -58,9 +58,9 @@ Generated Random::combination(const Target& target, bool many) {
     }
     if (one_in(2)) options.ruletree = to_string(ruletree(normalised(drawn, options.norm)));
     Generated generated = generate_another(drawn, options);
-    if (generated.sources.source.size() < 150000) return generated;
+    if (generated.sources.source.size() < 200000) return generated;
   }
-  throw std::logic_error("all draws in a row gave over 150 kB of source");
+  throw std::logic_error("all draws in a row gave over 200 kB of source");
 }
 
 Formula Random::formula() {
