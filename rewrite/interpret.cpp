@@ -8,7 +8,7 @@
 namespace volute {
 namespace {
 
-constexpr Real unwritten = std::numeric_limits<double>::quiet_NaN();
+constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<Real> run_kernel(const Piece& piece, const Lane& lane, std::span<const Size> values,
                              std::vector<Real> x) {

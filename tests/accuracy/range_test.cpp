@@ -25,21 +25,21 @@ std::vector<Real> times(std::vector<Real> x, const Real& factor, Precision preci
   return x;
 }
 
-struct Trial {
+struct Experiment {
   Generated generated;
   std::vector<Real> input;
 };
 
-std::vector<std::vector<Real>> outputs_of(const std::vector<Trial>& trials) {
+std::vector<std::vector<Real>> outputs_of(const std::vector<Experiment>& experiments) {
   std::vector<Sources> sources;
-  sources.reserve(trials.size());
-  for (const Trial& trial : trials) sources.push_back(trial.generated.sources);
+  sources.reserve(experiments.size());
+  for (const Experiment& each : experiments) sources.push_back(each.generated.sources);
   const std::vector<Callable> functions = Compiler::find().compile(sources);
   std::vector<std::vector<Real>> outputs;
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    const Generated& generated = trials[i].generated;
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const Generated& generated = experiments[i].generated;
     CallBuffers buffers(generated.specification.arrays(), generated.target.precision);
-    buffers.assign_input(trials[i].input);
+    buffers.assign_input(experiments[i].input);
     REQUIRE(functions[i](buffers.pointers()) == 0);
     outputs.push_back(buffers.output());
   }
@@ -51,7 +51,7 @@ std::vector<Options> plain_and_native(Precision precision) {
   return {{.precision = precision, .isa = "scalar"}, {.precision = precision}};
 }
 
-std::string repeated(const std::string& factor, int count) {
+std::string product_text(const std::string& factor, int count) {
   return fmt::format("{}", fmt::join(std::vector(count, factor), " * "));
 }
 
@@ -90,9 +90,9 @@ TEST_CASE("each output is right by itself, whatever the sizes of the constants")
       {"Circulant(1024, [1, 1e-20])", Precision::F64, padded({1}, 1024), padded({1, 1e-20}, 1024)},
       {"Circulant(64, [1, 1e-25])^2", Precision::F32, padded({1e30}, 64),
        padded({1e30, 2e5, 1e-20}, 64)},
-      {repeated("1/32768 * Circulant(256, [" + sixteen_taps + "])", 8), Precision::F32, level,
+      {product_text("1/32768 * Circulant(256, [" + sixteen_taps + "])", 8), Precision::F32, level,
        level},
-      {repeated("1/16 * Circulant(256, [1, 4, 6, 4, 1])", 40), Precision::F32, level, level},
+      {product_text("1/16 * Circulant(256, [1, 4, 6, 4, 1])", 40), Precision::F32, level, level},
       {"Circulant(256, [1, 4, 6, 4, 1])^40", Precision::F32, std::vector<Real>(256, 0x1p-100),
        std::vector<Real>(256, 0x1p60)},
       {"1e-25 * 1e-25 * I(2)", Precision::F32, {1e30, 2e30}, {1e-20, 2e-20}},
@@ -101,15 +101,15 @@ TEST_CASE("each output is right by itself, whatever the sizes of the constants")
       {"Mat([[1e-30, 1e-30, 1e-30, 1e-30]])", Precision::F32, {3e38, 3e38, 3e38, 3e38}, {12e8}},
       {"F(2) * 1e-30 * I(2)", Precision::F32, {3e38, 2e38}, {5e8, 1e8}},
   };
-  std::vector<Trial> trials;
+  std::vector<Experiment> experiments;
   for (const Case& each : cases) {
     for (const Options& options : plain_and_native(each.precision))
-      trials.push_back({generate_another(parse_formula(each.formula), options), each.input});
+      experiments.push_back({generate_another(parse_formula(each.formula), options), each.input});
   }
-  const std::vector<std::vector<Real>> outputs = outputs_of(trials);
-  for (std::size_t i = 0; i < trials.size(); ++i) {
+  const std::vector<std::vector<Real>> outputs = outputs_of(experiments);
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
     const Case& each = cases[i / 2];
-    INFO(describe(trials[i].generated));
+    INFO(describe(experiments[i].generated));
     REQUIRE(outputs[i].size() == each.output.size());
     const Real closeness = each.precision == Precision::F32 ? 1e-5 : 1e-15;
     Size wrong = 0;
@@ -123,7 +123,7 @@ TEST_CASE("a transform of values near the ends of the range is finite and right"
   const auto noise = [](Size length, double size) {
     return times(random_reals(length, 3), size, Precision::F32);
   };
-  std::vector<Trial> trials;
+  std::vector<Experiment> experiments;
   for (const auto& [formula, input] : std::vector<std::pair<std::string, std::vector<Real>>>{
            {"1e-25 * DHT(64) * 1e-25 * I(64)", noise(64, 1e30)},
            {"1e25 * DCT2(16) * 1e25 * I(16)", noise(16, 1e-30)},
@@ -134,13 +134,13 @@ TEST_CASE("a transform of values near the ends of the range is finite and right"
            {"DFT(47)", noise(94, 1e37)},
            {"DFT(240)", noise(480, 5e36)}}) {
     for (const Options& options : plain_and_native(Precision::F32))
-      trials.push_back({generate_another(parse_formula(formula), options), input});
+      experiments.push_back({generate_another(parse_formula(formula), options), input});
   }
-  const std::vector<std::vector<Real>> outputs = outputs_of(trials);
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    const Formula& f = trials[i].generated.specification.formula;
-    const std::vector<Real> exact = evaluate_reals(f, f.shape().input, trials[i].input);
-    INFO(describe(trials[i].generated));
+  const std::vector<std::vector<Real>> outputs = outputs_of(experiments);
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const Formula& f = experiments[i].generated.specification.formula;
+    const std::vector<Real> exact = evaluate_reals(f, f.shape().input, experiments[i].input);
+    INFO(describe(experiments[i].generated));
     CHECK(distance(outputs[i], exact) <= 1e-6 * norm(exact));
   }
 }
@@ -251,20 +251,20 @@ TEST_CASE("a random cascade of mixed scale is as right as its factors in turn") 
   constexpr int draws = 240;
   Random random(21);
   Cascades cascades(random);
-  std::vector<Trial> trials;
+  std::vector<Experiment> experiments;
   for (int i = 0; i < draws; ++i) {
     const Formula formula = cascades.draw();
     Target target = random.target();
     if (i % 4 != 0) target.precision = Precision::F32;
     if (auto input = extreme_input(formula, target.precision, random.one_in(2) ? 1 : -1))
-      trials.push_back({generate_another(formula, options_for(target)), std::move(*input)});
+      experiments.push_back({generate_another(formula, options_for(target)), std::move(*input)});
   }
   // The others are beyond the precision's range at any input.
-  REQUIRE(10 * trials.size() >= 8 * draws);
+  REQUIRE(10 * experiments.size() >= 8 * draws);
 
-  const std::vector<std::vector<Real>> outputs = outputs_of(trials);
-  for (std::size_t i = 0; i < trials.size(); ++i) {
-    const auto& [generated, x] = trials[i];
+  const std::vector<std::vector<Real>> outputs = outputs_of(experiments);
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const auto& [generated, x] = experiments[i];
     const Formula& f = generated.specification.formula;
     const Precision precision = generated.target.precision;
     const std::vector<Real> expected = in_turn(f, f.shape().input, x, precision);

@@ -1,5 +1,7 @@
 // Timed searches, wisdom, profiles and the user's rules, through the program.
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "tests/support/c_project.hpp"
@@ -94,7 +96,8 @@ TEST_CASE("no strategy ends behind the default, and each leaves a default that i
   const Json standard = json_of(folder, gen)["ruletree"];
   for (const std::string strategy : {"dp", "evolve", "hill", "random", "learned"}) {
     INFO(strategy);
-    const std::string search = gen + " --evaluations 8 --budget 10 --search " + strategy;
+    const std::string search =
+        fmt::format("{} --evaluations 8 --budget 10 --search {}", gen, strategy);
     CHECK(json_of(folder, with_meddling("RIGHT", "SLOW; RIGHT") + search)["ruletree"] == standard);
     CHECK(json_of(folder, with_meddling("SLOW; RIGHT", "RIGHT") + search)["ruletree"] != standard);
   }

@@ -78,7 +78,7 @@ TEST_CASE("portable code has its vector variants and their dispatch for Microsof
                 "#define __attribute__(list) not_in_msvc\n#define __asm__ not_in_msvc\n");
   for (const char* flags :
        {" -O1 -fopenmp", " -O1 -x c++", " -march=skylake-avx512 -include as_msvc.h"}) {
-    const std::string assembly = project.output_of(msvc + flags + to_assembly);
+    const std::string assembly = project.output_of(fmt::format("{}{}{}", msvc, flags, to_assembly));
     for (const char* word : {"cpuid", "xgetbv", "%ymm", "%zmm", "xchg"}) {
       INFO(flags << ' ' << word);
       CHECK(contains(assembly, word));
