@@ -1,6 +1,7 @@
 // Constants of mixed scale and inputs near the ends of the range: code is right wherever its
 // factors, applied in turn, are.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "formula/constructors.hpp"
 #include "formula/decimal.hpp"
