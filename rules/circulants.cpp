@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "formula/algebra.hpp"
 #include "formula/constructors.hpp"
@@ -40,6 +41,25 @@ Formula without_wrapping(Size m, const std::vector<Scalar>& taps) {
   }
   return tensor(matrix(1, t, row), identity(m)) * direct_sum(windows) *
          tensor(ones(t, 1), identity(length));
+}
+
+/// A spectrum can be n times as large as its signal, and direct sums need no such room. So this part
+/// of the factor 1/n comes ahead of the forward transform. It is a power of two, which is exact, and
+/// is too far from one to be moved back.
+Size headroom(Size n) {
+  constexpr Size allowed_growth = Size{2} << Magnitudes::near_exponent;
+  const auto rounded_up = static_cast<Size>(std::bit_ceil(static_cast<std::uint64_t>(n)));
+  return n <= allowed_growth ? 1 : std::max(allowed_growth, rounded_up / allowed_growth);
+}
+
+/// The diagonal between the transforms, which has the rest of that factor.
+Formula spectrum_of(const Formula& sums, Size n) {
+  return row_sums(scaled(Scalar(headroom(n)) / Scalar(n), sums));
+}
+
+Formula with_headroom(const Formula& filter) {
+  const Size n = filter.cols();
+  return headroom(n) == 1 ? filter : filter * scaled(Scalar(1) / Scalar(headroom(n)), identity(n));
 }
 
 /// A circulant to some power, which may be 1.
@@ -185,11 +205,10 @@ const Rule convolution{
           const RepeatedFilter filter(f);
           const Size n = f.rows();
           const Formula spectrum =
-              row_sums(scaled(Scalar(1) / Scalar(n),
-                              dft(n) * pad(n, count_of(filter.taps())) * filter.normalised_taps()));
+              spectrum_of(dft(n) * pad(n, count_of(filter.taps())) * filter.normalised_taps(), n);
           const Formula cyclic = way.children[0] * spectrum * way.children[1];
-          return filter.with_excess(
-              f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic));
+          return filter.with_excess(with_headroom(
+              f.linearity() == Linearity::ComplexMatrix ? cyclic : real_part_of(cyclic)));
         },
     .is_outdone = [](const Formula& f) { return RepeatedFilter(f).needs_direct_sums(); }};
 
@@ -209,15 +228,15 @@ const Rule diagonalise{
       Formula sums = take(real ? bins_of(n) : n, n) * dft(n) * pad(n, count_of(filter.taps())) *
                      filter.normalised_taps();
       if (filter.exponent != 1) sums = power(row_sums(sums), filter.exponent);
-      const Formula spectrum = row_sums(scaled(Scalar(1) / Scalar(n), sums));
+      const Formula spectrum = spectrum_of(sums, n);
       return one_way({real ? transform(Family::Irdft, n) * spectrum * transform(Family::Rdft, n)
                            : dft(n, 1) * spectrum * dft(n)});
     },
     .apply =
         [](const Formula& f, const Way& way) {
-          return RepeatedFilter(f).with_excess(f.linearity() == Linearity::RealMatrix
-                                                   ? interleaved(way.children[0])
-                                                   : way.children[0]);
+          const Formula& filter = way.children[0];
+          return RepeatedFilter(f).with_excess(with_headroom(
+              f.linearity() == Linearity::RealMatrix ? interleaved(filter) : filter));
         },
     .is_outdone =
         [](const Formula& f) { return collapsed(f) || RepeatedFilter(f).needs_direct_sums(); }};
