@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(volute ${sources})
 add_executable(volute::generator ALIAS volute)
 volute_configure(volute)
-target_link_libraries(volute PRIVATE volute_bundle volute_explorer ${LIBEDIT_LIBRARY} Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(volute PRIVATE volute_libgen volute_explorer ${LIBEDIT_LIBRARY} Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_target_properties(volute PROPERTIES EXPORT_NAME generator RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A sanitizer brings its own allocator.
 if(MIMALLOC_LIBRARY AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")

@@ -7,9 +7,9 @@
 
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
-#include "formula/print.hpp"
-#include "library/check.hpp"
-#include "library/factor_by_factor.hpp"
+#include "driver/check.hpp"
+#include "driver/factor_by_factor.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute::cli {
 namespace {

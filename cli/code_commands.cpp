@@ -6,9 +6,9 @@
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "cli/report.hpp"
-#include "formula/print.hpp"
-#include "library/check.hpp"
-#include "library/gpu_check.hpp"
+#include "driver/check.hpp"
+#include "driver/gpu_check.hpp"
+#include "formula/text/print.hpp"
 #include "runtime/files.hpp"
 
 namespace volute::cli {

@@ -12,9 +12,9 @@
 #include "cli/options.hpp"
 #include "cli/report.hpp"
 #include "explorer/views.hpp"
-#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
-#include "formula/vocabulary.hpp"
+#include "formula/text/edit_distance.hpp"
+#include "formula/text/vocabulary.hpp"
 
 namespace volute::cli {
 namespace {

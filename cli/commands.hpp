@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "library/generate.hpp"
-#include "library/settings.hpp"
+#include "driver/generate.hpp"
+#include "driver/settings.hpp"
 
 namespace volute::cli {
 

@@ -6,17 +6,17 @@
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
+#include "driver/choose.hpp"
+#include "driver/ownership.hpp"
 #include "explorer/forest.hpp"
-#include "explorer/notation.hpp"
 #include "explorer/steps.hpp"
 #include "explorer/views.hpp"
-#include "formula/constructors.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
-#include "formula/vocabulary.hpp"
-#include "library/choose.hpp"
-#include "library/ownership.hpp"
-#include "rewrite/identities.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
+#include "rewrite/identities/identities.hpp"
 #include "runtime/files.hpp"
 
 namespace volute::cli {
@@ -65,9 +65,9 @@ void print_rule_records(const Json& list) {
     }
     fmt::print("{}{}: {}\n", applied ? "  " : "", paint.rule(record["name"]),
                record["identity"].get<std::string>());
-    for (const Json& way : applied ? record["ways"] : Json::array()) {
-      const std::string result = way["result"];
-      fmt::print("    {}{}\n", way["rule"].get<std::string>(),
+    for (const Json& application : applied ? record["ways"] : Json::array()) {
+      const std::string result = application["result"];
+      fmt::print("    {}{}\n", application["rule"].get<std::string>(),
                  result.size() > longest_result ? "" : " gives " + result);
     }
   }
@@ -80,11 +80,11 @@ Json step_record(std::string_view rule, const Formula& before, const Formula& af
 
 /// From the root down. A child stands for all its copies, so it is rewritten once.
 void trace_rules(const Ruletree& tree, Json& steps) {
-  Way way{tree->parameters, {}};
-  for (const Ruletree& child : tree->children) way.children.push_back(child->formula);
+  RuleApplication application{tree->parameters, {}};
+  for (const Ruletree& child : tree->children) application.children.push_back(child->formula);
   if (tree->rule != &rules::direct && tree->rule != &rules::operands)
     steps.push_back(step_record(head_text(*tree->rule, tree->parameters), tree->formula,
-                                untagged(tree->rule->apply(tree->formula, way))));
+                                untagged(tree->rule->apply(tree->formula, application))));
   for (const Ruletree& child : tree->children) trace_rules(child, steps);
 }
 

@@ -7,14 +7,14 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
-#include "formula/compare.hpp"
 #include "formula/error.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/number_list.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "formula/run_time.hpp"
-#include "formula/syntax.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/run_time.hpp"
+#include "formula/text/number_list.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/syntax.hpp"
 #include "runtime/files.hpp"
 
 namespace volute::cli {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
-#include "formula/print.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute::cli {
 

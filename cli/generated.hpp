@@ -4,8 +4,8 @@
 #include <string>
 
 #include "cli/report.hpp"
-#include "library/check.hpp"
-#include "library/generate.hpp"
+#include "driver/check.hpp"
+#include "driver/generate.hpp"
 
 namespace volute::cli {
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
-#include "library/choose.hpp"
-#include "runtime/gpu.hpp"
+#include "driver/choose.hpp"
+#include "runtime/toolchain/gpu.hpp"
 
 namespace volute::cli {
 namespace {

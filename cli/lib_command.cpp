@@ -4,12 +4,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bundle/files.hpp"
-#include "bundle/folder.hpp"
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
+#include "formula/text/print.hpp"
+#include "libgen/files.hpp"
+#include "libgen/folder.hpp"
 
 namespace volute::cli {
 namespace {
@@ -33,7 +33,7 @@ void write_depfile(const std::filesystem::path& file, const Manifest& manifest) 
               {{file.filename().string(), rule + '\n'}});
 }
 
-Json describe_library(const Bundle& bundle, const std::vector<File>& files,
+Json describe_library(const Library& bundle, const std::vector<File>& files,
                       const FolderChanges& changes) {
   Json report{{"name", bundle.name},
               {"functions", Json::array()},
@@ -69,7 +69,7 @@ ExitStatus lib(const Request& request) {
                                   print_progress(fmt::format("[{}/{}] {}", done, all, name),
                                                  done == all);
                                 }};
-  const Bundle bundle = make_bundle(manifest, reporter);
+  const Library bundle = make_bundle(manifest, reporter);
   const std::vector<File> files = files_of(bundle, request.parts);
   const FolderChanges changes = update_folder(request.folder, bundle.name, files);
   if (!request.depfile.empty()) write_depfile(request.depfile, manifest);

@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "formula/print.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute::cli {
 

@@ -5,8 +5,8 @@
 #include <string>
 
 #include <cstdio>
+#include "driver/options.hpp"
 #include "explorer/paint.hpp"
-#include "library/options.hpp"
 
 namespace volute::cli {
 

@@ -6,12 +6,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/report.hpp"
+#include "driver/choose.hpp"
+#include "driver/plot.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
-#include "library/choose.hpp"
-#include "library/plot.hpp"
+#include "formula/text/print.hpp"
 #include "runtime/files.hpp"
-#include "search/profile_file.hpp"
+#include "search/wisdom/profile_file.hpp"
 
 namespace volute::cli {
 namespace {
@@ -69,7 +69,7 @@ Json describe(const Problem& problem, const std::vector<SearchResult>& results) 
           {"isa", problem.target.isa->name},
           {"precision", name_of(problem.target.precision)},
           {"unit", name_of(last.unit)},
-          {"ruletrees", last.designs},
+          {"ruletrees", last.points},
           {"ruletree", to_string(last.winner())},
           {"searches", searches},
           {"finalists", finalists}};
@@ -78,7 +78,7 @@ Json describe(const Problem& problem, const std::vector<SearchResult>& results) 
 void print(const std::string& title, const std::vector<SearchResult>& results) {
   const SearchResult& last = results.back();
   fmt::print("{}: {} ruletrees\n\n{:<10} {:>7} {:>7} {:>9}{:>13}{:>13}{:>13}{:>13}{:>13}\n", title,
-             count_text(last.designs), "strategy", "seconds", "tried", "different", "best",
+             count_text(last.points), "strategy", "seconds", "tried", "different", "best",
              "quartile", "median", "quartile", "worst");
   for (const SearchResult& result : results) {
     fmt::print("{:<10} {:7.1f} {:7} {:9}", name_of(result.strategy), result.seconds,
@@ -112,8 +112,8 @@ ExitStatus search(const Request& request) {
     strategies = {Strategy::Dp, Strategy::Evolve, Strategy::Hill, Strategy::Random,
                   Strategy::Learned};
 
-  NetworkCache networks;
-  const std::vector<SearchResult> results = run_searches(problem, strategies, options, networks);
+  DagCache dags;
+  const std::vector<SearchResult> results = run_searches(problem, strategies, options, dags);
   const std::string title = fmt::format("{}, {}, {}", brief(formula), name_of(options.precision),
                                         problem.target.isa->name);
   if (request.json) {

@@ -11,16 +11,16 @@
 #include "cli/report.hpp"
 #include "cli/session_state.hpp"
 #include "cli/winners.hpp"
-#include "explorer/notation.hpp"
+#include "driver/choose.hpp"
 #include "explorer/steps.hpp"
 #include "explorer/views.hpp"
-#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
-#include "formula/number_list.hpp"
-#include "formula/print.hpp"
-#include "formula/vocabulary.hpp"
-#include "library/choose.hpp"
-#include "rewrite/identities.hpp"
+#include "formula/text/edit_distance.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/number_list.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
+#include "rewrite/identities/identities.hpp"
 
 namespace volute::cli {
 namespace {
@@ -94,9 +94,9 @@ ExitStatus expand_term(Rest text, Session& session) {
   if (starts_with_word(text)) return apply_rule(text, session);
   const Subterm term = term_of(text.empty() ? "0" : text, session);
   const Problem problem = counting_problem(term.formula, session);
-  NetworkCache networks;
+  DagCache dags;
   return step_to(
-      with_term(current_of(session), term.path, expanded(choose_ruletree(problem, {}, networks))),
+      with_term(current_of(session), term.path, expanded(choose_ruletree(problem, {}, dags))),
       session);
 }
 
@@ -126,9 +126,9 @@ ExitStatus show_view(Rest text, Session& session) {
 ExitStatus print_operations(Rest text, Session& session) {
   const Problem problem =
       counting_problem(text.empty() ? current_of(session) : formula_in(text, session), session);
-  NetworkCache networks;
+  DagCache dags;
   const OperationCount ops = count_operations(
-      draft(choose_ruletree(problem, {}, networks), problem.arrays, problem.target, networks));
+      draft(choose_ruletree(problem, {}, dags), problem.arrays, problem.target, dags));
   fmt::print("{} real operations: {} additions and {} multiplications\n", ops.total(),
              ops.add + ops.fma, ops.mul + ops.fma);
   return ExitStatus::Done;

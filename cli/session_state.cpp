@@ -8,12 +8,12 @@
 #include <regex>
 
 #include "cli/report.hpp"
-#include "explorer/notation.hpp"
+#include "driver/choose.hpp"
 #include "formula/error.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "formula/vocabulary.hpp"
-#include "library/choose.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
 
 namespace volute::cli {
 namespace {

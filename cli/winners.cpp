@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "cli/session_state.hpp"
-#include "formula/print.hpp"
-#include "search/wisdom.hpp"
+#include "formula/text/print.hpp"
+#include "search/wisdom/wisdom.hpp"
 
 namespace volute::cli {
 namespace {

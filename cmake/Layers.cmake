@@ -24,10 +24,12 @@ function(volute_embed target name file)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
-# volute_layer(NAME [USES layer...]) makes the library volute_NAME of the sources in this folder.
+# volute_layer(NAME [USES layer...]) makes the library volute_NAME of the sources in and below
+# this folder. Those of api/ are a library of their own.
 function(volute_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES")
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/api/[^/]*$")
   add_library(volute_${name} STATIC ${sources})
   target_include_directories(volute_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   list(TRANSFORM layer_USES PREPEND volute_)

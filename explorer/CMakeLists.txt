@@ -1,2 +1,2 @@
-volute_layer(explorer USES library)
+volute_layer(explorer USES driver)
 target_link_libraries(volute_explorer PRIVATE Boost::headers)

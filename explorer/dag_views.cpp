@@ -4,91 +4,91 @@
 
 #include <set>
 
-#include "explorer/entries.hpp"
-#include "formula/print.hpp"
+#include "formula/reference/matrix.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute {
 namespace {
 
-std::string port_name(char letter, int real, Domain domain) {
+std::string access_name(char letter, int real, Domain domain) {
   return domain == Domain::Real
              ? fmt::format("{}{}", letter, real)
              : fmt::format("{}{}.{}", letter, real / 2, real % 2 == 0 ? "re" : "im");
 }
 
-/// One value of a kernel as a weighted sum of others.
+/// One value of a codelet as a weighted sum of others.
 struct Assignment {
   std::string target;
   std::vector<std::pair<Real, std::string>> terms;
 };
 
 /// Those that the outputs need, and then the outputs.
-std::vector<Assignment> assignments_of(const ShownKernel& kernel) {
-  const Network& network = kernel.network;
-  std::vector<bool> needed(network.inputs + network.sums.size());
-  for (const Network::Edge& output : network.outputs) {
+std::vector<Assignment> assignments_of(const ShownCodelet& codelet) {
+  const LinearDag& dag = codelet.dag;
+  std::vector<bool> needed(dag.inputs + dag.sums.size());
+  for (const LinearDag::Edge& output : dag.outputs) {
     if (output.node >= 0) needed[output.node] = true;
   }
-  for (int node = static_cast<int>(needed.size()) - 1; node >= network.inputs; --node) {
-    const auto& [a, b] = network.sums[node - network.inputs];
+  for (int node = static_cast<int>(needed.size()) - 1; node >= dag.inputs; --node) {
+    const auto& [a, b] = dag.sums[node - dag.inputs];
     if (needed[node]) needed[a.node] = true;
     if (needed[node] && b.node >= 0) needed[b.node] = true;
   }
   std::vector<Assignment> all;
   std::vector<std::string> names(needed.size());
-  const auto term = [&](const Network::Edge& edge) {
+  const auto term = [&](const LinearDag::Edge& edge) {
     return std::pair(edge.weight, names[edge.node]);
   };
   for (int node = 0; node < count_of(needed); ++node) {
     names[node] =
-        node < network.inputs ? port_name('x', node, kernel.input) : fmt::format("t{}", all.size());
-    if (node < network.inputs || !needed[node]) continue;
-    const auto& [a, b] = network.sums[node - network.inputs];
+        node < dag.inputs ? access_name('x', node, codelet.input) : fmt::format("t{}", all.size());
+    if (node < dag.inputs || !needed[node]) continue;
+    const auto& [a, b] = dag.sums[node - dag.inputs];
     all.push_back({names[node], {term(a)}});
     if (b.node >= 0) all.back().terms.push_back(term(b));
   }
-  for (int real = 0; real < count_of(network.outputs); ++real) {
-    all.push_back({port_name('y', real, kernel.output), {}});
-    if (network.outputs[real].node >= 0) all.back().terms = {term(network.outputs[real])};
+  for (int real = 0; real < count_of(dag.outputs); ++real) {
+    all.push_back({access_name('y', real, codelet.output), {}});
+    if (dag.outputs[real].node >= 0) all.back().terms = {term(dag.outputs[real])};
   }
   return all;
 }
 
-std::string title_of(const ShownKernel& kernel) {
-  const NetworkCost cost = cost_of(kernel.network);
-  return fmt::format("{}: {} additions, {} multiplications", kernel.name, cost.additions,
+std::string title_of(const ShownCodelet& codelet) {
+  const DagCost cost = cost_of(codelet.dag);
+  return fmt::format("{}: {} additions, {} multiplications", codelet.name, cost.additions,
                      cost.multiplications);
 }
 
 }  // namespace
 
-std::vector<ShownKernel> kernels_of(const std::vector<const Stage*>& stages,
-                                    NetworkCache& networks) {
-  std::vector<ShownKernel> kernels;
+std::vector<ShownCodelet> codelets_of(const std::vector<const Stage*>& stages, DagCache& dags) {
+  std::vector<ShownCodelet> codelets;
   std::set<std::pair<std::string, Domain>> seen;
   for (const Stage* stage : stages) {
-    for (const Piece& piece : stage->pieces) {
-      for (const Operation& operation : piece.kernel) {
-        const auto* kernel = std::get_if<Multiplication>(&operation);
-        if (kernel == nullptr || !seen.emplace(to_string(kernel->formula), kernel->domain).second)
+    for (const LoopNest& nest : stage->nests) {
+      for (const Operation& operation : nest.body) {
+        const auto* codelet = std::get_if<Codelet>(&operation);
+        if (codelet == nullptr ||
+            !seen.emplace(to_string(codelet->formula), codelet->domain).second)
           continue;
-        const auto& [formula, domain, name] = *kernel;
-        kernels.push_back(
-            {kernel_text(*kernel), domain, formula.output_for(domain),
-             networks.get(formula, domain, std::vector(formula.cols() * parts_of(domain), true))});
+        const auto& [formula, domain, name] = *codelet;
+        codelets.push_back(
+            {codelet_text(*codelet), domain, formula.output_for(domain),
+             dags.get(formula, domain, std::vector(formula.cols() * parts_of(domain), true))});
       }
     }
   }
-  return kernels;
+  return codelets;
 }
 
-std::string dag_text(const std::vector<ShownKernel>& kernels, Paint paint) {
-  if (kernels.empty()) return "no kernel: it only moves and scales values\n";
+std::string dag_text(const std::vector<ShownCodelet>& codelets, Paint paint) {
+  if (codelets.empty()) return "no kernel: it only moves and scales values\n";
   ExactForms forms(1);
   std::string text;
-  for (const ShownKernel& kernel : kernels) {
-    text += paint.heading("kernel " + title_of(kernel)) + '\n';
-    for (const auto& [target, terms] : assignments_of(kernel)) {
+  for (const ShownCodelet& codelet : codelets) {
+    text += paint.heading("kernel " + title_of(codelet)) + '\n';
+    for (const auto& [target, terms] : assignments_of(codelet)) {
       std::string sum;
       for (const auto& [weight, name] : terms) {
         const std::string& factor = forms.text_of(abs(weight));
@@ -102,17 +102,17 @@ std::string dag_text(const std::vector<ShownKernel>& kernels, Paint paint) {
   return text;
 }
 
-std::string dag_dot(const std::vector<ShownKernel>& kernels) {
+std::string dag_dot(const std::vector<ShownCodelet>& codelets) {
   ExactForms forms(1);
   std::string text =
       "digraph kernels {\n  rankdir=LR;\n  node [shape=plaintext, fontname=\"sans-serif\"];\n";
-  for (std::size_t k = 0; k < kernels.size(); ++k) {
+  for (std::size_t k = 0; k < codelets.size(); ++k) {
     text +=
-        fmt::format("  subgraph cluster{} {{\n    label=\"{:.200}\";\n", k, title_of(kernels[k]));
-    for (int real = 0; real < kernels[k].network.inputs; ++real)
+        fmt::format("  subgraph cluster{} {{\n    label=\"{:.200}\";\n", k, title_of(codelets[k]));
+    for (int real = 0; real < codelets[k].dag.inputs; ++real)
       text += fmt::format("    \"{0}:{1}\" [label=\"{1}\"];\n", k,
-                          port_name('x', real, kernels[k].input));
-    for (const auto& [target, terms] : assignments_of(kernels[k])) {
+                          access_name('x', real, codelets[k].input));
+    for (const auto& [target, terms] : assignments_of(codelets[k])) {
       text += fmt::format("    \"{}:{}\" [label=\"{}\"{}];\n", k, target,
                           terms.size() == 2 ? "+" : target,
                           terms.size() == 2 ? ", shape=circle, width=0.3, fixedsize=true" : "");

@@ -1,27 +1,26 @@
-// The simplified networks of a function's kernels, as text and for Graphviz.
+// The simplified DAGs of a function's codelets, as text and for Graphviz.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "codegen/network.hpp"
+#include "codegen/dag/linear_dag.hpp"
 #include "explorer/paint.hpp"
-#include "rewrite/loops.hpp"
+#include "rewrite/sigma/loops.hpp"
 
 namespace volute {
 
-struct ShownKernel {
+struct ShownCodelet {
   std::string name;
   Domain input;
   Domain output;
-  Network network;
+  LinearDag dag;
 };
 
-/// The different kernels of the pieces, in their order.
-std::vector<ShownKernel> kernels_of(const std::vector<const Stage*>& stages,
-                                    NetworkCache& networks);
+/// The different codelets of the loop nests, in their order.
+std::vector<ShownCodelet> codelets_of(const std::vector<const Stage*>& stages, DagCache& dags);
 
-std::string dag_text(const std::vector<ShownKernel>& kernels, Paint paint);
-std::string dag_dot(const std::vector<ShownKernel>& kernels);
+std::string dag_text(const std::vector<ShownCodelet>& codelets, Paint paint);
+std::string dag_dot(const std::vector<ShownCodelet>& codelets);
 
 }  // namespace volute

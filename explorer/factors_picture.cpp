@@ -4,11 +4,11 @@
 #include <cmath>
 #include <map>
 
-#include "explorer/entries.hpp"
-#include "explorer/notation.hpp"
 #include "explorer/pictures.hpp"
 #include "explorer/svg.hpp"
 #include "formula/error.hpp"
+#include "formula/reference/matrix.hpp"
+#include "formula/text/notation.hpp"
 
 namespace volute {
 namespace {

@@ -5,12 +5,12 @@
 #include <map>
 #include <set>
 
-#include "explorer/entries.hpp"
-#include "explorer/notation.hpp"
 #include "explorer/pictures.hpp"
 #include "explorer/svg.hpp"
-#include "formula/constructors.hpp"
 #include "formula/error.hpp"
+#include "formula/reference/matrix.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/notation.hpp"
 
 namespace volute {
 namespace {

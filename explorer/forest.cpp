@@ -6,7 +6,7 @@
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include "formula/error.hpp"
-#include "formula/print.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute {
 
@@ -16,7 +16,7 @@ const std::vector<Breakdown>& Forest::fruitful(const Formula& formula) {
     const bool structural =
         each.rule == &rules::base || each.rule == &rules::direct || each.rule == &rules::operands;
     if (!structural && !names_.empty() && !names_.contains(std::string(each.rule->name))) continue;
-    const std::vector<Formula>& children = each.way.children;
+    const std::vector<Formula>& children = each.application.children;
     if (std::none_of(children.begin(), children.end(),
                      [&](const Formula& child) { return fruitful(child).empty(); }))
       place->second.push_back(std::move(each));
@@ -40,7 +40,7 @@ std::string Forest::count(const Formula& formula) {
     if (!is_new) return place->second;
     for (const Breakdown& each : *place->first) {
       Count trees = 1;
-      for (const Formula& child : each.way.children) trees *= count_for(child);
+      for (const Formula& child : each.application.children) trees *= count_for(child);
       place->second += trees;
     }
     return place->second;
@@ -52,9 +52,9 @@ void Forest::for_each(const Formula& formula, const std::function<void(const Rul
   for (const Breakdown& each : required(formula)) {
     std::vector<Ruletree> children;
     const std::function<void()> complete = [&] {
-      if (children.size() == each.way.children.size())
-        return visit(make_ruletree(formula, *each.rule, each.way.parameters, children));
-      for_each(each.way.children[children.size()], [&](const Ruletree& child) {
+      if (children.size() == each.application.children.size())
+        return visit(make_ruletree(formula, *each.rule, each.application.parameters, children));
+      for_each(each.application.children[children.size()], [&](const Ruletree& child) {
         children.push_back(child);
         complete();
         children.pop_back();
@@ -72,8 +72,9 @@ Ruletree Forest::random_tree(const Formula& formula, Dice& dice) {
   }
   const Breakdown& drawn = *dice.among(dice.among(by_rule));
   std::vector<Ruletree> children;
-  for (const Formula& child : drawn.way.children) children.push_back(random_tree(child, dice));
-  return make_ruletree(formula, *drawn.rule, drawn.way.parameters, std::move(children));
+  for (const Formula& child : drawn.application.children)
+    children.push_back(random_tree(child, dice));
+  return make_ruletree(formula, *drawn.rule, drawn.application.parameters, std::move(children));
 }
 
 }  // namespace volute

@@ -8,7 +8,7 @@
 
 #include "rules/rule_set.hpp"
 #include "rules/ruletree.hpp"
-#include "search/dice.hpp"
+#include "search/space/dice.hpp"
 
 namespace volute {
 

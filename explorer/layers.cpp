@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "explorer/pictures.hpp"
-#include "formula/constructors.hpp"
-#include "formula/entries.hpp"
 #include "formula/error.hpp"
-#include "rewrite/identities.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/entries.hpp"
+#include "rewrite/identities/identities.hpp"
 
 namespace volute {
 namespace {

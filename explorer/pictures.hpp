@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formula/formula.hpp"
+#include "formula/spl/formula.hpp"
 
 namespace volute {
 

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
-#include "formula/constructors.hpp"
-#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
-#include "formula/vocabulary.hpp"
-#include "rewrite/identities.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/edit_distance.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
+#include "rewrite/identities/identities.hpp"
 
 namespace volute {
 namespace {
@@ -32,14 +32,14 @@ Size largest_parameter(const Rewrite& rewrite) {
 }
 
 std::string what_applies(const Formula& term, const std::string& name, const RuleSet& rules) {
-  std::vector<std::string> ways, others;
+  std::vector<std::string> applications, others;
   for (const Rewrite& rewrite : rewrites_of(term, rules)) {
-    if (rewrite.name == name) ways.push_back(rewrite.head);
+    if (rewrite.name == name) applications.push_back(rewrite.head);
     if (others.empty() || others.back() != rewrite.name) others.emplace_back(rewrite.name);
   }
   if (others.empty()) return "no rule applies to the whole of it";
   return fmt::format("what applies to the whole of it: {}",
-                     fmt::join(ways.empty() ? others : ways, ", "));
+                     fmt::join(applications.empty() ? others : applications, ", "));
 }
 
 }  // namespace
@@ -61,10 +61,10 @@ Formula with_term(const Formula& formula, std::span<const std::size_t> path,
 
 std::vector<Rewrite> rewrites_of(const Formula& term, const RuleSet& rules) {
   std::vector<Rewrite> all;
-  for (const auto& [rule, way] : rules.breakdowns(term)) {
+  for (const auto& [rule, application] : rules.breakdowns(term)) {
     if (rule != &rules::direct && rule != &rules::operands)
-      all.push_back({rule->name, rule->identity, head_text(*rule, way.parameters), way.parameters,
-                     untagged(rule->apply(term, way))});
+      all.push_back({rule->name, rule->identity, head_text(*rule, application.parameters),
+                     application.parameters, untagged(rule->apply(term, application))});
   }
   for (const std::span<const NamedIdentity> identities : {tensor_identities(), all_identities()}) {
     for (const NamedIdentity& each : identities) {
@@ -103,16 +103,17 @@ Derivation derive(const Formula& formula, std::string_view rule, std::optional<s
   std::erase(head, ' ');
   const std::vector<Subterm> terms = terms_of(formula);
   for (std::size_t i = term.value_or(0); i < (term ? *term + 1 : terms.size()); ++i) {
-    std::vector<Rewrite> ways = rewrites_of(terms.at(i).formula, rules);
-    std::erase_if(ways, [&](const Rewrite& way) {
-      return head == name ? way.name != name : way.head != head;
+    std::vector<Rewrite> applications = rewrites_of(terms.at(i).formula, rules);
+    std::erase_if(applications, [&](const Rewrite& application) {
+      return head == name ? application.name != name : application.head != head;
     });
-    if (ways.empty()) continue;
-    const Rewrite& way =
-        *std::min_element(ways.begin(), ways.end(), [](const Rewrite& a, const Rewrite& b) {
+    if (applications.empty()) continue;
+    const Rewrite& application = *std::min_element(
+        applications.begin(), applications.end(), [](const Rewrite& a, const Rewrite& b) {
           return largest_parameter(a) < largest_parameter(b);
         });
-    return {i, terms[i].formula, way, with_term(formula, terms[i].path, way.result)};
+    return {i, terms[i].formula, application,
+            with_term(formula, terms[i].path, application.result)};
   }
   const Formula& subject = terms.at(term.value_or(0)).formula;
   throw BadInput(fmt::format("{:.60} does not apply to {}{}", head,

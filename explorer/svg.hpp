@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formula/complex.hpp"
+#include "formula/number/complex.hpp"
 
 namespace volute {
 

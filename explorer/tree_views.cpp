@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "explorer/notation.hpp"
 #include "explorer/svg.hpp"
-#include "formula/print.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/print.hpp"
 #include "search/problem.hpp"
 
 namespace volute {
@@ -15,40 +15,39 @@ namespace {
 
 class TreeDrawer {
  public:
-  explicit TreeDrawer(NetworkCache& networks) : networks_(networks) {}
+  explicit TreeDrawer(DagCache& dags) : dags_(dags) {}
 
-  DrawnNode draw(const Ruletree& tree, bool in_kernel) {
+  DrawnNode draw(const Ruletree& tree, bool in_codelet) {
     const RuletreeNode& node = *tree;
-    in_kernel = in_kernel || node.choices.has(Choice::Unroll);
+    in_codelet = in_codelet || node.schedule.has(Choice::Unroll);
     const auto [known, is_new] = operations_.try_emplace(
-        fmt::format("{} {} {}", to_string(node.formula), to_string(tree), in_kernel));
-    if (is_new) known->second = in_kernel ? kernel_operations(node) : loop_operations(node);
+        fmt::format("{} {} {}", to_string(node.formula), to_string(tree), in_codelet));
+    if (is_new) known->second = in_codelet ? codelet_operations(node) : loop_operations(node);
     DrawnNode drawn{label_of(node.formula),
                     head_text(*node.rule, node.parameters) +
-                        (node.choices.empty() ? "" : " {" + to_string(node.choices, ", ") + '}'),
+                        (node.schedule.empty() ? "" : " {" + to_string(node.schedule, ", ") + '}'),
                     known->second};
     drawn.repeats = !is_new && !node.children.empty();
     for (const Ruletree& child : drawn.repeats ? std::vector<Ruletree>() : node.children)
-      drawn.children.push_back(draw(child, in_kernel));
+      drawn.children.push_back(draw(child, in_codelet));
     return drawn;
   }
 
  private:
-  Size kernel_operations(const RuletreeNode& node) {
+  Size codelet_operations(const RuletreeNode& node) {
     const Domain domain = node.formula.shape().input;
-    return cost_of(networks_.get(node.expansion, domain,
-                                 std::vector(node.formula.cols() * parts_of(domain), true)))
+    return cost_of(dags_.get(node.expansion, domain,
+                             std::vector(node.formula.cols() * parts_of(domain), true)))
         .total();
   }
 
   Size loop_operations(const RuletreeNode& node) {
     const Ruletree plain = make_ruletree(node.formula, *node.rule, node.parameters, node.children);
-    return count_operations(
-               draft(plain, arrays_for(node.formula), {&find_isa("scalar")}, networks_))
+    return count_operations(draft(plain, arrays_for(node.formula), {&find_isa("scalar")}, dags_))
         .total();
   }
 
-  NetworkCache& networks_;
+  DagCache& dags_;
   std::map<std::string, Size> operations_;
 };
 
@@ -118,8 +117,8 @@ void print_dot(const DrawnNode& node, int& count, std::string& text) {
 
 }  // namespace
 
-DrawnNode drawn_tree(const Ruletree& tree, NetworkCache& networks) {
-  return TreeDrawer(networks).draw(tree, false);
+DrawnNode drawn_tree(const Ruletree& tree, DagCache& dags) {
+  return TreeDrawer(dags).draw(tree, false);
 }
 
 std::string tree_text(const DrawnNode& root, Paint paint) {

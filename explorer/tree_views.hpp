@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "codegen/network.hpp"
+#include "codegen/dag/linear_dag.hpp"
 #include "explorer/paint.hpp"
 #include "rules/ruletree.hpp"
 
@@ -21,7 +21,7 @@ struct DrawnNode {
   bool repeats = false;
 };
 
-DrawnNode drawn_tree(const Ruletree& tree, NetworkCache& networks);
+DrawnNode drawn_tree(const Ruletree& tree, DagCache& dags);
 
 std::string tree_text(const DrawnNode& root, Paint paint);
 std::string tree_picture(const DrawnNode& root);

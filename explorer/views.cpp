@@ -6,22 +6,22 @@
 #include <algorithm>
 #include <array>
 
+#include "driver/choose.hpp"
+#include "driver/generate.hpp"
 #include "explorer/dag_views.hpp"
-#include "explorer/entries.hpp"
-#include "explorer/notation.hpp"
 #include "explorer/pictures.hpp"
 #include "explorer/tree_views.hpp"
-#include "formula/constructors.hpp"
-#include "formula/edit_distance.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
-#include "formula/vocabulary.hpp"
-#include "library/choose.hpp"
-#include "library/generate.hpp"
-#include "rewrite/identities.hpp"
-#include "rewrite/launches.hpp"
-#include "rewrite/lower.hpp"
+#include "formula/reference/matrix.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/edit_distance.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
+#include "rewrite/identities/identities.hpp"
+#include "rewrite/lower/lower.hpp"
 #include "rewrite/passes.hpp"
+#include "rewrite/schedule/launches.hpp"
 
 namespace volute {
 namespace {
@@ -44,21 +44,21 @@ class Subject {
   }
 
   const Ruletree& tree() {
-    if (!tree_) tree_ = choose_ruletree(problem(), options, networks_);
+    if (!tree_) tree_ = choose_ruletree(problem(), options, dags_);
     return tree_;
   }
 
-  DrawnNode drawn() { return drawn_tree(tree(), networks_); }
+  DrawnNode drawn() { return drawn_tree(tree(), dags_); }
 
-  std::vector<ShownKernel> kernels() {
+  std::vector<ShownCodelet> codelets() {
     const Program program = lower(simplify(tree()->expansion), problem().arrays, problem().target);
-    return kernels_of(stages_of(program.steps), networks_);
+    return codelets_of(stages_of(program.steps), dags_);
   }
 
  private:
   std::optional<Problem> problem_;
   Ruletree tree_;
-  NetworkCache networks_;
+  DagCache dags_;
 };
 
 std::string loops_view(Subject& subject) {
@@ -114,9 +114,9 @@ constexpr std::array views{
           [](Subject& s) { return factors_picture(s.matrix(), layers_of(expanded(s.tree()))); }}},
     View{"loops", {loops_view}},
     View{"dag",
-         {[](Subject& s) { return dag_text(s.kernels(), s.paint); },
+         {[](Subject& s) { return dag_text(s.codelets(), s.paint); },
           [](Subject& s) { return flow_picture(expanded(s.tree())); },
-          [](Subject& s) { return dag_dot(s.kernels()); }}},
+          [](Subject& s) { return dag_dot(s.codelets()); }}},
     View{"code", {code_view}},
 };
 
@@ -139,15 +139,15 @@ std::string render(const Formula& formula, const std::string& view, Medium mediu
                    const Options& options, Paint paint) {
   const auto* found = std::find_if(views.begin(), views.end(),
                                    [&](const View& each) { return each.name == lower_case(view); });
-  const std::string choices = fmt::format("choose one of {}", fmt::join(views_in(medium), ", "));
+  const std::string schedule = fmt::format("choose one of {}", fmt::join(views_in(medium), ", "));
   if (found == views.end())
     throw BadInput(fmt::format("unknown view '{:.60}'", view),
-                   did_you_mean(view, view_names(), choices));
+                   did_you_mean(view, view_names(), schedule));
   const View::Renderer renderer = found->renderers.at(static_cast<std::size_t>(medium));
   if (renderer == nullptr)
     throw BadInput(fmt::format("the view {} has no {}", found->name,
                                medium == Medium::Svg ? "picture" : "form for Graphviz"),
-                   choices);
+                   schedule);
   Subject subject(formula, options, paint);
   return renderer(subject);
 }

@@ -1,7 +1,7 @@
 // What CUDA code may count on: the limits that all GPUs from compute capability 8.0 on share.
 #pragma once
 
-#include "formula/integers.hpp"
+#include "formula/number/integers.hpp"
 
 namespace volute {
 

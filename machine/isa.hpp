@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "formula/float_format.hpp"
-#include "formula/integers.hpp"
+#include "formula/number/float_format.hpp"
+#include "formula/number/integers.hpp"
 
 namespace volute {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "python/unlocked.hpp"
-#include "runtime/spread.hpp"
+#include "runtime/toolchain/spread.hpp"
 
 namespace volute::python {
 namespace {

@@ -10,7 +10,7 @@
 #include <atomic>
 #include <optional>
 
-#include "api/volute.hpp"
+#include "driver/api/volute.hpp"
 #include "python/dispatcher.hpp"
 #include "python/unlocked.hpp"
 #include "runtime/files.hpp"

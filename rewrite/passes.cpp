@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "rewrite/identities.hpp"
-#include "rewrite/lower.hpp"
+#include "rewrite/identities/identities.hpp"
+#include "rewrite/lower/lower.hpp"
 
 namespace volute {
 
@@ -19,24 +19,24 @@ Program to_loops(const Formula& expansion, const Arrays& arrays, Target target,
       Pass{"join mirror images", join_mirror_images},
       Pass{"tile stages", tile_stages},
       Pass{"factor twiddles", factor_twiddles},
-      Pass{"map to lanes", map_to_lanes},
+      Pass{"map to lanes", vectorise},
       Pass{"choose layouts", choose_layouts},
       Pass{"run in place", run_in_place},
-      Pass{"nest stages", nest_stages},
+      Pass{"nest stages", tile_depth_first},
       Pass{"unroll stages", unroll_stages},
       Pass{"share among threads", share_among_threads},
       Pass{"assign storage", assign_storage},
   };
 
   const auto* root = expansion.as<spl::Tagged>();
-  if (root != nullptr && root->choices.has(Choice::Serial)) target.threads = 1;
+  if (root != nullptr && root->schedule.has(Choice::Serial)) target.threads = 1;
   Program program = lower(simplify(expansion), arrays, target);
   if (observer) observer("lower and merge", program);
   for (const Pass& pass : pipeline) {
     pass.run(program, target);
     if (observer) observer(pass.name, program);
   }
-  add_diagonals(program.vectors, arrays.diagonals);
+  add_diagonals(program.buffers, arrays.diagonals);
   return program;
 }
 

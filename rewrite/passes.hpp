@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "machine/isa.hpp"
-#include "rewrite/loops.hpp"
+#include "rewrite/sigma/loops.hpp"
 
 namespace volute {
 
@@ -23,7 +23,7 @@ void tidy_loops(Program& program, const Target& target);
 /// A stage that leaves most values where they are, as in A ⊕ I, runs in place and skips them.
 void skip_copies(Program& program, const Target& target);
 
-/// Runs each iteration together with its mirror image, where the two then fill whole vectors of
+/// Runs each iteration together with its mirror image, where the two then fill whole buffers of
 /// memory between them, as x[2j] and x[n - 1 - 2j] do.
 void join_mirror_images(Program& program, const Target& target);
 
@@ -36,9 +36,9 @@ void tile_stages(Program& program, const Target& target);
 /// two small tables stand for a large one.
 void factor_twiddles(Program& program, const Target& target);
 
-/// Chooses for each piece the iterations that run in the lanes of a vector, and ends the loops that
-/// the width does not divide in an overlapping step or in narrower pieces.
-void map_to_lanes(Program& program, const Target& target);
+/// Chooses for each loop nest the iterations that run in the lanes of a buffer, and ends the loops
+/// that the width does not divide in an overlapping step or in narrower loop nests.
+void vectorise(Program& program, const Target& target);
 
 /// Separates real from imaginary parts between stages, where the stages ask for it and their
 /// accesses allow it, so that only the first and the last stage shuffle them.
@@ -48,16 +48,16 @@ void choose_layouts(Program& program, const Target& target);
 void run_in_place(Program& program, const Target& target);
 
 /// Puts stages that work on the same independent blocks into one loop over the blocks, so that a
-/// block stays in the cache, and a vector between them shrinks to one block.
-void nest_stages(Program& program, const Target& target);
+/// block stays in the cache, and a buffer between them shrinks to one block.
+void tile_depth_first(Program& program, const Target& target);
 
-/// Groups the stages that ask for it into straight-line code, with their vectors in registers.
+/// Groups the stages that ask for it into straight-line code, with their buffers in registers.
 void unroll_stages(Program& program, const Target& target);
 
 /// Divides each step among the threads, evenly, and so that no two write one cache line at once.
 void share_among_threads(Program& program, const Target& target);
 
-/// Gives every other vector a place in the output or in scratch memory.
+/// Gives every other buffer a place in the output or in scratch memory.
 void assign_storage(Program& program, const Target& target);
 
 }  // namespace volute

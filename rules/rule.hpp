@@ -8,35 +8,35 @@
 #include <string_view>
 #include <vector>
 
-#include "formula/formula.hpp"
+#include "formula/spl/formula.hpp"
 
 namespace volute {
 
 /// One way in which a rule applies to a formula.
-struct Way {
+struct RuleApplication {
   /// What tells it from the rule's other ways, such as the two factors of a size.
   std::vector<Size> parameters;
   /// The formulas that are left to be broken down.
   std::vector<Formula> children;
 };
 
-/// The ways of a rule that has one, with these children.
-inline std::vector<Way> one_way(std::vector<Formula> children) {
+/// The applications of a rule that has one, with these children.
+inline std::vector<RuleApplication> one_application(std::vector<Formula> children) {
   return {{{}, std::move(children)}};
 }
 
 struct Rule {
   std::string_view name;
   std::string_view identity;
-  /// Inside a kernel the rule would give nothing that another does not.
+  /// Inside a codelet the rule would give nothing that another does not.
   bool for_loops_only = false;
   /// The rule saves operations only through the simplifier, so as loops it is never worth trying.
-  bool for_kernels_only = false;
+  bool for_codelets_only = false;
   /// None if the rule does not apply.
-  std::vector<Way> (*ways)(const Formula&) = nullptr;
-  /// The right side of the identity. Each child of the way may have been replaced by an equal
-  /// formula, its expansion.
-  Formula (*apply)(const Formula&, const Way&) = nullptr;
+  std::vector<RuleApplication> (*applications)(const Formula&) = nullptr;
+  /// The right side of the identity. Each child of the application may have been replaced by an
+  /// equal formula, its expansion.
+  Formula (*apply)(const Formula&, const RuleApplication&) = nullptr;
   /// Whether another rule does so much better on the formula that search passes over this one.
   bool (*is_outdone)(const Formula&) = nullptr;
 };
@@ -52,7 +52,7 @@ namespace rules {
 // structure.cpp
 extern const Rule direct;
 extern const Rule operands;
-/// It is not in the table: its ways are the identities of a RuleSet.
+/// It is not in the table: its applications are the identities of a RuleSet.
 extern const Rule given;
 
 // cooley_tukey.cpp

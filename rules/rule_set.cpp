@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <set>
 
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/entries.hpp"
 #include "formula/error.hpp"
-#include "formula/idioms.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "formula/run_time.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/entries.hpp"
+#include "formula/spl/idioms.hpp"
+#include "formula/spl/run_time.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
 
 namespace volute {
 namespace {
@@ -117,7 +117,7 @@ bool RuleSet::leads_to(const Formula& start, const std::string& goal) const {
     const Formula next = pending.back();
     pending.pop_back();
     for (const Breakdown& breakdown : breakdowns(next)) {
-      for (const Formula& child : breakdown.way.children) {
+      for (const Formula& child : breakdown.application.children) {
         if (seen.insert(to_string(child)).second) pending.push_back(child);
       }
     }
@@ -128,7 +128,8 @@ bool RuleSet::leads_to(const Formula& start, const std::string& goal) const {
 std::vector<Breakdown> RuleSet::breakdowns(const Formula& formula) const {
   std::vector<Breakdown> all;
   for (const Rule* rule : all_rules()) {
-    for (Way& way : rule->ways(formula)) all.push_back({rule, std::move(way)});
+    for (RuleApplication& application : rule->applications(formula))
+      all.push_back({rule, std::move(application)});
   }
   if (identities_.empty()) return all;
   for (auto [next, end] = identities_.equal_range(to_string(formula)); next != end; ++next) {
@@ -137,7 +138,7 @@ std::vector<Breakdown> RuleSet::breakdowns(const Formula& formula) const {
   return all;
 }
 
-std::vector<Breakdown> RuleSet::for_kernel(const Formula& formula) const {
+std::vector<Breakdown> RuleSet::for_codelet(const Formula& formula) const {
   const std::vector<Breakdown> all = worth_trying(formula, breakdowns(formula));
   std::vector<Breakdown> useful = all;
   std::erase_if(useful, [](const Breakdown& each) { return each.rule->for_loops_only; });
@@ -146,7 +147,7 @@ std::vector<Breakdown> RuleSet::for_kernel(const Formula& formula) const {
 
 std::vector<Breakdown> RuleSet::for_loops(const Formula& formula) const {
   std::vector<Breakdown> useful = worth_trying(formula, breakdowns(formula));
-  std::erase_if(useful, [](const Breakdown& each) { return each.rule->for_kernels_only; });
+  std::erase_if(useful, [](const Breakdown& each) { return each.rule->for_codelets_only; });
   return useful;
 }
 

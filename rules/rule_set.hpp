@@ -10,10 +10,10 @@
 
 namespace volute {
 
-/// A rule, and one of its ways.
+/// A rule, and one of its applications.
 struct Breakdown {
   const Rule* rule;
-  Way way;
+  RuleApplication application;
 };
 
 class RuleSet {
@@ -26,7 +26,7 @@ class RuleSet {
   /// At least one, for any formula.
   [[nodiscard]] std::vector<Breakdown> breakdowns(const Formula& formula) const;
   /// Those for straight-line code, and those for loops.
-  [[nodiscard]] std::vector<Breakdown> for_kernel(const Formula& formula) const;
+  [[nodiscard]] std::vector<Breakdown> for_codelet(const Formula& formula) const;
   [[nodiscard]] std::vector<Breakdown> for_loops(const Formula& formula) const;
 
  private:

@@ -20,18 +20,18 @@ struct RuletreeNode {
   Formula formula;
   const Rule* rule;
   std::vector<Size> parameters;
-  Choices choices;
-  /// One for each child of the rule's way.
+  Schedule schedule;
+  /// One for each child of the rule's application.
   std::vector<Ruletree> children;
   /// The formula with all rules applied, and with the choices as tags.
   Formula expansion;
 };
 
 Ruletree make_ruletree(const Formula& formula, const Rule& rule, std::vector<Size> parameters,
-                       std::vector<Ruletree> children, Choices choices = {});
+                       std::vector<Ruletree> children, Schedule schedule = {});
 
 /// The tree with more choices at its root.
-Ruletree with_choices(const Ruletree& tree, Choices choices);
+Ruletree with_schedule(const Ruletree& tree, Schedule schedule);
 
 /// The numbers of the children that lead from the root to a node.
 using Path = std::vector<std::size_t>;

@@ -6,11 +6,11 @@
 #include <charconv>
 #include <utility>
 
-#include "formula/algebra.hpp"
-#include "formula/constructors.hpp"
 #include "formula/error.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
+#include "formula/spl/algebra.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
 #include "rules/rule_set.hpp"
 #include "rules/ruletree.hpp"
 
@@ -24,7 +24,7 @@ constexpr int deepest = 1000;
 void print(const RuletreeNode& node, std::string& text) {
   text += head_text(*node.rule, node.parameters);
   if (node.rule == &rules::given) text += '"' + to_string(node.children[0]->formula) + '"';
-  if (!node.choices.empty()) text += '{' + to_string(node.choices, ",") + '}';
+  if (!node.schedule.empty()) text += '{' + to_string(node.schedule, ",") + '}';
   char separator = '[';
   for (const Ruletree& child : node.children) {
     text += std::exchange(separator, ',');
@@ -38,7 +38,8 @@ std::string alternatives(const Formula& formula) {
   constexpr std::size_t most_shown = 8;
   std::vector<std::string> heads;
   for (const Rule* rule : all_rules()) {
-    for (const Way& way : rule->ways(formula)) heads.push_back(head_text(*rule, way.parameters));
+    for (const RuleApplication& application : rule->applications(formula))
+      heads.push_back(head_text(*rule, application.parameters));
   }
   if (heads.size() > most_shown) {
     heads.resize(most_shown);
@@ -49,16 +50,16 @@ std::string alternatives(const Formula& formula) {
 
 /// In version 1, the child of Collapse may also be for the product with all of its scalars in
 /// front. Scalars that cancel may have left a factor of 1 there.
-std::vector<Way> stored_collapses(const Formula& formula) {
-  std::vector<Way> ways;
+std::vector<RuleApplication> stored_collapses(const Formula& formula) {
+  std::vector<RuleApplication> applications;
   for (const Scalars scalars : {Scalars::Stay, Scalars::InFront}) {
     const std::optional<Formula> shorter = collapsed(formula, scalars);
     if (!shorter) continue;
     std::vector factors = shorter->is<spl::Product>() ? shorter->operands() : std::vector{*shorter};
     factors.front() = scaled(Scalar(1), factors.front());
-    ways.insert(ways.end(), {{{}, {*shorter}}, {{}, {product(factors)}}});
+    applications.insert(applications.end(), {{{}, {*shorter}}, {{}, {product(factors)}}});
   }
-  return ways;
+  return applications;
 }
 
 /// Descends the text and the formula together: each node says which formulas its children are for.
@@ -93,26 +94,29 @@ class Reader {
     const std::optional<Formula> given =
         name == rules::given.name ? std::optional(quoted_formula()) : std::nullopt;
     list('(', ')', [&] { parameters.push_back(integer()); });
-    Choices choices;
-    list('{', '}', [&] { choices = choices | Choices{parse_choice(word())}; });
+    Schedule schedule;
+    list('{', '}', [&] { schedule = schedule | Schedule{parse_choice(word())}; });
 
     token_ = start;
     const Rule& rule = given ? rules::given : find_rule(name, formula);
-    const std::vector<Way> ways = given ? one_way({checked_replacement(formula, *given)})
-                                        : find_ways(rule, parameters, formula);
-    return make_ruletree(formula, rule, parameters, children(rule, formula, ways), choices);
+    const std::vector<RuleApplication> applications =
+        given ? one_application({checked_replacement(formula, *given)})
+              : find_applications(rule, parameters, formula);
+    return make_ruletree(formula, rule, parameters, children(rule, formula, applications),
+                         schedule);
   }
 
-  /// Those for the first of the ways that they fit. If there is none, the first one is blamed.
+  /// Those for the first of the applications that they fit. If there is none, the first one is
+  /// blamed.
   std::vector<Ruletree> children(const Rule& rule, const Formula& formula,
-                                 std::span<const Way> ways) {
+                                 std::span<const RuleApplication> applications) {
     Reader other = *this;
     try {
-      return children(rule, formula, ways.front());
+      return children(rule, formula, applications.front());
     } catch (const BadInput& error) {
-      if (ways.size() == 1) throw;
+      if (applications.size() == 1) throw;
       try {
-        std::vector<Ruletree> trees = other.children(rule, formula, ways.subspan(1));
+        std::vector<Ruletree> trees = other.children(rule, formula, applications.subspan(1));
         *this = other;
         return trees;
       } catch (const BadInput&) {
@@ -121,21 +125,22 @@ class Reader {
     }
   }
 
-  std::vector<Ruletree> children(const Rule& rule, const Formula& formula, const Way& way) {
+  std::vector<Ruletree> children(const Rule& rule, const Formula& formula,
+                                 const RuleApplication& application) {
     const auto miscounted = [&, start = token_] {
       token_ = start;
       return BadInput(fmt::format("{} for {} takes {} children", rule.name, brief(formula),
-                                  way.children.size()),
+                                  application.children.size()),
                       "give one ruletree for each, in square brackets");
     };
     std::vector<Ruletree> trees;
     list('[', ']', [&] {
-      if (trees.size() == way.children.size()) throw miscounted();
+      if (trees.size() == application.children.size()) throw miscounted();
       if (++depth_ > deepest) throw damaged("less nesting");
-      trees.push_back(node(way.children[trees.size()]));
+      trees.push_back(node(application.children[trees.size()]));
       --depth_;
     });
-    if (trees.size() != way.children.size()) throw miscounted();
+    if (trees.size() != application.children.size()) throw miscounted();
     return trees;
   }
 
@@ -147,12 +152,15 @@ class Reader {
                    alternatives(formula));
   }
 
-  static std::vector<Way> find_ways(const Rule& rule, const std::vector<Size>& parameters,
-                                    const Formula& formula) {
-    std::vector<Way> ways =
-        &rule == &rules::collapse ? stored_collapses(formula) : rule.ways(formula);
-    std::erase_if(ways, [&](const Way& way) { return way.parameters != parameters; });
-    if (!ways.empty()) return ways;
+  static std::vector<RuleApplication> find_applications(const Rule& rule,
+                                                        const std::vector<Size>& parameters,
+                                                        const Formula& formula) {
+    std::vector<RuleApplication> applications =
+        &rule == &rules::collapse ? stored_collapses(formula) : rule.applications(formula);
+    std::erase_if(applications, [&](const RuleApplication& application) {
+      return application.parameters != parameters;
+    });
+    if (!applications.empty()) return applications;
     throw BadInput(
         fmt::format("{} does not apply to {}", head_text(rule, parameters), brief(formula)),
         alternatives(formula));

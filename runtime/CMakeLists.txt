@@ -1,3 +1,3 @@
 volute_layer(runtime USES codegen)
 target_link_libraries(volute_runtime PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
-volute_embed(volute_runtime shim shim/cuda_runtime.h)
+volute_embed(volute_runtime shim toolchain/cuda_runtime.h)

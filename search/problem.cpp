@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "codegen/select.hpp"
-#include "codegen/select_grid.hpp"
-#include "codegen/tables.hpp"
+#include "codegen/simd/select.hpp"
+#include "codegen/simd/select_grid.hpp"
+#include "codegen/simd/tables.hpp"
 #include "formula/error.hpp"
-#include "formula/print.hpp"
-#include "rewrite/launches.hpp"
+#include "formula/text/print.hpp"
 #include "rewrite/passes.hpp"
-#include "search/ranking.hpp"
+#include "rewrite/schedule/launches.hpp"
+#include "search/strategies/ranking.hpp"
 
 namespace volute {
 
@@ -40,14 +40,13 @@ bool Problem::wants_vectors() const {
          std::max(formula.rows(), formula.cols()) >= fewest_values;
 }
 
-Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target,
-           NetworkCache& networks) {
+Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags) {
   if (target.is_gpu())
-    return select_instructions(to_grid(tree->expansion, arrays, target), arrays, target, networks);
-  return select_instructions(to_loops(tree->expansion, arrays, target), target, networks);
+    return select_instructions(to_grid(tree->expansion, arrays, target), arrays, target, dags);
+  return select_instructions(to_loops(tree->expansion, arrays, target), target, dags);
 }
 
-Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCache& networks) {
+Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& dags) {
   const Arrays arrays = arrays_for(problem.specification.formula);
   const auto refusal = [&](std::string_view cause) {
     return BadInput(fmt::format("{} is too large for a device function: {}",
@@ -55,17 +54,17 @@ Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCac
                     "leave out --device-function");
   };
   if (std::optional<Grid> grid = to_block(tree->expansion, arrays, problem.target)) {
-    Code code = select_instructions(std::move(*grid), arrays, problem.target, networks);
+    Code code = select_instructions(std::move(*grid), arrays, problem.target, dags);
     if (!code.computes_tables()) return code;
     throw refusal("its tables take more than 256 KiB");
   }
   throw refusal("its stages take more than 84 KiB of shared memory, or it has a power above 16");
 }
 
-Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
-               NetworkCache& networks, const Checkpoint& checkpoint) {
+Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags,
+               const Checkpoint& checkpoint) {
   checkpoint.pass();
-  Code code = draft(tree, arrays, target, networks);
+  Code code = draft(tree, arrays, target, dags);
   check_tables(code.table_bytes(), tree->formula, target.precision);
   if (!code.computes_tables()) return code;
 
@@ -76,9 +75,9 @@ Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
     if (!is_computed_whole(diagonal)) continue;
     Problem sums({diagonal.as<spl::RowSums>()->matrix}, plain);
     sums.checkpoint = checkpoint;
-    code.spectra.push_back({diagonal, std::make_shared<const Code>(
-                                          implement(Ranking(sums, networks).favourite().tree(),
-                                                    sums.arrays, plain, networks, checkpoint))});
+    code.spectra.push_back(
+        {diagonal, std::make_shared<const Code>(implement(Ranking(sums, dags).favourite().tree(),
+                                                          sums.arrays, plain, dags, checkpoint))});
   }
   check_tables(code.table_bytes(), tree->formula, target.precision);
   return code;

@@ -3,12 +3,12 @@
 
 #include <functional>
 
-#include "codegen/code.hpp"
-#include "codegen/network.hpp"
-#include "formula/specification.hpp"
+#include "codegen/dag/linear_dag.hpp"
+#include "codegen/simd/code.hpp"
+#include "formula/spl/specification.hpp"
 #include "rules/rule_set.hpp"
 #include "rules/ruletree.hpp"
-#include "search/model.hpp"
+#include "search/cost/model.hpp"
 
 namespace volute {
 
@@ -65,14 +65,13 @@ void check_tables(Size bytes, const Formula& formula, Precision precision);
 
 /// The code for a ruletree, as far as its cost depends on it: without the code that fills its
 /// tables.
-Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target,
-           NetworkCache& networks);
+Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags);
 
 /// The code of a GPU's __device__ function. Throws BadInput if the formula is too large for one.
-Code implement_in_block(const Ruletree& tree, const Problem& problem, NetworkCache& networks);
+Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& dags);
 
 /// The complete code. Throws BadInput if its tables are past the limit.
-Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
-               NetworkCache& networks, const Checkpoint& checkpoint = {});
+Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags,
+               const Checkpoint& checkpoint = {});
 
 }  // namespace volute

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "runtime/interruption.hpp"
-#include "search/strategies.hpp"
+#include "search/strategies/strategies.hpp"
 
 namespace volute {
 namespace {
@@ -45,8 +45,8 @@ std::vector<Strategy> all_strategies() {
   return all;
 }
 
-std::string count_text(double designs) {
-  return std::isfinite(designs) ? fmt::format("{:.6g}", designs) : "more than 1e+308";
+std::string count_text(double points) {
+  return std::isfinite(points) ? fmt::format("{:.6g}", points) : "more than 1e+308";
 }
 
 std::string_view name_of(Unit unit) {
@@ -65,10 +65,10 @@ std::string cost_text(double cost, Unit unit) {
   return cost < 1e-3 ? fmt::format("{:.2f} us", cost * 1e6) : fmt::format("{:.2f} ms", cost * 1e3);
 }
 
-SearchResult search(const Problem& problem, const SearchOptions& options, NetworkCache& networks) {
+SearchResult search(const Problem& problem, const SearchOptions& options, DagCache& dags) {
   std::optional<Stoppable> stoppable;
   if (options.stoppable) stoppable.emplace();
-  Trials trials(problem, options, networks);
+  Trials trials(problem, options, dags);
   entry_of(options.strategy).run(trials);
   return trials.finish();
 }

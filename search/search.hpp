@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "search/candidate.hpp"
+#include "search/space/candidate.hpp"
 
 namespace volute {
 
@@ -20,8 +20,8 @@ std::vector<Strategy> all_strategies();
 enum class Unit { Seconds, PredictedCycles, Operations, Bytes };
 
 std::string_view name_of(Unit unit);
-/// A number of designs, which may be past the largest double, for people.
-std::string count_text(double designs);
+/// A number of search points, which may be past the largest double, for people.
+std::string count_text(double points);
 /// A cost with its unit, for people.
 std::string cost_text(double cost, Unit unit);
 
@@ -46,7 +46,8 @@ struct SearchOptions {
   /// A budget that does not depend on the clock.
   Size most_evaluations = std::numeric_limits<Size>::max();
   std::uint64_t seed = 0;
-  /// Whether the stochastic strategies start from the model's favourites, or from random designs.
+  /// Whether the stochastic strategies start from the model's favourites, or from random search
+  /// points.
   bool guided = true;
   /// They join the final, and so the winner is no worse than they.
   std::vector<Rival> rivals{};
@@ -81,10 +82,10 @@ struct SearchResult {
   /// One for each different code, in the order in which they were tried.
   std::vector<Trial> history;
   std::vector<Failure> failures;
-  /// The designs that were tried, some of which may have had the same code, and those that there
-  /// are.
+  /// The search points that were tried, some of which may have had the same code, and those that
+  /// there are.
   Size evaluations;
-  double designs;
+  double points;
   double seconds;
   bool interrupted;
   /// The compiler that the times hold for, if anything was timed.
@@ -95,6 +96,6 @@ struct SearchResult {
 
 /// Throws Unavailable if it has to time code and this machine cannot, and BadInput if the budget
 /// is too small for an exhaustive search.
-SearchResult search(const Problem& problem, const SearchOptions& options, NetworkCache& networks);
+SearchResult search(const Problem& problem, const SearchOptions& options, DagCache& dags);
 
 }  // namespace volute

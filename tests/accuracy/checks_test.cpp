@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "formula/compare.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/parse.hpp"
-#include "runtime/compiler.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/text/parse.hpp"
+#include "runtime/toolchain/compiler.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

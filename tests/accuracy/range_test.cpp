@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "formula/constructors.hpp"
-#include "formula/decimal.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "formula/transforms.hpp"
-#include "runtime/compiler.hpp"
+#include "formula/number/decimal.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/toolchain/compiler.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"

@@ -1,7 +1,7 @@
 // Clang's build has to be about as fast as GCC's. What made it slower shows in its assembly.
 #include <fmt/format.h>
 
-#include "formula/parse.hpp"
+#include "formula/text/parse.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

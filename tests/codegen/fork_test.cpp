@@ -1,7 +1,7 @@
 // Generated code in the child of a fork. An alarm ends a child that hangs.
 #include <fmt/format.h>
 
-#include "formula/constructors.hpp"
+#include "formula/spl/constructors.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/impulse.hpp"

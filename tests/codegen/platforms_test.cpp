@@ -1,8 +1,8 @@
 // The compilers and systems of the table in docs/generated-code.md.
 #include <fmt/format.h>
 
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

@@ -5,9 +5,9 @@
 #include <sstream>
 #include <thread>
 
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
-#include "runtime/buffer.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
+#include "runtime/verify/host_array.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -80,11 +80,11 @@ int main(void) {
 TEST_CASE("pointers need only the alignment of a real") {
   const Generated generated = generate(dft(1024), {.precision = Precision::F32});
   const Callable function = Compiler::find().compile(std::span(&generated.sources, 1)).front();
-  Buffer in(2049, Precision::F32);
+  HostArray in(2049, Precision::F32);
   in.assign(random_reals(2049, 0));
-  const Buffer out(2049, Precision::F32), aligned_in(2048, Precision::F32),
+  const HostArray out(2049, Precision::F32), aligned_in(2048, Precision::F32),
       aligned_out(2048, Precision::F32);
-  const auto shifted = [](const Buffer& buffer) {
+  const auto shifted = [](const HostArray& buffer) {
     return static_cast<char*>(buffer.data()) + sizeof(float);
   };
   std::memcpy(aligned_in.data(), shifted(in), 2048 * sizeof(float));

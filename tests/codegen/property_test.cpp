@@ -3,8 +3,8 @@
 
 #include <sstream>
 
-#include "formula/constructors.hpp"
-#include "formula/evaluate.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/constructors.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

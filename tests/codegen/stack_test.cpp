@@ -4,8 +4,8 @@
 #include <map>
 #include <sstream>
 
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "formula/parse.hpp"
+#include "formula/text/parse.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/cuda.hpp"

@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "formula/parse.hpp"
-#include "library/choose.hpp"
-#include "rewrite/requests.hpp"
+#include "driver/choose.hpp"
+#include "formula/text/parse.hpp"
+#include "rewrite/schedule/requests.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/cuda.hpp"
 
@@ -18,9 +18,8 @@ namespace {
 Grid grid_for(const std::string& formula, Precision precision, const DataLayout& layout = {}) {
   const Options options{.precision = precision, .target = Backend::Cuda, .layout = layout};
   const Problem problem = problem_for(parse_formula(formula), options);
-  NetworkCache networks;
-  return draft(choose_ruletree(problem, options, networks), problem.arrays, problem.target,
-               networks)
+  DagCache dags;
+  return draft(choose_ruletree(problem, options, dags), problem.arrays, problem.target, dags)
       .grid.value();
 }
 
@@ -58,10 +57,10 @@ struct Worst {
 /// Over every access of every warp of the first two blocks.
 Worst worst_requests(const Launch& launch, Precision precision) {
   Worst worst;
-  const auto take = [&](const Region& region, const std::vector<Access>& accesses,
+  const auto take = [&](const Region& region, const std::vector<Transfer>& transfers,
                         const Warp& warp) {
-    for (const Access& access : accesses) {
-      const Request request = request_of(launch, region, access, warp, precision);
+    for (const Transfer& transfer : transfers) {
+      const Request request = request_of(launch, region, transfer, warp, precision);
       if (region.is_shared()) {
         worst.ways = std::max(worst.ways, conflict_ways(request));
       } else {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/shim.hpp"
+#include "runtime/toolchain/shim.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/cuda.hpp"

@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "formula/parse.hpp"
+#include "formula/text/parse.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

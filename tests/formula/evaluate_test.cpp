@@ -1,14 +1,14 @@
-#include "formula/evaluate.hpp"
+#include "formula/reference/evaluate.hpp"
 
 #include <numeric>
 
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/elementary.hpp"
-#include "formula/number_list.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "runtime/fftw.hpp"
+#include "formula/number/elementary.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/number_list.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/peers/fftw.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"

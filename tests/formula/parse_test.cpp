@@ -1,10 +1,10 @@
-#include "formula/parse.hpp"
+#include "formula/text/parse.hpp"
 
 #include <cmath>
 
-#include "formula/compare.hpp"
-#include "formula/number_list.hpp"
-#include "formula/print.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/text/number_list.hpp"
+#include "formula/text/print.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"

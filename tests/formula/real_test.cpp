@@ -1,10 +1,10 @@
-#include "formula/real.hpp"
+#include "formula/number/real.hpp"
 
 #include <boost/multiprecision/cpp_bin_float.hpp>
 #include <cmath>
 
-#include "formula/complex.hpp"
-#include "formula/decimal.hpp"
+#include "formula/number/complex.hpp"
+#include "formula/number/decimal.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 

@@ -1,18 +1,18 @@
 // The definitions of the named transforms, and their norms.
 
-#include "formula/transforms.hpp"
+#include "formula/spl/transforms.hpp"
 
 #include <cmath>
 
-#include "formula/accuracy.hpp"
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/elementary.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/norm.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "runtime/fftw.hpp"
+#include "formula/number/elementary.hpp"
+#include "formula/reference/accuracy.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/norm.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/peers/fftw.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"

@@ -1,6 +1,6 @@
-#include "rewrite/index.hpp"
+#include "rewrite/sigma/index.hpp"
 
-#include "rewrite/loops.hpp"
+#include "rewrite/sigma/loops.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 

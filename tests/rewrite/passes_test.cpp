@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "rewrite/identities.hpp"
-#include "rewrite/interpret.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "rewrite/identities/identities.hpp"
+#include "rewrite/sigma/interpret.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"
@@ -33,7 +33,7 @@ void check_every_pass(const Ruletree& tree, const Target& target) {
            });
 }
 
-/// The loops of a typed formula in which every DFT is one kernel.
+/// The loops of a typed formula in which every DFT is one codelet.
 Program loops_of(const std::string& text) {
   const Formula formula = parse_formula(text);
   Program program = to_loops(formula, arrays_for(formula), wide);
@@ -43,9 +43,8 @@ Program loops_of(const std::string& text) {
 
 bool is_affine(const Program& program) {
   for (const Stage* stage : stages_of(program.steps)) {
-    for (const Piece& piece : stage->pieces) {
-      if (!piece.gather[0].value().is_affine() || !piece.scatter[0].value().is_affine())
-        return false;
+    for (const LoopNest& nest : stage->nests) {
+      if (!nest.gather[0].value().is_affine() || !nest.scatter[0].value().is_affine()) return false;
     }
   }
   return true;
@@ -139,7 +138,7 @@ TEST_CASE("a decimation in time needs no scratch") {
 
 TEST_CASE("a stage that leaves most values alone skips them") {
   const Program program = loops_of("(I(2) (x) DFT(32)) * (F(2) (+) I(62)) * (DFT(8) (x) I(8))");
-  CHECK(stages_of(program.steps)[1]->pieces.size() == 1);
+  CHECK(stages_of(program.steps)[1]->nests.size() == 1);
 }
 
 TEST_CASE("depth-first order shrinks the vectors between stages to one block") {

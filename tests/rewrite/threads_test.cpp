@@ -5,9 +5,9 @@
 #include <map>
 #include <numeric>
 
-#include "formula/parse.hpp"
-#include "rewrite/interpret.hpp"
+#include "formula/text/parse.hpp"
 #include "rewrite/passes.hpp"
+#include "rewrite/sigma/interpret.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"

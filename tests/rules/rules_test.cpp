@@ -1,11 +1,11 @@
 #include <map>
 #include <numeric>
 
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
-#include "formula/print.hpp"
-#include "formula/transforms.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/random.hpp"
@@ -46,9 +46,10 @@ TEST_CASE("every way of every rule gives the matrix that it was applied to") {
   for (const Formula& formula : samples()) {
     bool any = false;
     for (const Rule* rule : all_rules()) {
-      for (const Way& way : rule->ways(formula)) {
+      for (const RuleApplication& application : rule->applications(formula)) {
         INFO(rule->name << " on " << to_string(formula));
-        CHECK(find_difference(formula, rule->apply(formula, way)).value_or("equal") == "equal");
+        CHECK(find_difference(formula, rule->apply(formula, application)).value_or("equal") ==
+              "equal");
         ++uses[rule];
         any = true;
       }

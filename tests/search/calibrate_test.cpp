@@ -1,4 +1,4 @@
-#include "search/calibrate.hpp"
+#include "search/cost/calibrate.hpp"
 
 #include <cmath>
 #include <random>

@@ -1,6 +1,6 @@
-#include "formula/parse.hpp"
-#include "library/choose.hpp"
-#include "search/least_tables.hpp"
+#include "driver/choose.hpp"
+#include "formula/text/parse.hpp"
+#include "search/cost/least_tables.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 

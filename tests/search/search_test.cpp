@@ -1,9 +1,9 @@
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
-#include "search/dice.hpp"
-#include "search/model.hpp"
-#include "search/ranking.hpp"
-#include "search/regression.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
+#include "search/cost/model.hpp"
+#include "search/cost/regression.hpp"
+#include "search/space/dice.hpp"
+#include "search/strategies/ranking.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -14,10 +14,10 @@ namespace {
 const Target avx2_doubles{&find_isa("avx2"), Precision::F64};
 
 Workload workload_for(const std::string& text) {
-  NetworkCache networks;
+  DagCache dags;
   const Problem problem({parse_formula(text)}, avx2_doubles);
   return workload_of(
-      draft(Ranking(problem, networks).favourite().tree(), problem.arrays, avx2_doubles, networks));
+      draft(Ranking(problem, dags).favourite().tree(), problem.arrays, avx2_doubles, dags));
 }
 
 TEST_CASE("untimed search gives the same code every time") {

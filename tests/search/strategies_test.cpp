@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "formula/compare.hpp"
-#include "formula/constructors.hpp"
-#include "formula/parse.hpp"
-#include "search/breeder.hpp"
+#include "formula/reference/compare.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/text/parse.hpp"
 #include "search/search.hpp"
+#include "search/space/breeder.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 
@@ -19,9 +19,9 @@ Problem counting(const std::string& text) {
 }
 
 SearchResult searched(const Problem& problem, SearchOptions options) {
-  static NetworkCache networks;
+  static DagCache dags;
   options.budget_seconds = 1e6;
-  SearchResult result = search(problem, options, networks);
+  SearchResult result = search(problem, options, dags);
   CHECK(result.failures.empty());
   return result;
 }
@@ -31,7 +31,7 @@ Size operations_of(const SearchResult& result) {
 }
 
 TEST_CASE("the space of a small DFT is as large as a count by hand") {
-  // As one kernel: Cooley-Tukey in time and in frequency, and split radix. As loops: those,
+  // As one codelet: Cooley-Tukey in time and in frequency, and split radix. As loops: those,
   // four-step and Stockham.
   CHECK(Space(counting("DFT(4)")).count() == 3 + 5);
   CHECK(Space(counting("DFT(8)")).count() == (2 * 2 + 1) * 3 + (4 * 2 + 1) * 8);
@@ -44,12 +44,12 @@ TEST_CASE(
     const Problem problem = counting(text);
     std::set<std::string> trees;
     Size visits = 0;
-    Space(problem).for_each([&](const Design& design) {
-      trees.insert(to_string(design.tree()));
+    Space(problem).for_each([&](const SearchPoint& point) {
+      trees.insert(to_string(point.tree()));
       return ++visits > 0;
     });
     const SearchResult all = searched(problem, {.strategy = Strategy::Exhaustive});
-    CHECK(all.designs == static_cast<double>(visits));
+    CHECK(all.points == static_cast<double>(visits));
     CHECK(count_of(trees) == visits);
     CHECK(all.evaluations == visits);
     for (const Strategy strategy :
@@ -121,11 +121,11 @@ TEST_CASE("mutation and crossover give ruletrees for the same matrix") {
   Space space(problem);
   Dice dice(19);
   Breeder breeder(problem, space, dice, nullptr);
-  Design design = space.random_design(dice);
+  SearchPoint point = space.random_point(dice);
   for (int i = 0; i < 200; ++i) {
-    design = i % 3 == 0 ? breeder.crossover(design, space.random_design(dice))
-                        : breeder.mutation(design);
-    const Ruletree tree = parse_ruletree(to_string(design.tree()), problem.formula);
+    point =
+        i % 3 == 0 ? breeder.crossover(point, space.random_point(dice)) : breeder.mutation(point);
+    const Ruletree tree = parse_ruletree(to_string(point.tree()), problem.formula);
     CHECK(find_difference(problem.formula, tree->expansion).value_or("equal") == "equal");
   }
 }

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "library/generate.hpp"
+#include "driver/generate.hpp"
 #include "runtime/files.hpp"
-#include "runtime/process.hpp"
+#include "runtime/toolchain/process.hpp"
 
 namespace volute::test {
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "formula/error.hpp"
-#include "formula/evaluate.hpp"
-#include "formula/print.hpp"
-#include "formula/transforms.hpp"
-#include "runtime/compiler.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/toolchain/compiler.hpp"
 #include "tests/support/catch.hpp"
 
 namespace volute::test {

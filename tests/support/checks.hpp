@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "formula/formula.hpp"
-#include "library/generate.hpp"
-#include "runtime/judge.hpp"
-#include "runtime/process.hpp"
+#include "driver/generate.hpp"
+#include "formula/spl/formula.hpp"
+#include "runtime/toolchain/process.hpp"
+#include "runtime/verify/judge.hpp"
 
 namespace volute::test {
 

@@ -2,9 +2,9 @@
 
 #include <cstdlib>
 
-#include "formula/parse.hpp"
-#include "library/gpu_check.hpp"
-#include "runtime/fftw.hpp"
+#include "driver/gpu_check.hpp"
+#include "formula/text/parse.hpp"
+#include "runtime/peers/fftw.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 

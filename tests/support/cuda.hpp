@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "library/generate.hpp"
-#include "runtime/callable.hpp"
-#include "runtime/judge.hpp"
+#include "driver/generate.hpp"
+#include "runtime/toolchain/callable.hpp"
+#include "runtime/verify/judge.hpp"
 
 namespace volute::test {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "library/generate.hpp"
+#include "driver/generate.hpp"
 
 namespace volute::test {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
-#include "formula/constructors.hpp"
-#include "formula/transforms.hpp"
-#include "formula/unrolled.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/spl/unrolled.hpp"
 #include "tests/support/checks.hpp"
 
 namespace volute::test {
@@ -214,25 +214,25 @@ Formula Random::over_reals(int depth) {
   return one_in(4) ? direct_sum(f, f) : one_in(2) ? tensor(f, other) : tensor(other, f);
 }
 
-Choices Random::style() {
-  Choices choices;
+Schedule Random::schedule() {
+  Schedule schedule;
   for (const Choice choice :
        {Choice::Pairs, Choice::Blocked, Choice::Compact, Choice::DepthFirst, Choice::Tiled}) {
-    if (one_in(2)) choices = choices | Choices{choice};
+    if (one_in(2)) schedule = schedule | Schedule{choice};
   }
   for (const Choice choice :
        {Choice::Narrow, Choice::Overlap, Choice::Planar, Choice::Registers, Choice::Buffered,
         Choice::LoadsFirst, Choice::Factored, Choice::Prefetch, Choice::Busy, Choice::Lean,
         Choice::Crowded, Choice::Sparse, Choice::Direct, Choice::Computed, Choice::Tableless,
         Choice::Ahead}) {
-    if (one_in(4)) choices = choices | Choices{choice};
+    if (one_in(4)) schedule = schedule | Schedule{choice};
   }
-  return choices;
+  return schedule;
 }
 
 Ruletree Random::ruletree(const Formula& formula) {
   const Ruletree tree = subtree(formula, false);
-  return with_choices(tree, style());
+  return with_schedule(tree, schedule());
 }
 
 Ruletree Random::subtree(const Formula& formula, bool unrolled) {
@@ -240,16 +240,17 @@ Ruletree Random::subtree(const Formula& formula, bool unrolled) {
       !unrolled && formula.shape().constant && unrolled_size(formula) <= 80 && !one_in(4);
   std::vector<const Rule*> rules;
   for (const Rule* rule : all_rules()) {
-    const bool fits = unroll || unrolled ? !rule->for_loops_only : !rule->for_kernels_only;
-    if (fits && !rule->ways(formula).empty()) rules.push_back(rule);
+    const bool fits = unroll || unrolled ? !rule->for_loops_only : !rule->for_codelets_only;
+    if (fits && !rule->applications(formula).empty()) rules.push_back(rule);
   }
   if (rules.empty()) return subtree(formula, false);
   const Rule& rule = *among(rules);
-  const Way way = among(rule.ways(formula));
+  const RuleApplication application = among(rule.applications(formula));
   std::vector<Ruletree> children;
-  for (const Formula& child : way.children) children.push_back(subtree(child, unroll || unrolled));
-  const Choices choices = unroll ? Choices{Choice::Unroll} : one_in(10) ? style() : Choices{};
-  return make_ruletree(formula, rule, way.parameters, children, choices);
+  for (const Formula& child : application.children)
+    children.push_back(subtree(child, unroll || unrolled));
+  const Schedule own = unroll ? Schedule{Choice::Unroll} : one_in(10) ? schedule() : Schedule{};
+  return make_ruletree(formula, rule, application.parameters, children, own);
 }
 
 }  // namespace volute::test

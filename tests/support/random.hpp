@@ -5,8 +5,8 @@
 #include <random>
 #include <vector>
 
-#include "formula/arrays.hpp"
-#include "library/generate.hpp"
+#include "driver/generate.hpp"
+#include "formula/spl/arrays.hpp"
 #include "machine/isa.hpp"
 #include "rules/ruletree.hpp"
 
@@ -60,7 +60,7 @@ class Random {
   Ruletree subtree(const Formula& formula, bool unrolled);
   std::vector<Scalar> scalars(Size count, bool complex);
   Size divisor_of(Size n);
-  Choices style();
+  Schedule schedule();
 
   std::mt19937_64 engine_;
   bool draws_run_time_diagonals_ = false;

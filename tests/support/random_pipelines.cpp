@@ -1,8 +1,8 @@
 // The formulas that applications build around transforms.
 #include <fmt/format.h>
 
-#include "formula/constructors.hpp"
-#include "formula/transforms.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
 #include "tests/support/random.hpp"
 
 namespace volute::test {

@@ -1,8 +1,0 @@
-volute_layer(bundle USES library)
-target_link_libraries(volute_bundle PRIVATE Boost::headers tomlplusplus::tomlplusplus)
-volute_embed(volute_bundle fftw_header fftw/declarations.h)
-volute_embed(volute_bundle fftw_plans fftw/plans.c)
-volute_embed(volute_bundle fftw_execute fftw/execute.c)
-volute_embed(volute_bundle fftw_planners fftw/planners.c)
-volute_embed(volute_bundle fftw_services fftw/services.c)
-volute_embed(volute_bundle self_test self_test/main.c)

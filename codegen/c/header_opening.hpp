@@ -1,0 +1,26 @@
+// The comment that opens a header, and says in words what its function does.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "codegen/ir/function.hpp"
+
+namespace volute {
+
+/// A label and its text, filled to the width of a line of the comment.
+std::string fact(std::string_view label, const std::string& text);
+
+std::string operations_in_words(const Code& code);
+
+/// What is computed, the scaling, and the arrays.
+std::string contract_facts(const Function& function);
+
+/// The first lines of a source file, up to the one that includes its header.
+std::string source_opening(const Function& function);
+
+/// The comment, with these facts after those of the formula and its arrays, and the start of the
+/// include guard.
+std::string header_opening(const Function& function, const std::string& facts);
+
+}  // namespace volute

@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include "codegen/c/emit_header.hpp"
+#include "codegen/c/header_opening.hpp"
+#include "codegen/c/intrinsics.hpp"
+#include "codegen/cuda/emit_cuda.hpp"
+#include "codegen/cuda/emit_launches.hpp"
+
+namespace volute {
+namespace {
+
+constexpr std::string_view cuda_declarations_source = R"(
+#include <stddef.h>
+
+/* A batch takes (batch - 1)*DIST + LEN {real}s at each pointer. */
+#define {macro}_IN_LEN {in_len}
+#define {macro}_OUT_LEN {out_len}
+#define {macro}_IN_DIST {in_dist}
+#define {macro}_OUT_DIST {out_dist}
+#define {macro}_MAX_BATCH {most} /* more gives cudaErrorInvalidValue */
+#define {macro}_WORK_BYTES {work_bytes} /* {name}_work_bytes(1) */
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* Each int is a cudaError_t, and each stream a cudaStream_t. Any number of host threads may call at
+ * once, and each call uses the current device and context. */
+
+/* Queues `batch` transforms of device memory on the stream. It needs no set-up, and takes any
+ * scratch from the stream's memory pool. */
+int {name}({parameters}, size_t batch, void *stream);
+
+/* The same with the caller's scratch, which is so many bytes of device memory. */
+size_t {name}_work_bytes(size_t batch);
+int {name}_work({parameters}, size_t batch, void *work, void *stream);
+
+/* The same for host memory. It copies both ways, and returns when the output is there. */
+int {name}_host({parameters}, size_t batch);
+
+/* Puts the tables into the current context, if they are too large to be constants. Otherwise the
+ * first call there does, and waits for that. Call it before capturing a graph. */
+int {name}_init(void);
+
+#ifdef __cplusplus
+}}
+#endif
+{block})";
+
+constexpr std::string_view block_source = R"(
+/* Inside a kernel of your own, {name}_block(shared{diagonals}) transforms {macro}_BLOCK_BATCH inputs.
+ * All threads of the block call it, and there are at least {macro}_BLOCK_THREADS.
+ * `shared` is {macro}_BLOCK_SHARED_LEN {real}s of shared memory, aligned to 16 bytes.
+ * Input i is contiguous from shared[i*{macro}_BLOCK_IN_DIST] on, and its output from
+ * shared[i*{macro}_BLOCK_OUT_DIST]; all else there is overwritten. The function starts and ends
+ * with a barrier. */
+#define {macro}_BLOCK_BATCH {units}
+#define {macro}_BLOCK_THREADS {threads}
+#define {macro}_BLOCK_SHARED_LEN {length}
+#define {macro}_BLOCK_IN_DIST {in_dist}
+#define {macro}_BLOCK_OUT_DIST {out_dist}
+
+#ifdef __CUDACC__
+#include <stdint.h>
+
+{code}#endif
+)";
+
+std::string block_text(const Function& function) {
+  using fmt::arg;
+  if (!function.block) return "";
+  const Launch& launch = *launches_of(function.block->grid.value()).front().launch;
+  std::string diagonals;
+  for (const BufferId id : function.block->diagonals())
+    diagonals += ", " + function.block->buffers[id].name;
+  CWriter writer;
+  emit_block_function(*function.block, function.name + "_block", writer);
+  return fmt::format(
+      fmt::runtime(block_source), arg("name", function.name),
+      arg("macro", macro_prefix(function.name)),
+      arg("real", Intrinsics(function.code().target).real_type()), arg("diagonals", diagonals),
+      arg("units", launch.units), arg("threads", launch.threads),
+      arg("length", launch.shared_length), arg("in_dist", launch.stages.front().source.pitch),
+      arg("out_dist", launch.stages.back().target.pitch), arg("code", writer.text()));
+}
+
+}  // namespace
+
+std::string gpu_facts(const Code& code) {
+  std::vector<std::string> launches;
+  for (const auto& [launch, count] : launches_of(code.grid.value())) {
+    if (launch->joins) continue;
+    launches.push_back(fmt::format("{}blocks of {} threads with {} bytes of shared memory",
+                                   count > 1 ? fmt::format("{} times ", count) : "",
+                                   launch->threads,
+                                   launch->shared_length * bytes_of(code.target.precision)));
+  }
+  return fact("Operations", operations_in_words(code) + " for each transform") +
+         fact("Processor", std::string(Intrinsics(code.target).platform().processor) +
+                               "; pointers that are aligned to two values of the type are faster") +
+         fact("Launches", fmt::format("{}", fmt::join(launches, "; then ")));
+}
+
+std::string emit_cuda_header(const Function& function) {
+  return header_opening(function, gpu_facts(function.code())) + cuda_declarations_of(function) +
+         "\n#endif\n";
+}
+
+std::string cuda_declarations_of(const Function& function) {
+  using fmt::arg;
+  const Code& code = function.code();
+  return fmt::format(
+      fmt::runtime(cuda_declarations_source), arg("name", function.name),
+      arg("macro", macro_prefix(function.name)), arg("real", Intrinsics(code.target).real_type()),
+      arg("in_len", code.input().length), arg("out_len", code.output().length),
+      arg("in_dist", code.input().batch.stride), arg("out_dist", code.output().batch.stride),
+      arg("most", most_batch(code)), arg("work_bytes", code.work_bytes()),
+      arg("parameters", declared_parameters(code)), arg("block", block_text(function)));
+}
+
+}  // namespace volute

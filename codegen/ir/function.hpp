@@ -1,0 +1,77 @@
+// A generated function as a whole: its code, its variants, and the pointers that it takes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codegen/simd/code.hpp"
+#include "formula/spl/specification.hpp"
+
+namespace volute {
+
+/// The code for one transform of NAME_many, on one thread.
+struct ManyCode {
+  /// For strides of 1; nothing if the function's own code is that.
+  std::optional<Code> contiguous;
+  Code strided;
+};
+
+/// The code for one instruction set.
+struct Variant {
+  Code code;
+  std::optional<ManyCode> many{};
+};
+
+/// Where the entry points that take no scratch get it.
+enum class Scratch { None, Stack, Heap };
+
+struct Function {
+  /// A C identifier, and the stem of both file names.
+  std::string name;
+  Specification specification;
+  /// The shell command that makes the files again.
+  std::string command;
+  /// In the order of all_isas(). If there are several, the first is scalar.
+  std::vector<Variant> variants;
+  /// For a GPU: the code of its __device__ function, if it has one.
+  std::optional<Code> block{};
+  /// Whether its header holds all of it.
+  bool is_inline = false;
+
+  /// The first variant's code, for what they all have in common: the arrays and the target's
+  /// precision and threads.
+  [[nodiscard]] const Code& code() const { return variants.front().code; }
+  [[nodiscard]] bool has_many() const { return variants.front().many.has_value(); }
+  /// Whether any of it is for OpenMP.
+  [[nodiscard]] bool is_threaded() const;
+  [[nodiscard]] std::vector<const Code*> codes() const;
+  [[nodiscard]] Size work_bytes() const;
+  [[nodiscard]] Size table_bytes() const;
+  [[nodiscard]] bool computes_tables() const;
+  [[nodiscard]] Scratch scratch() const;
+};
+
+/// The most transforms that one call on a GPU takes.
+Size most_batch(const Code& code);
+/// A batch that fills some blocks of every launch and not the last, if the layout allows that.
+Size ragged_batch(const Code& code);
+
+/// The name of one of the caller's pointers: `in`, or `in_re` and `in_im`. Run-time diagonals are
+/// numbered, so that no name of the user's meets one of a function's body.
+std::string pointer_name(const Code& code, BufferId side, Size array);
+
+/// All of them, in the order of the parameters.
+std::vector<std::string> pointer_names(const Code& code);
+/// The pointers as the parameters of a C function, and then the strides if they are variable.
+std::string parameter_list(const Code& code, std::string_view qualifier = "");
+
+/// The same for a prototype, in which the diagonals have their own names.
+std::string declared_parameters(const Code& code);
+/// The parameters for the run-time diagonals alone. Each has a comma before it.
+std::string diagonal_parameters(const Code& code);
+/// The pointers as the arguments of a call, each followed by the text for its side.
+std::string argument_list(const Code& code, const std::string& after_in = "",
+                          const std::string& after_out = "");
+
+}  // namespace volute

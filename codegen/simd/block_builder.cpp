@@ -1,0 +1,38 @@
+#include "codegen/simd/block_builder.hpp"
+
+#include <algorithm>
+#include <functional>
+
+namespace volute {
+
+Node BlockBuilder::emit(const Instruction& instruction) {
+  const auto [place, is_new] =
+      nodes_.try_emplace(instruction, static_cast<Node>(block_.instructions.size()));
+  if (is_new) block_.instructions.push_back(instruction);
+  return place->second;
+}
+
+Node BlockBuilder::constant(Size lanes, const std::vector<Real>& values) {
+  std::vector<double> held(values.size());
+  std::transform(values.begin(), values.end(), held.begin(),
+                 [&](Real value) { return rounded(value, target_.precision); });
+  if (std::adjacent_find(held.begin(), held.end(), std::not_equal_to<>()) == held.end())
+    held.resize(1);
+  return emit({.op = Op::Constant, .lanes = static_cast<int>(lanes), .immediate = number_of(held)});
+}
+
+Node BlockBuilder::permutation(Node a, Node b, const std::vector<int>& pattern) {
+  return emit({.op = Op::Permute,
+               .lanes = static_cast<int>(pattern.size()),
+               .operands = {a, b, no_node},
+               .immediate = number_of({pattern.begin(), pattern.end()})});
+}
+
+int BlockBuilder::number_of(const std::vector<double>& constant) {
+  const auto [place, is_new] =
+      constants_.try_emplace(constant, static_cast<int>(block_.constants.size()));
+  if (is_new) block_.constants.push_back(constant);
+  return place->second;
+}
+
+}  // namespace volute

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "codegen/simd/code.hpp"
+
+namespace volute {
+
+/// Builds straight-line code in which no instruction and no constant stands twice.
+class BlockBuilder {
+ public:
+  explicit BlockBuilder(const Target& target) : target_(target) {}
+
+  Node emit(const Instruction& instruction);
+  Node emit(Op op, Size lanes, Node a, Node b = no_node, Node c = no_node) {
+    return emit({op, static_cast<int>(lanes), {a, b, c}});
+  }
+  Node access(Op op, Size lanes, Address address, Node stored = no_node) {
+    return emit({op, static_cast<int>(lanes), {stored, no_node, no_node}, address});
+  }
+  /// One value for each lane, or one for all.
+  Node constant(Size lanes, const std::vector<Real>& values);
+  /// A whole vector with these lanes of `a`, or from the number of lanes on, of `b`.
+  Node permutation(Node a, Node b, const std::vector<int>& pattern);
+
+  [[nodiscard]] Instruction operator[](Node node) const { return block_.instructions[node]; }
+  [[nodiscard]] const Target& target() const { return target_; }
+  [[nodiscard]] const BasicBlock& block() const { return block_; }
+
+ private:
+  int number_of(const std::vector<double>& constant);
+
+  Target target_;
+  BasicBlock block_;
+  std::map<Instruction, Node> nodes_;
+  std::map<std::vector<double>, int> constants_;
+};
+
+}  // namespace volute

@@ -1,0 +1,47 @@
+// The arithmetic of one iteration of a loop nest, on vectors.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "codegen/simd/arithmetic.hpp"
+#include "codegen/simd/tables.hpp"
+
+namespace volute {
+
+/// A table of scale factors in the making.
+struct ScaleRow {
+  Table table;
+  /// The widest vector that has been put into it.
+  Size width = 1;
+};
+
+/// One real of a run-time diagonal.
+struct DiagonalReal {
+  BufferId vector;
+  Index index;
+};
+
+/// Gives a vector for each list of such reals, which has one for each lane.
+using DiagonalLoader =
+    std::function<std::vector<Node>(const std::vector<std::vector<DiagonalReal>>&)>;
+
+/// What the codelets of one routine share.
+struct CodeletContext {
+  BlockBuilder& builder;
+  Shuffler& shuffler;
+  DagCache& dags;
+  /// By the numbers that the scalings give.
+  std::map<int, ScaleRow>& scales;
+  /// Those of the program, among which the diagonals are found by name.
+  const std::vector<Buffer>& buffers;
+  DiagonalLoader load_diagonals;
+};
+
+/// Takes a vector for each access, or for each pair of accesses if the loop nest is paired, and
+/// gives those for the outputs. An input may be no_node for zero.
+std::vector<Node> build_codelet(const LoopNest& nest, Schedule schedule,
+                                const std::vector<Node>& inputs, const CodeletContext& context);
+
+}  // namespace volute

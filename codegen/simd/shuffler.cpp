@@ -1,0 +1,229 @@
+#include "codegen/simd/shuffler.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "formula/error.hpp"
+
+namespace volute {
+
+namespace {
+
+/// In the order in which they first appear.
+std::vector<Node> sources_of(const std::vector<Element>& elements) {
+  std::vector<Node> sources;
+  for (const auto& [node, lane] : elements) {
+    if (node != no_node && std::find(sources.begin(), sources.end(), node) == sources.end())
+      sources.push_back(node);
+  }
+  return sources;
+}
+
+/// The half of a vector's lanes that agree with the wanted ones in the highest bit in which those
+/// agree. The other rows of a transposition want the rest of that half. None if there is no such
+/// bit.
+std::vector<int> half_around(const std::set<int>& wanted, int lanes) {
+  for (int bit = lanes / 2; bit > 0; bit /= 2) {
+    const auto agrees = [&](int lane) { return (lane & bit) == (*wanted.begin() & bit); };
+    if (!std::all_of(wanted.begin(), wanted.end(), agrees)) continue;
+    std::vector<int> half;
+    for (int lane = 0; lane < lanes; ++lane) {
+      if (agrees(lane)) half.push_back(lane);
+    }
+    return half;
+  }
+  return {};
+}
+
+}  // namespace
+
+Shuffler::Shuffler(BlockBuilder& builder)
+    : builder_(builder),
+      block_lanes_(static_cast<int>(builder.target().block_lanes())),
+      whole_lanes_(static_cast<int>(builder.target().lanes())) {}
+
+Node Shuffler::assemble(std::span<const Element> elements) {
+  const auto lanes = static_cast<int>(elements.size());
+  const auto is_beyond_two_blocks = [&](const Element& element) {
+    return builder_[element.node].lanes > 2 * block_lanes_;
+  };
+  if (std::any_of(elements.begin(), elements.end(), is_beyond_two_blocks)) {
+    Node node = across_blocks({elements.begin(), elements.end()});
+    while (builder_[node].lanes > std::max(lanes, block_lanes_))
+      node = builder_.emit(Op::LowHalf, builder_[node].lanes / 2, node);
+    return node;
+  }
+  if (lanes <= block_lanes_) return narrow(assemble_block(elements));
+  const std::span<const Element> low = elements.first(lanes / 2),
+                                 high = elements.subspan(lanes / 2);
+  if (lanes > 2 * block_lanes_) {
+    const Node first = assemble(low);
+    return builder_.emit(Op::JoinHalves, lanes, first, assemble(high));
+  }
+  const BlockOf first = assemble_block(low);
+  return join(first, assemble_block(high));
+}
+
+Shuffler::BlockOf Shuffler::assemble_block(std::span<const Element> elements) {
+  // Shuffling whole vectors costs no more than shuffling one block, and often serves the other too.
+  const int block = elements.front().lane / block_lanes_;
+  const bool whole = std::all_of(elements.begin(), elements.end(), [&](const Element& element) {
+    return is_wide(element.node) && element.lane / block_lanes_ == block;
+  });
+  std::vector<Element> local(block_lanes_, {no_node, 0});
+  std::transform(elements.begin(), elements.end(), local.begin(), [&](const Element& element) {
+    return Element{whole ? element.node : narrow({element.node, element.lane / block_lanes_}),
+                   element.lane % block_lanes_};
+  });
+  return {within_blocks(local, whole ? 2 * block_lanes_ : block_lanes_), whole ? block : 0};
+}
+
+Node Shuffler::within_blocks(const std::vector<Element>& elements, int lanes) {
+  if (const std::optional<Node> node = in_one_step(elements, lanes)) return *node;
+  if (builder_.target().isa->permutes && lanes == whole_lanes_ && sources_of(elements).size() <= 2)
+    return permuted(elements);
+
+  // Bring each two neighbours into one vector first. It takes along the other lane of each one's
+  // aligned pair, which is what the next row of a transposition wants.
+  ensure(block_lanes_ == 4, "two lanes can always be selected in one step");
+  std::vector<Element> gathered = elements;
+  for (std::size_t i = 0; i < 4; i += 2) {
+    const Element a = elements[i], b = elements[i + 1];
+    if (a.node == b.node || b.node == no_node) continue;
+    const Node both = within_blocks(
+        {{a.node, a.lane & 2}, {a.node, a.lane | 1}, {b.node, b.lane & 2}, {b.node, b.lane | 1}},
+        lanes);
+    gathered[i] = {both, a.lane % 2};
+    gathered[i + 1] = {both, 2 + b.lane % 2};
+  }
+  return within_blocks(gathered, lanes);
+}
+
+std::optional<Node> Shuffler::in_one_step(const std::vector<Element>& elements, int lanes) {
+  const Node first = elements.front().node;
+  Node second = first;
+  bool in_place = true;
+  std::vector<int> pattern;
+  for (const auto& [node, lane] : elements) {
+    if (node != no_node && node != first) {
+      if (second != first && second != node) return std::nullopt;
+      second = node;
+    }
+    pattern.push_back(node == no_node ? -1 : lane + (node == first ? 0 : block_lanes_));
+    in_place = in_place && (node == no_node || pattern.back() == count_of(pattern) - 1);
+  }
+  if (in_place) return first;
+
+  // With one source, either operand of a shuffle will do.
+  const int period = first == second ? block_lanes_ : 2 * block_lanes_;
+  if (shuffles_.empty()) shuffles_ = builder_.target().isa->shuffles(block_lanes_);
+  const auto [known, is_new] = found_.try_emplace(pattern, nullptr);
+  for (auto shuffle = shuffles_.begin();
+       is_new && shuffle != shuffles_.end() && known->second == nullptr; ++shuffle) {
+    if (std::equal(pattern.begin(), pattern.end(), shuffle->pattern.begin(),
+                   [&](int wanted, int given) { return wanted < 0 || wanted == given % period; })) {
+      known->second = &*shuffle;
+    }
+  }
+  if (known->second == nullptr) return std::nullopt;
+
+  const Shuffle& shuffle = *known->second;
+  int immediate = shuffle.immediate;
+  for (int block = 1; block < lanes / block_lanes_; ++block)
+    immediate |= shuffle.immediate << block * shuffle.bits_per_block;
+  return builder_.emit({Op::Shuffle, lanes, {first, second, no_node}, {}, immediate, shuffle.kind});
+}
+
+Node Shuffler::narrow(BlockOf part) {
+  if (!is_wide(part.node)) return part.node;
+  const Instruction whole = builder_[part.node];
+  if (whole.op == Op::JoinHalves) return whole.operands[part.block];
+  return builder_.emit(part.block == 0 ? Op::LowHalf : Op::HighHalf, block_lanes_, part.node);
+}
+
+Node Shuffler::join(BlockOf low, BlockOf high) {
+  const int lanes = 2 * block_lanes_;
+  if (!is_wide(low.node) || !is_wide(high.node)) {
+    const Node first = narrow(low);
+    return builder_.emit(Op::JoinHalves, lanes, first, narrow(high));
+  }
+  if (low.node == high.node && low.block == 0 && high.block == 1) return low.node;
+  return builder_.emit({Op::SelectBlocks,
+                        lanes,
+                        {low.node, high.node, no_node},
+                        {},
+                        low.block | (2 + high.block) << 4});
+}
+
+Node Shuffler::across_blocks(std::vector<Element> elements) {
+  for (Element& element : elements) element.node = widened(element.node);
+  for (std::vector<Node> sources; (sources = sources_of(elements)).size() > 2;) {
+    for (std::size_t i = 0; i + 1 < sources.size(); i += 2)
+      bring_together(sources[i], sources[i + 1], elements);
+  }
+  return permuted(std::move(elements));
+}
+
+void Shuffler::bring_together(Node a, Node b, std::vector<Element>& elements) {
+  std::vector<Element> halves, wanted;
+  for (const Node source : {a, b}) {
+    std::set<int> lanes;
+    for (const auto& [node, lane] : elements) {
+      if (node == source) lanes.insert(lane);
+    }
+    for (const int lane : lanes) wanted.push_back({source, lane});
+    for (const int lane : half_around(lanes, whole_lanes_)) halves.push_back({source, lane});
+  }
+  const std::vector<Element>& taken = count_of(halves) == whole_lanes_ ? halves : wanted;
+  const Node both = permuted(taken);
+  for (Element& element : elements) {
+    const auto place = std::find(taken.begin(), taken.end(), element);
+    if (place != taken.end()) element = {both, static_cast<int>(place - taken.begin())};
+  }
+}
+
+Node Shuffler::permuted(std::vector<Element> elements) {
+  const std::vector<Node> sources = sources_of(elements);
+  elements.resize(whole_lanes_, {no_node, 0});
+  std::vector<int> pattern(whole_lanes_);
+  bool blocks_alike = true;
+  for (int i = 0; i < whole_lanes_; ++i) {
+    const auto [node, lane] = elements[i];
+    if (node == no_node) continue;
+    pattern[i] = lane + (node == sources.front() ? 0 : whole_lanes_);
+    const int block_start = i - i % block_lanes_;
+    blocks_alike = blocks_alike && lane - lane % block_lanes_ == block_start &&
+                   pattern[i] == pattern[i % block_lanes_] + block_start;
+  }
+  if (const std::optional<Node> node =
+          blocks_alike
+              ? in_one_step({elements.begin(), elements.begin() + block_lanes_}, whole_lanes_)
+              : whole_blocks(elements))
+    return *node;
+  return builder_.permutation(sources.front(), sources.back(), pattern);
+}
+
+std::optional<Node> Shuffler::whole_blocks(const std::vector<Element>& elements) {
+  if (whole_lanes_ != 4 * block_lanes_) return std::nullopt;
+  std::array<Node, 2> halves{elements.front().node, elements[whole_lanes_ / 2].node};
+  if (halves[1] == no_node) halves[1] = halves[0];
+  int immediate = 0;
+  for (int i = 0; i < whole_lanes_; ++i) {
+    const auto [node, lane] = elements[i];
+    const int block = elements[i - i % block_lanes_].lane / block_lanes_;
+    if (node != no_node && (node != halves.at(2 * i / whole_lanes_) ||
+                            lane != block * block_lanes_ + i % block_lanes_))
+      return std::nullopt;
+    immediate |= block << 2 * (i / block_lanes_);
+  }
+  return builder_.emit(
+      {Op::SelectBlocks, whole_lanes_, {halves[0], halves[1], no_node}, {}, immediate});
+}
+
+Node Shuffler::widened(Node node) {
+  for (int lanes = std::max(builder_[node].lanes, block_lanes_); lanes < whole_lanes_; lanes *= 2)
+    node = builder_.emit(Op::JoinHalves, 2 * lanes, node, node);
+  return node;
+}
+
+}  // namespace volute

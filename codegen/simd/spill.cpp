@@ -1,0 +1,134 @@
+#include "codegen/simd/spill.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <utility>
+
+#include "codegen/simd/liveness.hpp"
+
+namespace volute {
+namespace {
+
+/// The most that the live values of a routine may take.
+constexpr Size most_live_bytes = Size{12} << 10;
+
+/// Belady's rule: the value whose next use is the furthest away goes to memory.
+class Spiller {
+ public:
+  Spiller(const BasicBlock& block, int pointer, const Target& target)
+      : old_(block.instructions),
+        users_(users_in(block)),
+        pointer_(pointer),
+        lanes_(widest_lanes(block, target)),
+        room_(most_live_bytes / slot_bytes(block, target)),
+        places_(old_.size(), no_node),
+        homes_(old_.size()) {}
+
+  std::vector<Instruction> run() {
+    for (Node node = 0; node < count_of(old_); ++node) {
+      Instruction instruction = old_[node];
+      for (Node& operand : instruction.operands) {
+        if (operand != no_node) operand = fetch(operand);
+      }
+      for (const Node operand : old_[node].operands) {
+        if (operand != no_node) use(operand, node);
+      }
+      append(node, instruction);
+    }
+    return std::move(new_);
+  }
+
+  /// The reals of memory that it has taken.
+  [[nodiscard]] Size length() const { return memory_.count() * lanes_; }
+
+ private:
+  [[nodiscard]] Address home_of(Node node) const {
+    return {pointer_, homes_[node].value() * lanes_};
+  }
+
+  void append(Node node, const Instruction& instruction) {
+    if (!users_[node].empty()) {
+      if (count_of(live_) == room_) evict(live_.extract(std::prev(live_.end())).value().second);
+      live_.emplace(users_[node].back(), node);
+    }
+    places_[node] = static_cast<Node>(new_.size());
+    new_.push_back(instruction);
+  }
+
+  void evict(Node node) {
+    if (old_[node].op != Op::Constant && !homes_[node]) {
+      homes_[node] = memory_.take();
+      new_.push_back(
+          {Op::Store, old_[node].lanes, {places_[node], no_node, no_node}, home_of(node)});
+    }
+    places_[node] = no_node;
+  }
+
+  Node fetch(Node node) {
+    if (places_[node] != no_node) return places_[node];
+    append(node,
+           old_[node].op == Op::Constant
+               ? old_[node]
+               : Instruction{.op = Op::Load, .lanes = old_[node].lanes, .address = home_of(node)});
+    return places_[node];
+  }
+
+  void use(Node node, Node user) {
+    if (live_.erase({user, node}) == 0) return;
+    users_[node].pop_back();
+    if (!users_[node].empty()) {
+      live_.emplace(users_[node].back(), node);
+    } else if (const std::optional<int> home = homes_[node]) {
+      memory_.give_back(*home);
+    }
+  }
+
+  const std::vector<Instruction>& old_;
+  std::vector<std::vector<Node>> users_;
+  int pointer_;
+  Size lanes_;
+  Size room_;
+  /// For each old instruction: the new one that has its value now, and its slot in memory.
+  std::vector<Node> places_;
+  std::vector<std::optional<int>> homes_;
+  /// The values that are not in memory alone, each after its next use.
+  std::set<std::pair<Node, Node>> live_;
+  SlotPool memory_;
+  std::vector<Instruction> new_;
+};
+
+/// Appends a vector to the scratch, with a copy for each thread.
+void add_to_scratch(Size length, Code& code) {
+  const Size line = code.target.line(), others = code.threads - 1;
+  const Size start = round_up(code.work_length - others * code.private_length, line);
+  length = round_up(length, line);
+  code.buffers.push_back({.length = length,
+                          .domain = Domain::Real,
+                          .storage = others > 0 ? Storage::Private : Storage::Work,
+                          .offset = start});
+  if (others > 0) code.private_length += length;
+  code.work_length = start + length + others * code.private_length;
+}
+
+}  // namespace
+
+void spill_to_scratch(Code& code) {
+  const auto buffer = static_cast<BufferId>(code.buffers.size());
+  Size length = 0;
+  for (Routine& routine : code.routines) {
+    const Size room = most_live_bytes / slot_bytes(routine.body, code.target);
+    if (count_of(routine.body.instructions) <= room || assign_slots(routine.body).count <= room)
+      continue;
+    Spiller spiller(routine.body, static_cast<int>(routine.pointers.size()), code.target);
+    routine.body.instructions = spiller.run();
+    routine.pointers.push_back({.argument = static_cast<int>(routine.arguments.size()),
+                                .memory = buffer,
+                                .for_spills = true});
+    routine.arguments.push_back({buffer, 0, true, false});
+    length = std::max(length, spiller.length());
+  }
+  if (length > 0) add_to_scratch(length, code);
+}
+
+}  // namespace volute

@@ -1,0 +1,119 @@
+#include "codegen/simd/tables.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace volute {
+namespace {
+
+using CellPart = Table::Cell::Part;
+
+bool depends_on(const Table& table, Variable variable) {
+  const auto any = [&](const auto& items) {
+    return std::any_of(items.begin(), items.end(),
+                       [&](const auto& item) { return item.depends_on(variable); });
+  };
+  return any(table.scales) || any(table.indices);
+}
+
+bool same_table(const Table& a, const Table& b) {
+  const auto same_loop = [](const Loop& x, const Loop& y) {
+    return x.variable == y.variable && x.extent == y.extent && x.step == y.step;
+  };
+  return std::equal(a.loops.begin(), a.loops.end(), b.loops.begin(), b.loops.end(), same_loop) &&
+         a.cells == b.cells && a.slack == b.slack && a.scales == b.scales && a.indices == b.indices;
+}
+
+}  // namespace
+
+std::vector<Table::Cell> arrange(Arrangement arrangement, int first, int count) {
+  std::vector<Table::Cell> cells;
+  const auto vector_of = [&](std::initializer_list<CellPart> parts) {
+    for (int scale = first; scale < first + count; ++scale) {
+      for (const CellPart part : parts) cells.push_back({part, scale});
+    }
+  };
+  switch (arrangement) {
+    case Arrangement::Reals: vector_of({CellPart::Re}); break;
+    case Arrangement::RealPairs: vector_of({CellPart::Re, CellPart::Re}); break;
+    case Arrangement::Interleaved: vector_of({CellPart::Re, CellPart::Im}); break;
+    case Arrangement::Parts:
+      vector_of({CellPart::Re});
+      vector_of({CellPart::Im});
+      break;
+    case Arrangement::SignedPairs:
+      vector_of({CellPart::Re, CellPart::Re});
+      vector_of({CellPart::MinusIm, CellPart::Im});
+      break;
+  }
+  return cells;
+}
+
+Real value_of(CellPart part, const Complex& factor) {
+  switch (part) {
+    case CellPart::Re: return factor.real();
+    case CellPart::Im: return factor.imag();
+    case CellPart::MinusIm: return -factor.imag();
+    case CellPart::Unused: break;
+  }
+  return 0;
+}
+
+Size append_factors(Table& table, const std::vector<Scale>& factors, Arrangement arrangement,
+                    Size width) {
+  const Size place = round_up(count_of(table.cells), width);
+  const std::vector<Table::Cell> cells =
+      arrange(arrangement, static_cast<int>(table.scales.size()), static_cast<int>(factors.size()));
+  table.cells.resize(place);
+  table.cells.insert(table.cells.end(), cells.begin(), cells.end());
+  table.scales.insert(table.scales.end(), factors.begin(), factors.end());
+  if (arrangement == Arrangement::Interleaved) table.slack = 1;
+  return place;
+}
+
+int finish_table(Table table, const std::vector<Loop>& loops, Size width,
+                 std::vector<Table>& tables) {
+  table.cells.resize(round_up(count_of(table.cells), width));
+  std::copy_if(loops.begin(), loops.end(), std::back_inserter(table.loops),
+               [&](const Loop& loop) { return depends_on(table, loop.variable); });
+  const auto number =
+      static_cast<int>(std::find_if(tables.begin(), tables.end(),
+                                    [&](const Table& other) { return same_table(table, other); }) -
+                       tables.begin());
+  if (number == count_of(tables)) tables.push_back(std::move(table));
+  return number;
+}
+
+std::vector<Real> contents_of(const Table& table) {
+  Variable variables = 0;
+  for (const Loop& loop : table.loops) variables = std::max(variables, loop.variable + 1);
+  std::vector<Real> contents(table.length());
+  std::vector<Complex> factors(table.scales.size());
+  Size row = 0;
+  for_each_iteration(table.loops, variables, [&](std::span<const Size> values) {
+    for (std::size_t i = 0; i < factors.size(); ++i) factors[i] = table.scales[i].evaluate(values);
+    Size entry = 0;
+    for (const Table::Cell& cell : table.cells)
+      contents[row + table.place_in_row(entry++)] = value_of(cell.part, factors[cell.scale]);
+    for (const Index& index : table.indices)
+      contents[row + table.place_in_row(entry++)] = static_cast<Real>(index.evaluate(values));
+    row += table.row_step();
+  });
+  return contents;
+}
+
+std::vector<Formula> diagonals_in(const Code& code) {
+  std::vector<Formula> diagonals;
+  for (const Table& table : code.tables) {
+    for (const Scale& scale : table.scales) {
+      for (const Scale::Entry& entry : scale.entries) {
+        const auto is_it = [&](const Formula& known) { return same(known, entry.diagonal); };
+        if (std::none_of(diagonals.begin(), diagonals.end(), is_it))
+          diagonals.push_back(entry.diagonal);
+      }
+    }
+  }
+  return diagonals;
+}
+
+}  // namespace volute

@@ -1,0 +1,2 @@
+volute_layer(driver USES search)
+add_subdirectory(api)

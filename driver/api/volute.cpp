@@ -1,0 +1,236 @@
+#include "driver/api/volute.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <exception>
+#include <mutex>
+
+#include "driver/generate.hpp"
+#include "driver/settings.hpp"
+#include "formula/reference/matrix.hpp"
+#include "formula/spl/entries.hpp"
+#include "formula/spl/run_time.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/text/notation.hpp"
+#include "formula/text/parse.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/toolchain/compiler.hpp"
+#include "runtime/toolchain/spread.hpp"
+
+namespace volute {
+
+struct ParsedFormula::State {
+  Formula formula;
+  std::map<std::string, std::vector<Size>> diagonal_shapes;
+};
+
+struct CompiledFunction::State {
+  GeneratedFiles files;
+  Arrays arrays;
+  Precision precision;
+  bool has_many;
+  SharedLibrary library;
+  void* function;
+};
+
+namespace {
+
+Options options_from(const Settings& settings) {
+  std::vector<Setting> named;
+  for (const auto& [name, value] : settings) named.push_back({&find_option(name), value});
+  return with_settings({}, named);
+}
+
+GeneratedFiles files_from(const Generated& generated) {
+  const Sources& sources = generated.sources;
+  const OperationCount& ops = generated.operations;
+  return {sources.name,
+          sources.header,
+          sources.source,
+          sources.ending,
+          generated.ruletrees,
+          static_cast<std::size_t>(ops.add),
+          static_cast<std::size_t>(ops.mul),
+          static_cast<std::size_t>(ops.fma)};
+}
+
+enum class End { Input, Output };
+
+std::vector<std::size_t> shape_at(const Formula& formula, End end) {
+  const Size values = end == End::Input ? formula.cols() : formula.rows();
+  if (const auto* node = formula.as<spl::Transform>()) {
+    std::vector<std::size_t> shape(node->extents.begin(), node->extents.end());
+    shape.back() = values / (points_of(*node) / node->extents.back());
+    return shape;
+  }
+  // Diagonals keep the shape of their neighbour.
+  std::vector<Formula> factors = formula.operands();
+  std::erase_if(factors, is_diagonal);
+  if (factors.empty() || !(formula.is<spl::Product>() || formula.is<spl::Scaled>()))
+    return {static_cast<std::size_t>(values)};
+  return shape_at(end == End::Input ? factors.back() : factors.front(), end);
+}
+
+}  // namespace
+
+std::string ParsedFormula::text() const {
+  std::string text = to_string(state_->formula);
+  for (const NamedDiagonal& each : run_time_diagonals(state_->formula)) {
+    const std::string flat = to_string(each),
+                      shaped = fmt::format("{}[{}]", flat.substr(0, flat.find('[')),
+                                           fmt::join(state_->diagonal_shapes.at(each.name), ", "));
+    for (std::size_t at = 0; (at = text.find(flat, at)) != std::string::npos; at += shaped.size())
+      text.replace(at, flat.size(), shaped);
+  }
+  return text;
+}
+
+std::size_t ParsedFormula::rows() const { return state_->formula.rows(); }
+std::size_t ParsedFormula::cols() const { return state_->formula.cols(); }
+bool ParsedFormula::takes_complex() const {
+  return state_->formula.shape().input == Domain::Complex;
+}
+bool ParsedFormula::gives_complex() const {
+  return state_->formula.shape().output == Domain::Complex;
+}
+
+bool ParsedFormula::is_real_matrix() const {
+  return state_->formula.linearity() == Linearity::RealMatrix;
+}
+std::vector<std::size_t> ParsedFormula::input_shape() const {
+  return shape_at(state_->formula, End::Input);
+}
+std::vector<std::size_t> ParsedFormula::output_shape() const {
+  return shape_at(state_->formula, End::Output);
+}
+std::string ParsedFormula::latex() const { return latex_text(state_->formula); }
+
+std::vector<RunTimeDiagonal> ParsedFormula::diagonals() const {
+  std::vector<RunTimeDiagonal> all;
+  for (const NamedDiagonal& each : run_time_diagonals(state_->formula)) {
+    const std::vector<Size>& shape = state_->diagonal_shapes.at(each.name);
+    all.push_back({each.name,
+                   static_cast<std::size_t>(each.length),
+                   each.domain == Domain::Complex,
+                   {shape.begin(), shape.end()}});
+  }
+  return all;
+}
+
+MatrixEntries ParsedFormula::matrix() const {
+  const DenseMatrix dense(state_->formula);
+  return {static_cast<std::size_t>(dense.rows), static_cast<std::size_t>(dense.cols),
+          std::vector<std::complex<double>>(dense.entries.begin(), dense.entries.end())};
+}
+
+std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }
+std::size_t CompiledFunction::out_length() const { return state_->arrays.out.length; }
+const GeneratedFiles& CompiledFunction::files() const { return state_->files; }
+
+void* CompiledFunction::symbol(std::string_view ending) const {
+  if (!ending.empty() && ending != "_init" && ending != "_work" &&
+      (ending != "_many" || !state_->has_many))
+    throw BadInput(fmt::format("the function has no entry point '{:.60}'", ending),
+                   "the endings are _init, _work, and with the option many also _many");
+  return &state_->library.variable<char>(state_->files.name + std::string(ending));
+}
+
+void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
+  const Arrays& expected = state_->arrays;
+  if (expected.in.split || expected.out.split)
+    throw BadInput("a split function takes more than two arrays", "call it through address()");
+  if (arrays.size() != 2 + expected.diagonals.size())
+    throw BadInput(fmt::format("the function takes {} run-time diagonals, and got {}",
+                               expected.diagonals.size(), arrays.size() - 2),
+                   "pass them after the output, in the order in which the formula names them");
+
+  const auto real = static_cast<std::size_t>(bytes_of(state_->precision));
+  const auto out = reinterpret_cast<std::uintptr_t>(std::data(arrays)[1].data);
+  std::array<void*, 2 + max_run_time_diagonals> pointers{};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const Extent& array = std::data(arrays)[i];
+    const std::string_view name = i == 0   ? "the input"
+                                  : i == 1 ? "the output"
+                                           : std::string_view(expected.diagonals[i - 2].name);
+    const std::size_t needed = i == 0   ? in_length()
+                               : i == 1 ? out_length()
+                                        : expected.diagonals[i - 2].reals();
+    if (array.bytes_of_real != real)
+      throw BadInput(
+          fmt::format("the function is for {}, and {} is not", name_of(state_->precision), name),
+          "set the option precision to f32 for floats, and to f64 for doubles");
+    if (array.reals < needed)
+      throw BadInput(
+          fmt::format("{} has {} reals, and the function needs {}", name, array.reals, needed),
+          "a complex value counts as two reals");
+    const auto start = reinterpret_cast<std::uintptr_t>(array.data);
+    const bool in_place = i == 0 && expected.in_place;
+    if (in_place ? start != out
+                 : i != 1 && start < out + out_length() * real && out < start + needed * real)
+      throw BadInput(in_place ? "the function is in place, and got two arrays"
+                              : fmt::format("{} and the output overlap", name),
+                     "pass one array as input and output if the option in-place is true, and "
+                     "separate ones otherwise");
+    pointers.at(i) = const_cast<void*>(array.data);
+  }
+  const auto run = [&](auto... each) {
+    return reinterpret_cast<int (*)(decltype(each)...)>(state_->function)(each...);
+  };
+  if (spread(std::span(pointers).first(arrays.size()), run) != 0) throw std::bad_alloc();
+}
+
+ParsedFormula parse(std::string_view text) {
+  ParsedFormula::State state{parse_formula(text), {}};
+  if (!state.formula.shape().constant) state.diagonal_shapes = declared_shapes(text);
+  return ParsedFormula(std::make_shared<const ParsedFormula::State>(std::move(state)));
+}
+
+std::string isa_on_host(const Settings& settings) {
+  const Options options = options_from(settings);
+  const auto listed = find_isas(options.isa);
+  const Isa& isa = pick_for_host(listed);
+  require_host_support({&isa, options.precision});
+  return std::string(isa.name);
+}
+
+void check(const ParsedFormula& formula, const Settings& settings) {
+  check_request(formula.state().formula, options_from(settings));
+}
+
+GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings,
+                        const std::function<void()>& checkpoint) {
+  Options options = options_from(settings);
+  std::mutex turn;
+  std::exception_ptr ending;
+  // Once it has thrown, every thread ends with that exception.
+  options.checkpoint.action = [&] {
+    if (!checkpoint) return;
+    const std::lock_guard<std::mutex> lock(turn);
+    if (ending) std::rethrow_exception(ending);
+    try {
+      checkpoint();
+    } catch (...) {
+      ending = std::current_exception();
+      throw;
+    }
+  };
+  return files_from(generate(formula.state().formula, options));
+}
+
+CompiledFunction compile(const ParsedFormula& formula, const Settings& settings) {
+  const Options options = options_from(settings);
+  if (options.target == Backend::Cuda)
+    throw BadInput("compile() is for the processor",
+                   "use generate() for CUDA, and build its files with nvcc");
+  const Generated generated = generate(formula.state().formula, options);
+  require_host_support(generated.target);
+  const SharedLibrary library =
+      Compiler::find(options.threads).compile(std::span(&generated.sources, 1)).front().library();
+  return CompiledFunction(std::make_shared<const CompiledFunction::State>(CompiledFunction::State{
+      files_from(generated), generated.specification.arrays(), options.precision, options.many,
+      library, &library.variable<char>(generated.sources.name)}));
+}
+
+}  // namespace volute

@@ -1,0 +1,123 @@
+#include "driver/check.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "driver/choose.hpp"
+#include "driver/factor_by_factor.hpp"
+#include "formula/error.hpp"
+#include "formula/spl/entries.hpp"
+#include "formula/spl/transforms.hpp"
+#include "runtime/peers/fftw.hpp"
+#include "runtime/peers/mkl.hpp"
+#include "runtime/verify/host_array.hpp"
+#include "runtime/verify/timing.hpp"
+
+namespace volute {
+namespace {
+
+constexpr int least_rounds = 30;
+constexpr double least_seconds = 0.4;
+
+Compiler compiler_for(Options options) {
+  options.isa = pick_for_host(find_isas(options.isa)).name;
+  require_host_support(target_of(options));
+  return Compiler::find(options.threads);
+}
+
+/// A formula that the evaluator judges is timed whether or not FFTW is there.
+bool has_fftw(Precision precision, Size threads) try {
+  require_fftw(precision, threads);
+  return true;
+} catch (const Unavailable&) {
+  return false;
+}
+
+}  // namespace
+
+Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
+    : compiler_(compiler_for(options)),
+      reference_(reference_for(formula, options.precision)),
+      seed_(options.seed) {
+  if (reference_ == Reference::Fftw || (purpose == Purpose::Bench && fftw_peer(formula)))
+    require_fftw(options.precision, purpose == Purpose::Bench ? options.threads : 1);
+}
+
+Callable Checker::compile(const Generated& generated) const {
+  return compiler_.compile(std::span(&generated.sources, 1)).front();
+}
+
+Verification Checker::verify(const Generated& generated) const {
+  const Judge judge(generated.specification, generated.target.precision, reference_, seed_);
+  return {judge(compile(generated)), reference_};
+}
+
+Benchmark Checker::bench(const Generated& generated,
+                         const std::map<Entrant, Generated>& alternatives,
+                         const std::vector<Generated>& factors) const {
+  const Specification& specification = generated.specification;
+  const Precision precision = generated.target.precision;
+  const Judge judge(specification, precision, reference_, seed_);
+  const Callable function = compile(generated);
+  Benchmark result{{judge(function), reference_}};
+  if (!result.verification.verdict.passed()) return result;
+
+  CallBuffers buffers(specification.arrays(), precision);
+  const std::vector<void*> pointers = buffers.pointers();
+  Size work_bytes = generated.work_bytes;
+  for (const auto& [entrant, other] : alternatives)
+    work_bytes = std::max(work_bytes, other.work_bytes);
+  const HostArray work = HostArray::scratch(work_bytes);
+
+  std::vector<Contender> contenders;
+  std::vector<Entrant> entrants;
+  const auto enter = [&](Entrant entrant, const std::optional<Contender>& contender) {
+    if (!contender) return;
+    entrants.push_back(entrant);
+    contenders.push_back(*contender);
+  };
+  enter(Entrant::Work, contender_for(function, pointers, work.data()));
+  enter(Entrant::Plain, function.repeated(pointers));
+  for (const auto& [entrant, other] : alternatives)
+    enter(entrant, contender_for(compile(other), pointers, work.data()));
+  const Arrays arrays = specification.arrays();
+  const Size threads = generated.target.threads;
+  result.peer = fftw_peer(specification.formula);
+  if (result.peer)
+    enter(Entrant::Fftw, fftw_measured_plan(*result.peer, arrays, precision, threads, pointers));
+  if (!factors.empty()) {
+    std::vector<CompiledFactor> all, transforms;
+    bool only_diagonals_between = true;
+    for (const Generated& factor : factors) {
+      const Formula& formula = factor.specification.formula;
+      all.push_back({factor, compile(factor)});
+      if (fftw_offers(formula)) transforms.push_back(all.back());
+      only_diagonals_between &= fftw_offers(formula) || is_diagonal(formula);
+    }
+    enter(Entrant::Factors, factor_by_factor(all, Library::Volute, pointers));
+    if (only_diagonals_between && transforms.size() < all.size())
+      enter(Entrant::Transforms, factor_by_factor(transforms, Library::Volute, pointers));
+    if (has_fftw(precision, threads))
+      enter(Entrant::Fftw, factor_by_factor(all, Library::Fftw, pointers));
+    result.peer = specification.formula;
+  }
+  enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));
+
+  buffers.assign_input(judge.input());
+  const std::vector<double> times = race(contenders, least_rounds, least_seconds);
+  for (std::size_t i = 0; i < times.size(); ++i) result.seconds[entrants[i]] = times[i];
+  return result;
+}
+
+double nominal_operations(const Generated& generated) {
+  const Formula& formula = generated.specification.formula;
+  const auto* named = formula.as<spl::Transform>();
+  if (named == nullptr && !formula.is<spl::Dft>())
+    return static_cast<double>(generated.operations.total());
+  const auto n = static_cast<double>(named != nullptr ? points_of(*named) : formula.rows());
+  const double each =
+      (formula.linearity() == Linearity::ComplexMatrix ? 5 : 2.5) * n * std::log2(n);
+  return static_cast<double>(generated.specification.layout.batch) * each;
+}
+
+}  // namespace volute

@@ -1,0 +1,194 @@
+#include "driver/choose.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "formula/error.hpp"
+#include "formula/text/print.hpp"
+#include "formula/text/syntax.hpp"
+#include "runtime/files.hpp"
+#include "runtime/toolchain/gpu.hpp"
+#include "search/cost/least_tables.hpp"
+#include "search/strategies/ranking.hpp"
+#include "search/wisdom/profile_file.hpp"
+#include "search/wisdom/wisdom.hpp"
+
+namespace volute {
+namespace {
+
+void note(const Options& options, const std::string& text) {
+  if (options.note) options.note(text);
+}
+
+Ruletree replay(const std::string& text, const Problem& problem) try {
+  return parse_ruletree(text, problem.formula);
+} catch (BadInput& error) {
+  if (!same(problem.formula, problem.specification.formula))
+    error.add_context("the ruletree must be one for this --norm");
+  throw;
+}
+
+std::optional<Ruletree> recall(const Problem& problem, const Options& options) {
+  const Wisdom wisdom(options.wisdom.value());
+  const std::vector<WisdomEntry> entries = wisdom.entries_for(problem);
+  const std::string subject = brief(problem.specification.formula),
+                    file = options.wisdom.value().string();
+  if (entries.empty()) {
+    note(options, fmt::format("{} has no entry for {} with {}; using the untimed default", file,
+                              subject, options_text(problem)));
+    return std::nullopt;
+  }
+  const WisdomEntry& entry = entries.front();
+  if (!entry.processor.empty() && entry.processor != machine_name(problem.target)) {
+    note(options, fmt::format("the entry for {} in {} was timed on another processor: {}", subject,
+                              file, entry.processor));
+  }
+  return wisdom.ruletree_of(entry, problem);
+}
+
+std::vector<Rival> rivals_from(const Wisdom& wisdom, const Problem& problem) {
+  std::vector<Rival> rivals;
+  for (const WisdomEntry& entry : wisdom.entries_for(problem))
+    rivals.push_back({"wisdom", wisdom.ruletree_of(entry, problem)});
+  return rivals;
+}
+
+void report_failures(const SearchResult& result, const Problem& problem, const Options& options) {
+  for (const auto& [ruletree, fault] : result.failures) {
+    note(options,
+         fmt::format("a candidate was ruled out, because {:.300}. This is a bug in Volute; please "
+                     "report it with:\n  volute verify '{}' {} --ruletree '{}'",
+                     fault, to_string(problem.specification.formula), options_text(problem, false),
+                     ruletree));
+  }
+}
+
+void check_backend(const Options& options) {
+  const bool cuda = options.target == Backend::Cuda;
+  const auto refuse = [&](bool given, std::string_view flag, std::string_view reason) {
+    if (given)
+      throw BadInput(fmt::format("{} has no meaning {}", flag, cuda ? "on a GPU" : "on a CPU"),
+                     fmt::format("leave it out{}", reason));
+  };
+  refuse(cuda && options.isa != "native", "--isa", ": nvcc's -arch picks the GPU");
+  refuse(cuda && options.threads != 1, "--threads", ": search shapes the blocks of threads");
+  refuse(cuda && options.many, "--many",
+         ": the batch is an argument anyway, and --stride and --dist give the layout");
+  refuse(cuda && options.is_inline, "--inline",
+         ": --device-function gives code to call from a kernel");
+  refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
+  refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
+  refuse(!cuda && options.harness, "--harness", ", or add --target cuda");
+}
+
+/// A machine's speed drifts from one search to the next. Each search times the default first, so
+/// their times are scaled to agree on that with the last final.
+void cancel_drift(std::vector<SearchResult>& results) {
+  const std::vector<Trial>& finalists = results.back().finalists;
+  for (SearchResult& result : results) {
+    if (result.unit != Unit::Seconds || result.history.empty()) continue;
+    const Trial& first = result.history.front();
+    const auto again = std::find_if(finalists.begin(), finalists.end(), [&](const Trial& each) {
+      return each.candidate.fingerprint == first.candidate.fingerprint;
+    });
+    const double factor = again == finalists.end() ? 1 : again->cost / first.cost;
+    for (Trial& trial : result.history) trial.cost *= factor;
+  }
+}
+
+}  // namespace
+
+Target target_of(const Options& options) {
+  check_backend(options);
+  if (options.target == Backend::Cuda) return {&cuda_isa(), options.precision};
+  const std::vector<const Isa*> isas = find_isas(options.isa);
+  if (isas.size() > 1) {
+    throw BadInput("this command takes one instruction set at a time",
+                   "run it for each, or use 'volute gen' with --search");
+  }
+  if (options.threads < 1 || options.threads > max_threads) {
+    throw BadInput(fmt::format("--threads cannot be {}", options.threads),
+                   fmt::format("give a count from 1 to {}", max_threads));
+  }
+  return {isas.front(), options.precision, options.threads};
+}
+
+Problem problem_for(const Formula& formula, const Options& options) {
+  Problem problem({formula, options.norm, options.layout}, target_of(options), options.objective);
+  if (!std::isfinite(options.budget_seconds) || options.budget_seconds <= 0 ||
+      options.most_evaluations.value_or(1) < 1) {
+    throw BadInput(
+        "a search needs a budget above zero",
+        "give --budget a positive number of seconds, and --evaluations a positive count");
+  }
+  if (options.profile) problem.profile = read_profile(*options.profile);
+  problem.rules = rules_of(options);
+  problem.checkpoint = options.checkpoint;
+  return problem;
+}
+
+RuleSet rules_of(const Options& options) {
+  RuleSet rules;
+  if (!options.rules) return rules;
+  const std::string text = read_file(*options.rules, syntax::max_text_bytes);
+  at_place(options.rules->string(), [&] { rules.add_identities(text); });
+  return rules;
+}
+
+Ruletree choose_ruletree(const Problem& problem, const Options& options, DagCache& dags) {
+  if (options.ruletree) return replay(*options.ruletree, problem);
+  if (const std::optional<Ruletree> tree =
+          options.earlier_winner ? options.earlier_winner(problem) : std::nullopt)
+    return *tree;
+  if (options.search)
+    return run_searches(problem, {*options.search}, options, dags).back().winner();
+  if (const std::optional<Ruletree> tree = options.wisdom ? recall(problem, options) : std::nullopt)
+    return *tree;
+  return Ranking(problem, dags).favourite().tree();
+}
+
+std::vector<SearchResult> run_searches(const Problem& problem,
+                                       const std::vector<Strategy>& strategies,
+                                       const Options& options, DagCache& dags) {
+  check_tables(least_table_bytes(problem), problem.specification.formula, problem.target.precision);
+  SearchOptions settings{.budget_seconds = options.budget_seconds,
+                         .seed = options.seed,
+                         .stoppable = options.stoppable,
+                         .progress = options.progress};
+  settings.most_evaluations = options.most_evaluations.value_or(settings.most_evaluations);
+  if (const Size cores = std::thread::hardware_concurrency();
+      options.threads > cores && cores > 0 && options.objective == Objective::Time &&
+      strategies.front() != Strategy::Model) {
+    note(options, fmt::format("this machine has {} cores, so its times say little about {} threads",
+                              cores, options.threads));
+  }
+  if (problem.target.is_gpu() && options.objective == Objective::Time &&
+      strategies.front() != Strategy::Model && !find_gpu())
+    note(options,
+         "found no GPU, so candidates are judged by the model of occupancy and traffic, and not "
+         "timed");
+  std::optional<Wisdom> wisdom;
+  if (options.wisdom) {
+    settings.rivals = rivals_from(wisdom.emplace(*options.wisdom), problem);
+    require_writable(std::filesystem::absolute(*options.wisdom).parent_path());
+  }
+
+  std::vector<SearchResult> results;
+  for (const Strategy strategy : strategies) {
+    settings.strategy = strategy;
+    const SearchResult& result = results.emplace_back(search(problem, settings, dags));
+    report_failures(result, problem, options);
+    settings.rivals.push_back({std::string(name_of(strategy)), result.own_best});
+    if (wisdom) wisdom->record(problem, result);
+    if (options.keep_winner) options.keep_winner(problem, result);
+    if (!result.interrupted) continue;
+    note(options, "the search was interrupted; going on with the best so far");
+    break;
+  }
+  cancel_drift(results);
+  return results;
+}
+
+}  // namespace volute

@@ -1,0 +1,175 @@
+#include "driver/generate.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "codegen/cuda/emit_cuda.hpp"
+#include "codegen/cuda/emit_harness.hpp"
+#include "driver/choose.hpp"
+#include "driver/names.hpp"
+#include "driver/ownership.hpp"
+#include "driver/variants.hpp"
+#include "formula/error.hpp"
+#include "formula/spl/run_time.hpp"
+#include "formula/text/print.hpp"
+#include "runtime/files.hpp"
+#include "runtime/toolchain/build.hpp"
+#include "search/cost/least_tables.hpp"
+#include "search/strategies/ranking.hpp"
+#include "search/wisdom/wisdom.hpp"
+
+namespace volute {
+namespace {
+
+ManyCode many_code(const Problem& problem, const Ruletree& tree, DagCache& dags) {
+  const auto& [formula, norm, layout] = problem.specification;
+  const auto code_for = [&](const Arrays& arrays) {
+    return implement(tree, arrays, {problem.target.isa, problem.target.precision}, dags,
+                     problem.checkpoint);
+  };
+  ManyCode many{std::nullopt, code_for(arrays_with_variable_strides(formula, layout))};
+  if (layout.batch > 1 || layout.in.stride > 1 || layout.out.stride > 1 ||
+      problem.target.threads > 1) {
+    many.contiguous =
+        code_for(arrays_for(formula, {.split = layout.split, .in_place = layout.in_place}));
+  }
+  return many;
+}
+
+std::string checked_name(const Formula& formula, const Options& options) {
+  std::string name = options.name.value_or(default_name(formula, options.precision));
+  check_name(name);
+  if (options.target == Backend::Cuda) check_cuda_name(name);
+  for (const NamedDiagonal& diagonal : run_time_diagonals(formula))
+    check_diagonal_name(diagonal.name, name);
+  return name;
+}
+
+/// The command in canonical form: it has the options that differ from their defaults, and no
+/// search.
+std::string command_for(const Problem& problem, const std::string& name, const Options& options,
+                        const std::string& isas, const std::string& ruletrees) {
+  return fmt::format("volute gen '{}' --name {} {}{}{}{} --ruletree '{}'",
+                     to_string(problem.specification.formula), name,
+                     options_text(problem, false, isas), options.many ? " --many" : "",
+                     options.is_inline ? " --inline" : "",
+                     options.device_function ? " --device-function" : "", ruletrees);
+}
+
+void check_all_tables(Size bytes, Size versions, const Formula& formula) {
+  if (bytes <= max_table_bytes) return;
+  throw BadInput(
+      fmt::format(
+          "the {} versions of {} need at least {} MiB of tables together, and the limit is 1 GiB",
+          versions, brief(formula), bytes >> 20),
+      "each instruction set has its own, and so has --many: ask for fewer");
+}
+
+/// One for each variant. Throws BadInput if their tables are bound to be past the limit.
+std::vector<Problem> problems_for(const Formula& formula, const std::vector<Options>& variants) {
+  std::vector<Problem> problems;
+  Size bytes = 0, versions = 0;
+  for (const Options& each : variants) {
+    const Size least = least_table_bytes(problems.emplace_back(problem_for(formula, each)));
+    check_tables(least, formula, each.precision);
+    const Size codes = each.many ? 2 : 1;
+    bytes += codes * least;
+    versions += codes;
+  }
+  check_all_tables(bytes, versions, formula);
+  return problems;
+}
+
+constexpr const char* harness_ending = "_harness.cu";
+
+void require_own_file(const std::filesystem::path& file) {
+  Owner{}.require_replaceable(file,
+                              "give another --name or another folder with -o, or remove that file");
+}
+
+}  // namespace
+
+void check_request(const Formula& formula, const Options& options) {
+  checked_name(formula, options);
+  problems_for(formula, options_of_variants(options));
+}
+
+Implementation implement_function(const Formula& formula, const Options& options) {
+  const std::string name = checked_name(formula, options);
+  const std::vector<Options> all_options = options_of_variants(options);
+  const std::vector<Problem> problems = problems_for(formula, all_options);
+  std::vector<Ruletree> trees;
+  std::vector<Variant> variants;
+  std::vector<std::string> names;
+  std::size_t own = 0;
+  DagCache dags;
+  for (const Options& each : all_options) {
+    const Problem& problem = problems[variants.size()];
+    const Ruletree& tree = trees.emplace_back(choose_ruletree(problem, each, dags));
+    if (problem.target.isa->on_host()) own = variants.size();
+    variants.push_back({implement(tree, problem.arrays, problem.target, dags, problem.checkpoint)});
+    if (options.many) variants.back().many = many_code(problem, tree, dags);
+    names.emplace_back(problem.target.isa->name);
+  }
+
+  const Problem& problem = problems[own];
+  const std::string isas = fmt::format("{}", fmt::join(names, ",")),
+                    ruletrees = ruletrees_text(all_options, trees);
+  Function function{name, problem.specification,
+                    command_for(problem, name, options, isas, ruletrees), std::move(variants)};
+  check_all_tables(function.table_bytes(), count_of(function.codes()), formula);
+  if (options.device_function) function.block = implement_in_block(trees[own], problem, dags);
+  function.is_inline = options.is_inline;
+  return {std::move(function), trees, own, isas, ruletrees};
+}
+
+Generated generate(const Formula& formula, const Options& options) {
+  const auto [function, trees, own, isas, ruletrees] = implement_function(formula, options);
+  const Code& code = function.variants[own].code;
+  Generated generated{function.specification,
+                      isas,
+                      ruletrees,
+                      code.target,
+                      trees[own],
+                      code.grid ? emit_cuda(function) : emit_c(function),
+                      count_operations(code),
+                      code.threads,
+                      function.work_bytes(),
+                      function.table_bytes()};
+  if (!code.grid) return generated;
+  for (const auto& [launch, count] : launches_of(*code.grid))
+    generated.launches += launch->joins ? 0 : count;
+  generated.ragged_batch = ragged_batch(code);
+  if (const std::optional<Size> most = code.output().most_transforms(); most && options.note)
+    options.note(fmt::format(
+        "a call takes a batch of at most {}, because more outputs would overlap", *most));
+  generated.has_block = function.block.has_value();
+  if (options.harness)
+    generated.harness = emit_harness(function, Sketch(function.specification, options.precision));
+  return generated;
+}
+
+void check_destination(const Formula& formula, const Options& options,
+                       const std::filesystem::path& folder) {
+  const std::string name = checked_name(formula, options);
+  require_own_file(folder / (name + ".h"));
+  if (!options.is_inline)
+    require_own_file(folder / (name + (options.target == Backend::Cuda ? ".cu" : ".c")));
+  if (options.harness) require_own_file(folder / (name + harness_ending));
+}
+
+std::vector<std::filesystem::path> save(const Generated& generated,
+                                        const std::filesystem::path& folder) {
+  std::vector<File> files;
+  add_files(generated.sources, files);
+  if (!generated.harness.empty())
+    files.push_back({generated.sources.name + harness_ending, generated.harness});
+  for (const File& file : files) require_own_file(folder / file.name);
+  write_files(folder, files);
+  std::vector<std::filesystem::path> paths;
+  paths.reserve(files.size());
+  for (const File& file : files) paths.push_back((folder / file.name).lexically_normal());
+  return paths;
+}
+
+}  // namespace volute

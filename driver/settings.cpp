@@ -1,0 +1,187 @@
+#include "driver/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "formula/error.hpp"
+#include "formula/text/edit_distance.hpp"
+#include "formula/text/vocabulary.hpp"
+
+namespace volute {
+namespace {
+
+using Type = NamedOption::Type;
+using Topic = NamedOption::Topic;
+
+/// One of a few words, in any letter case. The first is the default.
+template <class Field, class Value>
+NamedOption word_option(const std::string& name, Topic topic, Field Options::*field,
+                        const std::vector<Value>& values, const std::string& help) {
+  std::string list;
+  for (const Value value : values)
+    list += fmt::format("{}{}", list.empty() ? "" : "|", name_of(value));
+  const auto set = [=](Options& options, const std::string& text) {
+    const auto found = std::find_if(values.begin(), values.end(), [&](Value value) {
+      return name_of(value) == lower_case(text);
+    });
+    if (found == values.end())
+      throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text), "choose one of " + list);
+    options.*field = *found;
+  };
+  return {name, Type::Text, topic, list, help, set};
+}
+
+template <class Number>
+NamedOption number_option(const std::string& name, Topic topic, const std::string& help,
+                          void (*take)(Options&, Number)) {
+  constexpr bool whole = std::is_integral_v<Number>;
+  const auto set = [=](Options& options, const std::string& text) {
+    Number value{};
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (status != std::errc() || end != text.data() + text.size()) {
+      throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text),
+                     !whole                     ? "give a plain number"
+                     : std::is_signed_v<Number> ? "give a whole number"
+                                                : "give a whole number from 0");
+    }
+    take(options, value);
+  };
+  return {name, whole ? Type::Integer : Type::Number, topic, whole ? "N" : "SECONDS", help, set};
+}
+
+NamedOption flag_option(const std::string& name, Topic topic, const std::string& help,
+                        void (*take)(Options&, bool)) {
+  const auto set = [=](Options& options, const std::string& text) {
+    if (text != "true" && text != "false")
+      throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text), "give true or false");
+    take(options, text == "true");
+  };
+  return {name, Type::Flag, topic, "", help, set};
+}
+
+NamedOption file_option(const std::string& name,
+                        std::optional<std::filesystem::path> Options::*field,
+                        const std::string& help) {
+  const auto set = [=](Options& options, const std::string& file) {
+    if (file.empty())
+      throw BadInput(fmt::format("--{} needs the name of a file", name),
+                     "give one, or leave the option out");
+    options.*field = file;
+  };
+  return {name, Type::File, Topic::Search, "FILE", help, set};
+}
+
+NamedOption isa_option() {
+  std::string isas = "native";
+  for (const Isa& isa : all_isas()) isas += fmt::format("|{}", isa.name);
+  const auto set = [](Options& options, const std::string& text) {
+    options.isa = lower_case(text);
+    std::erase(options.isa, ' ');
+    find_isas(options.isa);
+  };
+  return {"isa",
+          Type::Text,
+          Topic::Code,
+          isas,
+          "The instruction set; portable, or several between commas, picks one when the code runs",
+          set};
+}
+
+NamedOption spacing_option(const std::string& name, const std::string& help,
+                           void (*take)(Options&, Size)) {
+  return number_option(name, Topic::Layout, help, take);
+}
+
+}  // namespace
+
+const std::vector<NamedOption>& named_options() {
+  static const std::vector<NamedOption> all{
+      word_option("target", Topic::Code, &Options::target, std::vector{Backend::Cpu, Backend::Cuda},
+                  "C for a processor, or CUDA for a GPU"),
+      word_option("precision", Topic::Code, &Options::precision,
+                  std::vector{Precision::F64, Precision::F32}, "double or float"),
+      word_option("norm", Topic::Code, &Options::norm,
+                  std::vector{Norm::None, Norm::Backward, Norm::Ortho, Norm::Forward},
+                  "Scales a transform as SciPy does"),
+      number_option<Size>("threads", Topic::Code, "The most OpenMP threads that the code uses (1)",
+                          [](Options& o, Size n) { o.threads = n; }),
+      isa_option(),
+      flag_option("inline", Topic::Code,
+                  "One header with a static inline function, and no source file",
+                  [](Options& o, bool on) { o.is_inline = on; }),
+      flag_option("device-function", Topic::Code,
+                  "For CUDA: adds NAME_block, which your own kernel calls on shared memory",
+                  [](Options& o, bool on) { o.device_function = on; }),
+      {"name", Type::Text, Topic::Code, "NAME", "Of the function and its files (like dft_1024_f64)",
+       [](Options& o, const std::string& text) { o.name = text; }},
+
+      spacing_option("batch",
+                     "How many transforms one call does (1); for CUDA, one check or timing",
+                     [](Options& o, Size n) { o.layout.batch = n; }),
+      spacing_option("stride", "From one value to the next, a complex value counting once (1)",
+                     [](Options& o, Size n) { o.layout.in.stride = o.layout.out.stride = n; }),
+      spacing_option("dist", "From one transform to the next (length times stride)",
+                     [](Options& o, Size n) { o.layout.in.distance = o.layout.out.distance = n; }),
+      spacing_option("in-stride", "The stride of the input alone",
+                     [](Options& o, Size n) { o.layout.in.stride = n; }),
+      spacing_option("out-stride", "The stride of the output alone",
+                     [](Options& o, Size n) { o.layout.out.stride = n; }),
+      spacing_option("in-dist", "The distance of the input alone",
+                     [](Options& o, Size n) { o.layout.in.distance = n; }),
+      spacing_option("out-dist", "The distance of the output alone",
+                     [](Options& o, Size n) { o.layout.out.distance = n; }),
+      flag_option("split", Topic::Layout, "Separate arrays for real and imaginary parts",
+                  [](Options& o, bool on) { o.layout.split = on; }),
+      flag_option("in-place", Topic::Layout,
+                  "One array as input and output; real DFTs have padded rows",
+                  [](Options& o, bool on) { o.layout.in_place = on; }),
+      flag_option("many", Topic::Layout,
+                  "Adds NAME_many, with count, strides and distances as arguments",
+                  [](Options& o, bool on) { o.many = on; }),
+
+      word_option("search", Topic::Search, &Options::search, all_strategies(),
+                  "model times nothing; the others compile and time candidates"),
+      word_option("objective", Topic::Search, &Options::objective,
+                  std::vector{Objective::Time, Objective::Operations, Objective::Bytes},
+                  "What search minimises"),
+      number_option<double>("budget", Topic::Search, "The most time to take (60)",
+                            [](Options& o, double seconds) { o.budget_seconds = seconds; }),
+      number_option<Size>("evaluations", Topic::Search, "The most ruletrees to try",
+                          [](Options& o, Size n) { o.most_evaluations = n; }),
+      number_option<std::uint64_t>("seed", Topic::Search,
+                                   "Fixes the random choices and the random input (0)",
+                                   [](Options& o, std::uint64_t n) { o.seed = n; }),
+      file_option("wisdom", &Options::wisdom,
+                  "Records the result of a search; without one, uses what is recorded"),
+      file_option("profile", &Options::profile,
+                  "The cost model's weights, from 'volute calibrate'"),
+      file_option("rules", &Options::rules, "Adds identities of your own, such as DFT(6) = ..."),
+      {"ruletree", Type::Text, Topic::Search, "TEXT",
+       "Replays one implementation exactly; @FILE reads it from a file",
+       [](Options& o, const std::string& text) { o.ruletree = text; }},
+  };
+  return all;
+}
+
+const NamedOption& find_option(std::string_view name) {
+  std::string key(name.substr(0, 60));
+  std::replace(key.begin(), key.end(), '_', '-');
+  std::vector<std::string> names;
+  for (const NamedOption& option : named_options()) {
+    if (option.name == key) return option;
+    names.push_back(option.name);
+  }
+  throw BadInput(fmt::format("unknown option '{:.60}'", name),
+                 did_you_mean(key, names, "'volute gen --help' lists the options"));
+}
+
+Options with_settings(Options options, std::vector<Setting> settings) {
+  std::stable_sort(settings.begin(), settings.end(),
+                   [](const Setting& a, const Setting& b) { return a.option < b.option; });
+  for (const auto& [option, value] : settings) option->set(options, value);
+  return options;
+}
+
+}  // namespace volute

@@ -1,0 +1,18 @@
+// The functions that a formula's scalars may call, to the last bits of a Real.
+#pragma once
+
+#include "formula/number/complex.hpp"
+
+namespace volute {
+
+/// Real arguments and imaginary ones are exact at the multiples of π/12, which include all angles
+/// with a rational sine or cosine.
+Complex exp(const Complex& z);
+Complex cos(const Complex& z);
+Complex sin(const Complex& z);
+
+/// The principal values. Negative reals lie on the upper side of the cut.
+Complex sqrt(const Complex& z);
+Complex pow(const Complex& base, const Complex& exponent);
+
+}  // namespace volute

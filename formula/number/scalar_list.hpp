@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "formula/number/magnitudes.hpp"
+#include "formula/number/scalar.hpp"
+
+namespace volute {
+
+/// The entries of a listed matrix or diagonal. Rules put a matrix's entries into many orders, and
+/// all of those share one copy.
+class ScalarList {
+ public:
+  /// Where an entry of a rearranged list comes from; nothing for a zero.
+  using Source = std::function<std::optional<Size>(Size)>;
+
+  ScalarList(std::vector<Scalar> scalars);  // NOLINT(google-explicit-constructor)
+  ScalarList(std::initializer_list<Scalar> scalars) : ScalarList(std::vector(scalars)) {}
+
+  /// A list in which each entry of this one stands once, and perhaps further zeros.
+  [[nodiscard]] ScalarList rearranged(Size size, Source source) const;
+
+  [[nodiscard]] Size size() const { return size_; }
+  const Scalar& operator[](Size index) const;
+
+  /// Whether any is complex by its spelling.
+  [[nodiscard]] bool is_complex() const { return listed_->complex; }
+  [[nodiscard]] Size nonzeros() const { return listed_->nonzeros; }
+  [[nodiscard]] const Magnitudes& magnitudes() const { return listed_->magnitudes; }
+
+ private:
+  struct Listed {
+    std::vector<Scalar> scalars;
+    bool complex = false;
+    Size nonzeros = 0;
+    Magnitudes magnitudes{};
+  };
+
+  std::shared_ptr<const Listed> listed_;
+  Size size_;
+  /// Empty for the listed order.
+  Source source_;
+};
+
+}  // namespace volute

@@ -1,0 +1,43 @@
+#include "formula/spl/idioms.hpp"
+
+#include "formula/spl/constructors.hpp"
+
+namespace volute {
+namespace {
+
+Formula multiple_of_identity(const Scalar& factor, Size n) {
+  return factor.as_integer() == 1 ? identity(n) : scaled(factor, identity(n));
+}
+
+}  // namespace
+
+Formula embedded(Size before, const Formula& formula, Size after) {
+  std::vector<Formula> summands{formula};
+  if (before > 0) summands.insert(summands.begin(), identity(before));
+  if (after > 0) summands.push_back(identity(after));
+  return direct_sum(summands);
+}
+
+Formula weighted_ends(Size n, const Scalar& first, const Scalar& last) {
+  if (n == 1) return multiple_of_identity(first * last, 1);
+  if (last.as_integer() == 1) return embedded(0, multiple_of_identity(first, 1), n - 1);
+  if (first.as_integer() == 1) return embedded(n - 1, multiple_of_identity(last, 1));
+  return direct_sum(multiple_of_identity(first, 1), embedded(n - 2, multiple_of_identity(last, 1)));
+}
+
+Formula as_complex(Size n) { return pack(n) * tensor(identity(n), pad(2, 1)); }
+
+Formula real_parts(Size n) { return adjoint(as_complex(n)); }
+
+Formula real_part_of(const Formula& matrix) {
+  return interleaved(real_parts(matrix.rows()) * matrix * as_complex(matrix.cols()));
+}
+
+Formula hermitian_weights(Size n, const Scalar& others) {
+  std::vector<Formula> summands{real_projection(1)};
+  if (n > 2) summands.push_back(multiple_of_identity(others, (n - 1) / 2));
+  if (n % 2 == 0) summands.push_back(real_projection(1));
+  return direct_sum(summands);
+}
+
+}  // namespace volute

@@ -1,0 +1,107 @@
+#include "formula/spl/norm.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "formula/error.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/idioms.hpp"
+#include "formula/spl/transforms.hpp"
+#include "formula/text/print.hpp"
+
+namespace volute {
+namespace {
+
+/// Up to this size, weights are listed: a vector of constants costs less than a loop cut at its
+/// ends.
+constexpr Size largest_listed = 64;
+
+Scalar square_root(const Scalar& x) { return Scalar::function("sqrt", x).value(); }
+
+spl::Transform checked_transform(const Formula& formula) {
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (named && !is_lapped(named->family)) return *named;
+  if (formula.is<spl::Dft>()) return {Family::Dft, {formula.rows()}};
+  throw BadInput(fmt::format("{} takes no norm", brief(formula)),
+                 "--norm is for a single transform other than the MDCTs; scale any other formula "
+                 "as in 1/8 * A");
+}
+
+Scalar factor_of(const spl::Transform& transform, Norm norm) {
+  // The whole period may be past the largest integer.
+  Scalar period(period_of(transform.family, transform.extents.front()));
+  for (std::size_t i = 1; i < transform.extents.size(); ++i)
+    period = period * Scalar(period_of(transform.family, transform.extents[i]));
+  if (norm == Norm::Ortho) return Scalar(1) / square_root(period);
+  const bool backward = transform.family == Family::Idft || transform.family == Family::Irdft;
+  return backward == (norm == Norm::Backward) ? Scalar(1) / period : Scalar(1);
+}
+
+struct Ends {
+  bool first;
+  bool last;
+};
+
+/// `factor` times the identity, with some ends also times `weight`.
+Formula diagonal_of(Size n, const Scalar& factor, const Scalar& weight, Ends ends) {
+  const auto [first, last] = ends;
+  const Scalar one(1);
+  if (!first && !last) return factor.as_integer() == 1 ? identity(n) : scaled(factor, identity(n));
+  if (n > largest_listed)
+    return scaled(factor, weighted_ends(n, first ? weight : one, last ? weight : one));
+  std::vector<Scalar> entries(n, factor);
+  if (first) entries.front() = factor * weight;
+  if (last) entries.back() = factor * weight;
+  return diagonal(entries);
+}
+
+/// The transforms whose weights differ from axis to axis, one for each axis.
+std::vector<Formula> weighted_axes(const spl::Transform& named, Norm norm) {
+  std::vector<Formula> axes;
+  if (norm != Norm::Ortho || !is_trigonometric(named.family) || named.extents.size() == 1)
+    return axes;
+  for (const Size n : named.extents) axes.push_back(transform(named.family, n));
+  return axes;
+}
+
+}  // namespace
+
+std::string_view name_of(Norm norm) {
+  return std::array{"none", "backward", "ortho", "forward"}.at(static_cast<std::size_t>(norm));
+}
+
+Weights weights_of(const Formula& formula, Norm norm) {
+  if (norm == Norm::None) return {identity(formula.rows()), identity(formula.cols())};
+  const spl::Transform named = checked_transform(formula);
+  std::vector<Formula> after, before;
+  for (const Formula& axis : weighted_axes(named, norm)) {
+    const Weights weights = weights_of(axis, norm);
+    after.push_back(weights.after);
+    before.push_back(weights.before);
+  }
+  if (!after.empty()) return {tensor(after), tensor(before)};
+
+  // A value on a line of symmetry counts once where the others count twice.
+  const auto is = [&](Family family) { return norm == Norm::Ortho && named.family == family; };
+  const Scalar root_two = square_root(Scalar(2));
+  const Ends outputs{.first = is(Family::Dct1) || is(Family::Dct2),
+                     .last = is(Family::Dct1) || is(Family::Dst2)};
+  const Ends inputs{.first = is(Family::Dct1) || is(Family::Dct3),
+                    .last = is(Family::Dct1) || is(Family::Dst3)};
+  return {diagonal_of(formula.rows(), factor_of(named, norm), Scalar(1) / root_two, outputs),
+          diagonal_of(formula.cols(), Scalar(1), root_two, inputs)};
+}
+
+Formula normalised(const Formula& formula, Norm norm) {
+  if (norm == Norm::None) return formula;
+  std::vector<Formula> axes = weighted_axes(checked_transform(formula), norm);
+  for (Formula& axis : axes) axis = axis.rows() == 1 ? identity(1) : normalised(axis, norm);
+  if (!axes.empty()) return tensor(axes);
+
+  const auto [after, before] = weights_of(formula, norm);
+  const Formula weighted = before.is<spl::Identity>() ? formula : formula * before;
+  return after.is<spl::Identity>() ? weighted : after * weighted;
+}
+
+}  // namespace volute

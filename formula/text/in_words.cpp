@@ -1,0 +1,146 @@
+#include "formula/text/in_words.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "formula/spl/transforms.hpp"
+
+namespace volute {
+namespace {
+
+struct Definition {
+  std::string_view title;
+  /// What y[k] is.
+  std::string_view sum;
+};
+
+Definition definition_in_words(Family family) {
+  switch (family) {
+    case Family::Dft:
+      return {"discrete Fourier transform", "the sum over j of x[j] exp(-2 pi i jk/n)"};
+    case Family::Idft:
+      return {"backward discrete Fourier transform", "the sum over j of x[j] exp(+2 pi i jk/n)"};
+    case Family::Rdft:
+      return {"discrete Fourier transform of real data",
+              "the sum over j of x[j] exp(-2 pi i jk/n), for k up to n/2"};
+    case Family::Irdft:
+      return {"backward discrete Fourier transform to real data",
+              "the sum over j < n of x[j] exp(+2 pi i jk/n), where only x[0] to x[n/2] are given "
+              "and x[n-j] is the conjugate of x[j]; the imaginary parts of x[0] and, for an even "
+              "n, of x[n/2] are ignored"};
+    case Family::Dct1:
+      return {"cosine transform of type I",
+              "x[0] + (-1)^k x[n-1] + twice the sum over the other j of x[j] cos(pi jk/(n-1))"};
+    case Family::Dct2:
+      return {"cosine transform of type II", "twice the sum over j of x[j] cos(pi (j+1/2)k/n)"};
+    case Family::Dct3:
+      return {"cosine transform of type III",
+              "x[0] + twice the sum over the other j of x[j] cos(pi j(k+1/2)/n)"};
+    case Family::Dct4:
+      return {"cosine transform of type IV",
+              "twice the sum over j of x[j] cos(pi (j+1/2)(k+1/2)/n)"};
+    case Family::Dst1:
+      return {"sine transform of type I", "twice the sum over j of x[j] sin(pi (j+1)(k+1)/(n+1))"};
+    case Family::Dst2:
+      return {"sine transform of type II", "twice the sum over j of x[j] sin(pi (j+1/2)(k+1)/n)"};
+    case Family::Dst3:
+      return {"sine transform of type III",
+              "(-1)^k x[n-1] + twice the sum over the other j of x[j] sin(pi (j+1)(k+1/2)/n)"};
+    case Family::Dst4:
+      return {"sine transform of type IV", "twice the sum over j of x[j] sin(pi (j+1/2)(k+1/2)/n)"};
+    case Family::Dht:
+      return {"Hartley transform", "the sum over j of x[j] (cos(2 pi jk/n) + sin(2 pi jk/n))"};
+    case Family::Wht:
+      return {
+          "Walsh-Hadamard transform",
+          "the sum over j of x[j] (-1)^b, where b counts the bits that are set in both j and k"};
+    case Family::Mdct:
+      return {"modified cosine transform",
+              "the sum over j < 2n of x[j] cos(pi (j+1/2+n/2)(k+1/2)/n)"};
+    case Family::Imdct: break;
+  }
+  return {"transposed modified cosine transform",
+          "the sum over j of x[j] cos(pi (k+1/2+n/2)(j+1/2)/n), for k < 2n"};
+}
+
+}  // namespace
+
+std::string meaning_in_words(const Formula& formula) {
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (const auto* dft = formula.as<spl::Dft>(); dft != nullptr && !named) {
+    return fmt::format(
+        "a discrete Fourier transform, for n = {}: y[k] is the sum over j of x[j] exp({} times 2 "
+        "pi i jk/n)",
+        formula.rows(), dft->root);
+  }
+  if (!named) return "a vector times the matrix that the formula stands for";
+  const auto [title, sum] = definition_in_words(named->family);
+  if (named->extents.size() == 1)
+    return fmt::format("the {}, for n = {}: y[k] is {}", title, named->extents[0], sum);
+  const bool halved = is_real_dft(named->family);
+  return fmt::format(
+      "the {}, on a row-major array of {}. Along {} dimension, of n points, y[k] is {}{}", title,
+      fmt::join(named->extents, " by "), halved ? "the last" : "each", sum,
+      halved ? ". The others take the complex transform with the same sign" : "");
+}
+
+std::string scaling_in_words(const Specification& specification) {
+  if (specification.norm == Norm::None) return "none beyond that";
+  if (specification.norm == Norm::Ortho) {
+    const std::optional<spl::Transform> named = as_transform(specification.formula);
+    const Family family = named ? named->family : Family::Dft;
+    const bool weighted = is_trigonometric(family) && family != Family::Dct4 &&
+                          family != Family::Dst4 && family != Family::Dst1;
+    return fmt::format(
+        R"(as with SciPy's norm="ortho": divided by sqrt({}) for each dimension{})",
+        family == Family::Dct1     ? "2(n-1)"
+        : family == Family::Dst1   ? "2(n+1)"
+        : is_trigonometric(family) ? "2n"
+                                   : "n",
+        weighted ? ", and with the weights of sqrt(2) at the ends that make it orthonormal" : "");
+  }
+  const Formula after = weights_of(specification.formula, specification.norm).after;
+  const auto* factor = after.as<spl::Scaled>();
+  return fmt::format(
+      R"(as with SciPy's norm="{}": {})", name_of(specification.norm),
+      factor != nullptr ? "every output times " + factor->factor.text() : "none in this direction");
+}
+
+std::string diagonals_in_words(const std::vector<NamedDiagonal>& diagonals, std::string_view real) {
+  std::string text;
+  for (const NamedDiagonal& each : diagonals) {
+    text += fmt::format(
+        "{} is {} {}s{}; ", each.name, each.reals(), real,
+        each.domain == Domain::Complex ? ", with real and imaginary parts in turn" : "");
+  }
+  return text + "all transforms of a call use the same entries, which must not overlap the output";
+}
+
+std::string layout_in_words(const ArrayMap& map, std::string_view real) {
+  const Size values = map.rows.extent * map.columns.extent, unit = map.value_length();
+  const bool batched = map.batch.extent > 1;
+  std::string text = batched ? fmt::format("{} transforms of ", map.batch.extent) : "";
+  if (map.domain == Domain::Real) {
+    text += fmt::format("{} real values, each a {}", values, real);
+  } else if (map.split) {
+    text += fmt::format(
+        "{} complex values, as a {} in the array of real parts and one in the array of imaginary "
+        "parts",
+        values, real);
+  } else {
+    text += fmt::format("{} complex values, each two {}s: the real part, then the imaginary part",
+                        values, real);
+  }
+  const Size stride = map.columns.stride / unit, pitch = map.rows.stride / map.columns.stride;
+  if (pitch != map.columns.extent)
+    text += fmt::format(
+        "; in rows of {} reals, of which the first {} hold values; an index j counts the padding "
+        "too",
+        pitch, map.columns.extent);
+  if (batched)
+    return text + fmt::format("; value j of transform i is {}*i + {}*j values from the start",
+                              map.batch.stride / unit, stride);
+  return stride == 1 ? text : text + fmt::format("; the stride is {} values", stride);
+}
+
+}  // namespace volute

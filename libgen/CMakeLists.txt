@@ -1,0 +1,8 @@
+volute_layer(libgen USES driver)
+target_link_libraries(volute_libgen PRIVATE Boost::headers tomlplusplus::tomlplusplus)
+volute_embed(volute_libgen fftw_header fftw/declarations.h)
+volute_embed(volute_libgen fftw_plans fftw/plans.c)
+volute_embed(volute_libgen fftw_execute fftw/execute.c)
+volute_embed(volute_libgen fftw_planners fftw/planners.c)
+volute_embed(volute_libgen fftw_services fftw/services.c)
+volute_embed(volute_libgen self_test self_test/main.c)

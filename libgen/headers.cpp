@@ -1,0 +1,174 @@
+// The header of a library, and the overloads that C++ gets on top of it.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "codegen/c/emit_header.hpp"
+#include "codegen/c/header_opening.hpp"
+#include "codegen/c/intrinsics.hpp"
+#include "codegen/c/prelude.hpp"
+#include "codegen/cuda/emit_cuda.hpp"
+#include "formula/text/print.hpp"
+#include "libgen/files.hpp"
+
+namespace volute {
+namespace {
+
+// {0} is the name, {1} the version, and {2} the declarations.
+constexpr std::string_view c_header_source =
+    R"(/* `volute lib` makes all files again from the manifest, and the source of each function has its
+ * operation count and its own command. This code is yours, to use under any terms. Volute {1}. */
+#ifndef {0}_H_INCLUDED
+#define {0}_H_INCLUDED
+
+#include <stddef.h>
+{2}
+#endif
+)";
+
+// {0} is the name, {1} that of the type, {2} the parameters, and {3} a comment with the sizes.
+constexpr std::string_view lookup_source = R"(
+/* {0}: the function for a size, or NULL.
+ *
+{3} */
+#ifdef __cplusplus
+extern "C" {{
+#endif
+typedef int (*{1})({2});
+{1} {0}(size_t n);
+#ifdef __cplusplus
+}}
+#endif
+)";
+
+// {0} is the name, {1} the overloads for pointers, and {2} those for spans.
+constexpr std::string_view cpp_header_source = R"(/* Overloads of the functions in {0}.h. */
+#ifndef {0}_HPP_INCLUDED
+#define {0}_HPP_INCLUDED
+
+#include <complex>
+#if __cplusplus >= 202002L
+#include <span>
+#endif
+
+#include "{0}.h"
+{1}
+#ifdef __cpp_lib_span
+/* These give -1, and do nothing, if a span is too short. */
+{2}#endif
+
+#endif
+)";
+
+std::string_view more_parameters(const Function& function) {
+  return function.code().grid ? ", size_t batch, void *stream" : "";
+}
+
+std::string section_of(const Function& function) {
+  std::string text = fmt::format("\n/* {}: {}\n *\n{} */", function.name,
+                                 comment_safe(brief(function.specification.formula, 200)),
+                                 contract_facts(function));
+  text += function.code().grid ? cuda_declarations_of(function) : declarations_of(function);
+  if (!function.is_inline) return text;
+  Definitions own;
+  return text + '\n' + with_prelude(emit_code(function, own));
+}
+
+/// One of a function's pointers, as C++ has it.
+struct TypedPointer {
+  std::string name;
+  std::string element;
+  /// As the C function takes it.
+  std::string argument;
+  /// In elements.
+  Size length;
+};
+
+std::vector<TypedPointer> typed_pointers(const Code& code) {
+  std::vector<TypedPointer> pointers;
+  const std::string_view real = Intrinsics(code.target).real_type();
+  const auto add = [&](const std::string& name, std::string_view constant, bool complex,
+                       Size reals) {
+    if (!complex)
+      return pointers.push_back({name, fmt::format("{}{}", constant, real), name, reals});
+    pointers.push_back({name, fmt::format("{}std::complex<{}>", constant, real),
+                        fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name),
+                        ceil_div(reals, 2)});
+  };
+  for (const BufferId side : {Program::input, Program::output}) {
+    const ArrayMap& map = code.buffers[side].map.value();
+    for (Size array = 0; array < map.arrays(); ++array)
+      add(pointer_name(code, side, array), side == Program::input ? "const " : "",
+          map.value_length() == 2, map.length);
+  }
+  for (const BufferId id : code.diagonals()) {
+    const Buffer& diagonal = code.buffers[id];
+    add(diagonal.name, "const ", diagonal.domain == Domain::Complex, diagonal.length);
+  }
+  return pointers;
+}
+
+/// The pattern for each pointer, with the names of its fields.
+std::string joined(const std::vector<TypedPointer>& pointers, std::string_view pattern,
+                   std::string_view separator = ", ") {
+  std::vector<std::string> items;
+  items.reserve(pointers.size());
+  for (const auto& [name, element, argument, length] : pointers)
+    items.push_back(fmt::format(fmt::runtime(pattern), fmt::arg("name", name),
+                                fmt::arg("element", element), fmt::arg("argument", argument),
+                                fmt::arg("length", length)));
+  return fmt::format("{}", fmt::join(items, separator));
+}
+
+}  // namespace
+
+std::string origin_of(const Function& function) {
+  return fmt::format(
+      "/* {}: {}\n *\n{} *\n * On its own, this command makes the same code:\n *\n *   {}\n */\n",
+      function.name, comment_safe(brief(function.specification.formula, 200)),
+      function.code().grid ? gpu_facts(function.code()) : machine_facts(function),
+      comment_safe(function.command));
+}
+
+File c_header_of(const Library& bundle) {
+  std::string declarations;
+  for (const Function& function : bundle.functions) declarations += section_of(function);
+  for (const auto& [name, members] : bundle.lookups) {
+    const Function& first = bundle.functions[members.begin()->second];
+    std::vector<Size> sizes;
+    for (const auto& [size, number] : members) sizes.push_back(size);
+    declarations +=
+        fmt::format(lookup_source, name, name + "_fn",
+                    declared_parameters(first.code()) + std::string(more_parameters(first)),
+                    fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))));
+  }
+  return {bundle.name + ".h",
+          fmt::format(c_header_source, bundle.name, VOLUTE_VERSION, declarations)};
+}
+
+File cpp_header_of(const Library& bundle) {
+  CWriter complex, spans;
+  for (const Function& function : bundle.functions) {
+    const std::vector<TypedPointer> pointers = typed_pointers(function.code());
+    const std::string_view linkage = function.is_inline ? "static inline" : "inline";
+    if (joined(pointers, "{name}") != joined(pointers, "{argument}")) {
+      complex.blank();
+      complex.open("{} int {}({}{})", linkage, function.name, joined(pointers, "{element} *{name}"),
+                   more_parameters(function));
+      complex.line("return {}({}{});", function.name, joined(pointers, "{argument}"),
+                   function.code().grid ? ", batch, stream" : "");
+      complex.close();
+    }
+    if (function.code().grid) continue;
+    spans.blank();
+    spans.open("{} int {}({})", linkage, function.name,
+               joined(pointers, "std::span<{element}> {name}"));
+    spans.line("if ({}) return -1;", joined(pointers, "{name}.size() < {length}", " || "));
+    spans.line("return {}({});", function.name, joined(pointers, "{name}.data()"));
+    spans.close();
+  }
+  return {bundle.name + ".hpp",
+          fmt::format(cpp_header_source, bundle.name, complex.text(), spans.text())};
+}
+
+}  // namespace volute

@@ -1,0 +1,87 @@
+#include "libgen/library.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include "driver/generate.hpp"
+#include "formula/error.hpp"
+#include "formula/spl/transforms.hpp"
+#include "libgen/fftw_offers.hpp"
+#include "runtime/parallel.hpp"
+
+namespace volute {
+namespace {
+
+Specification specification_of(const ManifestEntry& entry) {
+  return {entry.formula, entry.options.norm, entry.options.layout};
+}
+
+/// The DFT of the other sign, if FFTW's interface needs one and the manifest does not list it.
+std::optional<ManifestEntry> opposite_of(const ManifestEntry& entry, const Manifest& manifest) {
+  const std::optional<spl::Transform> named = as_transform(entry.formula);
+  if (!manifest.fftw_api || !named ||
+      (named->family != Family::Dft && named->family != Family::Idft))
+    return std::nullopt;
+  const bool forward = named->family == Family::Dft;
+  ManifestEntry opposite = entry;
+  opposite.formula = transform(forward ? Family::Idft : Family::Dft, named->extents);
+  opposite.options.name = entry.options.name.value() + (forward ? "_backward" : "_forward");
+  const std::optional<FftwOffer> wanted = offer_for(specification_of(opposite));
+  const auto serves = [&](const ManifestEntry& other) {
+    return other.options.precision == entry.options.precision &&
+           offer_for(specification_of(other)) == wanted;
+  };
+  return wanted && std::none_of(manifest.entries.begin(), manifest.entries.end(), serves)
+             ? std::optional(opposite)
+             : std::nullopt;
+}
+
+bool has_given_rule(const Ruletree& tree) {
+  return tree->rule == &rules::given ||
+         std::any_of(tree->children.begin(), tree->children.end(), has_given_rule);
+}
+
+/// The sign changes constants alone, so the same ruletrees serve, unless they hold a user's
+/// identity.
+Options with_ruletrees_of(const Implementation& model, Options options) {
+  const bool given = std::any_of(model.trees.begin(), model.trees.end(), has_given_rule);
+  options.ruletree = given ? std::nullopt : std::optional(model.ruletrees);
+  return options;
+}
+
+}  // namespace
+
+Library make_bundle(const Manifest& manifest, const BundleReporter& reporter) {
+  const std::vector<ManifestEntry>& entries = manifest.entries;
+  std::vector<std::vector<Function>> made(entries.size());
+  std::mutex talking;
+  std::size_t done = 0;
+  const auto make = [&](std::size_t i) {
+    at_place(entries[i].place, [&] {
+      Implementation own = implement_function(entries[i].formula, reporter.options_for(entries[i]));
+      made[i].push_back(std::move(own.function));
+      if (const std::optional<ManifestEntry> opposite = opposite_of(entries[i], manifest))
+        made[i].push_back(
+            implement_function(opposite->formula, with_ruletrees_of(own, opposite->options))
+                .function);
+    });
+    const std::lock_guard guard(talking);
+    reporter.done(made[i].front().name, ++done, entries.size());
+  };
+  if (std::any_of(entries.begin(), entries.end(),
+                  [](const ManifestEntry& entry) { return entry.options.search.has_value(); })) {
+    for (std::size_t i = 0; i < entries.size(); ++i) make(i);
+  } else {
+    for_each_in_parallel(entries.size(), make);
+  }
+
+  Library bundle{manifest.name, manifest.fftw_api, manifest.defaults};
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    if (!entries[i].lookup.empty())
+      bundle.lookups[entries[i].lookup][entries[i].size] = bundle.functions.size();
+    std::move(made[i].begin(), made[i].end(), std::back_inserter(bundle.functions));
+  }
+  return bundle;
+}
+
+}  // namespace volute

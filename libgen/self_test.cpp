@@ -1,0 +1,156 @@
+// A program that checks every function of a library where it is built, with no other library.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "codegen/c/intrinsics.hpp"
+#include "codegen/c/writer.hpp"
+#include "codegen/cuda/emit_harness.hpp"
+#include "formula/reference/accuracy.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/reference/sketch.h"
+#include "formula/reference/tolerance.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/run_time.hpp"
+#include "libgen/files.hpp"
+#include "runtime/parallel.hpp"
+
+namespace volute {
+namespace {
+
+constexpr Size self_test_sums = 32;
+/// So few sums only estimate the error, so the test allows this many times the bound.
+constexpr Real allowance = 2;
+
+// {0} is the sketch, {1} the number of sums, {2} the calls, {3} the cases, and {4} the rest.
+constexpr std::string_view self_test_source =
+    R"(/* Runs each function once, in the variant that this processor picks. The status is 0 if all are right. */
+#include <stdio.h>
+#include <stdlib.h>
+
+{0}
+#define SUMS {1}
+
+/* Lengths and strides count reals. */
+typedef struct {{
+  size_t arrays, length, parts, rows, row_stride, columns, column_stride, distance;
+}} Side;
+
+typedef struct {{
+  const char *name;
+  int (*call)(char *in, char *out);
+  int single, in_place;
+  size_t batch;
+  Side in, out;
+  /* The inputs are multiplied by the scale. Each sum has a limit, and all together a tolerance. */
+  double scale, tolerance, sums[SUMS], limits[SUMS];
+}} Case;
+
+{2}
+static const Case cases[] = {{
+{3}}};
+
+{4})";
+
+constexpr std::string_view self_test_main =
+#include "self_test.inc"
+    ;
+
+std::string side_of(const ArrayMap& map) {
+  return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", map.arrays(), map.length,
+                     parts_of(map.domain), map.rows.extent, map.rows.stride, map.columns.extent,
+                     map.columns.stride, map.batch.stride);
+}
+
+std::string call_of(const Function& function, std::size_t number) {
+  const Code& code = function.code();
+  const auto pointers = [&](std::string_view side, const ArrayMap& map) {
+    const std::string first = fmt::format("({} *){}", Intrinsics(code.target).real_type(), side);
+    return map.split ? fmt::format("{0}, {0} + {1}", first, map.length) : first;
+  };
+  CWriter writer;
+  writer.open("static int call{}(char *in, char *out)", number);
+  const std::string_view real = Intrinsics(code.target).real_type();
+  std::string diagonals;
+  Size count = 0;
+  for (const NamedDiagonal& each : run_time_diagonals(function.specification.formula)) {
+    writer.line("static {} diagonal{}[{}];", real, count, each.reals());
+    writer.line("for (size_t i = 0; i < {}; ++i) diagonal{}[i] = ({})volute_sketch_input({}U + i);",
+                each.reals(), count, real, stand_in_start(each));
+    diagonals += fmt::format(", diagonal{}", count++);
+  }
+  writer.line("return {}{}({}, {}{}{});", function.name, code.grid ? "_host" : "",
+              pointers("in", code.input()), pointers("out", code.output()), diagonals,
+              code.grid ? ", 1" : "");
+  writer.close();
+  return writer.text();
+}
+
+/// A formula whose values leave the range of its precision fails the test.
+double as_literal(const Real& x) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  return is_finite(x) ? static_cast<double>(std::clamp<Real>(x, -largest, largest)) : 0;
+}
+
+void list_sums(const std::vector<Real>& sums, int digits, CWriter& writer) {
+  constexpr std::size_t line_width = 88;
+  std::string line = "  {";
+  for (const Real& sum : sums) {
+    if (line.size() > line_width) writer.line("{}", std::exchange(line, "   "));
+    line += fmt::format("{}{:.{}e},", line.size() > 3 ? " " : "", as_literal(sum), digits - 1);
+  }
+  writer.line("{}}},", line);
+}
+
+std::string case_of(const Function& function, std::size_t number) {
+  const Code& code = function.code();
+  const ArrayMap &in = code.input(), &out = code.output();
+  const Specification& specification = function.specification;
+  const FloatFormat format = format_of(code.target.precision);
+  const double scale = input_scale(specification, format);
+  std::vector<Real> x;
+  for (Size i = 0; i < in.batch.extent * in.reals(); ++i)
+    x.emplace_back(scale * volute_sketch_input(in.place_of(i / in.reals(), i % in.reals())));
+  const std::vector<Real> y =
+      evaluate_reals(tensor(identity(in.batch.extent), specification.matrix()), in.domain, x);
+  const Tolerance tolerance = tolerance_for(specification, format, x, y);
+
+  std::vector<Real> sums(std::min(self_test_sums, count_of(y))), limits(sums.size());
+  for (Size i = 0; i < count_of(y); ++i) {
+    sums[i % self_test_sums] += volute_sketch_sign(i) * y[i];
+    limits[i % self_test_sums] += raised(tolerance.of_output(i), 2);
+  }
+  // The sums are written with more digits than the precision has, or with those of a double.
+  const bool single = code.target.precision == Precision::F32;
+  const Real written = single ? 0x1p-30 : 0x1p-52;
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
+
+  CWriter writer(1);
+  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, {:a}, {:.2e},", function.name, number,
+              single, specification.layout.in_place, in.batch.extent, side_of(in), side_of(out),
+              scale, as_literal(allowance * tolerance.whole + written * norm(sums)));
+  list_sums(sums, single ? 11 : 17, writer);
+  list_sums(limits, 2, writer);
+  writer.line("}},");
+  return writer.text();
+}
+
+}  // namespace
+
+File self_test_of(const Library& bundle) {
+  std::vector<std::string> calls(bundle.functions.size()), cases(calls.size());
+  for_each_in_parallel(cases.size(), [&](std::size_t i) {
+    calls[i] = call_of(bundle.functions[i], i);
+    cases[i] = case_of(bundle.functions[i], i);
+  });
+  return {bundle.name + "_self_test.c",
+          fmt::format(self_test_source, sketch_source(), self_test_sums, fmt::join(calls, ""),
+                      fmt::join(cases, ""), self_test_main)};
+}
+
+}  // namespace volute

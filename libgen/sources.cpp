@@ -1,0 +1,126 @@
+// The sources of a library. A linker takes whole files out of a static library, so each holds only
+// what is needed together.
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "codegen/c/prelude.hpp"
+#include "codegen/cuda/emit_cuda.hpp"
+#include "libgen/files.hpp"
+#include "runtime/parallel.hpp"
+
+namespace volute {
+namespace {
+
+/// A shorter routine is better inlined than shared.
+constexpr std::size_t shortest_shared_body = 400;
+
+/// Of a definition, in all functions.
+struct Usage {
+  Definitions::Use use;
+  std::set<std::string> users;
+};
+
+using Usages = std::map<Definition, Usage>;
+
+bool has_own_c_code(const Function& function) {
+  return !function.is_inline && !function.code().grid;
+}
+
+/// The definitions that occur more than once.
+Usages repeated_definitions(const std::vector<Function>& functions) {
+  std::vector<Definitions> each(functions.size());
+  for_each_in_parallel(functions.size(), [&](std::size_t i) {
+    if (has_own_c_code(functions[i])) emit_code(functions[i], each[i]);
+  });
+  Usages all;
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    for (const auto& [definition, use] : each[i].uses()) {
+      Usage& usage = all[definition];
+      if (usage.users.empty()) usage.use.comment = use.comment;
+      usage.use.count += use.count;
+      usage.use.conditions.insert(use.conditions.begin(), use.conditions.end());
+      usage.users.insert(functions[i].name);
+    }
+  }
+  std::erase_if(all, [](const auto& item) {
+    return item.second.use.count < 2 || item.first.body.size() < shortest_shared_body;
+  });
+  return all;
+}
+
+/// It follows from the text, so it stays when the library changes elsewhere.
+std::string hashed_name(const std::string& library, std::string_view kind, std::string_view text) {
+  return fmt::format("{}_{}_{:012x}", library, kind, stable_hash(text) >> 16U);
+}
+
+std::string either_of(const std::set<std::string>& conditions) {
+  if (conditions.contains("") || conditions.size() == 1) return *conditions.begin();
+  return fmt::format("({})", fmt::join(conditions, ") || ("));
+}
+
+std::vector<File> shared_sources(const std::string& library, const Usages& usages,
+                                 const Definitions::Names& names) {
+  // By their users, and then by their condition and their preamble.
+  std::map<std::set<std::string>, std::map<std::pair<std::string, std::string>, CWriter>> groups;
+  for (const auto& [definition, usage] : usages) {
+    CWriter& writer = groups[usage.users][{either_of(usage.use.conditions), definition.preamble}];
+    if (!usage.use.comment.empty()) writer.comment(usage.use.comment);
+    writer.verbatim(definition.declaration(names.at(definition)) +
+                    definition.text("", names.at(definition)));
+  }
+  std::vector<File> files;
+  for (const auto& [users, sections] : groups) {
+    const std::string list = fmt::format("{}", fmt::join(users, "\n *   "));
+    std::string text;
+    for (const auto& [key, writer] : sections) {
+      const auto& [condition, preamble] = key;
+      text += condition.empty()
+                  ? preamble + writer.text()
+                  : fmt::format("#if {}\n{}{}#endif\n\n", condition, preamble, writer.text());
+    }
+    files.push_back({hashed_name(library, "shared", list) + ".c",
+                     fmt::format("/* What occurs more than once in:\n *   {}\n */\n{}", list,
+                                 with_prelude(text))});
+  }
+  return files;
+}
+
+File function_source(const Function& function, const Definitions::Names& shared) {
+  if (function.code().grid)
+    return {function.name + ".cu", origin_of(function) + emit_cuda_code(function)};
+  Definitions definitions(&shared);
+  return {function.name + ".c",
+          origin_of(function) +
+              (function.is_inline ? "" : with_prelude(emit_code(function, definitions)))};
+}
+
+File lookup_file(const Library& bundle, const std::string& name) {
+  CWriter writer;
+  writer.open("{0}_fn {0}(size_t n)", name);
+  writer.open("switch (n)");
+  for (const auto& [size, number] : bundle.lookups.at(name))
+    writer.line("case {}: return {};", size, bundle.functions[number].name);
+  writer.line("default: return NULL;");
+  writer.close(2);
+  return {name + ".c", writer.text()};
+}
+
+}  // namespace
+
+std::vector<File> sources_of(const Library& bundle) {
+  const Usages usages = repeated_definitions(bundle.functions);
+  Definitions::Names names;
+  for (const auto& [definition, usage] : usages)
+    names[definition] = hashed_name(bundle.name, definition.type == "void" ? "stage" : "table",
+                                    definition.preamble + definition.text("", ""));
+
+  std::vector<File> files(bundle.functions.size());
+  for_each_in_parallel(
+      files.size(), [&](std::size_t i) { files[i] = function_source(bundle.functions[i], names); });
+  for (const auto& [name, members] : bundle.lookups) files.push_back(lookup_file(bundle, name));
+  for (File& file : shared_sources(bundle.name, usages, names)) files.push_back(std::move(file));
+  return files;
+}
+
+}  // namespace volute

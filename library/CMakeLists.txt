@@ -1,1 +1,0 @@
-volute_layer(library USES search)

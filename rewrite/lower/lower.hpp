@@ -1,0 +1,19 @@
+#pragma once
+
+#include "machine/isa.hpp"
+#include "rewrite/sigma/loops.hpp"
+
+namespace volute {
+
+/// Turns a fully expanded formula into loops: a stage for each codelet, with the permutations and
+/// diagonals merged into them. Where an index map stands between two codelets, the target decides
+/// which takes it.
+Program lower(const Formula& formula, const Arrays& arrays, const Target& target);
+
+/// What there is before merging, for people: a stage for each factor.
+Program lower_without_merging(const Formula& formula, Domain domain, const Target& target);
+
+/// The same as lower() for contiguous data of this kind, before in_arrays().
+Program lower_dense(const Formula& formula, Domain domain, const Target& target);
+
+}  // namespace volute

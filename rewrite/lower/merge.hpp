@@ -1,0 +1,26 @@
+// Loop merging: a permutation or diagonal next to a stage becomes part of that stage's index maps
+// and scale factors, so that it costs no pass over the data.
+#pragma once
+
+#include "rewrite/lower/factors.hpp"
+#include "rewrite/sigma/loops.hpp"
+
+namespace volute {
+
+/// Turns the program into program · move. If that cannot be done with a few loop nests, it gives
+/// false and leaves the program as it was.
+bool merge_before(Program& program, const Factor& map);
+
+/// The same for move · program.
+bool merge_after(Program& program, const Factor& map);
+
+enum class Side { Gather, Scatter };
+
+/// Adds a scaling at one end of a codelet, or multiplies it into the one that is there if they
+/// may merge.
+void attach(std::vector<Operation>& codelet, Side side, Scaling scaling);
+
+/// The same for the map of the caller's arrays, on the input or the output of a whole batch.
+bool merge_arrays(Program& program, Side side, const ArrayMap& map, bool interleaved_batch);
+
+}  // namespace volute

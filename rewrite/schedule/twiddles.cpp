@@ -1,0 +1,139 @@
+// With a = a' + a" and b = b' + b", where only a' and b' depend on the slow variables,
+//
+//     ω^(ab) = ω^(a'b + a"b') · ω^(a"b").
+//
+// The first factor is the same all along a fast loop, and the second the same in every trip of a
+// slow one.
+#include <algorithm>
+
+#include "rewrite/passes.hpp"
+
+namespace volute {
+namespace {
+
+/// A smaller table stays in the cache, where a second multiplication would cost more than it saves.
+constexpr Size largest_kept_bytes = Caches::second_level_bytes / 8;
+constexpr Size least_shrinkage = 4;
+/// A fast loop fills the widest vector.
+constexpr Size shortest_fast_loop = 16;
+
+constexpr int fast_table = 0;
+constexpr int slow_table = 1;
+
+using Variables = std::vector<Variable>;
+
+template <class Dependent>
+bool depends_on_any(const Dependent& dependent, const Variables& variables) {
+  return std::any_of(variables.begin(), variables.end(),
+                     [&](Variable v) { return dependent.depends_on(v); });
+}
+
+Index slow_part(const Index& index, const Variables& slow) {
+  Index part;
+  for (const Term& term : index.terms()) {
+    if (depends_on_any(Index(term), slow)) part += Index(term);
+  }
+  return part;
+}
+
+/// Moves what depends on the slow variables out of a scale factor.
+Scale take_slow_factor(Scale& scale, const Variables& slow) {
+  // The constant and the entries stay together, because only their product is known to be safe.
+  Scale fast{scale.constant, {}, scale.entries}, taken;
+  if (depends_on_any(fast, slow)) std::swap(fast, taken);
+  for (const auto& [order, a, b] : scale.roots) {
+    const Index slow_a = slow_part(a, slow), slow_b = slow_part(b, slow);
+    taken *= Scale::Root{order, slow_a, b};
+    taken *= Scale::Root{order, a - slow_a, slow_b};
+    fast *= Scale::Root{order, a - slow_a, b - slow_b};
+  }
+  scale = fast;
+  return taken;
+}
+
+LoopNest factored(LoopNest nest, const Variables& slow) {
+  std::vector<Operation> body;
+  for (Operation& operation : nest.body) {
+    if (auto* scaling = std::get_if<Scaling>(&operation);
+        scaling != nullptr && scaling->domain == Domain::Complex) {
+      Scaling taken{{}, Domain::Complex, slow_table};
+      for (Scale& factor : scaling->factors)
+        taken.factors.push_back(take_slow_factor(factor, slow));
+      body.emplace_back(std::move(taken));
+    }
+    body.push_back(std::move(operation));
+  }
+  nest.body = std::move(body);
+  return nest;
+}
+
+/// The factors in the tables of a loop nest.
+Size entries_of(const LoopNest& nest) {
+  std::vector<Loop> loops = nest.loops;
+  if (nest.tile) loops.push_back(*nest.tile);
+  Size entries = 0;
+  for (const int table : {fast_table, slow_table}) {
+    std::vector<const Scale*> row;
+    for (const Operation& operation : nest.body) {
+      const auto* scaling = std::get_if<Scaling>(&operation);
+      if (scaling == nullptr || scaling->table != table) continue;
+      for (const Scale& factor : scaling->factors) {
+        if (!factor.is_constant()) row.push_back(&factor);
+      }
+    }
+    Size size = count_of(row);
+    for (const Loop& loop : loops) {
+      if (std::any_of(row.begin(), row.end(),
+                      [&](const Scale* scale) { return scale->depends_on(loop.variable); }))
+        size *= loop.extent;
+    }
+    entries += size;
+  }
+  return entries;
+}
+
+/// The slow variables are the number of the tile, the upper digit of a loop, or both. What the
+/// lower digit does not divide is a loop nest of its own.
+std::vector<LoopNest> with_smallest_tables(const LoopNest& nest) {
+  std::vector<LoopNest> best{nest};
+  Size fewest = entries_of(nest) / least_shrinkage;
+  const auto consider = [&](std::vector<LoopNest> nests, const Variables& slow) {
+    nests.front() = factored(nests.front(), slow);
+    Size entries = 0;
+    for (const LoopNest& each : nests) entries += entries_of(each);
+    if (entries >= fewest) return;
+    fewest = entries;
+    best = std::move(nests);
+  };
+  if (nest.tile) consider({nest}, {nest.tile->variable});
+  for (const Loop& loop : nest.loops) {
+    if (!scales_depend_on(nest, loop.variable)) continue;
+    for (Size fast = shortest_fast_loop; 2 * fast <= loop.extent; fast *= 2) {
+      std::vector<LoopNest> nests{nest};
+      if (loop.extent % fast != 0)
+        nests = refine(nest, {Refinement::Kind::Cut, loop.variable, loop.extent / fast * fast});
+      const Variable upper = nests.front().free_variable();
+      nests.front() = refine(nests.front(), {Refinement::Kind::Split, loop.variable, fast}).front();
+      consider(nests, {upper});
+      if (nest.tile) consider(nests, {upper, nest.tile->variable});
+    }
+  }
+  return best;
+}
+
+}  // namespace
+
+void factor_twiddles(Program& program, const Target& target) {
+  for (Stage* stage : stages_of(program.steps)) {
+    if (!stage->schedule.has(Choice::Factored) || stage->schedule.has(Choice::Registers)) continue;
+    std::vector<LoopNest> nests;
+    for (const LoopNest& nest : stage->nests) {
+      const bool large = 2 * entries_of(nest) * bytes_of(target.precision) > largest_kept_bytes;
+      for (LoopNest& each : large ? with_smallest_tables(nest) : std::vector{nest})
+        nests.push_back(std::move(each));
+    }
+    stage->nests = std::move(nests);
+  }
+}
+
+}  // namespace volute

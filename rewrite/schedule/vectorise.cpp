@@ -1,0 +1,312 @@
+#include "rewrite/schedule/vectorise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+
+#include "rewrite/passes.hpp"
+#include "rewrite/schedule/in_place.hpp"
+#include "rewrite/schedule/tidy.hpp"
+
+namespace volute {
+namespace {
+
+// The estimates here count instructions, roughly. They only rank the mappings of one loop nest, or
+// the ways to merge one move; the cost model judges the finished code.
+constexpr double per_real_and_level = 1.5;
+constexpr double per_complex_factor = 5;
+constexpr double through_a_table = 1.5;
+/// What whole values in a vector cost, against separate parts.
+constexpr double pairs_in_a_codelet = 1.35;
+constexpr double pairs_in_a_copy = 0.9;
+
+/// `count` consecutive values of a loop's variable.
+struct Digit {
+  Loop loop;
+  Size count;
+};
+
+struct Mapping {
+  /// Least significant first. Only the last may leave a tail.
+  std::vector<Digit> digits;
+  bool paired = false;
+  /// Estimated instructions for each iteration of the unmapped loop nest.
+  double cost = std::numeric_limits<double>::infinity();
+};
+
+std::vector<Lane> lanes_of(const std::vector<Digit>& digits) {
+  std::vector<Lane> lanes{Lane{}};
+  for (const Digit& digit : digits) {
+    std::vector<Lane> wider;
+    for (Size offset = 0; offset < digit.count; ++offset) {
+      for (Lane lane : lanes) {
+        lane.emplace_back(digit.loop.variable, offset);
+        wider.push_back(std::move(lane));
+      }
+    }
+    lanes = std::move(wider);
+  }
+  return lanes;
+}
+
+/// Whether the codelet can work on whole values: its matrices are complex ones on pairs of
+/// accesses, and no part is scaled by zero, which would let an infinity through.
+bool can_pair(const LoopNest& nest) {
+  const auto in_pairs = [](const std::vector<Access>& accesses) {
+    for (std::size_t i = 0; i + 1 < accesses.size(); i += 2) {
+      if (accesses[i].has_value() != accesses[i + 1].has_value()) return false;
+    }
+    return accesses.size() % 2 == 0;
+  };
+  const auto takes_values = [](const Operation& operation) {
+    if (const auto* scaling = std::get_if<Scaling>(&operation)) {
+      return scaling->domain == Domain::Complex ||
+             std::none_of(scaling->factors.begin(), scaling->factors.end(),
+                          [](const Scale& s) { return s.constant == Complex(0); });
+    }
+    const auto& [formula, domain, name] = std::get<Codelet>(operation);
+    return domain == Domain::Complex && formula.linearity() != Linearity::OverReals;
+  };
+  return in_pairs(nest.gather) && in_pairs(nest.scatter) &&
+         std::all_of(nest.body.begin(), nest.body.end(), takes_values);
+}
+
+bool computes(const LoopNest& nest) {
+  return std::any_of(nest.body.begin(), nest.body.end(), [](const Operation& operation) {
+    return std::holds_alternative<Codelet>(operation);
+  });
+}
+
+/// The arithmetic of one iteration, taking a codelet for an FFT.
+double codelet_work(const LoopNest& nest) {
+  double work = 0;
+  for (const Operation& operation : nest.body) {
+    if (const auto* scaling = std::get_if<Scaling>(&operation)) {
+      for (const Scale& factor : scaling->factors) {
+        if (factor.is_constant() && factor.constant.imag() == 0) continue;
+        work +=
+            factor.is_real() ? static_cast<double>(parts_of(scaling->domain)) : per_complex_factor;
+      }
+    } else {
+      const auto& [formula, domain, name] = std::get<Codelet>(operation);
+      const auto reals = static_cast<double>(formula.cols() * parts_of(domain));
+      work += per_real_and_level * reals * std::max(1.0, std::log2(reals) - 1);
+    }
+  }
+  return work;
+}
+
+class Mapper {
+ public:
+  Mapper(const LoopNest& nest, Schedule schedule, const Target& target)
+      : nest_(nest), schedule_(schedule), target_(target), arithmetic_(codelet_work(nest)) {}
+
+  [[nodiscard]] Mapping cheapest() const {
+    const Size widest = schedule_.has(Choice::Narrow)
+                            ? std::max(target_.lanes() / 2, target_.block_lanes())
+                            : target_.lanes();
+    const bool pairs = can_pair(nest_);
+    Mapping best;
+    for (Size width = widest; width >= 1; width /= 2) {
+      if (!pairs || (width == widest && (widest == 1 || !schedule_.has(Choice::Pairs)))) {
+        try_digits(width, false, best);
+      }
+      if (pairs && width >= 2) try_digits(width / 2, true, best);
+    }
+    return best;
+  }
+
+ private:
+  /// Tries each way to find `count` lanes: in one loop, or in a short loop and another.
+  void try_digits(Size count, bool paired, Mapping& best) const {
+    const auto consider = [&](std::vector<Digit> digits) {
+      const double cost = cost_of(digits, count, paired);
+      if (cost < best.cost) best = {std::move(digits), paired, cost};
+    };
+    if (count == 1) return consider({});
+    for (auto low = nest_.loops.rbegin(); low != nest_.loops.rend(); ++low) {
+      if (low->extent >= count) consider({{*low, count}});
+      if (low->extent >= count || !is_power_of_two(low->extent)) continue;
+      for (auto high = nest_.loops.rbegin(); high != nest_.loops.rend(); ++high) {
+        const Size rest = count / low->extent;
+        if (high != low && high->extent >= rest) consider({{*low, low->extent}, {*high, rest}});
+      }
+    }
+  }
+
+  [[nodiscard]] double cost_of(const std::vector<Digit>& digits, Size count, bool paired) const {
+    double cost = arithmetic_ / (paired ? 2 : 1) + access_cost(nest_.gather, digits, paired, 1) +
+                  access_cost(nest_.scatter, digits, paired, 0);
+    if (!digits.empty()) {
+      const Digit& last = digits.back();
+      cost *= static_cast<double>(round_up(last.loop.extent, last.count)) /
+              static_cast<double>(last.loop.extent);
+    }
+    // Unless pairs were asked for, they serve where separate parts would leave many lanes idle.
+    if (paired && !schedule_.has(Choice::Pairs))
+      cost *= computes(nest_) ? pairs_in_a_codelet : pairs_in_a_copy;
+    return cost / static_cast<double>(count);
+  }
+
+  /// An access may reach over gaps of so many reals.
+  [[nodiscard]] double access_cost(const std::vector<Access>& accesses,
+                                   const std::vector<Digit>& digits, bool paired, Size gap) const {
+    constexpr Size far = Size{1} << 40;  // stands for the distance between unrelated addresses
+    double cost = 0;
+    std::vector<Size> scattered;
+    for (std::size_t i = 0; i < accesses.size(); ++i) {
+      if (!accesses[i]) continue;
+      const Index& index = accesses[i].value();
+      cost += (paired ? 0.5 : 1) * (index.is_affine() ? 1 : through_a_table);
+      if (lies_along(index, digits) && !leaves_gaps(accesses, i, digits)) continue;
+
+      const Size first = index.constant() + far * 64 *
+                                                (index.is_affine() ? -Size{runs_backwards(index)}
+                                                                   : static_cast<Size>(i / 2 + 1));
+      const std::size_t begin = scattered.size();
+      scattered.push_back(first);
+      Size weight = 1;
+      for (const Digit& digit : digits) {
+        const Variable v = digit.loop.variable;
+        const Size stride = index.hides(v) ? far * weight : index.stride(v);
+        for (Size lane = weight; lane < weight * digit.count; ++lane) {
+          scattered.push_back(scattered[begin + lane - weight] + stride);
+        }
+        weight *= digit.count;
+      }
+    }
+    return cost + transfer_cost(std::move(scattered), gap);
+  }
+
+  /// Whether the lanes read one real, or consecutive reals or complex values in either direction.
+  static bool lies_along(const Index& index, const std::vector<Digit>& digits) {
+    if (digits.empty()) return true;
+    Size expected = index.stride(digits.front().loop.variable);
+    if (std::abs(expected) > 2) return false;
+    for (const Digit& digit : digits) {
+      if (index.hides(digit.loop.variable) || index.stride(digit.loop.variable) != expected)
+        return false;
+      expected *= digit.count;
+    }
+    return true;
+  }
+
+  /// Whether an access takes every other real, and no access takes those between.
+  static bool leaves_gaps(const std::vector<Access>& accesses, std::size_t i,
+                          const std::vector<Digit>& digits) {
+    const Index& index = accesses[i].value();
+    if (digits.empty() || std::abs(index.stride(digits.front().loop.variable)) != 2) return false;
+    const auto is_neighbour = [&](const Access& access) {
+      return access && std::abs(access->constant() - index.constant()) == 1 &&
+             same_terms(*access, index);
+    };
+    return !((i ^ 1U) < accesses.size() && is_neighbour(accesses[i ^ 1U])) &&
+           std::none_of(accesses.begin(), accesses.end(), is_neighbour);
+  }
+
+  static bool runs_backwards(const Index& index) { return index.lowest() < index.constant(); }
+
+  /// Each block, or part of one, that has to be moved by itself costs about one shuffle.
+  [[nodiscard]] double transfer_cost(std::vector<Size> addresses, Size gap) const {
+    std::sort(addresses.begin(), addresses.end());
+    addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
+    double cost = 0;
+    for (std::size_t first = 0, last = 0; first < addresses.size(); first = last) {
+      for (++last; last < addresses.size() && addresses[last] <= addresses[last - 1] + 1 + gap;)
+        ++last;
+      cost += 0.25 + static_cast<double>(ceil_div(addresses[last - 1] - addresses[first] + 1,
+                                                  target_.block_lanes()));
+    }
+    return cost;
+  }
+
+  const LoopNest& nest_;
+  Schedule schedule_;
+  const Target& target_;
+  double arithmetic_;
+};
+
+/// Whether the lanes of some access take one part of consecutive interleaved values.
+bool deinterleaves(const LoopNest& nest, const Mapping& mapping) {
+  if (mapping.paired || mapping.digits.empty()) return false;
+  const auto any = [&](const std::vector<Access>& accesses) {
+    return std::any_of(accesses.begin(), accesses.end(), [&](const Access& access) {
+      return access && std::abs(access->stride(mapping.digits.front().loop.variable)) == 2;
+    });
+  };
+  return any(nest.gather) || any(nest.scatter);
+}
+
+void map_nest(LoopNest nest, Schedule schedule, bool may_overlap, const Target& target,
+              std::vector<LoopNest>& mapped) {
+  const Mapping mapping = Mapper(nest, schedule, target).cheapest();
+  std::optional<LoopNest> tail;
+  if (!mapping.digits.empty() && !may_overlap) {
+    const auto& [loop, count] = mapping.digits.back();
+    if (loop.extent % count != 0) {
+      std::vector<LoopNest> both =
+          refine(nest, {Refinement::Kind::Cut, loop.variable, loop.extent / count * count});
+      nest = std::move(both[0]);
+      tail = std::move(both[1]);
+    }
+  }
+
+  for (const Digit& digit : mapping.digits) {
+    for (Loop& loop : nest.loops) {
+      if (loop.variable == digit.loop.variable) loop.step = digit.count;
+    }
+  }
+  nest.paired = mapping.paired;
+  const std::vector<Lane> lanes = nest.lanes = lanes_of(mapping.digits);
+  if (deinterleaves(nest, mapping) && !schedule.has(Choice::Planar)) {
+    const std::vector<Size> order = deinterleaved_order(count_of(lanes), target);
+    for (std::size_t place = 0; place < lanes.size(); ++place)
+      nest.lanes[place] = lanes[order[place]];
+  }
+  mapped.push_back(std::move(nest));
+  if (tail) map_nest(std::move(*tail), schedule, false, target, mapped);
+}
+
+}  // namespace
+
+double estimate_work(const LoopNest& nest, Schedule schedule, const Target& target) {
+  if (is_idle(nest)) return 0;
+  LoopNest tidied = nest;
+  tidy(tidied);
+  return Mapper(tidied, schedule, target).cheapest().cost * static_cast<double>(nest.trips());
+}
+
+std::vector<Size> deinterleaved_order(Size width, const Target& target) {
+  std::vector<Size> order(width);
+  std::iota(order.begin(), order.end(), 0);
+  const Size half = target.block_lanes() / 2;
+  if (width <= target.block_lanes()) return order;
+  // Each block takes half a block of values from the first vector, and then as many from the
+  // second.
+  for (Size& place : order) {
+    place = place / half % 2 * (width / 2) + place / (2 * half) * half + place % half;
+  }
+  return order;
+}
+
+void vectorise(Program& program, const Target& target) {
+  for (Stage* stage : stages_of(program.steps)) {
+    // An overlapping step reads what the step before it has overwritten, if the stage is in place.
+    const bool buffered = stage->schedule.has(Choice::Overlap) ||
+                          stage->schedule.has(Choice::Buffered) ||
+                          stage->schedule.has(Choice::Registers);
+    const bool overwrites =
+        stage->source == stage->target ||
+        (program.in_place && stage->source == Program::input && stage->target == Program::output);
+    const bool may_overlap = !overwrites && (buffered || stage->source == Program::input ||
+                                             !can_run_in_place(program, *stage));
+    std::vector<LoopNest> mapped;
+    for (LoopNest& nest : stage->nests)
+      map_nest(std::move(nest), stage->schedule, may_overlap, target, mapped);
+    stage->nests = std::move(mapped);
+  }
+}
+
+}  // namespace volute

@@ -1,0 +1,33 @@
+#include "rules/real/orders.hpp"
+
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/idioms.hpp"
+#include "formula/spl/transforms.hpp"
+
+namespace volute::rules {
+namespace {
+
+/// The same as evens_then_odds, but the last value of an odd length stays last.
+Formula deal(Size n) { return n == 1 ? identity(1) : embedded(0, stride(n - n % 2, 2), n % 2); }
+
+}  // namespace
+
+Formula evens_then_odds(Size n) {
+  return n % 2 == 0 ? deal(n) : embedded(n / 2, rotation(n - n / 2, 1)) * deal(n);
+}
+
+Formula evens_then_odds_reversed(Size n) { return embedded(n / 2, reversal(n - n / 2)) * deal(n); }
+
+Formula alternating_signs(Size n) {
+  if (n == 1) return identity(1);
+  return embedded(0, tensor(identity(n / 2), diagonal({Scalar(1), Scalar(-1)})), n % 2);
+}
+
+Formula halfcomplex(Size n) {
+  if (n == 1) return real_parts(1);
+  const Size h = bins_of(n);
+  return direct_sum(take(n - n / 2, h), take(n / 2, h) * reversal(h)) * stride(2 * h, 2) *
+         unpack(h);
+}
+
+}  // namespace volute::rules

@@ -1,0 +1,21 @@
+// The reorderings and signs that the rules for real transforms are written with.
+#pragma once
+
+#include "formula/spl/formula.hpp"
+
+namespace volute::rules {
+
+/// The values at even places, and then those at odd places.
+Formula evens_then_odds(Size n);
+
+/// The values at even places, and then those at odd places in reverse.
+Formula evens_then_odds_reversed(Size n);
+
+/// The diagonal of 1, -1, 1, -1, …
+Formula alternating_signs(Size n);
+
+/// n reals from the bins of RDFT(n): y[j] is the real part of bin j below the middle, and from
+/// there on the imaginary part of bin n - j.
+Formula halfcomplex(Size n);
+
+}  // namespace volute::rules

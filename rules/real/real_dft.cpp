@@ -1,0 +1,109 @@
+// The DFT of real data, and the Hartley transform, which is the same numbers in another order.
+
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/idioms.hpp"
+#include "formula/spl/transforms.hpp"
+#include "rules/real/orders.hpp"
+#include "rules/rule.hpp"
+
+namespace volute::rules {
+namespace {
+
+/// Turns Z = DFT(h) of the packed input into the bins of RDFT(2h). With A = Z[j] and B the
+/// conjugate of Z[h - j], the spectra of the even and the odd inputs are (A + B)/2 and -i(A - B)/2,
+/// and a butterfly with the twiddle w^j joins them into bin j and the conjugate of bin h - j.
+Formula separation(Size h) {
+  const Size n = 2 * h, pairs = (h - 1) / 2;
+  const Formula butterflies = tensor(butterfly(), identity(pairs));
+  const Formula conjugates = embedded(pairs, conjugation(pairs));
+  const Formula twiddle = embedded(pairs, phase(pairs, 4 * n, {-n - 4, -4, 0}));
+  Formula inner =
+      conjugates * butterflies * scaled(Scalar(1) / Scalar(2), twiddle) * butterflies * conjugates;
+  if (h % 2 == 0) inner = direct_sum(inner, conjugation(1));
+  const Formula mirror = embedded(pairs, reversal(h - 1 - pairs));
+
+  // Z[0] gives the last bin and the first, which are both real.
+  const Formula ends =
+      tagged(as_complex(2) * reversal(2) * butterfly() * unpack(1), {Choice::Unroll});
+  return rotation(h + 1, -1) * direct_sum(ends, mirror * inner * mirror);
+}
+
+}  // namespace
+
+// As loops this does twice the work that is needed, and serves the primes. In a codelet the
+// simplifier finds the zeros and the symmetry, and so derives a real algorithm from each complex
+// one.
+const Rule complex_dft{
+    .name = "ComplexDft",
+    .identity = "RDFT(n) = Take(n/2 + 1, n) * DFT(n) * Pack(n) * (I(n) (x) Pad(2, 1))",
+    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
+      const Size n = size_in(Family::Rdft, f);
+      if (n == 0) return {};
+      return one_application({dft(n)});
+    },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const Size n = f.cols();
+          return hermitian_weights(n, Scalar(1)) * take(bins_of(n), n) * application.children[0] *
+                 as_complex(n);
+        }};
+
+const Rule half_size{.name = "HalfSize",
+                     .identity = "RDFT(2h) = Separation * DFT(h) * Pack(h)",
+                     .for_loops_only = true,
+                     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
+                       const Size n = size_in(Family::Rdft, f);
+                       if (n % 2 != 0 || n < 6) return {};
+                       return one_application({dft(n / 2)});
+                     },
+                     .apply =
+                         [](const Formula& f, const RuleApplication& application) {
+                           const Size h = f.cols() / 2;
+                           return separation(h) * application.children[0] * pack(h);
+                         }};
+
+// A decimation in time that runs only the h = m/2 + 1 butterflies whose inputs RDFT(m) gives. Their
+// outputs beyond the middle are the conjugates of what the other butterflies would give before it.
+// R says which bins are real, so that their butterflies lose half their operations.
+const Rule real_cooley_tukey{
+    .name = "RealCooleyTukey",
+    .identity =
+        "RDFT(km) = Fold(k, m) * (DFT(k) (x) I(h)) * L(hk, k) * T(hk, k, -1, km) * "
+        "((R * RDFT(m)) (x) I(k))",
+    .for_loops_only = true,
+    .applications =
+        [](const Formula& f) {
+          std::vector<RuleApplication> applications;
+          const Size n = size_in(Family::Rdft, f);
+          if (n == 0) return applications;
+          for (const Size k : proper_divisors(n)) {
+            if (n / k > 2)
+              applications.push_back({{k, n / k}, {dft(k), transform(Family::Rdft, n / k)}});
+          }
+          return applications;
+        },
+    .apply =
+        [](const Formula&, const RuleApplication& application) {
+          const Size k = application.parameters[0], m = application.parameters[1], h = bins_of(m);
+          const Scalar one(1);
+          return hermitian_weights(k * m, one) * fold(k, m) *
+                 tensor(application.children[0], identity(h)) * stride(h * k, k) *
+                 twiddles(h * k, k, -1, k * m) *
+                 tensor(hermitian_weights(m, one) * application.children[1], identity(k));
+        }};
+
+const Rule hartley{
+    .name = "Hartley",
+    .identity = "DHT(n) = Halfcomplex * (1 + i) * RDFT(n)",
+    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
+      const Size n = size_in(Family::Dht, f);
+      if (n == 0) return {};
+      return one_application({transform(Family::Rdft, n)});
+    },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          return interleaved(halfcomplex(f.rows()) *
+                             scaled(Scalar(1) + Scalar::imaginary_unit(), application.children[0]));
+        }};
+
+}  // namespace volute::rules

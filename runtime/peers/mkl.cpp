@@ -1,0 +1,110 @@
+#include "runtime/peers/mkl.hpp"
+
+#include <cstdlib>
+#include <memory>
+#include <string>
+
+#include "formula/spl/transforms.hpp"
+#include "runtime/peers/strides.hpp"
+#include "runtime/toolchain/shared_library.hpp"
+
+namespace volute {
+namespace {
+
+// Values of MKL's interface.
+namespace dfti {
+constexpr int count = 7;
+constexpr int conjugate_even_storage = 10;
+constexpr int placement = 11;
+constexpr int input_strides = 12;
+constexpr int output_strides = 13;
+constexpr int input_distance = 14;
+constexpr int output_distance = 15;
+constexpr int thread_limit = 27;
+constexpr int complex = 32;
+constexpr int real = 33;
+constexpr int complex_complex = 39;
+constexpr int not_in_place = 44;
+constexpr int gnu_openmp = 3;
+}  // namespace dfti
+
+using Status = long;
+
+std::optional<SharedLibrary> load_mkl() {
+  const char* root = std::getenv("MKLROOT");
+  const std::string stem = (root != nullptr ? std::string(root) + "/lib/" : "") + "libmkl_rt.so";
+  for (const char* ending : {"", ".2", ".3"}) {
+    if (auto library = SharedLibrary::open(stem + ending, SharedLibrary::Stay::ForGood)) {
+      // Two OpenMP runtimes in one process would spin against each other.
+      library->function<int(int)>("MKL_Set_Threading_Layer")(dfti::gnu_openmp);
+      return library;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Empty if MKL refuses.
+std::shared_ptr<void> new_descriptor(const SharedLibrary& mkl, const spl::Transform& transform,
+                                     Precision precision) {
+  const std::string name =
+      precision == Precision::F32 ? "DftiCreateDescriptor_s" : "DftiCreateDescriptor_d";
+  const int domain = is_real_dft(transform.family) ? dfti::real : dfti::complex;
+  const std::vector<Size>& extents = transform.extents;
+  void* handle = nullptr;
+  const Status status =
+      extents.size() == 1
+          ? mkl.function<Status(void**, int, Size)>(name + "_1d")(&handle, domain, extents[0])
+          : mkl.function<Status(void**, int, Size, const Size*)>(name + "_md")(
+                &handle, domain, count_of(extents), extents.data());
+  if (status != 0) return nullptr;
+  return {handle, [release = mkl.function<Status(void**)>("DftiFreeDescriptor")](void* each) {
+            release(&each);
+          }};
+}
+
+/// Whether MKL takes the layout.
+bool commit(const SharedLibrary& mkl, void* descriptor, const spl::Transform& transform,
+            const Arrays& arrays, Size threads) {
+  bool taken = true;
+  const auto set = [&](int parameter, auto value) {
+    taken = taken && mkl.function<Status(void*, int, ...)>("DftiSetValue")(descriptor, parameter,
+                                                                           value) == 0;
+  };
+  const auto set_side = [&](int strides_parameter, int distance_parameter, const ArrayMap& map) {
+    std::vector<Size> strides = strides_of(transform, map);
+    strides.insert(strides.begin(), 0);  // the offset of the first value
+    set(strides_parameter, strides.data());
+    set(distance_parameter, map.batch.stride / map.value_length());
+  };
+  if (!arrays.in_place) set(dfti::placement, dfti::not_in_place);
+  if (is_real_dft(transform.family)) set(dfti::conjugate_even_storage, dfti::complex_complex);
+  set(dfti::count, arrays.in.batch.extent);
+  set(dfti::thread_limit, threads);
+  set_side(dfti::input_strides, dfti::input_distance, arrays.in);
+  set_side(dfti::output_strides, dfti::output_distance, arrays.out);
+  return taken && mkl.function<Status(void*)>("DftiCommitDescriptor")(descriptor) == 0;
+}
+
+}  // namespace
+
+std::optional<Contender> mkl_plan(const Formula& formula, const Arrays& arrays, Precision precision,
+                                  Size threads, const std::vector<void*>& pointers) {
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (!named || named->family > Family::Irdft || arrays.in.split || arrays.out.split)
+    return std::nullopt;
+  const std::optional<SharedLibrary> mkl = load_mkl();
+  const std::shared_ptr<void> descriptor = mkl ? new_descriptor(*mkl, *named, precision) : nullptr;
+  if (!mkl || !descriptor || !commit(*mkl, descriptor.get(), *named, arrays, threads))
+    return std::nullopt;
+
+  const bool forward = named->family == Family::Dft || named->family == Family::Rdft;
+  auto* const compute = mkl->function<Status(void*, void*, ...)>(forward ? "DftiComputeForward"
+                                                                         : "DftiComputeBackward");
+  if (compute(descriptor.get(), pointers[0], pointers[1]) != 0) return std::nullopt;
+  return [descriptor, compute, in = pointers[0], out = pointers[1]](Size times) {
+    void* const handle = descriptor.get();
+    for (Size i = 0; i < times; ++i) compute(handle, in, out);
+  };
+}
+
+}  // namespace volute

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "formula/number/integers.hpp"
+#include "runtime/toolchain/shared_library.hpp"
+
+namespace volute {
+
+/// The entry points of a generated function, for either precision and any number of pointers.
+class Callable {
+ public:
+  Callable(SharedLibrary library, std::string name)
+      : library_(std::move(library)), name_(std::move(name)) {}
+
+  /// NAME, with the pointers in the order of its parameters.
+  [[nodiscard]] int operator()(const std::vector<void*>& pointers) const;
+  [[nodiscard]] int init() const;
+  /// A function that calls NAME_work so many times, with nothing between the calls.
+  [[nodiscard]] std::function<void(Size)> repeated_work(const std::vector<void*>& pointers,
+                                                        void* work) const;
+
+  /// The same for NAME, which finds its own scratch.
+  [[nodiscard]] std::function<void(Size)> repeated(const std::vector<void*>& pointers) const;
+
+  /// For a GPU: NAME on the default stream, and NAME_host.
+  [[nodiscard]] int launch(const std::vector<void*>& pointers, Size batch) const;
+  [[nodiscard]] int through_host(const std::vector<void*>& pointers, Size batch) const;
+
+  [[nodiscard]] const SharedLibrary& library() const { return library_; }
+
+ private:
+  SharedLibrary library_;
+  std::string name_;
+};
+
+}  // namespace volute

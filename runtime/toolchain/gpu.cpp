@@ -1,0 +1,129 @@
+#include "runtime/toolchain/gpu.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "formula/error.hpp"
+#include "machine/host.hpp"
+#include "runtime/parallel.hpp"
+#include "runtime/toolchain/build.hpp"
+#include "runtime/toolchain/process.hpp"
+
+namespace volute {
+namespace {
+
+HarnessReport report_of(const ProcessResult& result) {
+  constexpr int lacks_something = 3;
+  if (result.status == lacks_something)
+    throw Unavailable(fmt::format("the GPU cannot run the harness: {:.300}", result.output),
+                      "free its memory, or give a smaller --batch");
+  const auto json = nlohmann::json::parse(result.output, nullptr, false);
+  if (!json.is_object())
+    return {.verdict = {.error = INFINITY, .well_behaved = false},
+            .failure = fmt::format("{:.300}", result.output)};
+  const auto seconds = [&](const char* key) {
+    return json.contains(key) ? std::optional(json[key].get<double>()) : std::nullopt;
+  };
+  return {json.at("gpu"),
+          {json.at("error"), json.at("bound"),
+           json.at("passed") || json.at("error") > json.at("bound")},
+          json.value("batch", Size{0}),
+          seconds("seconds"),
+          seconds("copy_seconds"),
+          seconds("cufft_seconds")};
+}
+
+}  // namespace
+
+std::optional<std::string> find_gpu() {
+  constexpr int major_capability = 75, oldest = 8;
+  const std::optional<SharedLibrary> driver =
+      SharedLibrary::open("libcuda.so.1", SharedLibrary::Stay::ForGood);
+  int device = 0, major = 0;
+  std::array<char, 256> name{};
+  if (!driver || driver->function<int(unsigned)>("cuInit")(0) != 0 ||
+      driver->function<int(int*, int)>("cuDeviceGet")(&device, 0) != 0 ||
+      driver->function<int(int*, int, int)>("cuDeviceGetAttribute")(&major, major_capability,
+                                                                    device) != 0 ||
+      major < oldest ||
+      driver->function<int(char*, int, int)>("cuDeviceGetName")(name.data(), name.size() - 1,
+                                                                device) != 0)
+    return std::nullopt;
+  return name.data();
+}
+
+std::string machine_name(const Target& target) {
+  return target.is_gpu() ? find_gpu().value_or("") : host_processor();
+}
+
+Toolkit Toolkit::find() {
+  const std::optional<std::string> gpu = find_gpu();
+  if (!gpu) {
+    throw Unavailable(
+        "found no GPU: timing CUDA code needs one of compute capability 8.0 or later, and its "
+        "driver",
+        "'volute verify --target cuda' checks the code on the CPU, and 'volute gen --harness' "
+        "writes a program that times it elsewhere");
+  }
+  std::vector<std::vector<std::string>> commands{command_in("CUDACXX")};
+  if (commands.front().empty()) commands = {{"nvcc"}, {"/usr/local/cuda/bin/nvcc"}};
+  for (std::vector<std::string>& command : commands) {
+    Toolkit toolkit;
+    toolkit.command_ = command;
+    toolkit.gpu_ = *gpu;
+    command.emplace_back("--version");
+    const std::optional<ProcessResult> version = run_process(command);
+    const std::size_t at =
+        version && version->status == 0 ? version->output.find("release") : std::string::npos;
+    if (at == std::string::npos) continue;
+    toolkit.description_ =
+        "nvcc " + version->output.substr(at, version->output.find('\n', at) - at);
+    return toolkit;
+  }
+  throw Unavailable(fmt::format("found the GPU {}, but no nvcc", *gpu),
+                    "install the CUDA Toolkit, or name its compiler in CUDACXX");
+}
+
+Callable Toolkit::compile(const Sources& function) const {
+  std::vector<File> files;
+  add_files(function, files);
+  std::swap(files[0], files[1]);
+  // The CUDA runtime inside it cannot be unloaded.
+  const auto built = build_library(command_, {"-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC"},
+                                   files, SharedLibrary::Stay::ForGood);
+  if (const auto* failure = std::get_if<std::string>(&built))
+    throw Unavailable("nvcc cannot build the code: " + *failure,
+                      "check that the CUDA Toolkit knows this GPU and this C++ compiler");
+  return {std::get<SharedLibrary>(built), function.name};
+}
+
+std::vector<HarnessReport> Toolkit::run(std::span<const Harness> harnesses, bool with_cufft) const {
+  const TemporaryFolder folder;
+  const auto program = [&](std::size_t i) { return folder.path() / std::to_string(i) / "harness"; };
+  const auto build = [&](std::size_t i) {
+    const Sources& function = harnesses[i].function;
+    std::vector<File> files{{"the-harness.cu", harnesses[i].program}};
+    add_files(function, files);
+    return compile_in(program(i).parent_path(), command_,
+                      {(program(i).parent_path() / files.back().name).string(), "-O2",
+                       "-arch=native", with_cufft ? "-lcufft" : "-DVOLUTE_NO_CUFFT"},
+                      files, program(i));
+  };
+  for_each_in_parallel(harnesses.size(), [&](std::size_t i) {
+    if (const std::optional<std::string> failure = build(i); failure && !stop_requested())
+      throw Unavailable(
+          "nvcc cannot build the harness: " + *failure,
+          "check that the CUDA Toolkit knows this GPU and this C++ compiler, and has cuFFT");
+  });
+  std::vector<HarnessReport> reports;
+  reports.reserve(harnesses.size());
+  for (std::size_t i = 0; i < harnesses.size(); ++i)
+    reports.push_back(report_of(run_process({program(i).string()}).value_or(ProcessResult{1, ""})));
+  return reports;
+}
+
+}  // namespace volute

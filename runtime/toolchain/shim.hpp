@@ -1,0 +1,34 @@
+// Runs unchanged CUDA source on the CPU. cuda_runtime.h says how, and what that can show.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "codegen/c/emit_c.hpp"
+#include "runtime/toolchain/callable.hpp"
+#include "runtime/verify/judge.hpp"
+
+namespace volute {
+
+class Shim {
+ public:
+  /// With the compiler that CXX names, or else `c++`, `g++` or `clang++`. Throws Unavailable if
+  /// there is none that works.
+  static Shim find();
+
+  /// The functions need different names. `more` is source that follows them all.
+  [[nodiscard]] std::vector<Callable> compile(std::span<const Sources> functions,
+                                              const std::string& more = "") const;
+
+  /// Holds a function against a judge of so many transforms, with the threads and the blocks in
+  /// ascending, descending and shuffled order, and through NAME_host. Gives the worst verdict.
+  static Verdict check(const Callable& function, const Judge& judge, Size batch);
+
+ private:
+  explicit Shim(std::vector<std::string> command) : command_(std::move(command)) {}
+
+  std::vector<std::string> command_;
+};
+
+}  // namespace volute

@@ -1,0 +1,113 @@
+#include "runtime/verify/host_array.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+#include "formula/error.hpp"
+#include "formula/spl/run_time.hpp"
+
+namespace volute {
+
+namespace {
+
+std::shared_ptr<void> aligned_memory(Size bytes) {
+  void* const memory =
+      std::aligned_alloc(Caches::line_bytes, round_up(bytes + 1, Caches::line_bytes));
+  if (memory == nullptr) throw std::bad_alloc();
+  return {memory, std::free};
+}
+
+/// Whole pages, between two that may not be touched.
+std::shared_ptr<void> guarded_memory(Size bytes, Size real, Placement placement) {
+  const Size page = sysconf(_SC_PAGESIZE), room = round_up(bytes + real, page),
+             total = room + 2 * page;
+  void* const mapping = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  const std::shared_ptr<void> owner(mapping, [total](void* start) { munmap(start, total); });
+  char* const first = static_cast<char*>(mapping) + page;
+  if (mprotect(first, room, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+  return {owner, first + (placement == Placement::BeforeGuard ? room - bytes
+                          : placement == Placement::Unaligned ? real
+                                                              : 0)};
+}
+
+template <class Number>
+void store(const std::vector<Real>& values, Number* place) {
+  for (const Real& value : values) *place++ = static_cast<Number>(value);
+}
+
+std::vector<HostArray> buffers_for(const ArrayMap& map, Precision precision, Placement placement) {
+  std::vector<HostArray> buffers;
+  for (Size array = 0; array < map.arrays(); ++array)
+    buffers.emplace_back(map.length, precision, placement);
+  return buffers;
+}
+
+std::vector<Real> contents_of(const std::vector<HostArray>& buffers) {
+  std::vector<Real> contents;
+  for (const HostArray& buffer : buffers) {
+    const std::vector<Real> values = buffer.values();
+    contents.insert(contents.end(), values.begin(), values.end());
+  }
+  return contents;
+}
+
+}  // namespace
+
+HostArray::HostArray(Size length, Precision precision, Placement placement)
+    : length_(length), precision_(precision) {
+  const Size real = bytes_of(precision), bytes = length * real;
+  memory_ = placement == Placement::Aligned ? aligned_memory(bytes)
+                                            : guarded_memory(bytes, real, placement);
+  std::memset(memory_.get(), 0xFF, bytes);
+}
+
+void HostArray::assign(const std::vector<Real>& values) {
+  ensure(count_of(values) == length_, "a buffer is filled whole");
+  if (precision_ == Precision::F64) {
+    store(values, static_cast<double*>(data()));
+  } else {
+    store(values, static_cast<float*>(data()));
+  }
+}
+
+std::vector<Real> HostArray::values() const {
+  if (precision_ == Precision::F64)
+    return {static_cast<double*>(data()), static_cast<double*>(data()) + length_};
+  return {static_cast<float*>(data()), static_cast<float*>(data()) + length_};
+}
+
+CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement placement)
+    : in_(buffers_for(arrays.in, precision, placement)),
+      out_(arrays.in_place ? in_ : buffers_for(arrays.out, precision, placement)) {
+  for (const NamedDiagonal& diagonal : arrays.diagonals) {
+    std::vector<Real> entries(diagonal.reals());
+    for (Size i = 0; i < count_of(entries); ++i) entries[i] = stand_in(diagonal, i);
+    diagonals_.emplace_back(diagonal.reals(), precision, placement).assign(entries);
+  }
+}
+
+std::vector<void*> CallBuffers::pointers() const {
+  std::vector<void*> all;
+  for (const std::vector<HostArray>* side : {&in_, &out_, &diagonals_}) {
+    for (const HostArray& buffer : *side) all.push_back(buffer.data());
+  }
+  return all;
+}
+
+void CallBuffers::assign_input(const std::vector<Real>& contents) {
+  const Size length = count_of(contents) / count_of(in_);
+  for (Size array = 0; array < count_of(in_); ++array)
+    in_[array].assign({contents.begin() + array * length, contents.begin() + (array + 1) * length});
+}
+
+std::vector<Real> CallBuffers::input() const { return contents_of(in_); }
+
+std::vector<Real> CallBuffers::output() const { return contents_of(out_); }
+
+}  // namespace volute

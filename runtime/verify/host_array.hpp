@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "formula/number/complex.hpp"
+#include "formula/spl/arrays.hpp"
+#include "machine/isa.hpp"
+
+namespace volute {
+
+enum class Placement {
+  Aligned,      ///< to a cache line, as for timing
+  AfterGuard,   ///< directly after a page that may not be touched
+  BeforeGuard,  ///< directly before such a page
+  Unaligned,    ///< one real after such a page
+};
+
+/// An array of reals as generated code takes it. It starts as NaNs.
+class HostArray {
+ public:
+  HostArray(Size length, Precision precision, Placement placement = Placement::Aligned);
+
+  /// Room for so many bytes.
+  static HostArray scratch(Size bytes) { return {ceil_div(bytes, 8), Precision::F64}; }
+
+  [[nodiscard]] void* data() const { return memory_.get(); }
+  void assign(const std::vector<Real>& values);
+  [[nodiscard]] std::vector<Real> values() const;
+
+ private:
+  Size length_;
+  Precision precision_;
+  std::shared_ptr<void> memory_;
+};
+
+/// The buffers of one call. The contents of a split side are those of its two arrays in a row.
+class CallBuffers {
+ public:
+  CallBuffers(const Arrays& arrays, Precision precision, Placement placement = Placement::Aligned);
+
+  /// In the order of the function's parameters.
+  [[nodiscard]] std::vector<void*> pointers() const;
+  void assign_input(const std::vector<Real>& contents);
+  [[nodiscard]] std::vector<Real> input() const;
+  [[nodiscard]] std::vector<Real> output() const;
+
+ private:
+  std::vector<HostArray> in_;
+  /// In place, these share the memory of the input's.
+  std::vector<HostArray> out_;
+  /// These hold their stand-ins.
+  std::vector<HostArray> diagonals_;
+};
+
+}  // namespace volute

@@ -1,0 +1,136 @@
+#include "runtime/verify/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "formula/error.hpp"
+#include "formula/reference/evaluate.hpp"
+#include "formula/spl/constructors.hpp"
+#include "runtime/peers/fftw.hpp"
+#include "runtime/verify/host_array.hpp"
+
+namespace volute {
+namespace {
+
+/// A small formula gets several inputs, so that its error is an average over about this many reals.
+constexpr Size sample_reals = 1024;
+constexpr Size most_trials = 16;
+/// An output may be so small by chance that its error does not show, but hardly in two trials.
+constexpr Size most_reals_tried_twice = Size{1} << 15;
+
+/// A check needs results that neither overflow nor lose their last digits to underflow.
+void check_range(const std::vector<Real>& results, const Tolerance& tolerance,
+                 Precision precision) {
+  const bool overflow = !is_finite(tolerance.whole);
+  const bool underflow = underflows(norm(results), format_of(precision));
+  if (!overflow && !underflow) return;
+  throw BadInput(
+      fmt::format("the results of the formula, or values on the way to them, {} {}",
+                  overflow ? "overflow" : "underflow", name_of(precision)),
+      fmt::format("scale the formula {}, so that it can be checked", overflow ? "down" : "up"));
+}
+
+/// The transforms of a batch in a row, from the contents of their arrays.
+std::vector<Real> gathered(const std::vector<Real>& contents, const ArrayMap& map) {
+  std::vector<Real> values;
+  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+    for (Size real = 0; real < map.reals(); ++real)
+      values.push_back(contents[map.place_of(transform, real)]);
+  }
+  return values;
+}
+
+/// Whether the arrays differ only where the transforms have their values.
+bool keeps_gaps(const std::vector<Real>& before, std::vector<Real> after, const ArrayMap& map) {
+  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+    for (Size real = 0; real < map.reals(); ++real)
+      after[map.place_of(transform, real)] = before[map.place_of(transform, real)];
+  }
+  return std::equal(before.begin(), before.end(), after.begin(), [](const Real& a, const Real& b) {
+    return a == b || (is_nan(a) && is_nan(b));
+  });
+}
+
+std::vector<Real> exact_results(const Specification& specification, Reference reference,
+                                const std::vector<Real>& x) {
+  const Shape& shape = specification.formula.shape();
+  const Formula batch = identity(specification.layout.batch);
+  if (reference == Reference::Evaluator)
+    return evaluate_reals(tensor(batch, specification.matrix()), shape.input, x);
+  if (specification.norm == Norm::None)
+    return fftw_evaluate(specification.formula, batch.rows(), x);
+  const auto [after, before] = weights_of(specification.formula, specification.norm);
+  const std::vector<Real> y = fftw_evaluate(specification.formula, batch.rows(),
+                                            evaluate_reals(tensor(batch, before), shape.input, x));
+  return evaluate_reals(tensor(batch, after), shape.output, y);
+}
+
+}  // namespace
+
+Reference reference_for(const Formula& formula, Precision precision) {
+  constexpr int spare_digits = 8;
+  const bool finer =
+      std::numeric_limits<long double>::digits >= format_of(precision).digits + spare_digits;
+  return finer && fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator;
+}
+
+Judge::Judge(const Specification& specification, Precision precision, Reference reference,
+             std::uint64_t seed)
+    : arrays_(specification.arrays()), precision_(precision) {
+  const FloatFormat format = format_of(precision);
+  const Real scale = input_scale(specification, format);
+  const Size reals =
+      arrays_.in.batch.extent * std::max(arrays_.in.reals(), specification.formula.rows());
+  const Size trials =
+      std::clamp<Size>(sample_reals / reals, reals <= most_reals_tried_twice ? 2 : 1, most_trials);
+  for (Size trial = 0; trial < trials; ++trial) {
+    std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
+                                           seed * most_trials + trial, format.digits);
+    for (Real& value : input) value *= scale;
+    const std::vector<Real> x = gathered(input, arrays_.in);
+    std::vector<Real> results = exact_results(specification, reference, x);
+    Tolerance tolerance = tolerance_for(specification, format, x, results);
+    check_range(results, tolerance, precision);
+    const Real size = norm(results);
+    trials_.push_back({std::move(input), std::move(results), size, std::move(tolerance)});
+  }
+}
+
+Verdict Judge::operator()(const Call& function, const std::vector<Placement>& placements) const {
+  Verdict verdict;
+  Real errors, allowed, size;
+  for (std::size_t run = 0; run < std::max(trials_.size(), placements.size()); ++run) {
+    const Trial& trial = trials_[run % trials_.size()];
+    CallBuffers buffers(arrays_, precision_, placements[run % placements.size()]);
+    buffers.assign_input(trial.input);
+    const std::vector<Real> before = buffers.output();
+    const int status = function(buffers.pointers());
+    const std::vector<Real> after = buffers.output();
+    if (status != 0 || !keeps_gaps(before, after, arrays_.out) ||
+        (!arrays_.in_place && buffers.input() != trial.input))
+      verdict.well_behaved = false;
+
+    const std::vector<Real> computed = gathered(after, arrays_.out);
+    for (Size i = 0; i < count_of(computed); ++i) {
+      const Real error = computed[i] - trial.results[i];
+      errors += error * error;
+      const auto excess = static_cast<double>(abs(error) / trial.tolerance.of_output(i));
+      if (!(excess > verdict.excess)) continue;
+      verdict.excess = excess;
+      verdict.worst_output = i;
+    }
+    allowed = hypot(allowed, trial.tolerance.whole);
+    size = hypot(size, trial.size);
+  }
+  const auto relative = [&](const Real& x) {
+    return x == 0 ? 0 : static_cast<double>(x / std::max(size, allowed));
+  };
+  verdict.error = relative(sqrt(errors));
+  verdict.bound = relative(allowed);
+  return verdict;
+}
+
+}  // namespace volute

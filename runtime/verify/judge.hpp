@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "formula/reference/accuracy.hpp"
+#include "formula/reference/tolerance.hpp"
+#include "runtime/toolchain/compiler.hpp"
+#include "runtime/verify/host_array.hpp"
+
+namespace volute {
+
+struct Verdict {
+  /// The L2 error and its tolerance, relative to the norm of the result. If the result cancels to
+  /// less than the tolerance, they are relative to that.
+  double error = 0;
+  double bound = 0;
+  /// Whether every call gave 0, and left its input and the gaps of its output as they were.
+  bool well_behaved = true;
+  /// The real of the results whose error is the largest multiple of its own tolerance, and that
+  /// multiple.
+  Size worst_output = 0;
+  double excess = 0;
+
+  [[nodiscard]] bool passed() const { return well_behaved && error <= bound && excess <= 1; }
+};
+
+enum class Reference { Fftw, Evaluator };
+
+/// FFTW, if it offers the formula and its long double has digits to spare beside the precision.
+Reference reference_for(const Formula& formula, Precision precision);
+
+/// NAME, with the pointers in the order of its parameters.
+using Call = std::function<int(const std::vector<void*>&)>;
+
+/// Seeded inputs for a formula with their exact results, against which compiled code is held.
+class Judge {
+ public:
+  Judge(const Specification& specification, Precision precision, Reference reference,
+        std::uint64_t seed);
+
+  /// Calls the function on arrays in each placement. An access beyond a guarded one ends the
+  /// process.
+  [[nodiscard]] Verdict operator()(const Call& function,
+                                   const std::vector<Placement>& placements = {
+                                       Placement::AfterGuard, Placement::BeforeGuard,
+                                       Placement::Unaligned}) const;
+
+  /// Contents for the input arrays that are exact in the precision.
+  [[nodiscard]] const std::vector<Real>& input() const { return trials_.front().input; }
+
+ private:
+  struct Trial {
+    std::vector<Real> input;
+    /// The transforms of the batch in a row.
+    std::vector<Real> results;
+    Real size;
+    Tolerance tolerance;
+  };
+
+  Arrays arrays_;
+  Precision precision_;
+  std::vector<Trial> trials_;
+};
+
+}  // namespace volute

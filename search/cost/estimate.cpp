@@ -1,0 +1,222 @@
+#include "search/cost/estimate.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "formula/spl/unrolled.hpp"
+#include "rewrite/schedule/shared_memory.hpp"
+
+namespace volute {
+namespace {
+
+constexpr double cycles_per_instruction = 0.33;
+constexpr double bytes_per_stage = 100;
+/// The largest codelets that are worth their spills. A real DFT's save a stage with awkward ends.
+constexpr double most_codelet_reals = 65;
+constexpr double most_real_dft_reals = 81;
+/// A real codelet with no loop around it is scalar code. One of this size is a small part of a
+/// transform that wants vectors.
+constexpr Size largest_scalar_codelet = 9;
+
+/// The mean of the reals on the two sides.
+double mean_reals(const Formula& formula, const Context& context) {
+  return static_cast<double>(formula.cols() * parts_of(context.domain) +
+                             formula.rows() * parts_of(formula.output_for(context.domain))) /
+         2;
+}
+
+/// A row of constants is taken to run over shifts of one stream.
+bool is_stencil(const Formula& formula) { return formula.is<spl::Matrix>() && formula.rows() == 1; }
+
+/// On a GPU, in the time of so many instructions, a real goes through shared memory and through
+/// global memory.
+constexpr double exchange_instructions = 8;
+constexpr double pass_instructions = 72;
+/// The largest codelets that leave a GPU thread room for everything else, in 32-bit registers.
+constexpr double most_codelet_words = 68;
+
+bool is_beyond_cache(const Problem& problem) {
+  return problem.transform_bytes() >
+         (problem.target.is_gpu() ? unpadded_shared_bytes : Caches::second_level_bytes);
+}
+
+double traffic_of(const Problem& problem) {
+  if (problem.target.is_gpu()) return exchange_instructions * cycles_per_instruction;
+  const Size bytes = 2 * problem.data_bytes();
+  const double per_line = bytes <= Caches::first_level_bytes    ? 0
+                          : bytes <= Caches::second_level_bytes ? 1
+                                                                : 2;
+  return 0.7 +
+         per_line *
+             static_cast<double>(problem.target.lanes() * bytes_of(problem.target.precision)) /
+             Caches::line_bytes;
+}
+
+}  // namespace
+
+Estimator::Estimator(const Problem& problem, bool paired)
+    : counts_operations_(problem.objective == Objective::Operations),
+      counts_bytes_(problem.objective == Objective::Bytes),
+      wants_vectors_(problem.wants_vectors()),
+      beyond_cache_(is_beyond_cache(problem)),
+      target_(problem.target),
+      lanes_(counts_operations_ ? 1 : ceil_div(target_.lanes(), paired ? 2 : 1)),
+      parts_(paired ? 1 : 2),
+      traffic_(traffic_of(problem)) {
+  Outline::Item whole{Outline::Item::Kind::Child, problem.formula};
+  (problem.arrays.interleaves_batch() ? whole.right : whole.left) = problem.arrays.in.batch.extent;
+  outermost_ = inside({.domain = problem.arrays.in.domain}, whole);
+}
+
+Size Estimator::representative(Size extent) const {
+  if (extent >= lanes_ && extent % lanes_ == 0) return lanes_;
+  // A long loop's tail costs little, but it never becomes a multiple of the width by accident.
+  const Size twos = extent & -extent;
+  return extent > 4 * lanes_ ? 8 * lanes_ - twos : extent > 2 * lanes_ ? 3 * lanes_ + twos : extent;
+}
+
+Context Estimator::inside(const Context& outer, const Outline::Item& item) const {
+  const bool joins = outer.left < lanes_ && is_power_of_two(outer.left);
+  const Size right = representative(outer.right * item.right);
+  return {right >= lanes_ ? 1 : representative(joins ? outer.left * item.left : outer.left), right,
+          item.formula.input_for(item.domain.value_or(outer.domain)),
+          outer.unrolled || item.unrolled};
+}
+
+bool Estimator::may_unroll(const Formula& formula, const Context& context) const {
+  if (!formula.shape().constant || (!counts_operations_ && has_many_constants(formula)))
+    return false;
+  const bool scalar =
+      context.left * context.right == 1 && formula.linearity() != Linearity::ComplexMatrix;
+  if (wants_vectors_ && scalar && formula.cols() > largest_scalar_codelet) return false;
+  if (target_.is_gpu() && !counts_operations_ &&
+      mean_reals(formula, context) * static_cast<double>(bytes_of(target_.precision)) >
+          most_codelet_words * Gpu::word_bytes)
+    return false;
+  const bool small = counts_operations_
+                         ? std::max(formula.rows(), formula.cols()) <= 256
+                         : mean_reals(formula, context) <=
+                               (formula.linearity() == Linearity::OverReals ? most_real_dft_reals
+                                                                            : most_codelet_reals);
+  return small && unrolled_size(formula) <= (counts_operations_ ? 8000 : 1000);
+}
+
+double Estimator::occupancy(Size extent) const {
+  const Size steps = extent >= lanes_ ? ceil_div(extent, lanes_)
+                                      : std::min(2, std::popcount(static_cast<unsigned>(extent)));
+  return static_cast<double>(extent) / static_cast<double>(steps);
+}
+
+double Estimator::codelet(const Formula& formula, double instructions,
+                          const Context& context) const {
+  // Only a matrix on complex data can work on whole values.
+  const bool matrix =
+      context.domain == Domain::Complex && formula.linearity() != Linearity::OverReals;
+  if (matrix && formula.linearity() == Linearity::RealMatrix) instructions *= parts_;
+  if (counts_operations_) return instructions;
+  const double vectors =
+      (is_stencil(formula) ? 1 : mean_reals(formula, context)) * (matrix ? parts_ / 2 : 1);
+  if (counts_bytes_) return 5 * (instructions + 2 * vectors) + bytes_per_stage;
+  const double spills =
+      vectors * std::max(0.0, std::log2(vectors / (0.8 * target_.isa->registers)));
+  // Beyond the cache, each input of a codelet is a stream that the hardware has to follow.
+  const double streams =
+      beyond_cache_ && !target_.is_gpu() && !is_stencil(formula)
+          ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
+          : 1;
+  const double cycles =
+      streams * (cycles_per_instruction * instructions + traffic_ * vectors + 0.5 * spills + 1);
+  const auto filled = [&](Size extent) {
+    return occupancy(extent) * (matrix || extent < lanes_ ? 1 : 2 / parts_);
+  };
+  const double along = cycles / filled(context.right);
+  if (context.right >= lanes_) return along;
+
+  // The lanes come from an outer loop, and are transposed in registers on one side.
+  const bool fits =
+      formula.cols() * context.right * parts_of(context.domain) % target_.lanes() == 0;
+  const Size extent = is_power_of_two(context.right) ? context.left * context.right : context.left;
+  return std::min(along, (cycles + vectors * (fits ? 0.6 : 1.0)) / filled(extent));
+}
+
+double Estimator::crowding(const Outline::Item& item, const Context& context) const {
+  if (counts_operations_ || counts_bytes_ || target_.is_gpu()) return 1;
+  const Size way_bytes = Caches::first_level_bytes / Caches::first_level_ways;
+  const Size stride = item.right * parts_of(context.domain) * bytes_of(target_.precision);
+  const Size in_one_set = item.formula.cols() * std::gcd(stride, way_bytes) / way_bytes;
+  return in_one_set > Caches::first_level_ways ? 1.5 : 1;
+}
+
+double Estimator::launches(const Formula& formula, const Outline& outline,
+                           const Context& context) const {
+  // A block takes as many neighbouring transforms as fill a sector.
+  const auto bytes_in_block = [](const Formula& f) {
+    return std::max(f.rows(), f.cols()) * Gpu::sector_bytes;
+  };
+  const double all = mean_reals(formula, context);
+  if (bytes_in_block(formula) <= unpadded_shared_bytes) {
+    // The stages of a direct sum differ from loop nest to loop nest, so a launch cannot cut them
+    // into units.
+    const auto is_summand = [&](const Outline::Item& item) {
+      return item.kind == Outline::Item::Kind::Child &&
+             item.count * mean_reals(item.formula, inside(context, item)) < 0.75 * all;
+    };
+    return std::any_of(outline.items.begin(), outline.items.end(), is_summand)
+               ? all * pass_instructions * cycles_per_instruction
+               : 0;
+  }
+  double reals = 0;
+  for (const Outline::Item& item : outline.items) {
+    const bool computes =
+        item.kind == Outline::Item::Kind::Child || item.kind == Outline::Item::Kind::Codelet;
+    const Size bytes = bytes_in_block(item.formula);
+    // It ties the units of a launch together, and moves a sector for each value.
+    if (item.kind == Outline::Item::Kind::Scattering)
+      reals += item.count * mean_reals(item.formula, inside(context, item));
+    if (computes && bytes <= unpadded_shared_bytes)
+      reals += item.count * mean_reals(item.formula, inside(context, item)) *
+               (2 * bytes > unpadded_shared_bytes ? 1.3 : 1);
+  }
+  return reals * pass_instructions * cycles_per_instruction;
+}
+
+double Estimator::overflow(const Formula& formula, const Outline& outline,
+                           const Context& context) const {
+  if (!beyond_cache_ || counts_operations_ || counts_bytes_) return 0;
+  if (target_.is_gpu()) return launches(formula, outline, context);
+  const Size sides = std::max(formula.cols() * parts_of(context.domain),
+                              formula.rows() * parts_of(formula.output_for(context.domain)));
+  Size most = 0;
+  for (const Outline::Item& item : outline.items)
+    most = std::max(most, item.left * (is_stencil(item.formula) ? 1 : item.formula.cols()) *
+                              item.right * parts_of(inside(context, item).domain));
+  return most > sides
+             ? 2 * traffic_ * static_cast<double>(most) / static_cast<double>(target_.lanes())
+             : 0;
+}
+
+double Estimator::move(const Outline::Item& item, const Context& context) const {
+  using Kind = Outline::Item::Kind;
+  const double values = mean_reals(item.formula, context) / 2;
+  if (counts_bytes_) {
+    const double per_value =
+        item.kind == Kind::Diagonal ? 2 * static_cast<double>(bytes_of(target_.precision)) : 4;
+    return item.kind == Kind::Transposition ? 0 : values * per_value + bytes_per_stage;
+  }
+  if (item.kind == Kind::Diagonal) {
+    const auto* twiddle = item.formula.as<spl::Twiddle>();
+    const double ones =
+        twiddle != nullptr
+            ? static_cast<double>(std::max(twiddle->m, item.formula.rows() / twiddle->m))
+            : 0;
+    return (values - ones) *
+           (counts_operations_ ? 6 : (0.5 + 0.7 * parts_) / static_cast<double>(lanes_));
+  }
+  if (counts_operations_ || (context.right >= lanes_ && lanes_ > 1)) return 0;
+  if (item.kind == Kind::Scattering) return values * (lanes_ > 1 ? 0.9 : 0.4);
+  return lanes_ > 1 ? values * parts_ * 0.65 / static_cast<double>(lanes_) : 0;
+}
+
+}  // namespace volute

@@ -1,0 +1,88 @@
+// Rough costs of the parts of a ruletree, which take microseconds and need no code. They only have
+// to be good enough to draw up a shortlist for the cost model.
+#pragma once
+
+#include <compare>
+
+#include "search/problem.hpp"
+#include "search/space/outline.hpp"
+
+namespace volute {
+
+/// What a part of a formula can know of the loops around it, as in I(left) ⊗ A ⊗ I(right). Extents
+/// that fill vectors equally well are one value here, so that subproblems recur.
+struct Context {
+  /// Only the outermost loop counts, because digit reversal separates it from the others.
+  Size left = 1;
+  Size right = 1;
+  /// The kind of data that the part takes.
+  Domain domain = Domain::Complex;
+  bool unrolled = false;
+
+  friend auto operator<=>(const Context&, const Context&) = default;
+};
+
+class Estimator {
+ public:
+  Estimator(const Problem& problem, bool paired);
+
+  /// That of a transform in the batch.
+  [[nodiscard]] const Context& outermost() const { return outermost_; }
+
+  /// The context of an item, in a formula that has the given one.
+  [[nodiscard]] Context inside(const Context& outer, const Outline::Item& item) const;
+
+  /// A context for the same data in which nothing costs more than in any other.
+  [[nodiscard]] Context ideal(const Context& like) const { return {1, lanes_, like.domain}; }
+
+  /// Whether straight-line code for the formula is worth considering.
+  [[nodiscard]] bool may_unroll(const Formula& formula, const Context& context) const;
+
+  /// How many times the cost of an item counts.
+  [[nodiscard]] double weight(const Outline::Item& item) const {
+    return counts_bytes_ ? 1 : item.count;
+  }
+
+  // The costs of running once, in cycles or in operations; or the bytes of the code.
+
+  /// The instructions of a real matrix are those for real data.
+  [[nodiscard]] double codelet(const Formula& formula, double instructions,
+                               const Context& context) const;
+  /// What the cost of an item that is one codelet is multiplied by, because its inputs lie a whole
+  /// number of pages apart and are more than one set of the cache holds.
+  [[nodiscard]] double crowding(const Outline::Item& item, const Context& context) const;
+  /// For the items that merge into a codelet.
+  [[nodiscard]] double move(const Outline::Item& item, const Context& context) const;
+
+  /// For a breakdown that has more values between its factors than on either side. The output
+  /// cannot hold those, so beyond the cache they go to memory and back.
+  [[nodiscard]] double overflow(const Formula& formula, const Outline& outline,
+                                const Context& context) const;
+
+  /// What is estimated to cost so many times the best is not worth a closer look. Estimates for a
+  /// GPU are rougher, because they know nothing of sectors and occupancy.
+  [[nodiscard]] double hopeless() const { return target_.is_gpu() ? 2 : 1.4; }
+
+ private:
+  /// On a GPU, the passes over global memory: one for each part that fits in a block, if the whole
+  /// does not.
+  [[nodiscard]] double launches(const Formula& formula, const Outline& outline,
+                                const Context& context) const;
+  [[nodiscard]] Size representative(Size extent) const;
+  /// How many iterations an instruction does on average, in a loop of this extent.
+  [[nodiscard]] double occupancy(Size extent) const;
+
+  bool counts_operations_;
+  bool counts_bytes_;
+  bool wants_vectors_;
+  bool beyond_cache_;
+  Target target_;
+  /// The iterations in a full vector, and the vectors that they take for one complex value each.
+  Size lanes_;
+  double parts_;
+  /// The cycles to bring in and write back one such vector.
+  double traffic_;
+  Context outermost_;
+};
+
+}  // namespace volute

@@ -1,0 +1,85 @@
+#include "search/strategies/ranking.hpp"
+
+#include <algorithm>
+
+#include <atomic>
+#include "runtime/parallel.hpp"
+#include "search/cost/model.hpp"
+#include "search/space/schedules.hpp"
+
+namespace volute {
+namespace {
+
+constexpr Size default_breadth = 20;
+
+/// The instructions that may be generated for each unit of breadth, in the first round and in all.
+constexpr Size first_round_effort = 2500;
+constexpr Size total_effort = 4000;
+
+}  // namespace
+
+Ranking::Ranking(const Problem& problem, DagCache& dags)
+    : problem_(problem),
+      dags_(dags),
+      separate_(problem, false, dags),
+      paired_(problem, true, dags) {}
+
+std::vector<Candidate> Ranking::favourites() { return explore(default_breadth); }
+
+// The cores run ahead. Work that turns out to be past the limit is dropped, so the result is that
+// of one core.
+void Ranking::evaluate(const std::vector<std::vector<SearchPoint>>& groups, Size limit,
+                       std::vector<Candidate>& candidates) {
+  std::vector<std::pair<std::size_t, const SearchPoint*>> jobs;
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (const SearchPoint& point : groups[group]) jobs.emplace_back(group, &point);
+  }
+  std::vector<std::atomic<Size>> efforts(groups.size());
+  const auto is_wanted = [&](std::size_t group) {
+    Size before = effort_;
+    for (std::size_t earlier = 0; earlier < group; ++earlier) before += efforts[earlier];
+    return before < limit;
+  };
+  std::vector<std::optional<Candidate>> results(jobs.size());
+  for_each_in_parallel(jobs.size(), [&](std::size_t i) {
+    problem_.checkpoint.pass();
+    const auto [group, point] = jobs[i];
+    if (is_wanted(group))
+      efforts[group] += results[i].emplace(assess(*point, problem_, dags_)).instructions;
+  });
+  Size spent = 0;
+  for (std::size_t i = 0; i < jobs.size() && is_wanted(jobs[i].first); ++i)
+    spent += candidates.emplace_back(std::move(results[i].value())).instructions;
+  effort_ += spent;
+}
+
+std::vector<Candidate> Ranking::explore(Size breadth) {
+  effort_ = 0;
+  std::vector<Candidate> candidates;
+  const std::vector<Schedule> schedules = starting_schedules(problem_);
+  // Each starting schedule has a shortlist of its own.
+  std::vector<std::vector<Ruletree>> lists(schedules.size());
+  for_each_in_parallel(schedules.size(), [&](std::size_t i) {
+    Shortlist& shortlist = shortlist_for(schedules[i]);
+    lists[i] = shortlist.best(breadth, problem_.formula, shortlist.outermost());
+  });
+  std::vector<std::vector<SearchPoint>> places;
+  for (std::size_t i = 0; i < schedules.size(); ++i) {
+    places.resize(std::max(places.size(), lists[i].size()));
+    for (std::size_t place = 0; place < lists[i].size(); ++place)
+      places[place].push_back({lists[i][place], schedules[i]});
+  }
+  evaluate(places, breadth * first_round_effort, candidates);
+  sort_and_thin(candidates);
+
+  std::vector<std::vector<SearchPoint>> varied(std::min(count_of(candidates), breadth / 3));
+  for (std::size_t place = 0; place < varied.size(); ++place) {
+    for (const Schedule schedule : predictable_variations(candidates[place].schedule, problem_))
+      varied[place].push_back({candidates[place].structure, schedule});
+  }
+  evaluate(varied, breadth * total_effort, candidates);
+  sort_and_thin(candidates);
+  return candidates;
+}
+
+}  // namespace volute

@@ -1,0 +1,243 @@
+#include "search/strategies/trials.hpp"
+
+#include <algorithm>
+
+#include "formula/error.hpp"
+#include "runtime/interruption.hpp"
+#include "runtime/verify/timing.hpp"
+#include "search/cost/gpu_stopwatch.hpp"
+#include "search/cost/stopwatch.hpp"
+
+namespace volute {
+namespace {
+
+constexpr double largest_batch = 16;
+constexpr std::size_t most_finalists = 10;
+/// The model is seldom wrong by more than this factor.
+constexpr double benefit_of_doubt = 1.25;
+/// How many search points may be proposed for each one that is wanted.
+constexpr std::size_t patience = 25;
+/// Code this much longer than the default's would take the budget of many others to compile.
+constexpr Size most_extra_instructions = 8000;
+/// The candidates of a long search for the fewest operations would fill the memory.
+constexpr std::size_t most_remembered = 4096;
+
+Unit unit_of(const Problem& problem, Strategy strategy) {
+  if (problem.objective != Objective::Time)
+    return problem.objective == Objective::Bytes ? Unit::Bytes : Unit::Operations;
+  const bool timed = strategy != Strategy::Model && (!problem.target.is_gpu() || find_gpu());
+  return timed ? Unit::Seconds : Unit::PredictedCycles;
+}
+
+std::unique_ptr<Meter> meter_for(Unit unit, const Problem& problem, std::uint64_t seed,
+                                 DagCache& dags) {
+  if (unit != Unit::Seconds) return std::make_unique<Counter>();
+  if (problem.target.is_gpu()) return std::make_unique<GpuStopwatch>(problem, dags);
+  return std::make_unique<Stopwatch>(problem, seed, dags);
+}
+
+double final_seconds(const SearchOptions& options) {
+  return std::min(2.0, options.budget_seconds / 20);
+}
+
+bool is_cheaper(const Trial& a, const Trial& b) { return a.cost < b.cost; }
+
+}  // namespace
+
+Trials::Trials(const Problem& problem, const SearchOptions& options, DagCache& dags)
+    : problem_(problem),
+      options_(options),
+      dags_(dags),
+      unit_(unit_of(problem, options.strategy)),
+      start_(now()),
+      meter_(meter_for(unit_, problem, options.seed, dags)),
+      space_(problem),
+      ranking_(problem, dags),
+      dice_(options.seed),
+      breeder_(problem, space_, dice_,
+               options.guided ? &ranking_.shortlist_for({}).codelets() : nullptr),
+      favourites_(ranking_.favourites()) {
+  for (const Candidate& favourite : favourites_)
+    assessed_.emplace(to_string(favourite.tree()), favourite);
+  read({favourites_.front()});
+}
+
+const Candidate& Trials::assess(const SearchPoint& point) {
+  problem_.checkpoint.pass();
+  const std::string text = to_string(point.tree());
+  if (const auto known = assessed_.find(text); known != assessed_.end()) return known->second;
+  if (assessed_.size() == most_remembered) assessed_.clear();
+  Candidate candidate{point, never};
+  try {
+    candidate = volute::assess(point, problem_, dags_);
+  } catch (const BadInput&) {
+    // It is past a limit that other search points keep to.
+  } catch (const std::logic_error& error) {
+    failures_.push_back({text, error.what()});
+  }
+  return assessed_.emplace(text, std::move(candidate)).first->second;
+}
+
+bool Trials::may_run(const Candidate& candidate) const {
+  const Candidate& standard = favourites_.front();
+  const bool too_long =
+      unit_ == Unit::Seconds &&
+      candidate.instructions > 2 * standard.instructions + most_extra_instructions;
+  return candidate.is_feasible() && !too_long && (!candidate.falls_back || standard.falls_back) &&
+         (!candidate.wastes_memory || standard.wastes_memory);
+}
+
+bool Trials::is_worth_trying(const SearchPoint& point) {
+  if (tried_.contains(to_string(point.tree()))) return false;
+  if (unit_ != Unit::Seconds) return true;
+  const Candidate& candidate = assess(point);
+  return may_run(candidate) && !costs_.contains(candidate.fingerprint) &&
+         (!guided() || candidate.cost <= benefit_of_doubt * favourites_.front().cost);
+}
+
+std::vector<SearchPoint> Trials::collect(std::size_t count,
+                                         const std::function<SearchPoint()>& propose) {
+  std::vector<SearchPoint> points;
+  std::set<std::string> texts;
+  for (std::size_t i = 0; i < patience * count && points.size() < count && goes_on(); ++i) {
+    SearchPoint point = propose();
+    if (texts.insert(to_string(point.tree())).second && is_worth_trying(point))
+      points.push_back(std::move(point));
+  }
+  return points;
+}
+
+std::vector<double> Trials::try_out(const std::vector<SearchPoint>& points) {
+  std::vector<std::optional<std::size_t>> fingerprints;
+  std::vector<Candidate> batch;
+  for (auto point = points.begin(); point != points.end() && goes_on(); ++point) {
+    tried_.insert(to_string(point->tree()));
+    const Candidate& candidate = assess(*point);
+    fingerprints.push_back(may_run(candidate) ? std::optional(candidate.fingerprint)
+                                              : std::nullopt);
+    if (fingerprints.back() && costs_.emplace(candidate.fingerprint, never).second)
+      batch.push_back(candidate);
+    if (static_cast<double>(batch.size() + 1) >
+        std::min(largest_batch, seconds_left() / seconds_for_each_))
+      read(std::exchange(batch, {}));
+  }
+  read(batch);
+  std::vector<double> costs(points.size(), never);
+  for (std::size_t i = 0; i < fingerprints.size(); ++i) {
+    if (fingerprints[i]) costs[i] = costs_.at(*fingerprints[i]);
+  }
+  return costs;
+}
+
+void Trials::read(const std::vector<Candidate>& batch) {
+  if (batch.empty()) return;
+  problem_.checkpoint.pass();
+  const double begin = now();
+  const std::vector<Reading> readings = meter_->read(batch);
+  seconds_for_each_ = (now() - begin) / static_cast<double>(batch.size());
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    costs_[batch[i].fingerprint] = readings[i].cost;
+    if (!readings[i].fault.empty())
+      failures_.push_back({to_string(batch[i].tree()), readings[i].fault});
+    if (readings[i].cost < never) history_.push_back({batch[i], readings[i].cost, now() - start_});
+  }
+  if (now() > last_told_ + 0.5 && !history_.empty()) tell(leaders(1).front().cost, false);
+}
+
+double Trials::seconds_left() const {
+  if (options_.strategy == Strategy::Model) return never;
+  return start_ + options_.budget_seconds -
+         (unit_ == Unit::Seconds ? 2 * final_seconds(options_) : 0) - now();
+}
+
+bool Trials::goes_on() const {
+  return !stop_requested() && count_of(tried_) < options_.most_evaluations &&
+         seconds_left() > 2 * seconds_for_each_;
+}
+
+double Trials::room() const {
+  // A candidate that is compiled alone pays for the intrinsics' header, and leaves the other cores
+  // idle.
+  constexpr double gain_of_batches = 6;
+  constexpr double seconds_per_instruction = 2e-6, seconds_per_point = 1e-4;
+  const double each =
+      unit_ == Unit::Seconds
+          ? seconds_for_each_ / gain_of_batches
+          : seconds_per_point +
+                seconds_per_instruction * static_cast<double>(favourites_.front().instructions);
+  return std::min(seconds_left() / each,
+                  static_cast<double>(options_.most_evaluations - count_of(tried_)));
+}
+
+std::vector<Trial> Trials::leaders(std::size_t count) const {
+  std::vector<const Trial*> all;
+  all.reserve(history_.size());
+  for (const Trial& trial : history_) all.push_back(&trial);
+  const auto last = all.begin() + std::min(count_of(all), static_cast<Size>(count));
+  std::partial_sort(all.begin(), last, all.end(), [](const Trial* a, const Trial* b) {
+    return std::pair(a->cost, a) < std::pair(b->cost, b);
+  });
+  std::vector<Trial> first;
+  std::for_each(all.begin(), last, [&](const Trial* trial) { first.push_back(*trial); });
+  return first;
+}
+
+void Trials::tell(double best_cost, bool finished) {
+  last_told_ = now();
+  if (!options_.progress || options_.strategy == Strategy::Model) return;
+  options_.progress({options_.strategy, count_of(tried_), best_cost, unit_,
+                     std::max(0.0, start_ + options_.budget_seconds - now()), finished});
+}
+
+SearchResult Trials::finish() {
+  problem_.checkpoint.pass();
+  std::vector<Trial> finalists = leaders(most_finalists);
+  const auto enter = [&](const Candidate& candidate) -> Trial& {
+    const auto same_code = std::find_if(finalists.begin(), finalists.end(), [&](const Trial& each) {
+      return each.candidate.fingerprint == candidate.fingerprint;
+    });
+    return same_code != finalists.end() ? *same_code
+                                        : finalists.emplace_back(Trial{candidate, never, 0});
+  };
+  if (costs_.at(favourites_.front().fingerprint) < never || finalists.empty())
+    enter(favourites_.front()).titles.emplace_back("default");
+  const Size own = count_of(finalists);
+  for (const auto& [name, tree] : options_.rivals) {
+    const Candidate& rival = assess(point_of(tree));
+    if (rival.is_feasible()) enter(rival).titles.push_back(name);
+  }
+
+  std::vector<Candidate> candidates;
+  candidates.reserve(finalists.size());
+  for (const Trial& finalist : finalists) candidates.push_back(finalist.candidate);
+  const std::vector<Reading> readings = meter_->confirm(
+      candidates, std::min(final_seconds(options_), stop_requested() ? 0.3 : never));
+  for (std::size_t i = 0; i < finalists.size(); ++i) {
+    finalists[i].cost = readings[i].cost;
+    if (!readings[i].fault.empty())
+      failures_.push_back({to_string(candidates[i].tree()), readings[i].fault});
+  }
+  Trial& best = *std::min_element(finalists.begin(), finalists.begin() + own, is_cheaper);
+  best.titles.emplace_back(name_of(options_.strategy));
+  const Ruletree own_best = best.candidate.tree();
+  std::stable_sort(finalists.begin(), finalists.end(), is_cheaper);
+  if (!failures_.empty() && finalists.front().cost == never) {
+    throw std::logic_error("no candidate works; " + failures_.front().fault +
+                           ", for the ruletree " + failures_.front().ruletree);
+  }
+  while (finalists.size() > 1 && finalists.back().cost == never) finalists.pop_back();
+  tell(finalists.front().cost, true);
+  return {.strategy = options_.strategy,
+          .unit = unit_,
+          .finalists = std::move(finalists),
+          .own_best = own_best,
+          .history = std::move(history_),
+          .failures = std::move(failures_),
+          .evaluations = count_of(tried_),
+          .points = space_.count(),
+          .seconds = now() - start_,
+          .interrupted = stop_requested(),
+          .compiler = meter_->compiler()};
+}
+
+}  // namespace volute

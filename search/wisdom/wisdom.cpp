@@ -1,0 +1,236 @@
+#include "search/wisdom/wisdom.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <tuple>
+
+#include "formula/text/print.hpp"
+#include "runtime/files.hpp"
+#include "runtime/toolchain/gpu.hpp"
+#include "search/wisdom/stored.hpp"
+
+namespace volute {
+namespace {
+
+constexpr std::string_view format = "volute-wisdom";
+constexpr int version = 1;
+
+auto key_of(const WisdomEntry& entry) {
+  return std::tie(entry.formula, entry.options, entry.processor, entry.compiler);
+}
+
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  for (std::size_t first = 0, last = 0; first < text.size(); first = last) {
+    last = std::min(text.find('\n', first), text.size() - 1) + 1;
+    lines.push_back(text.substr(first, last - first));
+  }
+  return lines;
+}
+
+/// Whether it holds nothing but comments.
+bool is_blank(const std::string& text) {
+  const std::vector<std::string> lines = lines_of(text);
+  return std::all_of(lines.begin(), lines.end(), [](const std::string& line) {
+    return line.find_first_not_of(" \t\r\n") == line.find('#');
+  });
+}
+
+/// An entry, with the places of its values by their keys.
+struct StoredEntry {
+  WisdomEntry entry;
+  std::map<std::string, toml::source_region> places;
+};
+
+StoredEntry entry_of(const toml::node& node) {
+  const toml::table* table = node.as_table();
+  if (table == nullptr || table->is_inline())
+    throw damaged(node, "each entry must start with a line [[entry]]");
+  const auto optional_text = [&](std::string_view key) {
+    return table->contains(key) ? text_at(*table, key) : "";
+  };
+  StoredEntry stored{{text_at(*table, "formula"), text_at(*table, "options"),
+                      optional_text("processor"), optional_text("compiler"),
+                      text_at(*table, "strategy"), std::nullopt, text_at(*table, "ruletree")},
+                     {}};
+  if (table->contains("cost") || !stored.entry.processor.empty())
+    stored.entry.cost = number_at(*table, "cost");
+  for (const auto& [key, value] : *table) stored.places[std::string(key.str())] = value.source();
+  stored.entry.line = stored.places.at("ruletree").begin.line;
+  return stored;
+}
+
+std::vector<StoredEntry> parse_wisdom(const std::string& text,
+                                      const std::filesystem::path& file) try {
+  std::vector<StoredEntry> entries;
+  if (is_blank(text)) return entries;
+  const toml::table table = parse_stored(text, format, version);
+  for (const auto& [key, node] : table) {
+    if (key == "format" || key == "version") continue;
+    if (key != "entry" || !node.is_array_of_tables())
+      throw damaged(node, fmt::format("expected [[entry]], but found '{:.60}'", key.str()));
+    for (const toml::node& each : *node.as_array()) entries.push_back(entry_of(each));
+  }
+  return entries;
+} catch (BadInput& error) {
+  error.add_context(file.string());
+  throw;
+}
+
+/// The keys of an entry that has them, and their values as TOML.
+std::vector<std::pair<std::string, std::string>> fields_of(const WisdomEntry& entry) {
+  std::vector<std::pair<std::string, std::string>> fields;
+  for (const auto& [key, text] : {std::pair{"formula", entry.formula},
+                                  {"options", entry.options},
+                                  {"processor", entry.processor},
+                                  {"compiler", entry.compiler},
+                                  {"strategy", entry.strategy}}) {
+    if (!text.empty()) fields.emplace_back(key, toml_text(text));
+  }
+  if (entry.cost)
+    fields.emplace_back("cost", entry.processor.empty() ? fmt::format("{:.0f}", *entry.cost)
+                                                        : fmt::format("{:.4e}", *entry.cost));
+  fields.emplace_back("ruletree", toml_text(entry.ruletree));
+  return fields;
+}
+
+std::string appended(std::string text, const WisdomEntry& entry) {
+  const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+  if (text.empty()) text = "# The ruletrees that Volute's searches have found.\n";
+  if (is_blank(text)) text += (text.ends_with('\n') ? "" : end) + stored_head(format, version);
+  text += (text.ends_with('\n') ? "" : end) + end + "[[entry]]" + end;
+  for (const auto& [key, value] : fields_of(entry))
+    text += fmt::format("{} = {}{}", key, value, end);
+  return text;
+}
+
+/// Only the values of the result change, so comments stay.
+std::string rewritten(const std::string& text, const StoredEntry& old, const WisdomEntry& entry) {
+  std::vector<std::string> lines = lines_of(text);
+  for (const auto& [key, value] : fields_of(entry)) {
+    if (key != "strategy" && key != "cost" && key != "ruletree") continue;
+    if (!old.places.contains(key)) {
+      lines[old.places.at("formula").begin.line - 1].insert(0,
+                                                            fmt::format("{} = {}\n", key, value));
+      continue;
+    }
+    const toml::source_region& place = old.places.at(key);
+    const std::string rest = lines[place.end.line - 1].substr(place.end.column - 1);
+    std::fill(lines.begin() + place.begin.line, lines.begin() + place.end.line, "");
+    lines[place.begin.line - 1].replace(place.begin.column - 1, std::string::npos, value + rest);
+  }
+  return std::accumulate(lines.begin(), lines.end(), std::string());
+}
+
+WisdomEntry entry_for(const Problem& problem, const SearchResult& result) {
+  const bool timed = result.unit == Unit::Seconds;
+  const double cost = result.finalists.front().cost;
+  return {to_string(problem.specification.formula),
+          options_text(problem),
+          timed ? machine_name(problem.target) : "",
+          result.compiler,
+          std::string(name_of(result.strategy)),
+          result.unit == Unit::PredictedCycles ? std::nullopt
+                                               : std::optional(timed ? cost : std::floor(cost)),
+          to_string(result.winner())};
+}
+
+}  // namespace
+
+std::string options_text(const Problem& problem, bool with_objective, std::string_view isas) {
+  const Specification& specification = problem.specification;
+  const DataLayout& layout = specification.layout;
+  // On a GPU the batch is an argument, and no part of the code.
+  const bool gpu = problem.target.is_gpu();
+  std::string text =
+      fmt::format("--precision {} --{} {}", name_of(problem.target.precision),
+                  gpu ? "target" : "isa", isas.empty() ? problem.target.isa->name : isas);
+  if (problem.target.threads > 1) text += fmt::format(" --threads {}", problem.target.threads);
+  if (with_objective && problem.objective != Objective::Time)
+    text += fmt::format(" --objective {}", name_of(problem.objective));
+  if (specification.norm != Norm::None)
+    text += fmt::format(" --norm {}", name_of(specification.norm));
+  if (layout.batch > 1 && !gpu) text += fmt::format(" --batch {}", layout.batch);
+  const Arrays usual = arrays_for(specification.formula, {problem.arrays.in.batch.extent,
+                                                          {layout.in.stride},
+                                                          {layout.out.stride},
+                                                          layout.split,
+                                                          layout.in_place});
+  const auto add = [&](std::string_view side, const Spacing& spacing, bool has_usual_distance) {
+    if (spacing.stride > 1) text += fmt::format(" --{}-stride {}", side, spacing.stride);
+    if ((layout.batch > 1 || gpu) && !has_usual_distance)
+      text += fmt::format(" --{}-dist {}", side, spacing.distance.value());
+  };
+  add("in", layout.in, usual.in.batch.stride == problem.arrays.in.batch.stride);
+  add("out", layout.out, usual.out.batch.stride == problem.arrays.out.batch.stride);
+  return text + (layout.split ? " --split" : "") + (layout.in_place ? " --in-place" : "");
+}
+
+Wisdom::Wisdom(std::filesystem::path file) : file_(std::move(file)) {
+  std::error_code error;
+  if (!std::filesystem::exists(file_, error)) return;
+  for (StoredEntry& stored : parse_wisdom(read_file(file_), file_))
+    entries_.push_back(std::move(stored.entry));
+}
+
+std::vector<WisdomEntry> Wisdom::entries_for(const Problem& problem) const {
+  const std::string formula = to_string(problem.specification.formula),
+                    options = options_text(problem), host = machine_name(problem.target);
+  std::vector<WisdomEntry> found;
+  std::copy_if(entries_.begin(), entries_.end(), std::back_inserter(found),
+               [&](const WisdomEntry& entry) {
+                 return entry.formula == formula && entry.options == options;
+               });
+  const auto rank = [&](const WisdomEntry& entry) {
+    return std::tuple(!entry.cost, entry.processor != host, entry.cost);
+  };
+  std::stable_sort(found.begin(), found.end(),
+                   [&](const WisdomEntry& a, const WisdomEntry& b) { return rank(a) < rank(b); });
+  return found;
+}
+
+Ruletree Wisdom::ruletree_of(const WisdomEntry& entry, const Problem& problem) const {
+  try {
+    return parse_ruletree(entry.ruletree, problem.formula);
+  } catch (BadInput& error) {
+    error.add_context(fmt::format("{}: line {}", file_.string(), entry.line));
+    throw;
+  }
+}
+
+void Wisdom::record(const Problem& problem, const SearchResult& result) {
+  const WisdomEntry entry = entry_for(problem, result);
+
+  // An entry that was read has lost the final, whatever cost it claims. One that another process
+  // has added since can only be judged by its cost.
+  const auto is_beaten = [&](const WisdomEntry& old) {
+    const auto is_it = [&](const WisdomEntry& rival) {
+      return key_of(rival) == key_of(old) && rival.ruletree == old.ruletree;
+    };
+    return old.ruletree != entry.ruletree &&
+           (std::any_of(entries_.begin(), entries_.end(), is_it) || !old.cost ||
+            entry.cost < old.cost);
+  };
+  const auto updated = [&](const std::string& text) {
+    for (const StoredEntry& stored : parse_wisdom(text, file_)) {
+      const WisdomEntry& old = stored.entry;
+      // Any measurement is better than a prediction.
+      if (!entry.cost && old.cost && old.formula == entry.formula && old.options == entry.options)
+        return text;
+      if (key_of(old) == key_of(entry))
+        return is_beaten(old) ? rewritten(text, stored, entry) : text;
+    }
+    return appended(text, entry);
+  };
+  update_file(file_, [&](const std::string& text) {
+    std::string after = updated(text);
+    parse_wisdom(after, file_);  // What is written can be read again, however the file was edited.
+    return after;
+  });
+  entries_.push_back(entry);
+}
+
+}  // namespace volute
