@@ -33,14 +33,14 @@ void write_depfile(const std::filesystem::path& file, const Manifest& manifest) 
               {{file.filename().string(), rule + '\n'}});
 }
 
-Json describe_library(const Library& bundle, const std::vector<File>& files,
+Json describe_library(const Library& library, const std::vector<File>& files,
                       const FolderChanges& changes) {
-  Json report{{"name", bundle.name},
+  Json report{{"name", library.name},
               {"functions", Json::array()},
               {"files", Json::array()},
               {"written", changes.written},
               {"removed", changes.removed}};
-  for (const Function& function : bundle.functions) {
+  for (const Function& function : library.functions) {
     report["functions"].push_back({{"name", function.name},
                                    {"formula", to_string(function.specification.formula)},
                                    {"work_bytes", function.work_bytes()},
@@ -60,24 +60,24 @@ ExitStatus lib(const Request& request) {
       !read_file(request.depfile).starts_with(for_make(request.depfile) + ':'))
     throw BadInput(request.depfile + " is there already, and is no rule that Volute wrote",
                    "give --depfile a file of its own");
-  const BundleReporter reporter{[](const ManifestEntry& entry) {
-                                  Options options = with_reporting(entry.options, entry.formula);
-                                  options.stoppable = false;
-                                  return options;
-                                },
-                                [](const std::string& name, std::size_t done, std::size_t all) {
-                                  print_progress(fmt::format("[{}/{}] {}", done, all, name),
-                                                 done == all);
-                                }};
-  const Library bundle = make_bundle(manifest, reporter);
-  const std::vector<File> files = files_of(bundle, request.parts);
-  const FolderChanges changes = update_folder(request.folder, bundle.name, files);
+  const LibraryReporter reporter{[](const ManifestEntry& entry) {
+                                   Options options = with_reporting(entry.options, entry.formula);
+                                   options.stoppable = false;
+                                   return options;
+                                 },
+                                 [](const std::string& name, std::size_t done, std::size_t all) {
+                                   print_progress(fmt::format("[{}/{}] {}", done, all, name),
+                                                  done == all);
+                                 }};
+  const Library library = make_library(manifest, reporter);
+  const std::vector<File> files = files_of(library, request.parts);
+  const FolderChanges changes = update_folder(request.folder, library.name, files);
   if (!request.depfile.empty()) write_depfile(request.depfile, manifest);
   if (request.json) {
-    print_json(describe_library(bundle, files, changes));
+    print_json(describe_library(library, files, changes));
   } else {
     fmt::print("{}: {} function{} in {}\n  files: {} written, {} unchanged, {} removed\n",
-               bundle.name, bundle.functions.size(), bundle.functions.size() == 1 ? "" : "s",
+               library.name, library.functions.size(), library.functions.size() == 1 ? "" : "s",
                request.folder, changes.written.size(), files.size() - changes.written.size(),
                changes.removed.size());
   }

@@ -94,11 +94,11 @@ Benchmark Checker::bench(const Generated& generated,
       if (fftw_offers(formula)) transforms.push_back(all.back());
       only_diagonals_between &= fftw_offers(formula) || is_diagonal(formula);
     }
-    enter(Entrant::Factors, factor_by_factor(all, Library::Volute, pointers));
+    enter(Entrant::Factors, factor_by_factor(all, Provider::Volute, pointers));
     if (only_diagonals_between && transforms.size() < all.size())
-      enter(Entrant::Transforms, factor_by_factor(transforms, Library::Volute, pointers));
+      enter(Entrant::Transforms, factor_by_factor(transforms, Provider::Volute, pointers));
     if (has_fftw(precision, threads))
-      enter(Entrant::Fftw, factor_by_factor(all, Library::Fftw, pointers));
+      enter(Entrant::Fftw, factor_by_factor(all, Provider::Fftw, pointers));
     result.peer = specification.formula;
   }
   enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));

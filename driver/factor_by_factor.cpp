@@ -55,7 +55,7 @@ std::vector<Generated> generate_factors(const Formula& formula, const Options& o
 }
 
 std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& factors,
-                                          Library library, const std::vector<void*>& arrays) {
+                                          Provider provider, const std::vector<void*>& arrays) {
   const Target& target = factors.front().generated.target;
   Size longest = 0, work_bytes = 0;
   for (const auto& [factor, function] : factors) {
@@ -68,7 +68,8 @@ std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& fac
   std::vector<Contender> calls;
   for (std::size_t i = 0; i < factors.size(); ++i) {
     const Specification& factor = factors[i].generated.specification;
-    if (library == Library::Fftw && !fftw_offers(factor.formula) && holds_transform(factor.formula))
+    if (provider == Provider::Fftw && !fftw_offers(factor.formula) &&
+        holds_transform(factor.formula))
       return std::nullopt;
     std::vector<void*> pointers =
         diagonals.emplace_back(factor.arrays(), target.precision).pointers();
@@ -77,7 +78,7 @@ std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& fac
     // FFTW is faster where it may overwrite its input, which is the caller's only for the first
     // factor.
     const std::optional<Contender> call =
-        library == Library::Fftw && fftw_offers(factor.formula)
+        provider == Provider::Fftw && fftw_offers(factor.formula)
             ? fftw_measured_plan(factor.formula, factor.arrays(), target.precision, target.threads,
                                  pointers, i == 0 ? Input::Kept : Input::Spent)
             : contender_for(factors[i].function, pointers, buffers.back().data());

@@ -21,11 +21,11 @@ struct CompiledFactor {
 };
 
 /// Who computes the factors that FFTW offers.
-enum class Library { Volute, Fftw };
+enum class Provider { Volute, Fftw };
 
 /// Runs the factors from the first of these arrays to the second. Nothing if FFTW is to compute a
 /// transform for which it has no plan.
 std::optional<Contender> factor_by_factor(const std::vector<CompiledFactor>& factors,
-                                          Library library, const std::vector<void*>& arrays);
+                                          Provider provider, const std::vector<void*>& arrays);
 
 }  // namespace volute

@@ -139,15 +139,15 @@ std::string render(const Formula& formula, const std::string& view, Medium mediu
                    const Options& options, Paint paint) {
   const auto* found = std::find_if(views.begin(), views.end(),
                                    [&](const View& each) { return each.name == lower_case(view); });
-  const std::string schedule = fmt::format("choose one of {}", fmt::join(views_in(medium), ", "));
+  const std::string choices = fmt::format("choose one of {}", fmt::join(views_in(medium), ", "));
   if (found == views.end())
     throw BadInput(fmt::format("unknown view '{:.60}'", view),
-                   did_you_mean(view, view_names(), schedule));
+                   did_you_mean(view, view_names(), choices));
   const View::Renderer renderer = found->renderers.at(static_cast<std::size_t>(medium));
   if (renderer == nullptr)
     throw BadInput(fmt::format("the view {} has no {}", found->name,
                                medium == Medium::Svg ? "picture" : "form for Graphviz"),
-                   schedule);
+                   choices);
   Subject subject(formula, options, paint);
   return renderer(subject);
 }

@@ -67,9 +67,9 @@ struct Needs {
   bool cuda = false;
 };
 
-Needs needs_of(const Library& bundle) {
+Needs needs_of(const Library& library) {
   Needs needs;
-  for (const Function& function : bundle.functions) {
+  for (const Function& function : library.functions) {
     needs.maths = needs.maths || function.computes_tables();
     needs.openmp = needs.openmp || function.is_threaded();
     needs.cuda = needs.cuda || function.code().grid;
@@ -79,39 +79,39 @@ Needs needs_of(const Library& bundle) {
 
 }  // namespace
 
-File cmake_lists_of(const Library& bundle, const std::vector<File>& headers,
+File cmake_lists_of(const Library& library, const std::vector<File>& headers,
                     const std::vector<File>& sources) {
   using fmt::arg;
-  const Needs needs = needs_of(bundle);
+  const Needs needs = needs_of(library);
   std::string links, header_list, source_list;
   if (needs.maths)
     links +=
-        fmt::format("if(NOT WIN32)\n  target_link_libraries({} PUBLIC m)\nendif()\n", bundle.name);
+        fmt::format("if(NOT WIN32)\n  target_link_libraries({} PUBLIC m)\nendif()\n", library.name);
   if (needs.openmp)
     links += fmt::format(
         "find_package(OpenMP REQUIRED)\ntarget_link_libraries({} PUBLIC OpenMP::OpenMP_C)\n",
-        bundle.name);
+        library.name);
   if (needs.cuda)
     links += fmt::format(
         "find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries({} PUBLIC "
         "CUDA::cudart_static)\n",
-        bundle.name);
+        library.name);
   for (const File& file : headers) header_list += ' ' + file.name;
   for (const File& file : sources) {
     if (needs.cuda || !file.name.ends_with(".cu")) source_list += "\n  " + file.name;
   }
-  return {"CMakeLists.txt", fmt::format(fmt::runtime(cmake_source), arg("name", bundle.name),
-                                        arg("macro", macro_prefix(bundle.name)),
+  return {"CMakeLists.txt", fmt::format(fmt::runtime(cmake_source), arg("name", library.name),
+                                        arg("macro", macro_prefix(library.name)),
                                         arg("architectures", needs.cuda ? cuda_architectures : ""),
                                         arg("languages", needs.cuda ? "C CXX CUDA" : "C"),
                                         arg("sources", source_list), arg("links", links),
                                         arg("headers", header_list))};
 }
 
-File pkg_config_of(const Library& bundle) {
-  const Needs needs = needs_of(bundle);
-  return {bundle.name + ".pc",
-          fmt::format(pkg_config_source, bundle.name, VOLUTE_VERSION,
+File pkg_config_of(const Library& library) {
+  const Needs needs = needs_of(library);
+  return {library.name + ".pc",
+          fmt::format(pkg_config_source, library.name, VOLUTE_VERSION,
                       fmt::format("{}{}{}", needs.cuda ? " -lcudart -lstdc++" : "",
                                   needs.openmp ? " -fopenmp" : "", needs.maths ? " -lm" : ""))};
 }

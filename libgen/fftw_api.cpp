@@ -98,7 +98,7 @@ std::string resets_of(const Options& defaults) {
                      defaults.layout.batch > 1 ? R"(batch = 1\n)" : "");
 }
 
-std::string offers_of(const Library& bundle, Precision precision) {
+std::string offers_of(const Library& library, Precision precision) {
   const std::string prefix = in_precision("fftw_", precision);
   CWriter writer;
   writer.line("const char {}version[] = \"volute-{}\", {}cc[] = \"\";", prefix, VOLUTE_VERSION,
@@ -106,9 +106,9 @@ std::string offers_of(const Library& bundle, Precision precision) {
   writer.line(
       "static const char {0}library[] = \"{1}\", {0}options[] = \"precision = "
       "\\\"{2}\\\"\\n{3}\";\n",
-      prefix, bundle.name, name_of(precision), resets_of(bundle.defaults));
+      prefix, library.name, name_of(precision), resets_of(library.defaults));
   writer.open("static const {0}offer {0}offers[] =", prefix);
-  for (const Function& function : bundle.functions) {
+  for (const Function& function : library.functions) {
     const std::optional<FftwOffer> offer = offer_for(function.specification);
     if (!offer || function.code().target.precision != precision) continue;
     writer.line("{{{0}, {0}_init, \"{0}\", {1}, {2}, {{{3}}}, {{{4}, {{{5}}}, {{{6}}}}}, {7}}},",
@@ -129,11 +129,11 @@ File fftw_header() {
                       in_precision(fftw_declarations, Precision::F32))};
 }
 
-File fftw_source_of(const Library& bundle, Precision precision) {
+File fftw_source_of(const Library& library, Precision precision) {
   return {
-      bundle.name + in_precision("_fftw_api.c", precision),
+      library.name + in_precision("_fftw_api.c", precision),
       with_prelude(fmt::format("{}\n{}\n{}", in_precision(fftw_plans, precision),
-                               offers_of(bundle, precision), in_precision(fftw_rest, precision)))};
+                               offers_of(library, precision), in_precision(fftw_rest, precision)))};
 }
 
 }  // namespace volute

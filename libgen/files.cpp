@@ -33,21 +33,22 @@ std::uint64_t stable_hash(std::string_view text) {
   return hash ^ hash >> 32U;
 }
 
-std::vector<File> files_of(const Library& bundle, Size parts) {
-  std::vector<File> files{c_header_of(bundle), cpp_header_of(bundle)}, sources = sources_of(bundle);
-  if (bundle.fftw_api) {
+std::vector<File> files_of(const Library& library, Size parts) {
+  std::vector<File> files{c_header_of(library), cpp_header_of(library)},
+      sources = sources_of(library);
+  if (library.fftw_api) {
     files.push_back(fftw_header());
     for (const Precision precision : {Precision::F64, Precision::F32})
-      sources.push_back(fftw_source_of(bundle, precision));
+      sources.push_back(fftw_source_of(library, precision));
   }
   if (parts > 0) sources = in_parts(sources, parts);
-  files.push_back(cmake_lists_of(bundle, files, sources));
-  files.push_back(pkg_config_of(bundle));
-  sources.push_back(self_test_of(bundle));
+  files.push_back(cmake_lists_of(library, files, sources));
+  files.push_back(pkg_config_of(library));
+  sources.push_back(self_test_of(library));
   for (const File& source : sources)
     files.push_back(
-        {source.name, fmt::format("#include \"{}.h\"\n\n{}", bundle.name, source.text)});
-  for (File& file : files) file.text.insert(0, signature_of(bundle.name, file.name));
+        {source.name, fmt::format("#include \"{}.h\"\n\n{}", library.name, source.text)});
+  for (File& file : files) file.text.insert(0, signature_of(library.name, file.name));
   return files;
 }
 

@@ -10,7 +10,7 @@
 namespace volute {
 
 /// All of them. With `parts` above 0, the sources are joined into so many .c and .cu files.
-std::vector<File> files_of(const Library& bundle, Size parts = 0);
+std::vector<File> files_of(const Library& library, Size parts = 0);
 
 /// What the first line of each says.
 std::string signature_of(const std::string& library, const std::string& file);
@@ -21,25 +21,25 @@ std::uint64_t stable_hash(std::string_view text);
 // The rest give files without that line, and sources without the line that includes the header.
 
 // headers.cpp
-File c_header_of(const Library& bundle);
-File cpp_header_of(const Library& bundle);
+File c_header_of(const Library& library);
+File cpp_header_of(const Library& library);
 /// What a source, or the header of an inline function, says of how its code was made.
 std::string origin_of(const Function& function);
 
 // sources.cpp
 /// One for each function and look-up, and one for what each set of functions has in common.
-std::vector<File> sources_of(const Library& bundle);
+std::vector<File> sources_of(const Library& library);
 
 // fftw_api.cpp
 File fftw_header();
-File fftw_source_of(const Library& bundle, Precision precision);
+File fftw_source_of(const Library& library, Precision precision);
 
 // self_test.cpp
-File self_test_of(const Library& bundle);
+File self_test_of(const Library& library);
 
 // build_files.cpp
-File cmake_lists_of(const Library& bundle, const std::vector<File>& headers,
+File cmake_lists_of(const Library& library, const std::vector<File>& headers,
                     const std::vector<File>& sources);
-File pkg_config_of(const Library& bundle);
+File pkg_config_of(const Library& library);
 
 }  // namespace volute

@@ -130,11 +130,11 @@ std::string origin_of(const Function& function) {
       comment_safe(function.command));
 }
 
-File c_header_of(const Library& bundle) {
+File c_header_of(const Library& library) {
   std::string declarations;
-  for (const Function& function : bundle.functions) declarations += section_of(function);
-  for (const auto& [name, members] : bundle.lookups) {
-    const Function& first = bundle.functions[members.begin()->second];
+  for (const Function& function : library.functions) declarations += section_of(function);
+  for (const auto& [name, members] : library.lookups) {
+    const Function& first = library.functions[members.begin()->second];
     std::vector<Size> sizes;
     for (const auto& [size, number] : members) sizes.push_back(size);
     declarations +=
@@ -142,13 +142,13 @@ File c_header_of(const Library& bundle) {
                     declared_parameters(first.code()) + std::string(more_parameters(first)),
                     fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))));
   }
-  return {bundle.name + ".h",
-          fmt::format(c_header_source, bundle.name, VOLUTE_VERSION, declarations)};
+  return {library.name + ".h",
+          fmt::format(c_header_source, library.name, VOLUTE_VERSION, declarations)};
 }
 
-File cpp_header_of(const Library& bundle) {
+File cpp_header_of(const Library& library) {
   CWriter complex, spans;
-  for (const Function& function : bundle.functions) {
+  for (const Function& function : library.functions) {
     const std::vector<TypedPointer> pointers = typed_pointers(function.code());
     const std::string_view linkage = function.is_inline ? "static inline" : "inline";
     if (joined(pointers, "{name}") != joined(pointers, "{argument}")) {
@@ -167,8 +167,8 @@ File cpp_header_of(const Library& bundle) {
     spans.line("return {}({});", function.name, joined(pointers, "{name}.data()"));
     spans.close();
   }
-  return {bundle.name + ".hpp",
-          fmt::format(cpp_header_source, bundle.name, complex.text(), spans.text())};
+  return {library.name + ".hpp",
+          fmt::format(cpp_header_source, library.name, complex.text(), spans.text())};
 }
 
 }  // namespace volute

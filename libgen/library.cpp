@@ -51,7 +51,7 @@ Options with_ruletrees_of(const Implementation& model, Options options) {
 
 }  // namespace
 
-Library make_bundle(const Manifest& manifest, const BundleReporter& reporter) {
+Library make_library(const Manifest& manifest, const LibraryReporter& reporter) {
   const std::vector<ManifestEntry>& entries = manifest.entries;
   std::vector<std::vector<Function>> made(entries.size());
   std::mutex talking;
@@ -75,13 +75,13 @@ Library make_bundle(const Manifest& manifest, const BundleReporter& reporter) {
     for_each_in_parallel(entries.size(), make);
   }
 
-  Library bundle{manifest.name, manifest.fftw_api, manifest.defaults};
+  Library library{manifest.name, manifest.fftw_api, manifest.defaults};
   for (std::size_t i = 0; i < entries.size(); ++i) {
     if (!entries[i].lookup.empty())
-      bundle.lookups[entries[i].lookup][entries[i].size] = bundle.functions.size();
-    std::move(made[i].begin(), made[i].end(), std::back_inserter(bundle.functions));
+      library.lookups[entries[i].lookup][entries[i].size] = library.functions.size();
+    std::move(made[i].begin(), made[i].end(), std::back_inserter(library.functions));
   }
-  return bundle;
+  return library;
 }
 
 }  // namespace volute

@@ -21,8 +21,8 @@ struct Library {
   std::map<std::string, std::map<Size, std::size_t>> lookups;
 };
 
-/// How make_bundle() talks. Any thread may call these, but `done` only one at a time.
-struct BundleReporter {
+/// How make_library() talks. Any thread may call these, but `done` only one at a time.
+struct LibraryReporter {
   /// Gives an entry's options their `progress` and `note`.
   std::function<Options(const ManifestEntry&)> options_for = [](const ManifestEntry& entry) {
     return entry.options;
@@ -34,6 +34,6 @@ struct BundleReporter {
 
 /// Works on all cores, unless something is searched for. With FFTW's interface, a complex DFT also
 /// gets a function for the other sign.
-Library make_bundle(const Manifest& manifest, const BundleReporter& reporter = {});
+Library make_library(const Manifest& manifest, const LibraryReporter& reporter = {});
 
 }  // namespace volute

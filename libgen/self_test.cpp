@@ -142,13 +142,13 @@ std::string case_of(const Function& function, std::size_t number) {
 
 }  // namespace
 
-File self_test_of(const Library& bundle) {
-  std::vector<std::string> calls(bundle.functions.size()), cases(calls.size());
+File self_test_of(const Library& library) {
+  std::vector<std::string> calls(library.functions.size()), cases(calls.size());
   for_each_in_parallel(cases.size(), [&](std::size_t i) {
-    calls[i] = call_of(bundle.functions[i], i);
-    cases[i] = case_of(bundle.functions[i], i);
+    calls[i] = call_of(library.functions[i], i);
+    cases[i] = case_of(library.functions[i], i);
   });
-  return {bundle.name + "_self_test.c",
+  return {library.name + "_self_test.c",
           fmt::format(self_test_source, sketch_source(), self_test_sums, fmt::join(calls, ""),
                       fmt::join(cases, ""), self_test_main)};
 }

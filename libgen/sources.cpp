@@ -95,12 +95,12 @@ File function_source(const Function& function, const Definitions::Names& shared)
               (function.is_inline ? "" : with_prelude(emit_code(function, definitions)))};
 }
 
-File lookup_file(const Library& bundle, const std::string& name) {
+File lookup_file(const Library& library, const std::string& name) {
   CWriter writer;
   writer.open("{0}_fn {0}(size_t n)", name);
   writer.open("switch (n)");
-  for (const auto& [size, number] : bundle.lookups.at(name))
-    writer.line("case {}: return {};", size, bundle.functions[number].name);
+  for (const auto& [size, number] : library.lookups.at(name))
+    writer.line("case {}: return {};", size, library.functions[number].name);
   writer.line("default: return NULL;");
   writer.close(2);
   return {name + ".c", writer.text()};
@@ -108,18 +108,19 @@ File lookup_file(const Library& bundle, const std::string& name) {
 
 }  // namespace
 
-std::vector<File> sources_of(const Library& bundle) {
-  const Usages usages = repeated_definitions(bundle.functions);
+std::vector<File> sources_of(const Library& library) {
+  const Usages usages = repeated_definitions(library.functions);
   Definitions::Names names;
   for (const auto& [definition, usage] : usages)
-    names[definition] = hashed_name(bundle.name, definition.type == "void" ? "stage" : "table",
+    names[definition] = hashed_name(library.name, definition.type == "void" ? "stage" : "table",
                                     definition.preamble + definition.text("", ""));
 
-  std::vector<File> files(bundle.functions.size());
-  for_each_in_parallel(
-      files.size(), [&](std::size_t i) { files[i] = function_source(bundle.functions[i], names); });
-  for (const auto& [name, members] : bundle.lookups) files.push_back(lookup_file(bundle, name));
-  for (File& file : shared_sources(bundle.name, usages, names)) files.push_back(std::move(file));
+  std::vector<File> files(library.functions.size());
+  for_each_in_parallel(files.size(), [&](std::size_t i) {
+    files[i] = function_source(library.functions[i], names);
+  });
+  for (const auto& [name, members] : library.lookups) files.push_back(lookup_file(library, name));
+  for (File& file : shared_sources(library.name, usages, names)) files.push_back(std::move(file));
   return files;
 }
 

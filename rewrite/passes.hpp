@@ -23,7 +23,7 @@ void tidy_loops(Program& program, const Target& target);
 /// A stage that leaves most values where they are, as in A ⊕ I, runs in place and skips them.
 void skip_copies(Program& program, const Target& target);
 
-/// Runs each iteration together with its mirror image, where the two then fill whole buffers of
+/// Runs each iteration together with its mirror image, where the two then fill whole vectors of
 /// memory between them, as x[2j] and x[n - 1 - 2j] do.
 void join_mirror_images(Program& program, const Target& target);
 
@@ -36,7 +36,7 @@ void tile_stages(Program& program, const Target& target);
 /// two small tables stand for a large one.
 void factor_twiddles(Program& program, const Target& target);
 
-/// Chooses for each loop nest the iterations that run in the lanes of a buffer, and ends the loops
+/// Chooses for each loop nest the iterations that run in the lanes of a vector, and ends the loops
 /// that the width does not divide in an overlapping step or in narrower loop nests.
 void vectorise(Program& program, const Target& target);
 

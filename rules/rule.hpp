@@ -14,7 +14,7 @@ namespace volute {
 
 /// One way in which a rule applies to a formula.
 struct RuleApplication {
-  /// What tells it from the rule's other ways, such as the two factors of a size.
+  /// What tells it from the rule's other applications, such as the two factors of a size.
   std::vector<Size> parameters;
   /// The formulas that are left to be broken down.
   std::vector<Formula> children;

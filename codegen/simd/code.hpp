@@ -171,7 +171,7 @@ struct Statement;
 
 struct Repetition {
   Size count;
-  /// The vectors that are arguments, and where each starts in the trip that the variable 0 counts.
+  /// The buffers that are arguments, and where each starts in the trip that the variable 0 counts.
   std::vector<std::pair<BufferId, Index>> advances;
   std::optional<ThreadPartition> partition;
   std::vector<Statement> body;

@@ -9,7 +9,7 @@
 namespace volute {
 
 /// For each instruction, whether its result has to be in a register at that point. That keeps a
-/// compiler to the schedule. What it can fold into the instruction of its only user is left free.
+/// compiler to our order. What it can fold into the instruction of its only user is left free.
 std::vector<bool> pinned_values(const BasicBlock& block);
 
 /// Whether the block has more live values than the target has registers.

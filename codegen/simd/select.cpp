@@ -59,7 +59,7 @@ class RoutineBuilder {
     registers_[stage.target].commit();
   }
 
-  /// `loop nest` gives the loops around the body.
+  /// `nest` gives the loops around the body.
   Routine finish(std::string label, const LoopNest& nest, std::vector<Table>& tables) {
     std::vector<Loop> loops = nest.loops;
     std::erase_if(loops, [](const Loop& loop) { return loop.trips() == 1; });
@@ -306,7 +306,7 @@ class Selector {
   const Program& program_;
   DagCache& dags_;
   Code code_;
-  /// The vectors that the current trip of the outermost nest has touched, or that all trips reuse.
+  /// The buffers that the current trip of the outermost loop has touched, or that all trips reuse.
   std::set<BufferId> warm_;
 };
 

@@ -41,8 +41,8 @@ enum class Choice {
 class Schedule {
  public:
   constexpr Schedule() = default;
-  constexpr Schedule(std::initializer_list<Choice> schedule) {
-    for (const Choice choice : schedule) bits_ |= bit(choice);
+  constexpr Schedule(std::initializer_list<Choice> choices) {
+    for (const Choice choice : choices) bits_ |= bit(choice);
   }
 
   [[nodiscard]] constexpr bool has(Choice choice) const { return (bits_ & bit(choice)) != 0; }

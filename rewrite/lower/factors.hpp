@@ -30,7 +30,7 @@ struct Factor {
   Domain domain;
   Schedule schedule;
   /// The summands of a direct sum, or the base of a power, each with I(right) pushed into it. A
-  /// direct sum of index maps is a move.
+  /// direct sum of index maps is an index map.
   std::vector<Chain> parts{};
   /// A codelet, for people.
   std::string name{};

@@ -66,7 +66,7 @@ std::vector<Step> adopt(Program& outer, Program inner, Slice source, Slice targe
   return std::move(inner.steps);
 }
 
-/// Neighbouring stages between the same two buffers are loop nests of one.
+/// Neighbouring stages between the same two buffers become the loop nests of one stage.
 void append(std::vector<Step>& steps, std::vector<Step> more) {
   for (Step& step : more) {
     Stage* last = steps.empty() ? nullptr : std::get_if<Stage>(&steps.back().value);

@@ -23,7 +23,7 @@ namespace {
 /// Two codelets on the same fibres, with only scale factors between them, are one stage: each
 /// iteration of the second reads just what one iteration of the first wrote. `program` is that of
 /// `earlier`, with the codelets that it has taken so far. This reads the fibres off the factors,
-/// before any move has merged; fused() finds the cases that only the merged accesses show.
+/// before any index map has merged; fused() finds the cases that only the merged accesses show.
 bool append_codelet(Program& program, const Factor& earlier, IndexMaps between,
                     const Factor& later) {
   // Three codelets and the scalings between them; a longer chain would only be a longer body.
@@ -213,7 +213,7 @@ class Lowering {
     return cost;
   }
 
-  /// Moves that no codelet takes become passes of their own, as few as will hold them.
+  /// Index maps that no codelet takes become passes of their own, as few as will hold them.
   void add_passes(IndexMaps maps, std::vector<Program>& programs) const {
     while (!maps.empty()) {
       programs.push_back(pass(maps.front()));

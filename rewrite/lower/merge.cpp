@@ -36,8 +36,7 @@ std::optional<Scaling> scaling_of(const std::vector<Access>& accesses, std::vect
   return Scaling{std::move(scales), Domain::Real};
 }
 
-/// Traces one side of a loop nest through the move, refining the loop nest for as long as that
-/// helps.
+/// Traces one side of a loop nest through the index map, and refines the nest while that helps.
 bool merge_nest(const LoopNest& nest, Side side, const Trace& trace,
                 std::vector<LoopNest>& merged) {
   std::vector<LoopNest> pending{nest};

@@ -7,7 +7,7 @@
 
 namespace volute {
 
-/// Turns the program into program · move. If that cannot be done with a few loop nests, it gives
+/// Turns the program into program · map. If that cannot be done with a few loop nests, it gives
 /// false and leaves the program as it was.
 bool merge_before(Program& program, const Factor& map);
 

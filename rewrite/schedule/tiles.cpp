@@ -1,7 +1,7 @@
 // Tiling: the four-step algorithm with buffers, for any breakdown.
 //
 // Fixing enough of the parallel dimensions of a run of stages leaves a tile that fits in the cache,
-// and the buffers between the stages shrink to dense buffers, which no power-of-two stride upsets.
+// and the buffers between the stages shrink to dense ones, which no power-of-two stride upsets.
 // The lowest digits of the source and of the target stay inside the tile, so that it reads and
 // writes whole rows of lines; where those are different digits, the tile is a blocked
 // transposition.

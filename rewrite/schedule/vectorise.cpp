@@ -14,7 +14,7 @@ namespace volute {
 namespace {
 
 // The estimates here count instructions, roughly. They only rank the mappings of one loop nest, or
-// the ways to merge one move; the cost model judges the finished code.
+// the ways to merge one index map; the cost model judges the finished code.
 constexpr double per_real_and_level = 1.5;
 constexpr double per_complex_factor = 5;
 constexpr double through_a_table = 1.5;

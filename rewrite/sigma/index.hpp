@@ -111,7 +111,7 @@ Index index_of(const Opaque& operation);
 struct Refinement {
   enum class Kind {
     Split,  ///< The variable becomes two digits, the lower one of extent `at`.
-    Cut,    ///< The range of the variable is cut in two loop nests, before `at`.
+    Cut,    ///< The range of the variable is cut in two before `at`.
   };
 
   Kind kind;

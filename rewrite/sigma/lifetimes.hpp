@@ -21,7 +21,7 @@ struct Lifetime {
 };
 
 /// For each buffer that is its own home, with all that it hosts. A buffer that is used both inside
-/// and outside an outer loop lives through all of the outer loop.
+/// and outside an outer loop lives through all of that loop.
 std::vector<Lifetime> lifetimes_of(const Program& program);
 
 /// Puts each lifetime in turn into the first slab in which it meets no other, and gives the

@@ -2,7 +2,7 @@
 //
 // A formula says what is computed, and a program of this form says in which order and where. It is
 // a sequence of stages. A stage is one pass from a source buffer to a target buffer, and its range
-// is a list of loop nests, each a loop nest with its own body:
+// is a list of loop nests, each with its own body:
 //
 //     for all i:   target[scatter(i, ·)] = codelet(i) · source[gather(i, ·)]
 //
@@ -95,12 +95,12 @@ struct LoopNest {
   std::vector<Operation> body;
   std::vector<Access> scatter;
 
-  /// The iterations that run at once, in the order of their place in a buffer register.
+  /// The iterations that run at once, in the order of their place in a vector register.
   std::vector<Lane> lanes{Lane{}};
   /// Whether each takes two places, for the real and the imaginary part of a value. Otherwise the
   /// parts are in different registers.
   bool paired = false;
-  /// The loop of the outer loop around a tile. Scale factors may depend on its variable, and
+  /// The outer loop around a tile. Scale factors may depend on its variable, and
   /// accesses do not.
   std::optional<Loop> tile{};
   /// In a stage that stands between barriers. Without it, the first thread runs the whole loop
@@ -151,7 +151,7 @@ struct Step {
 struct Layout {
   enum class Kind {
     Interleaved,  ///< at 2e + p
-    Blocked,      ///< in a buffer of real parts, or in the buffer of imaginary parts after it
+    Blocked,      ///< in a vector of real parts, or in the vector of imaginary parts after it
     Planar,       ///< at e + p · length/2
   };
 

@@ -158,10 +158,10 @@ const Rule definition{
         }};
 
 // In the order P of the powers of a generator, all but the first row and column of DFT(p) is a
-// cyclic convolution, and D is the spectrum of its codelet. K takes the first output from bin 0,
+// cyclic convolution, and D is the spectrum of its kernel. K takes the first output from bin 0,
 // and adds the first input to every other output through that bin. K also multiplies bin 0 by its
 // entry of the spectrum, -1/(p - 1), so D has 1 there. Left to D, the first input would have to
-// grow by p - 1 on the application.
+// grow by p - 1 on the way.
 const Rule rader{
     .name = "Rader",
     .identity =

@@ -44,11 +44,11 @@ constexpr const char* openmp_probe_source = R"(void count_threads(int *count) {
 
 Compiler Compiler::find(Size threads) {
   const std::vector<std::string> command = command_in("CC");
-  std::vector<Compiler> schedule{Compiler(command)};
-  if (command.empty()) schedule = {Compiler({"cc"}), Compiler({"gcc"}), Compiler({"clang"})};
+  std::vector<Compiler> candidates{Compiler(command)};
+  if (command.empty()) candidates = {Compiler({"cc"}), Compiler({"gcc"}), Compiler({"clang"})};
 
   std::string first_failure;
-  for (Compiler& compiler : schedule) {
+  for (Compiler& compiler : candidates) {
     const auto probe = compiler.build(probe_source, {}, SharedLibrary::Stay::WhileUsed);
     if (const auto* library = std::get_if<SharedLibrary>(&probe)) {
       compiler.description_ = library->function<const char*()>("version")();

@@ -108,11 +108,11 @@ class Footprint {
     std::map<std::pair<int, Size>, Size> sets;
     for (const auto& [line, bytes] : used) {
       const auto [pointer, number] = line;
-      const Size partition =
+      const Size sharing =
           ++sets[{pointer, number % (Caches::first_level_bytes / Caches::first_level_ways /
                                      Caches::line_bytes)}];
-      if (partition >= Caches::first_level_ways)
-        conflicts_ += partition > Caches::first_level_ways ? 2 : 1;
+      if (sharing >= Caches::first_level_ways)
+        conflicts_ += sharing > Caches::first_level_ways ? 2 : 1;
       if (bytes < Caches::line_bytes && !streams(routine, pointer, real)) {
         wasted_ += static_cast<double>(Caches::line_bytes - bytes);
         if (is_cold(routine, pointer))

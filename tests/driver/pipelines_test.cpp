@@ -151,7 +151,7 @@ TEST_CASE("the stages on both sides of a filter's product are one loop with it")
           std::max_element(
               stage->nests.begin(), stage->nests.end(),
               [](const LoopNest& a, const LoopNest& b) { return a.trips() < b.trips(); })
-              ->kernel;
+              ->body;
       const auto product = std::find_if(kernel.begin(), kernel.end(), has_product);
       if (product == kernel.end()) continue;
       ++products;

@@ -53,11 +53,11 @@ Options stored_options(const std::string& text) {
 }
 
 void collect_words(const Ruletree& tree, std::set<std::string>& rules,
-                   std::set<std::string>& schedule) {
+                   std::set<std::string>& choices) {
   rules.emplace(tree->rule->name);
   std::istringstream words(to_string(tree->schedule, " "));
-  for (std::string word; words >> word;) schedule.insert(word);
-  for (const Ruletree& child : tree->children) collect_words(child, rules, schedule);
+  for (std::string word; words >> word;) choices.insert(word);
+  for (const Ruletree& child : tree->children) collect_words(child, rules, choices);
 }
 
 /// A ruletree serves any instruction set, so this processor's stands in for one that it lacks.
@@ -77,7 +77,7 @@ void check_stored_trees(const std::vector<std::pair<Formula, Options>>& requests
 
 TEST_CASE("released ruletrees use every released rule and choice, and give right code") {
   std::vector<std::pair<Formula, Options>> requests;
-  std::set<std::string> rules, schedule;
+  std::set<std::string> rules, choices;
   for (const std::string& line : lines_of_fixture("ruletrees.jsonl")) {
     const Json report = Json::parse(line);
     const std::string tree = report["ruletree"], precision = report["precision"],
@@ -88,7 +88,7 @@ TEST_CASE("released ruletrees use every released rule and choice, and give right
                        (report["target"] == "cuda" ? " --target cuda" : " --isa " + isa));
     if (options.target == Backend::Cpu) options.threads = report["threads"];
     options.ruletree = tree;
-    collect_words(parse_ruletree(tree, formula), rules, schedule);
+    collect_words(parse_ruletree(tree, formula), rules, choices);
     requests.emplace_back(formula, options);
   }
   const auto listed = [](const std::string& name) {
@@ -96,7 +96,7 @@ TEST_CASE("released ruletrees use every released rule and choice, and give right
     return std::set(lines.begin(), lines.end());
   };
   CHECK(rules == listed("rules.txt"));
-  CHECK(schedule == listed("choices.txt"));
+  CHECK(choices == listed("choices.txt"));
   check_stored_trees(requests);
 }
 
