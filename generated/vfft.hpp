@@ -10,121 +10,113 @@
 
 #include "vfft.h"
 
-inline int vfft_dft_16_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_dft_16_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_dft_16_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_dft_16_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_dft_64_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_dft_64_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_dft_64_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_dft_64_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_dft_256_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_dft_256_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_dft_256_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_dft_256_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_dft_1024_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_dft_1024_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_dft_1024_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_dft_1024_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_idft_16_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_idft_16_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_idft_16_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_idft_16_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_idft_64_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_idft_64_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_idft_64_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_idft_64_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_idft_256_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_idft_256_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_idft_256_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_idft_256_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_idft_1024_f32(const std::complex<float>* in, std::complex<float>* out) {
-  return vfft_idft_1024_f32(reinterpret_cast<const float*>(in), reinterpret_cast<float*>(out));
+inline int vfft_idft_1024_f32(const std::complex<float> *in, std::complex<float> *out) {
+  return vfft_idft_1024_f32(reinterpret_cast<const float *>(in), reinterpret_cast<float *>(out));
 }
 
-inline int vfft_rdft_256_f32(const float* in, std::complex<float>* out) {
-  return vfft_rdft_256_f32(in, reinterpret_cast<float*>(out));
+inline int vfft_rdft_256_f32(const float *in, std::complex<float> *out) {
+  return vfft_rdft_256_f32(in, reinterpret_cast<float *>(out));
 }
 
-inline int vfft_rdft_400_f32(const float* in, std::complex<float>* out) {
-  return vfft_rdft_400_f32(in, reinterpret_cast<float*>(out));
+inline int vfft_rdft_400_f32(const float *in, std::complex<float> *out) {
+  return vfft_rdft_400_f32(in, reinterpret_cast<float *>(out));
 }
 
-inline int vfft_rdft_512_f32(const float* in, std::complex<float>* out) {
-  return vfft_rdft_512_f32(in, reinterpret_cast<float*>(out));
+inline int vfft_rdft_512_f32(const float *in, std::complex<float> *out) {
+  return vfft_rdft_512_f32(in, reinterpret_cast<float *>(out));
 }
 
-inline int vfft_rdft_1024_f32(const float* in, std::complex<float>* out) {
-  return vfft_rdft_1024_f32(in, reinterpret_cast<float*>(out));
+inline int vfft_rdft_1024_f32(const float *in, std::complex<float> *out) {
+  return vfft_rdft_1024_f32(in, reinterpret_cast<float *>(out));
 }
 
-inline int vfft_rdft_2048_f32(const float* in, std::complex<float>* out) {
-  return vfft_rdft_2048_f32(in, reinterpret_cast<float*>(out));
+inline int vfft_rdft_2048_f32(const float *in, std::complex<float> *out) {
+  return vfft_rdft_2048_f32(in, reinterpret_cast<float *>(out));
 }
 
-inline int vfft_irdft_256_f32(const std::complex<float>* in, float* out) {
-  return vfft_irdft_256_f32(reinterpret_cast<const float*>(in), out);
+inline int vfft_irdft_256_f32(const std::complex<float> *in, float *out) {
+  return vfft_irdft_256_f32(reinterpret_cast<const float *>(in), out);
 }
 
-inline int vfft_irdft_512_f32(const std::complex<float>* in, float* out) {
-  return vfft_irdft_512_f32(reinterpret_cast<const float*>(in), out);
+inline int vfft_irdft_512_f32(const std::complex<float> *in, float *out) {
+  return vfft_irdft_512_f32(reinterpret_cast<const float *>(in), out);
 }
 
-inline int vfft_irdft_1024_f32(const std::complex<float>* in, float* out) {
-  return vfft_irdft_1024_f32(reinterpret_cast<const float*>(in), out);
+inline int vfft_irdft_1024_f32(const std::complex<float> *in, float *out) {
+  return vfft_irdft_1024_f32(reinterpret_cast<const float *>(in), out);
 }
 
-inline int vfft_irdft_2048_f32(const std::complex<float>* in, float* out) {
-  return vfft_irdft_2048_f32(reinterpret_cast<const float*>(in), out);
+inline int vfft_irdft_2048_f32(const std::complex<float> *in, float *out) {
+  return vfft_irdft_2048_f32(reinterpret_cast<const float *>(in), out);
 }
 
 #ifdef __cpp_lib_span
 /* These give -1, and do nothing, if a span is too short. */
 
-inline int vfft_dft_16_f32(std::span<const std::complex<float>> in,
-                           std::span<std::complex<float>> out) {
+inline int vfft_dft_16_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 16 || out.size() < 16) return -1;
   return vfft_dft_16_f32(in.data(), out.data());
 }
 
-inline int vfft_dft_64_f32(std::span<const std::complex<float>> in,
-                           std::span<std::complex<float>> out) {
+inline int vfft_dft_64_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 64 || out.size() < 64) return -1;
   return vfft_dft_64_f32(in.data(), out.data());
 }
 
-inline int vfft_dft_256_f32(std::span<const std::complex<float>> in,
-                            std::span<std::complex<float>> out) {
+inline int vfft_dft_256_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 256 || out.size() < 256) return -1;
   return vfft_dft_256_f32(in.data(), out.data());
 }
 
-inline int vfft_dft_1024_f32(std::span<const std::complex<float>> in,
-                             std::span<std::complex<float>> out) {
+inline int vfft_dft_1024_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 1024 || out.size() < 1024) return -1;
   return vfft_dft_1024_f32(in.data(), out.data());
 }
 
-inline int vfft_idft_16_f32(std::span<const std::complex<float>> in,
-                            std::span<std::complex<float>> out) {
+inline int vfft_idft_16_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 16 || out.size() < 16) return -1;
   return vfft_idft_16_f32(in.data(), out.data());
 }
 
-inline int vfft_idft_64_f32(std::span<const std::complex<float>> in,
-                            std::span<std::complex<float>> out) {
+inline int vfft_idft_64_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 64 || out.size() < 64) return -1;
   return vfft_idft_64_f32(in.data(), out.data());
 }
 
-inline int vfft_idft_256_f32(std::span<const std::complex<float>> in,
-                             std::span<std::complex<float>> out) {
+inline int vfft_idft_256_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 256 || out.size() < 256) return -1;
   return vfft_idft_256_f32(in.data(), out.data());
 }
 
-inline int vfft_idft_1024_f32(std::span<const std::complex<float>> in,
-                              std::span<std::complex<float>> out) {
+inline int vfft_idft_1024_f32(std::span<const std::complex<float>> in, std::span<std::complex<float>> out) {
   if (in.size() < 1024 || out.size() < 1024) return -1;
   return vfft_idft_1024_f32(in.data(), out.data());
 }

@@ -77,7 +77,7 @@ for word; do
   esac
 done
 exec c++ -std=c++17 -w $kind -DVOLUTE_NO_CUFFT -I. -I")" VOLUTE_CHECKOUT
-                                       R"(/runtime/shim" -o "$2" "$2.cpp"
+                                       R"(/runtime/toolchain" -o "$2" "$2.cpp"
 )";
 
 TEST_CASE("with a GPU, verify runs on it, and bench and search run harnesses") {
