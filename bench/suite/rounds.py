@@ -5,6 +5,8 @@ import math
 import mmap
 import random
 import re
+import shutil
+import tempfile
 import time
 from array import array
 from pathlib import Path
@@ -15,6 +17,9 @@ from suite.measure import BENCH, compiler, output_of
 ROUND_SECONDS = 0.001
 #: Long enough for the threads of one OpenMP runtime to sleep before those of the next one start.
 PAUSE_SECONDS = 0.02
+#: The rounds take turns with so many copies of a build. The physical pages that a file happens to
+#: get can make the same code three times as slow, for as long as the system caches the file.
+COPIES = 4
 
 
 class Disagreement(Exception):
@@ -41,9 +46,15 @@ def length_of(side: str, header: str) -> int:
     return int(re.findall(rf"_{side}_LEN (\d+)", header)[0])
 
 
+def load_copies(build: Build, folder: Path) -> list[ctypes.CDLL]:
+    with tempfile.TemporaryDirectory(dir=folder) as copies:
+        return [ctypes.CDLL(shutil.copy(build.library, f"{copies}/{i}.so")) for i in range(COPIES)]
+
+
 class Timer:
     def __init__(self, folder: Path, rounds: int) -> None:
-        library = folder.resolve() / "repeat.so"
+        self.folder = folder.resolve()
+        library = self.folder / "repeat.so"
         source = BENCH / "repeat.c"
         output_of([*compiler(), "-O2", "-shared", "-fPIC", str(source), "-o", str(library)])
         self.repeat = ctypes.CDLL(str(library)).repeat
@@ -56,23 +67,24 @@ class Timer:
         lengths = [length_of("IN", header), length_of("OUT", header)]
         x, y, diagonal = (Reals(n, precision) for n in (*lengths, 2 * max(lengths)))
         arrays = (x.address, y.address, diagonal.address if "Diagonals:" in header else None)
-        functions = [ctypes.CDLL(str(build.library.resolve())).timed for build in builds]
+        libraries = [load_copies(build, self.folder) for build in builds]
 
         samples = []
-        for build, function in zip(builds, functions, strict=True):
+        for build, copies in zip(builds, libraries, strict=True):
             y.memory[:] = bytes(len(y.memory))
-            failed = self.repeat(function, 1, 0, *arrays) < 0
+            failed = self.repeat(copies[0].timed, 1, 0, *arrays) < 0
             samples.append(y.sample())
             if failed or not math.dist(samples[0], samples[-1]) <= 1e-4 * math.hypot(*samples[0]):
                 raise Disagreement(f"{build.library} does not give the result of the first build")
 
         calls = 1
-        while calls * self.repeat(functions[0], calls, 0, *arrays) < ROUND_SECONDS / 2:
+        while calls * self.repeat(libraries[0][0].timed, calls, 0, *arrays) < ROUND_SECONDS / 2:
             calls *= 2
         least = [math.inf] * len(builds)
         for turn in range(self.rounds):
             lines = turn * 13 % 64
-            for i, function in enumerate(functions):
+            for i, copies in enumerate(libraries):
+                function = copies[turn % COPIES].timed
                 if "-fopenmp" in header:
                     time.sleep(PAUSE_SECONDS)
                 # The first batch brings the code and its tables back into the caches.
