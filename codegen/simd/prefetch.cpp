@@ -3,7 +3,6 @@
 #include <cstdlib>
 #include <limits>
 #include <map>
-#include <set>
 
 namespace volute {
 namespace {
@@ -31,33 +30,11 @@ Size lookahead(const Routine& routine, const Pointer& pointer, Size real) {
   return 0;
 }
 
-}  // namespace
-
-void prefetch_next_array(Routine& routine, BufferId side, const Code& code) {
-  const Size bytes = code.buffers[side].map.value().length * bytes_of(code.target.precision);
-  if (bytes > std::numeric_limits<int>::max()) return;
-  std::vector<Instruction> body;
-  std::vector<Node> places;
-  std::set<std::pair<int, Size>> lines;
-  for (Instruction instruction : routine.body.instructions) {
-    for (Node& operand : instruction.operands)
-      operand = operand == no_node ? no_node : places[operand];
-    places.push_back(static_cast<Node>(body.size()));
-    body.push_back(instruction);
-    const Address address = instruction.address;
-    if (accesses_memory(instruction.op) && !address.is_in_table() &&
-        routine.arguments[routine.pointers[address.pointer].argument].buffer == side &&
-        lines.emplace(address.pointer, floor_div(address.offset, code.target.line())).second)
-      body.push_back({.op = Op::Prefetch,
-                      .lanes = 1,
-                      .address = address,
-                      .immediate = static_cast<int>(bytes)});
-  }
-  routine.body.instructions = std::move(body);
-}
-
-void add_prefetches(Routine& routine, const Target& target) {
-  // One address for each pointer and line.
+/// A prefetch for each line that the body accesses, as many bytes ahead as `bytes_ahead` gives for
+/// its pointer, if that is positive.
+template <class Distance>
+std::vector<Instruction> prefetches_for(const Routine& routine, const Target& target,
+                                        Distance bytes_ahead) {
   std::map<std::pair<int, Size>, Address> lines;
   for (const Instruction& instruction : routine.body.instructions) {
     const Address address = instruction.address;
@@ -66,17 +43,47 @@ void add_prefetches(Routine& routine, const Target& target) {
   }
   std::vector<Instruction> prefetches;
   for (const auto& [line, address] : lines) {
-    const Size bytes =
-        lookahead(routine, routine.pointers[address.pointer], bytes_of(target.precision));
-    // Pointers that run backwards are left to the hardware.
+    const Size bytes = bytes_ahead(routine.pointers[address.pointer]);
     if (bytes > 0 && bytes <= std::numeric_limits<int>::max())
       prefetches.push_back({.op = Op::Prefetch,
                             .lanes = 1,
                             .address = address,
                             .immediate = static_cast<int>(bytes)});
   }
-  routine.body.instructions.insert(routine.body.instructions.end(), prefetches.begin(),
-                                   prefetches.end());
+  return prefetches;
+}
+
+/// At even distances, because Clang keeps our order, and prefetches in one burst stall the loop.
+void spread_over(BasicBlock& block, const std::vector<Instruction>& prefetches) {
+  std::vector<Instruction> body;
+  std::vector<Node> places;
+  std::size_t placed = 0;
+  for (Instruction instruction : block.instructions) {
+    const std::size_t due = (places.size() + 1) * prefetches.size() / block.instructions.size();
+    while (placed < due) body.push_back(prefetches[placed++]);
+    for (Node& operand : instruction.operands)
+      operand = operand == no_node ? no_node : places[operand];
+    places.push_back(static_cast<Node>(body.size()));
+    body.push_back(instruction);
+  }
+  block.instructions = std::move(body);
+}
+
+}  // namespace
+
+void add_prefetches(Routine& routine, const Target& target) {
+  const auto bytes_ahead = [&](const Pointer& pointer) {
+    return lookahead(routine, pointer, bytes_of(target.precision));
+  };
+  spread_over(routine.body, prefetches_for(routine, target, bytes_ahead));
+}
+
+void prefetch_next_array(Routine& routine, BufferId side, const Code& code) {
+  const Size bytes = code.buffers[side].map.value().length * bytes_of(code.target.precision);
+  const auto bytes_ahead = [&](const Pointer& pointer) {
+    return routine.arguments[pointer.argument].buffer == side ? bytes : 0;
+  };
+  spread_over(routine.body, prefetches_for(routine, code.target, bytes_ahead));
 }
 
 }  // namespace volute

@@ -4,11 +4,12 @@
 
 namespace volute {
 
-/// Ends the body with a prefetch for each cache line that a later iteration will take from a cold
-/// argument. Lines that follow one another along a long loop are left to the hardware.
+/// Spreads over the body a prefetch for each cache line that a later iteration will take from a
+/// cold argument. Lines that follow one another along a long loop, and pointers that run
+/// backwards, are left to the hardware.
 void add_prefetches(Routine& routine, const Target& target);
 
-/// Follows each access to a new line of a caller's array with a prefetch of that line in the next
+/// For each line of a caller's array that the body accesses, prefetches that line of the next
 /// array. Memory then delivers it while this call computes.
 void prefetch_next_array(Routine& routine, BufferId side, const Code& code);
 

@@ -89,8 +89,9 @@ class Footprint {
     std::set<int> prefetched;
     for (const Instruction& instruction : routine.body.instructions) {
       const Address address = instruction.address;
-      if (instruction.op == Op::Prefetch) prefetched.insert(address.pointer);
-      if (accesses_memory(instruction.op) && !address.is_in_table())
+      if (instruction.op == Op::Prefetch)
+        prefetched.insert(address.pointer);
+      else if (accesses_memory(instruction.op) && !address.is_in_table())
         reals.try_emplace(address, instruction.op == Op::Broadcast ? 1 : instruction.lanes);
     }
     // The accesses of a stencil overlap, and each real counts once.

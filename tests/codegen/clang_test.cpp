@@ -28,5 +28,15 @@ TEST_CASE("Clang spills about as few vectors as GCC, and to an aligned stack") {
   }
 }
 
+TEST_CASE("Clang's prefetches are spread over the loop, and do not come in one burst") {
+  const CProject project({generate(parse_formula("DFT(2^20)"), {.isa = "avx512", .name = "f"})});
+  const long longest_run = std::stol(
+      project.output_of("clang --target=x86_64-linux-gnu -O2 -S f.c -o - | "
+                        "awk '/prefetch/ { if (++run > most) most = run; next } /%zmm/ { run = 0 } "
+                        "END { print most + 0 }'"));
+  CHECK(longest_run >= 1);
+  CHECK(longest_run <= 4);
+}
+
 }  // namespace
 }  // namespace volute::test
