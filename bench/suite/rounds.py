@@ -84,10 +84,12 @@ class Timer:
         for turn in range(self.rounds):
             lines = turn * 13 % 64
             for i, copies in enumerate(libraries):
-                function = copies[turn % COPIES].timed
+                function = copies[(turn + turn // COPIES) % COPIES].timed
                 if "-fopenmp" in header:
                     time.sleep(PAUSE_SECONDS)
                 # The first batch brings the code and its tables back into the caches.
                 batches = [self.repeat(function, calls, lines, *arrays) for _ in range(2)]
+                if min(batches) < 0:
+                    raise Disagreement(f"a call of {builds[i].library} failed")
                 least[i] = min(least[i], *batches)
         return least

@@ -192,7 +192,7 @@ class CallEmitter {
   Definitions& definitions_;
   CWriter& writer_;
   CWriter calls_{1};
-  /// How many loops are open, and how far they have moved each vector.
+  /// How many loops are open, and how far they have moved each buffer.
   Variable depth_ = 0;
   std::vector<Index> positions_;
   int round_ = 0;

@@ -1,4 +1,4 @@
-// A constant codelet as a linear DAG: a hash-consed DAG in which each node is the weighted sum
+// A constant codelet as a hash-consed linear DAG, in which each node is the weighted sum
 // of two others. The simplifier is the builder itself, so no DAG holds what it could remove:
 //
 //  - zeros vanish, and weights of ±1 cost nothing;

@@ -209,7 +209,7 @@ struct Code {
   std::vector<Statement> statements;
   /// For a GPU, in place of the statements. There is a routine for each task, in their order, with
   /// a pointer for each load, then for each store, and then for each real of a run-time diagonal.
-  /// Its body reads the accesses of the codelet through the pointer number 0, writes them through
+  /// Its body reads the codelet's inputs through pointer 0, writes its outputs through
   /// 1, and reads those reals through 2.
   std::optional<Grid> grid;
   /// What filling the tables at run time needs. The caller plans these; see tables.hpp.
@@ -217,7 +217,7 @@ struct Code {
 
   [[nodiscard]] const ArrayMap& input() const { return buffers[Program::input].map.value(); }
   [[nodiscard]] const ArrayMap& output() const { return buffers[Program::output].map.value(); }
-  /// The vectors of the run-time diagonals, in the order of the function's parameters.
+  /// The buffers of the run-time diagonals, in the order of the function's parameters.
   [[nodiscard]] std::vector<BufferId> diagonals() const;
   /// With room to align the start. On a GPU, for one transform.
   [[nodiscard]] Size work_bytes() const;

@@ -36,7 +36,7 @@ class CodeletBuilder {
   /// A complex matrix A + iB has real A and B, which do not mix the parts of a value. So the
   /// codelet for whole values is the DAG for real inputs, with one multiplication by i at each
   /// output.
-  void apply(const Codelet& multiplication, std::vector<Value>& x) {
+  void apply(const Codelet& codelet, std::vector<Value>& x) {
     std::vector<Value> reals;
     for (const Value& value : x) {
       reals.push_back(value);
@@ -45,8 +45,7 @@ class CodeletBuilder {
     std::vector<bool> present(reals.size());
     std::transform(reals.begin(), reals.end(), present.begin(),
                    [](const Value& value) { return value.node != no_node; });
-    x = arithmetic_.apply(context_.dags.get(multiplication.formula, multiplication.domain, present),
-                          reals);
+    x = arithmetic_.apply(context_.dags.get(codelet.formula, codelet.domain, present), reals);
     if (!nest_.paired) return;
     for (std::size_t i = 0; 2 * i < x.size(); ++i)
       x[i] = arithmetic_.add_rotated(x[2 * i], x[2 * i + 1]);

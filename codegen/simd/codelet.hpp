@@ -19,7 +19,7 @@ struct ScaleRow {
 
 /// One real of a run-time diagonal.
 struct DiagonalReal {
-  BufferId vector;
+  BufferId buffer;
   Index index;
 };
 

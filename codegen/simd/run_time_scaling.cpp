@@ -55,11 +55,11 @@ class EntryMultiplier {
 
   [[nodiscard]] DiagonalReal real_of(const Scale::Entry& entry, const Lane& lane, Size part) const {
     const NamedDiagonal& named = diagonal_of(entry).entries;
-    const std::vector<Buffer>& vectors = context_.buffers;
-    const auto vector = std::find_if(vectors.begin(), vectors.end(),
+    const std::vector<Buffer>& buffers = context_.buffers;
+    const auto buffer = std::find_if(buffers.begin(), buffers.end(),
                                      [&](const Buffer& each) { return each.name == named.name; });
-    ensure(vector != vectors.end(), "each run-time diagonal is a parameter");
-    return {static_cast<BufferId>(vector - vectors.begin()),
+    ensure(buffer != buffers.end(), "each run-time diagonal is a parameter");
+    return {static_cast<BufferId>(buffer - buffers.begin()),
             entry.index.substitute(at_lane(nest_, lane)) * parts_of(named.domain) + part};
   }
 

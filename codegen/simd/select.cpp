@@ -18,7 +18,7 @@ namespace {
 /// Collects iterations of loop nests into the body of one routine.
 class RoutineBuilder {
  public:
-  /// `reach` holds how many reals each vector has from where the routine finds it.
+  /// `reach` holds how many reals each buffer has from where the routine finds it.
   RoutineBuilder(const Program& program, const std::vector<Size>& reach, const Target& target,
                  DagCache& dags)
       : program_(program), reach_(reach), dags_(dags), builder_(target), shuffler_(builder_) {}
@@ -147,13 +147,13 @@ class RoutineBuilder {
   }
 
   [[nodiscard]] bool is_readable(BufferId id, Address first, Size length) const {
-    const Buffer& vector = program_.buffers[id];
+    const Buffer& buffer = program_.buffers[id];
     const Index start = bases_[first.pointer] - bases_[first.pointer].constant() + first.offset;
     // Between the values of one thread may lie some that another is writing.
-    const bool contested = program_.threads > 1 && vector.storage != Storage::Private &&
-                           vector.storage != Storage::Diagonal &&
+    const bool contested = program_.threads > 1 && buffer.storage != Storage::Private &&
+                           buffer.storage != Storage::Diagonal &&
                            (id != Program::input || program_.in_place);
-    return vector.is_solid() && !contested && start.lowest() >= 0 &&
+    return buffer.is_solid() && !contested && start.lowest() >= 0 &&
            start.highest() + length <= reach_[id];
   }
 
@@ -186,11 +186,11 @@ class RoutineBuilder {
           static_cast<int>(std::find(columns.begin(), columns.end(), opaque) - columns.begin());
       if (*column == count_of(columns)) columns.push_back(opaque);
     }
-    const BufferId vector = routine_.arguments[argument].buffer;
+    const BufferId buffer = routine_.arguments[argument].buffer;
     routine_.pointers.push_back(
         {argument, affine, column, column_stride,
-         program_.in_place && vector == Program::input ? Program::output : vector,
-         program_.buffers[vector].storage == Storage::Diagonal});
+         program_.in_place && buffer == Program::input ? Program::output : buffer,
+         program_.buffers[buffer].storage == Storage::Diagonal});
     bases_.push_back(index);
     return static_cast<int>(bases_.size()) - 1;
   }
@@ -219,7 +219,7 @@ class Selector {
 
   Code run() {
     Surroundings outermost;
-    for (const Buffer& vector : program_.buffers) outermost.reach.push_back(vector.footprint());
+    for (const Buffer& buffer : program_.buffers) outermost.reach.push_back(buffer.footprint());
     code_.statements = statements_of(program_.steps, outermost);
     spill_to_scratch(code_);
     return std::move(code_);
@@ -228,7 +228,7 @@ class Selector {
  private:
   /// What the outer loops around a step amount to.
   struct Surroundings {
-    /// How many reals each vector has from where the step finds it.
+    /// How many reals each buffer has from where the step finds it.
     std::vector<Size> reach;
     Size calls = 1;
     double load = 1;

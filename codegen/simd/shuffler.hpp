@@ -2,7 +2,7 @@
 //
 // Nothing here knows a transposition or an interleaving. Each wanted vector is built by itself, but
 // from intermediate vectors of one canonical form, which the block builder then finds again for its
-// neighbours. The known shuffle networks come out of that partition.
+// neighbours. The known shuffle networks come out of that sharing.
 #pragma once
 
 #include <compare>

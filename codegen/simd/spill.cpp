@@ -98,7 +98,7 @@ class Spiller {
   std::vector<Instruction> new_;
 };
 
-/// Appends a vector to the scratch, with a copy for each thread.
+/// Appends a buffer to the scratch, with a copy for each thread.
 void add_to_scratch(Size length, Code& code) {
   const Size line = code.target.line(), others = code.threads - 1;
   const Size start = round_up(code.work_length - others * code.private_length, line);

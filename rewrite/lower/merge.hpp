@@ -11,12 +11,12 @@ namespace volute {
 /// false and leaves the program as it was.
 bool merge_before(Program& program, const Factor& map);
 
-/// The same for move · program.
+/// The same for map · program.
 bool merge_after(Program& program, const Factor& map);
 
 enum class Side { Gather, Scatter };
 
-/// Adds a scaling at one end of a codelet, or multiplies it into the one that is there if they
+/// Adds a scaling at one end of a body, or multiplies it into the one that is there if they
 /// may merge.
 void attach(std::vector<Operation>& codelet, Side side, Scaling scaling);
 

@@ -1,4 +1,4 @@
-// Following an index through a move: from an output back to the input that it comes from.
+// Following an index through an index map: from an output back to the input that it comes from.
 #pragma once
 
 #include <optional>

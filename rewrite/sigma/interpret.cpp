@@ -15,8 +15,8 @@ std::vector<Real> run_codelet(const LoopNest& nest, const Lane& lane, std::span<
   std::vector<Size> shifted(values.begin(), values.end());
   for (const auto& [variable, offset] : lane) shifted[variable] += offset;
   for (const Operation& operation : nest.body) {
-    if (const auto* multiplication = std::get_if<Codelet>(&operation)) {
-      x = evaluate_reals(multiplication->formula, multiplication->domain, x);
+    if (const auto* codelet = std::get_if<Codelet>(&operation)) {
+      x = evaluate_reals(codelet->formula, codelet->domain, x);
       continue;
     }
     const auto& [factors, domain, table] = std::get<Scaling>(operation);

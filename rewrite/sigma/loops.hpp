@@ -9,7 +9,7 @@
 // A codelet is small enough to become straight-line code. Its inputs and outputs, the accesses,
 // each have their own index, so an access may run backwards, stand still, be zero or be dropped.
 // That is why permutations cost no pass: they change the indices of a neighbour. Diagonals become
-// scale factors in its codelet.
+// scale factors in its body.
 //
 // All data is real here: part p of the complex value e has the index 2e + p. Where that index lies
 // in memory is the layout of its buffer.
@@ -202,8 +202,8 @@ struct Program {
 
   std::vector<Buffer> buffers;
   std::vector<Step> steps;
-  /// With more than one, all threads run their shares of a step, and then wait for one another. A
-  /// nest that is an iteration is no such step, but those in its body are.
+  /// With more than one, all threads run their shares of a step, and then wait for one another.
+  /// An outer loop that is an iteration is no such step, but those in its body are.
   Size threads = 1;
   /// The reals of scratch memory, and how far apart the threads' private parts of it lie.
   Size work_length = 0;

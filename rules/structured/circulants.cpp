@@ -194,7 +194,9 @@ const Rule stencil{
 // Real taps make a real matrix, which gets zero imaginary parts on the way in and drops them again.
 const Rule convolution{
     .name = "Convolution",
-    .identity = "Circulant(n, h) = IDFT(n) * RowSums(1/n * DFT(n) * Pad(n, t) * Diag(h)) * DFT(n)",
+    .identity =
+        "Circulant(n, h) = IDFT(n) * RowSums(s/n * DFT(n) * Pad(n, t) * Diag(h)) * DFT(n) * 1/s, "
+        "with a power of two s",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!f.is<spl::Circulant>()) return {};
@@ -217,8 +219,8 @@ const Rule convolution{
 const Rule diagonalise{
     .name = "Diagonalise",
     .identity =
-        "Circulant(n, h)^k = IDFT(n) * RowSums(1/n * RowSums(DFT(n) * Pad(n, t) * Diag(h))^k) * "
-        "DFT(n)",
+        "Circulant(n, h)^k = IDFT(n) * RowSums(s/n * RowSums(DFT(n) * Pad(n, t) * Diag(h))^k) * "
+        "DFT(n) * 1/s, with a power of two s",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const RepeatedFilter filter(f);

@@ -102,7 +102,7 @@ std::vector<Size> pruning_factors(const Formula& transform, const Formula& neigh
 enum class Pruned { Input, Output };
 
 /// The children are the smaller pruned DFT, and before it for an output the sum of k values.
-std::vector<RuleApplication> pruned_ways(const Formula& f, Pruned side) {
+std::vector<RuleApplication> pruned_applications(const Formula& f, Pruned side) {
   std::vector<RuleApplication> applications;
   const Factors factors = factors_in(f);
   if (factors.size() != 2) return applications;
@@ -208,7 +208,7 @@ const Rule pruned_input{
         "DFT(km) * Pad(km, p) = "
         "(DFT(m) * Pad(m, p) (x) I(k)) * T(pk, k, -1, km) * (I(p) (x) Ones(k, 1))",
     .for_loops_only = true,
-    .applications = [](const Formula& f) { return pruned_ways(f, Pruned::Input); },
+    .applications = [](const Formula& f) { return pruned_applications(f, Pruned::Input); },
     .apply =
         [](const Formula& f, const RuleApplication& application) {
           const Size k = application.parameters[0], p = f.cols();
@@ -224,7 +224,7 @@ const Rule pruned_output{
         "Take(p, km) * DFT(km) = "
         "(I(p) (x) Ones(1, k)) * T(pk, k, -1, km) * (Take(p, m) * DFT(m) (x) I(k))",
     .for_loops_only = true,
-    .applications = [](const Formula& f) { return pruned_ways(f, Pruned::Output); },
+    .applications = [](const Formula& f) { return pruned_applications(f, Pruned::Output); },
     .apply =
         [](const Formula& f, const RuleApplication& application) {
           const Size k = application.parameters[0], p = f.rows();

@@ -73,7 +73,7 @@ void Compiler::enable_openmp() {
   if (const auto* failure = std::get_if<std::string>(&probe)) {
     throw Unavailable("the C compiler has no working OpenMP: " + *failure,
                       "install its runtime (for Clang on Debian or Ubuntu: apt install "
-                      "libomp-dev), or name another compiler in CC");
+                      "libomp-dev, or libomp-N-dev for clang-N), or name another compiler in CC");
   }
 }
 

@@ -50,8 +50,8 @@ std::vector<HostArray> buffers_for(const ArrayMap& map, Precision precision, Pla
 
 std::vector<Real> contents_of(const std::vector<HostArray>& buffers) {
   std::vector<Real> contents;
-  for (const HostArray& buffer : buffers) {
-    const std::vector<Real> values = buffer.values();
+  for (const HostArray& array : buffers) {
+    const std::vector<Real> values = array.values();
     contents.insert(contents.end(), values.begin(), values.end());
   }
   return contents;
@@ -68,7 +68,7 @@ HostArray::HostArray(Size length, Precision precision, Placement placement)
 }
 
 void HostArray::assign(const std::vector<Real>& values) {
-  ensure(count_of(values) == length_, "a buffer is filled whole");
+  ensure(count_of(values) == length_, "an array is filled whole");
   if (precision_ == Precision::F64) {
     store(values, static_cast<double*>(data()));
   } else {
@@ -95,7 +95,7 @@ CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement pl
 std::vector<void*> CallBuffers::pointers() const {
   std::vector<void*> all;
   for (const std::vector<HostArray>* side : {&in_, &out_, &diagonals_}) {
-    for (const HostArray& buffer : *side) all.push_back(buffer.data());
+    for (const HostArray& array : *side) all.push_back(array.data());
   }
   return all;
 }

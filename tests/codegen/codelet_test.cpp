@@ -41,7 +41,7 @@ LinearDag dag_for(const Formula& f) {
   return dag_of(f, domain, std::vector<bool>(f.cols() * parts_of(domain), true));
 }
 
-TEST_CASE("a network is its formula, and its transpose the adjoint") {
+TEST_CASE("a DAG is its formula, and its transpose the adjoint") {
   Random random(8);
   for (int i = 0; i < 200; ++i) {
     const Formula formula = random.formula();
@@ -108,7 +108,7 @@ TEST_CASE("the reported operations are those that the code executes") {
   CHECK(project.output_of("c++ -DVOLUTE_OPTIMISED=1 -o count count.cpp && ./count") == expected);
 }
 
-TEST_CASE("with fused multiply-adds a DFT kernel has no multiplication by itself") {
+TEST_CASE("with fused multiply-adds a DFT codelet has no multiplication by itself") {
   for (const Size n : {3, 5, 7, 8, 12, 16, 25, 32}) {
     const std::string text = fmt::format("Tag(DFT({}), unroll) (x) I(8)", n);
     INFO(text);

@@ -84,8 +84,8 @@ TEST_CASE("pointers need only the alignment of a real") {
   in.assign(random_reals(2049, 0));
   const HostArray out(2049, Precision::F32), aligned_in(2048, Precision::F32),
       aligned_out(2048, Precision::F32);
-  const auto shifted = [](const HostArray& buffer) {
-    return static_cast<char*>(buffer.data()) + sizeof(float);
+  const auto shifted = [](const HostArray& array) {
+    return static_cast<char*>(array.data()) + sizeof(float);
   };
   std::memcpy(aligned_in.data(), shifted(in), 2048 * sizeof(float));
   REQUIRE(function({aligned_in.data(), aligned_out.data()}) == 0);

@@ -147,17 +147,17 @@ TEST_CASE("the stages on both sides of a filter's product are one loop with it")
       const auto computes = [](const Operation& operation) {
         return std::holds_alternative<Codelet>(operation);
       };
-      const std::vector<Operation>& kernel =
+      const std::vector<Operation>& body =
           std::max_element(
               stage->nests.begin(), stage->nests.end(),
               [](const LoopNest& a, const LoopNest& b) { return a.trips() < b.trips(); })
               ->body;
-      const auto product = std::find_if(kernel.begin(), kernel.end(), has_product);
-      if (product == kernel.end()) continue;
+      const auto product = std::find_if(body.begin(), body.end(), has_product);
+      if (product == body.end()) continue;
       ++products;
       INFO(text);
-      CHECK(std::any_of(kernel.begin(), product, computes));
-      CHECK(std::any_of(product, kernel.end(), computes));
+      CHECK(std::any_of(body.begin(), product, computes));
+      CHECK(std::any_of(product, body.end(), computes));
     }
     CHECK(products == 1);
   }
@@ -234,8 +234,8 @@ TEST_CASE("a power of a short filter is one pass over memory") {
     const Program program = loops_of(generated);
     Size written = 0;
     for (const Stage* stage : stages_of(program.steps)) {
-      for (const LoopNest& piece : stage->nests)
-        written += piece.trips() * count_of(piece.lanes) * count_of(piece.scatter);
+      for (const LoopNest& nest : stage->nests)
+        written += nest.trips() * count_of(nest.lanes) * count_of(nest.scatter);
     }
     CHECK(written < n + 100);
     CHECK(generated.work_bytes < 1024);

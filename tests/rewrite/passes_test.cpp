@@ -77,7 +77,7 @@ TEST_CASE("every pass keeps the matrix of a random algorithm for any transform")
   }
 }
 
-TEST_CASE("kernels on the same fibres are one stage") {
+TEST_CASE("codelets on the same fibres are one stage") {
   CHECK(stages_of(loops_of("(IDFT(4) (x) I(16)) * T(64, 16) * (DFT(4) (x) I(16))").steps).size() ==
         1);
 }
@@ -141,7 +141,7 @@ TEST_CASE("a stage that leaves most values alone skips them") {
   CHECK(stages_of(program.steps)[1]->nests.size() == 1);
 }
 
-TEST_CASE("depth-first order shrinks the vectors between stages to one block") {
+TEST_CASE("depth-first order shrinks the buffers between stages to one block") {
   const std::string batch =
       "I(64) (x) ((DFT(8) (x) I(8)) * T(64, 8) * L(64, 8) * (DFT(8) (x) I(8)))";
   CHECK(loops_of(batch).work_length == 64 * 128);

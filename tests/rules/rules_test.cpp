@@ -41,7 +41,7 @@ std::vector<Formula> samples() {
   return formulas;
 }
 
-TEST_CASE("every way of every rule gives the matrix that it was applied to") {
+TEST_CASE("every application of every rule gives the matrix that it was applied to") {
   std::map<const Rule*, int> uses;
   for (const Formula& formula : samples()) {
     bool any = false;

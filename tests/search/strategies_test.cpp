@@ -77,7 +77,8 @@ TEST_CASE("exhaustive search refuses a space that the budget cannot cover") {
 }
 
 TEST_CASE(
-    "in a huge space, evolution from random designs beats random search at equal evaluations") {
+    "in a huge space, evolution from random search points beats random search at equal "
+    "evaluations") {
   // A single transform has so few decisions that matter to its count that random search finds them.
   const Problem problem =
       counting("DirectSum(DFT(9), DFT(12), DFT(13), DFT(15), DFT(20), DFT(16), DFT(17), DFT(32))");
