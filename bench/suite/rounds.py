@@ -17,8 +17,8 @@ from suite.measure import BENCH, compiler, output_of
 ROUND_SECONDS = 0.001
 #: Long enough for the threads of one OpenMP runtime to sleep before those of the next one start.
 PAUSE_SECONDS = 0.02
-#: The rounds take turns with so many copies of a build. The physical pages that a file happens to
-#: get can make the same code three times as slow, for as long as the system caches the file.
+#: The rounds take turns with so many copies of a build. The same code can run three times slower
+#: from one file than from a copy of it, and stay so from one process to the next.
 COPIES = 4
 
 

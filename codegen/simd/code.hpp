@@ -209,8 +209,8 @@ struct Code {
   std::vector<Statement> statements;
   /// For a GPU, in place of the statements. There is a routine for each task, in their order, with
   /// a pointer for each load, then for each store, and then for each real of a run-time diagonal.
-  /// Its body reads the codelet's inputs through pointer 0, writes its outputs through
-  /// 1, and reads those reals through 2.
+  /// Its body reads the codelet's inputs through pointer 0, writes its outputs through 1, and reads
+  /// those reals through 2.
   std::optional<Grid> grid;
   /// What filling the tables at run time needs. The caller plans these; see tables.hpp.
   std::vector<Spectrum> spectra;
