@@ -49,7 +49,7 @@ inline Size root_of(const Formula& dft) { return dft.as<spl::Dft>()->root; }
 
 /// Those that other code names. table.cpp has the rest.
 namespace rules {
-extern const Rule direct, operands, base, collapse;
+extern const Rule direct, operands, base, collapse, group, filter;
 /// It is not in the table: its applications are the identities of a RuleSet.
 extern const Rule given;
 }  // namespace rules

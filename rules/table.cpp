@@ -10,7 +10,7 @@ extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, 
     half_size, real_cooley_tukey, hartley, makhoul, even_odd, half_size_cosine, odd_cosine,
     sine_as_cosine, cosine_extension, sine_extension, splitting, folding, backwards, squeeze,
     row_column, vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil,
-    sliding, convolution, diagonalise, group, filter, pruned_input, pruned_output;
+    sliding, convolution, diagonalise, pruned_input, pruned_output;
 
 }  // namespace rules
 
