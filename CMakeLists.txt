@@ -46,6 +46,7 @@ if(VOLUTE_PYTHON OR SKBUILD)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  add_subdirectory(bench)
   include(cmake/Install.cmake)
 endif()
 

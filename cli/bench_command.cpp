@@ -24,10 +24,11 @@ struct Comparison {
 };
 
 constexpr std::array comparisons{
+    Comparison{Entrant::Compiled, "compiled_seconds", "C",
+               "the machine code is {:.2f} times as fast as the compiled C"},
     Comparison{Entrant::OneThread, "one_thread_seconds", "alone",
                "the threads are {:.2f} times as fast as one"},
-    Comparison{Entrant::Untimed, "untimed_seconds", "model",
-               "the searched code is {:.2f} times as fast"},
+    Comparison{Entrant::Untimed, "untimed_seconds", "model", "the code is {:.2f} times as fast"},
     Comparison{Entrant::Factors, "factors_seconds", "apart",
                "the code is {:.2f} times as fast as its factors in turn"},
     Comparison{Entrant::Transforms, "transforms_seconds", "bare",
@@ -109,7 +110,8 @@ ExitStatus bench(const Request& request) {
   std::vector<Checker> checkers;
   checkers.reserve(formulas.size());
   for (const Formula& formula : formulas)
-    checkers.emplace_back(formula, request.options, Checker::Purpose::Bench);
+    checkers.emplace_back(formula, with_reporting(request.options, formula),
+                          Checker::Purpose::Bench);
 
   Json results = Json::array();
   bool passed = true;

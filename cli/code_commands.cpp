@@ -65,7 +65,9 @@ ExitStatus verify(const Request& request) {
   const Formula formula = formulas_of(request).front();
   if (request.options.target == Backend::Cuda)
     return verify_with(GpuChecker(formula, request.options), formula, request);
-  return verify_with(Checker(formula, request.options, Checker::Purpose::Verify), formula, request);
+  return verify_with(
+      Checker(formula, with_reporting(request.options, formula), Checker::Purpose::Verify), formula,
+      request);
 }
 
 }  // namespace volute::cli

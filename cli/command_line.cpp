@@ -40,14 +40,12 @@ class CommandLine {
     generator.add_flag(
         "--harness", request_.options.harness,
         "For CUDA: also writes a program that verifies the code and times it beside cuFFT");
-    add_generator_options(
-        add("verify", verify, 1, "Generates, compiles, runs, and compares with FFTW",
-            "'DFT(1009)' --precision f32"),
-        request_);
-    add_generator_options(
-        add("bench", bench, -1, "Verifies, then times the code beside FFTW or cuFFT",
-            "'DFT(64)' 'DFT(1000)' --search dp"),
-        request_);
+    add_check_options(add("verify", verify, 1, "Generates, compiles, runs, and compares with FFTW",
+                          "'DFT(1009)' --precision f32"),
+                      request_);
+    add_check_options(add("bench", bench, -1, "Verifies, then times the code beside FFTW or cuFFT",
+                          "'DFT(64)' 'DFT(1000)' --search dp"),
+                      request_);
     CLI::App& librarian =
         add("lib", lib, 0, "Writes a whole library for the transforms in a manifest",
             "myfft.toml -o myfft --wisdom myfft.wisdom");
@@ -70,6 +68,7 @@ class CommandLine {
                              "Searches, by dp unless told otherwise, and reports the candidates",
                              "'DFT(1024)' --search evolve --wisdom fft.wisdom");
     add_search_options(searcher, request_);
+    add_route_option(searcher, request_);
     searcher
         .add_flag("--compare", request_.compare,
                   "Runs dp, evolve, hill, random and learned, each on the budget")
@@ -170,6 +169,13 @@ class CommandLine {
       flags.push_back(option->get_name());
     for (const CLI::App* command : app_.get_subcommands({}))
       commands.push_back(command->get_name());
+    std::vector<std::string> commands_with_it = commands;
+    std::erase_if(commands_with_it, [&](const std::string& name) {
+      return app_.get_subcommand(name)->get_option_no_throw(argument) == nullptr;
+    });
+    if (argument.starts_with("--") && !commands_with_it.empty())
+      return {fmt::format("unknown option '{:.60}'", argument),
+              fmt::format("it is an option of {}", fmt::join(commands_with_it, ", "))};
     if (argument.starts_with('-'))
       return {fmt::format("unknown option '{:.60}'", argument),
               did_you_mean(argument.substr(0, argument.find('=')), flags,

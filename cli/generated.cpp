@@ -40,6 +40,7 @@ Json describe(const Generated& generated, const Verification& verification) {
   report["error"] = verification.verdict.error;
   report["bound"] = verification.verdict.bound;
   report["passed"] = verification.verdict.passed();
+  report["jit"] = verification.route == Route::MachineCode;
   if (!generated.target.is_gpu()) return report;
   report["ran_on"] = verification.gpu.empty() ? "shim" : "gpu";
   report["batch"] = verification.batch;
@@ -57,7 +58,8 @@ std::string verdict_text(const Verification& verification) {
                         verdict.worst_output, verdict.excess)
       : verdict.bound >= 1 ? ", which says little: the result is no larger than its rounding errors"
                            : "";
-  return fmt::format("{} against {}: error {:.2e}, bound {:.2e}{}",
+  return fmt::format("{}{} against {}: error {:.2e}, bound {:.2e}{}",
+                     verification.route == Route::MachineCode ? "machine code " : "",
                      verdict.passed() ? "verified" : "FAILED",
                      verification.reference == Reference::Fftw ? "FFTW" : "the reference evaluator",
                      verdict.error, verdict.bound, remark);

@@ -56,6 +56,20 @@ void add_generator_options(CLI::App& app, Request& request) {
   app.get_option("--ruletree")->excludes("--search", "--objective", "--wisdom");
 }
 
+void add_route_option(CLI::App& app, Request& request) {
+  app.add_flag_function(
+      "--jit",
+      [&](std::int64_t count) {
+        request.options.route = count > 0 ? Route::MachineCode : Route::Compiler;
+      },
+      "Runs machine code that is made in process, and not the compiled C");
+}
+
+void add_check_options(CLI::App& app, Request& request) {
+  add_generator_options(app, request);
+  add_route_option(app, request);
+}
+
 void add_library_options(CLI::App& app, Request& request) {
   add_all_but(app, request, {"name", "ruletree"});
 }

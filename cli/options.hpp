@@ -18,6 +18,10 @@ void add_timing_options(CLI::App& app, Request& request, int default_budget);
 void add_search_options(CLI::App& app, Request& request);
 /// Those, and what only matters to the files.
 void add_generator_options(CLI::App& app, Request& request);
+/// --jit.
+void add_route_option(CLI::App& app, Request& request);
+/// Both of those.
+void add_check_options(CLI::App& app, Request& request);
 /// Those that can hold for all transforms of a manifest.
 void add_library_options(CLI::App& app, Request& request);
 

@@ -24,12 +24,14 @@ function(volute_embed target name file)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
-# volute_layer(NAME [USES layer...]) makes the library volute_NAME of the sources in and below
-# this folder. Those of api/ are a library of their own.
+# volute_layer(NAME [USES layer...] [WITHOUT path]) makes the library volute_NAME of the sources in
+# and below this folder, but for those whose paths start so.
 function(volute_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/api/[^/]*$")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "WITHOUT" "USES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(layer_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX "^${layer_WITHOUT}")
+  endif()
   add_library(volute_${name} STATIC ${sources})
   target_include_directories(volute_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   list(TRANSFORM layer_USES PREPEND volute_)

@@ -1,2 +1,2 @@
-volute_layer(driver USES search)
+volute_layer(driver USES search WITHOUT api/)
 add_subdirectory(api)

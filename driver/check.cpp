@@ -19,10 +19,18 @@ namespace {
 constexpr int least_rounds = 30;
 constexpr double least_seconds = 0.4;
 
-Compiler compiler_for(Options options) {
-  options.isa = pick_for_host(find_isas(options.isa)).name;
-  require_host_support(target_of(options));
-  return Compiler::find(options.threads);
+Loader loader_for(const Options& options) {
+  Loader loader(options.route, target_on_host(options));
+  if (loader.route() != options.route && options.note)
+    options.note(obstacle_to_machine_code().value_or("") + ", so the C compiler is used");
+  return loader;
+}
+
+/// Nothing if there is no compiler.
+std::optional<Callable> through_compiler(const Generated& generated) try {
+  return Loader(Route::Compiler, generated.target).load(generated.function);
+} catch (const Unavailable&) {
+  return std::nullopt;
 }
 
 /// A formula that the evaluator judges is timed whether or not FFTW is there.
@@ -36,20 +44,16 @@ bool has_fftw(Precision precision, Size threads) try {
 }  // namespace
 
 Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
-    : compiler_(compiler_for(options)),
+    : loader_(loader_for(options)),
       reference_(reference_for(formula, options.precision)),
       seed_(options.seed) {
   if (reference_ == Reference::Fftw || (purpose == Purpose::Bench && fftw_peer(formula)))
     require_fftw(options.precision, purpose == Purpose::Bench ? options.threads : 1);
 }
 
-Callable Checker::compile(const Generated& generated) const {
-  return compiler_.compile(std::span(&generated.sources, 1)).front();
-}
-
 Verification Checker::verify(const Generated& generated) const {
   const Judge judge(generated.specification, generated.target.precision, reference_, seed_);
-  return {judge(compile(generated)), reference_};
+  return {.verdict = judge(compile(generated)), .reference = reference_, .route = loader_.route()};
 }
 
 Benchmark Checker::bench(const Generated& generated,
@@ -59,7 +63,7 @@ Benchmark Checker::bench(const Generated& generated,
   const Precision precision = generated.target.precision;
   const Judge judge(specification, precision, reference_, seed_);
   const Callable function = compile(generated);
-  Benchmark result{{judge(function), reference_}};
+  Benchmark result{{.verdict = judge(function), .reference = reference_, .route = loader_.route()}};
   if (!result.verification.verdict.passed()) return result;
 
   CallBuffers buffers(specification.arrays(), precision);
@@ -78,6 +82,9 @@ Benchmark Checker::bench(const Generated& generated,
   };
   enter(Entrant::Work, contender_for(function, pointers, work.data()));
   enter(Entrant::Plain, function.repeated(pointers));
+  if (const std::optional<Callable> compiled =
+          loader_.route() == Route::MachineCode ? through_compiler(generated) : std::nullopt)
+    enter(Entrant::Compiled, contender_for(*compiled, pointers, work.data()));
   for (const auto& [entrant, other] : alternatives)
     enter(entrant, contender_for(compile(other), pointers, work.data()));
   const Arrays arrays = specification.arrays();
@@ -104,7 +111,7 @@ Benchmark Checker::bench(const Generated& generated,
   enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));
 
   buffers.assign_input(judge.input());
-  const std::vector<double> times = race(contenders, least_rounds, least_seconds);
+  const std::vector<double> times = race(contenders, {least_rounds, least_seconds});
   for (std::size_t i = 0; i < times.size(); ++i) result.seconds[entrants[i]] = times[i];
   return result;
 }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "driver/generate.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/verify/judge.hpp"
 
 namespace volute {
@@ -17,12 +18,14 @@ struct Verification {
   /// For CUDA code: the GPU, which is empty if the shim stood in for one, and the batch.
   std::string gpu{};
   Size batch = 0;
+  Route route = Route::Compiler;
 };
 
 /// What is timed in the same rounds.
 enum class Entrant {
   Work,        ///< the code, through NAME_work
   Plain,       ///< the code, through NAME
+  Compiled,    ///< the C of the same ruletree, beside machine code
   OneThread,   ///< the same transform, generated for one thread
   Untimed,     ///< the same transform, generated without the search
   Factors,     ///< the code for each factor of a product in turn
@@ -52,9 +55,11 @@ class Checker {
                                 const std::vector<Generated>& factors = {}) const;
 
  private:
-  [[nodiscard]] Callable compile(const Generated& generated) const;
+  [[nodiscard]] Callable compile(const Generated& generated) const {
+    return loader_.load(generated.function);
+  }
 
-  Compiler compiler_;
+  Loader loader_;
   Reference reference_;
   std::uint64_t seed_;
 };

@@ -11,6 +11,7 @@
 #include "runtime/files.hpp"
 #include "runtime/toolchain/gpu.hpp"
 #include "search/cost/least_tables.hpp"
+#include "search/strategies/quick.hpp"
 #include "search/strategies/ranking.hpp"
 #include "search/wisdom/profile_file.hpp"
 #include "search/wisdom/wisdom.hpp"
@@ -79,6 +80,7 @@ void check_backend(const Options& options) {
   refuse(cuda && options.is_inline, "--inline",
          ": --device-function gives code to call from a kernel");
   refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
+  refuse(cuda && options.route == Route::MachineCode, "--jit", ": nvcc builds the code");
   refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
   refuse(!cuda && options.harness, "--harness", ", or add --target cuda");
 }
@@ -103,6 +105,8 @@ Ruletree find_ruletree(const Problem& problem, const Options& options, DagCache&
   if (const std::optional<Ruletree> tree =
           options.earlier_winner ? options.earlier_winner(problem) : std::nullopt)
     return *tree;
+  // A search would also cost the winner, which only its record needs.
+  if (options.search == Strategy::Quick && !options.wisdom) return quick_plan(problem).tree();
   if (options.search)
     return run_searches(problem, {*options.search}, options, dags).back().winner();
   if (const std::optional<Ruletree> tree = options.wisdom ? recall(problem, options) : std::nullopt)
@@ -127,6 +131,11 @@ Target target_of(const Options& options) {
   return {isas.front(), options.precision, options.threads};
 }
 
+Target target_on_host(Options options) {
+  options.isa = pick_for_host(find_isas(options.isa)).name;
+  return target_of(options);
+}
+
 Problem problem_for(const Formula& formula, const Options& options) {
   Problem problem({formula, options.norm, options.layout}, target_of(options), options.objective);
   if (!std::isfinite(options.budget_seconds) || options.budget_seconds <= 0 ||
@@ -138,6 +147,7 @@ Problem problem_for(const Formula& formula, const Options& options) {
   if (options.profile) problem.profile = read_profile(*options.profile);
   problem.rules = rules_of(options);
   problem.checkpoint = options.checkpoint;
+  problem.route = options.route;
   return problem;
 }
 
@@ -164,12 +174,12 @@ std::vector<SearchResult> run_searches(const Problem& problem,
   settings.most_evaluations = options.most_evaluations.value_or(settings.most_evaluations);
   if (const Size cores = std::thread::hardware_concurrency();
       options.threads > cores && cores > 0 && options.objective == Objective::Time &&
-      strategies.front() != Strategy::Model) {
+      std::ranges::any_of(strategies, is_timed)) {
     note(options, fmt::format("this machine has {} cores, so its times say little about {} threads",
                               cores, options.threads));
   }
   if (problem.target.is_gpu() && options.objective == Objective::Time &&
-      strategies.front() != Strategy::Model && !find_gpu())
+      std::ranges::any_of(strategies, is_timed) && !find_gpu())
     note(options,
          "found no GPU, so candidates are judged by the model of occupancy and traffic, and not "
          "timed");

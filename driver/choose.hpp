@@ -8,6 +8,9 @@ namespace volute {
 /// Throws BadInput unless the options name one instruction set and a valid number of threads.
 Target target_of(const Options& options);
 
+/// The same for the variant that this processor picks.
+Target target_on_host(Options options);
+
 /// The table's, and the identities of the file that the options name.
 RuleSet rules_of(const Options& options);
 

@@ -13,6 +13,7 @@
 #include "formula/error.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/print.hpp"
+#include "runtime/borrowed.hpp"
 #include "runtime/files.hpp"
 #include "runtime/toolchain/build.hpp"
 #include "search/cost/least_tables.hpp"
@@ -67,6 +68,7 @@ std::vector<Problem> problems_for(const Formula& formula, const std::vector<Opti
   return problems;
 }
 
+constexpr Size most_kept_dag_bytes = Size{8} << 20;
 constexpr const char* harness_ending = "_harness.cu";
 
 void require_own_file(const std::filesystem::path& file) {
@@ -89,7 +91,8 @@ Implementation implement_function(const Formula& formula, const Options& options
   std::vector<Variant> variants;
   std::vector<std::string> names;
   std::size_t own = 0;
-  DagCache dags;
+  const Borrowed<DagCache> borrowed(most_kept_dag_bytes);
+  DagCache& dags = *borrowed;
   for (const Options& each : all_options) {
     const Problem& problem = problems[variants.size()];
     const Ruletree& tree = trees.emplace_back(choose_ruletree(problem, each, dags));
@@ -113,7 +116,8 @@ Implementation implement_function(const Formula& formula, const Options& options
 Generated generate(const Formula& formula, const Options& options) {
   const auto [function, trees, own, isas, ruletrees] = implement_function(formula, options);
   const Code& code = function.variants[own].code;
-  Generated generated{function.specification,
+  Generated generated{function,
+                      function.specification,
                       isas,
                       ruletrees,
                       code.target,

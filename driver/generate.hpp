@@ -11,6 +11,7 @@
 namespace volute {
 
 struct Generated {
+  Function function;
   Specification specification;
   /// The instruction sets and their ruletrees, as --isa and --ruletree take them.
   std::string isas;

@@ -94,7 +94,7 @@ Verification GpuChecker::verify(const Generated& generated) const {
       shim_ ? Shim::check(function, judge, batch) : verdict_through_host(function, judge, batch);
   if (generated.has_block && verdict.passed()) {
     const Verdict in_block =
-        verdict_through_host({function.library(), sources.name + "_block"},
+        verdict_through_host({function.symbols(), sources.name + "_block"},
                              {contiguous, generated.target.precision, reference_, seed_}, batch);
     if (!in_block.passed()) verdict = in_block;
   }

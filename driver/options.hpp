@@ -34,6 +34,8 @@ struct Options {
   /// For CUDA: whether the header has a __device__ function, and whether there is a harness.
   bool device_function = false;
   bool harness = false;
+  /// How the code is run, by a check or by the caller of compile().
+  Route route = Route::Compiler;
 
   /// Without one, the wisdom's entry is used if there is one, and else the untimed default.
   std::optional<Strategy> search;

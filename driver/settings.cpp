@@ -142,7 +142,7 @@ const std::vector<NamedOption>& named_options() {
                   [](Options& o, bool on) { o.many = on; }),
 
       word_option("search", Topic::Search, &Options::search, all_strategies(),
-                  "model times nothing; the others compile and time candidates"),
+                  "model and quick time nothing; the others run and time candidates"),
       word_option("objective", Topic::Search, &Options::objective,
                   std::vector{Objective::Time, Objective::Operations, Objective::Bytes},
                   "What search minimises"),

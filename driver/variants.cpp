@@ -56,8 +56,8 @@ std::string ruletree_for(const Isa& isa, const std::string& text) {
 std::vector<Options> options_of_variants(const Options& options) {
   if (options.target == Backend::Cuda) return {options};
   const std::vector<const Isa*> isas = find_isas(options.isa);
-  const bool timed = options.objective == Objective::Time &&
-                     options.search.value_or(Strategy::Model) != Strategy::Model;
+  const bool timed =
+      options.objective == Objective::Time && is_timed(options.search.value_or(Strategy::Model));
   // Where a processor runs vector code, the scalar variant is not meant for it.
   const auto is_searched = [&](const Isa* isa) {
     return !timed || isa == &pick_for_host(isas) || (isa->on_host() && isa->vector_bytes > 0);

@@ -60,7 +60,6 @@ Libs: -L${{prefix}}/lib -l{0}{2}
 )";
 
 struct Needs {
-  bool maths = false;
   bool openmp = false;
   bool cuda = false;
 };
@@ -68,7 +67,6 @@ struct Needs {
 Needs needs_of(const Library& library) {
   Needs needs;
   for (const Function& function : library.functions) {
-    needs.maths = needs.maths || function.computes_tables();
     needs.openmp = needs.openmp || function.is_threaded();
     needs.cuda = needs.cuda || function.code().target.is_gpu();
   }
@@ -82,9 +80,6 @@ File cmake_lists_of(const Library& library, const std::vector<File>& headers,
   using fmt::arg;
   const Needs needs = needs_of(library);
   std::string links, header_list, source_list;
-  if (needs.maths)
-    links +=
-        fmt::format("if(NOT WIN32)\n  target_link_libraries({} PUBLIC m)\nendif()\n", library.name);
   if (needs.openmp)
     links += fmt::format(
         "find_package(OpenMP REQUIRED)\ntarget_link_libraries({} PUBLIC OpenMP::OpenMP_C)\n",
@@ -110,8 +105,8 @@ File pkg_config_of(const Library& library) {
   const Needs needs = needs_of(library);
   return {library.name + ".pc",
           fmt::format(pkg_config_source, library.name, VOLUTE_VERSION,
-                      fmt::format("{}{}{}", needs.cuda ? " -lcudart -lstdc++" : "",
-                                  needs.openmp ? " -fopenmp" : "", needs.maths ? " -lm" : ""))};
+                      fmt::format("{}{}", needs.cuda ? " -lcudart -lstdc++" : "",
+                                  needs.openmp ? " -fopenmp" : ""))};
 }
 
 }  // namespace volute

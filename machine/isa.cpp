@@ -85,16 +85,23 @@ constexpr auto host_has_neon = never, host_has_sse2 = never, host_has_avx2 = nev
 
 }  // namespace
 
+std::optional<Architecture> host_architecture() {
+  if (host_has_sse2()) return Architecture::X86_64;
+  return host_has_neon() ? std::optional(Architecture::AArch64) : std::nullopt;
+}
+
 const std::vector<Isa>& all_isas() {
   // Scalar comes first, and those of one architecture follow one another, the best last.
   static const std::vector<Isa> isas{
       {.name = "scalar", .on_host = always},
       {.name = "sse2",
+       .architecture = Architecture::X86_64,
        .vector_bytes = 16,
        .block_bytes = 16,
        .shuffles = sse2_shuffles,
        .on_host = host_has_sse2},
       {.name = "avx2",
+       .architecture = Architecture::X86_64,
        .vector_bytes = 32,
        .block_bytes = 16,
        .fma = true,
@@ -103,6 +110,7 @@ const std::vector<Isa>& all_isas() {
        .shuffles = avx_shuffles,
        .on_host = host_has_avx2},
       {.name = "avx512",
+       .architecture = Architecture::X86_64,
        .vector_bytes = 64,
        .block_bytes = 16,
        .registers = 32,
@@ -110,9 +118,11 @@ const std::vector<Isa>& all_isas() {
        .negated_addends = true,
        .permutes = true,
        .duplicating_loads = true,
+       .broadcasting_operands = true,
        .shuffles = avx_shuffles,
        .on_host = host_has_avx512},
       {.name = "neon",
+       .architecture = Architecture::AArch64,
        .vector_bytes = 16,
        .block_bytes = 16,
        .registers = 32,

@@ -1,6 +1,7 @@
 // Instruction sets, as data: what a target has. How its instructions are spelled is in codegen/.
 #pragma once
 
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -38,8 +39,15 @@ struct Shuffle {
   std::vector<int> pattern;
 };
 
+enum class Architecture { X86_64, AArch64 };
+
+/// That of the processor that runs this program, if it is one of those.
+std::optional<Architecture> host_architecture();
+
 struct Isa {
   std::string_view name;
+  /// None for scalar code, which runs anywhere.
+  std::optional<Architecture> architecture{};
   /// The size of a vector, and of the blocks within which shuffles are cheap; 0 for scalar code.
   /// Every narrower power of two is a vector size too.
   Size vector_bytes = 0;
@@ -53,6 +61,8 @@ struct Isa {
   bool permutes = false;
   /// A load can repeat each even lane in the odd lane after it.
   bool duplicating_loads = false;
+  /// An operand in memory can be one real for all lanes.
+  bool broadcasting_operands = false;
   /// The shuffles for blocks of so many lanes, cheapest first.
   std::vector<Shuffle> (*shuffles)(Size block_lanes) = nullptr;
   /// Whether the processor that runs this program has the instructions.

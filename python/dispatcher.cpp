@@ -125,10 +125,9 @@ bool for_each_transform(const Batch& batch, std::size_t axis, char* in, char* ou
   return true;
 }
 
-void run_batch(std::uintptr_t address, std::span<void* const> pointers, const Batch& batch) {
+void run_batch(void* address, std::span<void* const> pointers, const Batch& batch) {
   const Unlocked unlocked;
   const bool done = spread(pointers, [&](void* in, void* out, auto... diagonals) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): ctypes gives an address as a number
     auto* const function = reinterpret_cast<int (*)(void*, void*, decltype(diagonals)...)>(address);
     return for_each_transform(batch, 0, static_cast<char*>(in), static_cast<char*>(out),
                               [=](char* x, char* y) { return function(x, y, diagonals...); });

@@ -6,9 +6,10 @@
 
 #include <nanobind/nanobind.h>
 
-#include <cstdint>
 #include <string>
 #include <vector>
+
+#include "driver/api/volute.hpp"
 
 namespace volute::python {
 
@@ -22,7 +23,8 @@ struct Form {
 
 /// The code for one precision of a formula, and for some sizes of input.
 struct Specialisation {
-  std::uintptr_t address = 0;
+  CompiledFunction code;
+  void* address = nullptr;
   /// NumPy's numbers for the dtypes of the input, the output and each diagonal.
   std::vector<int> types;
   /// It takes inputs from the first number of elements, up to but without the second.

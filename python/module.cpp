@@ -2,19 +2,15 @@
 // types.
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <atomic>
-#include <optional>
-
 #include "driver/api/volute.hpp"
 #include "python/dispatcher.hpp"
 #include "python/unlocked.hpp"
-#include "runtime/files.hpp"
-#include "runtime/toolchain/compiler.hpp"
 
 namespace volute::python {
 namespace {
@@ -51,16 +47,12 @@ void define_errors(nb::module_& module) {
       unavailable);
 }
 
-/// One thread sets it, to end the work of another.
-struct StopFlag {
-  std::atomic<bool> is_set = false;
-
-  [[nodiscard]] std::function<void()> checkpoint() const {
-    return [this] {
-      if (is_set) throw std::runtime_error("the work was stopped");
-    };
-  }
-};
+/// Runs long work without the GIL, and with a checkpoint at which Ctrl-C takes effect.
+template <class Work>
+auto interruptibly(Work work) {
+  const Unlocked unlocked;
+  return work([&] { unlocked.check_signals(); });
+}
 
 void define_generator(nb::module_& module) {
   nb::class_<RunTimeDiagonal>(module, "RunTimeDiagonal")
@@ -96,41 +88,25 @@ void define_generator(nb::module_& module) {
       .def_ro("multiply_adds", &GeneratedFiles::multiply_adds);
   module.def("parse", &parse);
   module.def("check", &check);
-  nb::class_<StopFlag>(module, "StopFlag").def(nb::init<>()).def("set", [](StopFlag& flag) {
-    flag.is_set = true;
-  });
-  module.def("generate",
-             [](const ParsedFormula& formula, const Settings& settings, const StopFlag& stop) {
-               const Unlocked unlocked;
-               return generate(formula, settings, stop.checkpoint());
-             });
-  module.def("compiler_commands", &Compiler::commands);
-  module.def(
-      "build", [](const std::string& name, const std::string& header, const std::string& source,
-                  Size threads, bool assembly, const StopFlag& stop) {
-        const std::string product = [&] {
-          const Unlocked unlocked;
-          return Compiler::make(assembly ? Compiler::Product::Assembly : Compiler::Product::Library,
-                                {name, header, source}, threads, stop.checkpoint());
-        }();
-        return nb::bytes(product.data(), product.size());
-      });
-  module.def("isa_on_host", &isa_on_host);
-}
-
-/// A context manager that gives the path of a TemporaryFolder.
-struct FolderContext {
-  std::optional<TemporaryFolder> folder;
-};
-
-void define_folder(nb::module_& module) {
-  nb::class_<FolderContext>(module, "TemporaryFolder")
-      .def(nb::init<>())
-      .def("__enter__",
-           [](FolderContext& self) {
-             return nb::steal(PyUnicode_DecodeFSDefault(self.folder.emplace().path().c_str()));
+  nb::class_<CompiledFunction>(module, "CompiledFunction")
+      .def_prop_ro("address",
+                   [](const CompiledFunction& code) {
+                     return reinterpret_cast<std::uintptr_t>(code.address<void>());
+                   })
+      .def_prop_ro("ruletree", &CompiledFunction::ruletree)
+      .def("files",
+           [](const CompiledFunction& code) {
+             return interruptibly([&](const auto& checkpoint) { return code.files(checkpoint); });
            })
-      .def("__exit__", [](FolderContext& self, const nb::args&) { self.folder.reset(); });
+      .def("assembly", [](const CompiledFunction& code) {
+        return interruptibly([&](const auto& checkpoint) { return code.assembly(checkpoint); });
+      });
+  module.def("compile", [](const ParsedFormula& formula, const Settings& settings) {
+    return interruptibly(
+        [&](const auto& checkpoint) { return compile(formula, settings, checkpoint); });
+  });
+  module.def("find_compiled", &find_compiled);
+  module.def("isa_on_host", &isa_on_host);
 }
 
 void define_dispatcher(nb::module_& module) {
@@ -144,9 +120,9 @@ void define_dispatcher(nb::module_& module) {
              new (self) Dispatcher(std::move(forms), diagonals);
            })
       .def("_add",
-           [](Dispatcher& self, std::uintptr_t address, std::vector<int> types,
+           [](Dispatcher& self, const CompiledFunction& code, std::vector<int> types,
               std::pair<Py_ssize_t, Py_ssize_t> sizes, bool prefetches) {
-             self.add({address, std::move(types), sizes, prefetches});
+             self.add({code, code.address<void>(), std::move(types), sizes, prefetches});
            })
       .def(
           "_run",
@@ -166,6 +142,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = VOLUTE_VERSION;
   volute::python::define_errors(module);
   volute::python::define_generator(module);
-  volute::python::define_folder(module);
   volute::python::define_dispatcher(module);
 }

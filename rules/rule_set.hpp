@@ -22,6 +22,7 @@ class RuleSet {
   /// may go on over the next ones. Throws BadInput, with the line, for one that is not true, or
   /// that leads back to itself.
   void add_identities(std::string_view text);
+  [[nodiscard]] bool has_identities() const { return !identities_.empty(); }
 
   /// At least one, for any formula.
   [[nodiscard]] std::vector<Breakdown> breakdowns(const Formula& formula) const;

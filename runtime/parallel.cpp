@@ -12,8 +12,8 @@ namespace volute {
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) {
   std::vector<std::exception_ptr> failures(count);
   static thread_local bool is_worker = false;
-  const std::size_t threads =
-      std::min<std::size_t>(count, is_worker ? 1 : std::thread::hardware_concurrency());
+  const std::size_t threads = std::min<std::size_t>(
+      count, is_worker || count == 1 ? 1 : std::thread::hardware_concurrency());
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     const bool was_worker = std::exchange(is_worker, is_worker || threads > 1);
@@ -28,7 +28,11 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
     is_worker = was_worker;
   };
   std::vector<std::thread> others;
-  while (others.size() + 1 < threads) others.emplace_back(work);
+  try {
+    while (others.size() + 1 < threads) others.emplace_back(work);
+  } catch (const std::exception&) {
+    // The threads that there are do it all.
+  }
   work();
   for (std::thread& other : others) other.join();
   for (const std::exception_ptr& failure : failures) {

@@ -9,6 +9,7 @@
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
 #include "rewrite/passes.hpp"
+#include "search/strategies/quick.hpp"
 #include "search/strategies/ranking.hpp"
 
 namespace volute {
@@ -60,22 +61,30 @@ Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& 
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags,
                const Checkpoint& checkpoint) {
   checkpoint.pass();
-  Code code = draft(tree, arrays, target, dags);
-  check_tables(code.table_bytes(), tree->formula, target.precision);
+  return complete(draft(tree, arrays, target, dags), tree->formula, dags, checkpoint);
+}
+
+Code complete(Code draft, const Formula& formula, DagCache& dags, const Checkpoint& checkpoint) {
+  Code code = std::move(draft);
+  check_tables(code.table_bytes(), formula, code.target.precision);
   if (!code.computes_tables()) return code;
 
   // A spectrum that is too large to list is a formula like any other. It runs once, so it is plain
   // scalar code, but always in double precision.
+  constexpr Size longest_quick_spectrum = Size{1} << 20;
   const Target plain{&find_isa("scalar"), Precision::F64};
   for (const Formula& diagonal : diagonals_in(code)) {
     if (!is_computed_whole(diagonal)) continue;
     Problem sums({diagonal.as<spl::RowSums>()->matrix}, plain);
     sums.checkpoint = checkpoint;
-    code.spectra.push_back(
-        {diagonal, std::make_shared<const Code>(implement(Ranking(sums, dags).favourite().tree(),
-                                                          sums.arrays, plain, dags, checkpoint))});
+    // Beside a long spectrum, planning takes no time, and poor tables take much memory.
+    const Ruletree tree = diagonal.rows() <= longest_quick_spectrum
+                              ? quick_plan(sums).tree()
+                              : Ranking(sums, dags).favourite().tree();
+    code.spectra.push_back({diagonal, std::make_shared<const Code>(
+                                          implement(tree, sums.arrays, plain, dags, checkpoint))});
   }
-  check_tables(code.table_bytes(), tree->formula, target.precision);
+  check_tables(code.table_bytes(), formula, code.target.precision);
   return code;
 }
 

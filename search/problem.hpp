@@ -8,6 +8,7 @@
 #include "formula/spl/specification.hpp"
 #include "rules/rule_set.hpp"
 #include "rules/ruletree.hpp"
+#include "runtime/route.hpp"
 #include "search/cost/model.hpp"
 
 namespace volute {
@@ -48,6 +49,8 @@ struct Problem {
   RuleSet rules;
   Profile profile = built_in_profile();
   Checkpoint checkpoint{};
+  /// How the winner will run, and so how a timed search holds its final.
+  Route route = Route::Compiler;
 
   /// The bytes of the larger side, for one transform and for the batch.
   [[nodiscard]] Size transform_bytes() const;
@@ -70,7 +73,11 @@ Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target, Dag
 /// The code of a GPU's __device__ function. Throws BadInput if the formula is too large for one.
 Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& dags);
 
-/// The complete code. Throws BadInput if its tables are past the limit.
+/// Adds to the draft of a formula what fills its tables. Throws BadInput if those are past the
+/// limit.
+Code complete(Code draft, const Formula& formula, DagCache& dags, const Checkpoint& checkpoint);
+
+/// Both steps.
 Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target, DagCache& dags,
                const Checkpoint& checkpoint = {});
 

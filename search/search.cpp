@@ -19,6 +19,7 @@ struct Entry {
 
 constexpr std::array table{
     Entry{Strategy::Model, "model", strategies::model},
+    Entry{Strategy::Quick, "quick", strategies::model},
     Entry{Strategy::Dp, "dp", strategies::dp},
     Entry{Strategy::Evolve, "evolve", strategies::evolve},
     Entry{Strategy::Hill, "hill", strategies::hill},

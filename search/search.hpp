@@ -10,10 +10,14 @@
 
 namespace volute {
 
-enum class Strategy { Model, Dp, Evolve, Hill, Random, Exhaustive, Learned };
+enum class Strategy { Model, Quick, Dp, Evolve, Hill, Random, Exhaustive, Learned };
 
 std::string_view name_of(Strategy strategy);
 std::vector<Strategy> all_strategies();
+/// Whether it runs its candidates, if the objective is time.
+constexpr bool is_timed(Strategy strategy) {
+  return strategy != Strategy::Model && strategy != Strategy::Quick;
+}
 
 /// What the costs of a search are counted in.
 enum class Unit { Seconds, PredictedCycles, Operations, Bytes };

@@ -1,6 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")
 add_executable(volute_tests ${sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 volute_configure(volute_tests)
@@ -10,7 +11,18 @@ target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:vo
                            VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"
                            VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}" VOLUTE_BUILD="${PROJECT_BINARY_DIR}")
 set_target_properties(volute_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-add_dependencies(volute_tests volute volute_api)
+
+# Programs that the tests run, which lie beside volute. They build the last one themselves.
+add_executable(client programs/client.cpp)
+add_executable(restricted programs/restricted.cpp)
+add_library(image_runner OBJECT EXCLUDE_FROM_ALL programs/image_runner.cpp)
+target_link_libraries(client PRIVATE volute_api Threads::Threads)
+target_include_directories(image_runner PRIVATE ${PROJECT_SOURCE_DIR})
+foreach(program client restricted image_runner)
+  volute_configure(${program})
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+add_dependencies(volute_tests volute client restricted)
 
 list(APPEND CMAKE_MODULE_PATH ${Catch2_DIR})
 include(Catch)

@@ -29,14 +29,14 @@ const Platform& platform_of(const ir::Section& variant) {
 }
 
 /// The variants that one build has, the best first. Any processor runs the last.
-struct Architecture {
+struct VariantGroup {
   std::string_view condition;
   std::vector<std::size_t> variants;
 };
 
 /// All but the one that is left when no condition holds.
-std::vector<Architecture> architectures_of(const ir::Module& module) {
-  std::vector<Architecture> all;
+std::vector<VariantGroup> variant_groups_of(const ir::Module& module) {
+  std::vector<VariantGroup> all;
   for (std::size_t variant = 1; variant < module.variants.size(); ++variant) {
     const Platform& platform = platform_of(module.variants[variant]);
     if (all.empty() || all.back().condition != platform.condition)
@@ -53,14 +53,14 @@ std::vector<Architecture> architectures_of(const ir::Module& module) {
 std::string condition_for(const ir::Module& module, std::size_t variant) {
   if (variant > 0) return std::string(platform_of(module.variants[variant]).condition);
   std::vector<std::string> elsewhere;
-  for (const auto& [condition, variants] : architectures_of(module)) {
+  for (const auto& [condition, variants] : variant_groups_of(module)) {
     if (variants.back() != variant) elsewhere.push_back(fmt::format("!({})", condition));
   }
   return fmt::format("{}", fmt::join(elsewhere, " && "));
 }
 
 void emit_detection(const ir::Module& module, CWriter& writer) {
-  for (const auto& [condition, variants] : architectures_of(module)) {
+  for (const auto& [condition, variants] : variant_groups_of(module)) {
     if (variants.size() == 1) continue;
     std::string best;
     for (std::size_t i = 0; i + 1 < variants.size(); ++i) {
@@ -78,7 +78,7 @@ void emit_detection(const ir::Module& module, CWriter& writer) {
 void emit_choice(const ir::Module& module, const std::function<void(std::size_t)>& emit_statements,
                  CWriter& writer) {
   const char* directive = "if";
-  for (const auto& [condition, variants] : architectures_of(module)) {
+  for (const auto& [condition, variants] : variant_groups_of(module)) {
     writer.verbatim(fmt::format("#{} {}\n", std::exchange(directive, "elif"), condition));
     if (variants.size() == 1) {
       emit_statements(variants.front());

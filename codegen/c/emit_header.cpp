@@ -73,8 +73,6 @@ std::string machine_facts(const Function& function) {
                                           code.target.threads)
                             : "one, because its ruletree does not divide the work");
   }
-  if (function.computes_tables())
-    facts += fact("Linking", "with -lm, because the tables are computed on the first call");
   return facts;
 }
 

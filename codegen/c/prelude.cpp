@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::string_view c_prelude =
 #include "c_prelude.inc"
+#include "factors.inc"
     ;
 constexpr std::string_view cuda_prelude =
 #include "cuda_prelude.inc"

@@ -237,6 +237,8 @@ const LinearDag& DagCache::get(const Formula& formula, Domain domain,
   guard.unlock();
   LinearDag dag = dag_of(formula, domain, present);
   guard.lock();
+  bytes_ += static_cast<Size>(key.capacity() + dag.sums.capacity() * sizeof(LinearDag::Sum) +
+                              dag.outputs.size() * sizeof(Edge));
   return dags_.try_emplace(key, std::move(dag)).first->second;
 }
 

@@ -62,10 +62,13 @@ LinearDag dag_of(const Formula& formula, Domain domain, const std::vector<bool>&
 class DagCache {
  public:
   const LinearDag& get(const Formula& formula, Domain domain, const std::vector<bool>& present);
+  /// About the memory that they take.
+  [[nodiscard]] Size bytes() const { return bytes_; }
 
  private:
   std::mutex lock_;
   std::map<std::string, LinearDag> dags_;
+  Size bytes_ = 0;
 };
 
 }  // namespace volute

@@ -50,7 +50,7 @@ enum class Operator {
   Unhoisted,    ///< a, from which nothing may be computed before the current trip of a loop
   PowerModulo,  ///< a^b mod c
   MakeComplex,  ///< a + bi, and in a wide type plus c + di
-  Root,         ///< exp(2πi·a/b)
+  Root,         ///< exp(2πi·a/b); for a table, by way of c, which lists the roots of an octant
   Times,        ///< the complex product
   Re,
   Im,

@@ -5,6 +5,14 @@
 #include <algorithm>
 
 namespace volute::ir {
+namespace {
+
+/// Whether an int holds the exponent.
+bool is_narrow(const Scale::Root& root) {
+  return root.order <= narrow_limit && magnitude_of(root.a) <= narrow_limit / magnitude_of(root.b);
+}
+
+}  // namespace
 
 Statements Scope::enter(std::span<const Loop> loops) {
   Statements definitions;
@@ -65,10 +73,12 @@ Expr Scope::operator()(const Index& index) const {
   };
   Expr sum;
   for (const Term& term : index.terms()) {
-    const Expr product = std::abs(term.coefficient) * value_of(term);
-    sum = term.coefficient < 0 ? sum - product : sum + product;
+    const Expr value = value_of(term),
+               coefficient = number ? number(term.coefficient) : term.coefficient;
+    sum = coefficient.is_integer() && term.coefficient < 0 ? sum - -coefficient * value
+                                                           : sum + coefficient * value;
   }
-  return sum + index.constant();
+  return sum + (number ? number(index.constant()) : index.constant());
 }
 
 Expr Scope::row_of(const Table& table) const {
@@ -96,23 +106,61 @@ Expr Scope::factor(const Scale& scale, ScalarType complex, Precision precision) 
     factors.push_back(make(literal(rounded(re, part), part), literal(rounded(im, part), part),
                            rest(re), rest(im)));
   }
-  for (const auto& [order, a, b] : scale.roots) {
-    const bool narrow = order <= narrow_limit && magnitude_of(a) <= narrow_limit / magnitude_of(b);
-    const Expr exponent = narrow ? (*this)(a) * (*this)(b)
-                                 : cast((*this)(a) % order, ScalarType::I64) * ((*this)(b) % order);
-    factors.push_back(operation(Operator::Root, {complex}, {exponent, order}));
+  for (const Scale::Root& root : scale.roots) {
+    const Expr order = root.order, a = (*this)(root.a), b = (*this)(root.b);
+    const Expr exponent = is_narrow(root) ? a * b : cast(a % order, ScalarType::I64) * (b % order);
+    factors.push_back(operation(Operator::Root, {complex},
+                                octant ? std::vector<Expr>{exponent, order, octant()}
+                                       : std::vector<Expr>{exponent, order}));
   }
   for (const auto& [diagonal, index] : scale.entries) {
-    const Expr entries = entries_of(diagonal);
-    factors.push_back(
-        diagonal.linearity() == Linearity::RealMatrix
-            ? make(entries[(*this)(index)], zero, zero, zero)
-            : make(entries[(*this)(index * 2)], entries[(*this)(index * 2 + 1)], zero, zero));
+    const Expr entries = entries_of(diagonal), at = (*this)(index);
+    factors.push_back(diagonal.linearity() == Linearity::RealMatrix
+                          ? make(entries[at], zero, zero, zero)
+                          : make(entries[2 * at], entries[2 * at + 1], zero, zero));
   }
   Expr product = factors.front();
   for (const Expr& each : std::span(factors).subspan(1))
     product = operation(Operator::Times, {complex}, {product, each});
   return product;
+}
+
+bool same_shape(const Index& a, const Index& b) {
+  return std::ranges::equal(a.terms(), b.terms(), [](const Term& x, const Term& y) {
+    if (!x.opaque || !y.opaque) return !x.opaque && !y.opaque && x.variable == y.variable;
+    const Opaque &p = *x.opaque, &q = *y.opaque;
+    return p.kind == q.kind && p.modulus == q.modulus && p.base == q.base &&
+           same_shape(p.argument, q.argument) &&
+           (!p.permutation || same(*p.permutation, q.permutation.value()));
+  });
+}
+
+bool same_shape(const Scale& a, const Scale& b) {
+  const auto same_root = [](const Scale::Root& x, const Scale::Root& y) {
+    return x.order == y.order && same_shape(x.a, y.a) && same_shape(x.b, y.b) &&
+           is_narrow(x) == is_narrow(y);
+  };
+  const auto same_entry = [](const Scale::Entry& x, const Scale::Entry& y) {
+    return same(x.diagonal, y.diagonal) && same_shape(x.index, y.index);
+  };
+  return a.constant == b.constant && std::ranges::equal(a.roots, b.roots, same_root) &&
+         std::ranges::equal(a.entries, b.entries, same_entry);
+}
+
+void append_numbers(const Index& index, std::vector<Size>& numbers) {
+  for (const Term& term : index.terms()) {
+    if (term.opaque) append_numbers(term.opaque->argument, numbers);
+    numbers.push_back(term.coefficient);
+  }
+  numbers.push_back(index.constant());
+}
+
+void append_numbers(const Scale& scale, std::vector<Size>& numbers) {
+  for (const Scale::Root& root : scale.roots) {
+    append_numbers(root.a, numbers);
+    append_numbers(root.b, numbers);
+  }
+  for (const Scale::Entry& entry : scale.entries) append_numbers(entry.index, numbers);
 }
 
 Expr part_of(const Expr& factor, Table::Cell::Part part, Precision precision) {

@@ -23,6 +23,11 @@ class Scope {
   std::function<Expr(const Opaque&)> values_of;
   /// The array with the reals of a diagonal.
   std::function<Expr(const Formula&)> entries_of;
+  /// The last operand of a Root that fills a table.
+  std::function<Expr()> octant;
+  /// If it is set, it gives what stands for each number of an index, in the order of
+  /// append_numbers(). A factor then serves for all that have its shape.
+  std::function<Expr(Size)> number;
 
   /// For a loop without lanes.
   void bind(Variable variable, const Expr& value) { values_[variable] = trips_[variable] = value; }
@@ -48,6 +53,13 @@ class Scope {
   std::map<Variable, Expr> values_;
   std::map<Variable, Expr> trips_;
 };
+
+/// Whether they differ in no more than their coefficients and constants.
+bool same_shape(const Index& a, const Index& b);
+bool same_shape(const Scale& a, const Scale& b);
+/// Appends those.
+void append_numbers(const Index& index, std::vector<Size>& numbers);
+void append_numbers(const Scale& scale, std::vector<Size>& numbers);
 
 /// What a cell of a table holds of a complex factor.
 Expr part_of(const Expr& factor, Table::Cell::Part part, Precision precision);

@@ -12,15 +12,56 @@
 namespace volute::ir {
 namespace {
 
-/// Expressions in which something else stands for each integer, in the order of their text.
-std::vector<Expr> with_integers(std::vector<Expr> exprs,
-                                const std::function<Expr(Size)>& replacement) {
-  for (Expr& expr : exprs) {
-    Expr::Node node = *expr;
-    node.operands = with_integers(std::move(node.operands), replacement);
-    expr = expr.is_integer() ? replacement(node.integer) : Expr(std::move(node));
+/// Factors or indices of one row that differ only in their numbers. They become one loop over a
+/// list of those, which compiles in a fraction of the time.
+struct Group {
+  /// The number of the first in the table, and the parts that each has in its cells.
+  std::size_t first;
+  std::vector<Table::Cell::Part> parts;
+  /// For each in turn: the numbers of its indices, and then its places in the row.
+  std::vector<Size> numbers{};
+  Size count = 0;
+};
+
+template <class Item>
+std::vector<Group> groups_of(const std::vector<Item>& items, const Table& table) {
+  std::vector<boost::container::small_vector<Size, 4>> cells(items.size());
+  for (Size i = 0; i < count_of(table.cells); ++i) {
+    if (table.cells[i].part != Table::Cell::Part::Unused) cells[table.cells[i].scale].push_back(i);
   }
-  return exprs;
+  std::vector<Group> groups;
+  std::vector<Table::Cell::Part> parts;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    parts.clear();
+    for (const Size cell : cells[i]) parts.push_back(table.cells[cell].part);
+    auto group = std::ranges::find_if(groups, [&](const Group& each) {
+      return each.parts == parts && same_shape(items[each.first], items[i]);
+    });
+    if (group == groups.end()) group = groups.insert(group, {i, parts});
+    append_numbers(items[i], group->numbers);
+    if (table.holds_indices()) cells[i].push_back(static_cast<Size>(i));
+    for (const Size cell : cells[i]) group->numbers.push_back(table.place_in_row(cell));
+    ++group->count;
+  }
+  return groups;
+}
+
+/// The cosines and sines of 65 steps through an octant, each as the sum of two doubles. A section
+/// has them once.
+Expr octant_in(Section& section) {
+  constexpr Size steps = 64;
+  Expr octant = variable(section.prefix + "_octant", pointer_to(ScalarType::F64, false));
+  if (section.counts["octant"]++ > 0) return octant;
+  std::vector<double> contents;
+  for (Size step = 0; step <= steps; ++step) {
+    const Complex root = root_of_unity(8 * steps, step);
+    for (const Real& part : {root.real(), root.imag()}) {
+      const auto head = static_cast<double>(part);
+      contents.insert(contents.end(), {head, static_cast<float>(part - head)});
+    }
+  }
+  section.declarations.emplace_back(Global{octant, count_of(contents), contents});
+  return octant;
 }
 
 class FillBuilder {
@@ -31,6 +72,7 @@ class FillBuilder {
       return each.permutation ? list_of(*each.permutation) : logarithms_of(each);
     };
     scope_.entries_of = [this](const Formula& diagonal) { return list_of(diagonal); };
+    scope_.octant = [this] { return octant_in(section_); };
     for (const Spectrum& spectrum : code.spectra)
       lists_.emplace_back(spectrum.diagonal, variable(fmt::format("sums{}", lists_.size()),
                                                       pointer_to(ScalarType::F64)));
@@ -68,68 +110,50 @@ class FillBuilder {
   }
 
   Statements fill(const Table& table, const Expr& array) {
-    const ScalarType complex = info_of(precision_).table_factor;
-    const Expr row = variable("row", array->type),
-               z = variable("z", {table.holds_indices() ? ScalarType::I64 : complex});
+    const Expr row = variable("row", array->type);
     Statements body = scope_.enter(table.loops);
     body.push_back({Let{row, array + scope_.row_of(table)}});
-    // Each item is the value of z, and then places with what they get of it.
-    std::vector<std::vector<Expr>> items;
-    for (const Scale& scale : table.scales)
-      items.push_back({scope_.factor(scale, complex, precision_)});
-    for (const Index& index : table.indices)
-      items.push_back(
-          {scope_(index), row[table.place_in_row(count_of(items))], cast(z, ScalarType::I32)});
-    for (Size i = 0; i < count_of(table.cells); ++i) {
-      const auto [part, scale] = table.cells[i];
-      if (part != Table::Cell::Part::Unused)
-        items[scale].insert(items[scale].end(),
-                            {row[table.place_in_row(i)], part_of(z, part, precision_)});
-    }
-    body += rolled(items, z);
+    for (const Group& group :
+         table.holds_indices() ? groups_of(table.indices, table) : groups_of(table.scales, table))
+      body.push_back({fill(table, group, row)});
     return table.loops.empty() ? Statements{{If{1, std::move(body)}}}
                                : scope_.repeat(table.loops, std::move(body));
   }
 
-  /// Items that differ only in their integers become one loop over a list of those, which compiles
-  /// in a fraction of the time.
-  Statements rolled(const std::vector<std::vector<Expr>>& items, const Expr& z) {
-    std::vector<std::pair<std::vector<Expr>, std::vector<std::vector<Size>>>> groups;
-    for (const std::vector<Expr>& item : items) {
-      std::vector<Size> integers;
-      const std::vector<Expr> shape =
-          with_integers(item, [&](Size each) { return integers.push_back(each), Expr(); });
-      auto group =
-          std::ranges::find_if(groups, [&](const auto& each) { return each.first == shape; });
-      if (group == groups.end()) group = groups.insert(group, {shape, {}});
-      group->second.push_back(std::move(integers));
+  For fill(const Table& table, const Group& group, const Expr& row) {
+    const Size width = count_of(group.numbers) / group.count;
+    std::vector<double> columns;
+    std::vector<std::optional<Size>> starts(width);
+    for (Size place = 0; place < width; ++place) {
+      bool varies = false;
+      for (Size i = place; i < count_of(group.numbers); i += width)
+        varies = varies || group.numbers[i] != group.numbers[place];
+      if (varies) starts[place] = count_of(columns);
+      for (Size i = place; varies && i < count_of(group.numbers); i += width)
+        columns.push_back(static_cast<double>(group.numbers[i]));
     }
-    Statements loops;
-    const Expr k = variable("k", {ScalarType::Offset});
-    for (const auto& group : groups) {
-      const std::vector<std::vector<Size>>& rows = group.second;
-      const auto varies = [&](std::size_t place) {
-        return std::ranges::any_of(rows,
-                                   [&](const auto& row) { return row[place] != rows[0][place]; });
-      };
-      std::vector<double> columns;
-      for (std::size_t place = 0; place < rows[0].size(); ++place) {
-        for (std::size_t row = varies(place) ? 0 : rows.size(); row < rows.size(); ++row)
-          columns.push_back(static_cast<double>(rows[row][place]));
-      }
-      const Expr list = columns.empty() ? 0
-                                        : section_.add("integers", ScalarType::I64,
-                                                       {{}, count_of(columns), columns});
-      Size place = -1, column = 0;
-      const std::vector<Expr> item = with_integers(group.first, [&](Size) {
-        return varies(++place) ? list[k + count_of(rows) * column++] : rows[0][place];
-      });
-      Statements body{{Let{z, item[0]}}};
-      for (std::size_t i = 1; i < item.size(); i += 2)
-        body.push_back({Store{item[i], item[i + 1]}});
-      loops.push_back({For{k, 0, count_of(rows), std::move(body)}});
-    }
-    return loops;
+    const Expr list = columns.empty() ? 0
+                                      : section_.add("integers", ScalarType::I64,
+                                                     {{}, count_of(columns), columns}),
+               k = variable("k", {ScalarType::Offset});
+    Size place = -1;
+    const auto next_number = [&]() -> Expr {
+      const std::optional<Size> start = starts[++place];
+      return start ? list[k + *start] : group.numbers[place];
+    };
+    Scope scope = scope_;
+    scope.number = [&](Size) { return next_number(); };
+
+    const ScalarType complex = info_of(precision_).table_factor;
+    const Expr z = variable("z", {table.holds_indices() ? ScalarType::I64 : complex});
+    Statements body{{Let{z, table.holds_indices()
+                                ? scope(table.indices[group.first])
+                                : scope.factor(table.scales[group.first], complex, precision_)}}};
+    if (table.holds_indices())
+      body.push_back({Store{row[next_number()], cast(z, ScalarType::I32)}});
+    for (const Table::Cell::Part part : group.parts)
+      body.push_back({Store{row[next_number()], part_of(z, part, precision_)}});
+    return {k, 0, group.count, std::move(body)};
   }
 
   /// The array with the entries of a diagonal or of a permutation.

@@ -5,6 +5,15 @@
 
 namespace volute {
 
+std::size_t BlockBuilder::Hash::operator()(const Instruction& instruction) const {
+  const auto& [op, lanes, operands, address, immediate, shuffle] = instruction;
+  auto hash = static_cast<std::size_t>(address.offset);
+  for (const int field :
+       {static_cast<int>(op), operands[0], operands[1], operands[2], address.pointer, immediate})
+    hash = hash * 1000003 + field;
+  return hash;
+}
+
 Node BlockBuilder::emit(const Instruction& instruction) {
   const auto [place, is_new] =
       nodes_.try_emplace(instruction, static_cast<Node>(block_.instructions.size()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "codegen/simd/code.hpp"
@@ -29,11 +30,15 @@ class BlockBuilder {
   [[nodiscard]] const BasicBlock& block() const { return block_; }
 
  private:
+  struct Hash {
+    std::size_t operator()(const Instruction& instruction) const;
+  };
+
   int number_of(const std::vector<double>& constant);
 
   Target target_;
   BasicBlock block_;
-  std::map<Instruction, Node> nodes_;
+  std::unordered_map<Instruction, Node, Hash> nodes_;
   std::map<std::vector<double>, int> constants_;
 };
 

@@ -17,7 +17,9 @@ class CodeletBuilder {
         schedule_(schedule),
         context_(context),
         width_(nest.width()),
-        arithmetic_(context.builder, context.shuffler, width_) {}
+        arithmetic_(context.builder, context.shuffler, width_) {
+    for (const Lane& lane : nest.lanes) lanes_.push_back(at_lane(nest, lane));
+  }
 
   std::vector<Node> build(const std::vector<Node>& inputs) {
     std::vector<Value> x(inputs.size());
@@ -93,9 +95,9 @@ class CodeletBuilder {
   [[nodiscard]] std::vector<OperandReal> reals_of(const Operand& first, const Operand& second,
                                                   Size part) const {
     std::vector<OperandReal> reals;
-    for (const Lane& lane : nest_.lanes) {
+    for (const Substitution& lane : lanes_) {
       for (const Operand* each : nest_.paired ? std::vector{&first, &second} : std::vector{&first})
-        reals.push_back({each->buffer, each->index.substitute(at_lane(nest_, lane)) + part});
+        reals.push_back({each->buffer, each->index.substitute(lane) + part});
     }
     return reals;
   }
@@ -128,8 +130,10 @@ class CodeletBuilder {
 
   /// The factor of each lane, or the one that all lanes have.
   [[nodiscard]] std::vector<Scale> in_lanes(const Scale& scale) const {
+    if (scale.is_constant()) return {scale};
     std::vector<Scale> factors;
-    for (const Lane& lane : nest_.lanes) factors.push_back(scale.substitute(at_lane(nest_, lane)));
+    factors.reserve(lanes_.size());
+    for (const Substitution& lane : lanes_) factors.push_back(scale.substitute(lane));
     if (std::ranges::adjacent_find(factors, std::not_equal_to<>()) == factors.end())
       factors.resize(1);
     return factors;
@@ -165,9 +169,8 @@ class CodeletBuilder {
   Value scale_pairs(const Value& x, const Scale& re, const Scale& im) {
     if (re == im) return scale_vector(x, in_lanes(re));
     std::vector<Scale> factors;
-    for (const Lane& lane : nest_.lanes) {
-      for (const Scale* part : {&re, &im})
-        factors.push_back(part->substitute(at_lane(nest_, lane)));
+    for (const Substitution& lane : lanes_) {
+      for (const Scale* part : {&re, &im}) factors.push_back(part->substitute(lane));
     }
     return arithmetic_.multiply(x, fetch(factors, Arrangement::Reals)[0]);
   }
@@ -233,6 +236,7 @@ class CodeletBuilder {
   const CodeletContext& context_;
   Size width_;
   Arithmetic arithmetic_;
+  std::vector<Substitution> lanes_;
   /// That of the scaling in hand.
   int table_ = 0;
 };

@@ -27,7 +27,7 @@ Size invariant_bytes(const Routine& routine, const Code& code) {
 }  // namespace
 
 std::vector<bool> pinned_values(const BasicBlock& block) {
-  const std::vector<std::vector<Node>> users = users_in(block);
+  const std::vector<Nodes> users = users_in(block);
   std::vector<bool> pinned(users.size());
   for (std::size_t i = 0; i < users.size(); ++i) {
     const Op op = block.instructions[i].op;

@@ -5,8 +5,8 @@
 
 namespace volute {
 
-std::vector<std::vector<Node>> users_in(const BasicBlock& block) {
-  std::vector<std::vector<Node>> users(block.instructions.size());
+std::vector<Nodes> users_in(const BasicBlock& block) {
+  std::vector<Nodes> users(block.instructions.size());
   for (auto node = static_cast<Node>(users.size()) - 1; node >= 0; --node) {
     for (const Node operand : block.instructions[node].operands) {
       if (operand != no_node && (users[operand].empty() || users[operand].back() != node))
@@ -17,7 +17,7 @@ std::vector<std::vector<Node>> users_in(const BasicBlock& block) {
 }
 
 Slots assign_slots(const BasicBlock& block) {
-  std::vector<std::vector<Node>> users = users_in(block);
+  std::vector<Nodes> users = users_in(block);
   std::vector<int> slots(users.size());
   SlotPool pool;
   for (Node node = 0; node < count_of(users); ++node) {

@@ -1,14 +1,18 @@
 // Which values of a block are live at once.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <vector>
 
 #include "codegen/simd/code.hpp"
 
 namespace volute {
 
+/// Few instructions have more operands or users than this holds in place.
+using Nodes = boost::container::small_vector<Node, 4>;
+
 /// For each instruction, the places of those that use it, the last first.
-std::vector<std::vector<Node>> users_in(const BasicBlock& block);
+std::vector<Nodes> users_in(const BasicBlock& block);
 
 /// Numbers from 0 on, of which those that come back are used again.
 class SlotPool {

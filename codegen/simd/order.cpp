@@ -4,6 +4,8 @@
 #include <map>
 #include <utility>
 
+#include "codegen/simd/liveness.hpp"
+
 namespace volute {
 namespace {
 
@@ -14,7 +16,7 @@ class Scheduler {
     for (auto node = static_cast<Node>(code_.size()) - 1; node >= 0; --node) {
       if (code_[node].op != Op::Store && nodes_[node].users.empty()) continue;
       for (const Node operand : code_[node].operands) {
-        std::vector<Node>& operands = nodes_[node].operands;
+        Nodes& operands = nodes_[node].operands;
         if (operand == no_node || std::ranges::find(operands, operand) != operands.end()) continue;
         operands.push_back(operand);
         nodes_[operand].users.push_back(node);
@@ -23,8 +25,10 @@ class Scheduler {
       if (reads_memory(code_[node].op) && !is_free(node)) loads_[memory_of(node)].push_back(node);
     }
     for (State& state : nodes_) {
-      std::ranges::stable_sort(state.operands,
-                               [&](Node a, Node b) { return nodes_[a].height > nodes_[b].height; });
+      // By insertion, which keeps ties in order and takes no memory.
+      const auto deeper = [&](Node a, Node b) { return nodes_[a].height > nodes_[b].height; };
+      for (auto next = state.operands.begin(); next != state.operands.end(); ++next)
+        std::rotate(std::upper_bound(state.operands.begin(), next, *next, deeper), next, next + 1);
       for (const Node operand : state.operands) {
         state.height = std::max(state.height, is_free(operand) ? 0 : nodes_[operand].height + 1);
       }
@@ -32,6 +36,7 @@ class Scheduler {
   }
 
   std::vector<Instruction> run(bool loads_first) {
+    ordered_.reserve(code_.size());
     for (Node node = 0; loads_first && node < count_of(code_); ++node) {
       if (reads_memory(code_[node].op) && !is_free(node) && !nodes_[node].users.empty())
         place(node);
@@ -50,8 +55,8 @@ class Scheduler {
  private:
   struct State {
     /// Each once, the deepest first.
-    std::vector<Node> operands;
-    std::vector<Node> users;
+    Nodes operands;
+    Nodes users;
     /// The users that have yet to be placed.
     int waiting = 0;
     int height = 0;
@@ -73,10 +78,10 @@ class Scheduler {
 
   /// A loop with its own stack, because a chain of additions may be as long as a codelet.
   void demand(Node root) {
-    std::vector<Node> path{root};
+    boost::container::small_vector<Node, 32> path{root};
     while (!path.empty()) {
       const Node node = path.back();
-      const std::vector<Node>& operands = nodes_[node].operands;
+      const Nodes& operands = nodes_[node].operands;
       const auto missing = std::ranges::find_if(
           operands, [&](Node operand) { return !is_placed(operand) && !is_free(operand); });
       if (missing != operands.end()) {
@@ -89,7 +94,7 @@ class Scheduler {
   }
 
   void place_with_followers(Node first) {
-    std::vector<Node> candidates{first};
+    boost::container::small_vector<Node, 32> candidates{first};
     while (!candidates.empty()) {
       const Node node = candidates.back();
       candidates.pop_back();
@@ -108,7 +113,7 @@ class Scheduler {
   }
 
   [[nodiscard]] bool is_ready(Node node) {
-    const auto all_placed = [&](const std::vector<Node>& nodes) {
+    const auto all_placed = [&](const auto& nodes) {
       return std::ranges::all_of(nodes,
                                  [&](Node each) { return is_placed(each) || is_free(each); });
     };

@@ -167,6 +167,7 @@ std::vector<Places> RoutineBuilder::places_of(const LoopNest& nest,
   const std::size_t parts = nest.paired ? 2 : 1;
   std::vector<Places> vectors(all.size() / parts);
   for (std::size_t i = 0; i < vectors.size(); ++i) {
+    vectors[i].reserve(parts * nest.lanes.size());
     for (std::size_t place = 0; place < parts * all[parts * i].size(); ++place) {
       const auto [array, address] =
           program_.buffers[id].in_array(all[parts * i + place % parts][place / parts]);

@@ -85,7 +85,7 @@ class Spiller {
   }
 
   const std::vector<Instruction>& old_;
-  std::vector<std::vector<Node>> users_;
+  std::vector<Nodes> users_;
   int pointer_;
   Size lanes_;
   Size room_;

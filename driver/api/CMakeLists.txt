@@ -4,9 +4,9 @@ configure_file(${PROJECT_SOURCE_DIR}/formula/error.hpp ${PROJECT_BINARY_DIR}/inc
 
 # A wheel holds it inside its extension module.
 if(SKBUILD)
-  add_library(volute_api STATIC volute.cpp)
+  add_library(volute_api STATIC volute.cpp requests.cpp)
 else()
-  add_library(volute_api SHARED volute.cpp)
+  add_library(volute_api SHARED volute.cpp requests.cpp)
 endif()
 add_library(volute::volute ALIAS volute_api)
 volute_configure(volute_api)

@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <exception>
 #include <mutex>
 
+#include "driver/api/requests.hpp"
+#include "driver/choose.hpp"
 #include "driver/generate.hpp"
 #include "driver/settings.hpp"
 #include "formula/reference/matrix.hpp"
@@ -16,23 +17,26 @@
 #include "formula/text/notation.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
-#include "runtime/toolchain/compiler.hpp"
+#include "runtime/background.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/toolchain/spread.hpp"
 
 namespace volute {
 
 struct ParsedFormula::State {
+  std::string source;
   Formula formula;
   std::map<std::string, std::vector<Size>> diagonal_shapes;
 };
 
 struct CompiledFunction::State {
-  GeneratedFiles files;
+  Implementation implementation;
   Arrays arrays;
-  Precision precision;
-  bool has_many;
-  SharedLibrary library;
-  void* function;
+  Loader loader;
+  Callable callable;
+  void* function = callable.entry_point<void>();
+  mutable std::once_flag is_written{};
+  mutable GeneratedFiles files{};
 };
 
 namespace {
@@ -43,17 +47,65 @@ Options options_from(const Settings& settings) {
   return with_settings({}, named);
 }
 
-GeneratedFiles files_from(const Generated& generated) {
-  const Sources& sources = generated.sources;
-  const OperationCount& ops = generated.operations;
+GeneratedFiles files_from(const Sources& sources, const std::string& ruletrees,
+                          const OperationCount& ops) {
   return {sources.name,
           sources.header,
           sources.source,
           sources.ending,
-          generated.ruletrees,
+          ruletrees,
           static_cast<std::size_t>(ops.add),
           static_cast<std::size_t>(ops.mul),
           static_cast<std::size_t>(ops.fma)};
+}
+
+/// What the machine lacks is found before any long work, but what is wrong with a request comes
+/// first.
+Loader loader_for(const Formula& formula, const Options& options) try {
+  return {options.route, target_on_host(options)};
+} catch (const Unavailable&) {
+  check_request(formula, options);
+  throw;
+}
+
+/// An instruction stands for its machine code too, and for its part of the loop form.
+Size bytes_held_by(const Function& function) {
+  Size bytes = function.table_bytes() + function.work_bytes();
+  for (const Code* code : function.codes()) {
+    for (const Routine& routine : code->routines)
+      bytes += 4 * count_of(routine.body.instructions) * Size{sizeof(Instruction)};
+  }
+  return bytes;
+}
+
+/// Different requests have different texts.
+std::string text_of_request(const ParsedFormula& formula, const Settings& settings) {
+  std::string text;
+  for (const auto& [name, value] : settings) {
+    for (const std::string* part : {&name, &value})
+      (text += std::to_string(part->size()) += ':') += *part;
+  }
+  return (text += ';') += formula.state().source;
+}
+
+SharedCode new_code(const ParsedFormula& formula, const Settings& settings,
+                    const std::function<void()>& checkpoint) {
+  Options options = options_from(settings);
+  if (options.target == Backend::Cuda)
+    throw BadInput("compile() is for the processor",
+                   "use generate() for CUDA, and build its files with nvcc");
+  options.route = Route::MachineCode;
+  options.checkpoint = {checkpoint};
+  const Loader loader = loader_for(formula.state().formula, options);
+  Implementation implementation = implement_function(formula.state().formula, options);
+  const Function& function = implementation.function;
+  const Callable callable = loader.load(function, checkpoint);
+  const Arrays arrays = function.specification.arrays();
+  const Size bytes = bytes_held_by(function);
+  SharedCode code(new CompiledFunction::State{std::move(implementation), arrays, loader, callable});
+  if (!options.wisdom && !options.profile && !options.rules)
+    remember_code(text_of_request(formula, settings), code, bytes);
+  return code;
 }
 
 enum class End { Input, Output };
@@ -127,14 +179,31 @@ MatrixEntries ParsedFormula::matrix() const {
 
 std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }
 std::size_t CompiledFunction::out_length() const { return state_->arrays.out.length; }
-const GeneratedFiles& CompiledFunction::files() const { return state_->files; }
+const std::string& CompiledFunction::ruletree() const { return state_->implementation.ruletrees; }
+
+const GeneratedFiles& CompiledFunction::files(const std::function<void()>& checkpoint) const {
+  run_in_background(checkpoint, [state = state_](const std::function<void()>&) {
+    std::call_once(state->is_written, [&] {
+      const Implementation& made = state->implementation;
+      state->files = files_from(emit_c(made.function), made.ruletrees,
+                                count_operations(made.function.variants[made.own].code));
+    });
+  });
+  return state_->files;
+}
+
+std::string CompiledFunction::assembly(const std::function<void()>& checkpoint) const {
+  return result_from_background(checkpoint, [state = state_](const std::function<void()>& own) {
+    return state->loader.assembly_of(state->implementation.function, own);
+  });
+}
 
 void* CompiledFunction::symbol(std::string_view ending) const {
   if (!ending.empty() && ending != "_init" && ending != "_work" &&
-      (ending != "_many" || !state_->has_many))
+      (ending != "_many" || !state_->implementation.function.has_many()))
     throw BadInput(fmt::format("the function has no entry point '{:.60}'", ending),
                    "the endings are _init, _work, and with the option many also _many");
-  return &state_->library.variable<char>(state_->files.name + std::string(ending));
+  return state_->callable.entry_point<void>(ending);
 }
 
 void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
@@ -146,7 +215,8 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
                                expected.diagonals.size(), arrays.size() - 2),
                    "pass them after the output, in the order in which the formula names them");
 
-  const auto real = static_cast<std::size_t>(bytes_of(state_->precision));
+  const Precision precision = state_->implementation.function.code().target.precision;
+  const auto real = static_cast<std::size_t>(bytes_of(precision));
   const auto out = reinterpret_cast<std::uintptr_t>(std::data(arrays)[1].data);
   std::array<void*, 2 + max_run_time_diagonals> pointers{};
   for (std::size_t i = 0; i < arrays.size(); ++i) {
@@ -158,9 +228,8 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
                                : i == 1 ? out_length()
                                         : expected.diagonals[i - 2].reals();
     if (array.bytes_of_real != real)
-      throw BadInput(
-          fmt::format("the function is for {}, and {} is not", name_of(state_->precision), name),
-          "set the option precision to f32 for floats, and to f64 for doubles");
+      throw BadInput(fmt::format("the function is for {}, and {} is not", name_of(precision), name),
+                     "set the option precision to f32 for floats, and to f64 for doubles");
     if (array.reals < needed)
       throw BadInput(
           fmt::format("{} has {} reals, and the function needs {}", name, array.reals, needed),
@@ -182,17 +251,15 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
 }
 
 ParsedFormula parse(std::string_view text) {
-  ParsedFormula::State state{parse_formula(text), {}};
+  ParsedFormula::State state{std::string(text), parse_formula(text), {}};
   if (!state.formula.shape().constant) state.diagonal_shapes = declared_shapes(text);
   return ParsedFormula(std::make_shared<const ParsedFormula::State>(std::move(state)));
 }
 
 std::string isa_on_host(const Settings& settings) {
-  const Options options = options_from(settings);
-  const auto listed = find_isas(options.isa);
-  const Isa& isa = pick_for_host(listed);
-  require_host_support({&isa, options.precision});
-  return std::string(isa.name);
+  const Target target = target_on_host(options_from(settings));
+  require_host_support(target);
+  return std::string(target.isa->name);
 }
 
 void check(const ParsedFormula& formula, const Settings& settings) {
@@ -201,36 +268,27 @@ void check(const ParsedFormula& formula, const Settings& settings) {
 
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings,
                         const std::function<void()>& checkpoint) {
-  Options options = options_from(settings);
-  std::mutex turn;
-  std::exception_ptr ending;
-  // Once it has thrown, every thread ends with that exception.
-  options.checkpoint.action = [&] {
-    if (!checkpoint) return;
-    const std::lock_guard<std::mutex> lock(turn);
-    if (ending) std::rethrow_exception(ending);
-    try {
-      checkpoint();
-    } catch (...) {
-      ending = std::current_exception();
-      throw;
-    }
-  };
-  return files_from(generate(formula.state().formula, options));
+  return result_from_background(checkpoint, [formula, settings](const std::function<void()>& own) {
+    Options options = options_from(settings);
+    options.checkpoint = {own};
+    const Generated generated = generate(formula.state().formula, options);
+    return files_from(generated.sources, generated.ruletrees, generated.operations);
+  });
 }
 
-CompiledFunction compile(const ParsedFormula& formula, const Settings& settings) {
-  const Options options = options_from(settings);
-  if (options.target == Backend::Cuda)
-    throw BadInput("compile() is for the processor",
-                   "use generate() for CUDA, and build its files with nvcc");
-  const Generated generated = generate(formula.state().formula, options);
-  require_host_support(generated.target);
-  const SharedLibrary library =
-      Compiler::find(options.threads).compile(std::span(&generated.sources, 1)).front().library();
-  return CompiledFunction(std::make_shared<const CompiledFunction::State>(CompiledFunction::State{
-      files_from(generated), generated.specification.arrays(), options.precision, options.many,
-      library, &library.variable<char>(generated.sources.name)}));
+std::optional<CompiledFunction> find_compiled(const ParsedFormula& formula,
+                                              const Settings& settings) {
+  SharedCode code = recall_code(text_of_request(formula, settings));
+  return code ? std::optional(CompiledFunction(std::move(code))) : std::nullopt;
+}
+
+CompiledFunction compile(const ParsedFormula& formula, const Settings& settings,
+                         const std::function<void()>& checkpoint) {
+  if (std::optional<CompiledFunction> known = find_compiled(formula, settings)) return *known;
+  return CompiledFunction(
+      result_from_background(checkpoint, [formula, settings](const std::function<void()>& own) {
+        return new_code(formula, settings, own);
+      }));
 }
 
 }  // namespace volute

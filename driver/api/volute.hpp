@@ -2,6 +2,10 @@
 //
 // Everything here throws volute::BadInput for a request that is not valid, and volute::Unavailable
 // if the machine lacks something. Any number of threads may use it at once.
+//
+// Long work takes a checkpoint, which the caller's thread calls every 10 ms while other threads
+// work. If it throws, the call ends at once with that exception, and the work at the end of its
+// step.
 #pragma once
 
 #include <complex>
@@ -11,6 +15,7 @@
 #include <iterator>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -83,7 +88,7 @@ class ParsedFormula {
   std::shared_ptr<const State> state_;
 };
 
-/// Machine code, which stays loaded for as long as a copy of this exists.
+/// Machine code with its tables, which stay for as long as a copy of this exists.
 class CompiledFunction {
  public:
   /// Takes contiguous containers, spans or arrays of reals or of std::complex values. It checks
@@ -104,7 +109,12 @@ class CompiledFunction {
   [[nodiscard]] Signature* address(std::string_view ending = "") const {
     return reinterpret_cast<Signature*>(symbol(ending));
   }
-  [[nodiscard]] const GeneratedFiles& files() const;
+  /// As the option `ruletree` takes it.
+  [[nodiscard]] const std::string& ruletree() const;
+  /// The same function as C, which is written when it is first asked for.
+  [[nodiscard]] const GeneratedFiles& files(const std::function<void()>& checkpoint = {}) const;
+  /// The instructions that run, as text.
+  [[nodiscard]] std::string assembly(const std::function<void()>& checkpoint = {}) const;
 
   struct State;
   explicit CompiledFunction(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -139,12 +149,18 @@ std::string isa_on_host(const Settings& settings);
 /// Throws what generate() would for most requests that are not valid, but at once.
 void check(const ParsedFormula& formula, const Settings& settings);
 
-/// Without a timed search, this needs no compiler. The work calls `checkpoint` often, from any of
-/// its threads but from one at a time, and ends with any exception of that.
+/// Without a timed search, this needs no compiler.
 GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings = {},
                         const std::function<void()>& checkpoint = {});
 
-/// Generates code for this processor, builds it with the C compiler, and loads it.
-CompiledFunction compile(const ParsedFormula& formula, const Settings& settings = {});
+/// Makes machine code for this processor, and fills its tables. That takes a C compiler only where
+/// Volute cannot do it itself. An equal request gets the same code at once while that exists,
+/// unless it names a file. Throws std::bad_alloc if memory runs out.
+CompiledFunction compile(const ParsedFormula& formula, const Settings& settings = {},
+                         const std::function<void()>& checkpoint = {});
+
+/// What compile() would give at once, if anything.
+std::optional<CompiledFunction> find_compiled(const ParsedFormula& formula,
+                                              const Settings& settings = {});
 
 }  // namespace volute

@@ -7,9 +7,9 @@ namespace volute {
 
 Size power_mod(Size base, Size exponent, Size m) {
   Size result = 1 % m;
-  for (; exponent > 0; exponent /= 2) {
-    if (exponent % 2 == 1) result = multiply_mod(result, base, m);
-    base = multiply_mod(base, base, m);
+  for (base = modulo(base, m); exponent > 0; exponent /= 2) {
+    if (exponent % 2 == 1) result = result * base % m;
+    base = base * base % m;
   }
   return result;
 }

@@ -3,6 +3,11 @@
 #include <utility>
 
 namespace volute {
+namespace {
+
+const Scalar unlisted(0);
+
+}  // namespace
 
 ScalarList::ScalarList(std::vector<Scalar> scalars) : size_(count_of(scalars)) {
   Listed listed{std::move(scalars)};
@@ -25,9 +30,8 @@ ScalarList ScalarList::rearranged(Size size, Source source) const {
 }
 
 const Scalar& ScalarList::operator[](Size index) const {
-  static const Scalar zero(0);
   const std::optional<Size> place = source_ ? source_(index) : index;
-  return place ? listed_->scalars[*place] : zero;
+  return place ? listed_->scalars[*place] : unlisted;
 }
 
 }  // namespace volute

@@ -53,15 +53,16 @@ Formula associative(const std::vector<Formula>& operands, Combine combine) {
   return {std::move(node), shape};
 }
 
+const std::vector<Formula> no_operands;
+
 }  // namespace
 
 const std::vector<Formula>& Formula::operands() const {
-  static const std::vector<Formula> none;
   return match([](const auto& node) -> const std::vector<Formula>& {
     if constexpr (std::is_base_of_v<spl::Operator, std::decay_t<decltype(node)>>) {
       return node.operands;
     } else {
-      return none;
+      return no_operands;
     }
   });
 }

@@ -2,13 +2,13 @@
 
 An entry is its contents and then their SHA-256, under the hash of all that they depend on. It is
 written under another name and then renamed, so no process sees half of one, and none needs a lock.
-A shared library can be loaded with the checksum at its end.
 """
 
 import contextlib
 import hashlib
 import json
 import os
+import re
 import stat
 import tempfile
 import warnings
@@ -18,6 +18,7 @@ from pathlib import Path
 _FORMAT = "v1"
 _DEFAULT_BYTES = 256 << 20
 _CHECKSUM_BYTES = 32
+_OWN_NAME = re.compile(r"[0-9a-f]{64}\.\w+|\w+\.draft")
 
 
 def key_of(*facts: object) -> str:
@@ -61,8 +62,8 @@ def _folder() -> Path | None:
     return folder
 
 
-def find(name: str) -> tuple[Path, bytes] | None:
-    """The file and the contents of an entry, unless it is missing or damaged."""
+def find(name: str) -> bytes | None:
+    """The contents of an entry, unless it is missing or damaged."""
     folder = _folder()
     if folder is None:
         return None
@@ -76,7 +77,7 @@ def find(name: str) -> tuple[Path, bytes] | None:
         return None
     with contextlib.suppress(OSError):
         os.utime(file)
-    return file, contents
+    return contents
 
 
 def store(name: str, contents: bytes) -> None:
@@ -99,7 +100,7 @@ def _trim(folder: Path) -> None:
     """Removes the entries that were used longest ago, until the rest fit."""
     entries = []
     for file in folder.iterdir():
-        if file.suffix not in (".json", ".so", ".draft"):
+        if not _OWN_NAME.fullmatch(file.name):
             continue
         with contextlib.suppress(OSError):
             status = file.stat()

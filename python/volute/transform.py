@@ -160,7 +160,7 @@ class Transform(_native.Dispatcher):
         with self._lock:
             if precision not in self._specialisations:
                 code = Specialisation(self._parsed, {**self._settings, "precision": precision})
-                self._offer(code.address, precision, (0, self._long_batch(precision)))
+                self._offer(code, precision, (0, self._long_batch(precision)))
                 self._specialisations[precision] = code
             return self._specialisations[precision]
 
@@ -179,15 +179,15 @@ class Transform(_native.Dispatcher):
             if size in _AHEAD_BYTES:
                 code = code.with_schedule("ahead")
             sizes = self._long_batch(precision), sys.maxsize
-            self._offer(code.address, precision, sizes, prefetches=size < _AHEAD_BYTES.start)
+            self._offer(code, precision, sizes, prefetches=size < _AHEAD_BYTES.start)
             self._for_long_batches.add(precision)
 
     def _offer(
-        self, address: int, precision: str, sizes: tuple[int, int], prefetches: bool = False
+        self, code: Specialisation, precision: str, sizes: tuple[int, int], prefetches: bool = False
     ) -> None:
         diagonals = [self._diagonal_type(name, precision) for name in self._diagonals]
         types = [dtype.num for dtype in (*self._signature(precision), *diagonals)]
-        self._add(address, types, sizes, prefetches)
+        self._add(code._code, types, sizes, prefetches)
 
     def _convert_and_run(
         self, values: ArrayLike, out: Array | None, given: dict[str, ArrayLike]

@@ -166,10 +166,8 @@ class Lowering {
   [[nodiscard]] double estimate(const Program& program) const {
     double cost = 0;
     for (const Stage* stage : stages_of(program.steps)) {
-      for (const LoopNest& nest : stage->nests) {
-        for (const LoopNest& each : with_mirror_images(nest, stage->schedule, target_))
-          cost += estimate_work(each, stage->schedule, target_);
-      }
+      for (const LoopNest& nest : stage->nests)
+        cost += work_with_mirror_images(nest, stage->schedule, target_);
     }
     return cost;
   }

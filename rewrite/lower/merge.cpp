@@ -39,7 +39,7 @@ std::optional<Scaling> scaling_of(const std::vector<Access>& accesses, std::vect
 /// Traces one side of a loop nest through the index map, and refines the nest while that helps.
 bool merge_nest(const LoopNest& nest, Side side, const Trace& trace,
                 std::vector<LoopNest>& merged) {
-  std::vector<LoopNest> pending{nest};
+  std::vector<LoopNest> pending(1, nest);
   for (Size nests = 1; !pending.empty();) {
     LoopNest next = std::move(pending.back());
     pending.pop_back();
@@ -48,6 +48,8 @@ bool merge_nest(const LoopNest& nest, Side side, const Trace& trace,
     Tracer tracer;
     std::vector<Access> sources;
     std::vector<Scale> scales;
+    sources.reserve(accesses.size());
+    scales.reserve(accesses.size());
     for (auto access = accesses.begin(); access != accesses.end() && !tracer.wish(); ++access) {
       Origin origin = *access ? trace(tracer, **access) : Origin{};
       sources.push_back(std::move(origin.source));

@@ -44,13 +44,20 @@ struct Usage {
 Usage usage_of(const LoopNest& nest, const std::vector<Access>& accesses, const Bits& matters,
                Domain domain) {
   Usage usage{Bits(accesses.size())};
+  // Most accesses lie a constant away from the one before.
+  std::vector<bool> follows(accesses.size());
+  for (std::size_t i = 1; i < accesses.size(); ++i)
+    follows[i] = accesses[i] && accesses[i - 1] && same_terms(*accesses[i], *accesses[i - 1]);
   for (const Loop& loop : nest.loops)
     usage.by_value[loop.variable].assign(loop.extent, usage.anywhere);
   Bits used(accesses.size());
   for_each_iteration(nest.loops, nest.free_variable(), [&](std::span<const Size> values) {
+    Size start = 0;
     for (std::size_t i = 0; i < accesses.size(); ++i) {
       if (!accesses[i]) continue;
-      const auto real = static_cast<std::size_t>(accesses[i].value().evaluate(values));
+      const Index& index = accesses[i].value();
+      if (!follows[i]) start = index.evaluate(values) - index.constant();
+      const auto real = static_cast<std::size_t>(start + index.constant());
       used[i] = matters[real] || (domain == Domain::Complex && matters[real ^ 1U]);
     }
     usage.anywhere |= used;
@@ -70,6 +77,7 @@ std::optional<DigitCut> best_cut(const Usage& usage) {
   std::optional<DigitCut> best;
   double fewest = (1 - least_saving) * static_cast<double>(usage.anywhere.count());
   for (const auto& [variable, list] : usage.by_value) {
+    if (std::ranges::count(list, usage.anywhere) == count_of(list)) continue;
     std::vector<Size> extents = proper_divisors(count_of(list));
     extents.insert(extents.begin(), count_of(list));
     for (const Size extent : extents) {

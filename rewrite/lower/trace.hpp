@@ -12,6 +12,7 @@ namespace volute {
 
 /// output[index] = scale · input[source], or zero if there is no source. A scale that is not real
 /// applies to the complex value of which the index is a part.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct Origin {
   Access source;
   Scale scale{};

@@ -58,10 +58,8 @@ std::vector<LoopNest> folded(const LoopNest& nest, const std::vector<Loop>& loop
   return {nests[0], refine(nests[1], {Refinement::Kind::Cut, outer.variable, 1})[0]};
 }
 
-}  // namespace
-
-std::vector<LoopNest> with_mirror_images(const LoopNest& nest, Schedule schedule,
-                                         const Target& target) {
+/// The loop nests that could take the place of one; none if it has no mirror images.
+std::vector<LoopNest> with_mirror_images(const LoopNest& nest, const Target& target) {
   const auto mirrored_loops = [](const LoopNest& each) {
     std::vector<Loop> loops = each.loops;
     std::erase_if(loops, [&](const Loop& loop) {
@@ -70,26 +68,42 @@ std::vector<LoopNest> with_mirror_images(const LoopNest& nest, Schedule schedule
     });
     return loops;
   };
-  if (target.lanes() == 1 || mirrored_loops(nest).empty()) return {nest};
+  if (target.lanes() == 1 || mirrored_loops(nest).empty()) return {};
 
   LoopNest tidied = nest;
   tidy(tidied);
   // Joining loops may close the gaps.
   const std::vector<Loop> loops = mirrored_loops(tidied);
-  if (loops.empty()) return {nest};
-  std::vector<LoopNest> nests = folded(tidied, loops);
+  if (loops.empty()) return {};
+  return folded(tidied, loops);
+}
+
+/// The work of those, if it is clearly less than that of the one.
+std::optional<double> lesser_work(const std::vector<LoopNest>& nests, double of_one,
+                                  Schedule schedule, const Target& target) {
   double work = 0;
   for (const LoopNest& each : nests) work += estimate_work(each, schedule, target);
-  if (work < 0.95 * estimate_work(nest, schedule, target)) return nests;
-  return {nest};
+  return !nests.empty() && work < 0.95 * of_one ? std::optional(work) : std::nullopt;
+}
+
+}  // namespace
+
+double work_with_mirror_images(const LoopNest& nest, Schedule schedule, const Target& target) {
+  const double work = estimate_work(nest, schedule, target);
+  return lesser_work(with_mirror_images(nest, target), work, schedule, target).value_or(work);
 }
 
 void join_mirror_images(Program& program, const Target& target) {
   for (Stage* stage : stages_of(program.steps)) {
     std::vector<LoopNest> joined;
-    for (const LoopNest& nest : stage->nests) {
-      for (LoopNest& each : with_mirror_images(nest, stage->schedule, target))
-        joined.push_back(std::move(each));
+    for (LoopNest& nest : stage->nests) {
+      std::vector<LoopNest> parts = with_mirror_images(nest, target);
+      if (!parts.empty() && lesser_work(parts, estimate_work(nest, stage->schedule, target),
+                                        stage->schedule, target)) {
+        std::ranges::move(parts, std::back_inserter(joined));
+      } else {
+        joined.push_back(std::move(nest));
+      }
     }
     stage->nests = std::move(joined);
   }

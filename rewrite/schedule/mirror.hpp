@@ -7,9 +7,7 @@
 
 namespace volute {
 
-/// The pass join_mirror_images, for one loop nest: it gives the loop nest as it is, unless that
-/// costs more.
-std::vector<LoopNest> with_mirror_images(const LoopNest& nest, Schedule schedule,
-                                         const Target& target);
+/// What estimate_work() gives for a loop nest after the pass join_mirror_images.
+double work_with_mirror_images(const LoopNest& nest, Schedule schedule, const Target& target);
 
 }  // namespace volute

@@ -127,7 +127,10 @@ class Mapper {
         schedule_(schedule),
         target_(target),
         counts_(target.machine->counts),
-        arithmetic_(arithmetic_of(nest, counts_)) {}
+        arithmetic_(arithmetic_of(nest, counts_)) {
+    for (const std::vector<Access>* side : {&nest.gather, &nest.scatter})
+      accesses_ += static_cast<double>(std::ranges::count_if(*side, &Access::has_value));
+  }
 
   [[nodiscard]] Mapping cheapest() const {
     const Size widest = widest_lanes(schedule_, target_);
@@ -145,6 +148,11 @@ class Mapper {
  private:
   /// Tries each way to find `count` lanes: in one loop, or in a short loop and another.
   void try_digits(Size count, bool paired, Mapping& best) const {
+    // No mapping costs less than its arithmetic and one instruction for each access.
+    if ((arithmetic_ + accesses_) / (paired ? 2 : 1) / static_cast<double>(count) *
+            (paired ? std::min(1.0, counts_.pairs_in_a_copy) : 1) >
+        best.cost)
+      return;
     const auto consider = [&](std::vector<Digit> digits) {
       const double cost = cost_of(digits, count, paired);
       if (cost < best.cost) best = {std::move(digits), paired, cost};
@@ -234,7 +242,7 @@ class Mapper {
 
   /// Each block, or part of one, that has to be moved by itself costs about one shuffle.
   [[nodiscard]] double transfer_cost(std::vector<Size> addresses, Size gap) const {
-    std::ranges::sort(addresses);
+    if (!std::ranges::is_sorted(addresses)) std::ranges::sort(addresses);
     addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
     double cost = 0;
     for (std::size_t first = 0, last = 0; first < addresses.size(); first = last) {
@@ -251,6 +259,7 @@ class Mapper {
   const Target& target_;
   const RoughCounts& counts_;
   double arithmetic_;
+  double accesses_ = 0;
 };
 
 /// Whether the lanes of some access take one part of consecutive interleaved values.
@@ -301,9 +310,10 @@ void map_nest(LoopNest nest, Schedule schedule, bool may_overlap, const Target& 
 
 double estimate_work(const LoopNest& nest, Schedule schedule, const Target& target) {
   if (is_idle(nest)) return 0;
-  LoopNest tidied = nest;
-  tidy(tidied);
-  return Mapper(tidied, schedule, target).cheapest().cost * static_cast<double>(nest.trips());
+  std::optional<LoopNest> tidied;
+  if (nest.loops.size() > 1) tidy(tidied.emplace(nest));
+  return Mapper(tidied ? *tidied : nest, schedule, target).cheapest().cost *
+         static_cast<double>(nest.trips());
 }
 
 std::vector<Size> deinterleaved_order(Size width, const Target& target) {

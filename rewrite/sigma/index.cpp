@@ -12,10 +12,22 @@ namespace {
 
 bool same_value(const Term& a, const Term& b) {
   if (!a.opaque || !b.opaque) return !a.opaque && !b.opaque && a.variable == b.variable;
+  if (a.opaque == b.opaque) return true;
   const Opaque &x = *a.opaque, &y = *b.opaque;
   return x.kind == y.kind && x.modulus == y.modulus && x.base == y.base &&
          x.argument == y.argument &&
          (!x.permutation || same(*x.permutation, y.permutation.value()));
+}
+
+/// Equal terms may still differ in their extents, on which a division depends.
+bool are_identical(std::span<const Term> a, std::span<const Term> b) {
+  return a.data() == b.data() || std::ranges::equal(a, b, [](const Term& x, const Term& y) {
+           return x.coefficient == y.coefficient && x.extent == y.extent &&
+                  (x.opaque == y.opaque
+                       ? x.variable == y.variable
+                       : x.opaque && y.opaque && same_value(x, y) &&
+                             are_identical(x.opaque->argument.terms(), y.opaque->argument.terms()));
+         });
 }
 
 Index opaque_index(const Opaque& operation, Size extent) {
@@ -59,11 +71,26 @@ std::string readable_text(const Opaque& operation) {
 }  // namespace
 
 Index::Index(Term term) {
-  if (term.extent > 1 && term.coefficient != 0) terms_.push_back(std::move(term));
+  if (term.extent > 1 && term.coefficient != 0) own_terms().push_back(std::move(term));
+}
+
+Index::Terms& Index::own_terms() {
+  if (!terms_) {
+    terms_ = std::make_shared<Terms>();
+  } else if (terms_.use_count() > 1) {
+    terms_ = std::make_shared<Terms>(*terms_);
+  }
+  return *terms_;
+}
+
+Index Index::with_constant(Size constant) const {
+  Index other = *this;
+  other.constant_ = constant;
+  return other;
 }
 
 bool Index::is_arithmetic() const {
-  return std::ranges::all_of(terms_, [](const Term& term) {
+  return std::ranges::all_of(terms(), [](const Term& term) {
     return !term.opaque || ((term.opaque->kind == Opaque::Kind::Quotient ||
                              term.opaque->kind == Opaque::Kind::Remainder) &&
                             term.opaque->argument.is_arithmetic());
@@ -72,37 +99,37 @@ bool Index::is_arithmetic() const {
 
 bool Index::is_even() const {
   return constant_ % 2 == 0 &&
-         std::ranges::all_of(terms_, [](const Term& term) { return term.coefficient % 2 == 0; });
+         std::ranges::all_of(terms(), [](const Term& term) { return term.coefficient % 2 == 0; });
 }
 
 Size Index::lowest() const {
   Size bound = constant_;
-  for (const Term& term : terms_) bound += std::min<Size>(term.coefficient, 0) * (term.extent - 1);
+  for (const Term& term : terms()) bound += std::min<Size>(term.coefficient, 0) * (term.extent - 1);
   return bound;
 }
 
 Size Index::highest() const {
   Size bound = constant_;
-  for (const Term& term : terms_) bound += std::max<Size>(term.coefficient, 0) * (term.extent - 1);
+  for (const Term& term : terms()) bound += std::max<Size>(term.coefficient, 0) * (term.extent - 1);
   return bound;
 }
 
 Size Index::stride(Variable variable) const {
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     if (!term.opaque && term.variable == variable) return term.coefficient;
   }
   return 0;
 }
 
 bool Index::hides(Variable variable) const {
-  return std::ranges::any_of(terms_, [&](const Term& term) {
+  return std::ranges::any_of(terms(), [&](const Term& term) {
     return term.opaque && term.opaque->argument.depends_on(variable);
   });
 }
 
 Size Index::evaluate(std::span<const Size> values) const {
   Size total = constant_;
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     total +=
         term.coefficient * (term.opaque ? term.opaque->apply(term.opaque->argument.evaluate(values))
                                         : values[term.variable]);
@@ -111,50 +138,62 @@ Size Index::evaluate(std::span<const Size> values) const {
 }
 
 Index Index::substitute(const Substitution& replacement) const {
+  if (is_constant()) return *this;
+  for (const auto& [from, to] : replacement.latest_) {
+    if (are_identical(terms(), from.terms()))
+      return to.with_constant(to.constant_ + constant_ - from.constant_);
+  }
   Index result(constant_);
-  result.terms_.reserve(terms_.size());
-  for (const Term& term : terms_) {
+  for (const Term& term : terms()) {
     if (term.opaque) {
       Opaque operation = *term.opaque;
       operation.argument = operation.argument.substitute(replacement);
       result += index_of(operation) * term.coefficient;
-    } else if (std::optional<Index> value = replacement(term.variable)) {
-      result += * value *= term.coefficient;
+    } else if (std::optional<Index> value = replacement.function_(term.variable)) {
+      result += std::move(*value) * term.coefficient;
     } else {
       result.add(term);
     }
   }
+  replacement.latest_.at(replacement.count_++ % replacement.latest_.size()) = {*this, result};
   return result;
 }
 
 void Index::add(const Term& term) {
-  const auto place = std::ranges::find_if(terms_, [&](const Term& other) {
+  Terms& own = own_terms();
+  const auto place = std::ranges::find_if(own, [&](const Term& other) {
     return term.opaque ? same_value(term, other) : other.opaque || other.variable >= term.variable;
   });
-  if (place == terms_.end() || !same_value(term, *place)) {
-    terms_.insert(place, term);
+  if (place == own.end() || !same_value(term, *place)) {
+    own.insert(place, term);
   } else if ((place->coefficient += term.coefficient) == 0) {
-    terms_.erase(place);
+    own.erase(place);
   }
 }
 
 Index& Index::operator+=(const Index& other) {
   constant_ += other.constant_;
-  for (const Term& term : other.terms_) add(term);
+  if (is_constant()) {
+    terms_ = other.terms_;
+  } else {
+    for (const Term& term : other.terms()) add(term);
+  }
   return *this;
 }
 
 Index& Index::operator*=(Size factor) {
   constant_ *= factor;
-  if (factor == 0) terms_.clear();
-  for (Term& term : terms_) term.coefficient *= factor;
+  if (factor == 0) terms_.reset();
+  if (factor == 1 || is_constant()) return *this;
+  for (Term& term : own_terms()) term.coefficient *= factor;
   return *this;
 }
 
 bool same_terms(const Index& a, const Index& b) {
-  return std::ranges::equal(a.terms_, b.terms_, [](const Term& x, const Term& y) {
-    return x.coefficient == y.coefficient && same_value(x, y);
-  });
+  return a.terms_ == b.terms_ ||
+         std::ranges::equal(a.terms(), b.terms(), [](const Term& x, const Term& y) {
+           return x.coefficient == y.coefficient && same_value(x, y);
+         });
 }
 
 Opaque Opaque::logarithm(Index argument, Size modulus, Size base) {
@@ -188,13 +227,14 @@ Index index_of(const Opaque& operation) {
 }
 
 Division divide(const Index& index, Size divisor) {
-  Index quotient, rest(index.constant());
-  for (Term term : index.terms()) {
+  if (divisor == 1) return {index, 0, std::nullopt};
+  const auto is_small = [&](const Term& term) { return std::abs(term.coefficient) < divisor; };
+  const bool all_are_small = std::ranges::all_of(index.terms(), is_small);
+  Index quotient, rest = all_are_small ? index : index.constant();
+  for (Term term : all_are_small ? std::span<const Term>() : index.terms()) {
     const Size coefficient = term.coefficient;
-    term.coefficient = coefficient / divisor;
-    quotient += Index(term);
-    term.coefficient = coefficient % divisor;
-    rest += Index(term);
+    if ((term.coefficient = coefficient / divisor) != 0) quotient.own_terms().push_back(term);
+    if ((term.coefficient = coefficient % divisor) != 0) rest.own_terms().push_back(term);
   }
   const Size carried = floor_div(rest.lowest(), divisor);
   quotient += carried;

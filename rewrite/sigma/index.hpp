@@ -5,6 +5,9 @@
 // maps of the prime-factor and Rader rules, is an opaque term that only tables ever evaluate.
 #pragma once
 
+#include <array>
+#include <boost/container/small_vector.hpp>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -29,6 +32,10 @@ struct Term {
   std::shared_ptr<const Opaque> opaque;
 };
 
+class Substitution;
+struct Division;
+
+/// Copies share their terms, because the accesses of a codelet differ mostly in their constants.
 class Index {
  public:
   Index(Size constant = 0) : constant_(constant) {}  // NOLINT(google-explicit-constructor)
@@ -39,10 +46,12 @@ class Index {
 
   [[nodiscard]] Size constant() const { return constant_; }
   /// Variables in ascending order, then the opaque terms.
-  [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
+  [[nodiscard]] std::span<const Term> terms() const {
+    return terms_ ? std::span(terms_->data(), terms_->size()) : std::span<const Term>();
+  }
 
-  [[nodiscard]] bool is_constant() const { return terms_.empty(); }
-  [[nodiscard]] bool is_affine() const { return terms_.empty() || !terms_.back().opaque; }
+  [[nodiscard]] bool is_constant() const { return terms().empty(); }
+  [[nodiscard]] bool is_affine() const { return is_constant() || !terms().back().opaque; }
   /// Whether it takes no more than divisions by constants to evaluate.
   [[nodiscard]] bool is_arithmetic() const;
   /// Whether its constant and all its coefficients are multiples of 2.
@@ -58,15 +67,14 @@ class Index {
   /// `values` is indexed by variable.
   [[nodiscard]] Size evaluate(std::span<const Size> values) const;
 
-  /// Replaces each variable for which the function gives an index.
-  using Substitution = std::function<std::optional<Index>(Variable)>;
   [[nodiscard]] Index substitute(const Substitution& replacement) const;
 
   Index& operator+=(const Index& other);
   Index& operator*=(Size factor);
-  friend Index operator+(Index a, const Index& b) { return a += b; }
-  friend Index operator*(Index a, Size factor) { return a *= factor; }
-  friend Index operator-(Index a, const Index& b) { return a += b * -1; }
+  friend Index operator+(Index a, const Index& b) { return std::move(a += b); }
+  friend Index operator*(Index a, Size factor) { return std::move(a *= factor); }
+  friend Index operator-(Index a, const Index& b) { return std::move(a += b * -1); }
+  friend Division divide(const Index& index, Size divisor);
 
   /// Whether the two differ by a constant.
   friend bool same_terms(const Index& a, const Index& b);
@@ -75,10 +83,31 @@ class Index {
   }
 
  private:
+  using Terms = boost::container::small_vector<Term, 4>;
+
   void add(const Term& term);
+  /// Terms that no other index has.
+  Terms& own_terms();
+  [[nodiscard]] Index with_constant(Size constant) const;
 
   Size constant_ = 0;
-  std::vector<Term> terms_;
+  std::shared_ptr<Terms> terms_;
+};
+
+/// Replaces each variable for which a function gives an index. It remembers what it has made of the
+/// last few sums of terms, so it is for one thread.
+class Substitution {
+ public:
+  template <std::invocable<Variable> Function>
+  Substitution(Function function)  // NOLINT(google-explicit-constructor)
+      : function_(std::move(function)) {}
+
+ private:
+  friend class Index;
+
+  std::function<std::optional<Index>(Variable)> function_;
+  mutable std::array<std::pair<Index, Index>, 4> latest_{};
+  mutable std::size_t count_ = 0;
 };
 
 struct Opaque {

@@ -171,7 +171,7 @@ bool body_depends_on(const LoopNest& nest, Variable variable) {
   return depends;
 }
 
-void substitute(LoopNest& nest, const Index::Substitution& replacement) {
+void substitute(LoopNest& nest, const Substitution& replacement) {
   for_each_operand(nest.body,
                    [&](Operand& each) { each.index = each.index.substitute(replacement); });
   for (std::vector<Access>* accesses : {&nest.gather, &nest.scatter}) {
@@ -203,7 +203,7 @@ std::vector<LoopNest> refine(const LoopNest& nest, const Refinement& refinement)
   return nests;
 }
 
-Index::Substitution at_lane(const LoopNest& nest, const Lane& lane) {
+Substitution at_lane(const LoopNest& nest, const Lane& lane) {
   return [&nest, &lane](Variable variable) -> std::optional<Index> {
     for (const auto& [digit, offset] : lane) {
       if (digit != variable) continue;
@@ -217,8 +217,9 @@ Index::Substitution at_lane(const LoopNest& nest, const Lane& lane) {
 std::vector<std::vector<Index>> addresses(const LoopNest& nest, const std::vector<Access>& accesses,
                                           const Buffer& buffer) {
   std::vector<std::vector<Index>> result(accesses.size());
+  for (std::vector<Index>& lanes : result) lanes.reserve(nest.lanes.size());
   for (const Lane& lane : nest.lanes) {
-    const Index::Substitution substitution = at_lane(nest, lane);
+    const Substitution substitution = at_lane(nest, lane);
     for (std::size_t access = 0; access < accesses.size(); ++access) {
       if (accesses[access])
         result[access].push_back(buffer.address(accesses[access]->substitute(substitution)));

@@ -326,7 +326,7 @@ void for_each_index(const std::vector<Operation>& body,
 bool body_depends_on(const LoopNest& nest, Variable variable);
 
 /// Replaces variables in all indices and scale factors, but not in the loops.
-void substitute(LoopNest& nest, const Index::Substitution& replacement);
+void substitute(LoopNest& nest, const Substitution& replacement);
 
 const Loop& loop_of(const LoopNest& nest, Variable variable);
 
@@ -334,7 +334,7 @@ const Loop& loop_of(const LoopNest& nest, Variable variable);
 std::vector<LoopNest> refine(const LoopNest& nest, const Refinement& refinement);
 
 /// The substitution that turns an index of the loop nest into that of one lane.
-Index::Substitution at_lane(const LoopNest& nest, const Lane& lane);
+Substitution at_lane(const LoopNest& nest, const Lane& lane);
 
 /// The address of each lane of each access; none for an access that is zero or dropped.
 std::vector<std::vector<Index>> addresses(const LoopNest& nest, const std::vector<Access>& accesses,

@@ -40,7 +40,7 @@ Complex Scale::evaluate(std::span<const Size> values) const {
   return value;
 }
 
-Scale Scale::substitute(const Index::Substitution& replacement) const {
+Scale Scale::substitute(const Substitution& replacement) const {
   Scale result{constant};
   for (const Root& root : roots) {
     result *= Root{root.order, root.a.substitute(replacement), root.b.substitute(replacement)};

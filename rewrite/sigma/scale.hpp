@@ -11,6 +11,7 @@
 namespace volute {
 
 /// A product of a constant, roots of unity and entries of diagonals.
+// NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
 struct Scale {
   /// exp(2πi·a·b/order).
   struct Root {
@@ -30,7 +31,7 @@ struct Scale {
   };
 
   Complex constant = 1;
-  std::vector<Root> roots{};
+  boost::container::small_vector<Root, 1> roots{};
   std::vector<Entry> entries{};
 
   [[nodiscard]] bool is_constant() const { return roots.empty() && entries.empty(); }
@@ -39,7 +40,7 @@ struct Scale {
   [[nodiscard]] bool depends_on(Variable variable) const;
 
   [[nodiscard]] Complex evaluate(std::span<const Size> values) const;
-  [[nodiscard]] Scale substitute(const Index::Substitution& replacement) const;
+  [[nodiscard]] Scale substitute(const Substitution& replacement) const;
 
   /// Removes the entry that is given at run time, so that the rest can go into a table. There is at
   /// most one.

@@ -49,11 +49,12 @@ std::optional<std::string> compile_in(const std::filesystem::path& folder, const
 std::variant<SharedLibrary, std::string> build_library(const Command& command,
                                                        const std::vector<std::string>& flags,
                                                        const std::vector<File>& files,
-                                                       SharedLibrary::Stay stay) {
+                                                       SharedLibrary::Stay stay,
+                                                       const std::function<void()>& checkpoint) {
   const TemporaryFolder folder;
   const std::filesystem::path library = folder.path() / "functions.so";
   if (std::optional<std::string> failure =
-          compile_in(folder.path(), command, flags, files, library))
+          compile_in(folder.path(), command, flags, files, library, checkpoint))
     return *failure;
   if (std::optional<SharedLibrary> loaded = SharedLibrary::open(library.string(), stay))
     return *loaded;

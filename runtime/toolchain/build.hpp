@@ -32,6 +32,7 @@ std::optional<std::string> compile_in(const std::filesystem::path& folder, const
 /// The same for a library, which it loads.
 std::variant<SharedLibrary, std::string> build_library(
     const Command& command, const std::vector<std::string>& flags, const std::vector<File>& files,
-    SharedLibrary::Stay stay = SharedLibrary::Stay::WhileUsed);
+    SharedLibrary::Stay stay = SharedLibrary::Stay::WhileUsed,
+    const std::function<void()>& checkpoint = {});
 
 }  // namespace volute

@@ -6,41 +6,39 @@
 namespace volute {
 
 int Callable::operator()(const std::vector<void*>& pointers) const {
-  return spread(pointers, [&](auto... each) {
-    return library_.function<int(decltype(each)...)>(name_)(each...);
-  });
+  return spread(pointers,
+                [&](auto... each) { return entry_point<int(decltype(each)...)>()(each...); });
 }
 
 int Callable::launch(const std::vector<void*>& pointers, Size batch) const {
   return spread(pointers, [&](auto... each) {
-    return library_.function<int(decltype(each)..., std::size_t, void*)>(name_)(each..., batch,
-                                                                                nullptr);
+    return entry_point<int(decltype(each)..., std::size_t, void*)>()(each..., batch, nullptr);
   });
 }
 
 int Callable::through_host(const std::vector<void*>& pointers, Size batch) const {
   return spread(pointers, [&](auto... each) {
-    return library_.function<int(decltype(each)..., std::size_t)>(name_ + "_host")(each..., batch);
+    return entry_point<int(decltype(each)..., std::size_t)>("_host")(each..., batch);
   });
 }
 
 std::function<void(Size)> Callable::repeated(const std::vector<void*>& pointers) const {
   return spread(pointers, [&](auto... each) -> std::function<void(Size)> {
-    auto* const entry = library_.function<int(decltype(each)...)>(name_);
-    return [=, library = library_](Size times) {
+    auto* const entry = entry_point<int(decltype(each)...)>();
+    return [=, owner = symbols_](Size times) {
       auto* const run = entry;
       for (Size i = 0; i < times; ++i) run(each...);
     };
   });
 }
 
-int Callable::init() const { return library_.function<int()>(name_ + "_init")(); }
+int Callable::init() const { return entry_point<int()>("_init")(); }
 
 std::function<void(Size)> Callable::repeated_work(const std::vector<void*>& pointers,
                                                   void* work) const {
   return spread(pointers, [&](auto... each) -> std::function<void(Size)> {
-    auto* const entry = library_.function<void(decltype(each)..., void*)>(name_ + "_work");
-    return [=, library = library_](Size times) {
+    auto* const entry = entry_point<void(decltype(each)..., void*)>("_work");
+    return [=, owner = symbols_](Size times) {
       auto* const run = entry;
       for (Size i = 0; i < times; ++i) run(each..., work);
     };

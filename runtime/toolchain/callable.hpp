@@ -12,8 +12,15 @@ namespace volute {
 /// The entry points of a generated function, for either precision and any number of pointers.
 class Callable {
  public:
-  Callable(SharedLibrary library, std::string name)
-      : library_(std::move(library)), name_(std::move(name)) {}
+  /// Gives the address of a name in the code, and keeps that loaded for as long as it exists.
+  using Symbols = std::function<void*(const std::string&)>;
+
+  Callable() = default;
+  Callable(Symbols symbols, std::string name)
+      : symbols_(std::move(symbols)), name_(std::move(name)) {}
+  Callable(const SharedLibrary& library, std::string name)
+      : Callable([library](const std::string& each) { return &library.variable<char>(each); },
+                 std::move(name)) {}
 
   /// NAME, with the pointers in the order of its parameters.
   [[nodiscard]] int operator()(const std::vector<void*>& pointers) const;
@@ -29,10 +36,15 @@ class Callable {
   [[nodiscard]] int launch(const std::vector<void*>& pointers, Size batch) const;
   [[nodiscard]] int through_host(const std::vector<void*>& pointers, Size batch) const;
 
-  [[nodiscard]] const SharedLibrary& library() const { return library_; }
+  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  /// NAME with this ending.
+  template <class Signature>
+  [[nodiscard]] Signature* entry_point(std::string_view ending = "") const {
+    return reinterpret_cast<Signature*>(symbols_(name_ + std::string(ending)));
+  }
 
  private:
-  SharedLibrary library_;
+  Symbols symbols_;
   std::string name_;
 };
 

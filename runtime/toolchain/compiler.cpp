@@ -34,43 +34,37 @@ constexpr const char* openmp_probe_source = R"(void count_threads(int *count) {
 #pragma omp atomic
   ++*count;
 }
+#if defined __GNUC__ && !defined __clang__
+/* Code that the child of a fork loads would wait for threads that only the parent has. */
+#include <omp.h>
+#include <pthread.h>
+static void end_threads(void) { omp_pause_resource_all(omp_pause_soft); }
+__attribute__((constructor)) static void watch_forks(void) { pthread_atfork(end_threads, 0, 0); }
+#endif
 )";
 
 const std::vector<std::string> library_flags{
     "-O2", "-shared", "-fPIC", "-fno-semantic-interposition", "-fvisibility=default", "-lm"};
 
-Unavailable no_compiler(const std::string& failure) {
-  return {"found no working C compiler: " + failure,
-          "install one (on Debian or Ubuntu: apt install gcc libc6-dev), or name it in CC"};
+/// A file that includes the functions, and then those files.
+std::vector<File> files_for(const std::string& main, std::span<const Sources> included) {
+  std::vector<File> files{{"all-functions.c", main}};
+  for (const Sources& function : included) add_files(function, files);
+  return files;
+}
+
+std::string including(std::span<const Sources> functions) {
+  std::string main = "#define VOLUTE_INLINE\n";
+  for (const Sources& function : functions)
+    main += fmt::format("#include \"{}.{}\"\n", function.name, function.source.empty() ? 'h' : 'c');
+  return main;
 }
 
 }  // namespace
 
-std::vector<Command> Compiler::commands() { return commands_in("CC", {"cc", "gcc", "clang"}); }
-
-std::string Compiler::make(Product product, const Sources& function, Size threads,
-                           const std::function<void()>& checkpoint) {
-  std::vector<std::string> flags =
-      product == Product::Library
-          ? library_flags
-          : std::vector<std::string>{"-O2", "-fPIC", "-fno-semantic-interposition", "-S"};
-  if (threads > 1) flags.emplace_back("-fopenmp");
-  const std::vector<File> files{{function.name + ".c", function.source},
-                                {function.name + ".h", function.header}};
-  std::string first_failure;
-  for (const Command& command : commands()) {
-    const TemporaryFolder folder;
-    const std::optional<std::string> failure =
-        compile_in(folder.path(), command, flags, files, folder.path() / "product", checkpoint);
-    if (!failure) return read_file(folder.path() / "product");
-    if (first_failure.empty()) first_failure = *failure;
-  }
-  throw no_compiler(first_failure);
-}
-
 Compiler Compiler::find(Size threads) {
   std::string first_failure;
-  for (const Command& command : commands()) {
+  for (const Command& command : commands_in("CC", {"cc", "gcc", "clang"})) {
     Compiler compiler(command);
     const auto probe = compiler.build(probe_source, {}, SharedLibrary::Stay::WhileUsed);
     if (const auto* library = std::get_if<SharedLibrary>(&probe)) {
@@ -83,7 +77,9 @@ Compiler Compiler::find(Size threads) {
     }
     if (first_failure.empty()) first_failure = std::get<std::string>(probe);
   }
-  throw no_compiler(first_failure);
+  throw Unavailable(
+      "found no working C compiler: " + first_failure,
+      "install one (on Debian or Ubuntu: apt install gcc libc6-dev), or name it in CC");
 }
 
 void Compiler::enable_openmp() {
@@ -98,19 +94,27 @@ void Compiler::enable_openmp() {
   }
 }
 
-std::variant<SharedLibrary, std::string> Compiler::build(const std::string& main,
-                                                         std::span<const Sources> included,
-                                                         SharedLibrary::Stay stay) const {
-  std::vector<File> files{{"all-functions.c", main}};
-  for (const Sources& function : included) add_files(function, files);
-  return build_library(command_, library_flags, files, stay);
+std::variant<SharedLibrary, std::string> Compiler::build(
+    const std::string& main, std::span<const Sources> included, SharedLibrary::Stay stay,
+    const std::function<void()>& checkpoint) const {
+  return build_library(command_, library_flags, files_for(main, included), stay, checkpoint);
 }
 
-std::vector<Callable> Compiler::compile_together(std::span<const Sources> functions) const {
-  std::string main = "#define VOLUTE_INLINE\n";
-  for (const Sources& function : functions)
-    main += fmt::format("#include \"{}.{}\"\n", function.name, function.source.empty() ? 'h' : 'c');
-  const auto built = build(main, functions, SharedLibrary::Stay::WhileUsed);
+std::string Compiler::assembly_of(const Sources& function,
+                                  const std::function<void()>& checkpoint) const {
+  const TemporaryFolder folder;
+  const std::filesystem::path product = folder.path() / "functions.s";
+  if (const std::optional<std::string> failure =
+          compile_in(folder.path(), command_, {"-O2", "-fPIC", "-fno-semantic-interposition", "-S"},
+                     files_for(including({&function, 1}), {&function, 1}), product, checkpoint))
+    throw std::logic_error("generated code does not compile: " + *failure);
+  return read_file(product);
+}
+
+std::vector<Callable> Compiler::compile_together(std::span<const Sources> functions,
+                                                 const std::function<void()>& checkpoint) const {
+  const auto built =
+      build(including(functions), functions, SharedLibrary::Stay::WhileUsed, checkpoint);
   if (const auto* failure = std::get_if<std::string>(&built)) {
     throw std::logic_error("generated code does not compile: " + *failure);
   }
@@ -121,13 +125,14 @@ std::vector<Callable> Compiler::compile_together(std::span<const Sources> functi
   return callables;
 }
 
-std::vector<Callable> Compiler::compile(std::span<const Sources> functions) const {
+std::vector<Callable> Compiler::compile(std::span<const Sources> functions,
+                                        const std::function<void()>& checkpoint) const {
   std::vector<std::future<std::vector<Callable>>> jobs;
   for (Size cores = std::max(1U, std::thread::hardware_concurrency()); !functions.empty();
        --cores) {
     const std::span<const Sources> share = functions.first(ceil_div(count_of(functions), cores));
     jobs.push_back(
-        std::async(std::launch::async, [this, share] { return compile_together(share); }));
+        std::async(std::launch::async, [&, share] { return compile_together(share, checkpoint); }));
     functions = functions.subspan(share.size());
   }
   std::vector<Callable> callables;

@@ -21,18 +21,13 @@ class Compiler {
   /// threads.
   static Compiler find(Size threads = 1);
 
-  /// What find() tries, in its order, without running any.
-  static std::vector<Command> commands();
-
-  enum class Product { Library, Assembly };
-  /// The bytes of that file for one function, from the first of those commands that makes it.
-  /// Throws Unavailable if none does. The checkpoint is as for run_process().
-  static std::string make(Product product, const Sources& function, Size threads,
-                          const std::function<void()>& checkpoint);
-
   /// The functions need different names. They are compiled a few to a file, on all cores, because
   /// reading the intrinsics' header takes as long as compiling a transform.
-  [[nodiscard]] std::vector<Callable> compile(std::span<const Sources> functions) const;
+  /// The checkpoint is as for run_process().
+  [[nodiscard]] std::vector<Callable> compile(std::span<const Sources> functions,
+                                              const std::function<void()>& checkpoint = {}) const;
+  [[nodiscard]] std::string assembly_of(const Sources& function,
+                                        const std::function<void()>& checkpoint) const;
 
   /// Its make and version, with the flags that CC holds.
   [[nodiscard]] const std::string& description() const { return description_; }
@@ -42,10 +37,11 @@ class Compiler {
 
   /// Builds `main` with the files that it includes. Gives what went wrong instead, if anything
   /// does.
-  [[nodiscard]] std::variant<SharedLibrary, std::string> build(const std::string& main,
-                                                               std::span<const Sources> included,
-                                                               SharedLibrary::Stay stay) const;
-  [[nodiscard]] std::vector<Callable> compile_together(std::span<const Sources> functions) const;
+  [[nodiscard]] std::variant<SharedLibrary, std::string> build(
+      const std::string& main, std::span<const Sources> included, SharedLibrary::Stay stay,
+      const std::function<void()>& checkpoint = {}) const;
+  [[nodiscard]] std::vector<Callable> compile_together(
+      std::span<const Sources> functions, const std::function<void()>& checkpoint) const;
 
   void enable_openmp();
 

@@ -48,15 +48,16 @@ int wait_for(pid_t child) {
   return status;
 }
 
-/// For a child that leads a process group. It is left to be waited for.
-void watch(pid_t child, const std::function<void()>& checkpoint) try {
+/// The child is left to be waited for. If the checkpoint throws, it gets the signal, and so does
+/// any process group that it leads.
+void watch(pid_t child, int signal, const std::function<void()>& checkpoint) try {
   for (siginfo_t ended{};
        waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;) {
     checkpoint();
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
   }
 } catch (...) {
-  killpg(child, SIGTERM);
+  if (killpg(child, signal) != 0) kill(child, signal);
   wait_for(child);
   throw;
 }
@@ -83,7 +84,7 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
                                    &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   if (failure != 0) return std::nullopt;
-  if (checkpoint) watch(child, checkpoint);
+  if (checkpoint) watch(child, SIGTERM, checkpoint);
 
   constexpr int signalled = 128;
   const int status = wait_for(child);
@@ -91,7 +92,8 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
                        read_file(log)};
 }
 
-std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned seconds) {
+std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned seconds,
+                                    const std::function<void()>& checkpoint) {
   constexpr int failed = 100;
   const pid_t child = fork();
   if (child < 0) throw std::bad_alloc();
@@ -107,6 +109,7 @@ std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned se
       _exit(failed);
     }
   }
+  if (checkpoint) watch(child, SIGKILL, checkpoint);
   const int status = wait_for(child);
   return WIFEXITED(status) && WEXITSTATUS(status) < failed ? std::optional(WEXITSTATUS(status))
                                                            : std::nullopt;

@@ -22,6 +22,7 @@ std::optional<ProcessResult> run_process(const std::vector<std::string>& command
 
 /// Runs `job` in a copy of this process, and gives its result, which is below 100. Nothing if it
 /// crashed, or was still running after so many seconds.
-std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned seconds);
+std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned seconds,
+                                    const std::function<void()>& checkpoint = {});
 
 }  // namespace volute

@@ -61,7 +61,7 @@ std::vector<Callable> Shim::compile(std::span<const Sources> functions,
 }
 
 Verdict Shim::check(const Callable& function, const Judge& judge, Size batch) {
-  int& order = function.library().variable<int>("volute_shim_order");
+  int& order = *static_cast<int*>(function.symbols()("volute_shim_order"));
   const Call launch = [&](const std::vector<void*>& pointers) {
     const int none = function.launch(pointers, 0);
     return none != 0 ? none : function.launch(pointers, batch);

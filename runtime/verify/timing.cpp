@@ -10,9 +10,6 @@
 namespace volute {
 namespace {
 
-/// Long against the clock's own cost, and short against the time between interruptions.
-constexpr double round_seconds = 100e-6;
-
 double time_of(const Contender& contender, Size times) {
   const double start = now();
   contender(times);
@@ -21,9 +18,12 @@ double time_of(const Contender& contender, Size times) {
 
 /// The seconds of one run of each contender, in each round.
 std::vector<std::vector<double>> rounds_of(const std::vector<Contender>& contenders,
-                                           int least_rounds, double seconds) {
+                                           const RaceLength& length,
+                                           const std::function<void()>& checkpoint = {}) {
+  const auto [least_rounds, seconds, round_seconds] = length;
   std::vector<Size> times;
   for (const Contender& contender : contenders) {
+    if (checkpoint) checkpoint();
     contender(1);
     Size count = 1;
     while (time_of(contender, count) < round_seconds) count *= 2;
@@ -33,8 +33,9 @@ std::vector<std::vector<double>> rounds_of(const std::vector<Contender>& contend
   for (const double end = now() + seconds; count_of(rounds) < least_rounds || now() < end;) {
     std::vector<double> round;
     for (std::size_t i = 0; i < contenders.size(); ++i) {
+      if (checkpoint) checkpoint();
       // One untimed run brings back the tables that the others have pushed out of the cache.
-      if (rounds.empty() || rounds.back()[i] < 100 * round_seconds) contenders[i](1);
+      if (rounds.empty() || rounds.back()[i] < 0.01) contenders[i](1);
       round.push_back(time_of(contenders[i], times[i]) / static_cast<double>(times[i]));
     }
     rounds.push_back(std::move(round));
@@ -59,19 +60,18 @@ Contender contender_for(const Callable& function, const std::vector<void*>& poin
   return function.repeated_work(pointers, work);
 }
 
-std::vector<double> race(const std::vector<Contender>& contenders, int least_rounds,
-                         double seconds) {
+std::vector<double> race(const std::vector<Contender>& contenders, const RaceLength& length) {
   std::vector<double> best(contenders.size(), std::numeric_limits<double>::infinity());
-  for (const std::vector<double>& round : rounds_of(contenders, least_rounds, seconds)) {
+  for (const std::vector<double>& round : rounds_of(contenders, length)) {
     for (std::size_t i = 0; i < best.size(); ++i) best[i] = std::min(best[i], round[i]);
   }
   return best;
 }
 
-std::vector<double> close_race(const std::vector<Contender>& contenders, int least_rounds,
-                               double seconds) {
+std::vector<double> close_race(const std::vector<Contender>& contenders, const RaceLength& length,
+                               const std::function<void()>& checkpoint) {
   std::multimap<double, std::vector<double>> by_mean;
-  for (const std::vector<double>& round : rounds_of(contenders, least_rounds, seconds))
+  for (const std::vector<double>& round : rounds_of(contenders, length, checkpoint))
     by_mean.emplace(geometric_mean(round), round);
   by_mean.erase(std::next(by_mean.begin(), count_of(by_mean) / 2 + 1), by_mean.end());
   std::vector<double> times;

@@ -77,8 +77,9 @@ Calibration calibrate(const Isa& isa, double budget_seconds, std::uint64_t seed,
   std::string compiler;
   Size timings = 0;
   for (std::size_t i = 0; i < count && now() < deadline; ++i) {
-    const Problem problem({parse_formula(subjects.at(i))},
-                          {&isa, i % 2 == 0 ? Precision::F64 : Precision::F32});
+    Problem problem({parse_formula(subjects.at(i))},
+                    {&isa, i % 2 == 0 ? Precision::F64 : Precision::F32});
+    problem.route = Route::MachineCode;
     const SearchOptions options{
         .strategy = Strategy::Random, .budget_seconds = deadline - now(), .seed = seed};
     const double end_of_share = now() + options.budget_seconds / static_cast<double>(count - i);

@@ -15,6 +15,8 @@ constexpr double bytes_per_stage = 100;
 /// The largest codelets that are worth their spills. A real DFT's save a stage with awkward ends.
 constexpr double most_codelet_reals = 65;
 constexpr double most_real_dft_reals = 81;
+constexpr double most_short_reals = 33;
+constexpr Size largest_short_prime = 31;
 /// A real codelet with no loop around it is scalar code. One of this size is a small part of a
 /// transform that wants vectors.
 constexpr Size largest_scalar_codelet = 9;
@@ -53,23 +55,26 @@ double traffic_of(const Problem& problem) {
 
 }  // namespace
 
-Estimator::Estimator(const Problem& problem, bool paired)
+Estimator::Estimator(const Problem& problem, bool paired, bool short_code)
     : objective_(problem.objective),
       counts_operations_(problem.objective == Objective::Operations),
       counts_bytes_(problem.objective == Objective::Bytes),
       wants_vectors_(problem.wants_vectors()),
       beyond_cache_(is_beyond_cache(problem)),
+      short_code_(short_code),
       target_(problem.target),
       lanes_(counts_operations_ ? 1 : ceil_div(target_.lanes(), paired ? 2 : 1)),
       parts_(paired ? 1 : 2),
-      traffic_(traffic_of(problem)) {
+      traffic_(traffic_of(problem)) {}
+
+Context Estimator::outermost(const Problem& problem) const {
   Outline::Item whole{Outline::Item::Kind::Child, problem.formula};
   (problem.arrays.interleaves_batch() ? whole.right : whole.left) = problem.arrays.in.batch.extent;
-  outermost_ = inside({.domain = problem.arrays.in.domain}, whole);
+  return inside({.domain = problem.arrays.in.domain}, whole);
 }
 
 Size Estimator::representative(Size extent) const {
-  if (extent >= lanes_ && extent % lanes_ == 0) return lanes_;
+  if (extent >= lanes_ && (extent & (lanes_ - 1)) == 0) return lanes_;
   // A long loop's tail costs little, but it never becomes a multiple of the width by accident.
   const Size twos = extent & -extent;
   return extent > 4 * lanes_ ? 8 * lanes_ - twos : extent > 2 * lanes_ ? 3 * lanes_ + twos : extent;
@@ -92,6 +97,10 @@ bool Estimator::is_worth_unrolling(const Formula& formula, const Context& contex
   if (target_.is_gpu() && !counts_operations_ &&
       mean_reals(formula, context) * static_cast<double>(bytes_of(target_.precision)) >
           most_codelet_words * Gpu::word_bytes)
+    return false;
+  if (short_code_ && !counts_operations_ && mean_reals(formula, context) > most_short_reals &&
+      !(is_prime(formula.cols()) && formula.cols() <= largest_short_prime) &&
+      context.left * context.right > 1)
     return false;
   return counts_operations_
              ? std::max(formula.rows(), formula.cols()) <= 256
@@ -148,6 +157,23 @@ double Estimator::crowding(const Outline::Item& item, const Context& context) co
   return in_one_set > target_.machine->caches.first_level_ways ? 1.5 : 1;
 }
 
+bool Estimator::has_summands(const Formula& formula, const Outline& outline,
+                             const Context& context) const {
+  return std::ranges::any_of(outline.items, [&](const Outline::Item& item) {
+    return item.kind == Outline::Item::Kind::Child &&
+           item.count * mean_reals(item.formula, inside(context, item)) <
+               0.75 * mean_reals(formula, context);
+  });
+}
+
+double Estimator::sprawl(const Formula& formula, const Outline& outline,
+                         const Context& context) const {
+  return short_code_ && !counts_operations_ && outline.application.children.size() > 1 &&
+                 has_summands(formula, outline, context)
+             ? 1.3
+             : 1;
+}
+
 double Estimator::launches(const Formula& formula, const Outline& outline,
                            const Context& context) const {
   const Machine& machine = *target_.machine;
@@ -163,11 +189,7 @@ double Estimator::launches(const Formula& formula, const Outline& outline,
   if (bytes_in_block(formula) <= room) {
     // The stages of a direct sum differ from loop nest to loop nest, so a launch cannot cut them
     // into units.
-    const auto is_summand = [&](const Outline::Item& item) {
-      return item.kind == Outline::Item::Kind::Child &&
-             item.count * mean_reals(item.formula, inside(context, item)) < 0.75 * all;
-    };
-    return std::ranges::any_of(outline.items, is_summand) ? passes_over(all) : 0;
+    return has_summands(formula, outline, context) ? passes_over(all) : 0;
   }
   double reals = 0;
   for (const Outline::Item& item : outline.items) {

@@ -22,12 +22,28 @@ struct Context {
   friend auto operator<=>(const Context&, const Context&) = default;
 };
 
+/// What decides the instructions that a codelet's arithmetic takes.
+struct CodeletStyle {
+  /// Whether multiplications fuse into additions, and whether it works on whole complex values.
+  bool fused;
+  bool paired;
+
+  friend auto operator<=>(const CodeletStyle&, const CodeletStyle&) = default;
+};
+
 class Estimator {
  public:
-  Estimator(const Problem& problem, bool paired);
+  /// With `short_code`, it keeps to codelets of half the size, which are quicker to generate.
+  Estimator(const Problem& problem, bool paired, bool short_code = false);
+
+  /// Equal ones give the same estimates, though their problems differ.
+  friend bool operator==(const Estimator&, const Estimator&) = default;
 
   /// That of a transform in the batch.
-  [[nodiscard]] const Context& outermost() const { return outermost_; }
+  [[nodiscard]] Context outermost(const Problem& problem) const;
+  [[nodiscard]] CodeletStyle codelet_style() const {
+    return {target_.isa->fma && !counts_operations_, parts_ == 1};
+  }
 
   /// The context of an item, in a formula that has the given one.
   [[nodiscard]] Context inside(const Context& outer, const Outline::Item& item) const;
@@ -59,11 +75,19 @@ class Estimator {
   [[nodiscard]] double overflow(const Formula& formula, const Outline& outline,
                                 const Context& context) const;
 
+  /// What the cost of a breakdown is multiplied by, where the code has to be short, because each of
+  /// its summands has code of its own.
+  [[nodiscard]] double sprawl(const Formula& formula, const Outline& outline,
+                              const Context& context) const;
+
   /// What is estimated to cost so many times the best is not worth a closer look. Estimates for a
   /// GPU are rougher, because they know nothing of sectors and occupancy.
   [[nodiscard]] double hopeless() const { return target_.is_gpu() ? 2 : 1.4; }
 
  private:
+  /// Whether a child takes only a part of the data, as in a direct sum.
+  [[nodiscard]] bool has_summands(const Formula& formula, const Outline& outline,
+                                  const Context& context) const;
   /// On a GPU, the passes over global memory: one for each part that fits in a block, if the whole
   /// does not.
   [[nodiscard]] double launches(const Formula& formula, const Outline& outline,
@@ -77,13 +101,13 @@ class Estimator {
   bool counts_bytes_;
   bool wants_vectors_;
   bool beyond_cache_;
+  bool short_code_;
   Target target_;
   /// The iterations in a full vector, and the vectors that they take for one complex value each.
   Size lanes_;
   double parts_;
   /// The cycles to bring in and write back one such vector.
   double traffic_;
-  Context outermost_;
 };
 
 }  // namespace volute

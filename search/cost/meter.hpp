@@ -28,7 +28,16 @@ class Meter {
   virtual std::vector<Reading> read(std::span<const Candidate> candidates) = 0;
   /// Reads the finalists of a search side by side, with the care that so many seconds allow.
   virtual std::vector<Reading> confirm(std::span<const Candidate> finalists, double seconds) = 0;
-  /// The compiler that the readings hold for, if they depend on one.
+  /// The same for the code in the form in which the user gets it, and about how long it takes to
+  /// bring them into that form.
+  virtual std::vector<Reading> confirm_as_delivered(std::span<const Candidate> finalists,
+                                                    double seconds) {
+    return confirm(finalists, seconds);
+  }
+  [[nodiscard]] virtual double seconds_to_deliver(std::span<const Candidate> /*finalists*/) const {
+    return 0;
+  }
+  /// The compiler that those readings hold for, if they depend on one.
   [[nodiscard]] virtual std::string compiler() const = 0;
 };
 

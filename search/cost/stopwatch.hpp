@@ -2,50 +2,64 @@
 
 #include <map>
 
-#include "runtime/toolchain/compiler.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/verify/judge.hpp"
 #include "search/cost/meter.hpp"
 
 namespace volute {
 
-/// Compiles candidates, checks them, and times them as whole transforms.
+/// Makes machine code of candidates, checks it, and times it as a whole transform. The finalists
+/// take the problem's own route, which may be through the C compiler.
 class Stopwatch final : public Meter {
  public:
-  /// Throws Unavailable if this machine cannot compile or run the code.
+  /// Throws Unavailable if this machine cannot make or run the code.
   Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags);
 
-  /// Times the candidates in alternation with the fastest so far and with the default, and scales
-  /// their times by those two, so that readings of different calls compare even if the machine's
-  /// speed drifts. The fastest alone would not do: it was probably lucky, and would hand its luck
-  /// on.
+  /// Times the candidates in alternation with the first that it has read, and scales their times by
+  /// that pacer, so that readings of different calls compare even if the machine's speed drifts.
+  /// The fastest would not do as a pacer: it was probably lucky, and would hand its luck on.
   std::vector<Reading> read(std::span<const Candidate> candidates) override;
   std::vector<Reading> confirm(std::span<const Candidate> finalists, double seconds) override;
-  [[nodiscard]] std::string compiler() const override { return compiler_.description(); }
+  std::vector<Reading> confirm_as_delivered(std::span<const Candidate> finalists,
+                                            double seconds) override;
+  [[nodiscard]] double seconds_to_deliver(std::span<const Candidate> finalists) const override;
+  [[nodiscard]] std::string compiler() const override { return final_loader_.description(); }
 
  private:
   struct Runner {
     Callable function;
     Size work_bytes;
-    double seconds;
+    double seconds = never;
+    bool is_right = false;
   };
+  /// By the fingerprint of their code.
+  using Runners = std::map<std::size_t, Runner>;
 
-  /// Makes a runner of each candidate that has none, or says what is wrong with it.
-  std::vector<Reading> prepare(std::span<const Candidate> candidates);
-  [[nodiscard]] std::string fault_of(const Callable& function) const;
-  /// Fills in the readings of those without a fault, scaled to the earlier times of the pacers.
-  void time(std::span<const Candidate> candidates, std::vector<Reading>& readings,
-            const std::vector<const Runner*>& pacers, double seconds);
+  /// Makes a runner of each candidate that has none, or says why it cannot.
+  std::vector<Reading> prepare(std::span<const Candidate> candidates, const Loader& loader,
+                               Runners& runners);
+  [[nodiscard]] std::string fault_of(const Callable& function, Route route) const;
+  /// Drops the runners that are wrong, and says why in their readings.
+  void check(std::span<const Candidate> candidates, Route route, Runners& runners,
+             std::vector<Reading>& readings) const;
+  /// Fills in the readings of those that have a runner, scaled to the earlier time of any pacer.
+  void time(std::span<const Candidate> candidates, Runners& runners, std::vector<Reading>& readings,
+            const Runner* pacer, double seconds);
+  std::vector<Reading> race(std::span<const Candidate> finalists, const Loader& loader,
+                            Runners& runners, double seconds);
   void keep_fastest();
 
   Problem problem_;
   DagCache& dags_;
-  Compiler compiler_;
+  Loader final_loader_;
+  Loader loader_;
   Judge judge_;
   CallBuffers buffers_;
-  /// By the fingerprint of their code.
-  std::map<std::size_t, Runner> runners_;
-  /// That of the first candidate, the default, which is always a finalist.
-  std::optional<std::size_t> first_;
+  Runners runners_;
+  std::optional<Runner> pacer_;
+  /// All share it, so that none is favoured by where its scratch lies.
+  Size work_bytes_ = 0;
+  HostArray work_ = HostArray::scratch(0);
 };
 
 }  // namespace volute

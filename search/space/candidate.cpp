@@ -40,8 +40,15 @@ SearchPoint point_of(const Ruletree& tree) {
 }
 
 Candidate assess(const SearchPoint& point, const Problem& problem, DagCache& dags) {
-  const Code code = draft(point.tree(), problem.arrays, problem.target, dags);
+  return assess(point, problem,
+                std::make_shared<Code>(draft(point.tree(), problem.arrays, problem.target, dags)));
+}
+
+Candidate assess(const SearchPoint& point, const Problem& problem,
+                 const std::shared_ptr<const Code>& draft) {
+  const Code& code = *draft;
   Candidate candidate{point};
+  candidate.draft = draft;
   for (const Routine& routine : code.routines)
     candidate.instructions += count_of(routine.body.instructions);
   const OperationCount operations = candidate.operations = count_operations(code);
@@ -69,6 +76,13 @@ Candidate assess(const SearchPoint& point, const Problem& problem, DagCache& dag
   if (code.table_bytes() > max_table_bytes)
     candidate.cost = std::numeric_limits<double>::infinity();
   return candidate;
+}
+
+Code code_of(const Candidate& candidate, const Problem& problem, DagCache& dags) {
+  const std::shared_ptr<const Code> kept = candidate.draft.lock();
+  return kept ? complete(*kept, problem.formula, dags, problem.checkpoint)
+              : implement(candidate.tree(), problem.arrays, problem.target, dags,
+                          problem.checkpoint);
 }
 
 void sort_and_thin(std::vector<Candidate>& candidates) {

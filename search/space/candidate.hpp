@@ -34,11 +34,19 @@ struct Candidate : SearchPoint {
   Size bytes = 0;
   Workload workload{};
   std::size_t fingerprint = 0;
+  /// Its code, for as long as someone keeps that.
+  std::weak_ptr<const Code> draft{};
 
   [[nodiscard]] bool is_feasible() const { return std::isfinite(cost); }
 };
 
 Candidate assess(const SearchPoint& point, const Problem& problem, DagCache& dags);
+/// The same for a draft that has been made.
+Candidate assess(const SearchPoint& point, const Problem& problem,
+                 const std::shared_ptr<const Code>& draft);
+
+/// As implement() gives it.
+Code code_of(const Candidate& candidate, const Problem& problem, DagCache& dags);
 
 /// Sorts by cost, and keeps the first of those that have the same code.
 void sort_and_thin(std::vector<Candidate>& candidates);

@@ -10,7 +10,7 @@ namespace volute {
 /// The settings that can make a difference to the problem.
 std::vector<Schedule> free_settings(const Problem& problem);
 
-/// The first guesses.
+/// The first guesses: with vectors, one for separate parts and then one for pairs.
 std::vector<Schedule> starting_schedules(const Problem& problem);
 
 /// The schedules that differ from this one in one respect.

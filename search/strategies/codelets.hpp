@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "search/problem.hpp"
+#include "search/cost/estimate.hpp"
 
 namespace volute {
 
@@ -11,8 +11,17 @@ namespace volute {
 /// left after simplification.
 class CodeletSearch {
  public:
-  /// `paired` says whether the codelets will work on whole complex values.
-  CodeletSearch(const Problem& problem, bool paired, DagCache& dags);
+  enum class Care {
+    Full,
+    Quick,  ///< only the breakdown whose parts add up to the least is simplified
+  };
+
+  CodeletSearch(RuleSet rules, Checkpoint checkpoint, CodeletStyle style, Care care, DagCache& dags)
+      : rules_(std::move(rules)),
+        checkpoint_(std::move(checkpoint)),
+        style_(style),
+        care_(care),
+        dags_(dags) {}
 
   struct Codelet {
     Ruletree tree;
@@ -26,11 +35,12 @@ class CodeletSearch {
 
  private:
   double instructions(const Formula& expansion, const Formula& formula);
+  double sum_of_parts(const Formula& formula, const Breakdown& breakdown);
 
   RuleSet rules_;
   Checkpoint checkpoint_;
-  bool fused_;
-  bool paired_;
+  CodeletStyle style_;
+  Care care_;
   DagCache& dags_;
   std::map<std::string, std::vector<Codelet>> ranked_;
 };

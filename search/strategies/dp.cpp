@@ -3,7 +3,7 @@
 // A codelet that is timed alone misleads, so a subproblem is measured where it stands: its
 // candidates take turns inside one of the best whole transforms. Subproblems are solved from the
 // leaves up, each once for its context, and its best few trees are then tried wherever it recurs.
-// The C compiler sets the pace, so the model picks the candidates that are worth compiling.
+// The model picks the candidates that are worth timing.
 
 #include <algorithm>
 #include <tuple>
@@ -23,7 +23,8 @@ constexpr int rounds = 8;
 /// How many of the best whole transforms have their subproblems solved in a round.
 constexpr std::size_t beam = 4;
 /// How many trees are tried for a subproblem, and how many of them are kept.
-constexpr std::size_t tried_for_subproblem = 8;
+constexpr std::size_t tried_for_subproblem = 32;
+constexpr std::size_t tried_codelets = 8;
 constexpr std::size_t kept_for_subproblem = 3;
 
 class DynamicProgramming {
@@ -40,7 +41,7 @@ class DynamicProgramming {
                                                    trials_.room() / 3, 4, whole_candidates)));
       reschedule_leaders();
       for (const Trial& leader : trials_.leaders(beam)) {
-        const Context& outermost = shortlist_for(leader.candidate).outermost();
+        const Context outermost = trials_.ranking().outermost(leader.candidate.schedule);
         solve(solve_children(leader.candidate, {}, outermost), {}, outermost);
       }
       reschedule_leaders();
@@ -55,14 +56,18 @@ class DynamicProgramming {
     return trials_.ranking().shortlist_for(point.schedule);
   }
 
-  /// Tries the first so many of the search points that are worth it.
-  void try_best(const std::vector<SearchPoint>& points, std::size_t count) {
+  /// The first so many of the search points that are.
+  std::vector<SearchPoint> worth_trying(const std::vector<SearchPoint>& points, std::size_t count) {
     std::vector<SearchPoint> chosen;
-    for (const SearchPoint& point : points) {
-      if (chosen.size() < count && trials_.goes_on() && trials_.is_worth_trying(point))
-        chosen.push_back(point);
+    for (std::size_t i = 0; i < points.size() && chosen.size() < count && trials_.goes_on(); ++i) {
+      trials_.look_ahead(points, i);
+      if (trials_.is_worth_trying(points[i])) chosen.push_back(points[i]);
     }
-    trials_.try_out(chosen);
+    return chosen;
+  }
+
+  void try_best(const std::vector<SearchPoint>& points, std::size_t count) {
+    trials_.try_out(worth_trying(points, count));
   }
 
   void reschedule_leaders() {
@@ -91,17 +96,17 @@ class DynamicProgramming {
     const Ruletree current = subtree_at(whole.structure, path);
     const auto [solution, is_new] =
         solved_.try_emplace({to_string(current->formula), context, to_string(whole.schedule, ",")});
-    std::vector<SearchPoint> rivals{whole};
-    for (const Ruletree& tree : is_new ? proposals(whole, current, context) : solution->second) {
-      const SearchPoint rival{replaced(whole.structure, path, tree), whole.schedule};
-      if (!is_new || (trials_.goes_on() && trials_.is_worth_trying(rival))) rivals.push_back(rival);
-    }
+    std::vector<SearchPoint> rivals{whole}, others;
+    for (const Ruletree& tree : is_new ? proposals(whole, current, context) : solution->second)
+      others.push_back({replaced(whole.structure, path, tree), whole.schedule});
+    if (is_new) others = worth_trying(others, others.size());
+    rivals.insert(rivals.end(), others.begin(), others.end());
     std::stable_sort(rivals.begin() + 1, rivals.end(),
                      [&](const SearchPoint& a, const SearchPoint& b) {
                        const double first = trials_.assess(a).cost;
                        return first < trials_.assess(b).cost;
                      });
-    rivals.resize(std::min(rivals.size(), 1 + tried_for_subproblem * (path.empty() ? 2 : 1)));
+    rivals.resize(std::min(rivals.size(), 1 + tried_for_subproblem));
     const std::vector<double> costs = trials_.try_out(rivals);
     std::multimap<double, Ruletree> ranked;
     for (std::size_t i = 0; i < rivals.size(); ++i)
@@ -120,7 +125,7 @@ class DynamicProgramming {
     if (current->schedule.has(Parameter::Unroll)) {
       for (const CodeletSearch::Codelet& codelet :
            shortlist_for(whole).codelets().ranked(current->formula)) {
-        if (trees.size() < tried_for_subproblem)
+        if (trees.size() < tried_codelets)
           trees.push_back(with_schedule(codelet.tree, {Parameter::Unroll}));
       }
     }

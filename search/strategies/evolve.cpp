@@ -44,7 +44,7 @@ void admit(Trials& trials, const std::vector<SearchPoint>& points,
 /// Other breakdowns at the root of a search point, which a mutation seldom makes good in one step.
 /// The model picks among them.
 std::vector<SearchPoint> other_roots(Trials& trials, const SearchPoint& point) {
-  const Context& outermost = trials.ranking().shortlist_for(point.schedule).outermost();
+  const Context outermost = trials.ranking().outermost(point.schedule);
   std::multimap<double, SearchPoint> ranked;
   for (const Ruletree& tree :
        completions(trials, trials.problem().formula, outermost, point.schedule)) {

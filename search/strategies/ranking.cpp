@@ -1,8 +1,8 @@
 #include "search/strategies/ranking.hpp"
 
 #include <algorithm>
-
 #include <atomic>
+
 #include "runtime/parallel.hpp"
 #include "search/cost/model.hpp"
 #include "search/space/schedules.hpp"
@@ -10,21 +10,42 @@
 namespace volute {
 namespace {
 
-constexpr Size default_breadth = 20;
-
 /// The instructions that may be generated for each unit of breadth, in the first round and in all.
 constexpr Size first_round_effort = 2500;
 constexpr Size total_effort = 4000;
 
 }  // namespace
 
+// The work grows with the subproblems times their splits, and a large size can have hundreds of
+// both.
+Ranking::Effort Ranking::effort_for(const Problem& problem) {
+  using enum CodeletSearch::Care;
+  constexpr Effort usual{24, Full, 8, 20}, less{10, Quick, 8, 20}, least{6, Quick, 4, 12};
+  const auto [shorter, points] = std::minmax({problem.formula.rows(), problem.formula.cols()});
+  // A small size has few of either. A huge one needs a good tree to keep within the limit on
+  // tables.
+  if (points <= 4096 || shorter > Size{1} << 22) return usual;
+  // Beyond the cache, the choice among close splits matters less.
+  const Size most_for_usual = points <= 65536 ? 48 : 30, most_for_less = 90;
+  Subproblems few(problem.rules, problem.checkpoint, 4);
+  few.of(problem.formula);
+  return few.count() <= most_for_usual ? usual : few.count() <= most_for_less ? less : least;
+}
+
+Ranking::Planner::Planner(const Problem& problem, const Estimator& estimator, const Effort& effort,
+                          DagCache& dags)
+    : subproblems(problem.rules, problem.checkpoint, effort.most_splits),
+      codelets(problem.rules, problem.checkpoint, estimator.codelet_style(), effort.care, dags),
+      shortlist(estimator, subproblems, codelets, problem.checkpoint, effort.kept_for_each_rule) {}
+
 Ranking::Ranking(const Problem& problem, DagCache& dags)
     : problem_(problem),
       dags_(dags),
-      separate_(problem, false, dags),
-      paired_(problem, true, dags) {}
+      effort_(effort_for(problem)),
+      separate_(problem, {problem, false}, effort_, dags),
+      paired_(problem, {problem, true}, effort_, dags) {}
 
-std::vector<Candidate> Ranking::favourites() { return explore(default_breadth); }
+std::vector<Candidate> Ranking::favourites() { return explore(effort_.default_breadth); }
 
 // The cores run ahead. Work that turns out to be past the limit is dropped, so the result is that
 // of one core.
@@ -36,7 +57,7 @@ void Ranking::evaluate(const std::vector<std::vector<SearchPoint>>& groups, Size
   }
   std::vector<std::atomic<Size>> efforts(groups.size());
   const auto is_wanted = [&](std::size_t group) {
-    Size before = effort_;
+    Size before = spent_;
     for (std::size_t earlier = 0; earlier < group; ++earlier) before += efforts[earlier];
     return before < limit;
   };
@@ -50,18 +71,17 @@ void Ranking::evaluate(const std::vector<std::vector<SearchPoint>>& groups, Size
   Size spent = 0;
   for (std::size_t i = 0; i < jobs.size() && is_wanted(jobs[i].first); ++i)
     spent += candidates.emplace_back(std::move(results[i].value())).instructions;
-  effort_ += spent;
+  spent_ += spent;
 }
 
 std::vector<Candidate> Ranking::explore(Size breadth) {
-  effort_ = 0;
+  spent_ = 0;
   std::vector<Candidate> candidates;
   const std::vector<Schedule> schedules = starting_schedules(problem_);
   // Each starting schedule has a shortlist of its own.
   std::vector<std::vector<Ruletree>> lists(schedules.size());
   for_each_in_parallel(schedules.size(), [&](std::size_t i) {
-    Shortlist& shortlist = shortlist_for(schedules[i]);
-    lists[i] = shortlist.best(breadth, problem_.formula, shortlist.outermost());
+    lists[i] = shortlist_for(schedules[i]).best(breadth, problem_.formula, outermost(schedules[i]));
   });
   std::vector<std::vector<SearchPoint>> places;
   for (std::size_t i = 0; i < schedules.size(); ++i) {

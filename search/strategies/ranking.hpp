@@ -23,10 +23,33 @@ class Ranking {
   std::vector<Candidate> explore(Size breadth);
 
   Shortlist& shortlist_for(Schedule schedule) {
-    return schedule.has(Parameter::Pairs) ? paired_ : separate_;
+    return schedule.has(Parameter::Pairs) ? paired_.shortlist : separate_.shortlist;
+  }
+  /// The context of the problem's own formula.
+  Context outermost(Schedule schedule) {
+    return shortlist_for(schedule).estimator().outermost(problem_);
   }
 
  private:
+  /// How closely it looks.
+  struct Effort {
+    Size most_splits;
+    CodeletSearch::Care care;
+    std::size_t kept_for_each_rule;
+    Size default_breadth;
+  };
+  static Effort effort_for(const Problem& problem);
+
+  /// A shortlist with all that it reads, so that each can have a thread.
+  struct Planner {
+    Planner(const Problem& problem, const Estimator& estimator, const Effort& effort,
+            DagCache& dags);
+
+    Subproblems subproblems;
+    CodeletSearch codelets;
+    Shortlist shortlist;
+  };
+
   /// Adds the candidates of one group after the other, for as long as the effort is below the
   /// limit.
   void evaluate(const std::vector<std::vector<SearchPoint>>& groups, Size limit,
@@ -34,10 +57,11 @@ class Ranking {
 
   Problem problem_;
   DagCache& dags_;
-  Shortlist separate_;
-  Shortlist paired_;
+  Effort effort_;
+  Planner separate_;
+  Planner paired_;
   /// The instructions generated so far, which stand for the time taken.
-  Size effort_ = 0;
+  Size spent_ = 0;
 };
 
 }  // namespace volute

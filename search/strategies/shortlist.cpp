@@ -2,20 +2,17 @@
 
 #include <algorithm>
 #include <limits>
-#include <set>
-#include <tuple>
 #include <utility>
-
-#include "formula/text/print.hpp"
 
 namespace volute {
 namespace {
 
 using Kind = Outline::Item::Kind;
 
-constexpr int kept_for_each_rule = 8;
 /// In a long typed formula, only so many children are tried with other than their best tree.
 constexpr std::size_t most_varied_children = 8;
+/// Costs that differ by less are equal but for rounding.
+constexpr double cost_rounding = 1 + 1e-6;
 
 }  // namespace
 
@@ -27,9 +24,70 @@ Shortlist::Signature& Shortlist::Signature::operator+=(const Signature& next) {
   return *this = {hash * next.weight + next.hash, weight * next.weight};
 }
 
+class Shortlist::Leaders {
+ public:
+  Leaders(std::size_t kept_for_each_rule, double hopeless)
+      : kept_(std::max<std::size_t>(kept_for_each_rule, 1)),
+        by_rule_(kept_for_each_rule > 0),
+        hopeless_(hopeless) {}
+
+  /// No entry that costs more is kept: of any rule, and of an outline's.
+  [[nodiscard]] double limit() const { return hopeless_ * least_ * cost_rounding; }
+  double limit_for(const Outline* outline) {
+    const std::vector<Entry>& list = list_for(outline);
+    return list.size() < kept_ ? limit() : std::min(limit(), list.back().cost * cost_rounding);
+  }
+
+  void offer(const Entry& entry) {
+    if (entry.cost > limit_for(entry.outline)) return;
+    least_ = std::min(least_, entry.cost);
+    std::vector<Entry>& list = list_for(entry.outline);
+    const auto alike = std::ranges::find_if(list, [&](const Entry& other) {
+      return other.signature.hash == entry.signature.hash &&
+             is_deep_on_the_left(other) == is_deep_on_the_left(entry);
+    });
+    if (alike != list.end() && !precedes(entry, *alike)) return;
+    if (alike != list.end()) list.erase(alike);
+    list.insert(std::ranges::upper_bound(list, entry, precedes), entry);
+    if (list.size() > kept_) list.pop_back();
+  }
+
+  /// Cheapest first.
+  [[nodiscard]] std::vector<Entry> all() const {
+    std::vector<Entry> entries;
+    for (const auto& [rule, list] : lists_) {
+      std::ranges::copy_if(list, std::back_inserter(entries),
+                           [&](const Entry& each) { return each.cost <= limit(); });
+    }
+    std::ranges::stable_sort(entries, precedes);
+    return entries;
+  }
+
+ private:
+  /// Costs that differ by rounding alone keep the order of the rule table.
+  static bool precedes(const Entry& a, const Entry& b) {
+    return std::pair(static_cast<float>(a.cost), a.outline) <
+           std::pair(static_cast<float>(b.cost), b.outline);
+  }
+
+  static bool is_deep_on_the_left(const Entry& entry) {
+    return !entry.children.empty() && entry.children.front()->outline != nullptr;
+  }
+
+  std::vector<Entry>& list_for(const Outline* outline) {
+    return lists_[by_rule_ && outline != nullptr ? outline->rule : nullptr];
+  }
+
+  std::size_t kept_;
+  bool by_rule_;
+  double hopeless_;
+  double least_ = std::numeric_limits<double>::infinity();
+  std::map<const Rule*, std::vector<Entry>> lists_;
+};
+
 std::vector<Ruletree> Shortlist::best(Size count, const Formula& formula, const Context& context) {
   std::vector<Ruletree> trees;
-  for (const Entry& entry : solve(subject_for(formula), context)) {
+  for (const Entry& entry : solve(subproblems_.of(formula), context)) {
     if (count_of(trees) < count) trees.push_back(tree_of(entry));
   }
   return trees;
@@ -39,72 +97,64 @@ std::vector<Context> Shortlist::contexts_of_children(const RuletreeNode& node,
                                                      const Context& context) {
   RuleApplication application{node.parameters, {}};
   for (const Ruletree& child : node.children) application.children.push_back(child->formula);
-  return contexts_in(outline_of(node.formula, {node.rule, application}), context);
+  const Few<Context> contexts =
+      contexts_in(outline_of(node.formula, {node.rule, application}), context);
+  return {contexts.begin(), contexts.end()};
 }
 
-Shortlist::Subject& Shortlist::subject_for(const Formula& formula) {
-  const auto [place, is_new] = subjects_.try_emplace(to_string(formula), Subject{formula, {}});
-  Subject& subject = place->second;
-  if (!is_new) return subject;
-  checkpoint_.pass();
-  for (Breakdown& breakdown : rules_.for_loops(formula))
-    subject.outlines.push_back(outline_of(formula, std::move(breakdown)));
-  for (const Outline& outline : subject.outlines) {
-    std::vector<Subject*> children;
-    for (const Formula& child : outline.application.children)
-      children.push_back(&subject_for(child));
-    subject.children.push_back(std::move(children));
-  }
-  return subject;
-}
-
-const std::vector<Shortlist::Entry>& Shortlist::solve(Subject& subject, const Context& context) {
-  if (const auto known = subject.solved.find(context); known != subject.solved.end())
-    return known->second;
-  const Entry whole{&subject, nullptr, {}, 0, Signature::of_codelet(subject.formula)};
-  if (context.unrolled) return subject.solved[context] = {whole};
+const std::vector<Shortlist::Entry>& Shortlist::solve(const Subproblem& subproblem,
+                                                      const Context& context) {
+  std::map<Context, std::vector<Entry>>& solved = solutions_[&subproblem].entries;
+  if (const auto known = solved.find(context); known != solved.end()) return known->second;
+  Entry whole{&subproblem, nullptr, {}, 0, Signature::of_codelet(subproblem.formula)};
+  if (context.unrolled) return solved[context] = {whole};
 
   checkpoint_.pass();
   // Branch and bound: no outline costs less here than in the ideal context, which has few
   // subproblems.
-  std::vector<Entry> bounds, entries;
-  const Context ideal = estimator_.ideal(context);
-  bounds.reserve(subject.outlines.size());
-  for (std::size_t i = 0; i < subject.outlines.size(); ++i) combine(subject, i, ideal, 0, bounds);
-  std::ranges::stable_sort(bounds, [](const Entry& a, const Entry& b) { return a.cost < b.cost; });
-
-  double least = std::numeric_limits<double>::infinity();
+  const std::vector<Entry>& bounds = bounds_of(subproblem, estimator_.ideal(context));
+  Leaders leaders(kept_for_each_rule_, estimator_.hopeless());
   // What has no codelet of its own merges into a neighbour for less than any codelet could cost.
   if (bounds.front().signature.hash != 0 &&
-      estimator_.is_worth_unrolling(subject.formula, context)) {
-    entries.push_back(whole);
-    least = entries.back().cost = codelet_cost(subject.formula, context);
+      estimator_.is_worth_unrolling(subproblem.formula, context)) {
+    whole.cost = codelet_cost(subproblem.formula, context);
+    leaders.offer(whole);
   }
   for (const Entry& bound : bounds) {
-    if (bound.cost > estimator_.hopeless() * least) break;
-    const std::size_t first = entries.size();
-    combine(subject, static_cast<std::size_t>(bound.outline - subject.outlines.data()), context,
-            estimator_.hopeless() * least * (1 + 1e-6), entries);
-    least = std::min(least, entries[first].cost);
+    if (bound.cost > leaders.limit()) break;
+    if (bound.cost <= leaders.limit_for(bound.outline))
+      combine(subproblem, *bound.outline, context, &leaders);
   }
-  prune(entries);
-  return subject.solved[context] = std::move(entries);
+  const std::vector<Entry>& entries = solved[context] = leaders.all();
+  bytes_ += (count_of(entries) + 1) * Size{sizeof(Entry)};
+  return entries;
 }
 
-void Shortlist::combine(Subject& subject, std::size_t number, const Context& context, double limit,
-                        std::vector<Entry>& entries) {
-  const Outline& outline = subject.outlines[number];
-  const std::vector<Context> contexts = contexts_in(outline, context);
-  std::vector<const std::vector<Entry>*> lists;
-  std::vector<const Entry*> children;
-  lists.reserve(contexts.size());
-  children.reserve(contexts.size());
+const std::vector<Shortlist::Entry>& Shortlist::bounds_of(const Subproblem& subproblem,
+                                                          const Context& ideal) {
+  std::vector<Entry>& bounds = solutions_[&subproblem].bounds[ideal];
+  if (!bounds.empty()) return bounds;
+  std::vector<Entry> all;
+  all.reserve(subproblem.outlines.size());
+  for (const Outline& outline : subproblem.outlines)
+    all.push_back(combine(subproblem, outline, ideal, nullptr));
+  std::ranges::stable_sort(all, {}, &Entry::cost);
+  bytes_ += count_of(all) * Size{sizeof(Entry)};
+  return bounds = std::move(all);
+}
+
+Shortlist::Entry Shortlist::combine(const Subproblem& subproblem, const Outline& outline,
+                                    const Context& context, Leaders* leaders) {
+  const Few<Context> contexts = contexts_in(outline, context);
+  const auto& children = subproblem.children[&outline - subproblem.outlines.data()];
+  Few<const std::vector<Entry>*> lists;
+  Entry entry{&subproblem, &outline, {}, 0, {}};
   for (std::size_t i = 0; i < contexts.size(); ++i) {
-    lists.push_back(&solve(*subject.children[number][i], contexts[i]));
-    children.push_back(&lists.back()->front());
+    lists.push_back(&solve(*children[i], contexts[i]));
+    entry.children.push_back(&lists.back()->front());
   }
 
-  double own = estimator_.overflow(subject.formula, outline, context);
+  double own = estimator_.overflow(subproblem.formula, outline, context);
   for (const Outline::Item& item : outline.items) {
     if (item.kind == Kind::Child) continue;
     const Context inner = estimator_.inside(context, item);
@@ -112,71 +162,45 @@ void Shortlist::combine(Subject& subject, std::size_t number, const Context& con
                                                                  : estimator_.move(item, inner));
   }
 
-  const auto add = [&](double most) {
-    Entry entry{&subject, &outline, {}, own, {}};
+  const double sprawl = estimator_.sprawl(subproblem.formula, outline, context);
+
+  // Gives the cost without the surcharges, which only grows down the list of a child.
+  const auto add_up = [&] {
+    double plain = entry.cost = own;
+    entry.signature = {};
     for (const Outline::Item& item : outline.items) {
       if (item.kind == Kind::Codelet) entry.signature += Signature::of_codelet(item.formula);
       if (item.kind != Kind::Child) continue;
-      const Entry& child = *children[item.child];
+      const Entry& child = *entry.children[item.child];
       // In a tie, a rule goes on with itself: its permutations then merge into one.
       const bool continues = child.outline == nullptr || child.outline->rule == outline.rule;
       const double crowding =
           child.outline == nullptr ? estimator_.crowding(item, contexts[item.child]) : 1;
       entry.cost += estimator_.weight(item) * crowding * child.cost * (continues ? 1 : 1.001);
       entry.signature += child.signature;
+      plain += estimator_.weight(item) * child.cost;
     }
-    if (entry.cost > most) return;
-    entry.children = children;
-    entries.push_back(std::move(entry));
+    entry.cost *= sprawl;
+    return plain;
   };
-  add(std::numeric_limits<double>::infinity());
-  for (std::size_t i = 0; limit > 0 && i < std::min(lists.size(), most_varied_children); ++i) {
+  add_up();
+  Entry best = entry;
+  if (leaders == nullptr) return best;
+  leaders->offer(best);
+  for (std::size_t i = 0; i < std::min(lists.size(), most_varied_children); ++i) {
     for (auto other = lists[i]->begin() + 1; other != lists[i]->end(); ++other) {
-      children[i] = &*other;
-      add(limit);
+      entry.children[i] = &*other;
+      if (add_up() > leaders->limit_for(&outline)) break;
+      leaders->offer(entry);
     }
-    children[i] = &lists[i]->front();
+    entry.children[i] = best.children[i];
   }
+  return best;
 }
 
-void Shortlist::prune(std::vector<Entry>& entries) const {
-  // Costs that differ by rounding alone keep the order of the rule table.
-  const auto key = [](const Entry& entry) {
-    return std::pair(static_cast<float>(entry.cost), entry.outline);
-  };
-  const double least = std::ranges::min_element(entries, [&](const Entry& a, const Entry& b) {
-                         return key(a) < key(b);
-                       })->cost;
-  const double limit = estimator_.hopeless() * least;
-  // An entry is costly to move.
-  std::vector<Entry*> order;
-  order.reserve(entries.size());
-  for (Entry& entry : entries) {
-    if (key(entry).first <= static_cast<float>(limit)) order.push_back(&entry);
-  }
-  std::ranges::sort(order, [&](const Entry* a, const Entry* b) {
-    return std::pair(key(*a), a) < std::pair(key(*b), b);
-  });
-  std::map<const Rule*, int> kept;
-  std::set<std::tuple<const Rule*, std::size_t, bool>> seen;
-  std::vector<Entry> survivors;
-  for (Entry* next : order) {
-    Entry& entry = *next;
-    if (entry.cost > limit) break;
-    const Rule* rule = entry.outline != nullptr ? entry.outline->rule : nullptr;
-    const bool deep_on_the_left =
-        !entry.children.empty() && entry.children.front()->outline != nullptr;
-    if (kept[rule] == kept_for_each_rule ||
-        !seen.emplace(rule, entry.signature.hash, deep_on_the_left).second)
-      continue;
-    ++kept[rule];
-    survivors.push_back(std::move(entry));
-  }
-  entries = std::move(survivors);
-}
-
-std::vector<Context> Shortlist::contexts_in(const Outline& outline, const Context& context) const {
-  std::vector<Context> contexts(outline.application.children.size(), context);
+Shortlist::Few<Context> Shortlist::contexts_in(const Outline& outline,
+                                               const Context& context) const {
+  Few<Context> contexts(outline.application.children.size(), context);
   for (const Outline::Item& item : outline.items) {
     if (item.kind == Kind::Child) contexts[item.child] = estimator_.inside(context, item);
   }
@@ -188,7 +212,7 @@ double Shortlist::codelet_cost(const Formula& formula, const Context& context) {
 }
 
 Ruletree Shortlist::tree_of(const Entry& entry) {
-  const Formula& formula = entry.subject->formula;
+  const Formula& formula = entry.subproblem->formula;
   if (entry.outline == nullptr)
     return with_schedule(codelets_.best(formula).tree, {Parameter::Unroll});
   std::vector<Ruletree> children;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <map>
-#include <string>
 #include <vector>
 
 #include "search/cost/estimate.hpp"
+#include "search/space/subproblems.hpp"
 #include "search/strategies/codelets.hpp"
 
 namespace volute {
@@ -14,24 +15,31 @@ namespace volute {
 /// because estimates cannot tell apart what differs only in how it moves data.
 class Shortlist {
  public:
-  Shortlist(const Problem& problem, bool paired, DagCache& dags)
-      : rules_(problem.rules),
-        checkpoint_(problem.checkpoint),
-        estimator_(problem, paired),
-        codelets_(problem, paired, dags) {}
+  /// With `kept_for_each_rule` 0, it keeps only the best of all.
+  Shortlist(const Estimator& estimator, Subproblems& subproblems, CodeletSearch& codelets,
+            Checkpoint checkpoint, std::size_t kept_for_each_rule)
+      : estimator_(estimator),
+        subproblems_(subproblems),
+        codelets_(codelets),
+        checkpoint_(std::move(checkpoint)),
+        kept_for_each_rule_(kept_for_each_rule) {}
 
   /// At least one and at most `count`, cheapest first.
   std::vector<Ruletree> best(Size count, const Formula& formula, const Context& context);
 
-  /// The context of the problem's own formula.
-  [[nodiscard]] const Context& outermost() const { return estimator_.outermost(); }
-
+  [[nodiscard]] const Estimator& estimator() const { return estimator_; }
   CodeletSearch& codelets() { return codelets_; }
 
   /// The context of each child of a node.
   std::vector<Context> contexts_of_children(const RuletreeNode& node, const Context& context);
 
+  /// About the memory that its solutions take.
+  [[nodiscard]] Size bytes() const { return bytes_; }
+
  private:
+  template <class Element>
+  using Few = boost::container::small_vector<Element, 2>;
+
   /// A hash of the sizes of a tree's codelets, in their order, however they are bracketed.
   struct Signature {
     std::size_t hash = 0;
@@ -41,44 +49,44 @@ class Shortlist {
     Signature& operator+=(const Signature& next);
   };
 
-  struct Subject;
-
   /// A ruletree that has not been built: few ever are.
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
   struct Entry {
-    const Subject* subject;
-    /// None for the subject as one codelet.
+    const Subproblem* subproblem;
+    /// None for the subproblem as one codelet.
     const Outline* outline;
-    std::vector<const Entry*> children;
+    Few<const Entry*> children;
     double cost;
     Signature signature;
   };
 
-  struct Subject {
-    Formula formula;
-    std::vector<Outline> outlines;
-    /// The children of each outline.
-    std::vector<std::vector<Subject*>> children{};
-    std::map<Context, std::vector<Entry>> solved{};
+  /// The best entries so far of one subproblem in one context.
+  class Leaders;
+
+  struct Solutions {
+    std::map<Context, std::vector<Entry>> entries;
+    /// For each ideal context: the best entry of each outline, cheapest first.
+    std::map<Context, std::vector<Entry>> bounds;
   };
 
-  Subject& subject_for(const Formula& formula);
-  const std::vector<Entry>& solve(Subject& subject, const Context& context);
-  /// The entries of one outline: with the best of each child, and then with each other entry of
-  /// one, if that costs no more than `limit`.
-  void combine(Subject& subject, std::size_t number, const Context& context, double limit,
-               std::vector<Entry>& entries);
-  void prune(std::vector<Entry>& entries) const;
+  const std::vector<Entry>& solve(const Subproblem& subproblem, const Context& context);
+  const std::vector<Entry>& bounds_of(const Subproblem& subproblem, const Context& ideal);
+  /// Gives the entry of an outline with the best of each child. Any leaders are offered that, and
+  /// then those with another entry of one child.
+  Entry combine(const Subproblem& subproblem, const Outline& outline, const Context& context,
+                Leaders* leaders);
 
-  [[nodiscard]] std::vector<Context> contexts_in(const Outline& outline,
-                                                 const Context& context) const;
+  [[nodiscard]] Few<Context> contexts_in(const Outline& outline, const Context& context) const;
   double codelet_cost(const Formula& formula, const Context& context);
   Ruletree tree_of(const Entry& entry);
 
-  RuleSet rules_;
-  Checkpoint checkpoint_;
   Estimator estimator_;
-  CodeletSearch codelets_;
-  std::map<std::string, Subject> subjects_;
+  Subproblems& subproblems_;
+  CodeletSearch& codelets_;
+  Checkpoint checkpoint_;
+  std::size_t kept_for_each_rule_;
+  std::map<const Subproblem*, Solutions> solutions_;
+  Size bytes_ = 0;
 };
 
 }  // namespace volute

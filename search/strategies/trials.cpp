@@ -1,31 +1,37 @@
 #include "search/strategies/trials.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "formula/error.hpp"
 #include "runtime/interruption.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/verify/timing.hpp"
 #include "search/cost/gpu_stopwatch.hpp"
 #include "search/cost/stopwatch.hpp"
+#include "search/strategies/quick.hpp"
 
 namespace volute {
 namespace {
 
 constexpr double largest_batch = 16;
 constexpr std::size_t most_finalists = 10;
+/// Among thousands of short timings, the best few are partly luck.
+constexpr std::size_t most_semifinalists = 24;
 /// The model is seldom wrong by more than this factor.
-constexpr double benefit_of_doubt = 1.25;
+constexpr double benefit_of_doubt = 1.5;
 /// How many search points may be proposed for each one that is wanted.
 constexpr std::size_t patience = 25;
 /// Code this much longer than the default's would take the budget of many others to compile.
 constexpr Size most_extra_instructions = 8000;
 /// The candidates of a long search for the fewest operations would fill the memory.
 constexpr std::size_t most_remembered = 4096;
+constexpr std::size_t most_kept_drafts = 64;
 
 Unit unit_of(const Problem& problem, Strategy strategy) {
   if (problem.objective != Objective::Time)
     return problem.objective == Objective::Bytes ? Unit::Bytes : Unit::Operations;
-  const bool timed = strategy != Strategy::Model && (!problem.target.is_gpu() || find_gpu());
+  const bool timed = is_timed(strategy) && (!problem.target.is_gpu() || find_gpu());
   return timed ? Unit::Seconds : Unit::PredictedCycles;
 }
 
@@ -38,6 +44,16 @@ std::unique_ptr<Meter> meter_for(Unit unit, const Problem& problem, std::uint64_
 
 double final_seconds(const SearchOptions& options) {
   return std::min(2.0, options.budget_seconds / 20);
+}
+
+/// The most that compiling the finalists should take.
+double delivery_seconds(const SearchOptions& options) { return options.budget_seconds / 5; }
+
+std::vector<Candidate> candidates_of(const std::vector<Trial>& trials) {
+  std::vector<Candidate> candidates;
+  candidates.reserve(trials.size());
+  for (const Trial& trial : trials) candidates.push_back(trial.candidate);
+  return candidates;
 }
 
 bool is_cheaper(const Trial& a, const Trial& b) { return a.cost < b.cost; }
@@ -56,26 +72,62 @@ Trials::Trials(const Problem& problem, const SearchOptions& options, DagCache& d
       dice_(options.seed),
       breeder_(problem, space_, dice_,
                options.guided ? &ranking_.shortlist_for({}).codelets() : nullptr),
-      favourites_(ranking_.favourites()) {
+      favourites_(options.strategy == Strategy::Quick
+                      ? std::vector{volute::assess(quick_plan(problem), problem, dags)}
+                      : ranking_.favourites()) {
+  if (unit_ == Unit::Seconds)
+    seconds_to_finish_ =
+        2 * final_seconds(options) +
+        std::min(delivery_seconds(options),
+                 meter_->seconds_to_deliver(std::vector(most_finalists, favourites_.front())));
   for (const Candidate& favourite : favourites_)
     assessed_.emplace(to_string(favourite.tree()), favourite);
   read({favourites_.front()});
 }
 
 const Candidate& Trials::assess(const SearchPoint& point) {
-  problem_.checkpoint.pass();
   const std::string text = to_string(point.tree());
-  if (const auto known = assessed_.find(text); known != assessed_.end()) return known->second;
-  if (assessed_.size() == most_remembered) assessed_.clear();
-  Candidate candidate{point, never};
-  try {
-    candidate = volute::assess(point, problem_, dags_);
-  } catch (const BadInput&) {
-    // It is past a limit that other search points keep to.
-  } catch (const std::logic_error& error) {
-    failures_.push_back({text, error.what()});
+  if (!assessed_.contains(text)) assess_ahead({&point, 1});
+  return assessed_.at(text);
+}
+
+void Trials::assess_ahead(std::span<const SearchPoint> points) {
+  if (assessed_.size() >= most_remembered) assessed_.clear();
+  struct Job {
+    const std::string& text;
+    Candidate& candidate;
+    std::shared_ptr<const Code> code{};
+    std::string fault{};
+  };
+  std::vector<Job> jobs;
+  for (const SearchPoint& point : points) {
+    const auto [place, is_new] =
+        assessed_.try_emplace(to_string(point.tree()), Candidate{point, never});
+    if (is_new) jobs.push_back({place->first, place->second});
   }
-  return assessed_.emplace(text, std::move(candidate)).first->second;
+  for_each_in_parallel(jobs.size(), [&](std::size_t i) {
+    problem_.checkpoint.pass();
+    try {
+      Job& job = jobs[i];
+      job.code = std::make_shared<Code>(
+          draft(job.candidate.tree(), problem_.arrays, problem_.target, dags_));
+      job.candidate = volute::assess(job.candidate, problem_, job.code);
+    } catch (const BadInput&) {
+      // It is past a limit that other search points keep to.
+    } catch (const std::logic_error& error) {
+      jobs[i].fault = error.what();
+    }
+  });
+  for (const Job& job : jobs) {
+    if (!job.fault.empty()) failures_.push_back({job.text, job.fault});
+    if (unit_ == Unit::Seconds) latest_drafts_.push_back(job.code);
+  }
+  while (latest_drafts_.size() > most_kept_drafts) latest_drafts_.pop_front();
+}
+
+void Trials::look_ahead(std::span<const SearchPoint> points, std::size_t next) {
+  const std::size_t step = 2 * std::max(1U, std::thread::hardware_concurrency());
+  if (next % step == 0) assess_ahead(points.subspan(next, std::min(step, points.size() - next)));
 }
 
 bool Trials::may_run(const Candidate& candidate) const {
@@ -99,10 +151,17 @@ std::vector<SearchPoint> Trials::collect(std::size_t count,
                                          const std::function<SearchPoint()>& propose) {
   std::vector<SearchPoint> points;
   std::set<std::string> texts;
-  for (std::size_t i = 0; i < patience * count && points.size() < count && goes_on(); ++i) {
-    SearchPoint point = propose();
-    if (texts.insert(to_string(point.tree())).second && is_worth_trying(point))
-      points.push_back(std::move(point));
+  for (std::size_t proposals = 0;
+       proposals < patience * count && points.size() < count && goes_on();) {
+    std::vector<SearchPoint> fresh;
+    for (; fresh.size() < count - points.size() && proposals < patience * count; ++proposals) {
+      SearchPoint point = propose();
+      const std::string text = to_string(point.tree());
+      if (!tried_.contains(text) && texts.insert(text).second) fresh.push_back(std::move(point));
+    }
+    if (unit_ == Unit::Seconds) assess_ahead(fresh);
+    std::ranges::copy_if(fresh, std::back_inserter(points),
+                         [&](const SearchPoint& point) { return is_worth_trying(point); });
   }
   return points;
 }
@@ -111,6 +170,7 @@ std::vector<double> Trials::try_out(const std::vector<SearchPoint>& points) {
   std::vector<std::optional<std::size_t>> fingerprints;
   std::vector<Candidate> batch;
   for (auto point = points.begin(); point != points.end() && goes_on(); ++point) {
+    look_ahead(points, point - points.begin());
     tried_.insert(to_string(point->tree()));
     const Candidate& candidate = assess(*point);
     fingerprints.push_back(may_run(candidate) ? std::optional(candidate.fingerprint)
@@ -145,9 +205,8 @@ void Trials::read(const std::vector<Candidate>& batch) {
 }
 
 double Trials::seconds_left() const {
-  if (options_.strategy == Strategy::Model) return never;
-  return start_ + options_.budget_seconds -
-         (unit_ == Unit::Seconds ? 2 * final_seconds(options_) : 0) - now();
+  if (!is_timed(options_.strategy)) return never;
+  return start_ + options_.budget_seconds - seconds_to_finish_ - now();
 }
 
 bool Trials::goes_on() const {
@@ -156,13 +215,12 @@ bool Trials::goes_on() const {
 }
 
 double Trials::room() const {
-  // A candidate that is compiled alone pays for the intrinsics' header, and leaves the other cores
-  // idle.
+  // The first candidate is timed for longer than the others, and leaves the other cores idle.
   constexpr double gain_of_batches = 6;
   constexpr double seconds_per_instruction = 2e-6, seconds_per_point = 1e-4;
   const double each =
       unit_ == Unit::Seconds
-          ? seconds_for_each_ / gain_of_batches
+          ? seconds_for_each_ / (history_.size() == 1 ? gain_of_batches : 1)
           : seconds_per_point +
                 seconds_per_instruction * static_cast<double>(favourites_.front().instructions);
   return std::min(seconds_left() / each,
@@ -184,14 +242,33 @@ std::vector<Trial> Trials::leaders(std::size_t count) const {
 
 void Trials::tell(double best_cost, bool finished) {
   last_told_ = now();
-  if (!options_.progress || options_.strategy == Strategy::Model) return;
+  if (!options_.progress || !is_timed(options_.strategy)) return;
   options_.progress({options_.strategy, count_of(tried_), best_cost, unit_,
                      std::max(0.0, start_ + options_.budget_seconds - now()), finished});
 }
 
+std::vector<Trial> Trials::semifinal() {
+  // Each is made and run again, which has to fit the time that is held back.
+  const double affordable = final_seconds(options_) / seconds_for_each_;
+  std::vector<Trial> best = leaders(most_finalists);
+  if (unit_ == Unit::Seconds && affordable > most_finalists && history_.size() > most_finalists &&
+      !stop_requested()) {
+    best = leaders(static_cast<std::size_t>(std::min<double>(affordable, most_semifinalists)));
+    const std::vector<Reading> readings =
+        meter_->confirm(candidates_of(best), final_seconds(options_) / 2);
+    for (std::size_t i = 0; i < best.size(); ++i) best[i].cost = readings[i].cost;
+    std::ranges::stable_sort(best, is_cheaper);
+  }
+  while (best.size() > most_finalists ||
+         (best.size() > 2 &&
+          meter_->seconds_to_deliver(candidates_of(best)) > delivery_seconds(options_)))
+    best.pop_back();
+  return best;
+}
+
 SearchResult Trials::finish() {
   problem_.checkpoint.pass();
-  std::vector<Trial> finalists = leaders(most_finalists);
+  std::vector<Trial> finalists = semifinal();
   const auto enter = [&](const Candidate& candidate) -> Trial& {
     const auto same_code = std::ranges::find_if(finalists, [&](const Trial& each) {
       return each.candidate.fingerprint == candidate.fingerprint;
@@ -199,18 +276,18 @@ SearchResult Trials::finish() {
     return same_code != finalists.end() ? *same_code
                                         : finalists.emplace_back(Trial{candidate, never, 0});
   };
-  if (costs_.at(favourites_.front().fingerprint) < never || finalists.empty())
-    enter(favourites_.front()).titles.emplace_back("default");
+  if (costs_.at(favourites_.front().fingerprint) < never || finalists.empty()) {
+    Trial& first = enter(favourites_.front());
+    if (options_.strategy != Strategy::Quick) first.titles.emplace_back("default");
+  }
   const Size own = count_of(finalists);
   for (const auto& [name, tree] : options_.rivals) {
     const Candidate& rival = assess(point_of(tree));
     if (rival.is_feasible()) enter(rival).titles.push_back(name);
   }
 
-  std::vector<Candidate> candidates;
-  candidates.reserve(finalists.size());
-  for (const Trial& finalist : finalists) candidates.push_back(finalist.candidate);
-  const std::vector<Reading> readings = meter_->confirm(
+  const std::vector<Candidate> candidates = candidates_of(finalists);
+  const std::vector<Reading> readings = meter_->confirm_as_delivered(
       candidates, std::min(final_seconds(options_), stop_requested() ? 0.3 : never));
   for (std::size_t i = 0; i < finalists.size(); ++i) {
     finalists[i].cost = readings[i].cost;

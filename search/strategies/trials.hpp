@@ -2,6 +2,7 @@
 // budget, and the memory that lets no code be measured twice.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <set>
@@ -33,7 +34,11 @@ class Trials {
   /// What the code of a search point shows. One whose code cannot be made has an infinite cost.
   const Candidate& assess(const SearchPoint& point);
 
-  /// Whether trying it would tell something new. Where that takes a compiler, the model must also
+  /// For a loop that is about to assess the point at `next`, and then those after it: has all cores
+  /// assess a few of them.
+  void look_ahead(std::span<const SearchPoint> points, std::size_t next);
+
+  /// Whether trying it would tell something new. Where that means timing it, the model must also
   /// give it a chance.
   bool is_worth_trying(const SearchPoint& point);
 
@@ -60,6 +65,9 @@ class Trials {
   SearchResult finish();
 
  private:
+  void assess_ahead(std::span<const SearchPoint> points);
+  /// The best of the leaders after a closer look, as many as the budget can deliver.
+  std::vector<Trial> semifinal();
   void read(const std::vector<Candidate>& batch);
   [[nodiscard]] bool may_run(const Candidate& candidate) const;
   [[nodiscard]] double seconds_left() const;
@@ -79,12 +87,16 @@ class Trials {
 
   /// By the text of their ruletrees.
   std::map<std::string, Candidate> assessed_;
+  /// A candidate is mostly timed soon after it is assessed.
+  std::deque<std::shared_ptr<const Code>> latest_drafts_;
   std::set<std::string> tried_;
   /// By the fingerprint of the code.
   std::map<std::size_t, double> costs_;
   std::vector<Trial> history_;
   std::vector<Failure> failures_;
   double seconds_for_each_ = 0;
+  /// What the budget holds back for the semifinal and the final.
+  double seconds_to_finish_ = 0;
   double last_told_ = 0;
 };
 

@@ -68,8 +68,10 @@ done
 exec cc "$@"
 )sh";
 
+/// Without executable memory, every candidate goes through the compiler.
 std::string with_meddling(const std::string& first, const std::string& others) {
-  return "rm -rf seen; FIRST='" + first + "' OTHERS='" + others + "' CC='sh meddle' ";
+  return "rm -rf seen; FIRST='" + first + "' OTHERS='" + others +
+         "' CC='sh meddle' restricted never ";
 }
 
 TEST_CASE("a comparison times candidates of every strategy, and reports the best of each") {
@@ -230,7 +232,7 @@ TEST_CASE("a calibration with too few timings fails, and leaves the profile that
   folder.write("volute.profile", profile);
   folder.write("busy", "sleep 2; exec cc \"$@\"\n");
   const ProcessResult result =
-      folder.shell("CC='sh busy' volute calibrate --budget 10 --isa scalar");
+      folder.shell("CC='sh busy' restricted never volute calibrate --budget 10 --isa scalar");
   INFO(result.output);
   CHECK(result.status == 3);
   CHECK(contains(result.output, "too few timings"));

@@ -34,7 +34,7 @@ void write_impulse_program(const CProject& project) {
   project.write("wasi.js", wasi_launcher);
 }
 
-TEST_CASE("portable threaded code with computed tables needs only libc and libm") {
+TEST_CASE("portable threaded code with computed tables needs only libc") {
   const CProject project({generate(dft(65536), {.isa = "sse2,avx2", .threads = 2, .name = "f"})});
   write_impulse_program(project);
   const std::string build = no_warnings + "-O1 main.c f.c -lm && ";
@@ -46,6 +46,7 @@ TEST_CASE("portable threaded code with computed tables needs only libc and libm"
   const std::string needed = project.output_of("cc -std=c99 -fopenmp -c f.c && nm -u f.o");
   CHECK(!contains(needed, "pthread"));
   CHECK(!contains(needed, "atomic"));
+  CHECK(project.output_of("cc -shared -fPIC -Wl,--no-undefined f.c").empty());
 }
 
 TEST_CASE("a Cortex-M0 program that calls only NAME_work has no heap, atomics or exit handler") {

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include <fmt/format.h>
+#include "runtime/loader.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -161,7 +162,9 @@ TEST_CASE("the installed C++ library parses, generates, and compiles to a callab
                          std::cout << error.report();
                        }
                      })cpp");
-  CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && build/app") ==
+  const std::string path = obstacle_to_machine_code() ? "" : "PATH= ";
+  CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && " + path +
+                         "build/app") ==
         "RDFT(4) 3 (-2,2) 0 .cu\nthe input and the output overlap"
         "\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
 }

@@ -1,3 +1,8 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 
 
@@ -6,3 +11,17 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("VOLUTE_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def without_executable_memory():
+    """What goes before a command, so that Volute has to use a C compiler."""
+    return [str(Path(os.environ["VOLUTE"]).with_name("restricted")), "never"]
+
+
+@pytest.fixture
+def machine_code():
+    """Skips a test if Volute was built without asmjit."""
+    command = [os.environ["VOLUTE"], "verify", "F(2)", "--jit", "--json"]
+    if not json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["jit"]:
+        pytest.skip("for want of asmjit")

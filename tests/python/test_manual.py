@@ -1,4 +1,7 @@
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -11,3 +14,9 @@ def test_the_examples_of_a_page_run(page):
     examples = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
     assert examples
     exec("".join(examples), {})
+
+
+def test_the_readmes_example_needs_no_compiler(machine_code, tmp_path):
+    (example,) = re.findall(r"```python\n(.*?)```", (CHECKOUT / "README.md").read_text(), re.DOTALL)
+    environment = {**os.environ, "PATH": "", "CC": "", "VOLUTE_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", example], check=True, env=environment)

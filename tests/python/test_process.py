@@ -54,33 +54,61 @@ def interrupt():
 threading.Thread(target=interrupt).start()
 try:
     parsed = volute.Formula("DFT(8)")._parsed
-    volute.worker.run(lambda stop: volute._native.generate(parsed, {"rules": "rules"}, stop))
+    volute._native.compile(parsed, {"rules": "rules"})
     raise AssertionError
 except KeyboardInterrupt:
     pipe.close()
 """,
     "Ctrl-C while code is generated": """
+threads = len(os.listdir("/proc/self/task"))
 def interrupt():
     global spent
     while time.process_time() < start + 0.3:
         time.sleep(0.01)
     spent = time.process_time()
     os.kill(os.getpid(), signal.SIGINT)
-f, start = volute.compile("RDFT(181440)", isa="portable"), time.process_time()
+f, start = volute.compile("RDFT(181440)", search="dp", objective="ops"), time.process_time()
 threading.Thread(target=interrupt).start()
 try:
     f.source
     raise AssertionError
 except KeyboardInterrupt:
-    for thread in set(threading.enumerate()) - {threading.main_thread()}:
-        thread.join()
+    while len(os.listdir("/proc/self/task")) > threads:
+        time.sleep(0.01)
     # The whole of it takes the processor over ten times as long.
     assert time.process_time() < spent + 1
 assert volute.compile("DFT(2)", isa="scalar")([1, 2])[0] == 3
 """,
+    "an address outlives its transform": """
+import ctypes, gc
+address = volute.compile("DCT2(8)").address
+for n in range(9, 30):
+    volute.compile(f"DCT2({n})", search="quick")(np.ones(n))
+gc.collect()
+x, y = np.ones(8), np.empty(8)
+function = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)(address)
+assert function(x.ctypes.data, y.ctypes.data) == 0 and y[0] == 16
+""",
+}
+WITH_A_COMPILER = {
+    "a fork after threaded code": SCRIPTS["a fork after threaded code"]
+    + """
+in_child(lambda: volute.compile("DFT(2^14)", threads=2)(x[::2]))
+assert "_work:" in f.assembly
+""",
+    "no compiler either": """
+for os.environ["CC"] in "no-such-compiler", "false":
+    try:
+        volute.compile("DFT(2)")([1, 2])
+        raise AssertionError
+    except volute.Unavailable as failure:
+        assert "apt install gcc" in str(failure)
+""",
     "Ctrl-C while code is compiled": """
 os.mkfifo("alive")
-os.environ["CC"] = "sh -c '(sleep 1; kill -INT $PPID; exec sleep 1000) >alive & wait'"
+open("slow", "w").write('''grep -qs include.*dft "$3" || exec cc "$@"
+(sleep 1; kill -INT $PPID; exec sleep 1000) >alive & wait''')
+os.environ["CC"] = "sh slow"
 alive = os.open("alive", os.O_RDONLY | os.O_NONBLOCK)
 try:
     volute.compile("DFT(2)", isa="scalar").source
@@ -105,4 +133,10 @@ assert not os.listdir()
 @pytest.mark.parametrize("event", SCRIPTS)
 def test_the_interpreter_survives(event, tmp_path):
     command = [sys.executable, "-c", PREAMBLE + SCRIPTS[event]]
+    subprocess.run(command, check=True, timeout=200, cwd=tmp_path)
+
+
+@pytest.mark.parametrize("event", WITH_A_COMPILER)
+def test_it_survives_without_executable_memory(event, tmp_path, without_executable_memory):
+    command = [*without_executable_memory, sys.executable, "-c", PREAMBLE + WITH_A_COMPILER[event]]
     subprocess.run(command, check=True, timeout=200, cwd=tmp_path)

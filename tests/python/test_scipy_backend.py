@@ -121,9 +121,11 @@ np.testing.assert_allclose({call}, expected, atol=1e-12)
         ("scipy.fft.fft(x)", "false"),
     ],
 )
-def test_as_the_global_backend_it_leaves_the_rest_to_scipy(call, compiler, tmp_path):
+def test_as_the_global_backend_it_leaves_the_rest_to_scipy(
+    call, compiler, tmp_path, without_executable_memory
+):
     subprocess.run(
-        [sys.executable, "-c", GLOBAL_BACKEND.format(call=call)],
+        [*without_executable_memory, sys.executable, "-c", GLOBAL_BACKEND.format(call=call)],
         check=True,
         cwd=tmp_path,
         env={**os.environ, "CC": compiler},
@@ -131,10 +133,17 @@ def test_as_the_global_backend_it_leaves_the_rest_to_scipy(call, compiler, tmp_p
 
 
 @pytest.mark.parametrize("module", ["test_basic", "test_real_transforms"])
-def test_scipys_own_tests_pass_without_a_compiler(module, tmp_path):
+def test_scipys_own_tests_pass_where_volute_can_make_no_code(
+    module, tmp_path, without_executable_memory
+):
     script = (
         "import pytest, scipy.fft, volute; scipy.fft.set_global_backend(volute.scipy_backend); "
         f"raise SystemExit(pytest.main(['-q', '--pyargs', 'scipy.fft.tests.{module}']))"
     )
     environment = {**os.environ, "CC": "no-such-compiler"}
-    subprocess.run([sys.executable, "-c", script], check=True, cwd=tmp_path, env=environment)
+    subprocess.run(
+        [*without_executable_memory, sys.executable, "-c", script],
+        check=True,
+        cwd=tmp_path,
+        env=environment,
+    )

@@ -3,6 +3,7 @@ import pickle
 import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -179,19 +180,17 @@ def test_bad_input_raises(rdft, error, message, action):
         action(rdft)
 
 
-@pytest.mark.parametrize("compiler", ["no-such-compiler", "false"])
-def test_a_missing_compiler_says_what_to_install(monkeypatch, compiler):
-    monkeypatch.setenv("CC", compiler)
-    with pytest.raises(volute.Unavailable, match="apt install gcc"):
-        volute.compile("DFT(2)")([1, 2])
+def test_dropped_transforms_take_their_code_along(machine_code):
+    def count_code():
+        return Path("/proc/self/maps").read_text().count(" r-xp 00000000 00:00 0")
 
-
-def test_nothing_is_generated_without_a_compiler(monkeypatch, tmp_path):
-    monkeypatch.setenv("CC", "no-such-compiler")
-    monkeypatch.setenv("VOLUTE_CACHE_DIR", str(tmp_path))
-    with pytest.raises(volute.Unavailable):
-        volute.compile("DFT(2)")([1, 2])
-    assert not any(path.is_file() for path in tmp_path.rglob("*"))
+    before = count_code()
+    transforms = [volute.compile(f"DHT({n})", search="quick") for n in range(100, 140)]
+    for f in transforms:
+        f.specialise()
+    assert count_code() >= before + 32
+    transforms.clear()
+    assert count_code() <= before + 9
 
 
 @pytest.mark.parametrize("n", [64, 2048])

@@ -30,6 +30,11 @@ TEST_CASE("a request whose tables cannot fit is refused before any search") {
   }
 }
 
+TEST_CASE("a prime whose tables come near the limit is accepted") {
+  const Options options{.precision = Precision::F32, .isa = "avx512"};
+  CHECK(generate(parse_formula("DFT(15000017)"), options).table_bytes <= max_table_bytes);
+}
+
 TEST_CASE("the lower bound on tables is below those of the code, and near them") {
   for (const auto& [text, options] : std::vector<std::pair<std::string, Options>>{
            {"DFT(65537)", {.isa = "scalar", .objective = Objective::Bytes}},

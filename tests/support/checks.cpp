@@ -6,10 +6,32 @@
 #include "formula/reference/evaluate.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"
-#include "runtime/toolchain/compiler.hpp"
+#include "runtime/loader.hpp"
 #include "tests/support/catch.hpp"
 
 namespace volute::test {
+namespace {
+
+void check_calls(const Generated& generated, const std::vector<Call>& calls) {
+  const Formula& formula = generated.specification.formula;
+  const Precision precision = generated.target.precision;
+  const Judge judge(generated.specification, precision, reference_for(formula, precision), 1);
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Verdict verdict = judge(calls[i]);
+    INFO(describe(generated) << ", in form " << i + 1 << " of " << calls.size());
+    CHECK(verdict.well_behaved);
+    CHECK(verdict.error <= verdict.bound);
+    CHECK(verdict.excess <= 1);
+  }
+}
+
+/// None if Volute can make none.
+std::vector<Call> machine_code_of(const Generated& generated) {
+  if (obstacle_to_machine_code()) return {};
+  return {Loader(Route::MachineCode, generated.target).load(generated.function)};
+}
+
+}  // namespace
 
 bool is_result_of(const Formula& formula, const std::vector<Real>& x,
                   const std::vector<Real>& computed) {
@@ -51,15 +73,10 @@ void check_vectorised(const std::vector<Generated>& all) {
   }
 }
 
-void check_call(const Generated& generated, const Call& call) {
-  const Formula& formula = generated.specification.formula;
-  const Precision precision = generated.target.precision;
-  const Verdict verdict =
-      Judge(generated.specification, precision, reference_for(formula, precision), 1)(call);
-  INFO(describe(generated));
-  CHECK(verdict.well_behaved);
-  CHECK(verdict.error <= verdict.bound);
-  CHECK(verdict.excess <= 1);
+void check_call(const Generated& generated, const Call& call) { check_calls(generated, {call}); }
+
+void check_machine_code(const std::vector<Generated>& all) {
+  for (const Generated& each : all) check_calls(each, machine_code_of(each));
 }
 
 void check_compiled(const std::vector<Generated>& all) {
@@ -70,7 +87,11 @@ void check_compiled(const std::vector<Generated>& all) {
     threads = std::max(threads, generated.target.threads);
   }
   const std::vector<Callable> functions = Compiler::find(threads).compile(sources);
-  for (std::size_t i = 0; i < all.size(); ++i) check_call(all[i], functions[i]);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    std::vector<Call> calls = machine_code_of(all[i]);
+    calls.emplace_back(functions[i]);
+    check_calls(all[i], calls);
+  }
 }
 
 std::string refusal(const std::function<void()>& action) {

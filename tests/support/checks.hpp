@@ -33,7 +33,10 @@ void check_vectorised(const std::vector<Generated>& all);
 /// Checks a call of the code against its bound. FFTW judges what it offers.
 void check_call(const Generated& generated, const Call& call);
 
-/// Compiles all for this processor, and checks each.
+/// Checks each as machine code for this processor, if Volute can make that.
+void check_machine_code(const std::vector<Generated>& all);
+
+/// The same, and also as compiled C.
 void check_compiled(const std::vector<Generated>& all);
 
 /// The message of the BadInput that `action` throws, or "accepted".

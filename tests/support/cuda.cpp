@@ -39,7 +39,7 @@ void check_through_shim(const std::vector<Generated>& all) {
 
 int run_in_shim(const Generated& generated, const std::string& source) {
   const Callable function = Shim::find().compile(std::span(&generated.sources, 1), source).front();
-  return function.library().function<int()>("test")();
+  return Callable(function.symbols(), "test").entry_point<int()>()();
 }
 
 bool has_nvcc() {

@@ -6,16 +6,27 @@
 #include <cstdint>
 #include <cstring>
 
-#include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 
 namespace volute::test {
 namespace {
 
-/// Makes one call on the arrays in the file `arrays`, and writes them back. The arguments are the
-/// function's number, and each array's bytes and place in a page. Guard pages surround each array.
-constexpr std::string_view driver = R"(#include <stdio.h>
+constexpr std::uintptr_t largest_page = 65536;
+
+/// The bytes of each distinct array of a call.
+std::vector<Size> array_bytes(const Generated& generated) {
+  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
+  const Size real = bytes_of(generated.target.precision);
+  std::vector<Size> bytes(in.arrays(), in.length * real);
+  if (!in_place) bytes.insert(bytes.end(), out.arrays(), out.length * real);
+  for (const NamedDiagonal& diagonal : diagonals) bytes.push_back(diagonal.reals() * real);
+  return bytes;
+}
+
+}  // namespace
+
+const std::string_view driver_source = R"(#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -42,36 +53,21 @@ int main(int argc, char **argv) {
 }
 )";
 
-constexpr std::uintptr_t largest_page = 65536;
-
-/// The bytes of each distinct array of a call.
-std::vector<Size> array_bytes(const Generated& generated) {
-  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
-  const Size real = bytes_of(generated.target.precision);
-  std::vector<Size> bytes(in.arrays(), in.length * real);
-  if (!in_place) bytes.insert(bytes.end(), out.arrays(), out.length * real);
-  for (const NamedDiagonal& diagonal : diagonals) bytes.push_back(diagonal.reals() * real);
-  return bytes;
+std::string pointers_of(const Generated& generated) {
+  const Arrays arrays = generated.specification.arrays();
+  std::vector<Size> pointers;
+  const Size distinct = count_of(array_bytes(generated)),
+             data = distinct - count_of(arrays.diagonals);
+  for (Size a = 0; a < arrays.in.arrays() + arrays.out.arrays(); ++a) pointers.push_back(a % data);
+  for (Size a = data; a < distinct; ++a) pointers.push_back(a);
+  return fmt::format("p[{}]", fmt::join(pointers, "], p["));
 }
 
-std::string calls_of(const std::vector<Generated>& all) {
-  std::string text = "static int call(int number, void **p) {\n";
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const Arrays arrays = all[i].specification.arrays();
-    std::vector<Size> pointers;
-    const Size distinct = count_of(array_bytes(all[i])),
-               data = distinct - count_of(arrays.diagonals);
-    for (Size a = 0; a < arrays.in.arrays() + arrays.out.arrays(); ++a)
-      pointers.push_back(a % data);
-    for (Size a = data; a < distinct; ++a) pointers.push_back(a);
-    text += fmt::format("  if (number == {}) return {}(p[{}]);\n", i, all[i].sources.name,
-                        fmt::join(pointers, "], p["));
-  }
-  return text + "  return 1;\n}\n";
-}
-
-int call_in(const CProject& project, std::string command, const std::vector<Size>& bytes,
-            const std::vector<void*>& pointers) {
+int call_in(const CProject& project, std::string command, const Generated& generated,
+            std::vector<void*> pointers) {
+  if (const Arrays arrays = generated.specification.arrays(); arrays.in_place)
+    pointers.erase(pointers.begin(), pointers.begin() + arrays.in.arrays());
+  const std::vector<Size> bytes = array_bytes(generated);
   std::string contents;
   for (std::size_t a = 0; a < bytes.size(); ++a) {
     contents.append(static_cast<const char*>(pointers[a]), bytes[a]);
@@ -85,8 +81,6 @@ int call_in(const CProject& project, std::string command, const std::vector<Size
     std::memcpy(pointers[a], contents.data() + start, bytes[a]);
   return status;
 }
-
-}  // namespace
 
 Machine qemu(const std::string& architecture, const std::string& processor) {
   // A library of the host's own architecture is not under the prefix, and is found without it.
@@ -103,14 +97,15 @@ Machine emulator_of(const Isa& isa) {
 
 void check_on(const Machine& machine, const std::vector<Generated>& all) {
   const CProject project(all);
-  project.write("main.c", std::string(driver) + calls_of(all));
+  std::string calls(call_opening);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    calls += fmt::format("  if (number == {}) return {}({});\n", i, all[i].sources.name,
+                         pointers_of(all[i]));
+  project.write("main.c", std::string(driver_source) + calls + "  return 1;\n}\n");
   CHECK(project.output_of(machine.compiler + " -Wall -Wextra main.c -lm").empty());
   for (std::size_t i = 0; i < all.size(); ++i) {
-    check_call(all[i], [&](std::vector<void*> pointers) {
-      if (const Arrays arrays = all[i].specification.arrays(); arrays.in_place)
-        pointers.erase(pointers.begin(), pointers.begin() + arrays.in.arrays());
-      return call_in(project, fmt::format("{} ./a.out {}", machine.launcher, i),
-                     array_bytes(all[i]), pointers);
+    check_call(all[i], [&](const std::vector<void*>& pointers) {
+      return call_in(project, fmt::format("{} ./a.out {}", machine.launcher, i), all[i], pointers);
     });
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/generate.hpp"
+#include "tests/support/c_project.hpp"
 
 namespace volute::test {
 
@@ -23,5 +23,20 @@ Machine emulator_of(const Isa& isa);
 
 /// Builds all for the machine, without warnings, and checks each there against its bound.
 void check_on(const Machine& machine, const std::vector<Generated>& all);
+
+// The parts of that.
+
+/// A program that makes one call on the arrays in the file `arrays`, and writes them back. Its
+/// arguments are a number, and each array's bytes and place in a page. Guard pages surround each
+/// array. It lacks the function that starts with `call_opening`, which makes the call.
+extern const std::string_view driver_source;
+constexpr std::string_view call_opening = "static int call(int number, void **p) {\n";
+
+/// The arguments for NAME in that function.
+std::string pointers_of(const Generated& generated);
+
+/// Runs a command, which ends in that program and its number, on the pointers of a call.
+int call_in(const CProject& project, std::string command, const Generated& generated,
+            std::vector<void*> pointers);
 
 }  // namespace volute::test

@@ -1,0 +1,79 @@
+#include "search/strategies/quick.hpp"
+
+#include <algorithm>
+#include <list>
+
+#include "runtime/borrowed.hpp"
+#include "search/space/schedules.hpp"
+#include "search/strategies/shortlist.hpp"
+
+namespace volute {
+namespace {
+
+constexpr Size most_quick_splits = 4;
+constexpr Size most_planner_bytes = Size{40} << 20;
+
+/// Separate parts are the faster where loops fill whole vectors of them. Elsewhere whole values
+/// leave fewer lanes idle, and they take half as long to generate.
+Schedule likely_schedule(const Problem& problem) {
+  const Size lanes = problem.target.lanes();
+  const bool fills_vectors =
+      problem.formula.rows() % (2 * lanes) == 0 || problem.formula.cols() % (2 * lanes) == 0;
+  const std::vector<Schedule> all = starting_schedules(problem);
+  return fills_vectors && !all.front().has(Parameter::Registers) ? all.front() : all.back();
+}
+
+class QuickPlanner {
+ public:
+  explicit QuickPlanner(const RuleSet& rules = {})
+      : rules_(rules), subproblems_(rules, checkpoint_, most_quick_splits) {}
+
+  SearchPoint plan(const Problem& problem) {
+    problem_ = &problem;
+    // Codelets are few and slow to plan, so they stay when the rest is forgotten.
+    if (bytes() - dags_.bytes() > most_planner_bytes / 2) {
+      shortlists_.clear();
+      subproblems_ = {rules_, checkpoint_, most_quick_splits};
+    }
+    const Schedule schedule = likely_schedule(problem);
+    const Estimator estimator(problem, schedule.has(Parameter::Pairs), true);
+    return {shortlist_for(estimator).best(1, problem.formula, estimator.outermost(problem)).front(),
+            schedule};
+  }
+
+  [[nodiscard]] Size bytes() const {
+    Size bytes = subproblems_.bytes() + dags_.bytes();
+    for (const Shortlist& each : shortlists_) bytes += each.bytes();
+    return bytes;
+  }
+
+ private:
+  Shortlist& shortlist_for(const Estimator& estimator) {
+    for (Shortlist& each : shortlists_) {
+      if (each.estimator() == estimator) return each;
+    }
+    const CodeletStyle style = estimator.codelet_style();
+    CodeletSearch& codelets =
+        codelets_.try_emplace(style, rules_, checkpoint_, style, CodeletSearch::Care::Quick, dags_)
+            .first->second;
+    return shortlists_.emplace_back(estimator, subproblems_, codelets, checkpoint_, 0);
+  }
+
+  /// The current one.
+  const Problem* problem_ = nullptr;
+  Checkpoint checkpoint_{[this] { problem_->checkpoint.pass(); }};
+  RuleSet rules_;
+  DagCache dags_;
+  Subproblems subproblems_;
+  std::map<CodeletStyle, CodeletSearch> codelets_;
+  std::list<Shortlist> shortlists_;
+};
+
+}  // namespace
+
+SearchPoint quick_plan(const Problem& problem) {
+  if (problem.rules.has_identities()) return QuickPlanner(problem.rules).plan(problem);
+  return Borrowed<QuickPlanner>(most_planner_bytes)->plan(problem);
+}
+
+}  // namespace volute

@@ -1,0 +1,12 @@
+// The least planning that still gives good code. It tries few splits of each size, keeps one tree
+// for each subproblem, and lowers nothing. What it has solved, it remembers for the next request.
+#pragma once
+
+#include "search/space/candidate.hpp"
+
+namespace volute {
+
+/// The result depends on the problem alone.
+SearchPoint quick_plan(const Problem& problem);
+
+}  // namespace volute
