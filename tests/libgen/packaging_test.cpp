@@ -132,10 +132,14 @@ target_link_libraries(app PRIVATE one codelet)
 
 TEST_CASE("the installed C++ library parses, generates, and compiles to a callable") {
   const CProject folder({});
-  folder.write("CMakeLists.txt",
-               preamble +
-                   "project(app CXX)\nfind_package(volute REQUIRED)\nadd_executable(app "
-                   "main.cpp)\ntarget_link_libraries(app PRIVATE volute::volute)\n");
+  folder.write("CMakeLists.txt", preamble + R"(project(app CXX)
+find_package(volute REQUIRED)
+link_libraries(volute::volute)
+add_executable(app main.cpp)
+add_executable(example example.cpp))");
+  const std::string page = read_file(VOLUTE_CHECKOUT "/docs/machine-code.md");
+  const std::size_t example = page.find("#include");
+  folder.write("example.cpp", page.substr(example, page.find("```", example) - example));
   folder.write("main.cpp",
                R"cpp(#include <iostream>
 #include <vector>
@@ -167,6 +171,7 @@ TEST_CASE("the installed C++ library parses, generates, and compiles to a callab
                          "build/app") ==
         "RDFT(4) 3 (-2,2) 0 .cu\nthe input and the output overlap"
         "\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
+  CHECK(folder.shell(path + "build/example").status == 0);
 }
 
 /// A second of 1000 Hz at 16 kHz.
