@@ -23,8 +23,8 @@ namespace volute::jit {
 enum class Service {
   Allocate,   ///< (bytes)
   Release,    ///< (memory)
-  Take,       ///< (slots, their count, bytes): a buffer that was kept, or else a new one
-  Keep,       ///< (slots, their count, buffer)
+  Take,       ///< (start of the zeroed memory, bytes): a buffer that was kept, or else a new one
+  Keep,       ///< (start of the zeroed memory, buffer)
   RunShares,  ///< (threads, shares, procedure, captures): calls procedure(captures, share) for each
   PowerModulo,
   IntegerToDouble,
@@ -58,7 +58,8 @@ struct Image {
   std::map<std::string, Size> entry_points{};
   /// The procedure that fills the tables, and gives a status. It has to run before any other.
   std::optional<Size> fill{};
-  /// The zeroed memory starts with so many slots for buffers that are kept between calls.
+  /// So many buffers are kept between calls. If any, the zeroed memory starts with a word for the
+  /// address of their pool.
   Size kept_buffers = 0;
   std::vector<Symbol> symbols{};
   /// The code as text, if that was asked for.

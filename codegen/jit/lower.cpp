@@ -206,19 +206,18 @@ class Lowering {
 
   void acquire(const ir::Acquire& block) {
     const bool kept = block.pool == ir::Pool::Kept;
-    const auto with_slots = [&](const Affine& last) {
-      return kept ? std::vector{Affine::of(region::zeroed), {unit_.image.kept_buffers}, last}
-                  : std::vector{last};
+    const auto with_pool = [&](const Affine& last) {
+      return kept ? std::vector{Affine::of(region::zeroed), last} : std::vector{last};
     };
     const Affine bytes = evaluate_(block.length) * size_of(block.variable->type.scalar),
                  memory =
-                     evaluate_.call(kept ? Service::Take : Service::Allocate, with_slots(bytes));
+                     evaluate_.call(kept ? Service::Take : Service::Allocate, with_pool(bytes));
     const int end = builder_.new_label();
     write(ir::status()->name, {1});
     builder_.jump_if(Condition::Equal, memory, {0}, end);
     write(ir::status()->name, {0});
     run_with(block.variable, memory, block.body);
-    evaluate_.call(kept ? Service::Keep : Service::Release, with_slots(memory));
+    evaluate_.call(kept ? Service::Keep : Service::Release, with_pool(memory));
     builder_.emit({.opcode = Opcode::Label, .number = end});
   }
 

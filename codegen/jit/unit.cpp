@@ -9,7 +9,7 @@ Unit::Unit(const ir::Module& module, std::size_t variant, const Convention& conv
            Selection::Select select, std::function<void()> checkpoint)
     : variant(variant), convention(convention), select(select), checkpoint(std::move(checkpoint)) {
   image.kept_buffers = module.kept_buffers;
-  image.zeroed_bytes = module.kept_buffers * word_bytes;
+  image.zeroed_bytes = module.kept_buffers > 0 ? word_bytes : 0;
   image.constants.resize(service_count * word_bytes);
   const Overloaded add{[&](const ir::Global& each) { declare(each); },
                        [&](const ir::Procedure& each) {

@@ -13,8 +13,6 @@
 #include <span>
 #include <system_error>
 
-#include "runtime/jit/services.hpp"
-
 namespace volute::jit {
 namespace {
 
@@ -66,9 +64,10 @@ bool allows_machine_code() {
 void LoadedImage::Unmap::operator()(std::byte* memory) const { munmap(memory, bytes); }
 
 LoadedImage::LoadedImage(const Image& image)
-    : entry_points_(image.entry_points), fill_(image.fill), kept_buffers_(image.kept_buffers) {
+    : entry_points_(image.entry_points), fill_(image.fill), pool_(image.kept_buffers) {
   const std::size_t bytes = image.zeroed_bytes + image.constant_bytes + image.code.size();
   memory_ = {map_writable(bytes), {bytes}};
+  if (!pool_.empty()) *reinterpret_cast<Pool**>(memory_.get()) = &pool_;
   std::byte* const constants = memory_.get() + image.zeroed_bytes;
   code_ = constants + image.constant_bytes;
   const auto services = service_addresses();
@@ -83,8 +82,7 @@ LoadedImage::LoadedImage(const Image& image)
 }
 
 LoadedImage::~LoadedImage() {
-  for (void* const buffer : std::span(reinterpret_cast<void**>(memory_.get()), kept_buffers_))
-    std::free(buffer);
+  for (void* const buffer : pool_) std::free(buffer);
 }
 
 void LoadedImage::fill_tables() {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "codegen/jit/image.hpp"
+#include "runtime/jit/services.hpp"
 
 namespace volute::jit {
 
@@ -34,7 +35,7 @@ class LoadedImage {
 
   std::map<std::string, Size> entry_points_;
   std::optional<Size> fill_;
-  Size kept_buffers_;
+  Pool pool_;
   std::unique_ptr<std::byte, Unmap> memory_;
   std::byte* code_;
 };

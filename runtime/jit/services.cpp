@@ -21,16 +21,17 @@ void* exchange(void*& slot, void* buffer) {
   return std::atomic_ref(slot).exchange(buffer, std::memory_order_acq_rel);
 }
 
-void* take(void** slots, Size count, Size bytes) {
-  for (Size slot = 0; slot < count; ++slot) {
-    if (void* const buffer = exchange(slots[slot], nullptr)) return buffer;
+void* take(Pool* const* pool, Size bytes) {
+  for (void*& slot : **pool) {
+    if (void* const buffer = exchange(slot, nullptr)) return buffer;
   }
   return std::malloc(bytes);
 }
 
-void keep(void** slots, Size count, void* buffer) {
-  for (Size slot = 0; slot < count && buffer != nullptr; ++slot)
-    buffer = exchange(slots[slot], buffer);
+void keep(Pool* const* pool, void* buffer) {
+  for (void*& slot : **pool) {
+    if ((buffer = exchange(slot, buffer)) == nullptr) return;
+  }
   std::free(buffer);
 }
 

@@ -2,10 +2,15 @@
 #pragma once
 
 #include <array>
+#include <vector>
 
 #include "codegen/jit/image.hpp"
 
 namespace volute::jit {
+
+/// The slots for buffers that are kept between calls. They are on the heap, because a leak checker
+/// does not look for pointers in an image's pages.
+using Pool = std::vector<void*>;
 
 /// In the order of Service.
 std::array<void*, service_count> service_addresses();

@@ -21,7 +21,16 @@ void run_client(const std::string& scenario) {
   static_cast<void>(CProject({}).output_of(no_compiler + "restricted apart client " + scenario));
 }
 
+/// AddressSanitizer's allocator keeps what is freed, aborts when memory runs out, and leaves its
+/// locks taken in the child of a fork.
+void require_system_allocator() {
+#ifdef __SANITIZE_ADDRESS__
+  FAIL("Skipped for want of the system's allocator");
+#endif
+}
+
 TEST_CASE("threads compile and call at once, and so do the children of forks") {
+  require_system_allocator();
   run_client("threads");
 }
 
@@ -31,13 +40,20 @@ TEST_CASE("destructors can call threaded code while a thread or the process ends
 
 TEST_CASE("equal requests share their code, and it goes with its owners") { run_client("sharing"); }
 
-TEST_CASE("compiling and dropping transforms leaves memory bounded") { run_client("dropping 400"); }
+TEST_CASE("compiling and dropping transforms leaves memory bounded") {
+  require_system_allocator();
+  run_client("dropping 400");
+}
 
 TEST_CASE("compiling and dropping 10000 transforms leaves memory bounded", "[.][sweep]") {
+  require_system_allocator();
   run_client("dropping 10000");
 }
 
-TEST_CASE("a failed allocation is an exception, and leaks nothing") { run_client("allocations"); }
+TEST_CASE("a failed allocation is an exception, and leaks nothing") {
+  require_system_allocator();
+  run_client("allocations");
+}
 
 TEST_CASE("compiling ends with what its checkpoint throws") { run_client("interruptions"); }
 

@@ -199,10 +199,15 @@ void interruptions() {
 
 }  // namespace
 
-void* operator new(std::size_t bytes) {
+void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
   void* const memory = --allocations_left == 0 ? nullptr : std::malloc(bytes);
+  live_allocations += memory != nullptr ? 1 : 0;
+  return memory;
+}
+
+void* operator new(std::size_t bytes) {
+  void* const memory = operator new(bytes, std::nothrow);
   if (memory == nullptr) throw std::bad_alloc();
-  ++live_allocations;
   return memory;
 }
 
