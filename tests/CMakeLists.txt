@@ -9,7 +9,8 @@ target_link_libraries(volute_tests PRIVATE volute_libgen volute_explorer Boost::
                                            Threads::Threads util)
 target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:volute>"
                            VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"
-                           VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}" VOLUTE_BUILD="${PROJECT_BINARY_DIR}")
+                           VOLUTE_CHECKOUT="${PROJECT_SOURCE_DIR}" VOLUTE_BUILD="${PROJECT_BINARY_DIR}"
+                           VOLUTE_CXX_FLAGS="${CMAKE_CXX_FLAGS_RELEASE}")
 set_target_properties(volute_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Programs that the tests run, which lie beside volute. They build the last one themselves.

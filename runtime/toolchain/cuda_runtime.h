@@ -264,15 +264,17 @@ inline cudaError_t cudaMalloc(void** memory, size_t bytes) {
   });
 }
 
+/// It frees also when it is the call that fails, so what stays allocated is the caller's leak.
 inline cudaError_t cudaFree(void* memory) {
-  return volute_shim::call([&] {
-    const auto allocation = volute_shim::allocations.extract(memory);
-    if (!allocation) return memory == nullptr ? cudaSuccess : cudaErrorInvalidValue;
+  const std::lock_guard<std::recursive_mutex> guard(volute_shim::lock);
+  cudaError_t status = memory == nullptr ? cudaSuccess : cudaErrorInvalidValue;
+  if (const auto allocation = volute_shim::allocations.extract(memory)) {
     const bool intact = volute_shim::is_poison((unsigned char*)memory + allocation.mapped(),
                                                volute_shim::guard_bytes);
     free(memory);
-    return intact ? cudaSuccess : cudaErrorIllegalAddress;
-  });
+    status = intact ? cudaSuccess : cudaErrorIllegalAddress;
+  }
+  return volute_shim::call([&] { return status; });
 }
 
 inline cudaError_t cudaMallocAsync(void** memory, size_t bytes, cudaStream_t) {

@@ -50,6 +50,7 @@ TEST_CASE("a CUDA function returns the error of any call that fails, and works t
     for (;; ++calls) {
       volute_shim_countdown = calls;
       const int status = f_host(x.data(), y.data(), 1);
+      EXPECT(volute_shim::allocations.empty());
       if (volute_shim_countdown > 0) break;
       EXPECT(status == cudaErrorUnknown);
     }

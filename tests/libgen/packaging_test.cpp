@@ -167,7 +167,9 @@ add_executable(example example.cpp))");
                        }
                      })cpp");
   const std::string path = obstacle_to_machine_code() ? "" : "PATH= ";
-  CHECK(folder.output_of(install + configure + "-G Ninja" + make + " >/dev/null && " + path +
+  // A library that was built with a sanitizer needs it in the program too.
+  const std::string options = "-G Ninja -DCMAKE_CXX_FLAGS='" VOLUTE_CXX_FLAGS "'";
+  CHECK(folder.output_of(install + configure + options + make + " >/dev/null && " + path +
                          "build/app") ==
         "RDFT(4) 3 (-2,2) 0 .cu\nthe input and the output overlap"
         "\nerror: unknown option 'precison'\nhint: did you mean precision?\n");
