@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "formula/spl/constructors.hpp"
+#include "rules/dft/convolutions.hpp"
 #include "rules/rule.hpp"
 
 namespace volute::rules {
@@ -9,13 +10,6 @@ namespace {
 
 /// The quadratic rules stop here, which keeps every ruletree at O(n log n).
 constexpr Size largest_direct_prime = 47;
-
-/// Rader's rule is kept to primes whose p - 1 has no larger factor than this. Each convolution
-/// inside another would double the work, and raise the error towards its bound.
-constexpr Size largest_rader_factor = 31;
-
-/// Below this prime a convolution of twice the size cannot win.
-constexpr Size smallest_chirp_prime = 17;
 
 bool is_odd_prime_dft(const Formula& f) {
   return f.is<spl::Dft>() && f.rows() > 2 && is_prime(f.rows());
@@ -95,18 +89,6 @@ Formula bordered_hankel(const std::vector<Scalar>& c) {
   return matrix(n + 1, n + 1, entries);
 }
 
-/// Lengths of at least `least` with only small factors. They lie at most a quarter apart, so a
-/// large convolution can do without those that would take much more memory than it needs.
-std::vector<Size> convolution_lengths(Size least) {
-  std::vector<Size> lengths;
-  for (Size length : {1, 3, 5, 9, 15}) {
-    while (length < least) length *= 2;
-    if (length <= std::max<Size>(least + least / 4, 1 << 14)) lengths.push_back(length);
-  }
-  std::ranges::sort(lengths);
-  return lengths;
-}
-
 }  // namespace
 
 // Cosines see only x[j] + x[p - j], and sines only x[j] - x[p - j]. In the order of the powers of a
@@ -168,21 +150,17 @@ extern const Rule rader{
         "DFT(p) = Transpose(P) * (DFT(p - 1) (+) I(1)) * (D (+) I(1)) * K * "
         "(DFT(p - 1) (+) I(1)) * P",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
-      if (!is_odd_prime_dft(f) || largest_prime_factor(f.rows() - 1) > largest_rader_factor)
-        return {};
+      if (!is_odd_prime_dft(f) || !suits_a_convolution(f.rows() - 1)) return {};
       return one_application({dft(f.rows() - 1)});
     },
     .apply =
         [](const Formula& f, const RuleApplication& application) {
           const Size p = f.rows(), g = smallest_generator(p);
-          const Formula codelet =
+          const Formula kernel =
               take(p - 1, p) * powers(p, inverse_mod(g, p)) * phase(p, p, {0, root_of(f), 0});
-          const Scalar one(1), mean = one / Scalar(p - 1);
-          const Formula others = take(p - 2, p - 1) * rotation(p - 1, -1) * dft(p - 1) * codelet;
-          const Formula spectrum = row_sums(direct_sum(identity(1), scaled(mean, others)));
-          const Formula corner = matrix(2, 2, {one, one, one, -mean});
-          const Formula exchange =
-              rotation(p, -1) * direct_sum(corner, identity(p - 2)) * rotation(p, 1);
+          const Scalar share = Scalar(1) / Scalar(p - 1);
+          const Formula spectrum = spectrum_after_first(scaled(share, dft(p - 1) * kernel));
+          const Formula exchange = exchange_with_first(p - 1, -share);
           const Formula inner = direct_sum(application.children[0], identity(1));
           return transpose(powers(p, g)) * inner * direct_sum(spectrum, identity(1)) * exchange *
                  inner * powers(p, g);
@@ -197,7 +175,7 @@ extern const Rule bluestein{
     .applications =
         [](const Formula& f) {
           std::vector<RuleApplication> applications;
-          if (!f.is<spl::Dft>() || largest_prime_factor(f.rows()) < smallest_chirp_prime)
+          if (!f.is<spl::Dft>() || largest_prime_factor(f.rows()) < smallest_padded_prime)
             return applications;
           for (const Size m : convolution_lengths(2 * f.rows() - 1)) {
             applications.push_back({{m}, {dft(m, 1), dft(m, -1)}});

@@ -12,6 +12,13 @@ Formula deal(Size n) { return n == 1 ? identity(1) : embedded(0, stride(n - n % 
 
 }  // namespace
 
+Formula twice(Size n) { return tensor(ones(2, 1), identity(n)); }
+
+Size half_period_of_type_one(const Formula& formula) {
+  if (size_in(Family::Dct1, formula) > 0) return formula.rows() - 1;
+  return size_in(Family::Dst1, formula) > 0 ? formula.rows() + 1 : 0;
+}
+
 Formula evens_then_odds(Size n) {
   return n % 2 == 0 ? deal(n) : embedded(n / 2, rotation(n - n / 2, 1)) * deal(n);
 }

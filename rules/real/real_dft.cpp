@@ -30,7 +30,7 @@ Formula separation(Size h) {
 
 }  // namespace
 
-// As loops this does twice the work that is needed, and serves the primes. In a codelet the
+// As loops this does twice the work that is needed. In a codelet the
 // simplifier finds the zeros and the symmetry, and so derives a real algorithm from each complex
 // one.
 extern const Rule complex_dft{

@@ -1,6 +1,6 @@
-// Cosine and sine transforms. Every factor here is orthogonal up to a constant, so the error grows
-// as slowly as a DFT's. The recursions that divide by cosines, or that sum their outputs up, do not
-// have that property, and are left out.
+// Cosine and sine transforms of the types 2 to 4. Every factor here is orthogonal up to a constant,
+// so the error grows as slowly as a DFT's. The recursions that divide by cosines, or that sum their
+// outputs up, do not have that property, and are left out.
 
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/idioms.hpp"
@@ -14,21 +14,6 @@ namespace {
 /// The parameter of Folding.
 constexpr Size merged_sums = 0;
 constexpr Size separate_sums = 1;
-
-/// Two copies of n values, one after the other.
-Formula twice(Size n) { return tensor(ones(2, 1), identity(n)); }
-
-/// x[0], …, x[n - 1], x[n - 2], …, x[1].
-Formula even_extension(Size n) {
-  if (n == 2) return identity(2);
-  return embedded(n, take(n - 2, n - 1) * reversal(n - 1) * take(n - 1, n)) * twice(n);
-}
-
-/// 0, x[0], …, x[n - 1], 0, -x[n - 1], …, -x[0].
-Formula odd_extension(Size n) {
-  const Formula after_zero = rotation(n + 1, 1) * pad(n + 1, n);
-  return direct_sum(after_zero, after_zero * scaled(Scalar(-1), reversal(n))) * twice(n);
-}
 
 }  // namespace
 
@@ -86,7 +71,28 @@ extern const Rule half_size_cosine{
                              application.children[0] * phase(h, 8 * n, {-1, -4, 0}) * pairs);
         }};
 
-// P is as for Makhoul's rule, with the odd inputs negated.
+// P is as for Makhoul's rule, with the odd inputs negated. That sequence changes its sign after n
+// values, so for an odd n the signs S = 1, -1, 1, … make it periodic. O puts the real part of bin d
+// that far before the middle output, and its imaginary part that far after it.
+extern const Rule real_odd_cosine{
+    .name = "RealOddCosine",
+    .identity = "DCT4(n) = O * 2 * Phase(n/2 + 1, 8n, [n, -2]) * RDFT(n) * S * P",
+    .applications =
+        [](const Formula& f) {
+          const Size n = size_in(Family::Dct4, f);
+          return n % 2 == 0 || n == 1 ? std::vector<RuleApplication>{}
+                                      : one_application({transform(Family::Rdft, n)});
+        },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const Size n = f.rows(), h = bins_of(n);
+          return interleaved(direct_sum(reversal(h), reversal(h - 1)) * halfcomplex(n) *
+                             scaled(Scalar(2), phase(h, 8 * n, {n, -2, 0})) *
+                             application.children[0] * alternating_signs(n) *
+                             evens_then_odds_reversed(n) * alternating_signs(n));
+        }};
+
+// The same with a complex DFT, and so with twice the operations outside a codelet.
 extern const Rule odd_cosine{
     .name = "OddCosine",
     .identity = "DCT4(n) = Re(2 * Phase(n, 8n, [-1, -2]) * DFT(n) * Phase(n, 2n, [0, -1])) * P",
@@ -114,63 +120,6 @@ extern const Rule sine_as_cosine{
     .apply =
         [](const Formula& f, const RuleApplication& application) {
           return reversal(f.rows()) * application.children[0] * alternating_signs(f.rows());
-        }};
-
-// These two do twice the work that is needed, and serve the even sizes, which do not split.
-extern const Rule cosine_extension{
-    .name = "EvenExtension",
-    .identity = "DCT1(n) = Re(RDFT(2n - 2) * E)",
-    .applications =
-        [](const Formula& f) {
-          const Size n = size_in(Family::Dct1, f);
-          return n == 0 ? std::vector<RuleApplication>{}
-                        : one_application({transform(Family::Rdft, 2 * n - 2)});
-        },
-    .apply =
-        [](const Formula& f, const RuleApplication& application) {
-          return interleaved(real_parts(f.rows()) * application.children[0] *
-                             even_extension(f.rows()));
-        }};
-
-extern const Rule sine_extension{
-    .name = "OddExtension",
-    .identity = "DST1(n) = Re(bins 1 to n of i * RDFT(2n + 2) * E)",
-    .applications =
-        [](const Formula& f) {
-          const Size n = size_in(Family::Dst1, f);
-          return n == 0 ? std::vector<RuleApplication>{}
-                        : one_application({transform(Family::Rdft, 2 * n + 2)});
-        },
-    .apply =
-        [](const Formula& f, const RuleApplication& application) {
-          const Size n = f.rows();
-          return interleaved(real_parts(n) * take(n, n + 2) * rotation(n + 2, -1) *
-                             scaled(Scalar::imaginary_unit(), application.children[0]) *
-                             odd_extension(n));
-        }};
-
-// A decimation in time. P puts the even inputs first, and B makes y[k] and y[n - 1 - k] of the two
-// children's outputs k; the middle one is the longer child's last.
-extern const Rule splitting{
-    .name = "Splitting",
-    .identity =
-        "DCT1(2m + 1) = B * (DCT1(m + 1) (+) DCT2(m)) * P, and "
-        "DST1(2m + 1) = B * (DST2(m + 1) (+) DST1(m)) * P",
-    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
-      const Size m = f.rows() / 2;
-      if (m == 0 || f.rows() % 2 == 0) return {};
-      if (size_in(Family::Dct1, f) > 0)
-        return one_application({transform(Family::Dct1, m + 1), transform(Family::Dct2, m)});
-      if (size_in(Family::Dst1, f) > 0)
-        return one_application({transform(Family::Dst2, m + 1), transform(Family::Dst1, m)});
-      return {};
-    },
-    .apply =
-        [](const Formula& f, const RuleApplication& application) {
-          const Size m = f.rows() / 2;
-          return embedded(m, reversal(m + 1)) * embedded(0, tensor(butterfly(), identity(m)), 1) *
-                 embedded(m, rotation(m + 1, -1)) * direct_sum(application.children) *
-                 evens_then_odds(f.rows());
         }};
 
 // The quarters a, b, c, d of the input fold into -d - J·c and a - J·b. Those sums merge into the

@@ -1,0 +1,48 @@
+#include "rules/dft/convolutions.hpp"
+
+#include <algorithm>
+
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/idioms.hpp"
+
+namespace volute::rules {
+
+bool suits_a_convolution(Size n) {
+  constexpr Size largest_factor = 31;
+  return largest_prime_factor(n) <= largest_factor;
+}
+
+std::vector<Size> convolution_lengths(Size least) {
+  std::vector<Size> lengths;
+  for (Size length : {1, 3, 5, 9, 15}) {
+    while (length < least) length *= 2;
+    if (length <= std::max<Size>(least + least / 4, 1 << 14)) lengths.push_back(length);
+  }
+  std::ranges::sort(lengths);
+  return lengths;
+}
+
+std::vector<Size> cyclic_lengths(Size n) {
+  std::vector<Size> lengths = convolution_lengths(2 * n - 1);
+  if (suits_a_convolution(n)) lengths.insert(lengths.begin(), n);
+  return lengths;
+}
+
+Formula wrapped_kernel(Size n, Size m) {
+  if (m == n) return identity(n);
+  return direct_sum(pad(m - n + 1, n), take(n - 1, n) * rotation(n, -1)) *
+         tensor(ones(2, 1), identity(n));
+}
+
+Formula exchange_with_first(Size bins, const Scalar& mean, const Scalar& weight) {
+  const Scalar one(1);
+  return rotation(bins + 1, -1) * embedded(0, matrix(2, 2, {one, weight, one, mean}), bins - 1) *
+         rotation(bins + 1, 1);
+}
+
+Formula spectrum_after_first(const Formula& sums) {
+  const Size bins = sums.rows();
+  return row_sums(embedded(1, take(bins - 1, bins) * rotation(bins, -1) * sums));
+}
+
+}  // namespace volute::rules
