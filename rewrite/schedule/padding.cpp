@@ -1,6 +1,7 @@
 // Padding against conflicts between the banks of shared memory.
 
 #include <algorithm>
+#include <map>
 
 #include "rewrite/schedule/blocks.hpp"
 #include "rewrite/schedule/requests.hpp"
