@@ -1,6 +1,7 @@
 // `volute bench`, on the processor.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <nlohmann/json.hpp>
@@ -34,7 +35,12 @@ constexpr std::array comparisons{
     Comparison{Entrant::Transforms, "transforms_seconds", "bare",
                "the code is {:.2f} times as fast as its transforms alone"},
     Comparison{Entrant::Mkl, "mkl_seconds", "MKL", "the code is {:.2f} times as fast"},
+    Comparison{Entrant::Ipp, "ipp_seconds", "IPP", "the code is {:.2f} times as fast"},
 };
+
+std::string_view label_of(Entrant entrant) {
+  return std::ranges::find(comparisons, entrant, &Comparison::entrant)->label;
+}
 
 std::map<Entrant, Generated> alternatives_to(const Generated& generated, const Options& options) {
   const Formula& formula = generated.specification.formula;
@@ -68,6 +74,8 @@ Json report_of(const Generated& generated, const Benchmark& benchmark) {
   for (const Comparison& each : comparisons) {
     if (times.contains(each.entrant)) report[each.field] = times.at(each.entrant);
   }
+  for (const auto& [entrant, path] : benchmark.code_paths)
+    report["code_paths"][std::string(label_of(entrant))] = path;
   if (times.contains(Entrant::OneThread))
     report["speed_up"] = times.at(Entrant::OneThread) / seconds;
   if (!times.contains(Entrant::Fftw)) return report;
@@ -119,7 +127,10 @@ ExitStatus bench(const Request& request) {
     const Generated generated = generate_with_progress(formulas[i], request.options);
     const Benchmark benchmark =
         checkers[i].bench(generated, alternatives_to(generated, request.options),
-                          generate_factors(formulas[i], request.options));
+                          generate_factors(formulas[i], request.options),
+                          request.misaligned ? Placement::Misaligned : Placement::Aligned);
+    for (const Entrant peer : benchmark.disagreeing)
+      fmt::print(stderr, "note: {} gives another result, so it is not timed\n", label_of(peer));
     passed = passed && benchmark.verification.verdict.passed();
     if (request.json) {
       results.push_back(report_of(generated, benchmark));

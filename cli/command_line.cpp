@@ -43,9 +43,12 @@ class CommandLine {
     add_check_options(add("verify", verify, 1, "Generates, compiles, runs, and compares with FFTW",
                           "'DFT(1009)' --precision f32"),
                       request_);
-    add_check_options(add("bench", bench, -1, "Verifies, then times the code beside FFTW or cuFFT",
-                          "'DFT(64)' 'DFT(1000)' --search dp"),
-                      request_);
+    CLI::App& timer =
+        add("bench", bench, -1, "Verifies, then times the code beside other libraries",
+            "'DFT(64)' 'DFT(1000)' --search dp");
+    add_check_options(timer, request_);
+    timer.add_flag("--misaligned", request_.misaligned,
+                   "Puts the arrays 16 bytes past a cache line, as malloc may");
     CLI::App& librarian =
         add("lib", lib, 0, "Writes a whole library for the transforms in a manifest",
             "myfft.toml -o myfft --wisdom myfft.wisdom");

@@ -23,6 +23,8 @@ struct Request {
   /// For `search`: whether to run every strategy that fits a budget, and a file for the picture.
   bool compare = false;
   std::string plot;
+  /// For `bench`.
+  bool misaligned = false;
   /// For `lib`.
   std::string manifest;
   Size parts = 0;

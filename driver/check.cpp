@@ -9,6 +9,7 @@
 #include "formula/spl/entries.hpp"
 #include "formula/spl/transforms.hpp"
 #include "runtime/peers/fftw.hpp"
+#include "runtime/peers/ipp.hpp"
 #include "runtime/peers/mkl.hpp"
 #include "runtime/verify/host_array.hpp"
 #include "runtime/verify/timing.hpp"
@@ -41,6 +42,22 @@ bool has_fftw(Precision precision, Size threads) try {
   return false;
 }
 
+std::map<Entrant, PeerPlan> intel_plans(const Generated& generated,
+                                        const std::vector<void*>& pointers) {
+  const std::optional<spl::Transform> named = as_transform(generated.specification.formula);
+  if (!named) return {};
+  const PeerRequest request{*named, generated.specification.arrays(), generated.target, pointers};
+  std::map<Entrant, PeerPlan> plans;
+  if (const std::optional<PeerPlan> plan = mkl_plan(request)) plans.emplace(Entrant::Mkl, *plan);
+  if (const std::optional<PeerPlan> plan = ipp_plan(request)) plans.emplace(Entrant::Ipp, *plan);
+  return plans;
+}
+
+/// A peer has to compute the same transform, but need not keep to Volute's error bound.
+double half_of_the_digits(Precision precision) {
+  return std::ldexp(1, -format_of(precision).digits / 2);
+}
+
 }  // namespace
 
 Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
@@ -58,7 +75,7 @@ Verification Checker::verify(const Generated& generated) const {
 
 Benchmark Checker::bench(const Generated& generated,
                          const std::map<Entrant, Generated>& alternatives,
-                         const std::vector<Generated>& factors) const {
+                         const std::vector<Generated>& factors, Placement placement) const {
   const Specification& specification = generated.specification;
   const Precision precision = generated.target.precision;
   const Judge judge(specification, precision, reference_, seed_);
@@ -66,7 +83,7 @@ Benchmark Checker::bench(const Generated& generated,
   Benchmark result{{.verdict = judge(function), .reference = reference_, .route = loader_.route()}};
   if (!result.verification.verdict.passed()) return result;
 
-  CallBuffers buffers(specification.arrays(), precision);
+  CallBuffers buffers(specification.arrays(), precision, placement);
   const std::vector<void*> pointers = buffers.pointers();
   Size work_bytes = generated.work_bytes;
   for (const auto& [entrant, other] : alternatives)
@@ -108,7 +125,18 @@ Benchmark Checker::bench(const Generated& generated,
       enter(Entrant::Fftw, factor_by_factor(all, Provider::Fftw, pointers));
     result.peer = specification.formula;
   }
-  enter(Entrant::Mkl, mkl_plan(specification.formula, arrays, precision, threads, pointers));
+  for (const auto& [entrant, plan] : intel_plans(generated, pointers)) {
+    Specification scaled = specification;
+    scaled.norm = plan.norm;
+    std::optional<Judge> rescaled;
+    if (scaled.norm != specification.norm) rescaled.emplace(scaled, precision, reference_, seed_);
+    const Judge& same = rescaled ? *rescaled : judge;
+    result.code_paths[entrant] = plan.code_path;
+    if (same.error_of([&run = plan.run] { run(1); }, buffers) < half_of_the_digits(precision))
+      enter(entrant, plan.run);
+    else
+      result.disagreeing.push_back(entrant);
+  }
 
   buffers.assign_input(judge.input());
   const std::vector<double> times = race(contenders, {least_rounds, least_seconds});

@@ -32,6 +32,7 @@ enum class Entrant {
   Transforms,  ///< the same without the diagonals, if all other factors are transforms
   Fftw,        ///< for a product, in place of the factors that it offers
   Mkl,
+  Ipp,
 };
 
 struct Benchmark {
@@ -40,6 +41,10 @@ struct Benchmark {
   std::map<Entrant, double> seconds;
   /// What FFTW ran: the formula itself, or a transform of like cost.
   std::optional<Formula> peer;
+  /// Which code MKL and IPP ran, in their own words.
+  std::map<Entrant, std::string> code_paths;
+  /// Those of them that gave another result than the code, and so were not timed.
+  std::vector<Entrant> disagreeing;
 };
 
 class Checker {
@@ -52,7 +57,8 @@ class Checker {
   [[nodiscard]] Verification verify(const Generated& generated) const;
   [[nodiscard]] Benchmark bench(const Generated& generated,
                                 const std::map<Entrant, Generated>& alternatives = {},
-                                const std::vector<Generated>& factors = {}) const;
+                                const std::vector<Generated>& factors = {},
+                                Placement placement = Placement::Aligned) const;
 
  private:
   [[nodiscard]] Callable compile(const Generated& generated) const {

@@ -11,6 +11,7 @@ from suite.tables import by_class
 SERIES = {
     "seconds": ("Volute", "#0b62a4"),
     "fftw_seconds": ("FFTW", "#d95f02"),
+    "ipp_seconds": ("IPP", "#1b9e77"),
     "mkl_seconds": ("MKL", "#7a7a7a"),
 }
 COLUMNS = 3

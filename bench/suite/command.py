@@ -8,18 +8,29 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from suite import measure
+from suite import measure, peers, sizes
 from suite.chart import chart
 from suite.tables import case_table, class_table
 
 BUILD = measure.BENCH.parent / "build"
 
 
-def parse(arguments: list[str], options: list[str], classes: list[str]) -> argparse.Namespace:
+Classes = dict[str, list[str]]
+
+
+def cases_of(request: argparse.Namespace, classes: Classes) -> Classes:
+    names = request.classes or list(classes)
+    if request.random is None:
+        return {name: classes[name] for name in names}
+    return sizes.draw(names, max(request.random, 0), request.seed)
+
+
+def parse(arguments: list[str], options: list[str], classes: Classes) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run",
-        usage="%(prog)s [CLASS...] [-o DIR] [-- OPTION...]",
-        description="Times classes of transforms beside FFTW and MKL, in both precisions. The "
+        usage="%(prog)s [CLASS...] [--random N [--seed N]] [--no-install] [-o DIR] [-- OPTION...]",
+        description="Times classes of transforms beside FFTW, IPP and MKL, in both precisions. "
+        "It installs the last two from PyPI into build/peers. The "
         "options go to `volute bench`; with a --search, the untimed code runs too. VOLUTE names "
         "the program. Run it on an otherwise idle machine.",
         epilog="example: bench/run powers -- --search dp --budget 5",
@@ -33,6 +44,18 @@ def parse(arguments: list[str], options: list[str], classes: list[str]) -> argpa
         default=BUILD / "bench",
         help="where speed.md, speed.json and speed.svg go (default: build/bench)",
     )
+    parser.add_argument(
+        "--random",
+        metavar="N",
+        type=int,
+        help="times N cases of random sizes, and not those listed",
+    )
+    parser.add_argument(
+        "--seed", metavar="N", type=int, default=0, help="for --random (default: 0)"
+    )
+    parser.add_argument(
+        "--no-install", action="store_true", help="times IPP and MKL only if the system has them"
+    )
     request = parser.parse_intermixed_args(arguments)
     for option in options:
         if option.partition("=")[0] in ("--precision", "--json", "--help", "-h", "--target"):
@@ -40,17 +63,21 @@ def parse(arguments: list[str], options: list[str], classes: list[str]) -> argpa
     for name in request.classes:
         if name not in classes:
             parser.error(f"unknown class '{name}'; the classes are {', '.join(classes)}")
+    if request.random is not None and not any(cases_of(request, classes).values()):
+        parser.error("--random needs a count of 1 or more, and a class that has sizes to draw")
     return request
 
 
 def run(arguments: list[str], options: list[str]) -> None:
     classes = measure.read_classes()
-    request = parse(arguments, options, list(classes))
+    request = parse(arguments, options, classes)
     request.folder.mkdir(parents=True, exist_ok=True)
     volute = os.environ.get("VOLUTE", str(BUILD / "volute"))
     results = []
-    for name in request.classes or classes:
-        for case in classes[name]:
+    if not request.no_install:
+        peers.provide(BUILD / "peers")
+    for name, cases in cases_of(request, classes).items():
+        for case in cases:
             print(f"{name}: {case}", file=sys.stderr)
             results += [
                 measure.run_case(volute, name, case, each, options) for each in measure.PRECISIONS

@@ -13,6 +13,8 @@ from typing import Any
 BENCH = Path(__file__).resolve().parent.parent
 PRECISIONS = ("f64", "f32")
 
+PEERS = {"FFTW": "fftw_seconds", "IPP": "ipp_seconds", "MKL": "mkl_seconds"}
+
 Report = dict[str, Any]
 
 
@@ -32,6 +34,10 @@ class Result:
     def ratio(self, peer: str, ours: str = "seconds") -> float | None:
         known = peer in self.report and ours in self.report
         return self.report[peer] / self.report[ours] if known else None
+
+    def against_fastest_peer(self, ours: str = "seconds") -> float | None:
+        ratios = (self.ratio(peer, ours) for peer in PEERS.values())
+        return min((ratio for ratio in ratios if ratio is not None), default=None)
 
     @property
     def share_of_limit(self) -> float:

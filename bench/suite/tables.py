@@ -8,9 +8,12 @@ from suite.measure import Result
 Figure = Callable[[Result], float | None]
 
 FIGURES: dict[str, Figure] = {
+    "fastest peer": lambda result: result.against_fastest_peer(),
+    "the same, untimed": lambda result: result.against_fastest_peer("untimed_seconds"),
     "FFTW": lambda result: result.ratio("fftw_seconds"),
-    "FFTW, untimed": lambda result: result.ratio("fftw_seconds", "untimed_seconds"),
+    "IPP": lambda result: result.ratio("ipp_seconds"),
     "MKL": lambda result: result.ratio("mkl_seconds"),
+    "one thread": lambda result: result.ratio("one_thread_seconds"),
     "factors apart": lambda result: result.ratio("factors_seconds"),
     "transforms alone": lambda result: result.ratio("transforms_seconds"),
     "share of the limit": lambda result: result.share_of_limit,

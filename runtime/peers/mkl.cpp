@@ -1,5 +1,8 @@
 #include "runtime/peers/mkl.hpp"
 
+#include <fmt/format.h>
+
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <string>
@@ -26,17 +29,31 @@ constexpr int real = 33;
 constexpr int complex_complex = 39;
 constexpr int not_in_place = 44;
 constexpr int gnu_openmp = 3;
+constexpr int up_to_sse4 = 0;
+constexpr int up_to_avx2 = 2;
+
+struct Version {
+  std::array<int, 4> numbers;
+  const char* status;
+  const char* build;
+  const char* processor;
+  const char* platform;
+};
 }  // namespace dfti
 
 using Status = long;
 
-std::optional<SharedLibrary> load_mkl() {
+std::optional<SharedLibrary> load_mkl(const Isa& isa) {
   const char* root = std::getenv("MKLROOT");
   const std::string stem = (root != nullptr ? std::string(root) + "/lib/" : "") + "libmkl_rt.so";
   for (const char* ending : {"", ".2", ".3"}) {
     if (auto library = SharedLibrary::open(stem + ending, SharedLibrary::Stay::ForGood)) {
       // Two OpenMP runtimes in one process would spin against each other.
       library->function<int(int)>("MKL_Set_Threading_Layer")(dfti::gnu_openmp);
+      if (isa.vector_bytes < 64) {
+        library->call<int>("MKL_Enable_Instructions",
+                           isa.vector_bytes == 32 ? dfti::up_to_avx2 : dfti::up_to_sse4);
+      }
       return library;
     }
   }
@@ -86,24 +103,26 @@ bool commit(const SharedLibrary& mkl, void* descriptor, const spl::Transform& tr
 
 }  // namespace
 
-std::optional<Contender> mkl_plan(const Formula& formula, const Arrays& arrays, Precision precision,
-                                  Size threads, const std::vector<void*>& pointers) {
-  const std::optional<spl::Transform> named = as_transform(formula);
-  if (!named || named->family > Family::Irdft || arrays.in.split || arrays.out.split)
-    return std::nullopt;
-  const std::optional<SharedLibrary> mkl = load_mkl();
-  const std::shared_ptr<void> descriptor = mkl ? new_descriptor(*mkl, *named, precision) : nullptr;
-  if (!mkl || !descriptor || !commit(*mkl, descriptor.get(), *named, arrays, threads))
+std::optional<PeerPlan> mkl_plan(const PeerRequest& request) {
+  const auto& [transform, arrays, target, pointers] = request;
+  if (transform.family > Family::Irdft || arrays.in.split || arrays.out.split) return std::nullopt;
+  const std::optional<SharedLibrary> mkl = load_mkl(*target.isa);
+  const std::shared_ptr<void> descriptor =
+      mkl ? new_descriptor(*mkl, transform, target.precision) : nullptr;
+  if (!mkl || !descriptor || !commit(*mkl, descriptor.get(), transform, arrays, target.threads))
     return std::nullopt;
 
-  const bool forward = named->family == Family::Dft || named->family == Family::Rdft;
+  const bool forward = transform.family == Family::Dft || transform.family == Family::Rdft;
   auto* const compute = mkl->function<Status(void*, void*, ...)>(forward ? "DftiComputeForward"
                                                                          : "DftiComputeBackward");
-  if (compute(descriptor.get(), pointers[0], pointers[1]) != 0) return std::nullopt;
-  return [descriptor, compute, in = pointers[0], out = pointers[1]](Size times) {
-    void* const handle = descriptor.get();
-    for (Size i = 0; i < times; ++i) compute(handle, in, out);
-  };
+  dfti::Version version{};
+  mkl->call<void>("MKL_Get_Version", &version);
+  return PeerPlan{
+      [descriptor, compute, in = pointers[0], out = pointers[1]](Size times) {
+        void* const handle = descriptor.get();
+        for (Size i = 0; i < times; ++i) compute(handle, in, out);
+      },
+      fmt::format("{}.{}, {}", version.numbers[0], version.numbers[2], version.processor)};
 }
 
 }  // namespace volute

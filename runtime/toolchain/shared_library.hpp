@@ -20,6 +20,12 @@ class SharedLibrary {
     return reinterpret_cast<Function*>(symbol(name));
   }
 
+  /// For a function whose parameters have exactly the types of these arguments.
+  template <class Result, class... Arguments>
+  Result call(const std::string& name, Arguments... arguments) const {
+    return function<Result(Arguments...)>(name)(arguments...);
+  }
+
   template <class Value>
   [[nodiscard]] Value& variable(const std::string& name) const {
     return *static_cast<Value*>(symbol(name));

@@ -14,11 +14,11 @@ namespace volute {
 
 namespace {
 
-std::shared_ptr<void> aligned_memory(Size bytes) {
+std::shared_ptr<void> memory_past_line(Size bytes, Size offset) {
   void* const memory =
-      std::aligned_alloc(Caches::line_bytes, round_up(bytes + 1, Caches::line_bytes));
+      std::aligned_alloc(Caches::line_bytes, round_up(offset + bytes + 1, Caches::line_bytes));
   if (memory == nullptr) throw std::bad_alloc();
-  return {memory, std::free};
+  return {std::shared_ptr<void>(memory, std::free), static_cast<char*>(memory) + offset};
 }
 
 /// Whole pages, between two that may not be touched.
@@ -56,10 +56,13 @@ std::vector<Real> contents_of(const std::vector<HostArray>& buffers) {
 HostArray::HostArray(Size length, Precision precision, Placement placement)
     : length_(length), precision_(precision) {
   const Size real = bytes_of(precision), bytes = length * real;
-  memory_ = placement == Placement::Aligned ? aligned_memory(bytes)
-                                            : guarded_memory(bytes, real, placement);
-  std::memset(memory_.get(), 0xFF, bytes);
+  memory_ = placement == Placement::Aligned      ? memory_past_line(bytes, 0)
+            : placement == Placement::Misaligned ? memory_past_line(bytes, 16)
+                                                 : guarded_memory(bytes, real, placement);
+  clear();
 }
+
+void HostArray::clear() { std::memset(data(), 0xFF, length_ * bytes_of(precision_)); }
 
 void HostArray::assign(const std::vector<Real>& values) {
   ensure(count_of(values) == length_, "an array is filled whole");
@@ -97,6 +100,10 @@ void CallBuffers::assign_input(const std::vector<Real>& contents) {
   const Size length = count_of(contents) / count_of(in_);
   for (Size array = 0; array < count_of(in_); ++array)
     in_[array].assign({contents.begin() + array * length, contents.begin() + (array + 1) * length});
+}
+
+void CallBuffers::clear_output() {
+  for (HostArray& array : out_) array.clear();
 }
 
 std::vector<Real> CallBuffers::input() const { return contents_of(in_); }

@@ -11,6 +11,7 @@ namespace volute {
 
 enum class Placement {
   Aligned,      ///< to a cache line, as for timing
+  Misaligned,   ///< 16 bytes past a cache line, as from malloc
   AfterGuard,   ///< directly after a page that may not be touched
   BeforeGuard,  ///< directly before such a page
   Unaligned,    ///< one real after such a page
@@ -26,6 +27,8 @@ class HostArray {
 
   [[nodiscard]] void* data() const { return memory_.get(); }
   void assign(const std::vector<Real>& values);
+  /// Back to NaNs.
+  void clear();
   [[nodiscard]] std::vector<Real> values() const;
 
  private:
@@ -42,6 +45,7 @@ class CallBuffers {
   /// In the order of the function's parameters.
   [[nodiscard]] std::vector<void*> pointers() const;
   void assign_input(const std::vector<Real>& contents);
+  void clear_output();
   [[nodiscard]] std::vector<Real> input() const;
   [[nodiscard]] std::vector<Real> output() const;
 

@@ -133,4 +133,14 @@ Verdict Judge::operator()(const Call& function, const std::vector<Placement>& pl
   return verdict;
 }
 
+double Judge::error_of(const std::function<void()>& run, CallBuffers& buffers) const {
+  const Trial& trial = trials_.front();
+  buffers.clear_output();
+  buffers.assign_input(trial.input);
+  run();
+  std::vector<Real> errors = gathered(buffers.output(), arrays_.out);
+  for (std::size_t i = 0; i < errors.size(); ++i) errors[i] -= trial.results[i];
+  return static_cast<double>(norm(errors) / trial.size);
+}
+
 }  // namespace volute

@@ -47,6 +47,9 @@ class Judge {
                                        Placement::AfterGuard, Placement::BeforeGuard,
                                        Placement::Unaligned}) const;
 
+  /// The L2 error of what another library leaves in these buffers, relative to the result.
+  [[nodiscard]] double error_of(const std::function<void()>& run, CallBuffers& buffers) const;
+
   /// Contents for the input arrays that are exact in the precision.
   [[nodiscard]] const std::vector<Real>& input() const { return trials_.front().input; }
 

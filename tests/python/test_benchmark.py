@@ -12,6 +12,7 @@ def test_the_benchmark_writes_a_table_json_and_a_chart(tmp_path):
         sys.executable,
         CHECKOUT / "bench/run",
         "windows",
+        "--no-install",
         "-o",
         tmp_path,
         "--",
