@@ -145,14 +145,23 @@ ExitStatus calibrate(const Request& request) {
   if (request.json) {
     print_json({{"file", file.string()},
                 {"measurements", calibration.measurements},
-                {"error_before", calibration.error_before},
-                {"error_after", calibration.error_after}});
+                {"error_before", calibration.before.error},
+                {"error_after", calibration.after.error},
+                {"ordered_before", calibration.before.ordered_pairs},
+                {"ordered_after", calibration.after.ordered_pairs},
+                {"regret_before", calibration.before.regret},
+                {"regret_after", calibration.after.regret}});
   } else {
-    fmt::print(
-        "wrote {0}; use it with --profile {0}\nthe model's typical error on {1} timings: {2:.1f}% "
-        "with the built-in weights, {3:.1f}% with weights fitted to the other formulas' timings\n",
-        file.string(), calibration.measurements, 100 * calibration.error_before,
-        100 * calibration.error_after);
+    fmt::print("wrote {0}; use it with --profile {0}\nthe model on {1} timings:\n", file.string(),
+               calibration.measurements);
+    for (const auto& [weights, accuracy] :
+         {std::pair("the built-in weights", calibration.before),
+          std::pair("weights fitted to the other formulas", calibration.after)}) {
+      fmt::print(
+          "  with {}: a typical error of {:.1f}%, {:.0f}% of pairs in the right order, and "
+          "a first choice that is {:.1f}% slower than the best\n",
+          weights, 100 * accuracy.error, 100 * accuracy.ordered_pairs, 100 * accuracy.regret);
+    }
   }
   return ExitStatus::Done;
 }

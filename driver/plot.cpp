@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <optional>
 
 namespace volute {
 namespace {
@@ -98,10 +99,25 @@ std::string spread(const SearchResult& result, const PlotAxis& x, const PlotAxis
       colour);
 }
 
+/// The cost of the wisdom's best entry relative to the default's, in the final of a search.
+std::optional<double> reference_of(const SearchResult& result) {
+  const auto titled = [&](std::string_view title) {
+    return std::ranges::find_if(result.finalists, [&](const Trial& each) {
+      return std::ranges::find(each.titles, title) != each.titles.end();
+    });
+  };
+  const auto reference = titled("wisdom"), standard = titled("default");
+  if (reference == result.finalists.end() || standard == result.finalists.end() ||
+      standard->cost <= 0)
+    return std::nullopt;
+  return reference->cost / standard->cost;
+}
+
 }  // namespace
 
 std::string plot_svg(const std::string& title, std::span<const SearchResult> results) {
-  double lowest = 1, highest = 1, seconds = 1e-3;
+  const std::optional<double> reference = reference_of(results.front());
+  double lowest = std::min(1.0, reference.value_or(1)), highest = 1, seconds = 1e-3;
   for (const SearchResult& result : results) {
     seconds = std::max(seconds, result.seconds);
     for (const Trial& trial : result.history) {
@@ -123,6 +139,11 @@ std::string plot_svg(const std::string& title, std::span<const SearchResult> res
       text(time.at(seconds / 2), bottom + 38, "seconds of search");
   for (const double tick : time.ticks())
     svg += text(time.at(tick), bottom + 18, fmt::format("{:.4g}", tick));
+  if (const double cost = reference.value_or(best.last); cost < best.last) {
+    svg += fmt::format("<path d='M{} {:.1f}H{}' stroke='#222' stroke-dasharray='5 4'/>\n",
+                       time.from, best.at(cost), time.to) +
+           text(time.from + 6, best.at(cost) - 5, "wisdom", "start");
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     const std::string_view colour = colours.at(i % colours.size());
     const PlotAxis column{0, 1, columns.at(static_cast<double>(i) + 0.1),

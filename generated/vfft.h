@@ -370,7 +370,7 @@ void vfft_rdft_512_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_RDFT_1024_F32_IN_LEN 1024 /* floats at each input pointer */
 #define VFFT_RDFT_1024_F32_OUT_LEN 1026 /* floats at each output pointer */
-#define VFFT_RDFT_1024_F32_WORK_BYTES 9408 /* scratch that vfft_rdft_1024_f32_work needs */
+#define VFFT_RDFT_1024_F32_WORK_BYTES 9472 /* scratch that vfft_rdft_1024_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -402,7 +402,7 @@ void vfft_rdft_1024_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_RDFT_2048_F32_IN_LEN 2048 /* floats at each input pointer */
 #define VFFT_RDFT_2048_F32_OUT_LEN 2050 /* floats at each output pointer */
-#define VFFT_RDFT_2048_F32_WORK_BYTES 17600 /* scratch that vfft_rdft_2048_f32_work needs */
+#define VFFT_RDFT_2048_F32_WORK_BYTES 18304 /* scratch that vfft_rdft_2048_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -470,7 +470,7 @@ void vfft_irdft_256_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IRDFT_512_F32_IN_LEN 514 /* floats at each input pointer */
 #define VFFT_IRDFT_512_F32_OUT_LEN 512 /* floats at each output pointer */
-#define VFFT_IRDFT_512_F32_WORK_BYTES 4320 /* scratch that vfft_irdft_512_f32_work needs */
+#define VFFT_IRDFT_512_F32_WORK_BYTES 4480 /* scratch that vfft_irdft_512_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -504,7 +504,7 @@ void vfft_irdft_512_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IRDFT_1024_F32_IN_LEN 1026 /* floats at each input pointer */
 #define VFFT_IRDFT_1024_F32_OUT_LEN 1024 /* floats at each output pointer */
-#define VFFT_IRDFT_1024_F32_WORK_BYTES 9120 /* scratch that vfft_irdft_1024_f32_work needs */
+#define VFFT_IRDFT_1024_F32_WORK_BYTES 9856 /* scratch that vfft_irdft_1024_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -538,7 +538,7 @@ void vfft_irdft_1024_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IRDFT_2048_F32_IN_LEN 2050 /* floats at each input pointer */
 #define VFFT_IRDFT_2048_F32_OUT_LEN 2048 /* floats at each output pointer */
-#define VFFT_IRDFT_2048_F32_WORK_BYTES 17600 /* scratch that vfft_irdft_2048_f32_work needs */
+#define VFFT_IRDFT_2048_F32_WORK_BYTES 18304 /* scratch that vfft_irdft_2048_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {

@@ -4,13 +4,13 @@
 /* vfft_idft_1024_f32: IDFT(1024)
  *
  * Processor:  any; the last of these variants that it can run is used
- * scalar:     26112 additions, 9728 multiplications and 0 fused multiply-adds
- * avx2:       12800 additions, 3456 multiplications and 13184 fused multiply-adds
+ * scalar:     26240 additions, 9984 multiplications and 0 fused multiply-adds
+ * avx2:       13056 additions, 3584 multiplications and 13056 fused multiply-adds
  * neon:       10240 additions, 1984 multiplications and 15552 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(16,8)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]];avx2=v2:Stockham(4,256){pairs,loadsfirst}[CooleyTukey(2,2){unroll}[Base,Base],Stockham(16,16)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v2:CooleyTukey(32,32){pairs}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
+ *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];avx2=v2:CooleyTukey(8,128){pairs,interleaved}[CooleyTukey(2,4){unroll,loadsfirst}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v2:CooleyTukey(32,32){pairs,interleaved}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -76,6 +76,16 @@
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+/* GCC would load a value again for each of its uses. */
+#ifndef VOLUTE_LOADED
+#if defined(__GNUC__) && !defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_LOADED(value) \
+  __extension__({ __typeof__(value) loaded = value; __asm__("" : "+v"(loaded)); loaded; })
+#else
+#define VOLUTE_LOADED(value) VOLUTE_PIN(value)
 #endif
 #endif
 
@@ -396,38 +406,39 @@ static const float vfft_idft_1024_f32_scalar_table0[1792] = {
   -0.72846437f, -0.6850837f, -0.036807224f, -0.99932235f, 0.6760927f, -0.7368166f,
 };
 
-static const float vfft_idft_1024_f32_scalar_table1[224] = {
+static const float vfft_idft_1024_f32_scalar_table1[240] = {
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
   1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.99879545f,
   0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f, 0.19509032f,
-  0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9951847f,
-  0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f, 0.38268343f,
-  0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f, 0.9891765f,
-  0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.8314696f, 0.55557024f,
-  0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f, 0.8577286f, 0.98078525f, 0.19509032f,
-  0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f, 0.70710677f, 0.70710677f, 0.55557024f,
-  0.8314696f, 0.38268343f, 0.9238795f, 0.19509032f, 0.98078525f, 0.97003126f, 0.24298018f,
-  0.8819213f, 0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
-  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, 0.95694035f, 0.29028466f, 0.8314696f,
-  0.55557024f, 0.6343933f, 0.77301043f, 0.38268343f, 0.9238795f, 0.09801714f, 0.9951847f,
-  -0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, 0.94154406f, 0.33688986f, 0.77301043f,
-  0.6343933f, 0.51410276f, 0.8577286f, 0.19509032f, 0.98078525f, -0.14673047f, 0.9891765f,
-  -0.47139674f, 0.8819213f, -0.7409511f, 0.671559f, 0.9238795f, 0.38268343f, 0.70710677f,
-  0.70710677f, 0.38268343f, 0.9238795f, 0.0f, 1.0f, -0.38268343f, 0.9238795f, -0.70710677f,
-  0.70710677f, -0.9238795f, 0.38268343f, 0.9039893f, 0.42755508f, 0.6343933f, 0.77301043f,
-  0.24298018f, 0.97003126f, -0.19509032f, 0.98078525f, -0.5956993f, 0.8032075f, -0.8819213f,
-  0.47139674f, -0.99879545f, 0.049067676f, 0.8819213f, 0.47139674f, 0.55557024f, 0.8314696f,
-  0.09801714f, 0.9951847f, -0.38268343f, 0.9238795f, -0.77301043f, 0.6343933f, -0.98078525f,
-  0.19509032f, -0.95694035f, -0.29028466f, 0.8577286f, 0.51410276f, 0.47139674f, 0.8819213f,
-  -0.049067676f, 0.99879545f, -0.55557024f, 0.8314696f, -0.9039893f, 0.42755508f, -0.9951847f,
-  -0.09801714f, -0.8032075f, -0.5956993f, 0.8314696f, 0.55557024f, 0.38268343f, 0.9238795f,
-  -0.19509032f, 0.98078525f, -0.70710677f, 0.70710677f, -0.98078525f, 0.19509032f, -0.9238795f,
-  -0.38268343f, -0.55557024f, -0.8314696f, 0.8032075f, 0.5956993f, 0.29028466f, 0.95694035f,
-  -0.33688986f, 0.94154406f, -0.8314696f, 0.55557024f, -0.99879545f, -0.049067676f, -0.77301043f,
-  -0.6343933f, -0.24298018f, -0.97003126f, 0.77301043f, 0.6343933f, 0.19509032f, 0.98078525f,
-  -0.47139674f, 0.8819213f, -0.9238795f, 0.38268343f, -0.95694035f, -0.29028466f, -0.55557024f,
-  -0.8314696f, 0.09801714f, -0.9951847f, 0.7409511f, 0.671559f, 0.09801714f, 0.9951847f,
-  -0.5956993f, 0.8032075f, -0.98078525f, 0.19509032f, -0.8577286f, -0.51410276f, -0.29028466f,
-  -0.95694035f, 0.42755508f, -0.9039893f,
+  0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9238795f,
+  0.38268343f, 0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f, 0.8577286f, 0.51410276f,
+  0.8314696f, 0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f, 0.7409511f, 0.671559f,
+  0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f,
+  0.38268343f, 0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f,
+  0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f, 0.8314696f, 0.47139674f,
+  0.8819213f, 0.38268343f, 0.9238795f, 0.29028466f, 0.95694035f, 0.19509032f, 0.98078525f,
+  0.09801714f, 0.9951847f, 0.9891765f, 0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f,
+  0.42755508f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f,
+  0.8577286f, 0.38268343f, 0.9238795f, 0.24298018f, 0.97003126f, 0.09801714f, 0.9951847f,
+  -0.049067676f, 0.99879545f, -0.19509032f, 0.98078525f, -0.33688986f, 0.94154406f, -0.47139674f,
+  0.8819213f, -0.5956993f, 0.8032075f, 0.98078525f, 0.19509032f, 0.9238795f, 0.38268343f,
+  0.8314696f, 0.55557024f, 0.70710677f, 0.70710677f, 0.55557024f, 0.8314696f, 0.38268343f,
+  0.9238795f, 0.19509032f, 0.98078525f, 0.0f, 1.0f, -0.19509032f, 0.98078525f, -0.38268343f,
+  0.9238795f, -0.55557024f, 0.8314696f, -0.70710677f, 0.70710677f, -0.8314696f, 0.55557024f,
+  -0.9238795f, 0.38268343f, -0.98078525f, 0.19509032f, 0.97003126f, 0.24298018f, 0.8819213f,
+  0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
+  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, -0.38268343f, 0.9238795f, -0.5956993f,
+  0.8032075f, -0.77301043f, 0.6343933f, -0.9039893f, 0.42755508f, -0.98078525f, 0.19509032f,
+  -0.99879545f, -0.049067676f, -0.95694035f, -0.29028466f, -0.8577286f, -0.51410276f, 0.95694035f,
+  0.29028466f, 0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f, 0.38268343f, 0.9238795f,
+  0.09801714f, 0.9951847f, -0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, -0.70710677f,
+  0.70710677f, -0.8819213f, 0.47139674f, -0.98078525f, 0.19509032f, -0.9951847f, -0.09801714f,
+  -0.9238795f, -0.38268343f, -0.77301043f, -0.6343933f, -0.55557024f, -0.8314696f, -0.29028466f,
+  -0.95694035f, 0.94154406f, 0.33688986f, 0.77301043f, 0.6343933f, 0.51410276f, 0.8577286f,
+  0.19509032f, 0.98078525f, -0.14673047f, 0.9891765f, -0.47139674f, 0.8819213f, -0.7409511f,
+  0.671559f, -0.9238795f, 0.38268343f, -0.99879545f, 0.049067676f, -0.95694035f, -0.29028466f,
+  -0.8032075f, -0.5956993f, -0.55557024f, -0.8314696f, -0.24298018f, -0.97003126f, 0.09801714f,
+  -0.9951847f, 0.42755508f, -0.9039893f,
 };
 
 /* IDFT(8) (x) I(128), with the diagonals next to it */
@@ -585,16 +596,14 @@ static void vfft_idft_1024_f32_scalar_stage0(const float *x, float *y, const flo
   }
 }
 
-/* IDFT(16) (x) I(64) */
+/* IDFT(8) (x) I(128) */
 static void vfft_idft_1024_f32_scalar_stage1(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
-    for (ptrdiff_t i1 = 0; i1 < 8; ++i1) {
+    for (ptrdiff_t i1 = 0; i1 < 16; ++i1) {
       const float *p0 = x + (256*i0 + 2*i1);
       float *p1 = y + (2*i0 + 16*i1);
       const float k0 = 0.70710677f;
-      const float k1 = 0.9238795f;
-      const float k2 = 0.38268343f;
       const float t0 = p0[0];
       const float t1 = p0[128];
       const float t2 = t0 + t1;
@@ -617,235 +626,93 @@ static void vfft_idft_1024_f32_scalar_stage1(const float *x, float *y) {
       const float t19 = t12 - t16;
       const float t20 = t8 + t18;
       const float t21 = t8 - t18;
-      const float t22 = p0[16];
-      const float t23 = p0[144];
+      p1[1024] = t21;
+      p1[0] = t20;
+      const float t22 = p0[1];
+      const float t23 = p0[129];
       const float t24 = t22 + t23;
       const float t25 = t22 - t23;
-      const float t26 = p0[80];
-      const float t27 = p0[208];
-      const float t28 = t26 + t27;
-      const float t29 = t26 - t27;
-      const float t30 = t24 + t28;
-      const float t31 = t24 - t28;
-      const float t32 = p0[48];
-      const float t33 = p0[176];
-      const float t34 = t32 + t33;
-      const float t35 = t32 - t33;
-      const float t36 = p0[112];
-      const float t37 = p0[240];
-      const float t38 = t36 + t37;
-      const float t39 = t36 - t37;
-      const float t40 = t34 + t38;
-      const float t41 = t34 - t38;
-      const float t42 = t30 + t40;
-      const float t43 = t30 - t40;
-      const float t44 = t20 + t42;
-      const float t45 = t20 - t42;
-      p1[1024] = t45;
-      p1[0] = t44;
-      const float t46 = p0[1];
-      const float t47 = p0[129];
-      const float t48 = t46 + t47;
-      const float t49 = t46 - t47;
-      const float t50 = t49 + t7;
-      const float t51 = t49 - t7;
-      const float t52 = p0[65];
-      const float t53 = p0[193];
-      const float t54 = t52 + t53;
-      const float t55 = t52 - t53;
-      const float t56 = t3 - t55;
-      const float t57 = t3 + t55;
-      const float t58 = t48 + t54;
-      const float t59 = t48 - t54;
-      const float t60 = t59 + t19;
-      const float t61 = t59 - t19;
-      const float t62 = p0[33];
-      const float t63 = p0[161];
-      const float t64 = t62 + t63;
-      const float t65 = t62 - t63;
-      const float t66 = t65 + t17;
-      const float t67 = t65 - t17;
-      const float t68 = p0[97];
-      const float t69 = p0[225];
-      const float t70 = t68 + t69;
-      const float t71 = t68 - t69;
-      const float t72 = t13 - t71;
-      const float t73 = t13 + t71;
-      const float t74 = t73 + t67;
-      const float t75 = t73 - t67;
-      const float t76 = k0 * t75;
-      const float t77 = t51 + t76;
-      const float t78 = t51 - t76;
-      const float t79 = k0 * t74;
-      const float t80 = t57 - t79;
-      const float t81 = t57 + t79;
-      const float t82 = t72 - t66;
-      const float t83 = t72 + t66;
-      const float t84 = k0 * t83;
-      const float t85 = t50 + t84;
-      const float t86 = t50 - t84;
-      const float t87 = k0 * t82;
-      const float t88 = t56 + t87;
-      const float t89 = t56 - t87;
-      const float t90 = t64 + t70;
-      const float t91 = t64 - t70;
-      const float t92 = t9 - t91;
-      const float t93 = t9 + t91;
-      const float t94 = t58 + t90;
-      const float t95 = t58 - t90;
-      const float t96 = t95 + t43;
-      const float t97 = t95 - t43;
-      p1[1537] = t97;
-      p1[513] = t96;
-      const float t98 = p0[17];
-      const float t99 = p0[145];
-      const float t100 = t98 + t99;
-      const float t101 = t98 - t99;
-      const float t102 = t101 + t29;
-      const float t103 = t101 - t29;
-      const float t104 = p0[81];
-      const float t105 = p0[209];
-      const float t106 = t104 + t105;
-      const float t107 = t104 - t105;
-      const float t108 = t25 - t107;
-      const float t109 = t25 + t107;
-      const float t110 = t100 + t106;
-      const float t111 = t100 - t106;
-      const float t112 = t31 - t111;
-      const float t113 = t31 + t111;
-      const float t114 = p0[49];
-      const float t115 = p0[177];
-      const float t116 = t114 + t115;
-      const float t117 = t114 - t115;
-      const float t118 = t117 + t39;
-      const float t119 = t117 - t39;
-      const float t120 = p0[113];
-      const float t121 = p0[241];
-      const float t122 = t120 + t121;
-      const float t123 = t120 - t121;
-      const float t124 = t35 - t123;
-      const float t125 = t35 + t123;
-      const float t126 = t116 + t122;
-      const float t127 = t116 - t122;
-      const float t128 = t41 + t127;
-      const float t129 = t41 - t127;
-      const float t130 = t113 + t129;
-      const float t131 = t113 - t129;
-      const float t132 = k0 * t131;
-      const float t133 = t93 - t132;
-      const float t134 = t93 + t132;
-      p1[1792] = t134;
-      p1[768] = t133;
-      const float t135 = k0 * t130;
-      const float t136 = t60 + t135;
-      const float t137 = t60 - t135;
-      p1[1281] = t137;
-      p1[257] = t136;
-      const float t138 = t112 - t128;
-      const float t139 = t112 + t128;
-      const float t140 = k0 * t139;
-      const float t141 = t61 + t140;
-      const float t142 = t61 - t140;
-      p1[1793] = t142;
-      p1[769] = t141;
-      const float t143 = k0 * t138;
-      const float t144 = t92 + t143;
-      const float t145 = t92 - t143;
-      p1[1280] = t145;
-      p1[256] = t144;
-      const float t146 = t110 + t126;
-      const float t147 = t110 - t126;
-      const float t148 = t21 - t147;
-      const float t149 = t21 + t147;
-      p1[1536] = t149;
-      p1[512] = t148;
-      const float t150 = t94 + t146;
-      const float t151 = t94 - t146;
-      p1[1025] = t151;
-      p1[1] = t150;
-      const float t152 = k1 * t108;
-      const float t153 = k2 * t108;
-      const float t154 = k2 * t102;
-      const float t155 = k1 * t102;
-      const float t156 = t155 + t153;
-      const float t157 = t152 - t154;
-      const float t158 = k2 * t124;
-      const float t159 = k1 * t124;
-      const float t160 = k1 * t118;
-      const float t161 = k2 * t118;
-      const float t162 = t161 + t159;
-      const float t163 = t156 + t162;
-      const float t164 = t156 - t162;
-      const float t165 = t89 - t164;
-      const float t166 = t89 + t164;
-      p1[1664] = t166;
-      p1[640] = t165;
-      const float t167 = t85 + t163;
-      const float t168 = t85 - t163;
-      p1[1153] = t168;
-      p1[129] = t167;
-      const float t169 = t158 - t160;
-      const float t170 = t157 + t169;
-      const float t171 = t157 - t169;
-      const float t172 = t86 + t171;
-      const float t173 = t86 - t171;
-      p1[1665] = t173;
-      p1[641] = t172;
-      const float t174 = t88 + t170;
-      const float t175 = t88 - t170;
-      p1[1152] = t175;
-      p1[128] = t174;
-      const float t176 = k2 * t109;
-      const float t177 = k1 * t109;
-      const float t178 = k1 * t103;
-      const float t179 = k2 * t103;
-      const float t180 = t179 + t177;
-      const float t181 = t176 - t178;
-      const float t182 = k2 * t119;
-      const float t183 = k1 * t119;
-      const float t184 = k1 * t125;
-      const float t185 = k2 * t125;
-      const float t186 = t183 + t185;
-      const float t187 = t180 - t186;
-      const float t188 = t180 + t186;
-      const float t189 = t81 - t188;
-      const float t190 = t81 + t188;
-      p1[1920] = t190;
-      p1[896] = t189;
-      const float t191 = t77 + t187;
-      const float t192 = t77 - t187;
-      p1[1409] = t192;
-      p1[385] = t191;
-      const float t193 = t182 - t184;
-      const float t194 = t181 + t193;
-      const float t195 = t181 - t193;
-      const float t196 = t78 + t195;
-      const float t197 = t78 - t195;
-      p1[1921] = t197;
-      p1[897] = t196;
-      const float t198 = t80 + t194;
-      const float t199 = t80 - t194;
-      p1[1408] = t199;
-      p1[384] = t198;
+      const float t26 = t25 + t7;
+      const float t27 = t25 - t7;
+      const float t28 = p0[65];
+      const float t29 = p0[193];
+      const float t30 = t28 + t29;
+      const float t31 = t28 - t29;
+      const float t32 = t3 - t31;
+      const float t33 = t3 + t31;
+      const float t34 = t24 + t30;
+      const float t35 = t24 - t30;
+      const float t36 = t35 + t19;
+      const float t37 = t35 - t19;
+      p1[1537] = t37;
+      p1[513] = t36;
+      const float t38 = p0[33];
+      const float t39 = p0[161];
+      const float t40 = t38 + t39;
+      const float t41 = t38 - t39;
+      const float t42 = t41 + t17;
+      const float t43 = t41 - t17;
+      const float t44 = p0[97];
+      const float t45 = p0[225];
+      const float t46 = t44 + t45;
+      const float t47 = t44 - t45;
+      const float t48 = t13 - t47;
+      const float t49 = t13 + t47;
+      const float t50 = t49 + t43;
+      const float t51 = t49 - t43;
+      const float t52 = k0 * t51;
+      const float t53 = t27 + t52;
+      const float t54 = t27 - t52;
+      p1[1793] = t54;
+      p1[769] = t53;
+      const float t55 = k0 * t50;
+      const float t56 = t33 - t55;
+      const float t57 = t33 + t55;
+      p1[1792] = t57;
+      p1[768] = t56;
+      const float t58 = t48 - t42;
+      const float t59 = t48 + t42;
+      const float t60 = k0 * t59;
+      const float t61 = t26 + t60;
+      const float t62 = t26 - t60;
+      p1[1281] = t62;
+      p1[257] = t61;
+      const float t63 = k0 * t58;
+      const float t64 = t32 + t63;
+      const float t65 = t32 - t63;
+      p1[1280] = t65;
+      p1[256] = t64;
+      const float t66 = t40 + t46;
+      const float t67 = t40 - t46;
+      const float t68 = t9 - t67;
+      const float t69 = t9 + t67;
+      p1[1536] = t69;
+      p1[512] = t68;
+      const float t70 = t34 + t66;
+      const float t71 = t34 - t66;
+      p1[1025] = t71;
+      p1[1] = t70;
     }
   }
 }
 
-/* IDFT(8) (x) I(128), with the diagonals next to it */
+/* IDFT(16) (x) I(64), with the diagonals next to it */
 static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 16; ++i0) {
+  for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
     for (ptrdiff_t i1 = 0; i1 < 8; ++i1) {
-      const float *w = scales + 14*i0;
-      const float *p0 = x + (2*i1 + 128*i0);
+      const float *w = scales + 30*i0;
+      const float *p0 = x + (2*i1 + 256*i0);
       float *p1 = y + (2*i1 + 16*i0);
       const float k0 = 0.70710677f;
-      const float t0 = p0[64];
-      const float t1 = w[6];
+      const float k1 = 0.9238795f;
+      const float k2 = 0.38268343f;
+      const float t0 = p0[128];
+      const float t1 = w[14];
       const float t2 = t1 * t0;
-      const float t3 = w[7];
+      const float t3 = w[15];
       const float t4 = t3 * t0;
-      const float t5 = p0[65];
+      const float t5 = p0[129];
       const float t6 = t3 * t5;
       const float t7 = t1 * t5;
       const float t8 = t7 + t4;
@@ -853,22 +720,22 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t10 = p0[0];
       const float t11 = t10 + t9;
       const float t12 = t10 - t9;
-      const float t13 = p0[32];
-      const float t14 = w[2];
+      const float t13 = p0[64];
+      const float t14 = w[6];
       const float t15 = t14 * t13;
-      const float t16 = w[3];
+      const float t16 = w[7];
       const float t17 = t16 * t13;
-      const float t18 = p0[33];
+      const float t18 = p0[65];
       const float t19 = t16 * t18;
       const float t20 = t14 * t18;
       const float t21 = t20 + t17;
       const float t22 = t15 - t19;
-      const float t23 = p0[96];
-      const float t24 = w[10];
+      const float t23 = p0[192];
+      const float t24 = w[22];
       const float t25 = t24 * t23;
-      const float t26 = w[11];
+      const float t26 = w[23];
       const float t27 = t26 * t23;
-      const float t28 = p0[97];
+      const float t28 = p0[193];
       const float t29 = t26 * t28;
       const float t30 = t24 * t28;
       const float t31 = t30 + t27;
@@ -881,22 +748,22 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t38 = t22 - t36;
       const float t39 = t11 + t37;
       const float t40 = t11 - t37;
-      const float t41 = p0[16];
-      const float t42 = w[0];
+      const float t41 = p0[32];
+      const float t42 = w[2];
       const float t43 = t42 * t41;
-      const float t44 = w[1];
+      const float t44 = w[3];
       const float t45 = t44 * t41;
-      const float t46 = p0[17];
+      const float t46 = p0[33];
       const float t47 = t44 * t46;
       const float t48 = t42 * t46;
       const float t49 = t48 + t45;
       const float t50 = t43 - t47;
-      const float t51 = p0[80];
-      const float t52 = w[8];
+      const float t51 = p0[160];
+      const float t52 = w[18];
       const float t53 = t52 * t51;
-      const float t54 = w[9];
+      const float t54 = w[19];
       const float t55 = t54 * t51;
-      const float t56 = p0[81];
+      const float t56 = p0[161];
       const float t57 = t54 * t56;
       const float t58 = t52 * t56;
       const float t59 = t58 + t55;
@@ -905,22 +772,22 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t62 = t53 - t57;
       const float t63 = t50 + t62;
       const float t64 = t50 - t62;
-      const float t65 = p0[48];
-      const float t66 = w[4];
+      const float t65 = p0[96];
+      const float t66 = w[10];
       const float t67 = t66 * t65;
-      const float t68 = w[5];
+      const float t68 = w[11];
       const float t69 = t68 * t65;
-      const float t70 = p0[49];
+      const float t70 = p0[97];
       const float t71 = t68 * t70;
       const float t72 = t66 * t70;
       const float t73 = t72 + t69;
       const float t74 = t67 - t71;
-      const float t75 = p0[112];
-      const float t76 = w[12];
+      const float t75 = p0[224];
+      const float t76 = w[26];
       const float t77 = t76 * t75;
-      const float t78 = w[13];
+      const float t78 = w[27];
       const float t79 = t78 * t75;
-      const float t80 = p0[113];
+      const float t80 = p0[225];
       const float t81 = t78 * t80;
       const float t82 = t76 * t80;
       const float t83 = t82 + t79;
@@ -932,8 +799,6 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t89 = t60 - t84;
       const float t90 = t40 - t89;
       const float t91 = t40 + t89;
-      p1[1536] = t91;
-      p1[512] = t90;
       const float t92 = t77 - t81;
       const float t93 = t74 + t92;
       const float t94 = t74 - t92;
@@ -945,51 +810,261 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t100 = k0 * t97;
       const float t101 = t35 - t100;
       const float t102 = t35 + t100;
-      p1[1792] = t102;
-      p1[768] = t101;
       const float t103 = t86 - t95;
       const float t104 = t86 + t95;
       const float t105 = k0 * t104;
       const float t106 = k0 * t103;
       const float t107 = t34 + t106;
       const float t108 = t34 - t106;
-      p1[1280] = t108;
-      p1[256] = t107;
       const float t109 = t63 + t93;
       const float t110 = t63 - t93;
       const float t111 = t39 + t109;
       const float t112 = t39 - t109;
-      p1[1024] = t112;
-      p1[0] = t111;
-      const float t113 = p0[1];
-      const float t114 = t113 + t8;
-      const float t115 = t113 - t8;
-      const float t116 = t115 + t38;
-      const float t117 = t115 - t38;
-      const float t118 = t117 + t99;
-      const float t119 = t117 - t99;
-      p1[1793] = t119;
-      p1[769] = t118;
-      const float t120 = t116 + t105;
-      const float t121 = t116 - t105;
-      p1[1281] = t121;
-      p1[257] = t120;
-      const float t122 = t114 + t32;
-      const float t123 = t114 - t32;
-      const float t124 = t123 + t110;
-      const float t125 = t123 - t110;
-      p1[1537] = t125;
-      p1[513] = t124;
-      const float t126 = t122 + t88;
-      const float t127 = t122 - t88;
-      p1[1025] = t127;
-      p1[1] = t126;
+      const float t113 = p0[16];
+      const float t114 = w[0];
+      const float t115 = t114 * t113;
+      const float t116 = w[1];
+      const float t117 = t116 * t113;
+      const float t118 = p0[17];
+      const float t119 = t116 * t118;
+      const float t120 = t114 * t118;
+      const float t121 = t120 + t117;
+      const float t122 = t115 - t119;
+      const float t123 = p0[144];
+      const float t124 = w[16];
+      const float t125 = t124 * t123;
+      const float t126 = w[17];
+      const float t127 = t126 * t123;
+      const float t128 = p0[145];
+      const float t129 = t126 * t128;
+      const float t130 = t124 * t128;
+      const float t131 = t130 + t127;
+      const float t132 = t121 + t131;
+      const float t133 = t121 - t131;
+      const float t134 = t125 - t129;
+      const float t135 = t122 + t134;
+      const float t136 = t122 - t134;
+      const float t137 = p0[80];
+      const float t138 = w[8];
+      const float t139 = t138 * t137;
+      const float t140 = w[9];
+      const float t141 = t140 * t137;
+      const float t142 = p0[81];
+      const float t143 = t140 * t142;
+      const float t144 = t138 * t142;
+      const float t145 = t144 + t141;
+      const float t146 = t139 - t143;
+      const float t147 = p0[208];
+      const float t148 = w[24];
+      const float t149 = t148 * t147;
+      const float t150 = w[25];
+      const float t151 = t150 * t147;
+      const float t152 = p0[209];
+      const float t153 = t150 * t152;
+      const float t154 = t148 * t152;
+      const float t155 = t154 + t151;
+      const float t156 = t145 + t155;
+      const float t157 = t145 - t155;
+      const float t158 = t136 - t157;
+      const float t159 = t136 + t157;
+      const float t160 = t132 + t156;
+      const float t161 = t132 - t156;
+      const float t162 = t149 - t153;
+      const float t163 = t146 + t162;
+      const float t164 = t146 - t162;
+      const float t165 = t133 + t164;
+      const float t166 = t133 - t164;
+      const float t167 = t135 + t163;
+      const float t168 = t135 - t163;
+      const float t169 = t168 - t161;
+      const float t170 = t168 + t161;
+      const float t171 = p0[48];
+      const float t172 = w[4];
+      const float t173 = t172 * t171;
+      const float t174 = w[5];
+      const float t175 = t174 * t171;
+      const float t176 = p0[49];
+      const float t177 = t174 * t176;
+      const float t178 = t172 * t176;
+      const float t179 = t178 + t175;
+      const float t180 = t173 - t177;
+      const float t181 = p0[176];
+      const float t182 = w[20];
+      const float t183 = t182 * t181;
+      const float t184 = w[21];
+      const float t185 = t184 * t181;
+      const float t186 = p0[177];
+      const float t187 = t184 * t186;
+      const float t188 = t182 * t186;
+      const float t189 = t188 + t185;
+      const float t190 = t179 + t189;
+      const float t191 = t179 - t189;
+      const float t192 = t183 - t187;
+      const float t193 = t180 + t192;
+      const float t194 = t180 - t192;
+      const float t195 = p0[112];
+      const float t196 = w[12];
+      const float t197 = t196 * t195;
+      const float t198 = w[13];
+      const float t199 = t198 * t195;
+      const float t200 = p0[113];
+      const float t201 = t198 * t200;
+      const float t202 = t196 * t200;
+      const float t203 = t202 + t199;
+      const float t204 = t197 - t201;
+      const float t205 = p0[240];
+      const float t206 = w[28];
+      const float t207 = t206 * t205;
+      const float t208 = w[29];
+      const float t209 = t208 * t205;
+      const float t210 = p0[241];
+      const float t211 = t208 * t210;
+      const float t212 = t206 * t210;
+      const float t213 = t212 + t209;
+      const float t214 = t203 + t213;
+      const float t215 = t203 - t213;
+      const float t216 = t194 - t215;
+      const float t217 = t194 + t215;
+      const float t218 = t190 + t214;
+      const float t219 = t190 - t214;
+      const float t220 = t160 + t218;
+      const float t221 = t160 - t218;
+      const float t222 = t112 - t221;
+      const float t223 = t112 + t221;
+      p1[1536] = t223;
+      p1[512] = t222;
+      const float t224 = t207 - t211;
+      const float t225 = t204 + t224;
+      const float t226 = t204 - t224;
+      const float t227 = t191 + t226;
+      const float t228 = t191 - t226;
+      const float t229 = t193 + t225;
+      const float t230 = t193 - t225;
+      const float t231 = t230 + t219;
+      const float t232 = t230 - t219;
+      const float t233 = t170 + t232;
+      const float t234 = t170 - t232;
+      const float t235 = k0 * t234;
+      const float t236 = t91 - t235;
+      const float t237 = t91 + t235;
+      p1[1792] = t237;
+      p1[768] = t236;
+      const float t238 = k0 * t233;
+      const float t239 = t169 - t231;
+      const float t240 = t169 + t231;
+      const float t241 = k0 * t240;
+      const float t242 = k0 * t239;
+      const float t243 = t90 + t242;
+      const float t244 = t90 - t242;
+      p1[1280] = t244;
+      p1[256] = t243;
+      const float t245 = t167 + t229;
+      const float t246 = t167 - t229;
+      const float t247 = t111 + t245;
+      const float t248 = t111 - t245;
+      p1[1024] = t248;
+      p1[0] = t247;
+      const float t249 = p0[1];
+      const float t250 = t249 + t8;
+      const float t251 = t249 - t8;
+      const float t252 = t251 + t38;
+      const float t253 = t251 - t38;
+      const float t254 = t253 + t99;
+      const float t255 = t253 - t99;
+      const float t256 = t252 + t105;
+      const float t257 = t252 - t105;
+      const float t258 = t250 + t32;
+      const float t259 = t250 - t32;
+      const float t260 = t259 + t110;
+      const float t261 = t259 - t110;
+      const float t262 = t261 + t241;
+      const float t263 = t261 - t241;
+      p1[1793] = t263;
+      p1[769] = t262;
+      const float t264 = t260 + t238;
+      const float t265 = t260 - t238;
+      p1[1281] = t265;
+      p1[257] = t264;
+      const float t266 = t258 + t88;
+      const float t267 = t258 - t88;
+      const float t268 = t267 + t246;
+      const float t269 = t267 - t246;
+      p1[1537] = t269;
+      p1[513] = t268;
+      const float t270 = t266 + t220;
+      const float t271 = t266 - t220;
+      p1[1025] = t271;
+      p1[1] = t270;
+      const float t272 = k1 * t158;
+      const float t273 = k2 * t158;
+      const float t274 = k2 * t165;
+      const float t275 = k1 * t165;
+      const float t276 = t275 + t273;
+      const float t277 = t272 - t274;
+      const float t278 = k2 * t216;
+      const float t279 = k1 * t216;
+      const float t280 = k1 * t227;
+      const float t281 = k2 * t227;
+      const float t282 = t281 + t279;
+      const float t283 = t276 + t282;
+      const float t284 = t276 - t282;
+      const float t285 = t108 - t284;
+      const float t286 = t108 + t284;
+      p1[1664] = t286;
+      p1[640] = t285;
+      const float t287 = t256 + t283;
+      const float t288 = t256 - t283;
+      p1[1153] = t288;
+      p1[129] = t287;
+      const float t289 = t278 - t280;
+      const float t290 = t277 + t289;
+      const float t291 = t277 - t289;
+      const float t292 = t257 + t291;
+      const float t293 = t257 - t291;
+      p1[1665] = t293;
+      p1[641] = t292;
+      const float t294 = t107 + t290;
+      const float t295 = t107 - t290;
+      p1[1152] = t295;
+      p1[128] = t294;
+      const float t296 = k2 * t159;
+      const float t297 = k1 * t159;
+      const float t298 = k1 * t166;
+      const float t299 = k2 * t166;
+      const float t300 = t299 + t297;
+      const float t301 = t296 - t298;
+      const float t302 = k2 * t228;
+      const float t303 = k1 * t228;
+      const float t304 = k1 * t217;
+      const float t305 = k2 * t217;
+      const float t306 = t303 + t305;
+      const float t307 = t300 - t306;
+      const float t308 = t300 + t306;
+      const float t309 = t102 - t308;
+      const float t310 = t102 + t308;
+      p1[1920] = t310;
+      p1[896] = t309;
+      const float t311 = t254 + t307;
+      const float t312 = t254 - t307;
+      p1[1409] = t312;
+      p1[385] = t311;
+      const float t313 = t302 - t304;
+      const float t314 = t301 + t313;
+      const float t315 = t301 - t313;
+      const float t316 = t255 + t315;
+      const float t317 = t255 - t315;
+      p1[1921] = t317;
+      p1[897] = t316;
+      const float t318 = t101 + t314;
+      const float t319 = t101 - t314;
+      p1[1408] = t319;
+      p1[384] = t318;
     }
   }
 }
 
 static void vfft_idft_1024_f32_scalar_work(const float *in, float *out, void *work) {
-  float *scratch = (float *)((char *)work + (0 - (uintptr_t)work) % 64);
+  float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
   vfft_idft_1024_f32_scalar_stage0(in, out, vfft_idft_1024_f32_scalar_table0);
   vfft_idft_1024_f32_scalar_stage1(out, scratch);
   vfft_idft_1024_f32_scalar_stage2(scratch, out, vfft_idft_1024_f32_scalar_table1);
@@ -1018,898 +1093,931 @@ static void vfft_idft_1024_f32_scalar_work(const float *in, float *out, void *wo
 #include <avx512dqintrin.h>
 #endif
 
-VOLUTE_ALIGNED static const float vfft_idft_1024_f32_avx2_table0[3072] = {
+VOLUTE_ALIGNED static const float vfft_idft_1024_f32_avx2_table0[448] = {
+  1.0f, 1.0f, 0.99879545f, 0.99879545f, 0.9951847f, 0.9951847f, 0.9891765f, 0.9891765f, 0.0f, 0.0f,
+  -0.049067676f, 0.049067676f, -0.09801714f, 0.09801714f, -0.14673047f, 0.14673047f, 1.0f, 1.0f,
+  0.9951847f, 0.9951847f, 0.98078525f, 0.98078525f, 0.95694035f, 0.95694035f, 0.0f, 0.0f,
+  -0.09801714f, 0.09801714f, -0.19509032f, 0.19509032f, -0.29028466f, 0.29028466f, 1.0f, 1.0f,
+  0.9891765f, 0.9891765f, 0.95694035f, 0.95694035f, 0.9039893f, 0.9039893f, 0.0f, 0.0f,
+  -0.14673047f, 0.14673047f, -0.29028466f, 0.29028466f, -0.42755508f, 0.42755508f, 1.0f, 1.0f,
+  0.98078525f, 0.98078525f, 0.9238795f, 0.9238795f, 0.8314696f, 0.8314696f, 0.0f, 0.0f,
+  -0.19509032f, 0.19509032f, -0.38268343f, 0.38268343f, -0.55557024f, 0.55557024f, 1.0f, 1.0f,
+  0.97003126f, 0.97003126f, 0.8819213f, 0.8819213f, 0.7409511f, 0.7409511f, 0.0f, 0.0f,
+  -0.24298018f, 0.24298018f, -0.47139674f, 0.47139674f, -0.671559f, 0.671559f, 1.0f, 1.0f,
+  0.95694035f, 0.95694035f, 0.8314696f, 0.8314696f, 0.6343933f, 0.6343933f, 0.0f, 0.0f,
+  -0.29028466f, 0.29028466f, -0.55557024f, 0.55557024f, -0.77301043f, 0.77301043f, 1.0f, 1.0f,
+  0.94154406f, 0.94154406f, 0.77301043f, 0.77301043f, 0.51410276f, 0.51410276f, 0.0f, 0.0f,
+  -0.33688986f, 0.33688986f, -0.6343933f, 0.6343933f, -0.8577286f, 0.8577286f, 0.98078525f,
+  0.98078525f, 0.97003126f, 0.97003126f, 0.95694035f, 0.95694035f, 0.94154406f, 0.94154406f,
+  -0.19509032f, 0.19509032f, -0.24298018f, 0.24298018f, -0.29028466f, 0.29028466f, -0.33688986f,
+  0.33688986f, 0.9238795f, 0.9238795f, 0.8819213f, 0.8819213f, 0.8314696f, 0.8314696f, 0.77301043f,
+  0.77301043f, -0.38268343f, 0.38268343f, -0.47139674f, 0.47139674f, -0.55557024f, 0.55557024f,
+  -0.6343933f, 0.6343933f, 0.8314696f, 0.8314696f, 0.7409511f, 0.7409511f, 0.6343933f, 0.6343933f,
+  0.51410276f, 0.51410276f, -0.55557024f, 0.55557024f, -0.671559f, 0.671559f, -0.77301043f,
+  0.77301043f, -0.8577286f, 0.8577286f, 0.70710677f, 0.70710677f, 0.55557024f, 0.55557024f,
+  0.38268343f, 0.38268343f, 0.19509032f, 0.19509032f, -0.70710677f, 0.70710677f, -0.8314696f,
+  0.8314696f, -0.9238795f, 0.9238795f, -0.98078525f, 0.98078525f, 0.55557024f, 0.55557024f,
+  0.33688986f, 0.33688986f, 0.09801714f, 0.09801714f, -0.14673047f, -0.14673047f, -0.8314696f,
+  0.8314696f, -0.94154406f, 0.94154406f, -0.9951847f, 0.9951847f, -0.9891765f, 0.9891765f,
+  0.38268343f, 0.38268343f, 0.09801714f, 0.09801714f, -0.19509032f, -0.19509032f, -0.47139674f,
+  -0.47139674f, -0.9238795f, 0.9238795f, -0.9951847f, 0.9951847f, -0.98078525f, 0.98078525f,
+  -0.8819213f, 0.8819213f, 0.19509032f, 0.19509032f, -0.14673047f, -0.14673047f, -0.47139674f,
+  -0.47139674f, -0.7409511f, -0.7409511f, -0.98078525f, 0.98078525f, -0.9891765f, 0.9891765f,
+  -0.8819213f, 0.8819213f, -0.671559f, 0.671559f, 0.9238795f, 0.9238795f, 0.9039893f, 0.9039893f,
+  0.8819213f, 0.8819213f, 0.8577286f, 0.8577286f, -0.38268343f, 0.38268343f, -0.42755508f,
+  0.42755508f, -0.47139674f, 0.47139674f, -0.51410276f, 0.51410276f, 0.70710677f, 0.70710677f,
+  0.6343933f, 0.6343933f, 0.55557024f, 0.55557024f, 0.47139674f, 0.47139674f, -0.70710677f,
+  0.70710677f, -0.77301043f, 0.77301043f, -0.8314696f, 0.8314696f, -0.8819213f, 0.8819213f,
+  0.38268343f, 0.38268343f, 0.24298018f, 0.24298018f, 0.09801714f, 0.09801714f, -0.049067676f,
+  -0.049067676f, -0.9238795f, 0.9238795f, -0.97003126f, 0.97003126f, -0.9951847f, 0.9951847f,
+  -0.99879545f, 0.99879545f, 0.0f, 0.0f, -0.19509032f, -0.19509032f, -0.38268343f, -0.38268343f,
+  -0.55557024f, -0.55557024f, -1.0f, 1.0f, -0.98078525f, 0.98078525f, -0.9238795f, 0.9238795f,
+  -0.8314696f, 0.8314696f, -0.38268343f, -0.38268343f, -0.5956993f, -0.5956993f, -0.77301043f,
+  -0.77301043f, -0.9039893f, -0.9039893f, -0.9238795f, 0.9238795f, -0.8032075f, 0.8032075f,
+  -0.6343933f, 0.6343933f, -0.42755508f, 0.42755508f, -0.70710677f, -0.70710677f, -0.8819213f,
+  -0.8819213f, -0.98078525f, -0.98078525f, -0.9951847f, -0.9951847f, -0.70710677f, 0.70710677f,
+  -0.47139674f, 0.47139674f, -0.19509032f, 0.19509032f, 0.09801714f, -0.09801714f, -0.9238795f,
+  -0.9238795f, -0.99879545f, -0.99879545f, -0.95694035f, -0.95694035f, -0.8032075f, -0.8032075f,
+  -0.38268343f, 0.38268343f, -0.049067676f, 0.049067676f, 0.29028466f, -0.29028466f, 0.5956993f,
+  -0.5956993f, 0.8314696f, 0.8314696f, 0.8032075f, 0.8032075f, 0.77301043f, 0.77301043f, 0.7409511f,
+  0.7409511f, -0.55557024f, 0.55557024f, -0.5956993f, 0.5956993f, -0.6343933f, 0.6343933f,
+  -0.671559f, 0.671559f, 0.38268343f, 0.38268343f, 0.29028466f, 0.29028466f, 0.19509032f,
+  0.19509032f, 0.09801714f, 0.09801714f, -0.9238795f, 0.9238795f, -0.95694035f, 0.95694035f,
+  -0.98078525f, 0.98078525f, -0.9951847f, 0.9951847f, -0.19509032f, -0.19509032f, -0.33688986f,
+  -0.33688986f, -0.47139674f, -0.47139674f, -0.5956993f, -0.5956993f, -0.98078525f, 0.98078525f,
+  -0.94154406f, 0.94154406f, -0.8819213f, 0.8819213f, -0.8032075f, 0.8032075f, -0.70710677f,
+  -0.70710677f, -0.8314696f, -0.8314696f, -0.9238795f, -0.9238795f, -0.98078525f, -0.98078525f,
+  -0.70710677f, 0.70710677f, -0.55557024f, 0.55557024f, -0.38268343f, 0.38268343f, -0.19509032f,
+  0.19509032f, -0.98078525f, -0.98078525f, -0.99879545f, -0.99879545f, -0.95694035f, -0.95694035f,
+  -0.8577286f, -0.8577286f, -0.19509032f, 0.19509032f, 0.049067676f, -0.049067676f, 0.29028466f,
+  -0.29028466f, 0.51410276f, -0.51410276f, -0.9238795f, -0.9238795f, -0.77301043f, -0.77301043f,
+  -0.55557024f, -0.55557024f, -0.29028466f, -0.29028466f, 0.38268343f, -0.38268343f, 0.6343933f,
+  -0.6343933f, 0.8314696f, -0.8314696f, 0.95694035f, -0.95694035f, -0.55557024f, -0.55557024f,
+  -0.24298018f, -0.24298018f, 0.09801714f, 0.09801714f, 0.42755508f, 0.42755508f, 0.8314696f,
+  -0.8314696f, 0.97003126f, -0.97003126f, 0.9951847f, -0.9951847f, 0.9039893f, -0.9039893f,
+};
+
+VOLUTE_ALIGNED static const float vfft_idft_1024_f32_avx2_table1[3584] = {
   1.0f, 1.0f, 0.99998116f, 0.99998116f, 0.9999247f, 0.9999247f, 0.9998306f, 0.9998306f, 0.0f, 0.0f,
   -0.0061358847f, 0.0061358847f, -0.012271538f, 0.012271538f, -0.01840673f, 0.01840673f, 1.0f, 1.0f,
   0.9999247f, 0.9999247f, 0.9996988f, 0.9996988f, 0.99932235f, 0.99932235f, 0.0f, 0.0f,
   -0.012271538f, 0.012271538f, -0.024541229f, 0.024541229f, -0.036807224f, 0.036807224f, 1.0f, 1.0f,
   0.9998306f, 0.9998306f, 0.99932235f, 0.99932235f, 0.99847555f, 0.99847555f, 0.0f, 0.0f,
-  -0.01840673f, 0.01840673f, -0.036807224f, 0.036807224f, -0.055195246f, 0.055195246f, 0.9996988f,
-  0.9996988f, 0.9995294f, 0.9995294f, 0.99932235f, 0.99932235f, 0.99907774f, 0.99907774f,
-  -0.024541229f, 0.024541229f, -0.030674804f, 0.030674804f, -0.036807224f, 0.036807224f,
-  -0.04293826f, 0.04293826f, 0.99879545f, 0.99879545f, 0.9981181f, 0.9981181f, 0.99729043f,
-  0.99729043f, 0.9963126f, 0.9963126f, -0.049067676f, 0.049067676f, -0.061320737f, 0.061320737f,
-  -0.07356457f, 0.07356457f, -0.08579731f, 0.08579731f, 0.99729043f, 0.99729043f, 0.9957674f,
-  0.9957674f, 0.993907f, 0.993907f, 0.99170977f, 0.99170977f, -0.07356457f, 0.07356457f,
-  -0.091908954f, 0.091908954f, -0.110222206f, 0.110222206f, -0.1284981f, 0.1284981f, 0.99879545f,
-  0.99879545f, 0.99847555f, 0.99847555f, 0.9981181f, 0.9981181f, 0.99772304f, 0.99772304f,
-  -0.049067676f, 0.049067676f, -0.055195246f, 0.055195246f, -0.061320737f, 0.061320737f,
-  -0.06744392f, 0.06744392f, 0.9951847f, 0.9951847f, 0.993907f, 0.993907f, 0.99247956f, 0.99247956f,
-  0.99090266f, 0.99090266f, -0.09801714f, 0.09801714f, -0.110222206f, 0.110222206f, -0.12241068f,
-  0.12241068f, -0.1345807f, 0.1345807f, 0.9891765f, 0.9891765f, 0.9863081f, 0.9863081f, 0.9831055f,
-  0.9831055f, 0.9795698f, 0.9795698f, -0.14673047f, 0.14673047f, -0.16491312f, 0.16491312f,
-  -0.18303989f, 0.18303989f, -0.20110464f, 0.20110464f, 0.99729043f, 0.99729043f, 0.9968203f,
-  0.9968203f, 0.9963126f, 0.9963126f, 0.9957674f, 0.9957674f, -0.07356457f, 0.07356457f,
-  -0.07968244f, 0.07968244f, -0.08579731f, 0.08579731f, -0.091908954f, 0.091908954f, 0.9891765f,
-  0.9891765f, 0.9873014f, 0.9873014f, 0.98527765f, 0.98527765f, 0.9831055f, 0.9831055f,
-  -0.14673047f, 0.14673047f, -0.15885815f, 0.15885815f, -0.17096189f, 0.17096189f, -0.18303989f,
-  0.18303989f, 0.9757021f, 0.9757021f, 0.9715039f, 0.9715039f, 0.96697646f, 0.96697646f, 0.9621214f,
-  0.9621214f, -0.21910124f, 0.21910124f, -0.2370236f, 0.2370236f, -0.25486565f, 0.25486565f,
-  -0.27262136f, 0.27262136f, 0.9951847f, 0.9951847f, 0.9945646f, 0.9945646f, 0.993907f, 0.993907f,
-  0.9932119f, 0.9932119f, -0.09801714f, 0.09801714f, -0.10412163f, 0.10412163f, -0.110222206f,
-  0.110222206f, -0.11631863f, 0.11631863f, 0.98078525f, 0.98078525f, 0.9783174f, 0.9783174f,
-  0.9757021f, 0.9757021f, 0.97293997f, 0.97293997f, -0.19509032f, 0.19509032f, -0.20711137f,
-  0.20711137f, -0.21910124f, 0.21910124f, -0.2310581f, 0.2310581f, 0.95694035f, 0.95694035f,
-  0.951435f, 0.951435f, 0.9456073f, 0.9456073f, 0.9394592f, 0.9394592f, -0.29028466f, 0.29028466f,
-  -0.30784965f, 0.30784965f, -0.3253103f, 0.3253103f, -0.34266073f, 0.34266073f, 0.99247956f,
-  0.99247956f, 0.99170977f, 0.99170977f, 0.99090266f, 0.99090266f, 0.9900582f, 0.9900582f,
-  -0.12241068f, 0.12241068f, -0.1284981f, 0.1284981f, -0.1345807f, 0.1345807f, -0.14065824f,
-  0.14065824f, 0.97003126f, 0.97003126f, 0.96697646f, 0.96697646f, 0.96377605f, 0.96377605f,
-  0.9604305f, 0.9604305f, -0.24298018f, 0.24298018f, -0.25486565f, 0.25486565f, -0.26671275f,
-  0.26671275f, -0.2785197f, 0.2785197f, 0.9329928f, 0.9329928f, 0.9262102f, 0.9262102f, 0.9191139f,
-  0.9191139f, 0.91170603f, 0.91170603f, -0.35989505f, 0.35989505f, -0.37700742f, 0.37700742f,
-  -0.39399204f, 0.39399204f, -0.41084316f, 0.41084316f, 0.9891765f, 0.9891765f, 0.9882576f,
-  0.9882576f, 0.9873014f, 0.9873014f, 0.9863081f, 0.9863081f, -0.14673047f, 0.14673047f,
-  -0.15279719f, 0.15279719f, -0.15885815f, 0.15885815f, -0.16491312f, 0.16491312f, 0.95694035f,
-  0.95694035f, 0.953306f, 0.953306f, 0.94952816f, 0.94952816f, 0.9456073f, 0.9456073f, -0.29028466f,
-  0.29028466f, -0.30200595f, 0.30200595f, -0.31368175f, 0.31368175f, -0.3253103f, 0.3253103f,
-  0.9039893f, 0.9039893f, 0.89596623f, 0.89596623f, 0.88763964f, 0.88763964f, 0.8790122f,
-  0.8790122f, -0.42755508f, 0.42755508f, -0.44412214f, 0.44412214f, -0.46053872f, 0.46053872f,
-  -0.47679922f, 0.47679922f, 0.98527765f, 0.98527765f, 0.9842101f, 0.9842101f, 0.9831055f,
-  0.9831055f, 0.9819639f, 0.9819639f, -0.17096189f, 0.17096189f, -0.17700422f, 0.17700422f,
-  -0.18303989f, 0.18303989f, -0.18906866f, 0.18906866f, 0.94154406f, 0.94154406f, 0.937339f,
-  0.937339f, 0.9329928f, 0.9329928f, 0.9285061f, 0.9285061f, -0.33688986f, 0.33688986f,
-  -0.34841868f, 0.34841868f, -0.35989505f, 0.35989505f, -0.3713172f, 0.3713172f, 0.87008697f,
-  0.87008697f, 0.86086696f, 0.86086696f, 0.8513552f, 0.8513552f, 0.841555f, 0.841555f, -0.4928982f,
-  0.4928982f, -0.50883013f, 0.50883013f, -0.52458966f, 0.52458966f, -0.54017144f, 0.54017144f,
-  0.98078525f, 0.98078525f, 0.9795698f, 0.9795698f, 0.9783174f, 0.9783174f, 0.97702813f,
-  0.97702813f, -0.19509032f, 0.19509032f, -0.20110464f, 0.20110464f, -0.20711137f, 0.20711137f,
-  -0.21311031f, 0.21311031f, 0.9238795f, 0.9238795f, 0.9191139f, 0.9191139f, 0.9142098f, 0.9142098f,
-  0.909168f, 0.909168f, -0.38268343f, 0.38268343f, -0.39399204f, 0.39399204f, -0.4052413f,
-  0.4052413f, -0.41642955f, 0.41642955f, 0.8314696f, 0.8314696f, 0.8211025f, 0.8211025f,
-  0.81045717f, 0.81045717f, 0.79953724f, 0.79953724f, -0.55557024f, 0.55557024f, -0.57078075f,
-  0.57078075f, -0.58579785f, 0.58579785f, -0.60061646f, 0.60061646f, 0.9757021f, 0.9757021f,
-  0.97433937f, 0.97433937f, 0.97293997f, 0.97293997f, 0.9715039f, 0.9715039f, -0.21910124f,
-  0.21910124f, -0.22508392f, 0.22508392f, -0.2310581f, 0.2310581f, -0.2370236f, 0.2370236f,
-  0.9039893f, 0.9039893f, 0.8986745f, 0.8986745f, 0.8932243f, 0.8932243f, 0.88763964f, 0.88763964f,
-  -0.42755508f, 0.42755508f, -0.43861625f, 0.43861625f, -0.44961134f, 0.44961134f, -0.46053872f,
-  0.46053872f, 0.7883464f, 0.7883464f, 0.7768885f, 0.7768885f, 0.76516724f, 0.76516724f, 0.7531868f,
-  0.7531868f, -0.6152316f, 0.6152316f, -0.62963825f, 0.62963825f, -0.64383155f, 0.64383155f,
-  -0.6578067f, 0.6578067f, 0.97003126f, 0.97003126f, 0.9685221f, 0.9685221f, 0.96697646f,
-  0.96697646f, 0.96539444f, 0.96539444f, -0.24298018f, 0.24298018f, -0.24892761f, 0.24892761f,
-  -0.25486565f, 0.25486565f, -0.2607941f, 0.2607941f, 0.8819213f, 0.8819213f, 0.8760701f,
-  0.8760701f, 0.87008697f, 0.87008697f, 0.86397284f, 0.86397284f, -0.47139674f, 0.47139674f,
-  -0.48218378f, 0.48218378f, -0.4928982f, 0.4928982f, -0.50353837f, 0.50353837f, 0.7409511f,
-  0.7409511f, 0.72846437f, 0.72846437f, 0.71573085f, 0.71573085f, 0.70275474f, 0.70275474f,
-  -0.671559f, 0.671559f, -0.6850837f, 0.6850837f, -0.69837624f, 0.69837624f, -0.7114322f,
-  0.7114322f, 0.96377605f, 0.96377605f, 0.9621214f, 0.9621214f, 0.9604305f, 0.9604305f, 0.95870346f,
-  0.95870346f, -0.26671275f, 0.26671275f, -0.27262136f, 0.27262136f, -0.2785197f, 0.2785197f,
-  -0.28440753f, 0.28440753f, 0.8577286f, 0.8577286f, 0.8513552f, 0.8513552f, 0.8448536f, 0.8448536f,
-  0.8382247f, 0.8382247f, -0.51410276f, 0.51410276f, -0.52458966f, 0.52458966f, -0.53499764f,
-  0.53499764f, -0.545325f, 0.545325f, 0.68954057f, 0.68954057f, 0.6760927f, 0.6760927f, 0.6624158f,
-  0.6624158f, 0.6485144f, 0.6485144f, -0.7242471f, 0.7242471f, -0.7368166f, 0.7368166f, -0.7491364f,
-  0.7491364f, -0.7612024f, 0.7612024f, 0.95694035f, 0.95694035f, 0.9551412f, 0.9551412f, 0.953306f,
+  -0.01840673f, 0.01840673f, -0.036807224f, 0.036807224f, -0.055195246f, 0.055195246f, 1.0f, 1.0f,
+  0.9996988f, 0.9996988f, 0.99879545f, 0.99879545f, 0.99729043f, 0.99729043f, 0.0f, 0.0f,
+  -0.024541229f, 0.024541229f, -0.049067676f, 0.049067676f, -0.07356457f, 0.07356457f, 1.0f, 1.0f,
+  0.9995294f, 0.9995294f, 0.9981181f, 0.9981181f, 0.9957674f, 0.9957674f, 0.0f, 0.0f, -0.030674804f,
+  0.030674804f, -0.061320737f, 0.061320737f, -0.091908954f, 0.091908954f, 1.0f, 1.0f, 0.99932235f,
+  0.99932235f, 0.99729043f, 0.99729043f, 0.993907f, 0.993907f, 0.0f, 0.0f, -0.036807224f,
+  0.036807224f, -0.07356457f, 0.07356457f, -0.110222206f, 0.110222206f, 1.0f, 1.0f, 0.99907774f,
+  0.99907774f, 0.9963126f, 0.9963126f, 0.99170977f, 0.99170977f, 0.0f, 0.0f, -0.04293826f,
+  0.04293826f, -0.08579731f, 0.08579731f, -0.1284981f, 0.1284981f, 0.9996988f, 0.9996988f,
+  0.9995294f, 0.9995294f, 0.99932235f, 0.99932235f, 0.99907774f, 0.99907774f, -0.024541229f,
+  0.024541229f, -0.030674804f, 0.030674804f, -0.036807224f, 0.036807224f, -0.04293826f, 0.04293826f,
+  0.99879545f, 0.99879545f, 0.9981181f, 0.9981181f, 0.99729043f, 0.99729043f, 0.9963126f,
+  0.9963126f, -0.049067676f, 0.049067676f, -0.061320737f, 0.061320737f, -0.07356457f, 0.07356457f,
+  -0.08579731f, 0.08579731f, 0.99729043f, 0.99729043f, 0.9957674f, 0.9957674f, 0.993907f, 0.993907f,
+  0.99170977f, 0.99170977f, -0.07356457f, 0.07356457f, -0.091908954f, 0.091908954f, -0.110222206f,
+  0.110222206f, -0.1284981f, 0.1284981f, 0.9951847f, 0.9951847f, 0.99247956f, 0.99247956f,
+  0.9891765f, 0.9891765f, 0.98527765f, 0.98527765f, -0.09801714f, 0.09801714f, -0.12241068f,
+  0.12241068f, -0.14673047f, 0.14673047f, -0.17096189f, 0.17096189f, 0.99247956f, 0.99247956f,
+  0.9882576f, 0.9882576f, 0.9831055f, 0.9831055f, 0.97702813f, 0.97702813f, -0.12241068f,
+  0.12241068f, -0.15279719f, 0.15279719f, -0.18303989f, 0.18303989f, -0.21311031f, 0.21311031f,
+  0.9891765f, 0.9891765f, 0.9831055f, 0.9831055f, 0.9757021f, 0.9757021f, 0.96697646f, 0.96697646f,
+  -0.14673047f, 0.14673047f, -0.18303989f, 0.18303989f, -0.21910124f, 0.21910124f, -0.25486565f,
+  0.25486565f, 0.98527765f, 0.98527765f, 0.97702813f, 0.97702813f, 0.96697646f, 0.96697646f,
+  0.9551412f, 0.9551412f, -0.17096189f, 0.17096189f, -0.21311031f, 0.21311031f, -0.25486565f,
+  0.25486565f, -0.2961509f, 0.2961509f, 0.99879545f, 0.99879545f, 0.99847555f, 0.99847555f,
+  0.9981181f, 0.9981181f, 0.99772304f, 0.99772304f, -0.049067676f, 0.049067676f, -0.055195246f,
+  0.055195246f, -0.061320737f, 0.061320737f, -0.06744392f, 0.06744392f, 0.9951847f, 0.9951847f,
+  0.993907f, 0.993907f, 0.99247956f, 0.99247956f, 0.99090266f, 0.99090266f, -0.09801714f,
+  0.09801714f, -0.110222206f, 0.110222206f, -0.12241068f, 0.12241068f, -0.1345807f, 0.1345807f,
+  0.9891765f, 0.9891765f, 0.9863081f, 0.9863081f, 0.9831055f, 0.9831055f, 0.9795698f, 0.9795698f,
+  -0.14673047f, 0.14673047f, -0.16491312f, 0.16491312f, -0.18303989f, 0.18303989f, -0.20110464f,
+  0.20110464f, 0.98078525f, 0.98078525f, 0.9757021f, 0.9757021f, 0.97003126f, 0.97003126f,
+  0.96377605f, 0.96377605f, -0.19509032f, 0.19509032f, -0.21910124f, 0.21910124f, -0.24298018f,
+  0.24298018f, -0.26671275f, 0.26671275f, 0.97003126f, 0.97003126f, 0.9621214f, 0.9621214f,
+  0.953306f, 0.953306f, 0.94359344f, 0.94359344f, -0.24298018f, 0.24298018f, -0.27262136f,
+  0.27262136f, -0.30200595f, 0.30200595f, -0.3311063f, 0.3311063f, 0.95694035f, 0.95694035f,
+  0.9456073f, 0.9456073f, 0.9329928f, 0.9329928f, 0.9191139f, 0.9191139f, -0.29028466f, 0.29028466f,
+  -0.3253103f, 0.3253103f, -0.35989505f, 0.35989505f, -0.39399204f, 0.39399204f, 0.94154406f,
+  0.94154406f, 0.9262102f, 0.9262102f, 0.909168f, 0.909168f, 0.89044875f, 0.89044875f, -0.33688986f,
+  0.33688986f, -0.37700742f, 0.37700742f, -0.41642955f, 0.41642955f, -0.45508358f, 0.45508358f,
+  0.99729043f, 0.99729043f, 0.9968203f, 0.9968203f, 0.9963126f, 0.9963126f, 0.9957674f, 0.9957674f,
+  -0.07356457f, 0.07356457f, -0.07968244f, 0.07968244f, -0.08579731f, 0.08579731f, -0.091908954f,
+  0.091908954f, 0.9891765f, 0.9891765f, 0.9873014f, 0.9873014f, 0.98527765f, 0.98527765f,
+  0.9831055f, 0.9831055f, -0.14673047f, 0.14673047f, -0.15885815f, 0.15885815f, -0.17096189f,
+  0.17096189f, -0.18303989f, 0.18303989f, 0.9757021f, 0.9757021f, 0.9715039f, 0.9715039f,
+  0.96697646f, 0.96697646f, 0.9621214f, 0.9621214f, -0.21910124f, 0.21910124f, -0.2370236f,
+  0.2370236f, -0.25486565f, 0.25486565f, -0.27262136f, 0.27262136f, 0.95694035f, 0.95694035f,
+  0.94952816f, 0.94952816f, 0.94154406f, 0.94154406f, 0.9329928f, 0.9329928f, -0.29028466f,
+  0.29028466f, -0.31368175f, 0.31368175f, -0.33688986f, 0.33688986f, -0.35989505f, 0.35989505f,
+  0.9329928f, 0.9329928f, 0.92151403f, 0.92151403f, 0.909168f, 0.909168f, 0.89596623f, 0.89596623f,
+  -0.35989505f, 0.35989505f, -0.38834503f, 0.38834503f, -0.41642955f, 0.41642955f, -0.44412214f,
+  0.44412214f, 0.9039893f, 0.9039893f, 0.88763964f, 0.88763964f, 0.87008697f, 0.87008697f,
+  0.8513552f, 0.8513552f, -0.42755508f, 0.42755508f, -0.46053872f, 0.46053872f, -0.4928982f,
+  0.4928982f, -0.52458966f, 0.52458966f, 0.87008697f, 0.87008697f, 0.84812033f, 0.84812033f,
+  0.8245893f, 0.8245893f, 0.79953724f, 0.79953724f, -0.4928982f, 0.4928982f, -0.52980363f,
+  0.52980363f, -0.5657318f, 0.5657318f, -0.60061646f, 0.60061646f, 0.9951847f, 0.9951847f,
+  0.9945646f, 0.9945646f, 0.993907f, 0.993907f, 0.9932119f, 0.9932119f, -0.09801714f, 0.09801714f,
+  -0.10412163f, 0.10412163f, -0.110222206f, 0.110222206f, -0.11631863f, 0.11631863f, 0.98078525f,
+  0.98078525f, 0.9783174f, 0.9783174f, 0.9757021f, 0.9757021f, 0.97293997f, 0.97293997f,
+  -0.19509032f, 0.19509032f, -0.20711137f, 0.20711137f, -0.21910124f, 0.21910124f, -0.2310581f,
+  0.2310581f, 0.95694035f, 0.95694035f, 0.951435f, 0.951435f, 0.9456073f, 0.9456073f, 0.9394592f,
+  0.9394592f, -0.29028466f, 0.29028466f, -0.30784965f, 0.30784965f, -0.3253103f, 0.3253103f,
+  -0.34266073f, 0.34266073f, 0.9238795f, 0.9238795f, 0.9142098f, 0.9142098f, 0.9039893f, 0.9039893f,
+  0.8932243f, 0.8932243f, -0.38268343f, 0.38268343f, -0.4052413f, 0.4052413f, -0.42755508f,
+  0.42755508f, -0.44961134f, 0.44961134f, 0.8819213f, 0.8819213f, 0.86704624f, 0.86704624f,
+  0.8513552f, 0.8513552f, 0.8348629f, 0.8348629f, -0.47139674f, 0.47139674f, -0.49822766f,
+  0.49822766f, -0.52458966f, 0.52458966f, -0.55045795f, 0.55045795f, 0.8314696f, 0.8314696f,
+  0.81045717f, 0.81045717f, 0.7883464f, 0.7883464f, 0.76516724f, 0.76516724f, -0.55557024f,
+  0.55557024f, -0.58579785f, 0.58579785f, -0.6152316f, 0.6152316f, -0.64383155f, 0.64383155f,
+  0.77301043f, 0.77301043f, 0.74505776f, 0.74505776f, 0.71573085f, 0.71573085f, 0.6850837f,
+  0.6850837f, -0.6343933f, 0.6343933f, -0.66699994f, 0.66699994f, -0.69837624f, 0.69837624f,
+  -0.72846437f, 0.72846437f, 0.99247956f, 0.99247956f, 0.99170977f, 0.99170977f, 0.99090266f,
+  0.99090266f, 0.9900582f, 0.9900582f, -0.12241068f, 0.12241068f, -0.1284981f, 0.1284981f,
+  -0.1345807f, 0.1345807f, -0.14065824f, 0.14065824f, 0.97003126f, 0.97003126f, 0.96697646f,
+  0.96697646f, 0.96377605f, 0.96377605f, 0.9604305f, 0.9604305f, -0.24298018f, 0.24298018f,
+  -0.25486565f, 0.25486565f, -0.26671275f, 0.26671275f, -0.2785197f, 0.2785197f, 0.9329928f,
+  0.9329928f, 0.9262102f, 0.9262102f, 0.9191139f, 0.9191139f, 0.91170603f, 0.91170603f,
+  -0.35989505f, 0.35989505f, -0.37700742f, 0.37700742f, -0.39399204f, 0.39399204f, -0.41084316f,
+  0.41084316f, 0.8819213f, 0.8819213f, 0.87008697f, 0.87008697f, 0.8577286f, 0.8577286f, 0.8448536f,
+  0.8448536f, -0.47139674f, 0.47139674f, -0.4928982f, 0.4928982f, -0.51410276f, 0.51410276f,
+  -0.53499764f, 0.53499764f, 0.8175848f, 0.8175848f, 0.79953724f, 0.79953724f, 0.7807372f,
+  0.7807372f, 0.7612024f, 0.7612024f, -0.57580817f, 0.57580817f, -0.60061646f, 0.60061646f,
+  -0.6248595f, 0.6248595f, -0.6485144f, 0.6485144f, 0.7409511f, 0.7409511f, 0.71573085f,
+  0.71573085f, 0.68954057f, 0.68954057f, 0.6624158f, 0.6624158f, -0.671559f, 0.671559f,
+  -0.69837624f, 0.69837624f, -0.7242471f, 0.7242471f, -0.7491364f, 0.7491364f, 0.65317285f,
+  0.65317285f, 0.6200572f, 0.6200572f, 0.58579785f, 0.58579785f, 0.55045795f, 0.55045795f,
+  -0.7572088f, 0.7572088f, -0.78455657f, 0.78455657f, -0.81045717f, 0.81045717f, -0.8348629f,
+  0.8348629f, 0.9891765f, 0.9891765f, 0.9882576f, 0.9882576f, 0.9873014f, 0.9873014f, 0.9863081f,
+  0.9863081f, -0.14673047f, 0.14673047f, -0.15279719f, 0.15279719f, -0.15885815f, 0.15885815f,
+  -0.16491312f, 0.16491312f, 0.95694035f, 0.95694035f, 0.953306f, 0.953306f, 0.94952816f,
+  0.94952816f, 0.9456073f, 0.9456073f, -0.29028466f, 0.29028466f, -0.30200595f, 0.30200595f,
+  -0.31368175f, 0.31368175f, -0.3253103f, 0.3253103f, 0.9039893f, 0.9039893f, 0.89596623f,
+  0.89596623f, 0.88763964f, 0.88763964f, 0.8790122f, 0.8790122f, -0.42755508f, 0.42755508f,
+  -0.44412214f, 0.44412214f, -0.46053872f, 0.46053872f, -0.47679922f, 0.47679922f, 0.8314696f,
+  0.8314696f, 0.8175848f, 0.8175848f, 0.8032075f, 0.8032075f, 0.7883464f, 0.7883464f, -0.55557024f,
+  0.55557024f, -0.57580817f, 0.57580817f, -0.5956993f, 0.5956993f, -0.6152316f, 0.6152316f,
+  0.7409511f, 0.7409511f, 0.72000253f, 0.72000253f, 0.69837624f, 0.69837624f, 0.6760927f,
+  0.6760927f, -0.671559f, 0.671559f, -0.69397146f, 0.69397146f, -0.71573085f, 0.71573085f,
+  -0.7368166f, 0.7368166f, 0.6343933f, 0.6343933f, 0.60551107f, 0.60551107f, 0.57580817f,
+  0.57580817f, 0.545325f, 0.545325f, -0.77301043f, 0.77301043f, -0.7958369f, 0.7958369f,
+  -0.8175848f, 0.8175848f, -0.8382247f, 0.8382247f, 0.51410276f, 0.51410276f, 0.47679922f,
+  0.47679922f, 0.43861625f, 0.43861625f, 0.3996242f, 0.3996242f, -0.8577286f, 0.8577286f,
+  -0.8790122f, 0.8790122f, -0.8986745f, 0.8986745f, -0.9166791f, 0.9166791f, 0.98527765f,
+  0.98527765f, 0.9842101f, 0.9842101f, 0.9831055f, 0.9831055f, 0.9819639f, 0.9819639f, -0.17096189f,
+  0.17096189f, -0.17700422f, 0.17700422f, -0.18303989f, 0.18303989f, -0.18906866f, 0.18906866f,
+  0.94154406f, 0.94154406f, 0.937339f, 0.937339f, 0.9329928f, 0.9329928f, 0.9285061f, 0.9285061f,
+  -0.33688986f, 0.33688986f, -0.34841868f, 0.34841868f, -0.35989505f, 0.35989505f, -0.3713172f,
+  0.3713172f, 0.87008697f, 0.87008697f, 0.86086696f, 0.86086696f, 0.8513552f, 0.8513552f, 0.841555f,
+  0.841555f, -0.4928982f, 0.4928982f, -0.50883013f, 0.50883013f, -0.52458966f, 0.52458966f,
+  -0.54017144f, 0.54017144f, 0.77301043f, 0.77301043f, 0.7572088f, 0.7572088f, 0.7409511f,
+  0.7409511f, 0.7242471f, 0.7242471f, -0.6343933f, 0.6343933f, -0.65317285f, 0.65317285f,
+  -0.671559f, 0.671559f, -0.68954057f, 0.68954057f, 0.65317285f, 0.65317285f, 0.62963825f,
+  0.62963825f, 0.60551107f, 0.60551107f, 0.58081394f, 0.58081394f, -0.7572088f, 0.7572088f,
+  -0.7768885f, 0.7768885f, -0.7958369f, 0.7958369f, -0.8140363f, 0.8140363f, 0.51410276f,
+  0.51410276f, 0.48218378f, 0.48218378f, 0.44961134f, 0.44961134f, 0.41642955f, 0.41642955f,
+  -0.8577286f, 0.8577286f, -0.8760701f, 0.8760701f, -0.8932243f, 0.8932243f, -0.909168f, 0.909168f,
+  0.35989505f, 0.35989505f, 0.31950203f, 0.31950203f, 0.2785197f, 0.2785197f, 0.2370236f,
+  0.2370236f, -0.9329928f, 0.9329928f, -0.9475856f, 0.9475856f, -0.9604305f, 0.9604305f,
+  -0.9715039f, 0.9715039f, 0.98078525f, 0.98078525f, 0.9795698f, 0.9795698f, 0.9783174f, 0.9783174f,
+  0.97702813f, 0.97702813f, -0.19509032f, 0.19509032f, -0.20110464f, 0.20110464f, -0.20711137f,
+  0.20711137f, -0.21311031f, 0.21311031f, 0.9238795f, 0.9238795f, 0.9191139f, 0.9191139f,
+  0.9142098f, 0.9142098f, 0.909168f, 0.909168f, -0.38268343f, 0.38268343f, -0.39399204f,
+  0.39399204f, -0.4052413f, 0.4052413f, -0.41642955f, 0.41642955f, 0.8314696f, 0.8314696f,
+  0.8211025f, 0.8211025f, 0.81045717f, 0.81045717f, 0.79953724f, 0.79953724f, -0.55557024f,
+  0.55557024f, -0.57078075f, 0.57078075f, -0.58579785f, 0.58579785f, -0.60061646f, 0.60061646f,
+  0.70710677f, 0.70710677f, 0.68954057f, 0.68954057f, 0.671559f, 0.671559f, 0.65317285f,
+  0.65317285f, -0.70710677f, 0.70710677f, -0.7242471f, 0.7242471f, -0.7409511f, 0.7409511f,
+  -0.7572088f, 0.7572088f, 0.55557024f, 0.55557024f, 0.52980363f, 0.52980363f, 0.50353837f,
+  0.50353837f, 0.47679922f, 0.47679922f, -0.8314696f, 0.8314696f, -0.84812033f, 0.84812033f,
+  -0.86397284f, 0.86397284f, -0.8790122f, 0.8790122f, 0.38268343f, 0.38268343f, 0.34841868f,
+  0.34841868f, 0.31368175f, 0.31368175f, 0.2785197f, 0.2785197f, -0.9238795f, 0.9238795f,
+  -0.937339f, 0.937339f, -0.94952816f, 0.94952816f, -0.9604305f, 0.9604305f, 0.19509032f,
+  0.19509032f, 0.15279719f, 0.15279719f, 0.110222206f, 0.110222206f, 0.06744392f, 0.06744392f,
+  -0.98078525f, 0.98078525f, -0.9882576f, 0.9882576f, -0.993907f, 0.993907f, -0.99772304f,
+  0.99772304f, 0.9757021f, 0.9757021f, 0.97433937f, 0.97433937f, 0.97293997f, 0.97293997f,
+  0.9715039f, 0.9715039f, -0.21910124f, 0.21910124f, -0.22508392f, 0.22508392f, -0.2310581f,
+  0.2310581f, -0.2370236f, 0.2370236f, 0.9039893f, 0.9039893f, 0.8986745f, 0.8986745f, 0.8932243f,
+  0.8932243f, 0.88763964f, 0.88763964f, -0.42755508f, 0.42755508f, -0.43861625f, 0.43861625f,
+  -0.44961134f, 0.44961134f, -0.46053872f, 0.46053872f, 0.7883464f, 0.7883464f, 0.7768885f,
+  0.7768885f, 0.76516724f, 0.76516724f, 0.7531868f, 0.7531868f, -0.6152316f, 0.6152316f,
+  -0.62963825f, 0.62963825f, -0.64383155f, 0.64383155f, -0.6578067f, 0.6578067f, 0.6343933f,
+  0.6343933f, 0.6152316f, 0.6152316f, 0.5956993f, 0.5956993f, 0.57580817f, 0.57580817f,
+  -0.77301043f, 0.77301043f, -0.7883464f, 0.7883464f, -0.8032075f, 0.8032075f, -0.8175848f,
+  0.8175848f, 0.44961134f, 0.44961134f, 0.42200026f, 0.42200026f, 0.39399204f, 0.39399204f,
+  0.36561298f, 0.36561298f, -0.8932243f, 0.8932243f, -0.9065957f, 0.9065957f, -0.9191139f,
+  0.9191139f, -0.93076694f, 0.93076694f, 0.24298018f, 0.24298018f, 0.20711137f, 0.20711137f,
+  0.17096189f, 0.17096189f, 0.1345807f, 0.1345807f, -0.97003126f, 0.97003126f, -0.9783174f,
+  0.9783174f, -0.98527765f, 0.98527765f, -0.99090266f, 0.99090266f, 0.024541229f, 0.024541229f,
+  -0.01840673f, -0.01840673f, -0.061320737f, -0.061320737f, -0.10412163f, -0.10412163f, -0.9996988f,
+  0.9996988f, -0.9998306f, 0.9998306f, -0.9981181f, 0.9981181f, -0.9945646f, 0.9945646f,
+  0.97003126f, 0.97003126f, 0.9685221f, 0.9685221f, 0.96697646f, 0.96697646f, 0.96539444f,
+  0.96539444f, -0.24298018f, 0.24298018f, -0.24892761f, 0.24892761f, -0.25486565f, 0.25486565f,
+  -0.2607941f, 0.2607941f, 0.8819213f, 0.8819213f, 0.8760701f, 0.8760701f, 0.87008697f, 0.87008697f,
+  0.86397284f, 0.86397284f, -0.47139674f, 0.47139674f, -0.48218378f, 0.48218378f, -0.4928982f,
+  0.4928982f, -0.50353837f, 0.50353837f, 0.7409511f, 0.7409511f, 0.72846437f, 0.72846437f,
+  0.71573085f, 0.71573085f, 0.70275474f, 0.70275474f, -0.671559f, 0.671559f, -0.6850837f,
+  0.6850837f, -0.69837624f, 0.69837624f, -0.7114322f, 0.7114322f, 0.55557024f, 0.55557024f,
+  0.53499764f, 0.53499764f, 0.51410276f, 0.51410276f, 0.4928982f, 0.4928982f, -0.8314696f,
+  0.8314696f, -0.8448536f, 0.8448536f, -0.8577286f, 0.8577286f, -0.87008697f, 0.87008697f,
+  0.33688986f, 0.33688986f, 0.30784965f, 0.30784965f, 0.2785197f, 0.2785197f, 0.24892761f,
+  0.24892761f, -0.94154406f, 0.94154406f, -0.951435f, 0.951435f, -0.9604305f, 0.9604305f,
+  -0.9685221f, 0.9685221f, 0.09801714f, 0.09801714f, 0.061320737f, 0.061320737f, 0.024541229f,
+  0.024541229f, -0.012271538f, -0.012271538f, -0.9951847f, 0.9951847f, -0.9981181f, 0.9981181f,
+  -0.9996988f, 0.9996988f, -0.9999247f, 0.9999247f, -0.14673047f, -0.14673047f, -0.18906866f,
+  -0.18906866f, -0.2310581f, -0.2310581f, -0.27262136f, -0.27262136f, -0.9891765f, 0.9891765f,
+  -0.9819639f, 0.9819639f, -0.97293997f, 0.97293997f, -0.9621214f, 0.9621214f, 0.96377605f,
+  0.96377605f, 0.9621214f, 0.9621214f, 0.9604305f, 0.9604305f, 0.95870346f, 0.95870346f,
+  -0.26671275f, 0.26671275f, -0.27262136f, 0.27262136f, -0.2785197f, 0.2785197f, -0.28440753f,
+  0.28440753f, 0.8577286f, 0.8577286f, 0.8513552f, 0.8513552f, 0.8448536f, 0.8448536f, 0.8382247f,
+  0.8382247f, -0.51410276f, 0.51410276f, -0.52458966f, 0.52458966f, -0.53499764f, 0.53499764f,
+  -0.545325f, 0.545325f, 0.68954057f, 0.68954057f, 0.6760927f, 0.6760927f, 0.6624158f, 0.6624158f,
+  0.6485144f, 0.6485144f, -0.7242471f, 0.7242471f, -0.7368166f, 0.7368166f, -0.7491364f, 0.7491364f,
+  -0.7612024f, 0.7612024f, 0.47139674f, 0.47139674f, 0.44961134f, 0.44961134f, 0.42755508f,
+  0.42755508f, 0.4052413f, 0.4052413f, -0.8819213f, 0.8819213f, -0.8932243f, 0.8932243f,
+  -0.9039893f, 0.9039893f, -0.9142098f, 0.9142098f, 0.21910124f, 0.21910124f, 0.18906866f,
+  0.18906866f, 0.15885815f, 0.15885815f, 0.1284981f, 0.1284981f, -0.9757021f, 0.9757021f,
+  -0.9819639f, 0.9819639f, -0.9873014f, 0.9873014f, -0.99170977f, 0.99170977f, -0.049067676f,
+  -0.049067676f, -0.08579731f, -0.08579731f, -0.12241068f, -0.12241068f, -0.15885815f, -0.15885815f,
+  -0.99879545f, 0.99879545f, -0.9963126f, 0.9963126f, -0.99247956f, 0.99247956f, -0.9873014f,
+  0.9873014f, -0.31368175f, -0.31368175f, -0.35416353f, -0.35416353f, -0.39399204f, -0.39399204f,
+  -0.43309382f, -0.43309382f, -0.94952816f, 0.94952816f, -0.9351835f, 0.9351835f, -0.9191139f,
+  0.9191139f, -0.9013488f, 0.9013488f, 0.95694035f, 0.95694035f, 0.9551412f, 0.9551412f, 0.953306f,
   0.953306f, 0.951435f, 0.951435f, -0.29028466f, 0.29028466f, -0.2961509f, 0.2961509f, -0.30200595f,
   0.30200595f, -0.30784965f, 0.30784965f, 0.8314696f, 0.8314696f, 0.8245893f, 0.8245893f,
   0.8175848f, 0.8175848f, 0.81045717f, 0.81045717f, -0.55557024f, 0.55557024f, -0.5657318f,
   0.5657318f, -0.57580817f, 0.57580817f, -0.58579785f, 0.58579785f, 0.6343933f, 0.6343933f,
   0.6200572f, 0.6200572f, 0.60551107f, 0.60551107f, 0.5907597f, 0.5907597f, -0.77301043f,
   0.77301043f, -0.78455657f, 0.78455657f, -0.7958369f, 0.7958369f, -0.8068476f, 0.8068476f,
-  0.94952816f, 0.94952816f, 0.9475856f, 0.9475856f, 0.9456073f, 0.9456073f, 0.94359344f,
+  0.38268343f, 0.38268343f, 0.35989505f, 0.35989505f, 0.33688986f, 0.33688986f, 0.31368175f,
+  0.31368175f, -0.9238795f, 0.9238795f, -0.9329928f, 0.9329928f, -0.94154406f, 0.94154406f,
+  -0.94952816f, 0.94952816f, 0.09801714f, 0.09801714f, 0.06744392f, 0.06744392f, 0.036807224f,
+  0.036807224f, 0.0061358847f, 0.0061358847f, -0.9951847f, 0.9951847f, -0.99772304f, 0.99772304f,
+  -0.99932235f, 0.99932235f, -0.99998116f, 0.99998116f, -0.19509032f, -0.19509032f, -0.2310581f,
+  -0.2310581f, -0.26671275f, -0.26671275f, -0.30200595f, -0.30200595f, -0.98078525f, 0.98078525f,
+  -0.97293997f, 0.97293997f, -0.96377605f, 0.96377605f, -0.953306f, 0.953306f, -0.47139674f,
+  -0.47139674f, -0.50883013f, -0.50883013f, -0.545325f, -0.545325f, -0.58081394f, -0.58081394f,
+  -0.8819213f, 0.8819213f, -0.86086696f, 0.86086696f, -0.8382247f, 0.8382247f, -0.8140363f,
+  0.8140363f, 0.94952816f, 0.94952816f, 0.9475856f, 0.9475856f, 0.9456073f, 0.9456073f, 0.94359344f,
   0.94359344f, -0.31368175f, 0.31368175f, -0.31950203f, 0.31950203f, -0.3253103f, 0.3253103f,
   -0.3311063f, 0.3311063f, 0.8032075f, 0.8032075f, 0.7958369f, 0.7958369f, 0.7883464f, 0.7883464f,
   0.7807372f, 0.7807372f, -0.5956993f, 0.5956993f, -0.60551107f, 0.60551107f, -0.6152316f,
   0.6152316f, -0.6248595f, 0.6248595f, 0.57580817f, 0.57580817f, 0.56066155f, 0.56066155f,
   0.545325f, 0.545325f, 0.52980363f, 0.52980363f, -0.8175848f, 0.8175848f, -0.82804507f,
-  0.82804507f, -0.8382247f, 0.8382247f, -0.84812033f, 0.84812033f, 0.94154406f, 0.94154406f,
-  0.9394592f, 0.9394592f, 0.937339f, 0.937339f, 0.9351835f, 0.9351835f, -0.33688986f, 0.33688986f,
-  -0.34266073f, 0.34266073f, -0.34841868f, 0.34841868f, -0.35416353f, 0.35416353f, 0.77301043f,
-  0.77301043f, 0.76516724f, 0.76516724f, 0.7572088f, 0.7572088f, 0.7491364f, 0.7491364f,
-  -0.6343933f, 0.6343933f, -0.64383155f, 0.64383155f, -0.65317285f, 0.65317285f, -0.6624158f,
-  0.6624158f, 0.51410276f, 0.51410276f, 0.49822766f, 0.49822766f, 0.48218378f, 0.48218378f,
-  0.4659765f, 0.4659765f, -0.8577286f, 0.8577286f, -0.86704624f, 0.86704624f, -0.8760701f,
-  0.8760701f, -0.8847971f, 0.8847971f, 0.9329928f, 0.9329928f, 0.93076694f, 0.93076694f, 0.9285061f,
-  0.9285061f, 0.9262102f, 0.9262102f, -0.35989505f, 0.35989505f, -0.36561298f, 0.36561298f,
-  -0.3713172f, 0.3713172f, -0.37700742f, 0.37700742f, 0.7409511f, 0.7409511f, 0.7326543f,
-  0.7326543f, 0.7242471f, 0.7242471f, 0.71573085f, 0.71573085f, -0.671559f, 0.671559f, -0.680601f,
-  0.680601f, -0.68954057f, 0.68954057f, -0.69837624f, 0.69837624f, 0.44961134f, 0.44961134f,
-  0.43309382f, 0.43309382f, 0.41642955f, 0.41642955f, 0.3996242f, 0.3996242f, -0.8932243f,
-  0.8932243f, -0.9013488f, 0.9013488f, -0.909168f, 0.909168f, -0.9166791f, 0.9166791f, 0.9238795f,
-  0.9238795f, 0.92151403f, 0.92151403f, 0.9191139f, 0.9191139f, 0.9166791f, 0.9166791f,
-  -0.38268343f, 0.38268343f, -0.38834503f, 0.38834503f, -0.39399204f, 0.39399204f, -0.3996242f,
-  0.3996242f, 0.70710677f, 0.70710677f, 0.69837624f, 0.69837624f, 0.68954057f, 0.68954057f,
-  0.680601f, 0.680601f, -0.70710677f, 0.70710677f, -0.71573085f, 0.71573085f, -0.7242471f,
-  0.7242471f, -0.7326543f, 0.7326543f, 0.38268343f, 0.38268343f, 0.36561298f, 0.36561298f,
-  0.34841868f, 0.34841868f, 0.3311063f, 0.3311063f, -0.9238795f, 0.9238795f, -0.93076694f,
-  0.93076694f, -0.937339f, 0.937339f, -0.94359344f, 0.94359344f, 0.9142098f, 0.9142098f,
-  0.91170603f, 0.91170603f, 0.909168f, 0.909168f, 0.9065957f, 0.9065957f, -0.4052413f, 0.4052413f,
-  -0.41084316f, 0.41084316f, -0.41642955f, 0.41642955f, -0.42200026f, 0.42200026f, 0.671559f,
-  0.671559f, 0.6624158f, 0.6624158f, 0.65317285f, 0.65317285f, 0.64383155f, 0.64383155f,
-  -0.7409511f, 0.7409511f, -0.7491364f, 0.7491364f, -0.7572088f, 0.7572088f, -0.76516724f,
-  0.76516724f, 0.31368175f, 0.31368175f, 0.2961509f, 0.2961509f, 0.2785197f, 0.2785197f, 0.2607941f,
-  0.2607941f, -0.94952816f, 0.94952816f, -0.9551412f, 0.9551412f, -0.9604305f, 0.9604305f,
-  -0.96539444f, 0.96539444f, 0.9039893f, 0.9039893f, 0.9013488f, 0.9013488f, 0.8986745f, 0.8986745f,
-  0.89596623f, 0.89596623f, -0.42755508f, 0.42755508f, -0.43309382f, 0.43309382f, -0.43861625f,
-  0.43861625f, -0.44412214f, 0.44412214f, 0.6343933f, 0.6343933f, 0.6248595f, 0.6248595f,
-  0.6152316f, 0.6152316f, 0.60551107f, 0.60551107f, -0.77301043f, 0.77301043f, -0.7807372f,
-  0.7807372f, -0.7883464f, 0.7883464f, -0.7958369f, 0.7958369f, 0.24298018f, 0.24298018f,
-  0.22508392f, 0.22508392f, 0.20711137f, 0.20711137f, 0.18906866f, 0.18906866f, -0.97003126f,
-  0.97003126f, -0.97433937f, 0.97433937f, -0.9783174f, 0.9783174f, -0.9819639f, 0.9819639f,
-  0.8932243f, 0.8932243f, 0.89044875f, 0.89044875f, 0.88763964f, 0.88763964f, 0.8847971f,
-  0.8847971f, -0.44961134f, 0.44961134f, -0.45508358f, 0.45508358f, -0.46053872f, 0.46053872f,
-  -0.4659765f, 0.4659765f, 0.5956993f, 0.5956993f, 0.58579785f, 0.58579785f, 0.57580817f,
-  0.57580817f, 0.5657318f, 0.5657318f, -0.8032075f, 0.8032075f, -0.81045717f, 0.81045717f,
-  -0.8175848f, 0.8175848f, -0.8245893f, 0.8245893f, 0.17096189f, 0.17096189f, 0.15279719f,
-  0.15279719f, 0.1345807f, 0.1345807f, 0.11631863f, 0.11631863f, -0.98527765f, 0.98527765f,
-  -0.9882576f, 0.9882576f, -0.99090266f, 0.99090266f, -0.9932119f, 0.9932119f, 0.8819213f,
-  0.8819213f, 0.8790122f, 0.8790122f, 0.8760701f, 0.8760701f, 0.873095f, 0.873095f, -0.47139674f,
-  0.47139674f, -0.47679922f, 0.47679922f, -0.48218378f, 0.48218378f, -0.48755017f, 0.48755017f,
-  0.55557024f, 0.55557024f, 0.545325f, 0.545325f, 0.53499764f, 0.53499764f, 0.52458966f,
-  0.52458966f, -0.8314696f, 0.8314696f, -0.8382247f, 0.8382247f, -0.8448536f, 0.8448536f,
-  -0.8513552f, 0.8513552f, 0.09801714f, 0.09801714f, 0.07968244f, 0.07968244f, 0.061320737f,
-  0.061320737f, 0.04293826f, 0.04293826f, -0.9951847f, 0.9951847f, -0.9968203f, 0.9968203f,
-  -0.9981181f, 0.9981181f, -0.99907774f, 0.99907774f, 0.87008697f, 0.87008697f, 0.86704624f,
+  0.82804507f, -0.8382247f, 0.8382247f, -0.84812033f, 0.84812033f, 0.29028466f, 0.29028466f,
+  0.26671275f, 0.26671275f, 0.24298018f, 0.24298018f, 0.21910124f, 0.21910124f, -0.95694035f,
+  0.95694035f, -0.96377605f, 0.96377605f, -0.97003126f, 0.97003126f, -0.9757021f, 0.9757021f,
+  -0.024541229f, -0.024541229f, -0.055195246f, -0.055195246f, -0.08579731f, -0.08579731f,
+  -0.11631863f, -0.11631863f, -0.9996988f, 0.9996988f, -0.99847555f, 0.99847555f, -0.9963126f,
+  0.9963126f, -0.9932119f, 0.9932119f, -0.33688986f, -0.33688986f, -0.3713172f, -0.3713172f,
+  -0.4052413f, -0.4052413f, -0.43861625f, -0.43861625f, -0.94154406f, 0.94154406f, -0.9285061f,
+  0.9285061f, -0.9142098f, 0.9142098f, -0.8986745f, 0.8986745f, -0.6152316f, -0.6152316f,
+  -0.6485144f, -0.6485144f, -0.680601f, -0.680601f, -0.7114322f, -0.7114322f, -0.7883464f,
+  0.7883464f, -0.7612024f, 0.7612024f, -0.7326543f, 0.7326543f, -0.70275474f, 0.70275474f,
+  0.94154406f, 0.94154406f, 0.9394592f, 0.9394592f, 0.937339f, 0.937339f, 0.9351835f, 0.9351835f,
+  -0.33688986f, 0.33688986f, -0.34266073f, 0.34266073f, -0.34841868f, 0.34841868f, -0.35416353f,
+  0.35416353f, 0.77301043f, 0.77301043f, 0.76516724f, 0.76516724f, 0.7572088f, 0.7572088f,
+  0.7491364f, 0.7491364f, -0.6343933f, 0.6343933f, -0.64383155f, 0.64383155f, -0.65317285f,
+  0.65317285f, -0.6624158f, 0.6624158f, 0.51410276f, 0.51410276f, 0.49822766f, 0.49822766f,
+  0.48218378f, 0.48218378f, 0.4659765f, 0.4659765f, -0.8577286f, 0.8577286f, -0.86704624f,
+  0.86704624f, -0.8760701f, 0.8760701f, -0.8847971f, 0.8847971f, 0.19509032f, 0.19509032f,
+  0.17096189f, 0.17096189f, 0.14673047f, 0.14673047f, 0.12241068f, 0.12241068f, -0.98078525f,
+  0.98078525f, -0.98527765f, 0.98527765f, -0.9891765f, 0.9891765f, -0.99247956f, 0.99247956f,
+  -0.14673047f, -0.14673047f, -0.17700422f, -0.17700422f, -0.20711137f, -0.20711137f, -0.2370236f,
+  -0.2370236f, -0.9891765f, 0.9891765f, -0.9842101f, 0.9842101f, -0.9783174f, 0.9783174f,
+  -0.9715039f, 0.9715039f, -0.47139674f, -0.47139674f, -0.50353837f, -0.50353837f, -0.53499764f,
+  -0.53499764f, -0.5657318f, -0.5657318f, -0.8819213f, 0.8819213f, -0.86397284f, 0.86397284f,
+  -0.8448536f, 0.8448536f, -0.8245893f, 0.8245893f, -0.7409511f, -0.7409511f, -0.76910335f,
+  -0.76910335f, -0.7958369f, -0.7958369f, -0.8211025f, -0.8211025f, -0.671559f, 0.671559f,
+  -0.63912445f, 0.63912445f, -0.60551107f, 0.60551107f, -0.57078075f, 0.57078075f, 0.9329928f,
+  0.9329928f, 0.93076694f, 0.93076694f, 0.9285061f, 0.9285061f, 0.9262102f, 0.9262102f,
+  -0.35989505f, 0.35989505f, -0.36561298f, 0.36561298f, -0.3713172f, 0.3713172f, -0.37700742f,
+  0.37700742f, 0.7409511f, 0.7409511f, 0.7326543f, 0.7326543f, 0.7242471f, 0.7242471f, 0.71573085f,
+  0.71573085f, -0.671559f, 0.671559f, -0.680601f, 0.680601f, -0.68954057f, 0.68954057f,
+  -0.69837624f, 0.69837624f, 0.44961134f, 0.44961134f, 0.43309382f, 0.43309382f, 0.41642955f,
+  0.41642955f, 0.3996242f, 0.3996242f, -0.8932243f, 0.8932243f, -0.9013488f, 0.9013488f, -0.909168f,
+  0.909168f, -0.9166791f, 0.9166791f, 0.09801714f, 0.09801714f, 0.07356457f, 0.07356457f,
+  0.049067676f, 0.049067676f, 0.024541229f, 0.024541229f, -0.9951847f, 0.9951847f, -0.99729043f,
+  0.99729043f, -0.99879545f, 0.99879545f, -0.9996988f, 0.9996988f, -0.26671275f, -0.26671275f,
+  -0.2961509f, -0.2961509f, -0.3253103f, -0.3253103f, -0.35416353f, -0.35416353f, -0.96377605f,
+  0.96377605f, -0.9551412f, 0.9551412f, -0.9456073f, 0.9456073f, -0.9351835f, 0.9351835f,
+  -0.5956993f, -0.5956993f, -0.6248595f, -0.6248595f, -0.65317285f, -0.65317285f, -0.680601f,
+  -0.680601f, -0.8032075f, 0.8032075f, -0.7807372f, 0.7807372f, -0.7572088f, 0.7572088f,
+  -0.7326543f, 0.7326543f, -0.8448536f, -0.8448536f, -0.86704624f, -0.86704624f, -0.88763964f,
+  -0.88763964f, -0.9065957f, -0.9065957f, -0.53499764f, 0.53499764f, -0.49822766f, 0.49822766f,
+  -0.46053872f, 0.46053872f, -0.42200026f, 0.42200026f, 0.9238795f, 0.9238795f, 0.92151403f,
+  0.92151403f, 0.9191139f, 0.9191139f, 0.9166791f, 0.9166791f, -0.38268343f, 0.38268343f,
+  -0.38834503f, 0.38834503f, -0.39399204f, 0.39399204f, -0.3996242f, 0.3996242f, 0.70710677f,
+  0.70710677f, 0.69837624f, 0.69837624f, 0.68954057f, 0.68954057f, 0.680601f, 0.680601f,
+  -0.70710677f, 0.70710677f, -0.71573085f, 0.71573085f, -0.7242471f, 0.7242471f, -0.7326543f,
+  0.7326543f, 0.38268343f, 0.38268343f, 0.36561298f, 0.36561298f, 0.34841868f, 0.34841868f,
+  0.3311063f, 0.3311063f, -0.9238795f, 0.9238795f, -0.93076694f, 0.93076694f, -0.937339f, 0.937339f,
+  -0.94359344f, 0.94359344f, 0.0f, 0.0f, -0.024541229f, -0.024541229f, -0.049067676f, -0.049067676f,
+  -0.07356457f, -0.07356457f, -1.0f, 1.0f, -0.9996988f, 0.9996988f, -0.99879545f, 0.99879545f,
+  -0.99729043f, 0.99729043f, -0.38268343f, -0.38268343f, -0.41084316f, -0.41084316f, -0.43861625f,
+  -0.43861625f, -0.4659765f, -0.4659765f, -0.9238795f, 0.9238795f, -0.91170603f, 0.91170603f,
+  -0.8986745f, 0.8986745f, -0.8847971f, 0.8847971f, -0.70710677f, -0.70710677f, -0.7326543f,
+  -0.7326543f, -0.7572088f, -0.7572088f, -0.7807372f, -0.7807372f, -0.70710677f, 0.70710677f,
+  -0.680601f, 0.680601f, -0.65317285f, 0.65317285f, -0.6248595f, 0.6248595f, -0.9238795f,
+  -0.9238795f, -0.9394592f, -0.9394592f, -0.953306f, -0.953306f, -0.96539444f, -0.96539444f,
+  -0.38268343f, 0.38268343f, -0.34266073f, 0.34266073f, -0.30200595f, 0.30200595f, -0.2607941f,
+  0.2607941f, 0.9142098f, 0.9142098f, 0.91170603f, 0.91170603f, 0.909168f, 0.909168f, 0.9065957f,
+  0.9065957f, -0.4052413f, 0.4052413f, -0.41084316f, 0.41084316f, -0.41642955f, 0.41642955f,
+  -0.42200026f, 0.42200026f, 0.671559f, 0.671559f, 0.6624158f, 0.6624158f, 0.65317285f, 0.65317285f,
+  0.64383155f, 0.64383155f, -0.7409511f, 0.7409511f, -0.7491364f, 0.7491364f, -0.7572088f,
+  0.7572088f, -0.76516724f, 0.76516724f, 0.31368175f, 0.31368175f, 0.2961509f, 0.2961509f,
+  0.2785197f, 0.2785197f, 0.2607941f, 0.2607941f, -0.94952816f, 0.94952816f, -0.9551412f,
+  0.9551412f, -0.9604305f, 0.9604305f, -0.96539444f, 0.96539444f, -0.09801714f, -0.09801714f,
+  -0.12241068f, -0.12241068f, -0.14673047f, -0.14673047f, -0.17096189f, -0.17096189f, -0.9951847f,
+  0.9951847f, -0.99247956f, 0.99247956f, -0.9891765f, 0.9891765f, -0.98527765f, 0.98527765f,
+  -0.4928982f, -0.4928982f, -0.519356f, -0.519356f, -0.545325f, -0.545325f, -0.57078075f,
+  -0.57078075f, -0.87008697f, 0.87008697f, -0.854558f, 0.854558f, -0.8382247f, 0.8382247f,
+  -0.8211025f, 0.8211025f, -0.8032075f, -0.8032075f, -0.8245893f, -0.8245893f, -0.8448536f,
+  -0.8448536f, -0.86397284f, -0.86397284f, -0.5956993f, 0.5956993f, -0.5657318f, 0.5657318f,
+  -0.53499764f, 0.53499764f, -0.50353837f, 0.50353837f, -0.9757021f, -0.9757021f, -0.9842101f,
+  -0.9842101f, -0.99090266f, -0.99090266f, -0.9957674f, -0.9957674f, -0.21910124f, 0.21910124f,
+  -0.17700422f, 0.17700422f, -0.1345807f, 0.1345807f, -0.091908954f, 0.091908954f, 0.9039893f,
+  0.9039893f, 0.9013488f, 0.9013488f, 0.8986745f, 0.8986745f, 0.89596623f, 0.89596623f,
+  -0.42755508f, 0.42755508f, -0.43309382f, 0.43309382f, -0.43861625f, 0.43861625f, -0.44412214f,
+  0.44412214f, 0.6343933f, 0.6343933f, 0.6248595f, 0.6248595f, 0.6152316f, 0.6152316f, 0.60551107f,
+  0.60551107f, -0.77301043f, 0.77301043f, -0.7807372f, 0.7807372f, -0.7883464f, 0.7883464f,
+  -0.7958369f, 0.7958369f, 0.24298018f, 0.24298018f, 0.22508392f, 0.22508392f, 0.20711137f,
+  0.20711137f, 0.18906866f, 0.18906866f, -0.97003126f, 0.97003126f, -0.97433937f, 0.97433937f,
+  -0.9783174f, 0.9783174f, -0.9819639f, 0.9819639f, -0.19509032f, -0.19509032f, -0.21910124f,
+  -0.21910124f, -0.24298018f, -0.24298018f, -0.26671275f, -0.26671275f, -0.98078525f, 0.98078525f,
+  -0.9757021f, 0.9757021f, -0.97003126f, 0.97003126f, -0.96377605f, 0.96377605f, -0.5956993f,
+  -0.5956993f, -0.6200572f, -0.6200572f, -0.64383155f, -0.64383155f, -0.66699994f, -0.66699994f,
+  -0.8032075f, 0.8032075f, -0.78455657f, 0.78455657f, -0.76516724f, 0.76516724f, -0.74505776f,
+  0.74505776f, -0.8819213f, -0.8819213f, -0.8986745f, -0.8986745f, -0.9142098f, -0.9142098f,
+  -0.9285061f, -0.9285061f, -0.47139674f, 0.47139674f, -0.43861625f, 0.43861625f, -0.4052413f,
+  0.4052413f, -0.3713172f, 0.3713172f, -0.99879545f, -0.99879545f, -0.99998116f, -0.99998116f,
+  -0.99932235f, -0.99932235f, -0.9968203f, -0.9968203f, -0.049067676f, 0.049067676f, -0.0061358847f,
+  0.0061358847f, 0.036807224f, -0.036807224f, 0.07968244f, -0.07968244f, 0.8932243f, 0.8932243f,
+  0.89044875f, 0.89044875f, 0.88763964f, 0.88763964f, 0.8847971f, 0.8847971f, -0.44961134f,
+  0.44961134f, -0.45508358f, 0.45508358f, -0.46053872f, 0.46053872f, -0.4659765f, 0.4659765f,
+  0.5956993f, 0.5956993f, 0.58579785f, 0.58579785f, 0.57580817f, 0.57580817f, 0.5657318f,
+  0.5657318f, -0.8032075f, 0.8032075f, -0.81045717f, 0.81045717f, -0.8175848f, 0.8175848f,
+  -0.8245893f, 0.8245893f, 0.17096189f, 0.17096189f, 0.15279719f, 0.15279719f, 0.1345807f,
+  0.1345807f, 0.11631863f, 0.11631863f, -0.98527765f, 0.98527765f, -0.9882576f, 0.9882576f,
+  -0.99090266f, 0.99090266f, -0.9932119f, 0.9932119f, -0.29028466f, -0.29028466f, -0.31368175f,
+  -0.31368175f, -0.33688986f, -0.33688986f, -0.35989505f, -0.35989505f, -0.95694035f, 0.95694035f,
+  -0.94952816f, 0.94952816f, -0.94154406f, 0.94154406f, -0.9329928f, 0.9329928f, -0.68954057f,
+  -0.68954057f, -0.7114322f, -0.7114322f, -0.7326543f, -0.7326543f, -0.7531868f, -0.7531868f,
+  -0.7242471f, 0.7242471f, -0.70275474f, 0.70275474f, -0.680601f, 0.680601f, -0.6578067f,
+  0.6578067f, -0.94154406f, -0.94154406f, -0.953306f, -0.953306f, -0.96377605f, -0.96377605f,
+  -0.97293997f, -0.97293997f, -0.33688986f, 0.33688986f, -0.30200595f, 0.30200595f, -0.26671275f,
+  0.26671275f, -0.2310581f, 0.2310581f, -0.99247956f, -0.99247956f, -0.9863081f, -0.9863081f,
+  -0.9783174f, -0.9783174f, -0.9685221f, -0.9685221f, 0.12241068f, -0.12241068f, 0.16491312f,
+  -0.16491312f, 0.20711137f, -0.20711137f, 0.24892761f, -0.24892761f, 0.8819213f, 0.8819213f,
+  0.8790122f, 0.8790122f, 0.8760701f, 0.8760701f, 0.873095f, 0.873095f, -0.47139674f, 0.47139674f,
+  -0.47679922f, 0.47679922f, -0.48218378f, 0.48218378f, -0.48755017f, 0.48755017f, 0.55557024f,
+  0.55557024f, 0.545325f, 0.545325f, 0.53499764f, 0.53499764f, 0.52458966f, 0.52458966f,
+  -0.8314696f, 0.8314696f, -0.8382247f, 0.8382247f, -0.8448536f, 0.8448536f, -0.8513552f,
+  0.8513552f, 0.09801714f, 0.09801714f, 0.07968244f, 0.07968244f, 0.061320737f, 0.061320737f,
+  0.04293826f, 0.04293826f, -0.9951847f, 0.9951847f, -0.9968203f, 0.9968203f, -0.9981181f,
+  0.9981181f, -0.99907774f, 0.99907774f, -0.38268343f, -0.38268343f, -0.4052413f, -0.4052413f,
+  -0.42755508f, -0.42755508f, -0.44961134f, -0.44961134f, -0.9238795f, 0.9238795f, -0.9142098f,
+  0.9142098f, -0.9039893f, 0.9039893f, -0.8932243f, 0.8932243f, -0.77301043f, -0.77301043f,
+  -0.79210657f, -0.79210657f, -0.81045717f, -0.81045717f, -0.82804507f, -0.82804507f, -0.6343933f,
+  0.6343933f, -0.6103828f, 0.6103828f, -0.58579785f, 0.58579785f, -0.56066155f, 0.56066155f,
+  -0.98078525f, -0.98078525f, -0.9873014f, -0.9873014f, -0.99247956f, -0.99247956f, -0.9963126f,
+  -0.9963126f, -0.19509032f, 0.19509032f, -0.15885815f, 0.15885815f, -0.12241068f, 0.12241068f,
+  -0.08579731f, 0.08579731f, -0.95694035f, -0.95694035f, -0.94359344f, -0.94359344f, -0.9285061f,
+  -0.9285061f, -0.91170603f, -0.91170603f, 0.29028466f, -0.29028466f, 0.3311063f, -0.3311063f,
+  0.3713172f, -0.3713172f, 0.41084316f, -0.41084316f, 0.87008697f, 0.87008697f, 0.86704624f,
   0.86704624f, 0.86397284f, 0.86397284f, 0.86086696f, 0.86086696f, -0.4928982f, 0.4928982f,
   -0.49822766f, 0.49822766f, -0.50353837f, 0.50353837f, -0.50883013f, 0.50883013f, 0.51410276f,
   0.51410276f, 0.50353837f, 0.50353837f, 0.4928982f, 0.4928982f, 0.48218378f, 0.48218378f,
   -0.8577286f, 0.8577286f, -0.86397284f, 0.86397284f, -0.87008697f, 0.87008697f, -0.8760701f,
   0.8760701f, 0.024541229f, 0.024541229f, 0.0061358847f, 0.0061358847f, -0.012271538f,
   -0.012271538f, -0.030674804f, -0.030674804f, -0.9996988f, 0.9996988f, -0.99998116f, 0.99998116f,
-  -0.9999247f, 0.9999247f, -0.9995294f, 0.9995294f, 0.8577286f, 0.8577286f, 0.854558f, 0.854558f,
-  0.8513552f, 0.8513552f, 0.84812033f, 0.84812033f, -0.51410276f, 0.51410276f, -0.519356f,
-  0.519356f, -0.52458966f, 0.52458966f, -0.52980363f, 0.52980363f, 0.47139674f, 0.47139674f,
-  0.46053872f, 0.46053872f, 0.44961134f, 0.44961134f, 0.43861625f, 0.43861625f, -0.8819213f,
-  0.8819213f, -0.88763964f, 0.88763964f, -0.8932243f, 0.8932243f, -0.8986745f, 0.8986745f,
-  -0.049067676f, -0.049067676f, -0.06744392f, -0.06744392f, -0.08579731f, -0.08579731f,
+  -0.9999247f, 0.9999247f, -0.9995294f, 0.9995294f, -0.47139674f, -0.47139674f, -0.4928982f,
+  -0.4928982f, -0.51410276f, -0.51410276f, -0.53499764f, -0.53499764f, -0.8819213f, 0.8819213f,
+  -0.87008697f, 0.87008697f, -0.8577286f, 0.8577286f, -0.8448536f, 0.8448536f, -0.8448536f,
+  -0.8448536f, -0.86086696f, -0.86086696f, -0.8760701f, -0.8760701f, -0.89044875f, -0.89044875f,
+  -0.53499764f, 0.53499764f, -0.50883013f, 0.50883013f, -0.48218378f, 0.48218378f, -0.45508358f,
+  0.45508358f, -0.99879545f, -0.99879545f, -0.9999247f, -0.9999247f, -0.9996988f, -0.9996988f,
+  -0.9981181f, -0.9981181f, -0.049067676f, 0.049067676f, -0.012271538f, 0.012271538f, 0.024541229f,
+  -0.024541229f, 0.061320737f, -0.061320737f, -0.8932243f, -0.8932243f, -0.873095f, -0.873095f,
+  -0.8513552f, -0.8513552f, -0.82804507f, -0.82804507f, 0.44961134f, -0.44961134f, 0.48755017f,
+  -0.48755017f, 0.52458966f, -0.52458966f, 0.56066155f, -0.56066155f, 0.8577286f, 0.8577286f,
+  0.854558f, 0.854558f, 0.8513552f, 0.8513552f, 0.84812033f, 0.84812033f, -0.51410276f, 0.51410276f,
+  -0.519356f, 0.519356f, -0.52458966f, 0.52458966f, -0.52980363f, 0.52980363f, 0.47139674f,
+  0.47139674f, 0.46053872f, 0.46053872f, 0.44961134f, 0.44961134f, 0.43861625f, 0.43861625f,
+  -0.8819213f, 0.8819213f, -0.88763964f, 0.88763964f, -0.8932243f, 0.8932243f, -0.8986745f,
+  0.8986745f, -0.049067676f, -0.049067676f, -0.06744392f, -0.06744392f, -0.08579731f, -0.08579731f,
   -0.10412163f, -0.10412163f, -0.99879545f, 0.99879545f, -0.99772304f, 0.99772304f, -0.9963126f,
-  0.9963126f, -0.9945646f, 0.9945646f, 0.8448536f, 0.8448536f, 0.841555f, 0.841555f, 0.8382247f,
-  0.8382247f, 0.8348629f, 0.8348629f, -0.53499764f, 0.53499764f, -0.54017144f, 0.54017144f,
-  -0.545325f, 0.545325f, -0.55045795f, 0.55045795f, 0.42755508f, 0.42755508f, 0.41642955f,
-  0.41642955f, 0.4052413f, 0.4052413f, 0.39399204f, 0.39399204f, -0.9039893f, 0.9039893f,
-  -0.909168f, 0.909168f, -0.9142098f, 0.9142098f, -0.9191139f, 0.9191139f, -0.12241068f,
+  0.9963126f, -0.9945646f, 0.9945646f, -0.55557024f, -0.55557024f, -0.57580817f, -0.57580817f,
+  -0.5956993f, -0.5956993f, -0.6152316f, -0.6152316f, -0.8314696f, 0.8314696f, -0.8175848f,
+  0.8175848f, -0.8032075f, 0.8032075f, -0.7883464f, 0.7883464f, -0.9039893f, -0.9039893f,
+  -0.9166791f, -0.9166791f, -0.9285061f, -0.9285061f, -0.9394592f, -0.9394592f, -0.42755508f,
+  0.42755508f, -0.3996242f, 0.3996242f, -0.3713172f, 0.3713172f, -0.34266073f, 0.34266073f,
+  -0.9951847f, -0.9951847f, -0.99090266f, -0.99090266f, -0.98527765f, -0.98527765f, -0.9783174f,
+  -0.9783174f, 0.09801714f, -0.09801714f, 0.1345807f, -0.1345807f, 0.17096189f, -0.17096189f,
+  0.20711137f, -0.20711137f, -0.8032075f, -0.8032075f, -0.7768885f, -0.7768885f, -0.7491364f,
+  -0.7491364f, -0.72000253f, -0.72000253f, 0.5956993f, -0.5956993f, 0.62963825f, -0.62963825f,
+  0.6624158f, -0.6624158f, 0.69397146f, -0.69397146f, 0.8448536f, 0.8448536f, 0.841555f, 0.841555f,
+  0.8382247f, 0.8382247f, 0.8348629f, 0.8348629f, -0.53499764f, 0.53499764f, -0.54017144f,
+  0.54017144f, -0.545325f, 0.545325f, -0.55045795f, 0.55045795f, 0.42755508f, 0.42755508f,
+  0.41642955f, 0.41642955f, 0.4052413f, 0.4052413f, 0.39399204f, 0.39399204f, -0.9039893f,
+  0.9039893f, -0.909168f, 0.909168f, -0.9142098f, 0.9142098f, -0.9191139f, 0.9191139f, -0.12241068f,
   -0.12241068f, -0.14065824f, -0.14065824f, -0.15885815f, -0.15885815f, -0.17700422f, -0.17700422f,
   -0.99247956f, 0.99247956f, -0.9900582f, 0.9900582f, -0.9873014f, 0.9873014f, -0.9842101f,
-  0.9842101f, 0.8314696f, 0.8314696f, 0.82804507f, 0.82804507f, 0.8245893f, 0.8245893f, 0.8211025f,
-  0.8211025f, -0.55557024f, 0.55557024f, -0.56066155f, 0.56066155f, -0.5657318f, 0.5657318f,
-  -0.57078075f, 0.57078075f, 0.38268343f, 0.38268343f, 0.3713172f, 0.3713172f, 0.35989505f,
-  0.35989505f, 0.34841868f, 0.34841868f, -0.9238795f, 0.9238795f, -0.9285061f, 0.9285061f,
-  -0.9329928f, 0.9329928f, -0.937339f, 0.937339f, -0.19509032f, -0.19509032f, -0.21311031f,
-  -0.21311031f, -0.2310581f, -0.2310581f, -0.24892761f, -0.24892761f, -0.98078525f, 0.98078525f,
-  -0.97702813f, 0.97702813f, -0.97293997f, 0.97293997f, -0.9685221f, 0.9685221f, 0.8175848f,
-  0.8175848f, 0.8140363f, 0.8140363f, 0.81045717f, 0.81045717f, 0.8068476f, 0.8068476f,
-  -0.57580817f, 0.57580817f, -0.58081394f, 0.58081394f, -0.58579785f, 0.58579785f, -0.5907597f,
-  0.5907597f, 0.33688986f, 0.33688986f, 0.3253103f, 0.3253103f, 0.31368175f, 0.31368175f,
-  0.30200595f, 0.30200595f, -0.94154406f, 0.94154406f, -0.9456073f, 0.9456073f, -0.94952816f,
-  0.94952816f, -0.953306f, 0.953306f, -0.26671275f, -0.26671275f, -0.28440753f, -0.28440753f,
-  -0.30200595f, -0.30200595f, -0.31950203f, -0.31950203f, -0.96377605f, 0.96377605f, -0.95870346f,
-  0.95870346f, -0.953306f, 0.953306f, -0.9475856f, 0.9475856f, 0.8032075f, 0.8032075f, 0.79953724f,
-  0.79953724f, 0.7958369f, 0.7958369f, 0.79210657f, 0.79210657f, -0.5956993f, 0.5956993f,
-  -0.60061646f, 0.60061646f, -0.60551107f, 0.60551107f, -0.6103828f, 0.6103828f, 0.29028466f,
-  0.29028466f, 0.2785197f, 0.2785197f, 0.26671275f, 0.26671275f, 0.25486565f, 0.25486565f,
-  -0.95694035f, 0.95694035f, -0.9604305f, 0.9604305f, -0.96377605f, 0.96377605f, -0.96697646f,
-  0.96697646f, -0.33688986f, -0.33688986f, -0.35416353f, -0.35416353f, -0.3713172f, -0.3713172f,
-  -0.38834503f, -0.38834503f, -0.94154406f, 0.94154406f, -0.9351835f, 0.9351835f, -0.9285061f,
-  0.9285061f, -0.92151403f, 0.92151403f, 0.7883464f, 0.7883464f, 0.78455657f, 0.78455657f,
-  0.7807372f, 0.7807372f, 0.7768885f, 0.7768885f, -0.6152316f, 0.6152316f, -0.6200572f, 0.6200572f,
-  -0.6248595f, 0.6248595f, -0.62963825f, 0.62963825f, 0.24298018f, 0.24298018f, 0.2310581f,
-  0.2310581f, 0.21910124f, 0.21910124f, 0.20711137f, 0.20711137f, -0.97003126f, 0.97003126f,
-  -0.97293997f, 0.97293997f, -0.9757021f, 0.9757021f, -0.9783174f, 0.9783174f, -0.4052413f,
-  -0.4052413f, -0.42200026f, -0.42200026f, -0.43861625f, -0.43861625f, -0.45508358f, -0.45508358f,
-  -0.9142098f, 0.9142098f, -0.9065957f, 0.9065957f, -0.8986745f, 0.8986745f, -0.89044875f,
-  0.89044875f, 0.77301043f, 0.77301043f, 0.76910335f, 0.76910335f, 0.76516724f, 0.76516724f,
-  0.7612024f, 0.7612024f, -0.6343933f, 0.6343933f, -0.63912445f, 0.63912445f, -0.64383155f,
-  0.64383155f, -0.6485144f, 0.6485144f, 0.19509032f, 0.19509032f, 0.18303989f, 0.18303989f,
-  0.17096189f, 0.17096189f, 0.15885815f, 0.15885815f, -0.98078525f, 0.98078525f, -0.9831055f,
-  0.9831055f, -0.98527765f, 0.98527765f, -0.9873014f, 0.9873014f, -0.47139674f, -0.47139674f,
-  -0.48755017f, -0.48755017f, -0.50353837f, -0.50353837f, -0.519356f, -0.519356f, -0.8819213f,
-  0.8819213f, -0.873095f, 0.873095f, -0.86397284f, 0.86397284f, -0.854558f, 0.854558f, 0.7572088f,
+  0.9842101f, -0.6343933f, -0.6343933f, -0.65317285f, -0.65317285f, -0.671559f, -0.671559f,
+  -0.68954057f, -0.68954057f, -0.77301043f, 0.77301043f, -0.7572088f, 0.7572088f, -0.7409511f,
+  0.7409511f, -0.7242471f, 0.7242471f, -0.94952816f, -0.94952816f, -0.95870346f, -0.95870346f,
+  -0.96697646f, -0.96697646f, -0.97433937f, -0.97433937f, -0.31368175f, 0.31368175f, -0.28440753f,
+  0.28440753f, -0.25486565f, 0.25486565f, -0.22508392f, 0.22508392f, -0.97003126f, -0.97003126f,
+  -0.9604305f, -0.9604305f, -0.94952816f, -0.94952816f, -0.937339f, -0.937339f, 0.24298018f,
+  -0.24298018f, 0.2785197f, -0.2785197f, 0.31368175f, -0.31368175f, 0.34841868f, -0.34841868f,
+  -0.68954057f, -0.68954057f, -0.6578067f, -0.6578067f, -0.6248595f, -0.6248595f, -0.5907597f,
+  -0.5907597f, 0.7242471f, -0.7242471f, 0.7531868f, -0.7531868f, 0.7807372f, -0.7807372f,
+  0.8068476f, -0.8068476f, 0.8314696f, 0.8314696f, 0.82804507f, 0.82804507f, 0.8245893f, 0.8245893f,
+  0.8211025f, 0.8211025f, -0.55557024f, 0.55557024f, -0.56066155f, 0.56066155f, -0.5657318f,
+  0.5657318f, -0.57078075f, 0.57078075f, 0.38268343f, 0.38268343f, 0.3713172f, 0.3713172f,
+  0.35989505f, 0.35989505f, 0.34841868f, 0.34841868f, -0.9238795f, 0.9238795f, -0.9285061f,
+  0.9285061f, -0.9329928f, 0.9329928f, -0.937339f, 0.937339f, -0.19509032f, -0.19509032f,
+  -0.21311031f, -0.21311031f, -0.2310581f, -0.2310581f, -0.24892761f, -0.24892761f, -0.98078525f,
+  0.98078525f, -0.97702813f, 0.97702813f, -0.97293997f, 0.97293997f, -0.9685221f, 0.9685221f,
+  -0.70710677f, -0.70710677f, -0.7242471f, -0.7242471f, -0.7409511f, -0.7409511f, -0.7572088f,
+  -0.7572088f, -0.70710677f, 0.70710677f, -0.68954057f, 0.68954057f, -0.671559f, 0.671559f,
+  -0.65317285f, 0.65317285f, -0.98078525f, -0.98078525f, -0.9863081f, -0.9863081f, -0.99090266f,
+  -0.99090266f, -0.9945646f, -0.9945646f, -0.19509032f, 0.19509032f, -0.16491312f, 0.16491312f,
+  -0.1345807f, 0.1345807f, -0.10412163f, 0.10412163f, -0.9238795f, -0.9238795f, -0.909168f,
+  -0.909168f, -0.8932243f, -0.8932243f, -0.8760701f, -0.8760701f, 0.38268343f, -0.38268343f,
+  0.41642955f, -0.41642955f, 0.44961134f, -0.44961134f, 0.48218378f, -0.48218378f, -0.55557024f,
+  -0.55557024f, -0.519356f, -0.519356f, -0.48218378f, -0.48218378f, -0.44412214f, -0.44412214f,
+  0.8314696f, -0.8314696f, 0.854558f, -0.854558f, 0.8760701f, -0.8760701f, 0.89596623f,
+  -0.89596623f, 0.8175848f, 0.8175848f, 0.8140363f, 0.8140363f, 0.81045717f, 0.81045717f,
+  0.8068476f, 0.8068476f, -0.57580817f, 0.57580817f, -0.58081394f, 0.58081394f, -0.58579785f,
+  0.58579785f, -0.5907597f, 0.5907597f, 0.33688986f, 0.33688986f, 0.3253103f, 0.3253103f,
+  0.31368175f, 0.31368175f, 0.30200595f, 0.30200595f, -0.94154406f, 0.94154406f, -0.9456073f,
+  0.9456073f, -0.94952816f, 0.94952816f, -0.953306f, 0.953306f, -0.26671275f, -0.26671275f,
+  -0.28440753f, -0.28440753f, -0.30200595f, -0.30200595f, -0.31950203f, -0.31950203f, -0.96377605f,
+  0.96377605f, -0.95870346f, 0.95870346f, -0.953306f, 0.953306f, -0.9475856f, 0.9475856f,
+  -0.77301043f, -0.77301043f, -0.7883464f, -0.7883464f, -0.8032075f, -0.8032075f, -0.8175848f,
+  -0.8175848f, -0.6343933f, 0.6343933f, -0.6152316f, 0.6152316f, -0.5956993f, 0.5956993f,
+  -0.57580817f, 0.57580817f, -0.99729043f, -0.99729043f, -0.99907774f, -0.99907774f, -0.9999247f,
+  -0.9999247f, -0.9998306f, -0.9998306f, -0.07356457f, 0.07356457f, -0.04293826f, 0.04293826f,
+  -0.012271538f, 0.012271538f, 0.01840673f, -0.01840673f, -0.8577286f, -0.8577286f, -0.8382247f,
+  -0.8382247f, -0.8175848f, -0.8175848f, -0.7958369f, -0.7958369f, 0.51410276f, -0.51410276f,
+  0.545325f, -0.545325f, 0.57580817f, -0.57580817f, 0.60551107f, -0.60551107f, -0.4052413f,
+  -0.4052413f, -0.36561298f, -0.36561298f, -0.3253103f, -0.3253103f, -0.28440753f, -0.28440753f,
+  0.9142098f, -0.9142098f, 0.93076694f, -0.93076694f, 0.9456073f, -0.9456073f, 0.95870346f,
+  -0.95870346f, 0.8032075f, 0.8032075f, 0.79953724f, 0.79953724f, 0.7958369f, 0.7958369f,
+  0.79210657f, 0.79210657f, -0.5956993f, 0.5956993f, -0.60061646f, 0.60061646f, -0.60551107f,
+  0.60551107f, -0.6103828f, 0.6103828f, 0.29028466f, 0.29028466f, 0.2785197f, 0.2785197f,
+  0.26671275f, 0.26671275f, 0.25486565f, 0.25486565f, -0.95694035f, 0.95694035f, -0.9604305f,
+  0.9604305f, -0.96377605f, 0.96377605f, -0.96697646f, 0.96697646f, -0.33688986f, -0.33688986f,
+  -0.35416353f, -0.35416353f, -0.3713172f, -0.3713172f, -0.38834503f, -0.38834503f, -0.94154406f,
+  0.94154406f, -0.9351835f, 0.9351835f, -0.9285061f, 0.9285061f, -0.92151403f, 0.92151403f,
+  -0.8314696f, -0.8314696f, -0.8448536f, -0.8448536f, -0.8577286f, -0.8577286f, -0.87008697f,
+  -0.87008697f, -0.55557024f, 0.55557024f, -0.53499764f, 0.53499764f, -0.51410276f, 0.51410276f,
+  -0.4928982f, 0.4928982f, -0.99879545f, -0.99879545f, -0.9968203f, -0.9968203f, -0.993907f,
+  -0.993907f, -0.9900582f, -0.9900582f, 0.049067676f, -0.049067676f, 0.07968244f, -0.07968244f,
+  0.110222206f, -0.110222206f, 0.14065824f, -0.14065824f, -0.77301043f, -0.77301043f, -0.7491364f,
+  -0.7491364f, -0.7242471f, -0.7242471f, -0.69837624f, -0.69837624f, 0.6343933f, -0.6343933f,
+  0.6624158f, -0.6624158f, 0.68954057f, -0.68954057f, 0.71573085f, -0.71573085f, -0.24298018f,
+  -0.24298018f, -0.20110464f, -0.20110464f, -0.15885815f, -0.15885815f, -0.11631863f, -0.11631863f,
+  0.97003126f, -0.97003126f, 0.9795698f, -0.9795698f, 0.9873014f, -0.9873014f, 0.9932119f,
+  -0.9932119f, 0.7883464f, 0.7883464f, 0.78455657f, 0.78455657f, 0.7807372f, 0.7807372f, 0.7768885f,
+  0.7768885f, -0.6152316f, 0.6152316f, -0.6200572f, 0.6200572f, -0.6248595f, 0.6248595f,
+  -0.62963825f, 0.62963825f, 0.24298018f, 0.24298018f, 0.2310581f, 0.2310581f, 0.21910124f,
+  0.21910124f, 0.20711137f, 0.20711137f, -0.97003126f, 0.97003126f, -0.97293997f, 0.97293997f,
+  -0.9757021f, 0.9757021f, -0.9783174f, 0.9783174f, -0.4052413f, -0.4052413f, -0.42200026f,
+  -0.42200026f, -0.43861625f, -0.43861625f, -0.45508358f, -0.45508358f, -0.9142098f, 0.9142098f,
+  -0.9065957f, 0.9065957f, -0.8986745f, 0.8986745f, -0.89044875f, 0.89044875f, -0.8819213f,
+  -0.8819213f, -0.8932243f, -0.8932243f, -0.9039893f, -0.9039893f, -0.9142098f, -0.9142098f,
+  -0.47139674f, 0.47139674f, -0.44961134f, 0.44961134f, -0.42755508f, 0.42755508f, -0.4052413f,
+  0.4052413f, -0.98527765f, -0.98527765f, -0.9795698f, -0.9795698f, -0.97293997f, -0.97293997f,
+  -0.96539444f, -0.96539444f, 0.17096189f, -0.17096189f, 0.20110464f, -0.20110464f, 0.2310581f,
+  -0.2310581f, 0.2607941f, -0.2607941f, -0.671559f, -0.671559f, -0.64383155f, -0.64383155f,
+  -0.6152316f, -0.6152316f, -0.58579785f, -0.58579785f, 0.7409511f, -0.7409511f, 0.76516724f,
+  -0.76516724f, 0.7883464f, -0.7883464f, 0.81045717f, -0.81045717f, -0.07356457f, -0.07356457f,
+  -0.030674804f, -0.030674804f, 0.012271538f, 0.012271538f, 0.055195246f, 0.055195246f, 0.99729043f,
+  -0.99729043f, 0.9995294f, -0.9995294f, 0.9999247f, -0.9999247f, 0.99847555f, -0.99847555f,
+  0.77301043f, 0.77301043f, 0.76910335f, 0.76910335f, 0.76516724f, 0.76516724f, 0.7612024f,
+  0.7612024f, -0.6343933f, 0.6343933f, -0.63912445f, 0.63912445f, -0.64383155f, 0.64383155f,
+  -0.6485144f, 0.6485144f, 0.19509032f, 0.19509032f, 0.18303989f, 0.18303989f, 0.17096189f,
+  0.17096189f, 0.15885815f, 0.15885815f, -0.98078525f, 0.98078525f, -0.9831055f, 0.9831055f,
+  -0.98527765f, 0.98527765f, -0.9873014f, 0.9873014f, -0.47139674f, -0.47139674f, -0.48755017f,
+  -0.48755017f, -0.50353837f, -0.50353837f, -0.519356f, -0.519356f, -0.8819213f, 0.8819213f,
+  -0.873095f, 0.873095f, -0.86397284f, 0.86397284f, -0.854558f, 0.854558f, -0.9238795f, -0.9238795f,
+  -0.9329928f, -0.9329928f, -0.94154406f, -0.94154406f, -0.94952816f, -0.94952816f, -0.38268343f,
+  0.38268343f, -0.35989505f, 0.35989505f, -0.33688986f, 0.33688986f, -0.31368175f, 0.31368175f,
+  -0.95694035f, -0.95694035f, -0.9475856f, -0.9475856f, -0.937339f, -0.937339f, -0.9262102f,
+  -0.9262102f, 0.29028466f, -0.29028466f, 0.31950203f, -0.31950203f, 0.34841868f, -0.34841868f,
+  0.37700742f, -0.37700742f, -0.55557024f, -0.55557024f, -0.52458966f, -0.52458966f, -0.4928982f,
+  -0.4928982f, -0.46053872f, -0.46053872f, 0.8314696f, -0.8314696f, 0.8513552f, -0.8513552f,
+  0.87008697f, -0.87008697f, 0.88763964f, -0.88763964f, 0.09801714f, 0.09801714f, 0.14065824f,
+  0.14065824f, 0.18303989f, 0.18303989f, 0.22508392f, 0.22508392f, 0.9951847f, -0.9951847f,
+  0.9900582f, -0.9900582f, 0.9831055f, -0.9831055f, 0.97433937f, -0.97433937f, 0.7572088f,
   0.7572088f, 0.7531868f, 0.7531868f, 0.7491364f, 0.7491364f, 0.74505776f, 0.74505776f,
   -0.65317285f, 0.65317285f, -0.6578067f, 0.6578067f, -0.6624158f, 0.6624158f, -0.66699994f,
   0.66699994f, 0.14673047f, 0.14673047f, 0.1345807f, 0.1345807f, 0.12241068f, 0.12241068f,
   0.110222206f, 0.110222206f, -0.9891765f, 0.9891765f, -0.99090266f, 0.99090266f, -0.99247956f,
   0.99247956f, -0.993907f, 0.993907f, -0.53499764f, -0.53499764f, -0.55045795f, -0.55045795f,
   -0.5657318f, -0.5657318f, -0.58081394f, -0.58081394f, -0.8448536f, 0.8448536f, -0.8348629f,
-  0.8348629f, -0.8245893f, 0.8245893f, -0.8140363f, 0.8140363f, 0.7409511f, 0.7409511f, 0.7368166f,
-  0.7368166f, 0.7326543f, 0.7326543f, 0.72846437f, 0.72846437f, -0.671559f, 0.671559f, -0.6760927f,
-  0.6760927f, -0.680601f, 0.680601f, -0.6850837f, 0.6850837f, 0.09801714f, 0.09801714f, 0.08579731f,
-  0.08579731f, 0.07356457f, 0.07356457f, 0.061320737f, 0.061320737f, -0.9951847f, 0.9951847f,
-  -0.9963126f, 0.9963126f, -0.99729043f, 0.99729043f, -0.9981181f, 0.9981181f, -0.5956993f,
-  -0.5956993f, -0.6103828f, -0.6103828f, -0.6248595f, -0.6248595f, -0.63912445f, -0.63912445f,
-  -0.8032075f, 0.8032075f, -0.79210657f, 0.79210657f, -0.7807372f, 0.7807372f, -0.76910335f,
-  0.76910335f, 0.7242471f, 0.7242471f, 0.72000253f, 0.72000253f, 0.71573085f, 0.71573085f,
-  0.7114322f, 0.7114322f, -0.68954057f, 0.68954057f, -0.69397146f, 0.69397146f, -0.69837624f,
-  0.69837624f, -0.70275474f, 0.70275474f, 0.049067676f, 0.049067676f, 0.036807224f, 0.036807224f,
-  0.024541229f, 0.024541229f, 0.012271538f, 0.012271538f, -0.99879545f, 0.99879545f, -0.99932235f,
-  0.99932235f, -0.9996988f, 0.9996988f, -0.9999247f, 0.9999247f, -0.65317285f, -0.65317285f,
-  -0.66699994f, -0.66699994f, -0.680601f, -0.680601f, -0.69397146f, -0.69397146f, -0.7572088f,
-  0.7572088f, -0.74505776f, 0.74505776f, -0.7326543f, 0.7326543f, -0.72000253f, 0.72000253f,
-  0.70710677f, 0.70710677f, 0.70275474f, 0.70275474f, 0.69837624f, 0.69837624f, 0.69397146f,
-  0.69397146f, -0.70710677f, 0.70710677f, -0.7114322f, 0.7114322f, -0.71573085f, 0.71573085f,
-  -0.72000253f, 0.72000253f, 0.0f, 0.0f, -0.012271538f, -0.012271538f, -0.024541229f, -0.024541229f,
-  -0.036807224f, -0.036807224f, -1.0f, 1.0f, -0.9999247f, 0.9999247f, -0.9996988f, 0.9996988f,
-  -0.99932235f, 0.99932235f, -0.70710677f, -0.70710677f, -0.72000253f, -0.72000253f, -0.7326543f,
-  -0.7326543f, -0.74505776f, -0.74505776f, -0.70710677f, 0.70710677f, -0.69397146f, 0.69397146f,
-  -0.680601f, 0.680601f, -0.66699994f, 0.66699994f, 0.68954057f, 0.68954057f, 0.6850837f,
-  0.6850837f, 0.680601f, 0.680601f, 0.6760927f, 0.6760927f, -0.7242471f, 0.7242471f, -0.72846437f,
-  0.72846437f, -0.7326543f, 0.7326543f, -0.7368166f, 0.7368166f, -0.049067676f, -0.049067676f,
-  -0.061320737f, -0.061320737f, -0.07356457f, -0.07356457f, -0.08579731f, -0.08579731f,
-  -0.99879545f, 0.99879545f, -0.9981181f, 0.9981181f, -0.99729043f, 0.99729043f, -0.9963126f,
-  0.9963126f, -0.7572088f, -0.7572088f, -0.76910335f, -0.76910335f, -0.7807372f, -0.7807372f,
-  -0.79210657f, -0.79210657f, -0.65317285f, 0.65317285f, -0.63912445f, 0.63912445f, -0.6248595f,
-  0.6248595f, -0.6103828f, 0.6103828f, 0.671559f, 0.671559f, 0.66699994f, 0.66699994f, 0.6624158f,
-  0.6624158f, 0.6578067f, 0.6578067f, -0.7409511f, 0.7409511f, -0.74505776f, 0.74505776f,
-  -0.7491364f, 0.7491364f, -0.7531868f, 0.7531868f, -0.09801714f, -0.09801714f, -0.110222206f,
-  -0.110222206f, -0.12241068f, -0.12241068f, -0.1345807f, -0.1345807f, -0.9951847f, 0.9951847f,
-  -0.993907f, 0.993907f, -0.99247956f, 0.99247956f, -0.99090266f, 0.99090266f, -0.8032075f,
-  -0.8032075f, -0.8140363f, -0.8140363f, -0.8245893f, -0.8245893f, -0.8348629f, -0.8348629f,
-  -0.5956993f, 0.5956993f, -0.58081394f, 0.58081394f, -0.5657318f, 0.5657318f, -0.55045795f,
-  0.55045795f, 0.65317285f, 0.65317285f, 0.6485144f, 0.6485144f, 0.64383155f, 0.64383155f,
-  0.63912445f, 0.63912445f, -0.7572088f, 0.7572088f, -0.7612024f, 0.7612024f, -0.76516724f,
-  0.76516724f, -0.76910335f, 0.76910335f, -0.14673047f, -0.14673047f, -0.15885815f, -0.15885815f,
-  -0.17096189f, -0.17096189f, -0.18303989f, -0.18303989f, -0.9891765f, 0.9891765f, -0.9873014f,
-  0.9873014f, -0.98527765f, 0.98527765f, -0.9831055f, 0.9831055f, -0.8448536f, -0.8448536f,
-  -0.854558f, -0.854558f, -0.86397284f, -0.86397284f, -0.873095f, -0.873095f, -0.53499764f,
-  0.53499764f, -0.519356f, 0.519356f, -0.50353837f, 0.50353837f, -0.48755017f, 0.48755017f,
-  0.6343933f, 0.6343933f, 0.62963825f, 0.62963825f, 0.6248595f, 0.6248595f, 0.6200572f, 0.6200572f,
-  -0.77301043f, 0.77301043f, -0.7768885f, 0.7768885f, -0.7807372f, 0.7807372f, -0.78455657f,
-  0.78455657f, -0.19509032f, -0.19509032f, -0.20711137f, -0.20711137f, -0.21910124f, -0.21910124f,
-  -0.2310581f, -0.2310581f, -0.98078525f, 0.98078525f, -0.9783174f, 0.9783174f, -0.9757021f,
-  0.9757021f, -0.97293997f, 0.97293997f, -0.8819213f, -0.8819213f, -0.89044875f, -0.89044875f,
-  -0.8986745f, -0.8986745f, -0.9065957f, -0.9065957f, -0.47139674f, 0.47139674f, -0.45508358f,
-  0.45508358f, -0.43861625f, 0.43861625f, -0.42200026f, 0.42200026f, 0.6152316f, 0.6152316f,
-  0.6103828f, 0.6103828f, 0.60551107f, 0.60551107f, 0.60061646f, 0.60061646f, -0.7883464f,
-  0.7883464f, -0.79210657f, 0.79210657f, -0.7958369f, 0.7958369f, -0.79953724f, 0.79953724f,
-  -0.24298018f, -0.24298018f, -0.25486565f, -0.25486565f, -0.26671275f, -0.26671275f, -0.2785197f,
-  -0.2785197f, -0.97003126f, 0.97003126f, -0.96697646f, 0.96697646f, -0.96377605f, 0.96377605f,
-  -0.9604305f, 0.9604305f, -0.9142098f, -0.9142098f, -0.92151403f, -0.92151403f, -0.9285061f,
-  -0.9285061f, -0.9351835f, -0.9351835f, -0.4052413f, 0.4052413f, -0.38834503f, 0.38834503f,
-  -0.3713172f, 0.3713172f, -0.35416353f, 0.35416353f, 0.5956993f, 0.5956993f, 0.5907597f,
-  0.5907597f, 0.58579785f, 0.58579785f, 0.58081394f, 0.58081394f, -0.8032075f, 0.8032075f,
-  -0.8068476f, 0.8068476f, -0.81045717f, 0.81045717f, -0.8140363f, 0.8140363f, -0.29028466f,
-  -0.29028466f, -0.30200595f, -0.30200595f, -0.31368175f, -0.31368175f, -0.3253103f, -0.3253103f,
-  -0.95694035f, 0.95694035f, -0.953306f, 0.953306f, -0.94952816f, 0.94952816f, -0.9456073f,
-  0.9456073f, -0.94154406f, -0.94154406f, -0.9475856f, -0.9475856f, -0.953306f, -0.953306f,
-  -0.95870346f, -0.95870346f, -0.33688986f, 0.33688986f, -0.31950203f, 0.31950203f, -0.30200595f,
-  0.30200595f, -0.28440753f, 0.28440753f, 0.57580817f, 0.57580817f, 0.57078075f, 0.57078075f,
-  0.5657318f, 0.5657318f, 0.56066155f, 0.56066155f, -0.8175848f, 0.8175848f, -0.8211025f,
-  0.8211025f, -0.8245893f, 0.8245893f, -0.82804507f, 0.82804507f, -0.33688986f, -0.33688986f,
-  -0.34841868f, -0.34841868f, -0.35989505f, -0.35989505f, -0.3713172f, -0.3713172f, -0.94154406f,
-  0.94154406f, -0.937339f, 0.937339f, -0.9329928f, 0.9329928f, -0.9285061f, 0.9285061f,
-  -0.96377605f, -0.96377605f, -0.9685221f, -0.9685221f, -0.97293997f, -0.97293997f, -0.97702813f,
-  -0.97702813f, -0.26671275f, 0.26671275f, -0.24892761f, 0.24892761f, -0.2310581f, 0.2310581f,
-  -0.21311031f, 0.21311031f, 0.55557024f, 0.55557024f, 0.55045795f, 0.55045795f, 0.545325f,
-  0.545325f, 0.54017144f, 0.54017144f, -0.8314696f, 0.8314696f, -0.8348629f, 0.8348629f,
-  -0.8382247f, 0.8382247f, -0.841555f, 0.841555f, -0.38268343f, -0.38268343f, -0.39399204f,
-  -0.39399204f, -0.4052413f, -0.4052413f, -0.41642955f, -0.41642955f, -0.9238795f, 0.9238795f,
-  -0.9191139f, 0.9191139f, -0.9142098f, 0.9142098f, -0.909168f, 0.909168f, -0.98078525f,
-  -0.98078525f, -0.9842101f, -0.9842101f, -0.9873014f, -0.9873014f, -0.9900582f, -0.9900582f,
-  -0.19509032f, 0.19509032f, -0.17700422f, 0.17700422f, -0.15885815f, 0.15885815f, -0.14065824f,
-  0.14065824f, 0.53499764f, 0.53499764f, 0.52980363f, 0.52980363f, 0.52458966f, 0.52458966f,
-  0.519356f, 0.519356f, -0.8448536f, 0.8448536f, -0.84812033f, 0.84812033f, -0.8513552f, 0.8513552f,
-  -0.854558f, 0.854558f, -0.42755508f, -0.42755508f, -0.43861625f, -0.43861625f, -0.44961134f,
-  -0.44961134f, -0.46053872f, -0.46053872f, -0.9039893f, 0.9039893f, -0.8986745f, 0.8986745f,
-  -0.8932243f, 0.8932243f, -0.88763964f, 0.88763964f, -0.99247956f, -0.99247956f, -0.9945646f,
-  -0.9945646f, -0.9963126f, -0.9963126f, -0.99772304f, -0.99772304f, -0.12241068f, 0.12241068f,
-  -0.10412163f, 0.10412163f, -0.08579731f, 0.08579731f, -0.06744392f, 0.06744392f, 0.51410276f,
-  0.51410276f, 0.50883013f, 0.50883013f, 0.50353837f, 0.50353837f, 0.49822766f, 0.49822766f,
-  -0.8577286f, 0.8577286f, -0.86086696f, 0.86086696f, -0.86397284f, 0.86397284f, -0.86704624f,
-  0.86704624f, -0.47139674f, -0.47139674f, -0.48218378f, -0.48218378f, -0.4928982f, -0.4928982f,
-  -0.50353837f, -0.50353837f, -0.8819213f, 0.8819213f, -0.8760701f, 0.8760701f, -0.87008697f,
-  0.87008697f, -0.86397284f, 0.86397284f, -0.99879545f, -0.99879545f, -0.9995294f, -0.9995294f,
-  -0.9999247f, -0.9999247f, -0.99998116f, -0.99998116f, -0.049067676f, 0.049067676f, -0.030674804f,
-  0.030674804f, -0.012271538f, 0.012271538f, 0.0061358847f, -0.0061358847f, 0.4928982f, 0.4928982f,
-  0.48755017f, 0.48755017f, 0.48218378f, 0.48218378f, 0.47679922f, 0.47679922f, -0.87008697f,
-  0.87008697f, -0.873095f, 0.873095f, -0.8760701f, 0.8760701f, -0.8790122f, 0.8790122f,
-  -0.51410276f, -0.51410276f, -0.52458966f, -0.52458966f, -0.53499764f, -0.53499764f, -0.545325f,
-  -0.545325f, -0.8577286f, 0.8577286f, -0.8513552f, 0.8513552f, -0.8448536f, 0.8448536f,
-  -0.8382247f, 0.8382247f, -0.9996988f, -0.9996988f, -0.99907774f, -0.99907774f, -0.9981181f,
-  -0.9981181f, -0.9968203f, -0.9968203f, 0.024541229f, -0.024541229f, 0.04293826f, -0.04293826f,
-  0.061320737f, -0.061320737f, 0.07968244f, -0.07968244f, 0.47139674f, 0.47139674f, 0.4659765f,
-  0.4659765f, 0.46053872f, 0.46053872f, 0.45508358f, 0.45508358f, -0.8819213f, 0.8819213f,
-  -0.8847971f, 0.8847971f, -0.88763964f, 0.88763964f, -0.89044875f, 0.89044875f, -0.55557024f,
-  -0.55557024f, -0.5657318f, -0.5657318f, -0.57580817f, -0.57580817f, -0.58579785f, -0.58579785f,
-  -0.8314696f, 0.8314696f, -0.8245893f, 0.8245893f, -0.8175848f, 0.8175848f, -0.81045717f,
-  0.81045717f, -0.9951847f, -0.9951847f, -0.9932119f, -0.9932119f, -0.99090266f, -0.99090266f,
-  -0.9882576f, -0.9882576f, 0.09801714f, -0.09801714f, 0.11631863f, -0.11631863f, 0.1345807f,
-  -0.1345807f, 0.15279719f, -0.15279719f, 0.44961134f, 0.44961134f, 0.44412214f, 0.44412214f,
-  0.43861625f, 0.43861625f, 0.43309382f, 0.43309382f, -0.8932243f, 0.8932243f, -0.89596623f,
-  0.89596623f, -0.8986745f, 0.8986745f, -0.9013488f, 0.9013488f, -0.5956993f, -0.5956993f,
-  -0.60551107f, -0.60551107f, -0.6152316f, -0.6152316f, -0.6248595f, -0.6248595f, -0.8032075f,
-  0.8032075f, -0.7958369f, 0.7958369f, -0.7883464f, 0.7883464f, -0.7807372f, 0.7807372f,
-  -0.98527765f, -0.98527765f, -0.9819639f, -0.9819639f, -0.9783174f, -0.9783174f, -0.97433937f,
-  -0.97433937f, 0.17096189f, -0.17096189f, 0.18906866f, -0.18906866f, 0.20711137f, -0.20711137f,
-  0.22508392f, -0.22508392f, 0.42755508f, 0.42755508f, 0.42200026f, 0.42200026f, 0.41642955f,
-  0.41642955f, 0.41084316f, 0.41084316f, -0.9039893f, 0.9039893f, -0.9065957f, 0.9065957f,
-  -0.909168f, 0.909168f, -0.91170603f, 0.91170603f, -0.6343933f, -0.6343933f, -0.64383155f,
-  -0.64383155f, -0.65317285f, -0.65317285f, -0.6624158f, -0.6624158f, -0.77301043f, 0.77301043f,
-  -0.76516724f, 0.76516724f, -0.7572088f, 0.7572088f, -0.7491364f, 0.7491364f, -0.97003126f,
-  -0.97003126f, -0.96539444f, -0.96539444f, -0.9604305f, -0.9604305f, -0.9551412f, -0.9551412f,
-  0.24298018f, -0.24298018f, 0.2607941f, -0.2607941f, 0.2785197f, -0.2785197f, 0.2961509f,
-  -0.2961509f, 0.4052413f, 0.4052413f, 0.3996242f, 0.3996242f, 0.39399204f, 0.39399204f,
-  0.38834503f, 0.38834503f, -0.9142098f, 0.9142098f, -0.9166791f, 0.9166791f, -0.9191139f,
-  0.9191139f, -0.92151403f, 0.92151403f, -0.671559f, -0.671559f, -0.680601f, -0.680601f,
-  -0.68954057f, -0.68954057f, -0.69837624f, -0.69837624f, -0.7409511f, 0.7409511f, -0.7326543f,
-  0.7326543f, -0.7242471f, 0.7242471f, -0.71573085f, 0.71573085f, -0.94952816f, -0.94952816f,
-  -0.94359344f, -0.94359344f, -0.937339f, -0.937339f, -0.93076694f, -0.93076694f, 0.31368175f,
-  -0.31368175f, 0.3311063f, -0.3311063f, 0.34841868f, -0.34841868f, 0.36561298f, -0.36561298f,
-  0.38268343f, 0.38268343f, 0.37700742f, 0.37700742f, 0.3713172f, 0.3713172f, 0.36561298f,
-  0.36561298f, -0.9238795f, 0.9238795f, -0.9262102f, 0.9262102f, -0.9285061f, 0.9285061f,
-  -0.93076694f, 0.93076694f, -0.70710677f, -0.70710677f, -0.71573085f, -0.71573085f, -0.7242471f,
-  -0.7242471f, -0.7326543f, -0.7326543f, -0.70710677f, 0.70710677f, -0.69837624f, 0.69837624f,
-  -0.68954057f, 0.68954057f, -0.680601f, 0.680601f, -0.9238795f, -0.9238795f, -0.9166791f,
-  -0.9166791f, -0.909168f, -0.909168f, -0.9013488f, -0.9013488f, 0.38268343f, -0.38268343f,
-  0.3996242f, -0.3996242f, 0.41642955f, -0.41642955f, 0.43309382f, -0.43309382f, 0.35989505f,
-  0.35989505f, 0.35416353f, 0.35416353f, 0.34841868f, 0.34841868f, 0.34266073f, 0.34266073f,
-  -0.9329928f, 0.9329928f, -0.9351835f, 0.9351835f, -0.937339f, 0.937339f, -0.9394592f, 0.9394592f,
-  -0.7409511f, -0.7409511f, -0.7491364f, -0.7491364f, -0.7572088f, -0.7572088f, -0.76516724f,
-  -0.76516724f, -0.671559f, 0.671559f, -0.6624158f, 0.6624158f, -0.65317285f, 0.65317285f,
-  -0.64383155f, 0.64383155f, -0.8932243f, -0.8932243f, -0.8847971f, -0.8847971f, -0.8760701f,
-  -0.8760701f, -0.86704624f, -0.86704624f, 0.44961134f, -0.44961134f, 0.4659765f, -0.4659765f,
-  0.48218378f, -0.48218378f, 0.49822766f, -0.49822766f, 0.33688986f, 0.33688986f, 0.3311063f,
-  0.3311063f, 0.3253103f, 0.3253103f, 0.31950203f, 0.31950203f, -0.94154406f, 0.94154406f,
-  -0.94359344f, 0.94359344f, -0.9456073f, 0.9456073f, -0.9475856f, 0.9475856f, -0.77301043f,
-  -0.77301043f, -0.7807372f, -0.7807372f, -0.7883464f, -0.7883464f, -0.7958369f, -0.7958369f,
-  -0.6343933f, 0.6343933f, -0.6248595f, 0.6248595f, -0.6152316f, 0.6152316f, -0.60551107f,
-  0.60551107f, -0.8577286f, -0.8577286f, -0.84812033f, -0.84812033f, -0.8382247f, -0.8382247f,
-  -0.82804507f, -0.82804507f, 0.51410276f, -0.51410276f, 0.52980363f, -0.52980363f, 0.545325f,
-  -0.545325f, 0.56066155f, -0.56066155f, 0.31368175f, 0.31368175f, 0.30784965f, 0.30784965f,
-  0.30200595f, 0.30200595f, 0.2961509f, 0.2961509f, -0.94952816f, 0.94952816f, -0.951435f,
-  0.951435f, -0.953306f, 0.953306f, -0.9551412f, 0.9551412f, -0.8032075f, -0.8032075f, -0.81045717f,
-  -0.81045717f, -0.8175848f, -0.8175848f, -0.8245893f, -0.8245893f, -0.5956993f, 0.5956993f,
-  -0.58579785f, 0.58579785f, -0.57580817f, 0.57580817f, -0.5657318f, 0.5657318f, -0.8175848f,
-  -0.8175848f, -0.8068476f, -0.8068476f, -0.7958369f, -0.7958369f, -0.78455657f, -0.78455657f,
-  0.57580817f, -0.57580817f, 0.5907597f, -0.5907597f, 0.60551107f, -0.60551107f, 0.6200572f,
-  -0.6200572f, 0.29028466f, 0.29028466f, 0.28440753f, 0.28440753f, 0.2785197f, 0.2785197f,
-  0.27262136f, 0.27262136f, -0.95694035f, 0.95694035f, -0.95870346f, 0.95870346f, -0.9604305f,
-  0.9604305f, -0.9621214f, 0.9621214f, -0.8314696f, -0.8314696f, -0.8382247f, -0.8382247f,
-  -0.8448536f, -0.8448536f, -0.8513552f, -0.8513552f, -0.55557024f, 0.55557024f, -0.545325f,
-  0.545325f, -0.53499764f, 0.53499764f, -0.52458966f, 0.52458966f, -0.77301043f, -0.77301043f,
-  -0.7612024f, -0.7612024f, -0.7491364f, -0.7491364f, -0.7368166f, -0.7368166f, 0.6343933f,
-  -0.6343933f, 0.6485144f, -0.6485144f, 0.6624158f, -0.6624158f, 0.6760927f, -0.6760927f,
-  0.26671275f, 0.26671275f, 0.2607941f, 0.2607941f, 0.25486565f, 0.25486565f, 0.24892761f,
-  0.24892761f, -0.96377605f, 0.96377605f, -0.96539444f, 0.96539444f, -0.96697646f, 0.96697646f,
-  -0.9685221f, 0.9685221f, -0.8577286f, -0.8577286f, -0.86397284f, -0.86397284f, -0.87008697f,
-  -0.87008697f, -0.8760701f, -0.8760701f, -0.51410276f, 0.51410276f, -0.50353837f, 0.50353837f,
-  -0.4928982f, 0.4928982f, -0.48218378f, 0.48218378f, -0.7242471f, -0.7242471f, -0.7114322f,
-  -0.7114322f, -0.69837624f, -0.69837624f, -0.6850837f, -0.6850837f, 0.68954057f, -0.68954057f,
-  0.70275474f, -0.70275474f, 0.71573085f, -0.71573085f, 0.72846437f, -0.72846437f, 0.24298018f,
-  0.24298018f, 0.2370236f, 0.2370236f, 0.2310581f, 0.2310581f, 0.22508392f, 0.22508392f,
-  -0.97003126f, 0.97003126f, -0.9715039f, 0.9715039f, -0.97293997f, 0.97293997f, -0.97433937f,
-  0.97433937f, -0.8819213f, -0.8819213f, -0.88763964f, -0.88763964f, -0.8932243f, -0.8932243f,
-  -0.8986745f, -0.8986745f, -0.47139674f, 0.47139674f, -0.46053872f, 0.46053872f, -0.44961134f,
-  0.44961134f, -0.43861625f, 0.43861625f, -0.671559f, -0.671559f, -0.6578067f, -0.6578067f,
-  -0.64383155f, -0.64383155f, -0.62963825f, -0.62963825f, 0.7409511f, -0.7409511f, 0.7531868f,
-  -0.7531868f, 0.76516724f, -0.76516724f, 0.7768885f, -0.7768885f, 0.21910124f, 0.21910124f,
-  0.21311031f, 0.21311031f, 0.20711137f, 0.20711137f, 0.20110464f, 0.20110464f, -0.9757021f,
-  0.9757021f, -0.97702813f, 0.97702813f, -0.9783174f, 0.9783174f, -0.9795698f, 0.9795698f,
-  -0.9039893f, -0.9039893f, -0.909168f, -0.909168f, -0.9142098f, -0.9142098f, -0.9191139f,
-  -0.9191139f, -0.42755508f, 0.42755508f, -0.41642955f, 0.41642955f, -0.4052413f, 0.4052413f,
-  -0.39399204f, 0.39399204f, -0.6152316f, -0.6152316f, -0.60061646f, -0.60061646f, -0.58579785f,
-  -0.58579785f, -0.57078075f, -0.57078075f, 0.7883464f, -0.7883464f, 0.79953724f, -0.79953724f,
-  0.81045717f, -0.81045717f, 0.8211025f, -0.8211025f, 0.19509032f, 0.19509032f, 0.18906866f,
-  0.18906866f, 0.18303989f, 0.18303989f, 0.17700422f, 0.17700422f, -0.98078525f, 0.98078525f,
-  -0.9819639f, 0.9819639f, -0.9831055f, 0.9831055f, -0.9842101f, 0.9842101f, -0.9238795f,
-  -0.9238795f, -0.9285061f, -0.9285061f, -0.9329928f, -0.9329928f, -0.937339f, -0.937339f,
-  -0.38268343f, 0.38268343f, -0.3713172f, 0.3713172f, -0.35989505f, 0.35989505f, -0.34841868f,
-  0.34841868f, -0.55557024f, -0.55557024f, -0.54017144f, -0.54017144f, -0.52458966f, -0.52458966f,
-  -0.50883013f, -0.50883013f, 0.8314696f, -0.8314696f, 0.841555f, -0.841555f, 0.8513552f,
-  -0.8513552f, 0.86086696f, -0.86086696f, 0.17096189f, 0.17096189f, 0.16491312f, 0.16491312f,
-  0.15885815f, 0.15885815f, 0.15279719f, 0.15279719f, -0.98527765f, 0.98527765f, -0.9863081f,
-  0.9863081f, -0.9873014f, 0.9873014f, -0.9882576f, 0.9882576f, -0.94154406f, -0.94154406f,
-  -0.9456073f, -0.9456073f, -0.94952816f, -0.94952816f, -0.953306f, -0.953306f, -0.33688986f,
-  0.33688986f, -0.3253103f, 0.3253103f, -0.31368175f, 0.31368175f, -0.30200595f, 0.30200595f,
-  -0.4928982f, -0.4928982f, -0.47679922f, -0.47679922f, -0.46053872f, -0.46053872f, -0.44412214f,
-  -0.44412214f, 0.87008697f, -0.87008697f, 0.8790122f, -0.8790122f, 0.88763964f, -0.88763964f,
-  0.89596623f, -0.89596623f, 0.14673047f, 0.14673047f, 0.14065824f, 0.14065824f, 0.1345807f,
-  0.1345807f, 0.1284981f, 0.1284981f, -0.9891765f, 0.9891765f, -0.9900582f, 0.9900582f,
-  -0.99090266f, 0.99090266f, -0.99170977f, 0.99170977f, -0.95694035f, -0.95694035f, -0.9604305f,
-  -0.9604305f, -0.96377605f, -0.96377605f, -0.96697646f, -0.96697646f, -0.29028466f, 0.29028466f,
-  -0.2785197f, 0.2785197f, -0.26671275f, 0.26671275f, -0.25486565f, 0.25486565f, -0.42755508f,
-  -0.42755508f, -0.41084316f, -0.41084316f, -0.39399204f, -0.39399204f, -0.37700742f, -0.37700742f,
-  0.9039893f, -0.9039893f, 0.91170603f, -0.91170603f, 0.9191139f, -0.9191139f, 0.9262102f,
-  -0.9262102f, 0.12241068f, 0.12241068f, 0.11631863f, 0.11631863f, 0.110222206f, 0.110222206f,
-  0.10412163f, 0.10412163f, -0.99247956f, 0.99247956f, -0.9932119f, 0.9932119f, -0.993907f,
-  0.993907f, -0.9945646f, 0.9945646f, -0.97003126f, -0.97003126f, -0.97293997f, -0.97293997f,
-  -0.9757021f, -0.9757021f, -0.9783174f, -0.9783174f, -0.24298018f, 0.24298018f, -0.2310581f,
-  0.2310581f, -0.21910124f, 0.21910124f, -0.20711137f, 0.20711137f, -0.35989505f, -0.35989505f,
-  -0.34266073f, -0.34266073f, -0.3253103f, -0.3253103f, -0.30784965f, -0.30784965f, 0.9329928f,
-  -0.9329928f, 0.9394592f, -0.9394592f, 0.9456073f, -0.9456073f, 0.951435f, -0.951435f, 0.09801714f,
-  0.09801714f, 0.091908954f, 0.091908954f, 0.08579731f, 0.08579731f, 0.07968244f, 0.07968244f,
-  -0.9951847f, 0.9951847f, -0.9957674f, 0.9957674f, -0.9963126f, 0.9963126f, -0.9968203f,
-  0.9968203f, -0.98078525f, -0.98078525f, -0.9831055f, -0.9831055f, -0.98527765f, -0.98527765f,
-  -0.9873014f, -0.9873014f, -0.19509032f, 0.19509032f, -0.18303989f, 0.18303989f, -0.17096189f,
-  0.17096189f, -0.15885815f, 0.15885815f, -0.29028466f, -0.29028466f, -0.27262136f, -0.27262136f,
-  -0.25486565f, -0.25486565f, -0.2370236f, -0.2370236f, 0.95694035f, -0.95694035f, 0.9621214f,
-  -0.9621214f, 0.96697646f, -0.96697646f, 0.9715039f, -0.9715039f, 0.07356457f, 0.07356457f,
-  0.06744392f, 0.06744392f, 0.061320737f, 0.061320737f, 0.055195246f, 0.055195246f, -0.99729043f,
-  0.99729043f, -0.99772304f, 0.99772304f, -0.9981181f, 0.9981181f, -0.99847555f, 0.99847555f,
-  -0.9891765f, -0.9891765f, -0.99090266f, -0.99090266f, -0.99247956f, -0.99247956f, -0.993907f,
-  -0.993907f, -0.14673047f, 0.14673047f, -0.1345807f, 0.1345807f, -0.12241068f, 0.12241068f,
-  -0.110222206f, 0.110222206f, -0.21910124f, -0.21910124f, -0.20110464f, -0.20110464f, -0.18303989f,
-  -0.18303989f, -0.16491312f, -0.16491312f, 0.9757021f, -0.9757021f, 0.9795698f, -0.9795698f,
-  0.9831055f, -0.9831055f, 0.9863081f, -0.9863081f, 0.049067676f, 0.049067676f, 0.04293826f,
-  0.04293826f, 0.036807224f, 0.036807224f, 0.030674804f, 0.030674804f, -0.99879545f, 0.99879545f,
-  -0.99907774f, 0.99907774f, -0.99932235f, 0.99932235f, -0.9995294f, 0.9995294f, -0.9951847f,
-  -0.9951847f, -0.9963126f, -0.9963126f, -0.99729043f, -0.99729043f, -0.9981181f, -0.9981181f,
-  -0.09801714f, 0.09801714f, -0.08579731f, 0.08579731f, -0.07356457f, 0.07356457f, -0.061320737f,
-  0.061320737f, -0.14673047f, -0.14673047f, -0.1284981f, -0.1284981f, -0.110222206f, -0.110222206f,
-  -0.091908954f, -0.091908954f, 0.9891765f, -0.9891765f, 0.99170977f, -0.99170977f, 0.993907f,
-  -0.993907f, 0.9957674f, -0.9957674f, 0.024541229f, 0.024541229f, 0.01840673f, 0.01840673f,
-  0.012271538f, 0.012271538f, 0.0061358847f, 0.0061358847f, -0.9996988f, 0.9996988f, -0.9998306f,
-  0.9998306f, -0.9999247f, 0.9999247f, -0.99998116f, 0.99998116f, -0.99879545f, -0.99879545f,
-  -0.99932235f, -0.99932235f, -0.9996988f, -0.9996988f, -0.9999247f, -0.9999247f, -0.049067676f,
-  0.049067676f, -0.036807224f, 0.036807224f, -0.024541229f, 0.024541229f, -0.012271538f,
-  0.012271538f, -0.07356457f, -0.07356457f, -0.055195246f, -0.055195246f, -0.036807224f,
-  -0.036807224f, -0.01840673f, -0.01840673f, 0.99729043f, -0.99729043f, 0.99847555f, -0.99847555f,
-  0.99932235f, -0.99932235f, 0.9998306f, -0.9998306f,
+  0.8348629f, -0.8245893f, 0.8245893f, -0.8140363f, 0.8140363f, -0.95694035f, -0.95694035f,
+  -0.96377605f, -0.96377605f, -0.97003126f, -0.97003126f, -0.9757021f, -0.9757021f, -0.29028466f,
+  0.29028466f, -0.26671275f, 0.26671275f, -0.24298018f, 0.24298018f, -0.21910124f, 0.21910124f,
+  -0.9142098f, -0.9142098f, -0.9013488f, -0.9013488f, -0.88763964f, -0.88763964f, -0.873095f,
+  -0.873095f, 0.4052413f, -0.4052413f, 0.43309382f, -0.43309382f, 0.46053872f, -0.46053872f,
+  0.48755017f, -0.48755017f, -0.42755508f, -0.42755508f, -0.39399204f, -0.39399204f, -0.35989505f,
+  -0.35989505f, -0.3253103f, -0.3253103f, 0.9039893f, -0.9039893f, 0.9191139f, -0.9191139f,
+  0.9329928f, -0.9329928f, 0.9456073f, -0.9456073f, 0.26671275f, 0.26671275f, 0.30784965f,
+  0.30784965f, 0.34841868f, 0.34841868f, 0.38834503f, 0.38834503f, 0.96377605f, -0.96377605f,
+  0.951435f, -0.951435f, 0.937339f, -0.937339f, 0.92151403f, -0.92151403f, 0.7409511f, 0.7409511f,
+  0.7368166f, 0.7368166f, 0.7326543f, 0.7326543f, 0.72846437f, 0.72846437f, -0.671559f, 0.671559f,
+  -0.6760927f, 0.6760927f, -0.680601f, 0.680601f, -0.6850837f, 0.6850837f, 0.09801714f, 0.09801714f,
+  0.08579731f, 0.08579731f, 0.07356457f, 0.07356457f, 0.061320737f, 0.061320737f, -0.9951847f,
+  0.9951847f, -0.9963126f, 0.9963126f, -0.99729043f, 0.99729043f, -0.9981181f, 0.9981181f,
+  -0.5956993f, -0.5956993f, -0.6103828f, -0.6103828f, -0.6248595f, -0.6248595f, -0.63912445f,
+  -0.63912445f, -0.8032075f, 0.8032075f, -0.79210657f, 0.79210657f, -0.7807372f, 0.7807372f,
+  -0.76910335f, 0.76910335f, -0.98078525f, -0.98078525f, -0.98527765f, -0.98527765f, -0.9891765f,
+  -0.9891765f, -0.99247956f, -0.99247956f, -0.19509032f, 0.19509032f, -0.17096189f, 0.17096189f,
+  -0.14673047f, 0.14673047f, -0.12241068f, 0.12241068f, -0.8577286f, -0.8577286f, -0.841555f,
+  -0.841555f, -0.8245893f, -0.8245893f, -0.8068476f, -0.8068476f, 0.51410276f, -0.51410276f,
+  0.54017144f, -0.54017144f, 0.5657318f, -0.5657318f, 0.5907597f, -0.5907597f, -0.29028466f,
+  -0.29028466f, -0.25486565f, -0.25486565f, -0.21910124f, -0.21910124f, -0.18303989f, -0.18303989f,
+  0.95694035f, -0.95694035f, 0.96697646f, -0.96697646f, 0.9757021f, -0.9757021f, 0.9831055f,
+  -0.9831055f, 0.42755508f, 0.42755508f, 0.4659765f, 0.4659765f, 0.50353837f, 0.50353837f,
+  0.54017144f, 0.54017144f, 0.9039893f, -0.9039893f, 0.8847971f, -0.8847971f, 0.86397284f,
+  -0.86397284f, 0.841555f, -0.841555f, 0.7242471f, 0.7242471f, 0.72000253f, 0.72000253f,
+  0.71573085f, 0.71573085f, 0.7114322f, 0.7114322f, -0.68954057f, 0.68954057f, -0.69397146f,
+  0.69397146f, -0.69837624f, 0.69837624f, -0.70275474f, 0.70275474f, 0.049067676f, 0.049067676f,
+  0.036807224f, 0.036807224f, 0.024541229f, 0.024541229f, 0.012271538f, 0.012271538f, -0.99879545f,
+  0.99879545f, -0.99932235f, 0.99932235f, -0.9996988f, 0.9996988f, -0.9999247f, 0.9999247f,
+  -0.65317285f, -0.65317285f, -0.66699994f, -0.66699994f, -0.680601f, -0.680601f, -0.69397146f,
+  -0.69397146f, -0.7572088f, 0.7572088f, -0.74505776f, 0.74505776f, -0.7326543f, 0.7326543f,
+  -0.72000253f, 0.72000253f, -0.9951847f, -0.9951847f, -0.99729043f, -0.99729043f, -0.99879545f,
+  -0.99879545f, -0.9996988f, -0.9996988f, -0.09801714f, 0.09801714f, -0.07356457f, 0.07356457f,
+  -0.049067676f, 0.049067676f, -0.024541229f, 0.024541229f, -0.7883464f, -0.7883464f, -0.76910335f,
+  -0.76910335f, -0.7491364f, -0.7491364f, -0.72846437f, -0.72846437f, 0.6152316f, -0.6152316f,
+  0.63912445f, -0.63912445f, 0.6624158f, -0.6624158f, 0.6850837f, -0.6850837f, -0.14673047f,
+  -0.14673047f, -0.110222206f, -0.110222206f, -0.07356457f, -0.07356457f, -0.036807224f,
+  -0.036807224f, 0.9891765f, -0.9891765f, 0.993907f, -0.993907f, 0.99729043f, -0.99729043f,
+  0.99932235f, -0.99932235f, 0.57580817f, 0.57580817f, 0.6103828f, 0.6103828f, 0.64383155f,
+  0.64383155f, 0.6760927f, 0.6760927f, 0.8175848f, -0.8175848f, 0.79210657f, -0.79210657f,
+  0.76516724f, -0.76516724f, 0.7368166f, -0.7368166f,
 };
 
-VOLUTE_ALIGNED static const float vfft_idft_1024_f32_avx2_table1[480] = {
-  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
-  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.9996988f,
-  0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f, 0.09801714f,
-  0.99247956f, 0.12241068f, 0.9891765f, 0.14673047f, 0.98527765f, 0.17096189f, 0.98078525f,
-  0.19509032f, 0.9757021f, 0.21910124f, 0.97003126f, 0.24298018f, 0.96377605f, 0.26671275f,
-  0.95694035f, 0.29028466f, 0.94952816f, 0.31368175f, 0.94154406f, 0.33688986f, 0.9329928f,
-  0.35989505f, 0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f,
-  0.98078525f, 0.19509032f, 0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f,
-  0.33688986f, 0.9238795f, 0.38268343f, 0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f,
-  0.8577286f, 0.51410276f, 0.8314696f, 0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f,
-  0.7409511f, 0.671559f, 0.99729043f, 0.07356457f, 0.9891765f, 0.14673047f, 0.9757021f, 0.21910124f,
-  0.95694035f, 0.29028466f, 0.9329928f, 0.35989505f, 0.9039893f, 0.42755508f, 0.87008697f,
-  0.4928982f, 0.8314696f, 0.55557024f, 0.7883464f, 0.6152316f, 0.7409511f, 0.671559f, 0.68954057f,
-  0.7242471f, 0.6343933f, 0.77301043f, 0.57580817f, 0.8175848f, 0.51410276f, 0.8577286f,
-  0.44961134f, 0.8932243f, 0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f,
-  0.29028466f, 0.9238795f, 0.38268343f, 0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f,
-  0.77301043f, 0.6343933f, 0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f,
-  0.8314696f, 0.47139674f, 0.8819213f, 0.38268343f, 0.9238795f, 0.29028466f, 0.95694035f,
-  0.19509032f, 0.98078525f, 0.09801714f, 0.9951847f, 0.99247956f, 0.12241068f, 0.97003126f,
-  0.24298018f, 0.9329928f, 0.35989505f, 0.8819213f, 0.47139674f, 0.8175848f, 0.57580817f,
-  0.7409511f, 0.671559f, 0.65317285f, 0.7572088f, 0.55557024f, 0.8314696f, 0.44961134f, 0.8932243f,
-  0.33688986f, 0.94154406f, 0.21910124f, 0.9757021f, 0.09801714f, 0.9951847f, -0.024541229f,
-  0.9996988f, -0.14673047f, 0.9891765f, -0.26671275f, 0.96377605f, 0.9891765f, 0.14673047f,
-  0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f,
-  0.6343933f, 0.77301043f, 0.51410276f, 0.8577286f, 0.38268343f, 0.9238795f, 0.24298018f,
-  0.97003126f, 0.09801714f, 0.9951847f, -0.049067676f, 0.99879545f, -0.19509032f, 0.98078525f,
-  -0.33688986f, 0.94154406f, -0.47139674f, 0.8819213f, -0.5956993f, 0.8032075f, 0.98527765f,
-  0.17096189f, 0.94154406f, 0.33688986f, 0.87008697f, 0.4928982f, 0.77301043f, 0.6343933f,
-  0.65317285f, 0.7572088f, 0.51410276f, 0.8577286f, 0.35989505f, 0.9329928f, 0.19509032f,
-  0.98078525f, 0.024541229f, 0.9996988f, -0.14673047f, 0.9891765f, -0.31368175f, 0.94952816f,
-  -0.47139674f, 0.8819213f, -0.6152316f, 0.7883464f, -0.7409511f, 0.671559f, -0.8448536f,
-  0.53499764f, 0.98078525f, 0.19509032f, 0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f,
-  0.70710677f, 0.70710677f, 0.55557024f, 0.8314696f, 0.38268343f, 0.9238795f, 0.19509032f,
-  0.98078525f, 0.0f, 1.0f, -0.19509032f, 0.98078525f, -0.38268343f, 0.9238795f, -0.55557024f,
-  0.8314696f, -0.70710677f, 0.70710677f, -0.8314696f, 0.55557024f, -0.9238795f, 0.38268343f,
-  -0.98078525f, 0.19509032f, 0.9757021f, 0.21910124f, 0.9039893f, 0.42755508f, 0.7883464f,
-  0.6152316f, 0.6343933f, 0.77301043f, 0.44961134f, 0.8932243f, 0.24298018f, 0.97003126f,
-  0.024541229f, 0.9996988f, -0.19509032f, 0.98078525f, -0.4052413f, 0.9142098f, -0.5956993f,
-  0.8032075f, -0.7572088f, 0.65317285f, -0.8819213f, 0.47139674f, -0.96377605f, 0.26671275f,
-  -0.99879545f, 0.049067676f, -0.98527765f, -0.17096189f, 0.97003126f, 0.24298018f, 0.8819213f,
-  0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
-  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, -0.38268343f, 0.9238795f, -0.5956993f,
-  0.8032075f, -0.77301043f, 0.6343933f, -0.9039893f, 0.42755508f, -0.98078525f, 0.19509032f,
-  -0.99879545f, -0.049067676f, -0.95694035f, -0.29028466f, -0.8577286f, -0.51410276f, 0.96377605f,
-  0.26671275f, 0.8577286f, 0.51410276f, 0.68954057f, 0.7242471f, 0.47139674f, 0.8819213f,
-  0.21910124f, 0.9757021f, -0.049067676f, 0.99879545f, -0.31368175f, 0.94952816f, -0.55557024f,
-  0.8314696f, -0.7572088f, 0.65317285f, -0.9039893f, 0.42755508f, -0.98527765f, 0.17096189f,
-  -0.9951847f, -0.09801714f, -0.9329928f, -0.35989505f, -0.8032075f, -0.5956993f, -0.6152316f,
-  -0.7883464f, 0.95694035f, 0.29028466f, 0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f,
-  0.38268343f, 0.9238795f, 0.09801714f, 0.9951847f, -0.19509032f, 0.98078525f, -0.47139674f,
-  0.8819213f, -0.70710677f, 0.70710677f, -0.8819213f, 0.47139674f, -0.98078525f, 0.19509032f,
-  -0.9951847f, -0.09801714f, -0.9238795f, -0.38268343f, -0.77301043f, -0.6343933f, -0.55557024f,
-  -0.8314696f, -0.29028466f, -0.95694035f, 0.94952816f, 0.31368175f, 0.8032075f, 0.5956993f,
-  0.57580817f, 0.8175848f, 0.29028466f, 0.95694035f, -0.024541229f, 0.9996988f, -0.33688986f,
-  0.94154406f, -0.6152316f, 0.7883464f, -0.8314696f, 0.55557024f, -0.96377605f, 0.26671275f,
-  -0.99879545f, -0.049067676f, -0.9329928f, -0.35989505f, -0.77301043f, -0.6343933f, -0.53499764f,
-  -0.8448536f, -0.24298018f, -0.97003126f, 0.07356457f, -0.99729043f, 0.94154406f, 0.33688986f,
-  0.77301043f, 0.6343933f, 0.51410276f, 0.8577286f, 0.19509032f, 0.98078525f, -0.14673047f,
-  0.9891765f, -0.47139674f, 0.8819213f, -0.7409511f, 0.671559f, -0.9238795f, 0.38268343f,
-  -0.99879545f, 0.049067676f, -0.95694035f, -0.29028466f, -0.8032075f, -0.5956993f, -0.55557024f,
-  -0.8314696f, -0.24298018f, -0.97003126f, 0.09801714f, -0.9951847f, 0.42755508f, -0.9039893f,
-  0.9329928f, 0.35989505f, 0.7409511f, 0.671559f, 0.44961134f, 0.8932243f, 0.09801714f, 0.9951847f,
-  -0.26671275f, 0.96377605f, -0.5956993f, 0.8032075f, -0.8448536f, 0.53499764f, -0.98078525f,
-  0.19509032f, -0.98527765f, -0.17096189f, -0.8577286f, -0.51410276f, -0.6152316f, -0.7883464f,
-  -0.29028466f, -0.95694035f, 0.07356457f, -0.99729043f, 0.42755508f, -0.9039893f, 0.7242471f,
-  -0.68954057f,
-};
-
-/* IDFT(4) (x) I(256), with the diagonals next to it */
+/* I(64) (x) IDFT(16) */
 VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_stage0(const float *x, float *y, const float *scales) {
+static void vfft_idft_1024_f32_avx2_stage0(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n0 = 0; n0 < 64; ++n0) {
-    const ptrdiff_t i0 = 4*n0;
-    const float *w = scales + 48*n0;
-    const float *p0 = x + 2*i0;
-    float *p1 = y + 8*i0;
-    const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
-    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
-    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
-    const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
-    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
-    const __m256 t4 = VOLUTE_PIN(_mm256_sub_ps(t1, t3));
-    const __m256 t5 = VOLUTE_PIN(_mm256_add_ps(t1, t3));
-    const __m256 t6 = VOLUTE_PIN(_mm256_shuffle_ps(t4, t4, 0xb1));
-    const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t0, t2));
-    const __m256 t8 = VOLUTE_PIN(_mm256_add_ps(t0, t2));
-    const __m256 t9 = VOLUTE_PIN(_mm256_add_ps(t8, t5));
-    const __m256 t10 = VOLUTE_PIN(_mm256_sub_ps(t8, t5));
-    const __m256 t11 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t6, t7));
-    const __m256 t12 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t6, t7));
-    const __m256 t13 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t11, 0xb1));
-    const __m256 t14 = _mm256_loadu_ps(w + 8);
-    const __m256 t15 = VOLUTE_PIN(_mm256_mul_ps(t14, t13));
-    const __m256 t16 = _mm256_loadu_ps(w);
-    const __m256 t17 = VOLUTE_PIN(_mm256_fmadd_ps(t16, t11, t15));
-    const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t17, 0x44));
-    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t17, 0xee));
-    const __m256 t20 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t12, 0xb1));
-    const __m256 t21 = _mm256_loadu_ps(w + 40);
-    const __m256 t22 = VOLUTE_PIN(_mm256_mul_ps(t21, t20));
-    const __m256 t23 = _mm256_loadu_ps(w + 32);
-    const __m256 t24 = VOLUTE_PIN(_mm256_fmadd_ps(t23, t12, t22));
-    const __m256 t25 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0xb1));
-    const __m256 t26 = _mm256_loadu_ps(w + 24);
-    const __m256 t27 = VOLUTE_PIN(_mm256_mul_ps(t26, t25));
-    const __m256 t28 = _mm256_loadu_ps(w + 16);
-    const __m256 t29 = VOLUTE_PIN(_mm256_fmadd_ps(t28, t10, t27));
-    const __m256 t30 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t24, 0x44));
-    const __m256 t31 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t24, 0xee));
-    const __m256 t32 = VOLUTE_PIN(_mm256_permute2f128_ps(t19, t31, 0x20));
-    const __m256 t33 = VOLUTE_PIN(_mm256_permute2f128_ps(t19, t31, 0x31));
-    _mm256_storeu_ps(p1 + 24, t33);
-    _mm256_storeu_ps(p1 + 8, t32);
-    const __m256 t34 = VOLUTE_PIN(_mm256_permute2f128_ps(t18, t30, 0x20));
-    const __m256 t35 = VOLUTE_PIN(_mm256_permute2f128_ps(t18, t30, 0x31));
-    _mm256_storeu_ps(p1 + 16, t35);
-    _mm256_storeu_ps(p1, t34);
+  for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
+    for (ptrdiff_t n1 = 0; n1 < 2; ++n1) {
+      const ptrdiff_t i1 = 4*n1;
+      const float *p0 = x + (16*i0 + 2*i1);
+      float *p1 = y + (32*i0 + 256*i1);
+      VOLUTE_ALIGN_FRAME();
+      const __m256 k0 = _mm256_set1_ps(0.41421357f);
+      const __m256 k1 = _mm256_set1_ps(0.70710677f);
+      const __m256 k2 = _mm256_set1_ps(0.9238795f);
+      const __m256 k3 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+      const __m256 t0 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 128));
+      const __m256 t1 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1152));
+      const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
+      const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
+      const __m256 t4 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 640));
+      const __m256 t5 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1664));
+      const __m256 t6 = VOLUTE_PIN(_mm256_add_ps(t4, t5));
+      const __m256 t7 = VOLUTE_PIN(_mm256_sub_ps(t4, t5));
+      const __m256 t8 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 896));
+      const __m256 t9 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1920));
+      const __m256 t10 = VOLUTE_PIN(_mm256_add_ps(t8, t9));
+      const __m256 t11 = VOLUTE_PIN(_mm256_sub_ps(t8, t9));
+      const __m256 t12 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 384));
+      const __m256 t13 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1408));
+      const __m256 t14 = VOLUTE_PIN(_mm256_add_ps(t12, t13));
+      const __m256 t15 = VOLUTE_PIN(_mm256_sub_ps(t12, t13));
+      const __m256 t16 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 256));
+      const __m256 t17 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1280));
+      const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t16, t17));
+      const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t16, t17));
+      const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t2, t6));
+      const __m256 t21 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t7, t3));
+      const __m256 t22 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t3, t7));
+      const __m256 t23 = VOLUTE_PIN(_mm256_sub_ps(t2, t6));
+      const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t14, t10));
+      const __m256 t25 = VOLUTE_PIN(_mm256_fmsub_ps(k0, t15, t11));
+      const __m256 t26 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t11, t15));
+      const __m256 t27 = VOLUTE_PIN(_mm256_sub_ps(t14, t10));
+      const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t20, t24));
+      const __m256 t29 = VOLUTE_PIN(_mm256_add_ps(t21, t25));
+      const __m256 t30 = VOLUTE_PIN(_mm256_add_ps(t22, t26));
+      const __m256 t31 = VOLUTE_PIN(_mm256_sub_ps(t22, t26));
+      const __m256 t32 = VOLUTE_PIN(_mm256_sub_ps(t21, t25));
+      const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t23, t27));
+      const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t23, t27));
+      const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t20, t24));
+      const __m256 t36 = VOLUTE_PIN(_mm256_shuffle_ps(t35, t35, 0xb1));
+      const __m256 t37 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 768));
+      const __m256 t38 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1792));
+      const __m256 t39 = VOLUTE_PIN(_mm256_add_ps(t37, t38));
+      const __m256 t40 = VOLUTE_PIN(_mm256_sub_ps(t37, t38));
+      const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t18, t39));
+      const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t19, t40));
+      const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t19, t40));
+      const __m256 t44 = VOLUTE_PIN(_mm256_sub_ps(t18, t39));
+      const __m256 t45 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t34, t44));
+      const __m256 t46 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t34, t44));
+      const __m256 t47 = VOLUTE_PIN(_mm256_shuffle_ps(t45, t45, 0xb1));
+      const __m256 t48 = VOLUTE_PIN(_mm256_shuffle_ps(t46, t46, 0xb1));
+      const __m256 t49 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 512));
+      const __m256 t50 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1536));
+      const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t49, t50));
+      const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t49, t50));
+      const __m256 t53 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t43, t52));
+      const __m256 t54 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t43, t52));
+      const __m256 t55 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t32, t54));
+      const __m256 t56 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t32, t54));
+      const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
+      const __m256 t58 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+      const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t30, t53));
+      const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t30, t53));
+      const __m256 t61 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t59, 0xb1));
+      const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
+      const __m256 t63 = VOLUTE_LOADED(_mm256_loadu_ps(p0));
+      const __m256 t64 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1024));
+      const __m256 t65 = VOLUTE_PIN(_mm256_add_ps(t63, t64));
+      const __m256 t66 = VOLUTE_PIN(_mm256_sub_ps(t63, t64));
+      const __m256 t67 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t42, t66));
+      const __m256 t68 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t42, t66));
+      const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t31, t68));
+      const __m256 t70 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t31, t68));
+      const __m256 t71 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t58, t70));
+      const __m256 t72 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t58, t70));
+      const __m256 t73 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t57, t69));
+      const __m256 t74 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t57, t69));
+      const __m256 t75 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t29, t67));
+      const __m256 t76 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t29, t67));
+      const __m256 t77 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t62, t76));
+      const __m256 t78 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t62, t76));
+      const __m256 t79 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t61, t75));
+      const __m256 t80 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t61, t75));
+      const __m256 t81 = VOLUTE_PIN(_mm256_add_ps(t65, t51));
+      const __m256 t82 = VOLUTE_PIN(_mm256_sub_ps(t65, t51));
+      const __m256 t83 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t33, t82));
+      const __m256 t84 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t33, t82));
+      const __m256 t85 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t48, t84));
+      const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t48, t84));
+      const __m256 t87 = VOLUTE_PIN(_mm256_shuffle_ps(t86, t74, 0x44));
+      const __m256 t88 = VOLUTE_PIN(_mm256_shuffle_ps(t86, t74, 0xee));
+      const __m256 t89 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t77, 0x44));
+      const __m256 t90 = VOLUTE_PIN(_mm256_shuffle_ps(t85, t77, 0xee));
+      const __m256 t91 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t47, t83));
+      const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t47, t83));
+      const __m256 t93 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t80, 0x44));
+      const __m256 t94 = VOLUTE_PIN(_mm256_shuffle_ps(t92, t80, 0xee));
+      const __m256 t95 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t71, 0x44));
+      const __m256 t96 = VOLUTE_PIN(_mm256_shuffle_ps(t91, t71, 0xee));
+      const __m256 t97 = VOLUTE_PIN(_mm256_add_ps(t81, t41));
+      const __m256 t98 = VOLUTE_PIN(_mm256_sub_ps(t81, t41));
+      const __m256 t99 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t36, t98));
+      const __m256 t100 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t36, t98));
+      const __m256 t101 = VOLUTE_PIN(_mm256_shuffle_ps(t100, t72, 0x44));
+      const __m256 t102 = VOLUTE_PIN(_mm256_shuffle_ps(t100, t72, 0xee));
+      const __m256 t103 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x20));
+      const __m256 t104 = VOLUTE_PIN(_mm256_permute2f128_ps(t102, t94, 0x31));
+      _mm256_storeu_ps(p1 + 280, t103);
+      _mm256_storeu_ps(p1 + 792, t104);
+      const __m256 t105 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x20));
+      const __m256 t106 = VOLUTE_PIN(_mm256_permute2f128_ps(t101, t93, 0x31));
+      const __m256 t107 = VOLUTE_PIN(_mm256_shuffle_ps(t99, t73, 0x44));
+      const __m256 t108 = VOLUTE_PIN(_mm256_shuffle_ps(t99, t73, 0xee));
+      const __m256 t109 = VOLUTE_PIN(_mm256_add_ps(t97, t28));
+      const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t97, t28));
+      _mm256_storeu_ps(p1 + 24, t105);
+      _mm256_storeu_ps(p1 + 536, t106);
+      const __m256 t111 = VOLUTE_PIN(_mm256_permute2f128_ps(t107, t89, 0x20));
+      const __m256 t112 = VOLUTE_PIN(_mm256_permute2f128_ps(t108, t90, 0x20));
+      const __m256 t113 = VOLUTE_PIN(_mm256_permute2f128_ps(t108, t90, 0x31));
+      const __m256 t114 = VOLUTE_PIN(_mm256_permute2f128_ps(t107, t89, 0x31));
+      _mm256_storeu_ps(p1 + 8, t111);
+      _mm256_storeu_ps(p1 + 264, t112);
+      _mm256_storeu_ps(p1 + 776, t113);
+      _mm256_storeu_ps(p1 + 520, t114);
+      const __m256 t115 = VOLUTE_PIN(_mm256_shuffle_ps(t110, t78, 0x44));
+      const __m256 t116 = VOLUTE_PIN(_mm256_shuffle_ps(t110, t78, 0xee));
+      const __m256 t117 = VOLUTE_PIN(_mm256_shuffle_ps(t109, t79, 0x44));
+      const __m256 t118 = VOLUTE_PIN(_mm256_shuffle_ps(t109, t79, 0xee));
+      const __m256 t119 = VOLUTE_PIN(_mm256_permute2f128_ps(t115, t87, 0x20));
+      const __m256 t120 = VOLUTE_PIN(_mm256_permute2f128_ps(t116, t88, 0x20));
+      const __m256 t121 = VOLUTE_PIN(_mm256_permute2f128_ps(t116, t88, 0x31));
+      const __m256 t122 = VOLUTE_PIN(_mm256_permute2f128_ps(t115, t87, 0x31));
+      const __m256 t123 = VOLUTE_PIN(_mm256_permute2f128_ps(t118, t96, 0x20));
+      const __m256 t124 = VOLUTE_PIN(_mm256_permute2f128_ps(t118, t96, 0x31));
+      const __m256 t125 = VOLUTE_PIN(_mm256_permute2f128_ps(t117, t95, 0x20));
+      _mm256_storeu_ps(p1 + 16, t119);
+      _mm256_storeu_ps(p1 + 272, t120);
+      _mm256_storeu_ps(p1 + 784, t121);
+      _mm256_storeu_ps(p1 + 528, t122);
+      _mm256_storeu_ps(p1 + 256, t123);
+      _mm256_storeu_ps(p1 + 768, t124);
+      const __m256 t126 = VOLUTE_PIN(_mm256_permute2f128_ps(t117, t95, 0x31));
+      _mm256_storeu_ps(p1, t125);
+      _mm256_storeu_ps(p1 + 512, t126);
+    }
   }
 }
 
-/* IDFT(16) (x) I(64) */
+/* I(8) (x) IDFT(8) (x) I(16), with the diagonals next to it */
 VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_stage1(float *y) {
+static void vfft_idft_1024_f32_avx2_stage1(float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t n0 = 0; n0 < 16; ++n0) {
+  for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
+    for (ptrdiff_t n1 = 0; n1 < 4; ++n1) {
+      const ptrdiff_t i1 = 4*n1;
+      const float *w = scales + 112*n1;
+      float *p0 = y + (2*i1 + 256*i0);
+      const __m256 k0 = _mm256_set1_ps(0.70710677f);
+      const __m256 k1 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+      const __m256 t0 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 128));
+      const __m256 t1 = VOLUTE_PIN(_mm256_shuffle_ps(t0, t0, 0xb1));
+      const __m256 t2 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 64));
+      const __m256 t3 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t2, 0xb1));
+      const __m256 t4 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 192));
+      const __m256 t5 = VOLUTE_PIN(_mm256_shuffle_ps(t4, t4, 0xb1));
+      const __m256 t6 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 32));
+      const __m256 t7 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t6, 0xb1));
+      const __m256 t8 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 160));
+      const __m256 t9 = VOLUTE_PIN(_mm256_shuffle_ps(t8, t8, 0xb1));
+      const __m256 t10 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 96));
+      const __m256 t11 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0xb1));
+      const __m256 t12 = _mm256_loadu_ps(w + 56);
+      const __m256 t13 = VOLUTE_PIN(_mm256_mul_ps(t12, t1));
+      const __m256 t14 = _mm256_loadu_ps(w + 24);
+      const __m256 t15 = VOLUTE_PIN(_mm256_mul_ps(t14, t3));
+      const __m256 t16 = _mm256_loadu_ps(w + 88);
+      const __m256 t17 = VOLUTE_PIN(_mm256_mul_ps(t16, t5));
+      const __m256 t18 = _mm256_loadu_ps(w + 8);
+      const __m256 t19 = VOLUTE_PIN(_mm256_mul_ps(t18, t7));
+      const __m256 t20 = _mm256_loadu_ps(w + 72);
+      const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t9));
+      const __m256 t22 = _mm256_loadu_ps(w + 40);
+      const __m256 t23 = VOLUTE_PIN(_mm256_mul_ps(t22, t11));
+      const __m256 t24 = _mm256_loadu_ps(w + 48);
+      const __m256 t25 = VOLUTE_PIN(_mm256_fmadd_ps(t24, t0, t13));
+      const __m256 t26 = _mm256_loadu_ps(w + 16);
+      const __m256 t27 = VOLUTE_PIN(_mm256_fmadd_ps(t26, t2, t15));
+      const __m256 t28 = _mm256_loadu_ps(w + 80);
+      const __m256 t29 = VOLUTE_PIN(_mm256_fmadd_ps(t28, t4, t17));
+      const __m256 t30 = _mm256_loadu_ps(w);
+      const __m256 t31 = VOLUTE_PIN(_mm256_fmadd_ps(t30, t6, t19));
+      const __m256 t32 = _mm256_loadu_ps(w + 64);
+      const __m256 t33 = VOLUTE_PIN(_mm256_fmadd_ps(t32, t8, t21));
+      const __m256 t34 = _mm256_loadu_ps(w + 32);
+      const __m256 t35 = VOLUTE_PIN(_mm256_fmadd_ps(t34, t10, t23));
+      const __m256 t36 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 224));
+      const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t36, t36, 0xb1));
+      const __m256 t38 = _mm256_loadu_ps(w + 104);
+      const __m256 t39 = VOLUTE_PIN(_mm256_mul_ps(t38, t37));
+      const __m256 t40 = VOLUTE_LOADED(_mm256_loadu_ps(p0));
+      const __m256 t41 = VOLUTE_PIN(_mm256_add_ps(t40, t25));
+      const __m256 t42 = VOLUTE_PIN(_mm256_sub_ps(t40, t25));
+      const __m256 t43 = VOLUTE_PIN(_mm256_add_ps(t27, t29));
+      const __m256 t44 = VOLUTE_PIN(_mm256_sub_ps(t27, t29));
+      const __m256 t45 = VOLUTE_PIN(_mm256_add_ps(t31, t33));
+      const __m256 t46 = VOLUTE_PIN(_mm256_sub_ps(t31, t33));
+      const __m256 t47 = _mm256_loadu_ps(w + 96);
+      const __m256 t48 = VOLUTE_PIN(_mm256_fmadd_ps(t47, t36, t39));
+      const __m256 t49 = VOLUTE_PIN(_mm256_add_ps(t41, t43));
+      const __m256 t50 = VOLUTE_PIN(_mm256_sub_ps(t41, t43));
+      const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t35, t48));
+      const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t35, t48));
+      const __m256 t53 = VOLUTE_PIN(_mm256_add_ps(t45, t51));
+      const __m256 t54 = VOLUTE_PIN(_mm256_sub_ps(t46, t52));
+      const __m256 t55 = VOLUTE_PIN(_mm256_add_ps(t46, t52));
+      const __m256 t56 = VOLUTE_PIN(_mm256_sub_ps(t45, t51));
+      const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t49, t53));
+      const __m256 t58 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t54, t42));
+      const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t55, t44));
+      const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t55, t44));
+      const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t54, t42));
+      const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+      const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t49, t53));
+      const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t62, t50));
+      const __m256 t65 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t62, t50));
+      _mm256_storeu_ps(p0, t57);
+      const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t59, 0xb1));
+      const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
+      _mm256_storeu_ps(p0 + 128, t63);
+      const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t66, t58));
+      const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t67, t61));
+      const __m256 t70 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t67, t61));
+      const __m256 t71 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t66, t58));
+      _mm256_storeu_ps(p0 + 192, t65);
+      _mm256_storeu_ps(p0 + 64, t64);
+      _mm256_storeu_ps(p0 + 32, t68);
+      _mm256_storeu_ps(p0 + 96, t69);
+      _mm256_storeu_ps(p0 + 160, t70);
+      _mm256_storeu_ps(p0 + 224, t71);
+    }
+  }
+}
+
+/* IDFT(8) (x) I(128), with the diagonals next to it */
+VOLUTE_TARGET("avx2,fma")
+static void vfft_idft_1024_f32_avx2_stage2(float *y, const float *scales) {
+  VOLUTE_HAS_EFFECTS();
+  for (ptrdiff_t n0 = 0; n0 < 32; ++n0) {
     const ptrdiff_t i0 = 4*n0;
+    const float *w = scales + 112*n0;
     float *p0 = y + 2*i0;
-    VOLUTE_ALIGN_FRAME();
     const __m256 k0 = _mm256_set1_ps(0.70710677f);
-    const __m256 k1 = _mm256_set1_ps(0.41421357f);
-    const __m256 k2 = _mm256_set1_ps(0.9238795f);
-    const __m256 k3 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
-    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
-    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 128));
-    const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 256));
-    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 384));
-    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 512));
-    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 640));
-    const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 768));
-    const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 896));
-    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1024));
-    const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1152));
-    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1280));
-    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1408));
-    const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1536));
-    const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1664));
-    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1792));
-    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 1920));
-    const __m256 t16 = VOLUTE_PIN(_mm256_add_ps(t0, t8));
-    const __m256 t17 = VOLUTE_PIN(_mm256_sub_ps(t0, t8));
-    const __m256 t18 = VOLUTE_PIN(_mm256_add_ps(t4, t12));
-    const __m256 t19 = VOLUTE_PIN(_mm256_sub_ps(t4, t12));
-    const __m256 t20 = VOLUTE_PIN(_mm256_add_ps(t16, t18));
-    const __m256 t21 = VOLUTE_PIN(_mm256_sub_ps(t16, t18));
-    const __m256 t22 = VOLUTE_PIN(_mm256_add_ps(t2, t10));
-    const __m256 t23 = VOLUTE_PIN(_mm256_sub_ps(t2, t10));
-    const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t6, t14));
-    const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t6, t14));
-    const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t23, t25));
-    const __m256 t27 = VOLUTE_PIN(_mm256_add_ps(t23, t25));
-    const __m256 t28 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t27, t19));
-    const __m256 t29 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t27, t19));
-    const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t26, t17));
-    const __m256 t31 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t26, t17));
-    const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t22, t24));
-    const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t22, t24));
-    const __m256 t34 = VOLUTE_PIN(_mm256_add_ps(t20, t32));
-    const __m256 t35 = VOLUTE_PIN(_mm256_sub_ps(t20, t32));
-    const __m256 t36 = VOLUTE_PIN(_mm256_add_ps(t1, t9));
-    const __m256 t37 = VOLUTE_PIN(_mm256_sub_ps(t1, t9));
-    const __m256 t38 = VOLUTE_PIN(_mm256_add_ps(t5, t13));
-    const __m256 t39 = VOLUTE_PIN(_mm256_sub_ps(t5, t13));
-    const __m256 t40 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t39, t37));
-    const __m256 t41 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t37, t39));
-    const __m256 t42 = VOLUTE_PIN(_mm256_add_ps(t36, t38));
-    const __m256 t43 = VOLUTE_PIN(_mm256_sub_ps(t36, t38));
-    const __m256 t44 = VOLUTE_PIN(_mm256_add_ps(t3, t11));
-    const __m256 t45 = VOLUTE_PIN(_mm256_sub_ps(t3, t11));
-    const __m256 t46 = VOLUTE_PIN(_mm256_add_ps(t7, t15));
-    const __m256 t47 = VOLUTE_PIN(_mm256_sub_ps(t7, t15));
-    const __m256 t48 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t45, t47));
-    const __m256 t49 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t47, t45));
-    const __m256 t50 = VOLUTE_PIN(_mm256_add_ps(t41, t49));
-    const __m256 t51 = VOLUTE_PIN(_mm256_sub_ps(t41, t49));
-    const __m256 t52 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t51, t31));
-    const __m256 t53 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t51, t31));
-    const __m256 t54 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t50, t28));
-    const __m256 t55 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t50, t28));
-    const __m256 t56 = VOLUTE_PIN(_mm256_shuffle_ps(t55, t55, 0xb1));
-    const __m256 t57 = VOLUTE_PIN(_mm256_shuffle_ps(t54, t54, 0xb1));
-    const __m256 t58 = VOLUTE_PIN(_mm256_add_ps(t40, t48));
-    const __m256 t59 = VOLUTE_PIN(_mm256_sub_ps(t40, t48));
-    const __m256 t60 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t59, t29));
-    const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t59, t29));
-    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t61, t61, 0xb1));
-    const __m256 t63 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t62, t53));
-    const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t62, t53));
-    _mm256_storeu_ps(p0 + 1664, t64);
-    _mm256_storeu_ps(p0 + 384, t63);
-    const __m256 t65 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
-    const __m256 t66 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t65, t52));
-    const __m256 t67 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t65, t52));
-    _mm256_storeu_ps(p0 + 1408, t67);
-    _mm256_storeu_ps(p0 + 640, t66);
-    const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t58, t30));
-    const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t58, t30));
-    const __m256 t70 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t56, t69));
-    const __m256 t71 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t56, t69));
-    _mm256_storeu_ps(p0 + 1152, t71);
-    _mm256_storeu_ps(p0 + 896, t70);
-    const __m256 t72 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t57, t68));
-    const __m256 t73 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t57, t68));
-    _mm256_storeu_ps(p0 + 1920, t73);
-    _mm256_storeu_ps(p0 + 128, t72);
-    const __m256 t74 = VOLUTE_PIN(_mm256_add_ps(t44, t46));
-    const __m256 t75 = VOLUTE_PIN(_mm256_sub_ps(t44, t46));
-    const __m256 t76 = VOLUTE_PIN(_mm256_sub_ps(t43, t75));
-    const __m256 t77 = VOLUTE_PIN(_mm256_add_ps(t43, t75));
-    const __m256 t78 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t77, t33));
-    const __m256 t79 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t77, t33));
-    const __m256 t80 = VOLUTE_PIN(_mm256_shuffle_ps(t79, t79, 0xb1));
-    const __m256 t81 = VOLUTE_PIN(_mm256_shuffle_ps(t78, t78, 0xb1));
-    const __m256 t82 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t76, t21));
-    const __m256 t83 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t76, t21));
-    const __m256 t84 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t80, t83));
-    const __m256 t85 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t80, t83));
-    _mm256_storeu_ps(p0 + 1280, t85);
-    _mm256_storeu_ps(p0 + 768, t84);
-    const __m256 t86 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t81, t82));
-    const __m256 t87 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t81, t82));
-    _mm256_storeu_ps(p0 + 1792, t87);
-    _mm256_storeu_ps(p0 + 256, t86);
-    const __m256 t88 = VOLUTE_PIN(_mm256_add_ps(t42, t74));
-    const __m256 t89 = VOLUTE_PIN(_mm256_sub_ps(t42, t74));
-    const __m256 t90 = VOLUTE_PIN(_mm256_shuffle_ps(t89, t89, 0xb1));
-    const __m256 t91 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t90, t35));
-    const __m256 t92 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t90, t35));
-    _mm256_storeu_ps(p0 + 1536, t92);
-    _mm256_storeu_ps(p0 + 512, t91);
-    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t34, t88));
-    const __m256 t94 = VOLUTE_PIN(_mm256_sub_ps(t34, t88));
-    _mm256_storeu_ps(p0 + 1024, t94);
-    _mm256_storeu_ps(p0, t93);
-  }
-}
-
-/* IDFT(16) (x) I(64), with the diagonals next to it */
-VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_stage2(const float *x, float *y, const float *scales) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 16; ++i0) {
-    const float *w = scales + 30*i0;
-    const float *p0 = x + 128*i0;
-    float *p1 = y + 8*i0;
-    VOLUTE_ALIGN_FRAME();
-    const __m256 k0 = _mm256_set1_ps(0.70710677f);
-    const __m256 k1 = _mm256_set1_ps(0.41421357f);
-    const __m256 k2 = _mm256_set1_ps(0.9238795f);
-    const __m256 k3 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
-    const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0));
-    const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
-    const __m256 t2 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
-    const __m256 t3 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
-    const __m256 t4 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 32));
-    const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 40));
-    const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 48));
-    const __m256 t7 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 56));
-    const __m256 t8 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 64));
-    const __m256 t9 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 72));
-    const __m256 t10 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 80));
-    const __m256 t11 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 88));
-    const __m256 t12 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 96));
-    const __m256 t13 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 104));
-    const __m256 t14 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 112));
-    const __m256 t15 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 120));
-    const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t8, t8, 0xb1));
-    const __m256 t17 = _mm256_set1_ps(w[15]);
-    const __m256 t18 = VOLUTE_PIN(_mm256_mul_ps(t17, t16));
-    const __m256 t19 = _mm256_set1_ps(w[14]);
-    const __m256 t20 = VOLUTE_PIN(_mm256_fmaddsub_ps(t19, t8, t18));
-    const __m256 t21 = VOLUTE_PIN(_mm256_add_ps(t0, t20));
-    const __m256 t22 = VOLUTE_PIN(_mm256_sub_ps(t0, t20));
-    const __m256 t23 = VOLUTE_PIN(_mm256_shuffle_ps(t4, t4, 0xb1));
-    const __m256 t24 = _mm256_set1_ps(w[7]);
-    const __m256 t25 = VOLUTE_PIN(_mm256_mul_ps(t24, t23));
-    const __m256 t26 = _mm256_set1_ps(w[6]);
-    const __m256 t27 = VOLUTE_PIN(_mm256_fmaddsub_ps(t26, t4, t25));
-    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t12, 0xb1));
-    const __m256 t29 = _mm256_set1_ps(w[23]);
-    const __m256 t30 = VOLUTE_PIN(_mm256_mul_ps(t29, t28));
-    const __m256 t31 = _mm256_set1_ps(w[22]);
-    const __m256 t32 = VOLUTE_PIN(_mm256_fmaddsub_ps(t31, t12, t30));
-    const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t27, t32));
-    const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t27, t32));
-    const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t21, t33));
-    const __m256 t36 = VOLUTE_PIN(_mm256_sub_ps(t21, t33));
-    const __m256 t37 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t2, 0xb1));
-    const __m256 t38 = _mm256_set1_ps(w[3]);
-    const __m256 t39 = VOLUTE_PIN(_mm256_mul_ps(t38, t37));
-    const __m256 t40 = _mm256_set1_ps(w[2]);
-    const __m256 t41 = VOLUTE_PIN(_mm256_fmaddsub_ps(t40, t2, t39));
-    const __m256 t42 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0xb1));
-    const __m256 t43 = _mm256_set1_ps(w[19]);
-    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t43, t42));
-    const __m256 t45 = _mm256_set1_ps(w[18]);
-    const __m256 t46 = VOLUTE_PIN(_mm256_fmaddsub_ps(t45, t10, t44));
-    const __m256 t47 = VOLUTE_PIN(_mm256_add_ps(t41, t46));
-    const __m256 t48 = VOLUTE_PIN(_mm256_sub_ps(t41, t46));
-    const __m256 t49 = VOLUTE_PIN(_mm256_shuffle_ps(t6, t6, 0xb1));
-    const __m256 t50 = _mm256_set1_ps(w[11]);
-    const __m256 t51 = VOLUTE_PIN(_mm256_mul_ps(t50, t49));
-    const __m256 t52 = _mm256_set1_ps(w[10]);
-    const __m256 t53 = VOLUTE_PIN(_mm256_fmaddsub_ps(t52, t6, t51));
-    const __m256 t54 = VOLUTE_PIN(_mm256_shuffle_ps(t14, t14, 0xb1));
-    const __m256 t55 = _mm256_set1_ps(w[27]);
-    const __m256 t56 = VOLUTE_PIN(_mm256_mul_ps(t55, t54));
-    const __m256 t57 = _mm256_set1_ps(w[26]);
-    const __m256 t58 = VOLUTE_PIN(_mm256_fmaddsub_ps(t57, t14, t56));
-    const __m256 t59 = VOLUTE_PIN(_mm256_add_ps(t53, t58));
-    const __m256 t60 = VOLUTE_PIN(_mm256_sub_ps(t53, t58));
-    const __m256 t61 = VOLUTE_PIN(_mm256_sub_ps(t48, t60));
-    const __m256 t62 = VOLUTE_PIN(_mm256_add_ps(t48, t60));
-    const __m256 t63 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t62, t34));
-    const __m256 t64 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t62, t34));
-    const __m256 t65 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t61, t22));
-    const __m256 t66 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t61, t22));
-    const __m256 t67 = VOLUTE_PIN(_mm256_add_ps(t47, t59));
-    const __m256 t68 = VOLUTE_PIN(_mm256_sub_ps(t47, t59));
-    const __m256 t69 = VOLUTE_PIN(_mm256_add_ps(t35, t67));
-    const __m256 t70 = VOLUTE_PIN(_mm256_sub_ps(t35, t67));
-    const __m256 t71 = VOLUTE_PIN(_mm256_shuffle_ps(t1, t1, 0xb1));
-    const __m256 t72 = _mm256_set1_ps(w[1]);
-    const __m256 t73 = VOLUTE_PIN(_mm256_mul_ps(t72, t71));
-    const __m256 t74 = _mm256_set1_ps(w[0]);
-    const __m256 t75 = VOLUTE_PIN(_mm256_fmaddsub_ps(t74, t1, t73));
-    const __m256 t76 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t9, 0xb1));
-    const __m256 t77 = _mm256_set1_ps(w[17]);
-    const __m256 t78 = VOLUTE_PIN(_mm256_mul_ps(t77, t76));
-    const __m256 t79 = _mm256_set1_ps(w[16]);
-    const __m256 t80 = VOLUTE_PIN(_mm256_fmaddsub_ps(t79, t9, t78));
-    const __m256 t81 = VOLUTE_PIN(_mm256_add_ps(t75, t80));
-    const __m256 t82 = VOLUTE_PIN(_mm256_sub_ps(t75, t80));
-    const __m256 t83 = VOLUTE_PIN(_mm256_shuffle_ps(t5, t5, 0xb1));
-    const __m256 t84 = _mm256_set1_ps(w[9]);
-    const __m256 t85 = VOLUTE_PIN(_mm256_mul_ps(t84, t83));
-    const __m256 t86 = _mm256_set1_ps(w[8]);
-    const __m256 t87 = VOLUTE_PIN(_mm256_fmaddsub_ps(t86, t5, t85));
-    const __m256 t88 = VOLUTE_PIN(_mm256_shuffle_ps(t13, t13, 0xb1));
-    const __m256 t89 = _mm256_set1_ps(w[25]);
-    const __m256 t90 = VOLUTE_PIN(_mm256_mul_ps(t89, t88));
-    const __m256 t91 = _mm256_set1_ps(w[24]);
-    const __m256 t92 = VOLUTE_PIN(_mm256_fmaddsub_ps(t91, t13, t90));
-    const __m256 t93 = VOLUTE_PIN(_mm256_add_ps(t87, t92));
-    const __m256 t94 = VOLUTE_PIN(_mm256_sub_ps(t87, t92));
-    const __m256 t95 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t94, t82));
-    const __m256 t96 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t82, t94));
-    const __m256 t97 = VOLUTE_PIN(_mm256_add_ps(t81, t93));
-    const __m256 t98 = VOLUTE_PIN(_mm256_sub_ps(t81, t93));
-    const __m256 t99 = VOLUTE_PIN(_mm256_shuffle_ps(t3, t3, 0xb1));
-    const __m256 t100 = _mm256_set1_ps(w[5]);
-    const __m256 t101 = VOLUTE_PIN(_mm256_mul_ps(t100, t99));
-    const __m256 t102 = _mm256_set1_ps(w[4]);
-    const __m256 t103 = VOLUTE_PIN(_mm256_fmaddsub_ps(t102, t3, t101));
-    const __m256 t104 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t11, 0xb1));
-    const __m256 t105 = _mm256_set1_ps(w[21]);
-    const __m256 t106 = VOLUTE_PIN(_mm256_mul_ps(t105, t104));
-    const __m256 t107 = _mm256_set1_ps(w[20]);
-    const __m256 t108 = VOLUTE_PIN(_mm256_fmaddsub_ps(t107, t11, t106));
-    const __m256 t109 = VOLUTE_PIN(_mm256_add_ps(t103, t108));
-    const __m256 t110 = VOLUTE_PIN(_mm256_sub_ps(t103, t108));
-    const __m256 t111 = VOLUTE_PIN(_mm256_shuffle_ps(t7, t7, 0xb1));
-    const __m256 t112 = _mm256_set1_ps(w[13]);
-    const __m256 t113 = VOLUTE_PIN(_mm256_mul_ps(t112, t111));
-    const __m256 t114 = _mm256_set1_ps(w[12]);
-    const __m256 t115 = VOLUTE_PIN(_mm256_fmaddsub_ps(t114, t7, t113));
-    const __m256 t116 = VOLUTE_PIN(_mm256_shuffle_ps(t15, t15, 0xb1));
-    const __m256 t117 = _mm256_set1_ps(w[29]);
-    const __m256 t118 = VOLUTE_PIN(_mm256_mul_ps(t117, t116));
-    const __m256 t119 = _mm256_set1_ps(w[28]);
-    const __m256 t120 = VOLUTE_PIN(_mm256_fmaddsub_ps(t119, t15, t118));
-    const __m256 t121 = VOLUTE_PIN(_mm256_add_ps(t115, t120));
-    const __m256 t122 = VOLUTE_PIN(_mm256_sub_ps(t115, t120));
-    const __m256 t123 = VOLUTE_PIN(_mm256_fmsub_ps(k1, t110, t122));
-    const __m256 t124 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t122, t110));
-    const __m256 t125 = VOLUTE_PIN(_mm256_add_ps(t96, t124));
-    const __m256 t126 = VOLUTE_PIN(_mm256_sub_ps(t96, t124));
-    const __m256 t127 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t126, t66));
-    const __m256 t128 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t126, t66));
-    const __m256 t129 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t125, t63));
-    const __m256 t130 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t125, t63));
-    const __m256 t131 = VOLUTE_PIN(_mm256_shuffle_ps(t130, t130, 0xb1));
-    const __m256 t132 = VOLUTE_PIN(_mm256_shuffle_ps(t129, t129, 0xb1));
-    const __m256 t133 = VOLUTE_PIN(_mm256_add_ps(t95, t123));
-    const __m256 t134 = VOLUTE_PIN(_mm256_sub_ps(t95, t123));
-    const __m256 t135 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t134, t64));
-    const __m256 t136 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t134, t64));
-    const __m256 t137 = VOLUTE_PIN(_mm256_shuffle_ps(t136, t136, 0xb1));
-    const __m256 t138 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t137, t128));
-    const __m256 t139 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t137, t128));
-    _mm256_storeu_ps(p1 + 1664, t139);
-    _mm256_storeu_ps(p1 + 384, t138);
-    const __m256 t140 = VOLUTE_PIN(_mm256_shuffle_ps(t135, t135, 0xb1));
-    const __m256 t141 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t140, t127));
-    const __m256 t142 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t140, t127));
-    _mm256_storeu_ps(p1 + 1408, t142);
-    _mm256_storeu_ps(p1 + 640, t141);
-    const __m256 t143 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t133, t65));
-    const __m256 t144 = VOLUTE_PIN(_mm256_fnmadd_ps(k2, t133, t65));
-    const __m256 t145 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t131, t144));
-    const __m256 t146 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t131, t144));
-    _mm256_storeu_ps(p1 + 1152, t146);
-    _mm256_storeu_ps(p1 + 896, t145);
-    const __m256 t147 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t132, t143));
-    const __m256 t148 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t132, t143));
-    _mm256_storeu_ps(p1 + 1920, t148);
-    _mm256_storeu_ps(p1 + 128, t147);
-    const __m256 t149 = VOLUTE_PIN(_mm256_add_ps(t109, t121));
-    const __m256 t150 = VOLUTE_PIN(_mm256_sub_ps(t109, t121));
-    const __m256 t151 = VOLUTE_PIN(_mm256_sub_ps(t98, t150));
-    const __m256 t152 = VOLUTE_PIN(_mm256_add_ps(t98, t150));
-    const __m256 t153 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t152, t68));
-    const __m256 t154 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t152, t68));
-    const __m256 t155 = VOLUTE_PIN(_mm256_shuffle_ps(t154, t154, 0xb1));
-    const __m256 t156 = VOLUTE_PIN(_mm256_shuffle_ps(t153, t153, 0xb1));
-    const __m256 t157 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t151, t36));
-    const __m256 t158 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t151, t36));
-    const __m256 t159 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t155, t158));
-    const __m256 t160 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t155, t158));
-    _mm256_storeu_ps(p1 + 1280, t160);
-    _mm256_storeu_ps(p1 + 768, t159);
-    const __m256 t161 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t156, t157));
-    const __m256 t162 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t156, t157));
-    _mm256_storeu_ps(p1 + 1792, t162);
-    _mm256_storeu_ps(p1 + 256, t161);
-    const __m256 t163 = VOLUTE_PIN(_mm256_add_ps(t97, t149));
-    const __m256 t164 = VOLUTE_PIN(_mm256_sub_ps(t97, t149));
-    const __m256 t165 = VOLUTE_PIN(_mm256_shuffle_ps(t164, t164, 0xb1));
-    const __m256 t166 = VOLUTE_PIN(_mm256_fmadd_ps(k3, t165, t70));
-    const __m256 t167 = VOLUTE_PIN(_mm256_fnmadd_ps(k3, t165, t70));
-    _mm256_storeu_ps(p1 + 1536, t167);
-    _mm256_storeu_ps(p1 + 512, t166);
-    const __m256 t168 = VOLUTE_PIN(_mm256_add_ps(t69, t163));
-    const __m256 t169 = VOLUTE_PIN(_mm256_sub_ps(t69, t163));
-    _mm256_storeu_ps(p1 + 1024, t169);
-    _mm256_storeu_ps(p1, t168);
+    const __m256 k1 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
+    const __m256 t0 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1024));
+    const __m256 t1 = VOLUTE_PIN(_mm256_shuffle_ps(t0, t0, 0xb1));
+    const __m256 t2 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 512));
+    const __m256 t3 = VOLUTE_PIN(_mm256_shuffle_ps(t2, t2, 0xb1));
+    const __m256 t4 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1536));
+    const __m256 t5 = VOLUTE_PIN(_mm256_shuffle_ps(t4, t4, 0xb1));
+    const __m256 t6 = _mm256_loadu_ps(w + 56);
+    const __m256 t7 = VOLUTE_PIN(_mm256_mul_ps(t6, t1));
+    const __m256 t8 = _mm256_loadu_ps(w + 24);
+    const __m256 t9 = VOLUTE_PIN(_mm256_mul_ps(t8, t3));
+    const __m256 t10 = _mm256_loadu_ps(w + 88);
+    const __m256 t11 = VOLUTE_PIN(_mm256_mul_ps(t10, t5));
+    const __m256 t12 = _mm256_loadu_ps(w + 48);
+    const __m256 t13 = VOLUTE_PIN(_mm256_fmadd_ps(t12, t0, t7));
+    const __m256 t14 = _mm256_loadu_ps(w + 16);
+    const __m256 t15 = VOLUTE_PIN(_mm256_fmadd_ps(t14, t2, t9));
+    const __m256 t16 = _mm256_loadu_ps(w + 80);
+    const __m256 t17 = VOLUTE_PIN(_mm256_fmadd_ps(t16, t4, t11));
+    const __m256 t18 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 256));
+    const __m256 t19 = VOLUTE_PIN(_mm256_shuffle_ps(t18, t18, 0xb1));
+    const __m256 t20 = _mm256_loadu_ps(w + 8);
+    const __m256 t21 = VOLUTE_PIN(_mm256_mul_ps(t20, t19));
+    const __m256 t22 = VOLUTE_LOADED(_mm256_loadu_ps(p0));
+    const __m256 t23 = VOLUTE_PIN(_mm256_add_ps(t22, t13));
+    const __m256 t24 = VOLUTE_PIN(_mm256_sub_ps(t22, t13));
+    const __m256 t25 = VOLUTE_PIN(_mm256_add_ps(t15, t17));
+    const __m256 t26 = VOLUTE_PIN(_mm256_sub_ps(t15, t17));
+    const __m256 t27 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1280));
+    const __m256 t28 = VOLUTE_PIN(_mm256_shuffle_ps(t27, t27, 0xb1));
+    const __m256 t29 = _mm256_loadu_ps(w);
+    const __m256 t30 = VOLUTE_PIN(_mm256_fmadd_ps(t29, t18, t21));
+    const __m256 t31 = _mm256_loadu_ps(w + 72);
+    const __m256 t32 = VOLUTE_PIN(_mm256_mul_ps(t31, t28));
+    const __m256 t33 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 768));
+    const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t33, t33, 0xb1));
+    const __m256 t35 = VOLUTE_PIN(_mm256_add_ps(t23, t25));
+    const __m256 t36 = VOLUTE_PIN(_mm256_sub_ps(t23, t25));
+    const __m256 t37 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 1792));
+    const __m256 t38 = VOLUTE_PIN(_mm256_shuffle_ps(t37, t37, 0xb1));
+    const __m256 t39 = _mm256_loadu_ps(w + 40);
+    const __m256 t40 = VOLUTE_PIN(_mm256_mul_ps(t39, t34));
+    const __m256 t41 = _mm256_loadu_ps(w + 64);
+    const __m256 t42 = VOLUTE_PIN(_mm256_fmadd_ps(t41, t27, t32));
+    const __m256 t43 = _mm256_loadu_ps(w + 104);
+    const __m256 t44 = VOLUTE_PIN(_mm256_mul_ps(t43, t38));
+    const __m256 t45 = _mm256_loadu_ps(w + 32);
+    const __m256 t46 = VOLUTE_PIN(_mm256_fmadd_ps(t45, t33, t40));
+    const __m256 t47 = VOLUTE_PIN(_mm256_add_ps(t30, t42));
+    const __m256 t48 = VOLUTE_PIN(_mm256_sub_ps(t30, t42));
+    const __m256 t49 = _mm256_loadu_ps(w + 96);
+    const __m256 t50 = VOLUTE_PIN(_mm256_fmadd_ps(t49, t37, t44));
+    const __m256 t51 = VOLUTE_PIN(_mm256_add_ps(t46, t50));
+    const __m256 t52 = VOLUTE_PIN(_mm256_sub_ps(t46, t50));
+    const __m256 t53 = VOLUTE_PIN(_mm256_add_ps(t47, t51));
+    const __m256 t54 = VOLUTE_PIN(_mm256_sub_ps(t48, t52));
+    const __m256 t55 = VOLUTE_PIN(_mm256_add_ps(t48, t52));
+    const __m256 t56 = VOLUTE_PIN(_mm256_sub_ps(t47, t51));
+    const __m256 t57 = VOLUTE_PIN(_mm256_add_ps(t35, t53));
+    const __m256 t58 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t54, t24));
+    const __m256 t59 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t55, t26));
+    const __m256 t60 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t55, t26));
+    const __m256 t61 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t54, t24));
+    const __m256 t62 = VOLUTE_PIN(_mm256_shuffle_ps(t56, t56, 0xb1));
+    const __m256 t63 = VOLUTE_PIN(_mm256_sub_ps(t35, t53));
+    const __m256 t64 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t62, t36));
+    const __m256 t65 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t62, t36));
+    _mm256_storeu_ps(p0, t57);
+    const __m256 t66 = VOLUTE_PIN(_mm256_shuffle_ps(t59, t59, 0xb1));
+    const __m256 t67 = VOLUTE_PIN(_mm256_shuffle_ps(t60, t60, 0xb1));
+    _mm256_storeu_ps(p0 + 1024, t63);
+    const __m256 t68 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t66, t58));
+    const __m256 t69 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t67, t61));
+    const __m256 t70 = VOLUTE_PIN(_mm256_fmadd_ps(k1, t67, t61));
+    const __m256 t71 = VOLUTE_PIN(_mm256_fnmadd_ps(k1, t66, t58));
+    _mm256_storeu_ps(p0 + 1536, t65);
+    _mm256_storeu_ps(p0 + 512, t64);
+    _mm256_storeu_ps(p0 + 256, t68);
+    _mm256_storeu_ps(p0 + 768, t69);
+    _mm256_storeu_ps(p0 + 1280, t70);
+    _mm256_storeu_ps(p0 + 1792, t71);
   }
 }
 
 VOLUTE_TARGET("avx2,fma")
-static void vfft_idft_1024_f32_avx2_work(const float *in, float *out, void *work) {
-  float *scratch = (float *)((char *)work + (0 - (uintptr_t)work) % 64);
-  vfft_idft_1024_f32_avx2_stage0(in, scratch, vfft_idft_1024_f32_avx2_table0);
-  vfft_idft_1024_f32_avx2_stage1(scratch);
-  vfft_idft_1024_f32_avx2_stage2(scratch, out, vfft_idft_1024_f32_avx2_table1);
+static void vfft_idft_1024_f32_avx2_work(const float *in, float *out) {
+  vfft_idft_1024_f32_avx2_stage0(in, out);
+  vfft_idft_1024_f32_avx2_stage1(out, vfft_idft_1024_f32_avx2_table0);
+  vfft_idft_1024_f32_avx2_stage2(out, vfft_idft_1024_f32_avx2_table1);
 }
 
 #endif
@@ -2481,9 +2589,9 @@ static void vfft_idft_1024_f32_neon_stage0(const float *x, float *y) {
     const float *p0 = x + 2*i0;
     float *p1 = y + 64*i0;
     const float32x4_t k0 = vdupq_n_f32(0.70710677f);
-    const float32x4_t k1 = vdupq_n_f32(0.19891237f);
+    const float32x4_t k1 = vdupq_n_f32(0.41421357f);
     const float32x4_t k2 = vdupq_n_f32(0.6681786f);
-    const float32x4_t k3 = vdupq_n_f32(0.41421357f);
+    const float32x4_t k3 = vdupq_n_f32(0.19891237f);
     const float32x4_t k4 = vdupq_n_f32(0.84775907f);
     const float32x4_t k5 = vdupq_n_f32(0.9238795f);
     const float32x4_t k6 = vdupq_n_f32(0.98078525f);
@@ -2496,95 +2604,95 @@ static void vfft_idft_1024_f32_neon_stage0(const float *x, float *y) {
     const float32x4_t t5 = vld1q_f32(p0 + 1984);
     const float32x4_t t6 = vaddq_f32(t4, t5);
     const float32x4_t t7 = vsubq_f32(t4, t5);
-    const float32x4_t t8 = vsubq_f32(t3, t7);
-    const float32x4_t t9 = vaddq_f32(t3, t7);
-    const float32x4_t t10 = vaddq_f32(t2, t6);
-    const float32x4_t t11 = vsubq_f32(t2, t6);
-    const float32x4_t t12 = vld1q_f32(p0 + 192);
-    const float32x4_t t13 = vld1q_f32(p0 + 1216);
+    const float32x4_t t8 = vld1q_f32(p0 + 192);
+    const float32x4_t t9 = vld1q_f32(p0 + 1216);
+    const float32x4_t t10 = vaddq_f32(t8, t9);
+    const float32x4_t t11 = vsubq_f32(t8, t9);
+    const float32x4_t t12 = vld1q_f32(p0 + 704);
+    const float32x4_t t13 = vld1q_f32(p0 + 1728);
     const float32x4_t t14 = vaddq_f32(t12, t13);
     const float32x4_t t15 = vsubq_f32(t12, t13);
-    const float32x4_t t16 = vfmaq_f32(t15, k0, t8);
-    const float32x4_t t17 = vfmsq_f32(t15, k0, t8);
-    const float32x4_t t18 = vld1q_f32(p0 + 704);
-    const float32x4_t t19 = vld1q_f32(p0 + 1728);
-    const float32x4_t t20 = vaddq_f32(t18, t19);
-    const float32x4_t t21 = vsubq_f32(t18, t19);
-    const float32x4_t t22 = vfmaq_f32(t21, k0, t9);
-    const float32x4_t t23 = vfmsq_f32(t21, k0, t9);
-    const float32x4_t t24 = vfmsq_f32(t23, k1, t17);
-    const float32x4_t t25 = vfmaq_f32(t17, k1, t23);
-    const float32x4_t t26 = vfmsq_f32(t16, k2, t22);
-    const float32x4_t t27 = vfmaq_f32(t22, k2, t16);
-    const float32x4_t t28 = vaddq_f32(t14, t20);
-    const float32x4_t t29 = vsubq_f32(t14, t20);
-    const float32x4_t t30 = vfmsq_f32(t11, k3, t29);
-    const float32x4_t t31 = vfmaq_f32(t29, k3, t11);
-    const float32x4_t t32 = vaddq_f32(t28, t10);
-    const float32x4_t t33 = vsubq_f32(t28, t10);
-    const float32x4_t t34 = vld1q_f32(p0 + 320);
-    const float32x4_t t35 = vld1q_f32(p0 + 1344);
-    const float32x4_t t36 = vaddq_f32(t34, t35);
-    const float32x4_t t37 = vsubq_f32(t34, t35);
-    const float32x4_t t38 = vld1q_f32(p0 + 832);
-    const float32x4_t t39 = vld1q_f32(p0 + 1856);
+    const float32x4_t t16 = vld1q_f32(p0 + 320);
+    const float32x4_t t17 = vld1q_f32(p0 + 1344);
+    const float32x4_t t18 = vaddq_f32(t16, t17);
+    const float32x4_t t19 = vsubq_f32(t16, t17);
+    const float32x4_t t20 = vld1q_f32(p0 + 832);
+    const float32x4_t t21 = vld1q_f32(p0 + 1856);
+    const float32x4_t t22 = vaddq_f32(t20, t21);
+    const float32x4_t t23 = vsubq_f32(t20, t21);
+    const float32x4_t t24 = vld1q_f32(p0 + 64);
+    const float32x4_t t25 = vld1q_f32(p0 + 1088);
+    const float32x4_t t26 = vaddq_f32(t24, t25);
+    const float32x4_t t27 = vsubq_f32(t24, t25);
+    const float32x4_t t28 = vld1q_f32(p0 + 576);
+    const float32x4_t t29 = vld1q_f32(p0 + 1600);
+    const float32x4_t t30 = vaddq_f32(t28, t29);
+    const float32x4_t t31 = vaddq_f32(t2, t6);
+    const float32x4_t t32 = vsubq_f32(t3, t7);
+    const float32x4_t t33 = vaddq_f32(t3, t7);
+    const float32x4_t t34 = vsubq_f32(t2, t6);
+    const float32x4_t t35 = vaddq_f32(t10, t14);
+    const float32x4_t t36 = vsubq_f32(t10, t14);
+    const float32x4_t t37 = vsubq_f32(t28, t29);
+    const float32x4_t t38 = vld1q_f32(p0 + 128);
+    const float32x4_t t39 = vld1q_f32(p0 + 1152);
     const float32x4_t t40 = vaddq_f32(t38, t39);
-    const float32x4_t t41 = vsubq_f32(t38, t39);
-    const float32x4_t t42 = vsubq_f32(t37, t41);
-    const float32x4_t t43 = vaddq_f32(t37, t41);
-    const float32x4_t t44 = vaddq_f32(t36, t40);
-    const float32x4_t t45 = vsubq_f32(t36, t40);
-    const float32x4_t t46 = vld1q_f32(p0 + 64);
-    const float32x4_t t47 = vld1q_f32(p0 + 1088);
-    const float32x4_t t48 = vaddq_f32(t46, t47);
-    const float32x4_t t49 = vsubq_f32(t46, t47);
-    const float32x4_t t50 = vfmaq_f32(t49, k0, t42);
-    const float32x4_t t51 = vfmsq_f32(t49, k0, t42);
-    const float32x4_t t52 = vld1q_f32(p0 + 576);
-    const float32x4_t t53 = vld1q_f32(p0 + 1600);
-    const float32x4_t t54 = vaddq_f32(t52, t53);
-    const float32x4_t t55 = vsubq_f32(t52, t53);
-    const float32x4_t t56 = vfmaq_f32(t55, k0, t43);
-    const float32x4_t t57 = vfmsq_f32(t55, k0, t43);
-    const float32x4_t t58 = vfmaq_f32(t51, k2, t57);
-    const float32x4_t t59 = vfmsq_f32(t57, k2, t51);
-    const float32x4_t t60 = vfmsq_f32(t25, k4, t59);
-    const float32x4_t t61 = vfmaq_f32(t25, k4, t59);
-    const float32x4_t t62 = vfmaq_f32(t24, k4, t58);
-    const float32x4_t t63 = vfmsq_f32(t24, k4, t58);
-    const float32x4_t t64 = vfmsq_f32(t50, k1, t56);
-    const float32x4_t t65 = vfmaq_f32(t56, k1, t50);
-    const float32x4_t t66 = vfmaq_f32(t65, k4, t27);
-    const float32x4_t t67 = vfmsq_f32(t65, k4, t27);
-    const float32x4_t t68 = vfmaq_f32(t64, k4, t26);
-    const float32x4_t t69 = vfmsq_f32(t64, k4, t26);
-    const float32x4_t t70 = vaddq_f32(t48, t54);
-    const float32x4_t t71 = vsubq_f32(t48, t54);
-    const float32x4_t t72 = vfmsq_f32(t71, k3, t45);
-    const float32x4_t t73 = vfmaq_f32(t45, k3, t71);
-    const float32x4_t t74 = vaddq_f32(t73, t31);
-    const float32x4_t t75 = vsubq_f32(t73, t31);
-    const float32x4_t t76 = vsubq_f32(t72, t30);
-    const float32x4_t t77 = vaddq_f32(t72, t30);
-    const float32x4_t t78 = vaddq_f32(t70, t44);
-    const float32x4_t t79 = vsubq_f32(t70, t44);
-    const float32x4_t t80 = vsubq_f32(t79, t33);
-    const float32x4_t t81 = vaddq_f32(t79, t33);
-    const float32x4_t t82 = vaddq_f32(t78, t32);
-    const float32x4_t t83 = vsubq_f32(t78, t32);
-    const float32x4_t t84 = vrev64q_f32(t83);
-    const float32x4_t t85 = vld1q_f32(p0 + 128);
-    const float32x4_t t86 = vld1q_f32(p0 + 1152);
-    const float32x4_t t87 = vaddq_f32(t85, t86);
-    const float32x4_t t88 = vsubq_f32(t85, t86);
-    const float32x4_t t89 = vld1q_f32(p0 + 640);
-    const float32x4_t t90 = vld1q_f32(p0 + 1664);
-    const float32x4_t t91 = vaddq_f32(t89, t90);
-    const float32x4_t t92 = vsubq_f32(t89, t90);
-    const float32x4_t t93 = vfmsq_f32(t88, k3, t92);
-    const float32x4_t t94 = vfmaq_f32(t92, k3, t88);
-    const float32x4_t t95 = vaddq_f32(t87, t91);
-    const float32x4_t t96 = vsubq_f32(t87, t91);
+    const float32x4_t t41 = vaddq_f32(t18, t22);
+    const float32x4_t t42 = vsubq_f32(t19, t23);
+    const float32x4_t t43 = vaddq_f32(t19, t23);
+    const float32x4_t t44 = vsubq_f32(t18, t22);
+    const float32x4_t t45 = vaddq_f32(t26, t30);
+    const float32x4_t t46 = vsubq_f32(t26, t30);
+    const float32x4_t t47 = vfmaq_f32(t11, k0, t32);
+    const float32x4_t t48 = vfmsq_f32(t11, k0, t32);
+    const float32x4_t t49 = vfmaq_f32(t15, k0, t33);
+    const float32x4_t t50 = vfmsq_f32(t15, k0, t33);
+    const float32x4_t t51 = vfmsq_f32(t34, k1, t36);
+    const float32x4_t t52 = vfmaq_f32(t36, k1, t34);
+    const float32x4_t t53 = vaddq_f32(t35, t31);
+    const float32x4_t t54 = vsubq_f32(t35, t31);
+    const float32x4_t t55 = vfmaq_f32(t27, k0, t42);
+    const float32x4_t t56 = vfmsq_f32(t27, k0, t42);
+    const float32x4_t t57 = vfmaq_f32(t37, k0, t43);
+    const float32x4_t t58 = vfmsq_f32(t37, k0, t43);
+    const float32x4_t t59 = vfmsq_f32(t46, k1, t44);
+    const float32x4_t t60 = vfmaq_f32(t44, k1, t46);
+    const float32x4_t t61 = vaddq_f32(t45, t41);
+    const float32x4_t t62 = vfmsq_f32(t47, k2, t49);
+    const float32x4_t t63 = vfmsq_f32(t50, k3, t48);
+    const float32x4_t t64 = vfmaq_f32(t48, k3, t50);
+    const float32x4_t t65 = vfmaq_f32(t49, k2, t47);
+    const float32x4_t t66 = vsubq_f32(t45, t41);
+    const float32x4_t t67 = vsubq_f32(t38, t39);
+    const float32x4_t t68 = vld1q_f32(p0 + 640);
+    const float32x4_t t69 = vld1q_f32(p0 + 1664);
+    const float32x4_t t70 = vaddq_f32(t68, t69);
+    const float32x4_t t71 = vsubq_f32(t68, t69);
+    const float32x4_t t72 = vfmsq_f32(t55, k3, t57);
+    const float32x4_t t73 = vfmaq_f32(t56, k2, t58);
+    const float32x4_t t74 = vfmsq_f32(t58, k2, t56);
+    const float32x4_t t75 = vfmaq_f32(t57, k3, t55);
+    const float32x4_t t76 = vaddq_f32(t60, t52);
+    const float32x4_t t77 = vsubq_f32(t60, t52);
+    const float32x4_t t78 = vsubq_f32(t59, t51);
+    const float32x4_t t79 = vaddq_f32(t59, t51);
+    const float32x4_t t80 = vaddq_f32(t61, t53);
+    const float32x4_t t81 = vsubq_f32(t66, t54);
+    const float32x4_t t82 = vaddq_f32(t66, t54);
+    const float32x4_t t83 = vsubq_f32(t61, t53);
+    const float32x4_t t84 = vfmsq_f32(t67, k1, t71);
+    const float32x4_t t85 = vfmaq_f32(t72, k4, t62);
+    const float32x4_t t86 = vfmaq_f32(t63, k4, t73);
+    const float32x4_t t87 = vfmsq_f32(t64, k4, t74);
+    const float32x4_t t88 = vfmaq_f32(t64, k4, t74);
+    const float32x4_t t89 = vfmsq_f32(t63, k4, t73);
+    const float32x4_t t90 = vfmaq_f32(t75, k4, t65);
+    const float32x4_t t91 = vfmsq_f32(t75, k4, t65);
+    const float32x4_t t92 = vfmsq_f32(t72, k4, t62);
+    const float32x4_t t93 = vfmaq_f32(t71, k1, t67);
+    const float32x4_t t94 = vaddq_f32(t40, t70);
+    const float32x4_t t95 = vsubq_f32(t40, t70);
+    const float32x4_t t96 = vrev64q_f32(t83);
     const float32x4_t t97 = vld1q_f32(p0 + 896);
     const float32x4_t t98 = vld1q_f32(p0 + 1920);
     const float32x4_t t99 = vaddq_f32(t97, t98);
@@ -2593,198 +2701,198 @@ static void vfft_idft_1024_f32_neon_stage0(const float *x, float *y) {
     const float32x4_t t102 = vld1q_f32(p0 + 1408);
     const float32x4_t t103 = vaddq_f32(t101, t102);
     const float32x4_t t104 = vsubq_f32(t101, t102);
-    const float32x4_t t105 = vfmsq_f32(t100, k3, t104);
-    const float32x4_t t106 = vfmaq_f32(t104, k3, t100);
-    const float32x4_t t107 = vaddq_f32(t94, t106);
-    const float32x4_t t108 = vsubq_f32(t94, t106);
-    const float32x4_t t109 = vsubq_f32(t93, t105);
-    const float32x4_t t110 = vaddq_f32(t93, t105);
-    const float32x4_t t111 = vaddq_f32(t103, t99);
+    const float32x4_t t105 = vld1q_f32(p0 + 256);
+    const float32x4_t t106 = vld1q_f32(p0 + 1280);
+    const float32x4_t t107 = vaddq_f32(t105, t106);
+    const float32x4_t t108 = vsubq_f32(t105, t106);
+    const float32x4_t t109 = vaddq_f32(t103, t99);
+    const float32x4_t t110 = vfmsq_f32(t100, k1, t104);
+    const float32x4_t t111 = vfmaq_f32(t104, k1, t100);
     const float32x4_t t112 = vsubq_f32(t103, t99);
-    const float32x4_t t113 = vsubq_f32(t96, t112);
-    const float32x4_t t114 = vaddq_f32(t96, t112);
-    const float32x4_t t115 = vaddq_f32(t95, t111);
-    const float32x4_t t116 = vsubq_f32(t95, t111);
-    const float32x4_t t117 = vfmaq_f32(t116, k0, t81);
-    const float32x4_t t118 = vfmsq_f32(t116, k0, t81);
-    const float32x4_t t119 = vrev64q_f32(t118);
-    const float32x4_t t120 = vrev64q_f32(t117);
-    const float32x4_t t121 = vld1q_f32(p0 + 256);
-    const float32x4_t t122 = vld1q_f32(p0 + 1280);
-    const float32x4_t t123 = vaddq_f32(t121, t122);
-    const float32x4_t t124 = vsubq_f32(t121, t122);
+    const float32x4_t t113 = vaddq_f32(t94, t109);
+    const float32x4_t t114 = vsubq_f32(t84, t110);
+    const float32x4_t t115 = vaddq_f32(t93, t111);
+    const float32x4_t t116 = vsubq_f32(t93, t111);
+    const float32x4_t t117 = vaddq_f32(t84, t110);
+    const float32x4_t t118 = vsubq_f32(t95, t112);
+    const float32x4_t t119 = vaddq_f32(t95, t112);
+    const float32x4_t t120 = vsubq_f32(t94, t109);
+    const float32x4_t t121 = vfmaq_f32(t120, k0, t82);
+    const float32x4_t t122 = vfmsq_f32(t120, k0, t82);
+    const float32x4_t t123 = vrev64q_f32(t121);
+    const float32x4_t t124 = vrev64q_f32(t122);
     const float32x4_t t125 = vld1q_f32(p0 + 768);
     const float32x4_t t126 = vld1q_f32(p0 + 1792);
     const float32x4_t t127 = vaddq_f32(t125, t126);
     const float32x4_t t128 = vsubq_f32(t125, t126);
-    const float32x4_t t129 = vsubq_f32(t124, t128);
-    const float32x4_t t130 = vaddq_f32(t124, t128);
-    const float32x4_t t131 = vaddq_f32(t123, t127);
-    const float32x4_t t132 = vsubq_f32(t123, t127);
-    const float32x4_t t133 = vfmaq_f32(t132, k0, t114);
-    const float32x4_t t134 = vfmsq_f32(t132, k0, t114);
-    const float32x4_t t135 = vfmaq_f32(t134, k5, t77);
-    const float32x4_t t136 = vfmsq_f32(t134, k5, t77);
-    const float32x4_t t137 = vrev64q_f32(t136);
-    const float32x4_t t138 = vrev64q_f32(t135);
-    const float32x4_t t139 = vfmaq_f32(t133, k5, t74);
-    const float32x4_t t140 = vfmsq_f32(t133, k5, t74);
-    const float32x4_t t141 = vrev64q_f32(t140);
-    const float32x4_t t142 = vrev64q_f32(t139);
+    const float32x4_t t129 = vaddq_f32(t107, t127);
+    const float32x4_t t130 = vsubq_f32(t108, t128);
+    const float32x4_t t131 = vaddq_f32(t108, t128);
+    const float32x4_t t132 = vsubq_f32(t107, t127);
+    const float32x4_t t133 = vfmaq_f32(t132, k0, t119);
+    const float32x4_t t134 = vfmsq_f32(t132, k0, t119);
+    const float32x4_t t135 = vfmaq_f32(t133, k5, t76);
+    const float32x4_t t136 = vfmaq_f32(t134, k5, t79);
+    const float32x4_t t137 = vfmsq_f32(t134, k5, t79);
+    const float32x4_t t138 = vfmsq_f32(t133, k5, t76);
+    const float32x4_t t139 = vrev64q_f32(t135);
+    const float32x4_t t140 = vrev64q_f32(t136);
+    const float32x4_t t141 = vrev64q_f32(t137);
+    const float32x4_t t142 = vrev64q_f32(t138);
     const float32x4_t t143 = vld1q_f32(p0 + 512);
     const float32x4_t t144 = vld1q_f32(p0 + 1536);
     const float32x4_t t145 = vaddq_f32(t143, t144);
     const float32x4_t t146 = vsubq_f32(t143, t144);
-    const float32x4_t t147 = vfmaq_f32(t146, k0, t130);
-    const float32x4_t t148 = vfmsq_f32(t146, k0, t130);
-    const float32x4_t t149 = vfmaq_f32(t148, k5, t110);
-    const float32x4_t t150 = vfmsq_f32(t148, k5, t110);
-    const float32x4_t t151 = vfmsq_f32(t150, k6, t60);
-    const float32x4_t t152 = vfmaq_f32(t150, k6, t60);
-    const float32x4_t t153 = vrev64q_f32(t152);
-    const float32x4_t t154 = vrev64q_f32(t151);
-    const float32x4_t t155 = vfmaq_f32(t149, k6, t63);
-    const float32x4_t t156 = vfmsq_f32(t149, k6, t63);
-    const float32x4_t t157 = vrev64q_f32(t156);
-    const float32x4_t t158 = vrev64q_f32(t155);
-    const float32x4_t t159 = vfmaq_f32(t147, k5, t107);
-    const float32x4_t t160 = vfmsq_f32(t147, k5, t107);
-    const float32x4_t t161 = vfmaq_f32(t160, k6, t69);
-    const float32x4_t t162 = vfmsq_f32(t160, k6, t69);
-    const float32x4_t t163 = vrev64q_f32(t162);
-    const float32x4_t t164 = vrev64q_f32(t161);
-    const float32x4_t t165 = vfmaq_f32(t159, k6, t66);
-    const float32x4_t t166 = vfmsq_f32(t159, k6, t66);
-    const float32x4_t t167 = vrev64q_f32(t166);
-    const float32x4_t t168 = vrev64q_f32(t165);
+    const float32x4_t t147 = vfmaq_f32(t146, k0, t131);
+    const float32x4_t t148 = vfmsq_f32(t146, k0, t131);
+    const float32x4_t t149 = vfmaq_f32(t148, k5, t117);
+    const float32x4_t t150 = vfmsq_f32(t148, k5, t117);
+    const float32x4_t t151 = vfmsq_f32(t150, k6, t87);
+    const float32x4_t t152 = vfmaq_f32(t150, k6, t87);
+    const float32x4_t t153 = vrev64q_f32(t151);
+    const float32x4_t t154 = vrev64q_f32(t152);
+    const float32x4_t t155 = vfmaq_f32(t149, k6, t89);
+    const float32x4_t t156 = vfmsq_f32(t149, k6, t89);
+    const float32x4_t t157 = vrev64q_f32(t155);
+    const float32x4_t t158 = vrev64q_f32(t156);
+    const float32x4_t t159 = vfmaq_f32(t147, k5, t115);
+    const float32x4_t t160 = vfmsq_f32(t147, k5, t115);
+    const float32x4_t t161 = vfmaq_f32(t160, k6, t92);
+    const float32x4_t t162 = vfmsq_f32(t160, k6, t92);
+    const float32x4_t t163 = vrev64q_f32(t161);
+    const float32x4_t t164 = vrev64q_f32(t162);
+    const float32x4_t t165 = vfmaq_f32(t159, k6, t90);
+    const float32x4_t t166 = vfmsq_f32(t159, k6, t90);
+    const float32x4_t t167 = vrev64q_f32(t165);
+    const float32x4_t t168 = vrev64q_f32(t166);
     const float32x4_t t169 = vld1q_f32(p0);
     const float32x4_t t170 = vld1q_f32(p0 + 1024);
     const float32x4_t t171 = vaddq_f32(t169, t170);
     const float32x4_t t172 = vsubq_f32(t169, t170);
-    const float32x4_t t173 = vfmaq_f32(t172, k0, t129);
-    const float32x4_t t174 = vfmsq_f32(t172, k0, t129);
-    const float32x4_t t175 = vfmsq_f32(t174, k5, t108);
-    const float32x4_t t176 = vfmaq_f32(t174, k5, t108);
-    const float32x4_t t177 = vfmaq_f32(t176, k6, t62);
-    const float32x4_t t178 = vfmsq_f32(t176, k6, t62);
-    const float32x4_t t179 = vfmaq_f32(t178, k7, t153);
-    const float32x4_t t180 = vfmsq_f32(t178, k7, t153);
-    const float32x4_t t181 = vfmsq_f32(t177, k7, t154);
-    const float32x4_t t182 = vfmaq_f32(t177, k7, t154);
-    const float32x4_t t183 = vfmaq_f32(t175, k6, t61);
-    const float32x4_t t184 = vfmsq_f32(t175, k6, t61);
-    const float32x4_t t185 = vfmaq_f32(t184, k7, t157);
-    const float32x4_t t186 = vfmsq_f32(t184, k7, t157);
-    const float32x4_t t187 = vfmsq_f32(t183, k7, t158);
-    const float32x4_t t188 = vfmaq_f32(t183, k7, t158);
-    const float32x4_t t189 = vfmaq_f32(t173, k5, t109);
-    const float32x4_t t190 = vfmsq_f32(t173, k5, t109);
-    const float32x4_t t191 = vfmsq_f32(t190, k6, t67);
-    const float32x4_t t192 = vfmaq_f32(t190, k6, t67);
-    const float32x4_t t193 = vfmsq_f32(t192, k7, t163);
-    const float32x4_t t194 = vfmaq_f32(t192, k7, t163);
-    const float32x4_t t195 = vfmaq_f32(t191, k7, t164);
-    const float32x4_t t196 = vfmsq_f32(t191, k7, t164);
-    const float32x4_t t197 = vfmaq_f32(t189, k6, t68);
-    const float32x4_t t198 = vfmsq_f32(t189, k6, t68);
-    const float32x4_t t199 = vfmsq_f32(t198, k7, t167);
-    const float32x4_t t200 = vfmaq_f32(t198, k7, t167);
-    const float32x4_t t201 = vfmaq_f32(t197, k7, t168);
-    const float32x4_t t202 = vfmsq_f32(t197, k7, t168);
+    const float32x4_t t173 = vfmaq_f32(t172, k0, t130);
+    const float32x4_t t174 = vfmsq_f32(t172, k0, t130);
+    const float32x4_t t175 = vfmsq_f32(t174, k5, t116);
+    const float32x4_t t176 = vfmaq_f32(t174, k5, t116);
+    const float32x4_t t177 = vfmaq_f32(t176, k6, t86);
+    const float32x4_t t178 = vfmsq_f32(t176, k6, t86);
+    const float32x4_t t179 = vfmaq_f32(t178, k7, t154);
+    const float32x4_t t180 = vfmsq_f32(t178, k7, t154);
+    const float32x4_t t181 = vfmsq_f32(t177, k7, t153);
+    const float32x4_t t182 = vfmaq_f32(t177, k7, t153);
+    const float32x4_t t183 = vfmaq_f32(t175, k6, t88);
+    const float32x4_t t184 = vfmsq_f32(t175, k6, t88);
+    const float32x4_t t185 = vfmaq_f32(t184, k7, t158);
+    const float32x4_t t186 = vfmsq_f32(t184, k7, t158);
+    const float32x4_t t187 = vfmsq_f32(t183, k7, t157);
+    const float32x4_t t188 = vfmaq_f32(t183, k7, t157);
+    const float32x4_t t189 = vfmaq_f32(t173, k5, t114);
+    const float32x4_t t190 = vfmsq_f32(t173, k5, t114);
+    const float32x4_t t191 = vfmsq_f32(t190, k6, t91);
+    const float32x4_t t192 = vfmaq_f32(t190, k6, t91);
+    const float32x4_t t193 = vfmsq_f32(t192, k7, t164);
+    const float32x4_t t194 = vfmaq_f32(t192, k7, t164);
+    const float32x4_t t195 = vfmaq_f32(t191, k7, t163);
+    const float32x4_t t196 = vfmsq_f32(t191, k7, t163);
+    const float32x4_t t197 = vfmaq_f32(t189, k6, t85);
+    const float32x4_t t198 = vfmsq_f32(t189, k6, t85);
+    const float32x4_t t199 = vfmsq_f32(t198, k7, t168);
+    const float32x4_t t200 = vfmaq_f32(t198, k7, t168);
+    const float32x4_t t201 = vfmaq_f32(t197, k7, t167);
+    const float32x4_t t202 = vfmsq_f32(t197, k7, t167);
     const float32x4_t t203 = vaddq_f32(t171, t145);
     const float32x4_t t204 = vsubq_f32(t171, t145);
-    const float32x4_t t205 = vfmaq_f32(t204, k0, t113);
-    const float32x4_t t206 = vfmsq_f32(t204, k0, t113);
-    const float32x4_t t207 = vfmsq_f32(t206, k5, t75);
-    const float32x4_t t208 = vfmaq_f32(t206, k5, t75);
-    const float32x4_t t209 = vfmsq_f32(t208, k7, t137);
-    const float32x4_t t210 = vfmaq_f32(t208, k7, t137);
+    const float32x4_t t205 = vfmaq_f32(t204, k0, t118);
+    const float32x4_t t206 = vfmsq_f32(t204, k0, t118);
+    const float32x4_t t207 = vfmsq_f32(t206, k5, t77);
+    const float32x4_t t208 = vfmaq_f32(t206, k5, t77);
+    const float32x4_t t209 = vfmsq_f32(t208, k7, t141);
+    const float32x4_t t210 = vfmaq_f32(t208, k7, t141);
     const float32x4_t t211 = vcombine_f32(vget_low_f32(t210), vget_low_f32(t186));
     const float32x4_t t212 = vcombine_f32(vget_high_f32(t210), vget_high_f32(t186));
-    vst1q_f32(p1 + 116, t212);
     vst1q_f32(p1 + 52, t211);
+    vst1q_f32(p1 + 116, t212);
     const float32x4_t t213 = vcombine_f32(vget_low_f32(t209), vget_low_f32(t193));
     const float32x4_t t214 = vcombine_f32(vget_high_f32(t209), vget_high_f32(t193));
-    vst1q_f32(p1 + 76, t214);
+    const float32x4_t t215 = vfmaq_f32(t207, k7, t140);
+    const float32x4_t t216 = vfmsq_f32(t207, k7, t140);
+    const float32x4_t t217 = vfmaq_f32(t205, k5, t78);
+    const float32x4_t t218 = vfmsq_f32(t205, k5, t78);
+    const float32x4_t t219 = vaddq_f32(t203, t129);
     vst1q_f32(p1 + 12, t213);
-    const float32x4_t t215 = vfmaq_f32(t207, k7, t138);
-    const float32x4_t t216 = vfmsq_f32(t207, k7, t138);
-    const float32x4_t t217 = vcombine_f32(vget_low_f32(t216), vget_low_f32(t196));
-    const float32x4_t t218 = vcombine_f32(vget_high_f32(t216), vget_high_f32(t196));
-    vst1q_f32(p1 + 108, t218);
-    vst1q_f32(p1 + 44, t217);
-    const float32x4_t t219 = vcombine_f32(vget_low_f32(t215), vget_low_f32(t187));
-    const float32x4_t t220 = vcombine_f32(vget_high_f32(t215), vget_high_f32(t187));
-    vst1q_f32(p1 + 84, t220);
-    vst1q_f32(p1 + 20, t219);
-    const float32x4_t t221 = vfmaq_f32(t205, k5, t76);
-    const float32x4_t t222 = vfmsq_f32(t205, k5, t76);
-    const float32x4_t t223 = vfmsq_f32(t222, k7, t141);
-    const float32x4_t t224 = vfmaq_f32(t222, k7, t141);
-    const float32x4_t t225 = vcombine_f32(vget_low_f32(t224), vget_low_f32(t180));
-    const float32x4_t t226 = vcombine_f32(vget_high_f32(t224), vget_high_f32(t180));
-    vst1q_f32(p1 + 100, t226);
-    vst1q_f32(p1 + 36, t225);
-    const float32x4_t t227 = vcombine_f32(vget_low_f32(t223), vget_low_f32(t199));
-    const float32x4_t t228 = vcombine_f32(vget_high_f32(t223), vget_high_f32(t199));
-    vst1q_f32(p1 + 92, t228);
-    vst1q_f32(p1 + 28, t227);
-    const float32x4_t t229 = vfmaq_f32(t221, k7, t142);
-    const float32x4_t t230 = vfmsq_f32(t221, k7, t142);
-    const float32x4_t t231 = vcombine_f32(vget_low_f32(t230), vget_low_f32(t202));
-    const float32x4_t t232 = vcombine_f32(vget_high_f32(t230), vget_high_f32(t202));
-    vst1q_f32(p1 + 124, t232);
-    vst1q_f32(p1 + 60, t231);
-    const float32x4_t t233 = vcombine_f32(vget_low_f32(t229), vget_low_f32(t181));
-    const float32x4_t t234 = vcombine_f32(vget_high_f32(t229), vget_high_f32(t181));
-    vst1q_f32(p1 + 68, t234);
-    vst1q_f32(p1 + 4, t233);
-    const float32x4_t t235 = vaddq_f32(t203, t131);
-    const float32x4_t t236 = vsubq_f32(t203, t131);
-    const float32x4_t t237 = vfmaq_f32(t236, k0, t80);
-    const float32x4_t t238 = vfmsq_f32(t236, k0, t80);
-    const float32x4_t t239 = vfmsq_f32(t238, k7, t119);
-    const float32x4_t t240 = vfmaq_f32(t238, k7, t119);
-    const float32x4_t t241 = vcombine_f32(vget_low_f32(t240), vget_low_f32(t188));
-    const float32x4_t t242 = vcombine_f32(vget_high_f32(t240), vget_high_f32(t188));
-    vst1q_f32(p1 + 104, t242);
-    vst1q_f32(p1 + 40, t241);
-    const float32x4_t t243 = vcombine_f32(vget_low_f32(t239), vget_low_f32(t179));
-    const float32x4_t t244 = vcombine_f32(vget_high_f32(t239), vget_high_f32(t179));
-    vst1q_f32(p1 + 88, t244);
-    vst1q_f32(p1 + 24, t243);
-    const float32x4_t t245 = vfmaq_f32(t237, k7, t120);
-    const float32x4_t t246 = vfmsq_f32(t237, k7, t120);
-    const float32x4_t t247 = vcombine_f32(vget_low_f32(t246), vget_low_f32(t182));
-    const float32x4_t t248 = vcombine_f32(vget_high_f32(t246), vget_high_f32(t182));
-    vst1q_f32(p1 + 120, t248);
-    vst1q_f32(p1 + 56, t247);
-    const float32x4_t t249 = vcombine_f32(vget_low_f32(t245), vget_low_f32(t185));
-    const float32x4_t t250 = vcombine_f32(vget_high_f32(t245), vget_high_f32(t185));
-    vst1q_f32(p1 + 72, t250);
-    vst1q_f32(p1 + 8, t249);
-    const float32x4_t t251 = vaddq_f32(t235, t115);
-    const float32x4_t t252 = vsubq_f32(t235, t115);
-    const float32x4_t t253 = vfmaq_f32(t252, k7, t84);
-    const float32x4_t t254 = vfmsq_f32(t252, k7, t84);
-    const float32x4_t t255 = vcombine_f32(vget_low_f32(t254), vget_low_f32(t194));
-    const float32x4_t t256 = vcombine_f32(vget_high_f32(t254), vget_high_f32(t194));
-    vst1q_f32(p1 + 112, t256);
-    vst1q_f32(p1 + 48, t255);
-    const float32x4_t t257 = vcombine_f32(vget_low_f32(t253), vget_low_f32(t195));
-    const float32x4_t t258 = vcombine_f32(vget_high_f32(t253), vget_high_f32(t195));
-    vst1q_f32(p1 + 80, t258);
-    vst1q_f32(p1 + 16, t257);
-    const float32x4_t t259 = vaddq_f32(t251, t82);
-    const float32x4_t t260 = vsubq_f32(t251, t82);
-    const float32x4_t t261 = vcombine_f32(vget_low_f32(t260), vget_low_f32(t200));
-    const float32x4_t t262 = vcombine_f32(vget_high_f32(t260), vget_high_f32(t200));
-    vst1q_f32(p1 + 96, t262);
+    vst1q_f32(p1 + 76, t214);
+    const float32x4_t t220 = vsubq_f32(t203, t129);
+    const float32x4_t t221 = vcombine_f32(vget_low_f32(t215), vget_low_f32(t187));
+    const float32x4_t t222 = vcombine_f32(vget_low_f32(t216), vget_low_f32(t196));
+    const float32x4_t t223 = vcombine_f32(vget_high_f32(t216), vget_high_f32(t196));
+    const float32x4_t t224 = vcombine_f32(vget_high_f32(t215), vget_high_f32(t187));
+    const float32x4_t t225 = vfmsq_f32(t218, k7, t142);
+    const float32x4_t t226 = vfmaq_f32(t218, k7, t142);
+    const float32x4_t t227 = vfmaq_f32(t217, k7, t139);
+    vst1q_f32(p1 + 20, t221);
+    vst1q_f32(p1 + 44, t222);
+    vst1q_f32(p1 + 108, t223);
+    vst1q_f32(p1 + 84, t224);
+    const float32x4_t t228 = vfmsq_f32(t217, k7, t139);
+    const float32x4_t t229 = vfmaq_f32(t220, k0, t81);
+    const float32x4_t t230 = vfmsq_f32(t220, k0, t81);
+    const float32x4_t t231 = vaddq_f32(t219, t113);
+    const float32x4_t t232 = vsubq_f32(t219, t113);
+    const float32x4_t t233 = vcombine_f32(vget_low_f32(t225), vget_low_f32(t199));
+    const float32x4_t t234 = vcombine_f32(vget_low_f32(t226), vget_low_f32(t180));
+    const float32x4_t t235 = vcombine_f32(vget_high_f32(t226), vget_high_f32(t180));
+    const float32x4_t t236 = vcombine_f32(vget_high_f32(t225), vget_high_f32(t199));
+    const float32x4_t t237 = vcombine_f32(vget_low_f32(t227), vget_low_f32(t181));
+    const float32x4_t t238 = vcombine_f32(vget_high_f32(t227), vget_high_f32(t181));
+    vst1q_f32(p1 + 28, t233);
+    vst1q_f32(p1 + 36, t234);
+    vst1q_f32(p1 + 100, t235);
+    vst1q_f32(p1 + 92, t236);
+    const float32x4_t t239 = vcombine_f32(vget_low_f32(t228), vget_low_f32(t202));
+    const float32x4_t t240 = vcombine_f32(vget_high_f32(t228), vget_high_f32(t202));
+    vst1q_f32(p1 + 68, t238);
+    vst1q_f32(p1 + 4, t237);
+    const float32x4_t t241 = vfmsq_f32(t230, k7, t124);
+    const float32x4_t t242 = vfmaq_f32(t230, k7, t124);
+    const float32x4_t t243 = vfmaq_f32(t229, k7, t123);
+    vst1q_f32(p1 + 60, t239);
+    vst1q_f32(p1 + 124, t240);
+    const float32x4_t t244 = vfmsq_f32(t229, k7, t123);
+    const float32x4_t t245 = vfmaq_f32(t232, k7, t96);
+    const float32x4_t t246 = vfmsq_f32(t232, k7, t96);
+    const float32x4_t t247 = vaddq_f32(t231, t80);
+    const float32x4_t t248 = vsubq_f32(t231, t80);
+    const float32x4_t t249 = vcombine_f32(vget_low_f32(t241), vget_low_f32(t179));
+    const float32x4_t t250 = vcombine_f32(vget_low_f32(t242), vget_low_f32(t188));
+    const float32x4_t t251 = vcombine_f32(vget_high_f32(t242), vget_high_f32(t188));
+    const float32x4_t t252 = vcombine_f32(vget_high_f32(t241), vget_high_f32(t179));
+    const float32x4_t t253 = vcombine_f32(vget_low_f32(t243), vget_low_f32(t185));
+    const float32x4_t t254 = vcombine_f32(vget_low_f32(t244), vget_low_f32(t182));
+    const float32x4_t t255 = vcombine_f32(vget_high_f32(t244), vget_high_f32(t182));
+    vst1q_f32(p1 + 24, t249);
+    vst1q_f32(p1 + 40, t250);
+    vst1q_f32(p1 + 104, t251);
+    vst1q_f32(p1 + 88, t252);
+    const float32x4_t t256 = vcombine_f32(vget_high_f32(t243), vget_high_f32(t185));
+    vst1q_f32(p1 + 56, t254);
+    vst1q_f32(p1 + 120, t255);
+    vst1q_f32(p1 + 8, t253);
+    const float32x4_t t257 = vcombine_f32(vget_low_f32(t246), vget_low_f32(t194));
+    const float32x4_t t258 = vcombine_f32(vget_high_f32(t246), vget_high_f32(t194));
+    const float32x4_t t259 = vcombine_f32(vget_low_f32(t245), vget_low_f32(t195));
+    vst1q_f32(p1 + 72, t256);
+    const float32x4_t t260 = vcombine_f32(vget_high_f32(t245), vget_high_f32(t195));
+    const float32x4_t t261 = vcombine_f32(vget_low_f32(t248), vget_low_f32(t200));
+    const float32x4_t t262 = vcombine_f32(vget_high_f32(t248), vget_high_f32(t200));
+    vst1q_f32(p1 + 48, t257);
+    vst1q_f32(p1 + 112, t258);
+    vst1q_f32(p1 + 16, t259);
+    const float32x4_t t263 = vcombine_f32(vget_low_f32(t247), vget_low_f32(t201));
+    vst1q_f32(p1 + 80, t260);
     vst1q_f32(p1 + 32, t261);
-    const float32x4_t t263 = vcombine_f32(vget_low_f32(t259), vget_low_f32(t201));
-    const float32x4_t t264 = vcombine_f32(vget_high_f32(t259), vget_high_f32(t201));
-    vst1q_f32(p1 + 64, t264);
+    vst1q_f32(p1 + 96, t262);
+    const float32x4_t t264 = vcombine_f32(vget_high_f32(t247), vget_high_f32(t201));
     vst1q_f32(p1, t263);
+    vst1q_f32(p1 + 64, t264);
   }
 }
 
@@ -2798,264 +2906,264 @@ static void vfft_idft_1024_f32_neon_stage1(float *y, const float *scales) {
     const float32x4_t k0 = vdupq_n_f32(0.70710677f);
     const float32x4_t k1 = vdupq_n_f32(0.41421357f);
     const float32x4_t k2 = vdupq_n_f32(0.9238795f);
-    const float32x4_t k3 = vdupq_n_f32(0.6681786f);
-    const float32x4_t k4 = vdupq_n_f32(0.19891237f);
+    const float32x4_t k3 = vdupq_n_f32(0.19891237f);
+    const float32x4_t k4 = vdupq_n_f32(0.6681786f);
     const float32x4_t k5 = vdupq_n_f32(0.84775907f);
     const float32x4_t k6 = vdupq_n_f32(0.98078525f);
     const float32x4_t k7 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
     const float32x4_t t0 = vld1q_f32(p0 + 1024);
     const float32x4_t t1 = vrev64q_f32(t0);
-    const float32x4_t t2 = vld1q_f32(w + 124);
-    const float32x4_t t3 = vmulq_f32(t2, t1);
-    const float32x4_t t4 = vld1q_f32(w + 120);
-    const float32x4_t t5 = vfmaq_f32(t3, t4, t0);
-    const float32x4_t t6 = vld1q_f32(p0);
-    const float32x4_t t7 = vaddq_f32(t6, t5);
-    const float32x4_t t8 = vsubq_f32(t6, t5);
-    const float32x4_t t9 = vld1q_f32(p0 + 512);
-    const float32x4_t t10 = vrev64q_f32(t9);
-    const float32x4_t t11 = vld1q_f32(w + 60);
-    const float32x4_t t12 = vmulq_f32(t11, t10);
-    const float32x4_t t13 = vld1q_f32(w + 56);
-    const float32x4_t t14 = vfmaq_f32(t12, t13, t9);
-    const float32x4_t t15 = vld1q_f32(p0 + 1536);
-    const float32x4_t t16 = vrev64q_f32(t15);
-    const float32x4_t t17 = vld1q_f32(w + 188);
-    const float32x4_t t18 = vmulq_f32(t17, t16);
-    const float32x4_t t19 = vld1q_f32(w + 184);
-    const float32x4_t t20 = vfmaq_f32(t18, t19, t15);
-    const float32x4_t t21 = vaddq_f32(t14, t20);
-    const float32x4_t t22 = vsubq_f32(t14, t20);
-    const float32x4_t t23 = vaddq_f32(t7, t21);
-    const float32x4_t t24 = vsubq_f32(t7, t21);
-    const float32x4_t t25 = vld1q_f32(p0 + 256);
-    const float32x4_t t26 = vrev64q_f32(t25);
-    const float32x4_t t27 = vld1q_f32(w + 28);
-    const float32x4_t t28 = vmulq_f32(t27, t26);
-    const float32x4_t t29 = vld1q_f32(w + 24);
-    const float32x4_t t30 = vfmaq_f32(t28, t29, t25);
-    const float32x4_t t31 = vld1q_f32(p0 + 1280);
-    const float32x4_t t32 = vrev64q_f32(t31);
-    const float32x4_t t33 = vld1q_f32(w + 156);
-    const float32x4_t t34 = vmulq_f32(t33, t32);
-    const float32x4_t t35 = vld1q_f32(w + 152);
-    const float32x4_t t36 = vfmaq_f32(t34, t35, t31);
-    const float32x4_t t37 = vaddq_f32(t30, t36);
-    const float32x4_t t38 = vsubq_f32(t30, t36);
-    const float32x4_t t39 = vld1q_f32(p0 + 768);
-    const float32x4_t t40 = vrev64q_f32(t39);
-    const float32x4_t t41 = vld1q_f32(w + 92);
-    const float32x4_t t42 = vmulq_f32(t41, t40);
-    const float32x4_t t43 = vld1q_f32(w + 88);
-    const float32x4_t t44 = vfmaq_f32(t42, t43, t39);
-    const float32x4_t t45 = vld1q_f32(p0 + 1792);
-    const float32x4_t t46 = vrev64q_f32(t45);
-    const float32x4_t t47 = vld1q_f32(w + 220);
-    const float32x4_t t48 = vmulq_f32(t47, t46);
-    const float32x4_t t49 = vld1q_f32(w + 216);
-    const float32x4_t t50 = vfmaq_f32(t48, t49, t45);
-    const float32x4_t t51 = vaddq_f32(t44, t50);
-    const float32x4_t t52 = vsubq_f32(t44, t50);
-    const float32x4_t t53 = vsubq_f32(t38, t52);
-    const float32x4_t t54 = vaddq_f32(t38, t52);
-    const float32x4_t t55 = vfmaq_f32(t22, k0, t54);
-    const float32x4_t t56 = vfmsq_f32(t22, k0, t54);
-    const float32x4_t t57 = vfmaq_f32(t8, k0, t53);
-    const float32x4_t t58 = vfmsq_f32(t8, k0, t53);
-    const float32x4_t t59 = vaddq_f32(t37, t51);
-    const float32x4_t t60 = vsubq_f32(t37, t51);
-    const float32x4_t t61 = vaddq_f32(t23, t59);
-    const float32x4_t t62 = vsubq_f32(t23, t59);
-    const float32x4_t t63 = vld1q_f32(p0 + 128);
-    const float32x4_t t64 = vrev64q_f32(t63);
-    const float32x4_t t65 = vld1q_f32(w + 12);
-    const float32x4_t t66 = vmulq_f32(t65, t64);
-    const float32x4_t t67 = vld1q_f32(w + 8);
-    const float32x4_t t68 = vfmaq_f32(t66, t67, t63);
-    const float32x4_t t69 = vld1q_f32(p0 + 1152);
-    const float32x4_t t70 = vrev64q_f32(t69);
-    const float32x4_t t71 = vld1q_f32(w + 140);
-    const float32x4_t t72 = vmulq_f32(t71, t70);
-    const float32x4_t t73 = vld1q_f32(w + 136);
-    const float32x4_t t74 = vfmaq_f32(t72, t73, t69);
-    const float32x4_t t75 = vaddq_f32(t68, t74);
-    const float32x4_t t76 = vsubq_f32(t68, t74);
-    const float32x4_t t77 = vld1q_f32(p0 + 640);
-    const float32x4_t t78 = vrev64q_f32(t77);
-    const float32x4_t t79 = vld1q_f32(w + 76);
-    const float32x4_t t80 = vmulq_f32(t79, t78);
-    const float32x4_t t81 = vld1q_f32(w + 72);
-    const float32x4_t t82 = vfmaq_f32(t80, t81, t77);
-    const float32x4_t t83 = vld1q_f32(p0 + 1664);
-    const float32x4_t t84 = vrev64q_f32(t83);
-    const float32x4_t t85 = vld1q_f32(w + 204);
-    const float32x4_t t86 = vmulq_f32(t85, t84);
-    const float32x4_t t87 = vld1q_f32(w + 200);
-    const float32x4_t t88 = vfmaq_f32(t86, t87, t83);
-    const float32x4_t t89 = vaddq_f32(t82, t88);
-    const float32x4_t t90 = vsubq_f32(t82, t88);
-    const float32x4_t t91 = vfmsq_f32(t76, k1, t90);
-    const float32x4_t t92 = vfmaq_f32(t90, k1, t76);
-    const float32x4_t t93 = vaddq_f32(t75, t89);
-    const float32x4_t t94 = vsubq_f32(t75, t89);
-    const float32x4_t t95 = vld1q_f32(p0 + 384);
-    const float32x4_t t96 = vrev64q_f32(t95);
-    const float32x4_t t97 = vld1q_f32(w + 44);
-    const float32x4_t t98 = vmulq_f32(t97, t96);
-    const float32x4_t t99 = vld1q_f32(w + 40);
-    const float32x4_t t100 = vfmaq_f32(t98, t99, t95);
-    const float32x4_t t101 = vld1q_f32(p0 + 1408);
-    const float32x4_t t102 = vrev64q_f32(t101);
-    const float32x4_t t103 = vld1q_f32(w + 172);
-    const float32x4_t t104 = vmulq_f32(t103, t102);
-    const float32x4_t t105 = vld1q_f32(w + 168);
-    const float32x4_t t106 = vfmaq_f32(t104, t105, t101);
-    const float32x4_t t107 = vaddq_f32(t100, t106);
-    const float32x4_t t108 = vsubq_f32(t100, t106);
-    const float32x4_t t109 = vld1q_f32(p0 + 896);
-    const float32x4_t t110 = vrev64q_f32(t109);
-    const float32x4_t t111 = vld1q_f32(w + 108);
-    const float32x4_t t112 = vmulq_f32(t111, t110);
-    const float32x4_t t113 = vld1q_f32(w + 104);
-    const float32x4_t t114 = vfmaq_f32(t112, t113, t109);
-    const float32x4_t t115 = vld1q_f32(p0 + 1920);
-    const float32x4_t t116 = vrev64q_f32(t115);
-    const float32x4_t t117 = vld1q_f32(w + 236);
-    const float32x4_t t118 = vmulq_f32(t117, t116);
-    const float32x4_t t119 = vld1q_f32(w + 232);
-    const float32x4_t t120 = vfmaq_f32(t118, t119, t115);
-    const float32x4_t t121 = vaddq_f32(t114, t120);
-    const float32x4_t t122 = vsubq_f32(t114, t120);
-    const float32x4_t t123 = vfmsq_f32(t122, k1, t108);
-    const float32x4_t t124 = vfmaq_f32(t108, k1, t122);
-    const float32x4_t t125 = vaddq_f32(t92, t124);
-    const float32x4_t t126 = vsubq_f32(t92, t124);
-    const float32x4_t t127 = vfmsq_f32(t58, k2, t126);
-    const float32x4_t t128 = vfmaq_f32(t58, k2, t126);
-    const float32x4_t t129 = vfmaq_f32(t55, k2, t125);
-    const float32x4_t t130 = vfmsq_f32(t55, k2, t125);
-    const float32x4_t t131 = vsubq_f32(t91, t123);
-    const float32x4_t t132 = vaddq_f32(t91, t123);
-    const float32x4_t t133 = vfmaq_f32(t56, k2, t132);
-    const float32x4_t t134 = vfmsq_f32(t56, k2, t132);
-    const float32x4_t t135 = vfmaq_f32(t57, k2, t131);
-    const float32x4_t t136 = vfmsq_f32(t57, k2, t131);
-    const float32x4_t t137 = vaddq_f32(t107, t121);
-    const float32x4_t t138 = vsubq_f32(t107, t121);
-    const float32x4_t t139 = vsubq_f32(t94, t138);
-    const float32x4_t t140 = vaddq_f32(t94, t138);
-    const float32x4_t t141 = vfmaq_f32(t60, k0, t140);
-    const float32x4_t t142 = vfmsq_f32(t60, k0, t140);
-    const float32x4_t t143 = vfmaq_f32(t24, k0, t139);
-    const float32x4_t t144 = vfmsq_f32(t24, k0, t139);
-    const float32x4_t t145 = vaddq_f32(t93, t137);
-    const float32x4_t t146 = vsubq_f32(t93, t137);
-    const float32x4_t t147 = vaddq_f32(t61, t145);
-    const float32x4_t t148 = vsubq_f32(t61, t145);
-    const float32x4_t t149 = vld1q_f32(p0 + 64);
-    const float32x4_t t150 = vrev64q_f32(t149);
-    const float32x4_t t151 = vld1q_f32(w + 4);
-    const float32x4_t t152 = vmulq_f32(t151, t150);
-    const float32x4_t t153 = vld1q_f32(w);
-    const float32x4_t t154 = vfmaq_f32(t152, t153, t149);
-    const float32x4_t t155 = vld1q_f32(p0 + 1088);
-    const float32x4_t t156 = vrev64q_f32(t155);
-    const float32x4_t t157 = vld1q_f32(w + 132);
-    const float32x4_t t158 = vmulq_f32(t157, t156);
-    const float32x4_t t159 = vld1q_f32(w + 128);
-    const float32x4_t t160 = vfmaq_f32(t158, t159, t155);
-    const float32x4_t t161 = vaddq_f32(t154, t160);
-    const float32x4_t t162 = vsubq_f32(t154, t160);
-    const float32x4_t t163 = vld1q_f32(p0 + 576);
-    const float32x4_t t164 = vrev64q_f32(t163);
-    const float32x4_t t165 = vld1q_f32(w + 68);
-    const float32x4_t t166 = vmulq_f32(t165, t164);
-    const float32x4_t t167 = vld1q_f32(w + 64);
-    const float32x4_t t168 = vfmaq_f32(t166, t167, t163);
-    const float32x4_t t169 = vld1q_f32(p0 + 1600);
+    const float32x4_t t2 = vld1q_f32(p0 + 512);
+    const float32x4_t t3 = vrev64q_f32(t2);
+    const float32x4_t t4 = vld1q_f32(p0 + 1536);
+    const float32x4_t t5 = vrev64q_f32(t4);
+    const float32x4_t t6 = vld1q_f32(p0 + 256);
+    const float32x4_t t7 = vrev64q_f32(t6);
+    const float32x4_t t8 = vld1q_f32(p0 + 1280);
+    const float32x4_t t9 = vrev64q_f32(t8);
+    const float32x4_t t10 = vld1q_f32(p0 + 768);
+    const float32x4_t t11 = vrev64q_f32(t10);
+    const float32x4_t t12 = vld1q_f32(p0 + 1792);
+    const float32x4_t t13 = vrev64q_f32(t12);
+    const float32x4_t t14 = vld1q_f32(w + 124);
+    const float32x4_t t15 = vmulq_f32(t14, t1);
+    const float32x4_t t16 = vld1q_f32(w + 60);
+    const float32x4_t t17 = vmulq_f32(t16, t3);
+    const float32x4_t t18 = vld1q_f32(w + 188);
+    const float32x4_t t19 = vmulq_f32(t18, t5);
+    const float32x4_t t20 = vld1q_f32(w + 28);
+    const float32x4_t t21 = vmulq_f32(t20, t7);
+    const float32x4_t t22 = vld1q_f32(w + 156);
+    const float32x4_t t23 = vmulq_f32(t22, t9);
+    const float32x4_t t24 = vld1q_f32(w + 92);
+    const float32x4_t t25 = vmulq_f32(t24, t11);
+    const float32x4_t t26 = vld1q_f32(w + 220);
+    const float32x4_t t27 = vmulq_f32(t26, t13);
+    const float32x4_t t28 = vld1q_f32(p0 + 128);
+    const float32x4_t t29 = vrev64q_f32(t28);
+    const float32x4_t t30 = vld1q_f32(p0 + 1152);
+    const float32x4_t t31 = vrev64q_f32(t30);
+    const float32x4_t t32 = vld1q_f32(p0 + 640);
+    const float32x4_t t33 = vrev64q_f32(t32);
+    const float32x4_t t34 = vld1q_f32(p0 + 1664);
+    const float32x4_t t35 = vrev64q_f32(t34);
+    const float32x4_t t36 = vld1q_f32(p0 + 384);
+    const float32x4_t t37 = vrev64q_f32(t36);
+    const float32x4_t t38 = vld1q_f32(p0 + 1408);
+    const float32x4_t t39 = vrev64q_f32(t38);
+    const float32x4_t t40 = vld1q_f32(w + 120);
+    const float32x4_t t41 = vfmaq_f32(t15, t40, t0);
+    const float32x4_t t42 = vld1q_f32(w + 56);
+    const float32x4_t t43 = vfmaq_f32(t17, t42, t2);
+    const float32x4_t t44 = vld1q_f32(w + 184);
+    const float32x4_t t45 = vfmaq_f32(t19, t44, t4);
+    const float32x4_t t46 = vld1q_f32(w + 24);
+    const float32x4_t t47 = vfmaq_f32(t21, t46, t6);
+    const float32x4_t t48 = vld1q_f32(w + 152);
+    const float32x4_t t49 = vfmaq_f32(t23, t48, t8);
+    const float32x4_t t50 = vld1q_f32(w + 88);
+    const float32x4_t t51 = vfmaq_f32(t25, t50, t10);
+    const float32x4_t t52 = vld1q_f32(w + 216);
+    const float32x4_t t53 = vfmaq_f32(t27, t52, t12);
+    const float32x4_t t54 = vld1q_f32(w + 12);
+    const float32x4_t t55 = vmulq_f32(t54, t29);
+    const float32x4_t t56 = vld1q_f32(w + 140);
+    const float32x4_t t57 = vmulq_f32(t56, t31);
+    const float32x4_t t58 = vld1q_f32(w + 76);
+    const float32x4_t t59 = vmulq_f32(t58, t33);
+    const float32x4_t t60 = vld1q_f32(w + 204);
+    const float32x4_t t61 = vmulq_f32(t60, t35);
+    const float32x4_t t62 = vld1q_f32(w + 44);
+    const float32x4_t t63 = vmulq_f32(t62, t37);
+    const float32x4_t t64 = vld1q_f32(w + 172);
+    const float32x4_t t65 = vmulq_f32(t64, t39);
+    const float32x4_t t66 = vld1q_f32(p0);
+    const float32x4_t t67 = vaddq_f32(t66, t41);
+    const float32x4_t t68 = vsubq_f32(t66, t41);
+    const float32x4_t t69 = vaddq_f32(t43, t45);
+    const float32x4_t t70 = vsubq_f32(t43, t45);
+    const float32x4_t t71 = vaddq_f32(t47, t49);
+    const float32x4_t t72 = vsubq_f32(t47, t49);
+    const float32x4_t t73 = vaddq_f32(t51, t53);
+    const float32x4_t t74 = vsubq_f32(t51, t53);
+    const float32x4_t t75 = vld1q_f32(w + 8);
+    const float32x4_t t76 = vfmaq_f32(t55, t75, t28);
+    const float32x4_t t77 = vld1q_f32(w + 136);
+    const float32x4_t t78 = vfmaq_f32(t57, t77, t30);
+    const float32x4_t t79 = vld1q_f32(w + 72);
+    const float32x4_t t80 = vfmaq_f32(t59, t79, t32);
+    const float32x4_t t81 = vld1q_f32(w + 200);
+    const float32x4_t t82 = vfmaq_f32(t61, t81, t34);
+    const float32x4_t t83 = vld1q_f32(w + 40);
+    const float32x4_t t84 = vfmaq_f32(t63, t83, t36);
+    const float32x4_t t85 = vld1q_f32(w + 168);
+    const float32x4_t t86 = vfmaq_f32(t65, t85, t38);
+    const float32x4_t t87 = vld1q_f32(p0 + 896);
+    const float32x4_t t88 = vrev64q_f32(t87);
+    const float32x4_t t89 = vaddq_f32(t67, t69);
+    const float32x4_t t90 = vsubq_f32(t67, t69);
+    const float32x4_t t91 = vld1q_f32(p0 + 1920);
+    const float32x4_t t92 = vrev64q_f32(t91);
+    const float32x4_t t93 = vld1q_f32(p0 + 64);
+    const float32x4_t t94 = vrev64q_f32(t93);
+    const float32x4_t t95 = vaddq_f32(t71, t73);
+    const float32x4_t t96 = vsubq_f32(t72, t74);
+    const float32x4_t t97 = vaddq_f32(t72, t74);
+    const float32x4_t t98 = vsubq_f32(t71, t73);
+    const float32x4_t t99 = vaddq_f32(t76, t78);
+    const float32x4_t t100 = vsubq_f32(t76, t78);
+    const float32x4_t t101 = vaddq_f32(t80, t82);
+    const float32x4_t t102 = vsubq_f32(t80, t82);
+    const float32x4_t t103 = vaddq_f32(t84, t86);
+    const float32x4_t t104 = vsubq_f32(t84, t86);
+    const float32x4_t t105 = vld1q_f32(w + 108);
+    const float32x4_t t106 = vmulq_f32(t105, t88);
+    const float32x4_t t107 = vld1q_f32(w + 236);
+    const float32x4_t t108 = vmulq_f32(t107, t92);
+    const float32x4_t t109 = vld1q_f32(w + 4);
+    const float32x4_t t110 = vmulq_f32(t109, t94);
+    const float32x4_t t111 = vaddq_f32(t89, t95);
+    const float32x4_t t112 = vfmaq_f32(t68, k0, t96);
+    const float32x4_t t113 = vfmaq_f32(t70, k0, t97);
+    const float32x4_t t114 = vfmsq_f32(t70, k0, t97);
+    const float32x4_t t115 = vfmsq_f32(t68, k0, t96);
+    const float32x4_t t116 = vsubq_f32(t89, t95);
+    const float32x4_t t117 = vaddq_f32(t99, t101);
+    const float32x4_t t118 = vfmsq_f32(t100, k1, t102);
+    const float32x4_t t119 = vfmaq_f32(t102, k1, t100);
+    const float32x4_t t120 = vsubq_f32(t99, t101);
+    const float32x4_t t121 = vld1q_f32(w + 104);
+    const float32x4_t t122 = vfmaq_f32(t106, t121, t87);
+    const float32x4_t t123 = vld1q_f32(w + 232);
+    const float32x4_t t124 = vfmaq_f32(t108, t123, t91);
+    const float32x4_t t125 = vld1q_f32(w);
+    const float32x4_t t126 = vfmaq_f32(t110, t125, t93);
+    const float32x4_t t127 = vld1q_f32(p0 + 1088);
+    const float32x4_t t128 = vrev64q_f32(t127);
+    const float32x4_t t129 = vld1q_f32(p0 + 576);
+    const float32x4_t t130 = vrev64q_f32(t129);
+    const float32x4_t t131 = vld1q_f32(p0 + 1600);
+    const float32x4_t t132 = vrev64q_f32(t131);
+    const float32x4_t t133 = vld1q_f32(p0 + 320);
+    const float32x4_t t134 = vrev64q_f32(t133);
+    const float32x4_t t135 = vld1q_f32(p0 + 1344);
+    const float32x4_t t136 = vrev64q_f32(t135);
+    const float32x4_t t137 = vld1q_f32(p0 + 832);
+    const float32x4_t t138 = vrev64q_f32(t137);
+    const float32x4_t t139 = vld1q_f32(w + 132);
+    const float32x4_t t140 = vmulq_f32(t139, t128);
+    const float32x4_t t141 = vld1q_f32(w + 68);
+    const float32x4_t t142 = vmulq_f32(t141, t130);
+    const float32x4_t t143 = vld1q_f32(w + 196);
+    const float32x4_t t144 = vmulq_f32(t143, t132);
+    const float32x4_t t145 = vld1q_f32(w + 36);
+    const float32x4_t t146 = vmulq_f32(t145, t134);
+    const float32x4_t t147 = vld1q_f32(w + 164);
+    const float32x4_t t148 = vmulq_f32(t147, t136);
+    const float32x4_t t149 = vaddq_f32(t122, t124);
+    const float32x4_t t150 = vsubq_f32(t122, t124);
+    const float32x4_t t151 = vld1q_f32(w + 100);
+    const float32x4_t t152 = vmulq_f32(t151, t138);
+    const float32x4_t t153 = vld1q_f32(w + 128);
+    const float32x4_t t154 = vfmaq_f32(t140, t153, t127);
+    const float32x4_t t155 = vld1q_f32(w + 64);
+    const float32x4_t t156 = vfmaq_f32(t142, t155, t129);
+    const float32x4_t t157 = vld1q_f32(w + 192);
+    const float32x4_t t158 = vfmaq_f32(t144, t157, t131);
+    const float32x4_t t159 = vld1q_f32(w + 32);
+    const float32x4_t t160 = vfmaq_f32(t146, t159, t133);
+    const float32x4_t t161 = vld1q_f32(w + 160);
+    const float32x4_t t162 = vfmaq_f32(t148, t161, t135);
+    const float32x4_t t163 = vaddq_f32(t103, t149);
+    const float32x4_t t164 = vfmsq_f32(t150, k1, t104);
+    const float32x4_t t165 = vfmaq_f32(t104, k1, t150);
+    const float32x4_t t166 = vsubq_f32(t103, t149);
+    const float32x4_t t167 = vld1q_f32(w + 96);
+    const float32x4_t t168 = vfmaq_f32(t152, t167, t137);
+    const float32x4_t t169 = vld1q_f32(p0 + 1856);
     const float32x4_t t170 = vrev64q_f32(t169);
-    const float32x4_t t171 = vld1q_f32(w + 196);
-    const float32x4_t t172 = vmulq_f32(t171, t170);
-    const float32x4_t t173 = vld1q_f32(w + 192);
-    const float32x4_t t174 = vfmaq_f32(t172, t173, t169);
-    const float32x4_t t175 = vaddq_f32(t168, t174);
-    const float32x4_t t176 = vsubq_f32(t168, t174);
-    const float32x4_t t177 = vaddq_f32(t161, t175);
-    const float32x4_t t178 = vsubq_f32(t161, t175);
-    const float32x4_t t179 = vld1q_f32(p0 + 320);
-    const float32x4_t t180 = vrev64q_f32(t179);
-    const float32x4_t t181 = vld1q_f32(w + 36);
-    const float32x4_t t182 = vmulq_f32(t181, t180);
-    const float32x4_t t183 = vld1q_f32(w + 32);
-    const float32x4_t t184 = vfmaq_f32(t182, t183, t179);
-    const float32x4_t t185 = vld1q_f32(p0 + 1344);
-    const float32x4_t t186 = vrev64q_f32(t185);
-    const float32x4_t t187 = vld1q_f32(w + 164);
-    const float32x4_t t188 = vmulq_f32(t187, t186);
-    const float32x4_t t189 = vld1q_f32(w + 160);
-    const float32x4_t t190 = vfmaq_f32(t188, t189, t185);
-    const float32x4_t t191 = vaddq_f32(t184, t190);
-    const float32x4_t t192 = vsubq_f32(t184, t190);
-    const float32x4_t t193 = vld1q_f32(p0 + 832);
-    const float32x4_t t194 = vrev64q_f32(t193);
-    const float32x4_t t195 = vld1q_f32(w + 100);
-    const float32x4_t t196 = vmulq_f32(t195, t194);
-    const float32x4_t t197 = vld1q_f32(w + 96);
-    const float32x4_t t198 = vfmaq_f32(t196, t197, t193);
-    const float32x4_t t199 = vld1q_f32(p0 + 1856);
-    const float32x4_t t200 = vrev64q_f32(t199);
-    const float32x4_t t201 = vld1q_f32(w + 228);
-    const float32x4_t t202 = vmulq_f32(t201, t200);
-    const float32x4_t t203 = vld1q_f32(w + 224);
-    const float32x4_t t204 = vfmaq_f32(t202, t203, t199);
-    const float32x4_t t205 = vaddq_f32(t198, t204);
-    const float32x4_t t206 = vsubq_f32(t198, t204);
-    const float32x4_t t207 = vsubq_f32(t192, t206);
-    const float32x4_t t208 = vaddq_f32(t192, t206);
-    const float32x4_t t209 = vfmaq_f32(t176, k0, t208);
-    const float32x4_t t210 = vfmsq_f32(t176, k0, t208);
-    const float32x4_t t211 = vfmaq_f32(t162, k0, t207);
-    const float32x4_t t212 = vfmsq_f32(t162, k0, t207);
-    const float32x4_t t213 = vfmaq_f32(t212, k3, t210);
-    const float32x4_t t214 = vfmsq_f32(t210, k3, t212);
-    const float32x4_t t215 = vfmsq_f32(t211, k4, t209);
-    const float32x4_t t216 = vfmaq_f32(t209, k4, t211);
-    const float32x4_t t217 = vaddq_f32(t191, t205);
-    const float32x4_t t218 = vsubq_f32(t191, t205);
-    const float32x4_t t219 = vfmsq_f32(t178, k1, t218);
-    const float32x4_t t220 = vfmaq_f32(t218, k1, t178);
-    const float32x4_t t221 = vaddq_f32(t177, t217);
-    const float32x4_t t222 = vsubq_f32(t177, t217);
-    const float32x4_t t223 = vld1q_f32(p0 + 192);
-    const float32x4_t t224 = vrev64q_f32(t223);
-    const float32x4_t t225 = vld1q_f32(w + 20);
-    const float32x4_t t226 = vmulq_f32(t225, t224);
-    const float32x4_t t227 = vld1q_f32(w + 16);
-    const float32x4_t t228 = vfmaq_f32(t226, t227, t223);
-    const float32x4_t t229 = vld1q_f32(p0 + 1216);
-    const float32x4_t t230 = vrev64q_f32(t229);
-    const float32x4_t t231 = vld1q_f32(w + 148);
-    const float32x4_t t232 = vmulq_f32(t231, t230);
-    const float32x4_t t233 = vld1q_f32(w + 144);
-    const float32x4_t t234 = vfmaq_f32(t232, t233, t229);
-    const float32x4_t t235 = vaddq_f32(t228, t234);
-    const float32x4_t t236 = vsubq_f32(t228, t234);
-    const float32x4_t t237 = vld1q_f32(p0 + 704);
-    const float32x4_t t238 = vrev64q_f32(t237);
-    const float32x4_t t239 = vld1q_f32(w + 84);
-    const float32x4_t t240 = vmulq_f32(t239, t238);
-    const float32x4_t t241 = vld1q_f32(w + 80);
-    const float32x4_t t242 = vfmaq_f32(t240, t241, t237);
+    const float32x4_t t171 = vld1q_f32(p0 + 192);
+    const float32x4_t t172 = vrev64q_f32(t171);
+    const float32x4_t t173 = vld1q_f32(p0 + 1216);
+    const float32x4_t t174 = vrev64q_f32(t173);
+    const float32x4_t t175 = vld1q_f32(w + 228);
+    const float32x4_t t176 = vmulq_f32(t175, t170);
+    const float32x4_t t177 = vld1q_f32(w + 20);
+    const float32x4_t t178 = vmulq_f32(t177, t172);
+    const float32x4_t t179 = vld1q_f32(w + 148);
+    const float32x4_t t180 = vmulq_f32(t179, t174);
+    const float32x4_t t181 = vaddq_f32(t119, t165);
+    const float32x4_t t182 = vsubq_f32(t119, t165);
+    const float32x4_t t183 = vld1q_f32(w + 224);
+    const float32x4_t t184 = vfmaq_f32(t176, t183, t169);
+    const float32x4_t t185 = vsubq_f32(t118, t164);
+    const float32x4_t t186 = vaddq_f32(t118, t164);
+    const float32x4_t t187 = vsubq_f32(t120, t166);
+    const float32x4_t t188 = vaddq_f32(t120, t166);
+    const float32x4_t t189 = vfmsq_f32(t115, k2, t182);
+    const float32x4_t t190 = vfmaq_f32(t115, k2, t182);
+    const float32x4_t t191 = vfmaq_f32(t113, k2, t181);
+    const float32x4_t t192 = vfmsq_f32(t113, k2, t181);
+    const float32x4_t t193 = vaddq_f32(t117, t163);
+    const float32x4_t t194 = vsubq_f32(t117, t163);
+    const float32x4_t t195 = vaddq_f32(t126, t154);
+    const float32x4_t t196 = vsubq_f32(t126, t154);
+    const float32x4_t t197 = vaddq_f32(t156, t158);
+    const float32x4_t t198 = vsubq_f32(t156, t158);
+    const float32x4_t t199 = vfmaq_f32(t114, k2, t186);
+    const float32x4_t t200 = vfmsq_f32(t114, k2, t186);
+    const float32x4_t t201 = vfmaq_f32(t112, k2, t185);
+    const float32x4_t t202 = vfmsq_f32(t112, k2, t185);
+    const float32x4_t t203 = vfmaq_f32(t98, k0, t188);
+    const float32x4_t t204 = vfmsq_f32(t98, k0, t188);
+    const float32x4_t t205 = vfmaq_f32(t90, k0, t187);
+    const float32x4_t t206 = vfmsq_f32(t90, k0, t187);
+    const float32x4_t t207 = vaddq_f32(t111, t193);
+    const float32x4_t t208 = vsubq_f32(t111, t193);
+    const float32x4_t t209 = vaddq_f32(t160, t162);
+    const float32x4_t t210 = vaddq_f32(t195, t197);
+    const float32x4_t t211 = vsubq_f32(t195, t197);
+    const float32x4_t t212 = vsubq_f32(t160, t162);
+    const float32x4_t t213 = vaddq_f32(t168, t184);
+    const float32x4_t t214 = vsubq_f32(t168, t184);
+    const float32x4_t t215 = vld1q_f32(w + 16);
+    const float32x4_t t216 = vfmaq_f32(t178, t215, t171);
+    const float32x4_t t217 = vld1q_f32(w + 144);
+    const float32x4_t t218 = vfmaq_f32(t180, t217, t173);
+    const float32x4_t t219 = vld1q_f32(p0 + 704);
+    const float32x4_t t220 = vrev64q_f32(t219);
+    const float32x4_t t221 = vld1q_f32(w + 84);
+    const float32x4_t t222 = vmulq_f32(t221, t220);
+    const float32x4_t t223 = vaddq_f32(t209, t213);
+    const float32x4_t t224 = vsubq_f32(t212, t214);
+    const float32x4_t t225 = vaddq_f32(t212, t214);
+    const float32x4_t t226 = vsubq_f32(t209, t213);
+    const float32x4_t t227 = vaddq_f32(t216, t218);
+    const float32x4_t t228 = vsubq_f32(t216, t218);
+    const float32x4_t t229 = vld1q_f32(w + 80);
+    const float32x4_t t230 = vfmaq_f32(t222, t229, t219);
+    const float32x4_t t231 = vaddq_f32(t210, t223);
+    const float32x4_t t232 = vfmaq_f32(t196, k0, t224);
+    const float32x4_t t233 = vfmaq_f32(t198, k0, t225);
+    const float32x4_t t234 = vfmsq_f32(t198, k0, t225);
+    const float32x4_t t235 = vfmsq_f32(t196, k0, t224);
+    const float32x4_t t236 = vfmsq_f32(t211, k1, t226);
+    const float32x4_t t237 = vfmaq_f32(t226, k1, t211);
+    const float32x4_t t238 = vsubq_f32(t210, t223);
+    const float32x4_t t239 = vfmsq_f32(t232, k3, t233);
+    const float32x4_t t240 = vfmaq_f32(t233, k3, t232);
+    const float32x4_t t241 = vfmaq_f32(t235, k4, t234);
+    const float32x4_t t242 = vfmsq_f32(t234, k4, t235);
     const float32x4_t t243 = vld1q_f32(p0 + 1728);
     const float32x4_t t244 = vrev64q_f32(t243);
     const float32x4_t t245 = vld1q_f32(w + 212);
     const float32x4_t t246 = vmulq_f32(t245, t244);
     const float32x4_t t247 = vld1q_f32(w + 208);
     const float32x4_t t248 = vfmaq_f32(t246, t247, t243);
-    const float32x4_t t249 = vaddq_f32(t242, t248);
-    const float32x4_t t250 = vsubq_f32(t242, t248);
-    const float32x4_t t251 = vaddq_f32(t235, t249);
-    const float32x4_t t252 = vsubq_f32(t235, t249);
+    const float32x4_t t249 = vaddq_f32(t230, t248);
+    const float32x4_t t250 = vsubq_f32(t230, t248);
+    const float32x4_t t251 = vaddq_f32(t227, t249);
+    const float32x4_t t252 = vsubq_f32(t227, t249);
     const float32x4_t t253 = vld1q_f32(p0 + 448);
     const float32x4_t t254 = vrev64q_f32(t253);
     const float32x4_t t255 = vld1q_f32(w + 52);
@@ -3088,141 +3196,141 @@ static void vfft_idft_1024_f32_neon_stage1(float *y, const float *scales) {
     const float32x4_t t282 = vaddq_f32(t266, t280);
     const float32x4_t t283 = vfmaq_f32(t250, k0, t282);
     const float32x4_t t284 = vfmsq_f32(t250, k0, t282);
-    const float32x4_t t285 = vfmaq_f32(t236, k0, t281);
-    const float32x4_t t286 = vfmsq_f32(t236, k0, t281);
-    const float32x4_t t287 = vfmsq_f32(t284, k4, t286);
-    const float32x4_t t288 = vfmaq_f32(t286, k4, t284);
-    const float32x4_t t289 = vfmsq_f32(t288, k5, t214);
-    const float32x4_t t290 = vfmaq_f32(t288, k5, t214);
-    const float32x4_t t291 = vfmaq_f32(t127, k6, t290);
-    const float32x4_t t292 = vfmsq_f32(t127, k6, t290);
-    const float32x4_t t293 = vfmsq_f32(t134, k6, t289);
-    const float32x4_t t294 = vfmaq_f32(t134, k6, t289);
-    const float32x4_t t295 = vrev64q_f32(t294);
-    const float32x4_t t296 = vrev64q_f32(t293);
-    const float32x4_t t297 = vfmaq_f32(t287, k5, t213);
-    const float32x4_t t298 = vfmsq_f32(t287, k5, t213);
-    const float32x4_t t299 = vfmaq_f32(t133, k6, t298);
-    const float32x4_t t300 = vfmsq_f32(t133, k6, t298);
-    const float32x4_t t301 = vrev64q_f32(t300);
-    const float32x4_t t302 = vfmaq_f32(t292, k7, t301);
-    const float32x4_t t303 = vfmsq_f32(t292, k7, t301);
-    vst1q_f32(p0 + 1728, t303);
-    vst1q_f32(p0 + 320, t302);
-    const float32x4_t t304 = vrev64q_f32(t299);
-    const float32x4_t t305 = vfmsq_f32(t291, k7, t304);
-    const float32x4_t t306 = vfmaq_f32(t291, k7, t304);
-    vst1q_f32(p0 + 1344, t306);
+    const float32x4_t t285 = vfmaq_f32(t228, k0, t281);
+    const float32x4_t t286 = vfmsq_f32(t228, k0, t281);
+    const float32x4_t t287 = vfmsq_f32(t284, k3, t286);
+    const float32x4_t t288 = vfmaq_f32(t286, k3, t284);
+    const float32x4_t t289 = vfmsq_f32(t288, k5, t242);
+    const float32x4_t t290 = vfmaq_f32(t288, k5, t242);
+    const float32x4_t t291 = vfmaq_f32(t189, k6, t290);
+    const float32x4_t t292 = vfmsq_f32(t189, k6, t290);
+    const float32x4_t t293 = vfmsq_f32(t200, k6, t289);
+    const float32x4_t t294 = vfmaq_f32(t200, k6, t289);
+    const float32x4_t t295 = vrev64q_f32(t293);
+    const float32x4_t t296 = vrev64q_f32(t294);
+    const float32x4_t t297 = vfmaq_f32(t287, k5, t241);
+    const float32x4_t t298 = vfmsq_f32(t287, k5, t241);
+    const float32x4_t t299 = vfmaq_f32(t199, k6, t298);
+    const float32x4_t t300 = vfmsq_f32(t199, k6, t298);
+    const float32x4_t t301 = vrev64q_f32(t299);
+    const float32x4_t t302 = vrev64q_f32(t300);
+    const float32x4_t t303 = vfmaq_f32(t292, k7, t302);
+    const float32x4_t t304 = vfmsq_f32(t292, k7, t302);
+    vst1q_f32(p0 + 320, t303);
+    vst1q_f32(p0 + 1728, t304);
+    const float32x4_t t305 = vfmsq_f32(t291, k7, t301);
+    const float32x4_t t306 = vfmaq_f32(t291, k7, t301);
+    const float32x4_t t307 = vfmaq_f32(t190, k6, t297);
+    const float32x4_t t308 = vfmsq_f32(t190, k6, t297);
+    const float32x4_t t309 = vfmsq_f32(t285, k4, t283);
+    const float32x4_t t310 = vfmaq_f32(t283, k4, t285);
+    const float32x4_t t311 = vaddq_f32(t265, t279);
+    const float32x4_t t312 = vsubq_f32(t265, t279);
     vst1q_f32(p0 + 704, t305);
-    const float32x4_t t307 = vfmaq_f32(t128, k6, t297);
-    const float32x4_t t308 = vfmsq_f32(t128, k6, t297);
-    const float32x4_t t309 = vfmaq_f32(t308, k7, t295);
-    const float32x4_t t310 = vfmsq_f32(t308, k7, t295);
-    vst1q_f32(p0 + 1216, t310);
-    vst1q_f32(p0 + 832, t309);
-    const float32x4_t t311 = vfmsq_f32(t307, k7, t296);
-    const float32x4_t t312 = vfmaq_f32(t307, k7, t296);
-    vst1q_f32(p0 + 1856, t312);
-    vst1q_f32(p0 + 192, t311);
-    const float32x4_t t313 = vfmsq_f32(t285, k3, t283);
-    const float32x4_t t314 = vfmaq_f32(t283, k3, t285);
-    const float32x4_t t315 = vfmaq_f32(t216, k5, t314);
-    const float32x4_t t316 = vfmsq_f32(t216, k5, t314);
-    const float32x4_t t317 = vfmsq_f32(t136, k6, t316);
-    const float32x4_t t318 = vfmaq_f32(t136, k6, t316);
-    const float32x4_t t319 = vfmaq_f32(t129, k6, t315);
-    const float32x4_t t320 = vfmsq_f32(t129, k6, t315);
-    const float32x4_t t321 = vrev64q_f32(t320);
-    const float32x4_t t322 = vrev64q_f32(t319);
-    const float32x4_t t323 = vfmaq_f32(t215, k5, t313);
-    const float32x4_t t324 = vfmsq_f32(t215, k5, t313);
-    const float32x4_t t325 = vfmaq_f32(t130, k6, t324);
-    const float32x4_t t326 = vfmsq_f32(t130, k6, t324);
-    const float32x4_t t327 = vrev64q_f32(t326);
-    const float32x4_t t328 = vfmsq_f32(t318, k7, t327);
-    const float32x4_t t329 = vfmaq_f32(t318, k7, t327);
-    vst1q_f32(p0 + 1600, t329);
-    vst1q_f32(p0 + 448, t328);
-    const float32x4_t t330 = vrev64q_f32(t325);
-    const float32x4_t t331 = vfmaq_f32(t317, k7, t330);
-    const float32x4_t t332 = vfmsq_f32(t317, k7, t330);
-    vst1q_f32(p0 + 1472, t332);
-    vst1q_f32(p0 + 576, t331);
-    const float32x4_t t333 = vfmaq_f32(t135, k6, t323);
-    const float32x4_t t334 = vfmsq_f32(t135, k6, t323);
-    const float32x4_t t335 = vfmsq_f32(t334, k7, t321);
-    const float32x4_t t336 = vfmaq_f32(t334, k7, t321);
-    vst1q_f32(p0 + 1088, t336);
-    vst1q_f32(p0 + 960, t335);
-    const float32x4_t t337 = vfmaq_f32(t333, k7, t322);
-    const float32x4_t t338 = vfmsq_f32(t333, k7, t322);
-    vst1q_f32(p0 + 1984, t338);
-    vst1q_f32(p0 + 64, t337);
-    const float32x4_t t339 = vaddq_f32(t265, t279);
-    const float32x4_t t340 = vsubq_f32(t265, t279);
-    const float32x4_t t341 = vfmsq_f32(t340, k1, t252);
-    const float32x4_t t342 = vfmaq_f32(t252, k1, t340);
-    const float32x4_t t343 = vaddq_f32(t220, t342);
-    const float32x4_t t344 = vsubq_f32(t220, t342);
-    const float32x4_t t345 = vfmsq_f32(t144, k2, t344);
-    const float32x4_t t346 = vfmaq_f32(t144, k2, t344);
-    const float32x4_t t347 = vfmaq_f32(t141, k2, t343);
-    const float32x4_t t348 = vfmsq_f32(t141, k2, t343);
-    const float32x4_t t349 = vrev64q_f32(t348);
-    const float32x4_t t350 = vrev64q_f32(t347);
-    const float32x4_t t351 = vsubq_f32(t219, t341);
-    const float32x4_t t352 = vaddq_f32(t219, t341);
-    const float32x4_t t353 = vfmaq_f32(t142, k2, t352);
-    const float32x4_t t354 = vfmsq_f32(t142, k2, t352);
-    const float32x4_t t355 = vrev64q_f32(t354);
-    const float32x4_t t356 = vfmsq_f32(t346, k7, t355);
-    const float32x4_t t357 = vfmaq_f32(t346, k7, t355);
-    vst1q_f32(p0 + 1664, t357);
-    vst1q_f32(p0 + 384, t356);
-    const float32x4_t t358 = vrev64q_f32(t353);
-    const float32x4_t t359 = vfmaq_f32(t345, k7, t358);
-    const float32x4_t t360 = vfmsq_f32(t345, k7, t358);
-    vst1q_f32(p0 + 1408, t360);
-    vst1q_f32(p0 + 640, t359);
-    const float32x4_t t361 = vfmaq_f32(t143, k2, t351);
-    const float32x4_t t362 = vfmsq_f32(t143, k2, t351);
-    const float32x4_t t363 = vfmsq_f32(t362, k7, t349);
-    const float32x4_t t364 = vfmaq_f32(t362, k7, t349);
-    vst1q_f32(p0 + 1152, t364);
-    vst1q_f32(p0 + 896, t363);
-    const float32x4_t t365 = vfmaq_f32(t361, k7, t350);
-    const float32x4_t t366 = vfmsq_f32(t361, k7, t350);
-    vst1q_f32(p0 + 1920, t366);
-    vst1q_f32(p0 + 128, t365);
-    const float32x4_t t367 = vaddq_f32(t251, t339);
-    const float32x4_t t368 = vsubq_f32(t251, t339);
-    const float32x4_t t369 = vsubq_f32(t222, t368);
-    const float32x4_t t370 = vaddq_f32(t222, t368);
-    const float32x4_t t371 = vfmaq_f32(t146, k0, t370);
-    const float32x4_t t372 = vfmsq_f32(t146, k0, t370);
-    const float32x4_t t373 = vrev64q_f32(t372);
-    const float32x4_t t374 = vrev64q_f32(t371);
-    const float32x4_t t375 = vfmaq_f32(t62, k0, t369);
-    const float32x4_t t376 = vfmsq_f32(t62, k0, t369);
-    const float32x4_t t377 = vfmsq_f32(t376, k7, t373);
-    const float32x4_t t378 = vfmaq_f32(t376, k7, t373);
-    vst1q_f32(p0 + 1280, t378);
-    vst1q_f32(p0 + 768, t377);
-    const float32x4_t t379 = vfmaq_f32(t375, k7, t374);
-    const float32x4_t t380 = vfmsq_f32(t375, k7, t374);
-    vst1q_f32(p0 + 1792, t380);
-    vst1q_f32(p0 + 256, t379);
-    const float32x4_t t381 = vaddq_f32(t221, t367);
-    const float32x4_t t382 = vsubq_f32(t221, t367);
-    const float32x4_t t383 = vrev64q_f32(t382);
-    const float32x4_t t384 = vfmaq_f32(t148, k7, t383);
-    const float32x4_t t385 = vfmsq_f32(t148, k7, t383);
-    vst1q_f32(p0 + 1536, t385);
-    vst1q_f32(p0 + 512, t384);
-    const float32x4_t t386 = vaddq_f32(t147, t381);
-    const float32x4_t t387 = vsubq_f32(t147, t381);
+    vst1q_f32(p0 + 1344, t306);
+    const float32x4_t t313 = vfmsq_f32(t307, k7, t295);
+    const float32x4_t t314 = vfmaq_f32(t308, k7, t296);
+    const float32x4_t t315 = vfmsq_f32(t308, k7, t296);
+    const float32x4_t t316 = vfmaq_f32(t307, k7, t295);
+    const float32x4_t t317 = vfmaq_f32(t240, k5, t310);
+    const float32x4_t t318 = vfmsq_f32(t240, k5, t310);
+    const float32x4_t t319 = vfmaq_f32(t239, k5, t309);
+    const float32x4_t t320 = vfmsq_f32(t239, k5, t309);
+    const float32x4_t t321 = vfmsq_f32(t312, k1, t252);
+    const float32x4_t t322 = vfmaq_f32(t252, k1, t312);
+    const float32x4_t t323 = vaddq_f32(t251, t311);
+    const float32x4_t t324 = vsubq_f32(t251, t311);
+    vst1q_f32(p0 + 192, t313);
+    vst1q_f32(p0 + 832, t314);
+    vst1q_f32(p0 + 1216, t315);
+    vst1q_f32(p0 + 1856, t316);
+    const float32x4_t t325 = vfmaq_f32(t191, k6, t317);
+    const float32x4_t t326 = vfmsq_f32(t202, k6, t318);
+    const float32x4_t t327 = vfmaq_f32(t202, k6, t318);
+    const float32x4_t t328 = vfmsq_f32(t191, k6, t317);
+    const float32x4_t t329 = vfmaq_f32(t192, k6, t320);
+    const float32x4_t t330 = vfmsq_f32(t192, k6, t320);
+    const float32x4_t t331 = vfmaq_f32(t201, k6, t319);
+    const float32x4_t t332 = vfmsq_f32(t201, k6, t319);
+    const float32x4_t t333 = vaddq_f32(t237, t322);
+    const float32x4_t t334 = vsubq_f32(t237, t322);
+    const float32x4_t t335 = vsubq_f32(t236, t321);
+    const float32x4_t t336 = vaddq_f32(t236, t321);
+    const float32x4_t t337 = vsubq_f32(t238, t324);
+    const float32x4_t t338 = vrev64q_f32(t325);
+    const float32x4_t t339 = vaddq_f32(t238, t324);
+    const float32x4_t t340 = vaddq_f32(t231, t323);
+    const float32x4_t t341 = vrev64q_f32(t328);
+    const float32x4_t t342 = vrev64q_f32(t329);
+    const float32x4_t t343 = vrev64q_f32(t330);
+    const float32x4_t t344 = vsubq_f32(t231, t323);
+    const float32x4_t t345 = vfmaq_f32(t331, k7, t338);
+    const float32x4_t t346 = vfmsq_f32(t331, k7, t338);
+    const float32x4_t t347 = vfmsq_f32(t206, k2, t334);
+    const float32x4_t t348 = vfmsq_f32(t332, k7, t341);
+    const float32x4_t t349 = vfmaq_f32(t326, k7, t342);
+    const float32x4_t t350 = vfmsq_f32(t327, k7, t343);
+    const float32x4_t t351 = vfmaq_f32(t327, k7, t343);
+    const float32x4_t t352 = vfmsq_f32(t326, k7, t342);
+    const float32x4_t t353 = vfmaq_f32(t332, k7, t341);
+    const float32x4_t t354 = vfmaq_f32(t206, k2, t334);
+    const float32x4_t t355 = vfmaq_f32(t203, k2, t333);
+    const float32x4_t t356 = vfmsq_f32(t203, k2, t333);
+    const float32x4_t t357 = vfmaq_f32(t204, k2, t336);
+    vst1q_f32(p0 + 64, t345);
+    vst1q_f32(p0 + 1984, t346);
+    const float32x4_t t358 = vfmsq_f32(t204, k2, t336);
+    vst1q_f32(p0 + 960, t348);
+    vst1q_f32(p0 + 576, t349);
+    vst1q_f32(p0 + 448, t350);
+    vst1q_f32(p0 + 1600, t351);
+    vst1q_f32(p0 + 1472, t352);
+    vst1q_f32(p0 + 1088, t353);
+    const float32x4_t t359 = vfmaq_f32(t205, k2, t335);
+    const float32x4_t t360 = vrev64q_f32(t355);
+    const float32x4_t t361 = vrev64q_f32(t356);
+    const float32x4_t t362 = vrev64q_f32(t357);
+    const float32x4_t t363 = vfmsq_f32(t205, k2, t335);
+    const float32x4_t t364 = vfmaq_f32(t194, k0, t339);
+    const float32x4_t t365 = vrev64q_f32(t358);
+    const float32x4_t t366 = vfmsq_f32(t194, k0, t339);
+    const float32x4_t t367 = vfmaq_f32(t116, k0, t337);
+    const float32x4_t t368 = vfmsq_f32(t116, k0, t337);
+    const float32x4_t t369 = vfmaq_f32(t347, k7, t362);
+    const float32x4_t t370 = vfmsq_f32(t347, k7, t362);
+    const float32x4_t t371 = vrev64q_f32(t344);
+    const float32x4_t t372 = vfmsq_f32(t354, k7, t365);
+    const float32x4_t t373 = vfmaq_f32(t354, k7, t365);
+    const float32x4_t t374 = vfmaq_f32(t359, k7, t360);
+    const float32x4_t t375 = vfmsq_f32(t359, k7, t360);
+    const float32x4_t t376 = vfmsq_f32(t363, k7, t361);
+    const float32x4_t t377 = vfmaq_f32(t363, k7, t361);
+    const float32x4_t t378 = vrev64q_f32(t364);
+    const float32x4_t t379 = vrev64q_f32(t366);
+    const float32x4_t t380 = vfmaq_f32(t208, k7, t371);
+    const float32x4_t t381 = vfmsq_f32(t208, k7, t371);
+    vst1q_f32(p0 + 640, t369);
+    vst1q_f32(p0 + 1408, t370);
+    const float32x4_t t382 = vaddq_f32(t207, t340);
+    vst1q_f32(p0 + 384, t372);
+    vst1q_f32(p0 + 1664, t373);
+    vst1q_f32(p0 + 128, t374);
+    vst1q_f32(p0 + 1920, t375);
+    vst1q_f32(p0 + 896, t376);
+    vst1q_f32(p0 + 1152, t377);
+    const float32x4_t t383 = vfmsq_f32(t368, k7, t379);
+    const float32x4_t t384 = vfmaq_f32(t368, k7, t379);
+    const float32x4_t t385 = vfmaq_f32(t367, k7, t378);
+    const float32x4_t t386 = vfmsq_f32(t367, k7, t378);
+    vst1q_f32(p0 + 1536, t381);
+    vst1q_f32(p0 + 512, t380);
+    const float32x4_t t387 = vsubq_f32(t207, t340);
+    vst1q_f32(p0, t382);
+    vst1q_f32(p0 + 768, t383);
+    vst1q_f32(p0 + 1280, t384);
+    vst1q_f32(p0 + 256, t385);
+    vst1q_f32(p0 + 1792, t386);
     vst1q_f32(p0 + 1024, t387);
-    vst1q_f32(p0, t386);
   }
 }
 
@@ -3252,7 +3360,7 @@ void vfft_idft_1024_f32_work(const float *in, float *out, void *work) {
 #if VOLUTE_X86_64 && VOLUTE_OPTIMISED
   switch (vfft_idft_1024_f32_variant()) {
     case 1: {
-      vfft_idft_1024_f32_avx2_work(in, out, work);
+      vfft_idft_1024_f32_avx2_work(in, out);
       break;
     }
     default: {

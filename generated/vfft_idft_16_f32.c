@@ -10,7 +10,7 @@
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IDFT(16)' --name vfft_idft_16_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]];avx2=v2:FourStep(4,4){blocked,registers}[CooleyTukey(2,2){unroll}[Base,Base],CooleyTukey(2,2){unroll}[Base,Base]];neon=v2:CooleyTukey(2,8){pairs,registers}[Base{unroll},CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
+ *   volute gen 'IDFT(16)' --name vfft_idft_16_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]];avx2=v2:FourStep(4,4){blocked,registers}[SplitRadix[Base{unroll},Base],CooleyTukey(2,2){unroll}[Base,Base]];neon=v2:CooleyTukey(2,8){pairs,registers,interleaved}[Base{unroll},CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -66,6 +66,16 @@
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
+#endif
+#endif
+
+/* GCC would load a value again for each of its uses. */
+#ifndef VOLUTE_LOADED
+#if defined(__GNUC__) && !defined(__clang__) && VOLUTE_X86_64 && !defined(VOLUTE_TARGET)
+#define VOLUTE_LOADED(value) \
+  __extension__({ __typeof__(value) loaded = value; __asm__("" : "+v"(loaded)); loaded; })
+#else
+#define VOLUTE_LOADED(value) VOLUTE_PIN(value)
 #endif
 #endif
 
@@ -400,59 +410,59 @@ static void vfft_idft_16_f32_scalar_work(const float *in, float *out) {
 #include <avx512dqintrin.h>
 #endif
 
-/* IDFT(4) (x) I(4), then IDFT(4) (x) I(4) */
+/* IDFT(4) (x) I(4), then IDFT(2) (x) I(4) (+) ..., then (F(2) (x) I(2)) * (I(2) (+) (Phase(2, 4, [0, 1, 0]) * F(2))) (x) I(4) */
 VOLUTE_TARGET("avx2,fma")
 static void vfft_idft_16_f32_avx2_stage0(const float *x, float *y) {
   const float *p0 = x;
   float *p1 = y;
   const __m256 k0 = _mm256_setr_ps(-1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f, -1.0f, 1.0f);
-  const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f, 0.70710677f);
-  const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
-  const __m256 k3 = _mm256_setr_ps(0.0f, 0.0f, -0.38268343f, 0.38268343f, -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f);
-  const __m256 k4 = _mm256_setr_ps(1.0f, 1.0f, 0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
-  const __m256 k5 = _mm256_setr_ps(0.0f, 0.0f, -0.9238795f, 0.9238795f, -0.70710677f, 0.70710677f, 0.38268343f, -0.38268343f);
-  const __m256 k6 = _mm256_setr_ps(1.0f, 1.0f, 0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
-  const __m256 t0 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 8));
-  const __m256 t1 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 24));
+  const __m256 k1 = _mm256_setr_ps(0.0f, 0.0f, -0.38268343f, 0.38268343f, -0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f);
+  const __m256 k2 = _mm256_setr_ps(1.0f, 1.0f, 0.9238795f, 0.9238795f, 0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
+  const __m256 k3 = _mm256_setr_ps(0.0f, 0.0f, -0.9238795f, 0.9238795f, -0.70710677f, 0.70710677f, 0.38268343f, -0.38268343f);
+  const __m256 k4 = _mm256_setr_ps(1.0f, 1.0f, 0.38268343f, 0.38268343f, -0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
+  const __m256 k5 = _mm256_setr_ps(0.0f, 0.0f, -0.70710677f, 0.70710677f, -1.0f, 1.0f, -0.70710677f, 0.70710677f);
+  const __m256 k6 = _mm256_setr_ps(1.0f, 1.0f, 0.70710677f, 0.70710677f, 0.0f, 0.0f, -0.70710677f, -0.70710677f);
+  const __m256 t0 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 8));
+  const __m256 t1 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 24));
   const __m256 t2 = VOLUTE_PIN(_mm256_add_ps(t0, t1));
   const __m256 t3 = VOLUTE_PIN(_mm256_sub_ps(t0, t1));
   const __m256 t4 = VOLUTE_PIN(_mm256_shuffle_ps(t3, t3, 0xb1));
-  const __m256 t5 = VOLUTE_PIN(_mm256_loadu_ps(p0));
-  const __m256 t6 = VOLUTE_PIN(_mm256_loadu_ps(p0 + 16));
+  const __m256 t5 = VOLUTE_LOADED(_mm256_loadu_ps(p0));
+  const __m256 t6 = VOLUTE_LOADED(_mm256_loadu_ps(p0 + 16));
   const __m256 t7 = VOLUTE_PIN(_mm256_add_ps(t5, t6));
   const __m256 t8 = VOLUTE_PIN(_mm256_sub_ps(t5, t6));
   const __m256 t9 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t4, t8));
   const __m256 t10 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t4, t8));
   const __m256 t11 = VOLUTE_PIN(_mm256_add_ps(t7, t2));
   const __m256 t12 = VOLUTE_PIN(_mm256_sub_ps(t7, t2));
-  const __m256 t13 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t10, 0x44));
-  const __m256 t14 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t10, 0xee));
-  const __m256 t15 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t9, 0x44));
-  const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t9, 0xee));
-  const __m256 t17 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t14, 0x20));
-  const __m256 t18 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t14, 0x31));
-  const __m256 t19 = VOLUTE_PIN(_mm256_permute2f128_ps(t15, t13, 0x20));
-  const __m256 t20 = VOLUTE_PIN(_mm256_permute2f128_ps(t15, t13, 0x31));
-  const __m256 t21 = VOLUTE_PIN(_mm256_shuffle_ps(t20, t20, 0xb1));
-  const __m256 t22 = VOLUTE_PIN(_mm256_mul_ps(k1, t21));
-  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t20, t22));
-  const __m256 t24 = VOLUTE_PIN(_mm256_add_ps(t19, t23));
-  const __m256 t25 = VOLUTE_PIN(_mm256_sub_ps(t19, t23));
-  const __m256 t26 = VOLUTE_PIN(_mm256_shuffle_ps(t17, t17, 0xb1));
-  const __m256 t27 = VOLUTE_PIN(_mm256_mul_ps(k3, t26));
-  const __m256 t28 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t17, t27));
-  const __m256 t29 = VOLUTE_PIN(_mm256_shuffle_ps(t18, t18, 0xb1));
-  const __m256 t30 = VOLUTE_PIN(_mm256_mul_ps(k5, t29));
-  const __m256 t31 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t18, t30));
-  const __m256 t32 = VOLUTE_PIN(_mm256_add_ps(t28, t31));
-  const __m256 t33 = VOLUTE_PIN(_mm256_sub_ps(t28, t31));
-  const __m256 t34 = VOLUTE_PIN(_mm256_shuffle_ps(t33, t33, 0xb1));
-  const __m256 t35 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t34, t25));
-  const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t34, t25));
+  const __m256 t13 = VOLUTE_PIN(_mm256_shuffle_ps(t9, t9, 0xb1));
+  const __m256 t14 = VOLUTE_PIN(_mm256_mul_ps(k1, t13));
+  const __m256 t15 = VOLUTE_PIN(_mm256_fmadd_ps(k2, t9, t14));
+  const __m256 t16 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t15, 0x44));
+  const __m256 t17 = VOLUTE_PIN(_mm256_shuffle_ps(t11, t15, 0xee));
+  const __m256 t18 = VOLUTE_PIN(_mm256_shuffle_ps(t10, t10, 0xb1));
+  const __m256 t19 = VOLUTE_PIN(_mm256_mul_ps(k3, t18));
+  const __m256 t20 = VOLUTE_PIN(_mm256_fmadd_ps(k4, t10, t19));
+  const __m256 t21 = VOLUTE_PIN(_mm256_shuffle_ps(t12, t12, 0xb1));
+  const __m256 t22 = VOLUTE_PIN(_mm256_mul_ps(k5, t21));
+  const __m256 t23 = VOLUTE_PIN(_mm256_fmadd_ps(k6, t12, t22));
+  const __m256 t24 = VOLUTE_PIN(_mm256_shuffle_ps(t23, t20, 0x44));
+  const __m256 t25 = VOLUTE_PIN(_mm256_shuffle_ps(t23, t20, 0xee));
+  const __m256 t26 = VOLUTE_PIN(_mm256_permute2f128_ps(t17, t25, 0x20));
+  const __m256 t27 = VOLUTE_PIN(_mm256_permute2f128_ps(t17, t25, 0x31));
+  const __m256 t28 = VOLUTE_PIN(_mm256_add_ps(t26, t27));
+  const __m256 t29 = VOLUTE_PIN(_mm256_sub_ps(t26, t27));
+  const __m256 t30 = VOLUTE_PIN(_mm256_shuffle_ps(t29, t29, 0xb1));
+  const __m256 t31 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t24, 0x20));
+  const __m256 t32 = VOLUTE_PIN(_mm256_permute2f128_ps(t16, t24, 0x31));
+  const __m256 t33 = VOLUTE_PIN(_mm256_add_ps(t31, t32));
+  const __m256 t34 = VOLUTE_PIN(_mm256_sub_ps(t31, t32));
+  const __m256 t35 = VOLUTE_PIN(_mm256_fmadd_ps(k0, t30, t34));
+  const __m256 t36 = VOLUTE_PIN(_mm256_fnmadd_ps(k0, t30, t34));
   _mm256_storeu_ps(p1 + 24, t36);
   _mm256_storeu_ps(p1 + 8, t35);
-  const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t24, t32));
-  const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t24, t32));
+  const __m256 t37 = VOLUTE_PIN(_mm256_add_ps(t33, t28));
+  const __m256 t38 = VOLUTE_PIN(_mm256_sub_ps(t33, t28));
   _mm256_storeu_ps(p1 + 16, t38);
   _mm256_storeu_ps(p1, t37);
 }
@@ -473,14 +483,14 @@ static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
   float *p1 = y;
   const float32x4_t k0 = vdupq_n_f32(0.70710677f);
   const float32x4_t k1 = volute_lanes_f32(-1.0f, 1.0f, -1.0f, 1.0f);
-  const float32x4_t k2 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, 0.38268343f);
-  const float32x4_t k3 = volute_lanes_f32(1.0f, 1.0f, 0.9238795f, 0.9238795f);
-  const float32x4_t k4 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f);
-  const float32x4_t k5 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
-  const float32x4_t k6 = volute_lanes_f32(-1.0f, 1.0f, -0.9238795f, 0.9238795f);
-  const float32x4_t k7 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, -0.38268343f);
-  const float32x4_t k8 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f);
-  const float32x4_t k9 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
+  const float32x4_t k2 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.38268343f, 0.38268343f);
+  const float32x4_t k3 = volute_lanes_f32(-0.70710677f, 0.70710677f, -0.9238795f, 0.9238795f);
+  const float32x4_t k4 = volute_lanes_f32(-1.0f, 1.0f, -0.9238795f, 0.9238795f);
+  const float32x4_t k5 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, 0.38268343f);
+  const float32x4_t k6 = volute_lanes_f32(-0.70710677f, -0.70710677f, -0.9238795f, -0.9238795f);
+  const float32x4_t k7 = volute_lanes_f32(0.70710677f, 0.70710677f, 0.38268343f, 0.38268343f);
+  const float32x4_t k8 = volute_lanes_f32(0.0f, 0.0f, -0.38268343f, -0.38268343f);
+  const float32x4_t k9 = volute_lanes_f32(1.0f, 1.0f, 0.9238795f, 0.9238795f);
   const float32x4_t t0 = vld1q_f32(p0 + 4);
   const float32x4_t t1 = vld1q_f32(p0 + 20);
   const float32x4_t t2 = vaddq_f32(t0, t1);
@@ -489,71 +499,71 @@ static void vfft_idft_16_f32_neon_stage0(const float *x, float *y) {
   const float32x4_t t5 = vld1q_f32(p0 + 28);
   const float32x4_t t6 = vaddq_f32(t4, t5);
   const float32x4_t t7 = vsubq_f32(t4, t5);
-  const float32x4_t t8 = vsubq_f32(t3, t7);
-  const float32x4_t t9 = vaddq_f32(t3, t7);
-  const float32x4_t t10 = vaddq_f32(t2, t6);
-  const float32x4_t t11 = vsubq_f32(t2, t6);
-  const float32x4_t t12 = vrev64q_f32(t11);
-  const float32x4_t t13 = vld1q_f32(p0 + 8);
-  const float32x4_t t14 = vld1q_f32(p0 + 24);
-  const float32x4_t t15 = vaddq_f32(t13, t14);
-  const float32x4_t t16 = vsubq_f32(t13, t14);
-  const float32x4_t t17 = vfmaq_f32(t16, k0, t9);
-  const float32x4_t t18 = vfmsq_f32(t16, k0, t9);
-  const float32x4_t t19 = vrev64q_f32(t18);
-  const float32x4_t t20 = vrev64q_f32(t17);
-  const float32x4_t t21 = vld1q_f32(p0);
-  const float32x4_t t22 = vld1q_f32(p0 + 16);
-  const float32x4_t t23 = vaddq_f32(t21, t22);
-  const float32x4_t t24 = vsubq_f32(t21, t22);
-  const float32x4_t t25 = vfmaq_f32(t24, k0, t8);
-  const float32x4_t t26 = vfmsq_f32(t24, k0, t8);
-  const float32x4_t t27 = vfmsq_f32(t26, k1, t19);
-  const float32x4_t t28 = vfmaq_f32(t26, k1, t19);
-  const float32x4_t t29 = vfmaq_f32(t25, k1, t20);
-  const float32x4_t t30 = vfmsq_f32(t25, k1, t20);
-  const float32x4_t t31 = vaddq_f32(t23, t15);
-  const float32x4_t t32 = vsubq_f32(t23, t15);
-  const float32x4_t t33 = vfmaq_f32(t32, k1, t12);
-  const float32x4_t t34 = vfmsq_f32(t32, k1, t12);
-  const float32x4_t t35 = vcombine_f32(vget_low_f32(t34), vget_low_f32(t30));
-  const float32x4_t t36 = vcombine_f32(vget_high_f32(t34), vget_high_f32(t30));
-  const float32x4_t t37 = vcombine_f32(vget_low_f32(t33), vget_low_f32(t27));
-  const float32x4_t t38 = vcombine_f32(vget_high_f32(t33), vget_high_f32(t27));
-  const float32x4_t t39 = vaddq_f32(t31, t10);
-  const float32x4_t t40 = vsubq_f32(t31, t10);
-  const float32x4_t t41 = vcombine_f32(vget_low_f32(t40), vget_low_f32(t28));
-  const float32x4_t t42 = vcombine_f32(vget_high_f32(t40), vget_high_f32(t28));
-  const float32x4_t t43 = vcombine_f32(vget_low_f32(t39), vget_low_f32(t29));
-  const float32x4_t t44 = vcombine_f32(vget_high_f32(t39), vget_high_f32(t29));
-  const float32x4_t t45 = vrev64q_f32(t44);
-  const float32x4_t t46 = vmulq_f32(k2, t45);
-  const float32x4_t t47 = vfmaq_f32(t46, k3, t44);
-  const float32x4_t t48 = vaddq_f32(t43, t47);
-  const float32x4_t t49 = vsubq_f32(t43, t47);
-  vst1q_f32(p1 + 16, t49);
-  vst1q_f32(p1, t48);
-  const float32x4_t t50 = vrev64q_f32(t38);
-  const float32x4_t t51 = vmulq_f32(k4, t50);
-  const float32x4_t t52 = vfmaq_f32(t51, k5, t38);
-  const float32x4_t t53 = vaddq_f32(t37, t52);
-  const float32x4_t t54 = vsubq_f32(t37, t52);
-  vst1q_f32(p1 + 20, t54);
-  vst1q_f32(p1 + 4, t53);
-  const float32x4_t t55 = vrev64q_f32(t42);
-  const float32x4_t t56 = vmulq_f32(k6, t55);
-  const float32x4_t t57 = vfmaq_f32(t56, k7, t42);
-  const float32x4_t t58 = vaddq_f32(t41, t57);
-  const float32x4_t t59 = vsubq_f32(t41, t57);
-  vst1q_f32(p1 + 24, t59);
-  vst1q_f32(p1 + 8, t58);
-  const float32x4_t t60 = vrev64q_f32(t36);
-  const float32x4_t t61 = vmulq_f32(k8, t60);
-  const float32x4_t t62 = vfmaq_f32(t61, k9, t36);
-  const float32x4_t t63 = vaddq_f32(t35, t62);
-  const float32x4_t t64 = vsubq_f32(t35, t62);
-  vst1q_f32(p1 + 28, t64);
-  vst1q_f32(p1 + 12, t63);
+  const float32x4_t t8 = vld1q_f32(p0 + 8);
+  const float32x4_t t9 = vld1q_f32(p0 + 24);
+  const float32x4_t t10 = vaddq_f32(t8, t9);
+  const float32x4_t t11 = vsubq_f32(t8, t9);
+  const float32x4_t t12 = vld1q_f32(p0);
+  const float32x4_t t13 = vld1q_f32(p0 + 16);
+  const float32x4_t t14 = vaddq_f32(t12, t13);
+  const float32x4_t t15 = vsubq_f32(t12, t13);
+  const float32x4_t t16 = vaddq_f32(t2, t6);
+  const float32x4_t t17 = vsubq_f32(t3, t7);
+  const float32x4_t t18 = vaddq_f32(t3, t7);
+  const float32x4_t t19 = vsubq_f32(t2, t6);
+  const float32x4_t t20 = vaddq_f32(t14, t10);
+  const float32x4_t t21 = vsubq_f32(t14, t10);
+  const float32x4_t t22 = vfmaq_f32(t15, k0, t17);
+  const float32x4_t t23 = vfmaq_f32(t11, k0, t18);
+  const float32x4_t t24 = vrev64q_f32(t19);
+  const float32x4_t t25 = vfmsq_f32(t11, k0, t18);
+  const float32x4_t t26 = vfmsq_f32(t15, k0, t17);
+  const float32x4_t t27 = vaddq_f32(t20, t16);
+  const float32x4_t t28 = vsubq_f32(t20, t16);
+  const float32x4_t t29 = vfmaq_f32(t21, k1, t24);
+  const float32x4_t t30 = vfmsq_f32(t21, k1, t24);
+  const float32x4_t t31 = vrev64q_f32(t23);
+  const float32x4_t t32 = vrev64q_f32(t25);
+  const float32x4_t t33 = vfmaq_f32(t22, k1, t31);
+  const float32x4_t t34 = vfmsq_f32(t22, k1, t31);
+  const float32x4_t t35 = vfmsq_f32(t26, k1, t32);
+  const float32x4_t t36 = vfmaq_f32(t26, k1, t32);
+  const float32x4_t t37 = vcombine_f32(vget_low_f32(t27), vget_low_f32(t33));
+  const float32x4_t t38 = vcombine_f32(vget_low_f32(t30), vget_low_f32(t34));
+  const float32x4_t t39 = vcombine_f32(vget_high_f32(t30), vget_high_f32(t34));
+  const float32x4_t t40 = vcombine_f32(vget_low_f32(t29), vget_low_f32(t35));
+  const float32x4_t t41 = vcombine_f32(vget_high_f32(t29), vget_high_f32(t35));
+  const float32x4_t t42 = vcombine_f32(vget_low_f32(t28), vget_low_f32(t36));
+  const float32x4_t t43 = vcombine_f32(vget_high_f32(t28), vget_high_f32(t36));
+  const float32x4_t t44 = vcombine_f32(vget_high_f32(t27), vget_high_f32(t33));
+  const float32x4_t t45 = vrev64q_f32(t39);
+  const float32x4_t t46 = vrev64q_f32(t41);
+  const float32x4_t t47 = vrev64q_f32(t43);
+  const float32x4_t t48 = vrev64q_f32(t44);
+  const float32x4_t t49 = vmulq_f32(k2, t45);
+  const float32x4_t t50 = vmulq_f32(k3, t46);
+  const float32x4_t t51 = vmulq_f32(k4, t47);
+  const float32x4_t t52 = vmulq_f32(k5, t48);
+  const float32x4_t t53 = vfmaq_f32(t49, k6, t39);
+  const float32x4_t t54 = vfmaq_f32(t50, k7, t41);
+  const float32x4_t t55 = vfmaq_f32(t51, k8, t43);
+  const float32x4_t t56 = vfmaq_f32(t52, k9, t44);
+  const float32x4_t t57 = vaddq_f32(t38, t53);
+  const float32x4_t t58 = vsubq_f32(t38, t53);
+  const float32x4_t t59 = vaddq_f32(t40, t54);
+  const float32x4_t t60 = vsubq_f32(t40, t54);
+  const float32x4_t t61 = vaddq_f32(t42, t55);
+  const float32x4_t t62 = vaddq_f32(t37, t56);
+  const float32x4_t t63 = vsubq_f32(t37, t56);
+  const float32x4_t t64 = vsubq_f32(t42, t55);
+  vst1q_f32(p1 + 12, t57);
+  vst1q_f32(p1 + 28, t58);
+  vst1q_f32(p1 + 4, t59);
+  vst1q_f32(p1 + 20, t60);
+  vst1q_f32(p1 + 8, t61);
+  vst1q_f32(p1, t62);
+  vst1q_f32(p1 + 16, t63);
+  vst1q_f32(p1 + 24, t64);
 }
 
 static void vfft_idft_16_f32_neon_work(const float *in, float *out) {

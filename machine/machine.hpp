@@ -7,6 +7,28 @@
 
 namespace volute {
 
+/// How many vector instructions of each kind a core starts in a cycle.
+struct Ports {
+  double all;
+  /// Arithmetic and shuffles together, and arithmetic alone.
+  double computing;
+  double arithmetic;
+  double additions;
+  /// With multiply-adds.
+  double multiplications;
+  /// All of them, and those that move lanes from one 16-byte block to another.
+  double shuffles;
+  double block_moves;
+  double loads;
+  double stores;
+};
+
+/// For vectors of up to 32 bytes, and of 64.
+struct Microarchitecture {
+  Ports narrow;
+  Ports wide;
+};
+
 /// What the execution ports of a core get through. Its registers are those of the instruction set.
 struct Core {
   /// For arithmetic and shuffles, which have about three ports.
@@ -14,6 +36,14 @@ struct Core {
   /// To load a vector from the first-level cache and to store one there.
   double cycles_per_transfer = 0.7;
   double cycles_per_spill = 0.5;
+  /// The cycles until a result can be used.
+  double arithmetic_latency = 4;
+  double shuffle_latency = 2;
+  /// About how many instructions can wait for their operands.
+  Size queued_instructions = 64;
+  /// Ice Lake and Zen 4, which runs a 64-byte instruction in two halves.
+  Microarchitecture intel{{5, 3, 2, 2, 2, 2, 1, 2, 1}, {5, 2, 2, 2, 2, 1, 1, 2, 1}};
+  Microarchitecture amd{{6, 4, 4, 2, 2, 2, 1, 2, 1}, {6, 2, 2, 1, 1, 1, 1, 1, 0.5}};
 };
 
 struct Caches {
@@ -27,6 +57,9 @@ struct Caches {
   Size page_bytes = 4096;
   /// How many pages a prefetcher follows at once.
   Size followed_pages = 16;
+  /// The cycles that a line takes to stream in from beyond the first level, and the second.
+  double cycles_from_second_level = 4;
+  double cycles_from_last_level = 4;
   /// About as many as a core's cache of decoded instructions serves at full speed.
   Size decoded_instructions = 2500;
   /// Starting on a row in memory takes as long as moving so many bytes of it.

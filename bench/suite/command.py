@@ -5,11 +5,13 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 from suite import measure, peers, sizes
 from suite.chart import chart
+from suite.rounds import Disagreement
 from suite.tables import case_table, class_table
 
 BUILD = measure.BENCH.parent / "build"
@@ -96,17 +98,27 @@ def run(arguments: list[str], options: list[str]) -> None:
     print(f"wrote speed.md, speed.json and speed.svg in {request.folder}", file=sys.stderr)
 
 
-def main(arguments: list[str]) -> int:
-    cut = arguments.index("--") if "--" in arguments else len(arguments)
+def reporting_failures(action: Callable[[], None]) -> int:
+    """Gives the exit status."""
     try:
-        run(arguments[:cut], arguments[cut + 1 :])
+        action()
     except subprocess.CalledProcessError as failure:
         print(failure.stderr or failure.stdout, end="", file=sys.stderr)
         return failure.returncode
+    except Disagreement as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 1
     except OSError as failure:
         print(f"error: {failure}", file=sys.stderr)
         print(
-            "hint: build Volute first or name it in VOLUTE, and give a writable -o", file=sys.stderr
+            "hint: build Volute or name it in VOLUTE, install the tools that --help names, and "
+            "give a writable -o",
+            file=sys.stderr,
         )
         return 3
     return 0
+
+
+def main(arguments: list[str]) -> int:
+    cut = arguments.index("--") if "--" in arguments else len(arguments)
+    return reporting_failures(lambda: run(arguments[:cut], arguments[cut + 1 :]))

@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -11,9 +10,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from suite import measure
-from suite.command import BUILD
+from suite.command import BUILD, reporting_failures
 from suite.contenders import Build, Contender
-from suite.rounds import Disagreement, Timer
+from suite.rounds import Timer
 
 
 @dataclass
@@ -125,16 +124,4 @@ def run(arguments: list[str]) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    try:
-        run(arguments)
-    except subprocess.CalledProcessError as failure:
-        print(failure.stderr or failure.stdout, end="", file=sys.stderr)
-        return failure.returncode
-    except Disagreement as failure:
-        print(f"error: {failure}", file=sys.stderr)
-        return 1
-    except OSError as failure:
-        print(f"error: {failure}", file=sys.stderr)
-        print("hint: build Volute or name it in VOLUTE, and install the compilers", file=sys.stderr)
-        return 3
-    return 0
+    return reporting_failures(lambda: run(arguments))

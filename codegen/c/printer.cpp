@@ -243,8 +243,9 @@ void Printer::print(const ir::RunCodelet& codelet, CWriter& writer) const {
                                     text_of(codelet.pointers.at(pointer) + offset),
                                     text_of(codelet.pointers.at(pointer)[offset]));
     if (has_result(each.op)) {
+      const std::string pin = reads_memory(each.op) ? "VOLUTE_LOADED(" : "VOLUTE_PIN(";
       writer.line("const {} {} = {};", intrinsics.type(each.lanes), names[i],
-                  intrinsics.pins() && pinned[i] ? "VOLUTE_PIN(" + expression + ')' : expression);
+                  intrinsics.pins() && pinned[i] ? pin + expression + ')' : expression);
     } else {
       writer.line("{};", expression);
       if (pointer == codelet.spills) writer.line("VOLUTE_HAS_EFFECTS();");

@@ -46,7 +46,7 @@ enum class Operator {
   Select,
   Cast,
   // What each back end supplies.
-  Align,        ///< the first multiple of b bytes from the address a on
+  Align,        ///< the first address from a on that is a multiple of b bytes away from c
   Unhoisted,    ///< a, from which nothing may be computed before the current trip of a loop
   PowerModulo,  ///< a^b mod c
   MakeComplex,  ///< a + bi, and in a wide type plus c + di

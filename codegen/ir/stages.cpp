@@ -28,6 +28,26 @@ Expr spacing_of(BufferId side) {
   return variable(side == Program::input ? "in_spacing" : "out_spacing", {ScalarType::Offset});
 }
 
+Expr aligned_from(const Expr& address, Size bytes, const Code& code, const Expr& origin = 0) {
+  return operation(Operator::Align, pointer_to(code.target.precision), {address, bytes, origin});
+}
+
+Expr aligned_output(const Code& code) {
+  return variable("aligned", pointer_to(code.target.precision));
+}
+
+/// Defines that, if the program uses it.
+Statements choose_aligned_output(const Code& code) {
+  const std::vector<Buffer>& buffers = code.program.buffers;
+  const auto guest = std::ranges::find(buffers, Storage::AlignedOutput, &Buffer::storage);
+  if (guest == buffers.end()) return {};
+  const Expr out = array_of(code, Program::output, 0), chosen = aligned_output(code);
+  const Expr rounded = aligned_from(out, code.target.isa->vector_bytes, code);
+  return {{Let{chosen,
+               operation(Operator::Select, chosen->type,
+                         {equal(rounded, out), out, scratch_of(code).variable + guest->offset})}}};
+}
+
 std::string name_of(const Routine& routine, const Argument& argument, const Program& program) {
   const auto letter_of = [&](const Argument& each) {
     return each.written                                                ? 'y'
@@ -157,6 +177,7 @@ class StageBuilder {
   [[nodiscard]] Expr start_of(const Argument& argument) const {
     const Buffer& buffer = program_.buffers[argument.buffer];
     if (buffer.storage == Storage::Work) return scratch_of(code_).variable + buffer.offset;
+    if (buffer.storage == Storage::AlignedOutput) return aligned_output(code_);
     if (buffer.storage == Storage::Private)
       return scratch_of(code_).variable + (buffer.pitch * share() + buffer.offset);
     return array_of(code_, buffer.storage == Storage::Output ? Program::output : argument.buffer,
@@ -265,9 +286,16 @@ class StageBuilder {
 }  // namespace
 
 Let scratch_of(const Code& code) {
-  const Type type = pointer_to(code.target.precision);
-  return {variable("scratch", type),
-          operation(Operator::Align, type, {work(), code.target.line_bytes()})};
+  const Size line = code.target.line_bytes();
+  Expr start = aligned_from(work(), line, code);
+  if (code.program.dodges_output) {
+    // It is an odd number of lines, so that strides of a power of two do not undo it.
+    const Size page = code.target.machine->caches.page_bytes;
+    const Size lead = (page / 2 / line - 5) * code.target.line();
+    const Expr output = aligned_from(array_of(code, Program::output, 0), line, code);
+    start = aligned_from(start + lead, page, code, output) + -lead;
+  }
+  return {variable("scratch", start->type), start};
 }
 
 Callee add_transform(const Code& code, const Tables& tables, const std::string& name,
@@ -277,7 +305,8 @@ Callee add_transform(const Code& code, const Tables& tables, const std::string& 
   Callee callee = section.add(
       {name,
        arrays_of(code) + (has_spacings ? spacings : std::vector<Expr>{}) + std::vector{work()},
-       Statements{{scratch_of(code)}} + StageBuilder(code, tables, section).build(),
+       Statements{{scratch_of(code)}} + choose_aligned_output(code) +
+           StageBuilder(code, tables, section).build(),
        ScalarType::Void, role, code.target.isa});
   if (!has_spacings) callee.takes.insert(callee.takes.end() - 1, spacings.size(), false);
   return callee;

@@ -50,7 +50,7 @@ Affine Evaluator::operator()(const ir::Expr& expr) {
                                : binary(Opcode::Multiply, a, b);
     case Operator::Divide: return binary(Opcode::Divide, a, b);
     case Operator::Remainder: return binary(Opcode::Remainder, a, b);
-    case Operator::Align: return binary(Opcode::And, a + Affine{b.constant - 1}, {-b.constant});
+    case Operator::Align: return a + binary(Opcode::And, operand(2) + a * -1, {b.constant - 1});
     case Operator::PowerModulo: return call(Service::PowerModulo, {a, b, operand(2)});
     default: throw std::logic_error("an operator is not one of processors");
   }

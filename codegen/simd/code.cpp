@@ -99,9 +99,9 @@ std::vector<BufferId> Code::diagonals() const {
 }
 
 Size Code::work_bytes() const {
-  return program.work_length == 0
-             ? 0
-             : program.work_length * bytes_of(target.precision) + target.line_bytes();
+  if (program.work_length == 0) return 0;
+  return program.work_length * bytes_of(target.precision) + target.line_bytes() +
+         (program.dodges_output ? target.machine->caches.page_bytes : 0);
 }
 
 Size Code::table_bytes() const {

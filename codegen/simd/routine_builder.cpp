@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "codegen/simd/interleave.hpp"
 #include "codegen/simd/order.hpp"
 #include "codegen/simd/tables.hpp"
 
@@ -110,6 +111,11 @@ Routine RoutineBuilder::finish(std::string label, const std::vector<Loop>& outer
       {.memory = 0}, {.memory = 1}, {.memory = 2, .into_diagonal = true}};
   routine_.body = order_instructions(builder_.block(), gpu ? registers : routine_.pointers,
                                      !gpu && schedule_.has(Parameter::LoadsFirst));
+  if (!gpu && schedule_.has(Parameter::Interleaved)) {
+    const Size window =
+        schedule_.amount(Parameter::Interleaved, code_.target.machine->core.queued_instructions);
+    routine_.body = interleave_chains(routine_.body, routine_.pointers, window, code_.target);
+  }
   // Pruning may have dropped every use of a table.
   const std::vector<Instruction>& body = routine_.body.instructions;
   const auto any_access = [&](auto through) {

@@ -45,6 +45,8 @@ class Selector {
       }
     }
     touched_.insert({program.home(stage.source), program.home(stage.target)});
+    if (program.buffers[stage.target].storage == Storage::AlignedOutput)
+      touched_.insert(Program::output);
   }
 
   void select(const OuterLoop& outer, Surroundings around) {

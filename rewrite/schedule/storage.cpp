@@ -40,6 +40,38 @@ std::vector<Tenant> scratch_tenants(Program& program) {
   return tenants;
 }
 
+bool asks_for_alignment(const Program& program) {
+  return std::ranges::any_of(stages_of(program.steps), [](const Stage* stage) {
+    return stage->schedule.has(Parameter::Aligned);
+  });
+}
+
+/// malloc aligns to 16 bytes, so wider vectors in the output may span two cache lines. The buffers
+/// in its memory get a place at the start of the scratch too, for the calls with such an output.
+/// Beyond the cache that would cost more than it saves. Gives the reals that they take there.
+Size add_stand_in(Program& program, const Target& target) {
+  std::vector<BufferId> guests;
+  Size length = 0;
+  for (BufferId id = Program::output + 1; id < count_of(program.buffers); ++id) {
+    const BufferId home = program.home(id);
+    if (program.buffers[home].storage != Storage::Output) continue;
+    guests.push_back(id);
+    length = std::max(length, program.buffers[id].footprint());
+  }
+  if (target.isa->vector_bytes <= 16 ||
+      length * bytes_of(target.precision) > target.machine->caches.second_level_bytes)
+    return 0;
+  std::optional<BufferId> first;
+  for (const BufferId id : guests) {
+    Buffer& buffer = program.buffers[id];
+    buffer.storage = Storage::AlignedOutput;
+    if (buffer.host != Program::output) continue;
+    buffer.host = first;
+    first = first.value_or(id);
+  }
+  return length;
+}
+
 }  // namespace
 
 void assign_storage(Program& program, const Target& target) {
@@ -64,12 +96,16 @@ void assign_storage(Program& program, const Target& target) {
     return allocate(tenants, program.buffers, start,
                     [&](Size end) { return aligned(end) + (end >= page ? skew : 0); });
   };
-  const Size common = lay_out(Storage::Work, 0), end = lay_out(Storage::Private, common);
+  const bool aligns = !target.is_gpu() && asks_for_alignment(program);
+  const Size common = lay_out(Storage::Work, aligns ? add_stand_in(program, target) : 0),
+             end = lay_out(Storage::Private, common);
   // A core's prefetcher runs on past the end of a buffer, and would take lines from the thread that
   // owns the next. So a page lies between the threads' private parts.
   const Size private_pitch = end > common ? round_up(end - common, line) + page + skew : 0;
   program.work_length =
       program.batched ? aligned(end) : end + (program.threads - 1) * private_pitch;
+
+  program.dodges_output = aligns && std::min(end, program.buffers[Program::output].length) >= page;
 
   for (Buffer& buffer : program.buffers) {
     if (buffer.host) {

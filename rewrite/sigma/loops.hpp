@@ -242,6 +242,8 @@ enum class Storage {
   Output,
   Diagonal,  ///< the caller's array for a run-time diagonal
   Work,
+  /// The output's memory in a call where that is aligned for vectors, and else scratch.
+  AlignedOutput,
   Private,  ///< scratch memory of which each thread has a copy
   Shared,   ///< the shared memory of a GPU's block, with a copy for each unit
   Registers,
@@ -289,6 +291,9 @@ struct Program {
   Size threads = 1;
   /// The reals of scratch memory. On a GPU, each transform of the batch has so many.
   Size work_length = 0;
+  /// Whether a call starts the scratch far from the output's place in a page. A core takes a load
+  /// to depend on an earlier store to the same place of any page, and such lines share cache sets.
+  bool dodges_output = false;
   /// Whether the input and the output are the same memory.
   bool in_place = false;
   /// Whether the transforms of a batch run at once, so that none can borrow the output's memory.
@@ -296,9 +301,11 @@ struct Program {
 
   /// The buffer whose memory this one uses; it may be the buffer itself.
   [[nodiscard]] BufferId home(BufferId id) const { return buffers[id].host.value_or(id); }
-  /// The same, where an input in place counts as the output.
+  /// The same, where all that may be the output in a call counts as that.
   [[nodiscard]] BufferId memory(BufferId id) const {
-    return in_place && id == input ? output : home(id);
+    const bool in_output =
+        (in_place && id == input) || buffers[id].storage == Storage::AlignedOutput;
+    return in_output ? output : home(id);
   }
 };
 

@@ -33,6 +33,8 @@ std::string buffer_text(const Program& program, BufferId id) {
   if (buffer.layout.kind == Layout::Kind::Planar) text += " planar";
   if (buffer.layout.period > 0) text += " padded";
   if (buffer.storage == Storage::Output && id != Program::output) text += " in out";
+  if (buffer.storage == Storage::AlignedOutput)
+    text += fmt::format(" in an aligned out or at work+{}", buffer.offset);
   if (buffer.storage == Storage::Work) text += fmt::format(" at work+{}", buffer.offset);
   if (buffer.is_shared()) text += fmt::format(" at shared+{}", buffer.offset);
   if (buffer.storage == Storage::Private)

@@ -61,8 +61,9 @@ Calibration calibration_from(const std::vector<Series>& all) {
                     timings, all.size(), all.size() == 1 ? "" : "s", weights),
         "give it a larger --budget, or run it when the machine is quiet");
   }
-  return {fit(all, built_in_profile()), timings, relative_error(all, built_in_profile()),
-          held_out_error(all, built_in_profile())};
+  const Profile built_in = built_in_profile();
+  return {fit(all, built_in), timings, accuracy_of(all, std::vector(all.size(), built_in)),
+          accuracy_of(all, held_out_fits(all, built_in))};
 }
 
 Calibration calibrate(const Isa& isa, double budget_seconds, std::uint64_t seed,

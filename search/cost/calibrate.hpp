@@ -10,10 +10,10 @@ namespace volute {
 struct Calibration {
   Profile profile;
   Size measurements;
-  /// The model's typical relative error on them: with the built-in weights, and for each formula
-  /// with weights that were fitted to the other formulas alone.
-  double error_before;
-  double error_after;
+  /// How well the model predicts them: with the built-in weights, and for each formula with weights
+  /// that were fitted to the other formulas alone.
+  Accuracy before;
+  Accuracy after;
   std::string compiler{};
 };
 

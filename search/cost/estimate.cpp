@@ -127,9 +127,11 @@ double Estimator::codelet(const Formula& formula, double instructions,
   if (counts_bytes_) return 5 * (instructions + 2 * vectors) + bytes_per_stage;
   const double spills =
       vectors * std::max(0.0, std::log2(vectors / (0.8 * target_.isa->registers)));
-  // Beyond the cache, each input of a codelet is a stream that the hardware has to follow.
+  // Beyond the first-level cache, each input of a codelet is a stream that the hardware has to
+  // follow.
   const double streams =
-      beyond_cache_ && !target_.is_gpu() && !is_stencil(formula)
+      traffic_ > target_.machine->core.cycles_per_transfer && !target_.is_gpu() &&
+              !is_stencil(formula)
           ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
           : 1;
   const Core& core = target_.machine->core;
@@ -154,7 +156,8 @@ double Estimator::crowding(const Outline::Item& item, const Context& context) co
       target_.machine->caches.first_level_bytes / target_.machine->caches.first_level_ways;
   const Size stride = item.right * parts_of(context.domain) * bytes_of(target_.precision);
   const Size in_one_set = item.formula.cols() * std::gcd(stride, way_bytes) / way_bytes;
-  return in_one_set > target_.machine->caches.first_level_ways ? 1.5 : 1;
+  const Size ways = target_.machine->caches.first_level_ways;
+  return in_one_set > ways ? 1.5 : in_one_set == ways && item.formula.cols() > ways ? 1.2 : 1;
 }
 
 bool Estimator::has_summands(const Formula& formula, const Outline& outline,
@@ -238,7 +241,10 @@ double Estimator::move(const Outline::Item& item, const Context& context) const 
     return (values - ones) *
            (counts_operations_ ? 6 : (0.5 + 0.7 * parts_) / static_cast<double>(lanes_));
   }
-  if (counts_operations_ || (context.right >= lanes_ && lanes_ > 1)) return 0;
+  if (counts_operations_) return 0;
+  // Whole vectors move for nothing, but for an address from a table, which no prefetcher follows.
+  if (context.right >= lanes_ && lanes_ > 1)
+    return item.kind == Kind::Scattering ? values * traffic_ / static_cast<double>(lanes_) : 0;
   if (item.kind == Kind::Scattering) return values * (lanes_ > 1 ? 0.9 : 0.4);
   return lanes_ > 1 ? values * parts_ * 0.65 / static_cast<double>(lanes_) : 0;
 }

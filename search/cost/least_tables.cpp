@@ -4,6 +4,8 @@
 #include <limits>
 #include <map>
 
+#include "codegen/simd/tables.hpp"
+#include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"
 #include "search/space/outline.hpp"
 
@@ -53,9 +55,11 @@ class TableBound {
       for (const Formula& child : breakdown.application.children)
         below = std::max(below, of(child, in_product || formula.is<spl::Product>()));
       if (below >= least) continue;
-      const Size own = formula.is<spl::Dft>()
-                           ? own_bytes(outline_of(formula, std::move(breakdown)), in_product)
-                           : 0;
+      const bool may_convolve = formula.is<spl::Dft>() || formula.is<spl::Transform>();
+      Size own =
+          may_convolve ? own_bytes(outline_of(formula, std::move(breakdown)), in_product) : 0;
+      // A symmetric convolution takes half of its permutations and of its kernel.
+      if (size_in(Family::Dct1, formula) + size_in(Family::Dst1, formula) > 0) own /= 2;
       least = std::min(least, own + below);
       if (least == 0) break;
     }
@@ -86,6 +90,15 @@ class TableBound {
 
 Size least_table_bytes(const Problem& problem) {
   return TableBound(problem).of(problem.formula, false);
+}
+
+Size least_table_bytes(const Code& draft) {
+  Size bytes = draft.table_bytes();
+  if (!draft.computes_tables()) return bytes;
+  for (const Formula& diagonal : diagonals_in(draft)) {
+    if (is_computed_whole(diagonal)) bytes += bytes_to_compute(diagonal.as<spl::RowSums>()->matrix);
+  }
+  return bytes;
 }
 
 }  // namespace volute

@@ -9,4 +9,7 @@ namespace volute {
 /// A lower bound on the bytes of tables of any code for the problem.
 Size least_table_bytes(const Problem& problem);
 
+/// The same for a draft, whose spectra have no code yet.
+Size least_table_bytes(const Code& draft);
+
 }  // namespace volute

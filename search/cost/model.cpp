@@ -2,62 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <map>
-#include <set>
+
+#include "codegen/simd/liveness.hpp"
+#include "search/cost/core.hpp"
+#include "search/cost/footprint.hpp"
 
 namespace volute {
 namespace {
-
-/// The part of the wait for a new row that a prefetch does not hide.
-constexpr double left_by_prefetch = 0.5;
-
-/// The values that have to be stored and loaded again, if the one that is needed last makes room.
-/// A value that was loaded and is used once goes straight into its user, and constants need no
-/// store.
-double spills_of(const BasicBlock& block, int registers) {
-  const std::vector<Instruction>& code = block.instructions;
-  std::vector<std::vector<Node>> uses(code.size());  // the next is at the back
-  for (auto node = static_cast<Node>(code.size()) - 1; node >= 0; --node) {
-    for (const Node operand : code[node].operands) {
-      if (operand != no_node && code[operand].op != Op::Constant) uses[operand].push_back(node);
-    }
-  }
-  std::vector<Node> held;
-  std::vector<bool> stored(code.size());
-  double spills = 0;
-  const auto hold = [&](Node node) {
-    held.push_back(node);
-    if (count_of(held) < registers) return;
-    const auto last = std::ranges::max_element(
-        held, [&](Node a, Node b) { return uses[a].back() < uses[b].back(); });
-    if (!stored[*last]) spills += 1;
-    stored[*last] = true;
-    held.erase(last);
-  };
-  for (Node node = 0; node < count_of(code); ++node) {
-    for (const Node operand : code[node].operands) {
-      if (operand == no_node || uses[operand].empty()) continue;
-      uses[operand].pop_back();
-      const auto place = std::ranges::find(held, operand);
-      if (place != held.end() && uses[operand].empty()) held.erase(place);
-      if (place == held.end() && !uses[operand].empty()) hold(operand);
-    }
-    if (!uses[node].empty()) hold(node);
-  }
-  return spills;
-}
-
-double longest_chain(const BasicBlock& block) {
-  std::vector<int> depths;
-  for (const Instruction& instruction : block.instructions) {
-    int depth = 0;
-    for (const Node operand : instruction.operands)
-      depth = std::max(depth, operand == no_node ? 0 : depths[operand] + 1);
-    depths.push_back(depth);
-  }
-  return depths.empty() ? 0 : *std::ranges::max_element(depths);
-}
 
 void count_instruction(const Instruction& instruction, const Target& target, double times,
                        Workload& workload) {
@@ -71,103 +22,9 @@ void count_instruction(const Instruction& instruction, const Target& target, dou
   if (instruction.lanes > 2 * target.block_lanes() && !accesses_memory(op) && op != Op::Constant)
     (moves_blocks ? workload.wide_block_moves : workload.wide_arithmetic) += times;
   if (reads_memory(op) || op == Op::Prefetch) workload.loads += times;
+  if (op == Op::LoadDuplicated) workload.duplicating_loads += times;
   if (op == Op::Store) workload.stores += times;
 }
-
-/// The cache lines that one iteration touches through each pointer.
-class Footprint {
- public:
-  Footprint(const Routine& routine, const Target& target) {
-    const Caches& caches = target.machine->caches;
-    const Size real = bytes_of(target.precision);
-    std::map<std::pair<int, Size>, Size> used;  // bytes of each line
-    std::map<Address, Size> reals;
-    std::set<int> prefetched;
-    for (const Instruction& instruction : routine.body.instructions) {
-      const Address address = instruction.address;
-      if (instruction.op == Op::Prefetch)
-        prefetched.insert(address.pointer);
-      else if (accesses_memory(instruction.op) && !address.is_in_table())
-        reals.try_emplace(address, instruction.op == Op::Broadcast ? 1 : instruction.lanes);
-    }
-    // The accesses of a stencil overlap, and each real counts once.
-    Address end{-1, 0};
-    for (const auto& [address, length] : reals) {
-      const Address last{address.pointer, address.offset + length};
-      if (last <= end) continue;
-      const Size bytes = (last.offset - std::max(address, end).offset) * real;
-      end = last;
-      used[{address.pointer, address.offset * real / Caches::line_bytes}] += bytes;
-      bytes_ += static_cast<double>(bytes);
-      if (is_cold(routine, address.pointer)) cold_bytes_ += static_cast<double>(bytes);
-      pages_.emplace(address.pointer, address.offset * real / caches.page_bytes);
-    }
-    std::map<std::pair<int, Size>, Size> sets;
-    for (const auto& [line, bytes] : used) {
-      const auto [pointer, number] = line;
-      const Size sharing =
-          ++sets[{pointer, number % (caches.first_level_bytes / caches.first_level_ways /
-                                     Caches::line_bytes)}];
-      if (sharing >= caches.first_level_ways)
-        conflicts_ += sharing > caches.first_level_ways ? 2 : 1;
-      if (bytes < Caches::line_bytes && !streams(routine, pointer, real)) {
-        wasted_ += static_cast<double>(Caches::line_bytes - bytes);
-        if (is_cold(routine, pointer))
-          cold_bytes_ += static_cast<double>(Caches::line_bytes - bytes);
-      }
-    }
-    for (const auto& [pointer, page] : pages_) {
-      if (is_cold(routine, pointer))
-        rows_ += (prefetched.contains(pointer) ? left_by_prefetch : 1) /
-                 trips_in_row(routine, pointer, real, caches.page_bytes);
-    }
-  }
-
-  [[nodiscard]] double bytes() const { return bytes_; }
-  /// The bytes that come along in lines whose rest is not used soon.
-  [[nodiscard]] double wasted() const { return wasted_; }
-  /// The part of both that is in cold arguments.
-  [[nodiscard]] double cold_bytes() const { return cold_bytes_; }
-  /// How many times an iteration goes on to another page of a cold argument.
-  [[nodiscard]] double rows() const { return rows_; }
-  [[nodiscard]] Size pages() const { return count_of(pages_); }
-  [[nodiscard]] double conflicts() const { return conflicts_; }
-
- private:
-  static bool is_cold(const Routine& routine, int pointer) {
-    return routine.arguments[routine.pointers[pointer].argument].cold;
-  }
-
-  /// For how many iterations a pointer stays in one page.
-  static double trips_in_row(const Routine& routine, int number, Size real, Size page_bytes) {
-    const Pointer& pointer = routine.pointers[number];
-    double trips = 1;
-    for (auto loop = routine.loops.rbegin(); loop != routine.loops.rend() && !pointer.is_listed();
-         ++loop) {
-      const Size stride =
-          std::max<Size>(std::abs(pointer.offset.stride(loop->variable)) * loop->step * real, 1);
-      trips *= static_cast<double>(std::min(loop->trips(), ceil_div(page_bytes, stride)));
-      if (stride * loop->trips() >= page_bytes) break;
-    }
-    return trips;
-  }
-
-  static bool streams(const Routine& routine, int number, Size real) {
-    const Pointer& pointer = routine.pointers[number];
-    if (routine.loops.empty()) return true;
-    const Loop& inner = routine.loops.back();
-    return !pointer.is_listed() &&
-           std::abs(pointer.offset.stride(inner.variable)) * inner.step * real <=
-               Caches::line_bytes;
-  }
-
-  std::set<std::pair<int, Size>> pages_;
-  double bytes_ = 0;
-  double wasted_ = 0;
-  double cold_bytes_ = 0;
-  double rows_ = 0;
-  double conflicts_ = 0;
-};
 
 /// Lines come from beyond a level to the extent that what is cycled through does not fit in it.
 double miss_rate(double working_set, Size capacity) {
@@ -181,6 +38,15 @@ void count_misses(const Caches& caches, double bytes, double working_set, Worklo
   workload.last_level_misses += lines * miss_rate(working_set, caches.last_level_bytes);
 }
 
+/// In a call whose output is aligned.
+Size touched_scratch_bytes(const Code& code) {
+  Size spare = 0;
+  for (const Buffer& buffer : code.program.buffers) {
+    if (buffer.storage == Storage::AlignedOutput) spare = std::max(spare, buffer.footprint());
+  }
+  return (code.program.work_length - spare) * bytes_of(code.target.precision);
+}
+
 }  // namespace
 
 Workload workload_of(const Code& code) {
@@ -188,7 +54,7 @@ Workload workload_of(const Code& code) {
   const Size real = bytes_of(code.target.precision);
   const auto everything = static_cast<double>(
       code.input().batch.extent * (code.input().reals() + code.output().reals()) * real +
-      code.work_bytes() + code.table_bytes());
+      touched_scratch_bytes(code) + code.table_bytes());
   // What another thread has written comes from beyond the second level, however little it is.
   const double far =
       code.program.threads > 1
@@ -202,7 +68,20 @@ Workload workload_of(const Code& code) {
     const double calls = std::max(1.0, routine.load * static_cast<double>(routine.calls));
     for (const Instruction& instruction : routine.body.instructions)
       count_instruction(instruction, code.target, times, workload);
-    workload.spills += times * spills_of(routine.body, code.target.isa->registers);
+    const double spills = spills_of(routine.body, code.target.isa->registers);
+    workload.spills += times * spills;
+    const Core& core = code.target.machine->core;
+    const auto cycles_on = [&](const Microarchitecture& maker) {
+      const bool wide = slot_bytes(routine.body, code.target) > 32;
+      return times * port_cycles(routine.body, spills, wide ? maker.wide : maker.narrow);
+    };
+    const double intel = cycles_on(core.intel), amd = cycles_on(core.amd);
+    const double busy = std::min(intel, amd);
+    workload.intel_port_cycles += intel;
+    workload.amd_port_cycles += amd;
+    workload.dependency_cycles +=
+        std::max(0.0, times * dependency_cycles(routine.body, core) - busy);
+    const double second_before = workload.second_level_misses;
     workload.calls += calls;
     instructions += static_cast<double>(routine.body.instructions.size());
     workload.iterations += times;
@@ -210,22 +89,28 @@ Workload workload_of(const Code& code) {
     if (code.routines.size() > 1) workload.exposed_latency += calls * longest_chain(routine.body);
 
     // Inside an outer loop, a routine finds its block where the routine before it left it.
-    const Footprint footprint(routine, code.target);
+    const Footprint footprint = footprint_of(routine, code.target);
     const Size blocks =
         previous_calls > 1 ? std::min(routine.calls, previous_calls) : routine.calls;
-    const double block = 2 * footprint.bytes() * static_cast<double>(routine.executions()) /
+    const double block = 2 * footprint.bytes * static_cast<double>(routine.executions()) /
                          static_cast<double>(blocks);
-    const double moved = times * (footprint.bytes() + footprint.wasted()),
+    const double moved = times * (footprint.bytes + footprint.wasted),
                  before = workload.first_level_misses;
-    count_misses(caches, times * footprint.cold_bytes(), far, workload);
-    count_misses(caches, moved - times * footprint.cold_bytes(), block, workload);
-    workload.row_misses += times * footprint.rows() * miss_rate(far, caches.second_level_bytes);
+    count_misses(caches, times * footprint.cold_bytes, far, workload);
+    count_misses(caches, moved - times * footprint.cold_bytes, block, workload);
+    workload.row_misses += times * footprint.rows * miss_rate(far, caches.second_level_bytes);
     const double missed = workload.first_level_misses - before;
-    workload.conflicts += times * footprint.conflicts();
+    workload.first_level_data_misses += missed;
+    workload.second_level_data_misses += workload.second_level_misses - second_before;
+    workload.crowded_lines += times * footprint.crowded_lines;
+    workload.second_level_conflicts += times * footprint.second_level_conflicts;
+    workload.partial_conflicts += times * footprint.partial_conflicts;
+    if (moved > 0) workload.write_misses += missed * times * footprint.fresh_bytes / moved;
+    workload.conflicts += times * footprint.conflicts;
     if (moved > 0)
       workload.distant_conflicts +=
-          times * footprint.conflicts() * missed * Caches::line_bytes / moved;
-    if (footprint.pages() > caches.followed_pages) workload.unforeseen_misses += missed;
+          times * footprint.conflicts * missed * Caches::line_bytes / moved;
+    if (footprint.pages > caches.followed_pages) workload.unforeseen_misses += missed;
     previous_calls = routine.calls;
 
     for (const int number : routine.tables()) {
@@ -241,6 +126,10 @@ Workload workload_of(const Code& code) {
       if (table.holds_indices())
         workload.index_loads += times * static_cast<double>(table.row_length());
     }
+    const double transfers =
+        (workload.first_level_misses - before) * caches.cycles_from_second_level +
+        (workload.second_level_misses - second_before) * caches.cycles_from_last_level;
+    workload.transfer_cycles += std::max(0.0, transfers - busy);
   }
   workload.uncached_instructions =
       std::max(0.0, instructions - static_cast<double>(caches.decoded_instructions));
@@ -249,28 +138,39 @@ Workload workload_of(const Code& code) {
 
 std::span<const Feature> all_features() {
   static constexpr std::array features{
-      Feature{"additions", &Workload::additions, 0.3},
-      Feature{"multiplications", &Workload::multiplications, 0.43},
-      Feature{"shuffles", &Workload::shuffles, 0.33},
-      Feature{"block_moves", &Workload::block_moves, 0.35},
-      Feature{"wide_arithmetic", &Workload::wide_arithmetic, 0.2},
-      Feature{"wide_block_moves", &Workload::wide_block_moves, 0.7},
-      Feature{"loads", &Workload::loads, 0.039},
-      Feature{"stores", &Workload::stores, 0.16},
-      Feature{"spills", &Workload::spills, 0.3},
-      Feature{"index_loads", &Workload::index_loads, 0.22},
-      Feature{"calls", &Workload::calls, 3.2},
-      Feature{"iterations", &Workload::iterations, 0.49},
-      Feature{"exposed_latency", &Workload::exposed_latency, 0.049},
-      Feature{"uncached_instructions", &Workload::uncached_instructions, 0.077},
-      Feature{"first_level_misses", &Workload::first_level_misses, 0.079},
-      Feature{"second_level_misses", &Workload::second_level_misses, 2.5},
-      Feature{"last_level_misses", &Workload::last_level_misses, 40},
-      Feature{"conflicts", &Workload::conflicts, 0.98},
-      Feature{"distant_conflicts", &Workload::distant_conflicts, 0.87},
-      Feature{"unforeseen_misses", &Workload::unforeseen_misses, 0.28},
-      Feature{"row_misses", &Workload::row_misses, 20},
-      Feature{"barriers", &Workload::barriers, 1500},
+      Feature{"additions", &Workload::additions, 0.046},
+      Feature{"multiplications", &Workload::multiplications, 0.21},
+      Feature{"shuffles", &Workload::shuffles, 0.27},
+      Feature{"block_moves", &Workload::block_moves, 0.43},
+      Feature{"wide_arithmetic", &Workload::wide_arithmetic, 0.069},
+      Feature{"wide_block_moves", &Workload::wide_block_moves, 0.31},
+      Feature{"loads", &Workload::loads, 0.026},
+      Feature{"stores", &Workload::stores, 0.083},
+      Feature{"spills", &Workload::spills, 0.79},
+      Feature{"index_loads", &Workload::index_loads, 0.21},
+      Feature{"calls", &Workload::calls, 3.4},
+      Feature{"iterations", &Workload::iterations, 0.86},
+      Feature{"exposed_latency", &Workload::exposed_latency, 0.041},
+      Feature{"uncached_instructions", &Workload::uncached_instructions, 0.09},
+      Feature{"first_level_misses", &Workload::first_level_misses, 0.062},
+      Feature{"second_level_misses", &Workload::second_level_misses, 0.76},
+      Feature{"last_level_misses", &Workload::last_level_misses, 10},
+      Feature{"conflicts", &Workload::conflicts, 2.1},
+      Feature{"distant_conflicts", &Workload::distant_conflicts, 0.9},
+      Feature{"unforeseen_misses", &Workload::unforeseen_misses, 0.21},
+      Feature{"row_misses", &Workload::row_misses, 4.3},
+      Feature{"barriers", &Workload::barriers, 5500},
+      Feature{"intel_port_cycles", &Workload::intel_port_cycles, 0.29, 2},
+      Feature{"amd_port_cycles", &Workload::amd_port_cycles, 0.29, 2},
+      Feature{"dependency_cycles", &Workload::dependency_cycles, 0.48, 2},
+      Feature{"transfer_cycles", &Workload::transfer_cycles, 0.2, 2},
+      Feature{"first_level_data_misses", &Workload::first_level_data_misses, 0.16, 2},
+      Feature{"second_level_data_misses", &Workload::second_level_data_misses, 0.28, 2},
+      Feature{"write_misses", &Workload::write_misses, 0.39, 2},
+      Feature{"partial_conflicts", &Workload::partial_conflicts, 0.76, 2},
+      Feature{"crowded_lines", &Workload::crowded_lines, 0.22, 2},
+      Feature{"second_level_conflicts", &Workload::second_level_conflicts, 2.8, 2},
+      Feature{"duplicating_loads", &Workload::duplicating_loads, 0.27, 2},
   };
   return features;
 }

@@ -55,10 +55,6 @@ double squared_errors(const Series& series, const Profile& profile) {
   return squares;
 }
 
-double root_of_mean(double squares, const std::vector<Series>& all) {
-  return std::sqrt(squares / static_cast<double>(std::max<Size>(count_ratios(all), 1)));
-}
-
 }  // namespace
 
 // Gauss-Newton on the logarithms of the weights, with each round solved one weight at a time.
@@ -88,20 +84,38 @@ Size count_ratios(const std::vector<Series>& all) {
   return ratios;
 }
 
-double relative_error(const std::vector<Series>& all, const Profile& profile) {
-  double squares = 0;
-  for (const Series& series : all) squares += squared_errors(series, profile);
-  return root_of_mean(squares, all);
-}
-
-double held_out_error(const std::vector<Series>& all, const Profile& prior) {
-  double squares = 0;
+std::vector<Profile> held_out_fits(const std::vector<Series>& all, const Profile& prior) {
+  std::vector<Profile> fits;
   for (Size held = 0; held < count_of(all); ++held) {
     std::vector<Series> others = all;
     others.erase(others.begin() + held);
-    squares += squared_errors(all[held], fit(others, prior));
+    fits.push_back(fit(others, prior));
   }
-  return root_of_mean(squares, all);
+  return fits;
+}
+
+Accuracy accuracy_of(const std::vector<Series>& all, const std::vector<Profile>& profiles) {
+  constexpr double noise = 1.03;
+  double squares = 0, pairs = 0, ordered = 0, losses = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    squares += squared_errors(all[i], profiles[i]);
+    // The prediction and the cost.
+    std::vector<std::pair<double, double>> points;
+    for (const auto& [workload, cost] : all[i])
+      points.emplace_back(predicted_cycles(workload, profiles[i]), cost);
+    double loss = 1;
+    for (const auto& [predicted, cost] : points) {
+      for (const auto& [other_predicted, other_cost] : points) {
+        if (other_cost <= noise * cost) continue;
+        ++pairs;
+        if (other_predicted > predicted) ++ordered;
+      }
+      loss = std::max(loss, std::ranges::min(points).second / cost);
+    }
+    losses += std::log(loss);
+  }
+  return {std::sqrt(squares / static_cast<double>(std::max<Size>(count_ratios(all), 1))),
+          pairs > 0 ? ordered / pairs : 1, std::expm1(losses / static_cast<double>(all.size()))};
 }
 
 }  // namespace volute

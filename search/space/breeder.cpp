@@ -8,7 +8,7 @@
 namespace volute {
 namespace {
 
-constexpr double rescheduling_chance = 0.3;
+constexpr double rescheduling_chance = 0.6;
 constexpr double exchange_chance = 0.15;
 
 /// How often a regrown node keeps a subtree that the tree has already, and takes the best codelet.

@@ -6,6 +6,7 @@
 
 #include "codegen/simd/tables.hpp"
 #include "search/cost/gpu_model.hpp"
+#include "search/cost/least_tables.hpp"
 
 namespace volute {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 /// shows. Each further so many instructions count as this share of the time.
 constexpr double free_instructions = 3000;
 constexpr double price_of_length = 0.15;
+/// Tables beyond the second-level cache take an application's memory, and time to fill. Each
+/// doubling counts as this share of the time.
+constexpr double price_of_tables = 0.04;
 /// Scalar code is the default only where vector code would take this many times as long.
 constexpr double price_of_falling_back = 2;
 constexpr double price_of_wasting_memory = 4;
@@ -64,7 +68,11 @@ Candidate assess(const SearchPoint& point, const Problem& problem,
 
   const double excess =
       std::max(0.0, static_cast<double>(candidate.instructions) / free_instructions - 1);
+  const double doublings = std::log2(
+      std::max(1.0, static_cast<double>(code.table_bytes()) /
+                        static_cast<double>(code.target.machine->caches.second_level_bytes)));
   candidate.surcharge = (1 + price_of_length * excess) *
+                        (code.target.is_gpu() ? 1 : 1 + price_of_tables * doublings) *
                         (candidate.falls_back ? price_of_falling_back : 1) *
                         (candidate.wastes_memory ? price_of_wasting_memory : 1);
   const double cycles =
@@ -73,7 +81,7 @@ Candidate assess(const SearchPoint& point, const Problem& problem,
       problem.objective == Objective::Bytes ? candidate.bytes : operations.total());
   candidate.cost = problem.objective == Objective::Time ? cycles * candidate.surcharge
                                                         : count + cycles / (cycles + 1e4);
-  if (code.table_bytes() > max_table_bytes)
+  if (least_table_bytes(code) > max_table_bytes)
     candidate.cost = std::numeric_limits<double>::infinity();
   return candidate;
 }

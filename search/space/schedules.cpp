@@ -1,6 +1,8 @@
 #include "search/space/schedules.hpp"
 
 #include <algorithm>
+#include <array>
+#include <span>
 
 namespace volute {
 namespace {
@@ -12,10 +14,11 @@ constexpr Size most_register_vectors = 128;
 /// How far a search takes a number from the usual one.
 constexpr std::int32_t least_percent = 25;
 constexpr std::int32_t most_percent = 400;
+constexpr std::int32_t least_bytes = 2048;
+constexpr std::int32_t most_bytes = 1 << 17;
 
-/// Whether the data and its twiddles outgrow the second-level cache.
-bool is_large(const Problem& problem) {
-  return 2 * problem.data_bytes() >= problem.target.machine->caches.second_level_bytes;
+bool leaves_first_level(const Problem& problem) {
+  return problem.data_bytes() > problem.target.machine->caches.first_level_bytes;
 }
 
 /// Whether the parameter can make a difference to code for a processor.
@@ -26,6 +29,7 @@ bool matters(Parameter parameter, const Problem& problem) {
              length = vectors ? ceil_div(problem.transform_bytes(), target.isa->vector_bytes) : 0;
   switch (parameter) {
     case Parameter::Unroll:
+    case Parameter::Aligned:
     case Parameter::Ahead: return false;
     case Parameter::DepthFirst:
       return timed && (4 * bytes > target.machine->caches.first_level_bytes || target.threads > 1);
@@ -40,20 +44,60 @@ bool matters(Parameter parameter, const Problem& problem) {
     case Parameter::Pairs:
     case Parameter::Blocked:
     case Parameter::Planar: return vectors;
-    case Parameter::Tiled: return timed && (is_large(problem) || target.threads > 1);
+    case Parameter::Tiled: return timed && (leaves_first_level(problem) || target.threads > 1);
     case Parameter::Factored:
-      return problem.objective != Objective::Operations && is_large(problem);
-    case Parameter::Prefetch: return timed && vectors && is_large(problem);
+      return problem.objective != Objective::Operations && leaves_first_level(problem);
+    case Parameter::Prefetch: return timed && vectors && leaves_first_level(problem);
     case Parameter::Serial: return target.threads > 1;
     default: return timed;
   }
 }
 
-/// The nodes that become stages, but not the root.
-void collect_codelets(const Ruletree& tree, Path& path, std::vector<Path>& paths) {
-  if (tree->schedule.has(Parameter::Unroll)) return path.empty() ? void() : paths.push_back(path);
-  for (path.push_back(0); path.back() < tree->children.size(); ++path.back())
-    collect_codelets(tree->children[path.back()], path, paths);
+/// What a search changes for one stage, and for the stages of a subtree.
+constexpr std::array stage_parameters{
+    Parameter::Pairs,      Parameter::VectorBytes, Parameter::Blocked,  Parameter::Compact,
+    Parameter::LoadsFirst, Parameter::Interleaved, Parameter::Buffered, Parameter::Overlap,
+    Parameter::Factored,   Parameter::Prefetch};
+constexpr std::array subtree_parameters{Parameter::Pairs, Parameter::Registers,
+                                        Parameter::DepthFirst, Parameter::Tiled};
+
+/// The settings that differ from what holds for a parameter: off, on, and half or twice its number.
+std::vector<Amount> other_amounts(Parameter parameter, const Schedule& schedule) {
+  const ParameterInfo& info = all_parameters.at(static_cast<std::size_t>(parameter));
+  std::vector<Amount> others;
+  if (!schedule.has(parameter)) {
+    std::ranges::remove_copy(info.tried, std::back_inserter(others), Amount::off());
+    return others;
+  }
+  others.push_back(Amount::off());
+  const auto [kind, value] = schedule[parameter].value_or(Amount{});
+  const auto [least, most] = kind == Amount::Kind::Percent ? std::pair(least_percent, most_percent)
+                                                           : std::pair(least_bytes, most_bytes);
+  for (const std::int32_t scaled : {value / 2, std::min(value, most) * 2}) {
+    if (!info.unit.empty() && scaled >= least && scaled <= most) others.push_back({kind, scaled});
+  }
+  return others;
+}
+
+/// Adds the search points with another setting at one of the nodes below `path`.
+void vary_below(const SearchPoint& point, Path& path, const Schedule& holding,
+                const Problem& problem, std::vector<SearchPoint>& points) {
+  const Ruletree parent = subtree_at(point.structure, path);
+  if (parent->schedule.has(Parameter::Unroll)) return;
+  for (path.push_back(0); path.back() < parent->children.size(); ++path.back()) {
+    const Ruletree& node = parent->children[path.back()];
+    const Schedule own = holding | node->schedule;
+    std::span<const Parameter> parameters = subtree_parameters;
+    if (node->schedule.has(Parameter::Unroll)) parameters = stage_parameters;
+    for (const Parameter parameter : parameters) {
+      if (parameter != Parameter::Registers && !matters(parameter, problem)) continue;
+      for (const Amount amount : other_amounts(parameter, own)) {
+        const Ruletree varied = with_schedule(node, Schedule().with(parameter, amount));
+        points.push_back({replaced(point.structure, path, varied), point.schedule});
+      }
+    }
+    vary_below(point, path, own, problem, points);
+  }
   path.pop_back();
 }
 
@@ -74,6 +118,16 @@ std::vector<Schedule> free_settings(const Problem& problem) {
   return settings;
 }
 
+Schedule standing_settings(const Problem& problem) {
+  // The wider the vectors, the more of them span two lines. Within the first-level cache, that
+  // costs less than a third array would.
+  const Target& target = problem.target;
+  const bool aligns = problem.objective == Objective::Time && !target.is_gpu() &&
+                      4 * problem.data_bytes() * target.isa->vector_bytes >
+                          target.machine->caches.first_level_bytes * Caches::line_bytes;
+  return aligns ? Schedule{Parameter::Aligned} : Schedule{};
+}
+
 std::vector<Schedule> starting_schedules(const Problem& problem) {
   const Size vector_bytes = problem.target.isa->vector_bytes, bytes = problem.data_bytes();
   const bool small_code = problem.objective == Objective::Bytes;
@@ -88,6 +142,8 @@ std::vector<Schedule> starting_schedules(const Problem& problem) {
   if (vector_bytes == 0) return {common};
   if (problem.transform_bytes() <= usual_register_vectors * vector_bytes && !small_code)
     common = {Parameter::Registers};
+  common = common | standing_settings(problem);
+  if (problem.objective == Objective::Time) common = common.with(Parameter::Interleaved);
   const bool compact = problem.target.isa->duplicating_loads &&
                        (small_code || 4 * bytes > problem.target.machine->caches.first_level_bytes);
   return {
@@ -110,30 +166,13 @@ std::vector<SearchPoint> neighbours(const SearchPoint& point, const Problem& pro
   std::vector<SearchPoint> points;
   for (const Schedule& other : variations(schedule, problem)) points.push_back({tree, other});
   for (const ParameterInfo& info : all_parameters) {
-    const Amount amount = schedule[info.parameter].value_or(Amount::off());
-    for (const std::int32_t percent :
-         {amount.value / 2, std::min(amount.value, most_percent) * 2}) {
-      if (!info.unit.empty() && amount.kind == Amount::Kind::Percent && percent >= least_percent &&
-          percent <= most_percent)
-        points.push_back({tree, schedule.with(info.parameter, Amount::percent(percent))});
+    if (!schedule.has(info.parameter)) continue;
+    for (const Amount amount : other_amounts(info.parameter, schedule)) {
+      if (amount != Amount::off()) points.push_back({tree, schedule.with(info.parameter, amount)});
     }
   }
   Path root;
-  std::vector<Path> stages;
-  collect_codelets(tree, root, stages);
-  for (const Path& path : stages) {
-    const Ruletree stage = subtree_at(tree, path);
-    for (const Parameter parameter :
-         {Parameter::Pairs, Parameter::VectorBytes, Parameter::LoadsFirst}) {
-      if (problem.target.is_gpu() || !matters(parameter, problem)) continue;
-      const Amount other = (schedule | stage->schedule).has(parameter)
-                               ? Amount::off()
-                               : all_parameters.at(static_cast<std::size_t>(parameter)).tried[0];
-      points.push_back(
-          {replaced(tree, path, with_schedule(stage, Schedule().with(parameter, other))),
-           schedule});
-    }
-  }
+  if (!problem.target.is_gpu()) vary_below(point, root, schedule, problem, points);
   return points;
 }
 
@@ -144,6 +183,12 @@ std::vector<Schedule> predictable_variations(Schedule schedule, const Problem& p
     const Schedule change = schedule ^ other;
     // What wasted sectors cost depends on the caches, which the model of a GPU hardly knows.
     if (problem.target.is_gpu()) return change.has(Parameter::Direct);
+    // Whole tables would be as large as the data.
+    if (!other.has(Parameter::Factored) && schedule.has(Parameter::Factored) &&
+        problem.transform_bytes() > problem.target.machine->caches.last_level_bytes)
+      return true;
+    // All of a tile would be unrolled.
+    if (other.has(Parameter::Registers) && other.has(Parameter::Tiled)) return true;
     if (change == Schedule{Parameter::Overlap}) return registers;
     if (change == Schedule{Parameter::Compact}) return registers || !pairs;
     if (change == Schedule{Parameter::Blocked, Parameter::Planar}) return pairs;

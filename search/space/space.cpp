@@ -35,7 +35,7 @@ bool may_unroll(const Formula& formula, Objective objective) {
 
 Space::Space(const Problem& problem)
     : formula_(problem.formula),
-      schedules_(1),
+      schedules_{standing_settings(problem)},
       forest_([problem](Forest&, const Formula& formula, bool in_codelet) {
         return options_for(problem, formula, in_codelet);
       }) {

@@ -13,4 +13,8 @@ namespace volute {
 std::vector<Ruletree> completions(Trials& trials, const Formula& formula, const Context& context,
                                   Schedule schedule);
 
+/// A mutation that keeps a search point plausible: one of its nodes outside the codelets takes
+/// another breakdown, with subtrees that the point or the donor has, or else from the shortlist.
+SearchPoint rebuilt(Trials& trials, const SearchPoint& point, const SearchPoint& donor);
+
 }  // namespace volute

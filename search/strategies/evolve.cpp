@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t population_size = 24;
 constexpr std::size_t children_per_generation = 16;
 constexpr int tournament_size = 3;
+constexpr double rebuilding_chance = 0.5;
 constexpr double crossover_chance = 0.35;
 /// Random immigrants bring rules that the population has lost.
 constexpr double immigration_chance = 0.05;
@@ -81,6 +82,8 @@ void strategies::evolve(Trials& trials) {
   const auto child = [&] {
     if (dice.chance(immigration_chance)) return trials.space().random_point(dice);
     const SearchPoint& parent = tournament(population, dice);
+    if (trials.guided() && dice.chance(rebuilding_chance))
+      return rebuilt(trials, parent, tournament(population, dice));
     return dice.chance(crossover_chance)
                ? trials.breeder().crossover(parent, tournament(population, dice))
                : trials.breeder().mutation(parent);

@@ -10,9 +10,10 @@
 namespace volute {
 namespace {
 
-/// The instructions that may be generated for each unit of breadth, in the first round and in all.
+/// The instructions that may be generated for each unit of breadth, up to the end of each round.
 constexpr Size first_round_effort = 2500;
-constexpr Size total_effort = 4000;
+constexpr Size second_round_effort = 4000;
+constexpr Size total_effort = 4500;
 
 }  // namespace
 
@@ -92,13 +93,17 @@ std::vector<Candidate> Ranking::explore(Size breadth) {
   evaluate(places, breadth * first_round_effort, candidates);
   sort_and_thin(candidates);
 
-  std::vector<std::vector<SearchPoint>> varied(std::min(count_of(candidates), breadth / 3));
-  for (std::size_t place = 0; place < varied.size(); ++place) {
-    for (const Schedule& schedule : predictable_variations(candidates[place].schedule, problem_))
-      varied[place].push_back({candidates[place].structure, schedule});
+  // The second round lets the leaders of the first combine two variations.
+  for (const auto& [leaders, effort] :
+       {std::pair(breadth / 3, second_round_effort), std::pair(Size{2}, total_effort)}) {
+    std::vector<std::vector<SearchPoint>> varied(std::min(count_of(candidates), leaders));
+    for (std::size_t place = 0; place < varied.size(); ++place) {
+      for (const Schedule& schedule : predictable_variations(candidates[place].schedule, problem_))
+        varied[place].push_back({candidates[place].structure, schedule});
+    }
+    evaluate(varied, breadth * effort, candidates);
+    sort_and_thin(candidates);
   }
-  evaluate(varied, breadth * total_effort, candidates);
-  sort_and_thin(candidates);
   return candidates;
 }
 

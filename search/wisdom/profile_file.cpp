@@ -12,16 +12,19 @@ namespace volute {
 namespace {
 
 constexpr std::string_view profile_format = "volute-profile";
-constexpr int profile_version = 1;
+constexpr int profile_version = 2;
 
-/// A feature that the file lacks keeps its built-in weight, so files outlive additions to the
-/// model.
+/// A feature that the file lacks keeps its built-in weight. One that is newer than the file gets
+/// none, because the other weights were fitted to account for everything.
 Profile parse_profile(const std::string& text, const std::filesystem::path& file) try {
   const toml::table table = parse_stored(text, profile_format, profile_version);
   const toml::table* weights = table["weights"].as_table();
   if (weights == nullptr || weights->empty()) throw damaged(table, "the profile has no [weights]");
   Profile profile = built_in_profile();
   const std::span<const Feature> features = all_features();
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    if (features[i].since > table["version"].value_or(0)) profile[i] = 0;
+  }
   for (const auto& [key, value] : *weights) {
     const auto feature = std::ranges::find_if(
         features, [name = key.str()](const Feature& each) { return each.name == name; });

@@ -6,6 +6,7 @@
 #include "formula/reference/compare.hpp"
 #include "formula/reference/evaluate.hpp"
 #include "formula/text/parse.hpp"
+#include "runtime/loader.hpp"
 #include "runtime/toolchain/compiler.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
@@ -178,6 +179,22 @@ TEST_CASE("equality holds for small entries beside large ones, and beyond a doub
     };
     CHECK(contains(refusal(compare), "too much cancels"));
   }
+}
+
+TEST_CASE("a peer that computes another transform, or nothing, is far from the result") {
+  const Generated forward = generate_another(parse_formula("DFT(24)"), {}),
+                  backward = generate_another(parse_formula("IDFT(24)"), {});
+  const Loader loader(Route::Compiler, forward.target);
+  const Judge judge(forward.specification, Precision::F64, Reference::Evaluator, 1);
+  CallBuffers buffers(forward.specification.arrays(), Precision::F64, Placement::Misaligned);
+  CHECK(reinterpret_cast<std::uintptr_t>(buffers.pointers()[1]) % 64 == 16);
+  const auto error_of = [&](const Generated& peer) {
+    return judge.error_of([&] { REQUIRE(loader.load(peer.function)(buffers.pointers()) == 0); },
+                          buffers);
+  };
+  CHECK(error_of(backward) > 0.5);
+  CHECK(error_of(forward) < 1e-15);
+  CHECK(!(judge.error_of([] {}, buffers) < 1));
 }
 
 }  // namespace

@@ -12,8 +12,12 @@ namespace {
 TEST_CASE("Clang spills about as few vectors as GCC, and to an aligned stack") {
   for (const char* formula : {"DFT(960)", "RDFT(1024)"}) {
     INFO(formula);
-    const CProject project({generate(parse_formula(formula),
-                                     {.precision = Precision::F32, .isa = "avx512", .name = "f"})});
+    // With all data in registers there are many spills, and no loop for constants to leave.
+    const CProject project(
+        {generate(parse_formula(formula), {.precision = Precision::F32,
+                                           .isa = "avx512",
+                                           .name = "f",
+                                           .schedule = {Parameter::Registers}})});
     CHECK(project
               .output_of("x86_64-linux-gnu-gcc -O2 -S f.c -o gcc.s && "
                          "clang --target=x86_64-linux-gnu -O2 -S f.c -o clang.s")

@@ -68,6 +68,25 @@ TEST_CASE("every transform takes O(n log n) operations at awkward sizes") {
   }
 }
 
+TEST_CASE("real and symmetric data halves the operations, at primes and odd periods too") {
+  const auto operations = [](const char* formula) {
+    return static_cast<double>(
+        generate(parse_formula(formula), {.isa = "scalar"}).operations.total());
+  };
+  // Beside each is the transform that does the same without using the symmetry.
+  for (const auto& [halved, whole] : {std::pair("RDFT(1009)", "DFT(1009)"),
+                                      {"IRDFT(2039)", "IDFT(2039)"},
+                                      {"DCT4(1215)", "DFT(1215)"},
+                                      {"DST4(1009)", "DFT(1009)"},
+                                      {"DCT1(1216)", "RDFT(2430)"},
+                                      {"DST1(1214)", "RDFT(2430)"},
+                                      {"DCT1(1010)", "RDFT(2018)"},
+                                      {"DST1(2038)", "RDFT(4078)"}}) {
+    INFO(halved);
+    CHECK(operations(halved) <= 0.62 * operations(whole));
+  }
+}
+
 TEST_CASE("cases that FFT libraries have got wrong are right on every instruction set") {
   struct Case {
     std::string formula;

@@ -35,3 +35,12 @@ def test_the_benchmark_of_compilers_sees_a_slow_build_and_keeps_its_builds(tmp_p
     assert len(builds) == 4
     assert "| windows | 0." in subprocess.check_output(command, text=True)
     assert all(path.stat().st_mtime_ns == time for path, time in builds.items())
+
+
+def test_the_benchmark_of_convergence_keeps_its_reference(tmp_path):
+    command = [sys.executable, CHECKOUT / "bench/convergence", "DFT(8)", "-o", tmp_path]
+    command += ["--reference", "1.5", "--budget", "0.5", "--seeds", "1"]
+    row = subprocess.check_output(command, text=True).splitlines()[-1].strip("| ").split(" | ")
+    assert row[0] == "`DFT(8)`"
+    assert [float(ratio) > 0 for ratio in row[2:]] == [True] * 3
+    assert "DFT(8)" in (tmp_path / "reference.wisdom").read_text()

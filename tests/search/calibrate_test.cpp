@@ -39,13 +39,24 @@ TEST_CASE("a calibration reports its error on timings that it did not fit") {
   // The built-in weights are right here, so a fit only learns the noise.
   const std::vector<Series> noisy = synthetic_timings(4, 10, built_in_profile(), 0.3);
   const Calibration overfitted = calibration_from(noisy);
-  CHECK(relative_error(noisy, overfitted.profile) < overfitted.error_before);
-  CHECK(overfitted.error_after > overfitted.error_before);
+  CHECK(accuracy_of(noisy, std::vector(noisy.size(), overfitted.profile)).error <
+        overfitted.before.error);
+  CHECK(overfitted.after.error > overfitted.before.error);
 
   Profile other = built_in_profile();
   for (std::size_t j = 0; j < other.size(); j += 2) other[j] *= 3;
   const Calibration learned = calibration_from(synthetic_timings(8, 20, other, 0.01));
-  CHECK(learned.error_after < learned.error_before / 3);
+  CHECK(learned.after.error < learned.before.error / 3);
+  CHECK(learned.after.ordered_pairs > learned.before.ordered_pairs);
+}
+
+TEST_CASE("the accuracy of a model says how it ranks, and what its first choice loses") {
+  // The predictions are in the order of the series, and the last two costs differ by noise.
+  const Series series{
+      {{.additions = 1}, 6}, {{.additions = 2}, 4}, {{.additions = 3}, 8.1}, {{.additions = 4}, 8}};
+  const Accuracy accuracy = accuracy_of({series}, {built_in_profile()});
+  CHECK(accuracy.ordered_pairs == 4.0 / 5);
+  CHECK(std::abs(accuracy.regret - 0.5) < 1e-12);
 }
 
 }  // namespace

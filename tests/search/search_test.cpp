@@ -69,7 +69,7 @@ TEST_CASE("a fit finds the weights that made the costs, whatever their unit") {
   truth[2] /= 2;
   std::vector<Series> all(4);
   Dice dice(1);
-  for (std::size_t i = 0; i < 20 * all_features().size(); ++i) {
+  for (std::size_t i = 0; i < 40 * all_features().size(); ++i) {
     Workload workload;
     for (const Feature& feature : all_features())
       workload.*feature.count =
@@ -78,7 +78,8 @@ TEST_CASE("a fit finds the weights that made the costs, whatever their unit") {
   }
   const Profile fitted = fit(all, built_in_profile());
   CHECK(std::abs(fitted[0] / fitted[2] / (truth[0] / truth[2]) - 1) < 0.05);
-  CHECK(relative_error(all, fitted) < relative_error(all, built_in_profile()) / 10);
+  CHECK(accuracy_of(all, std::vector(all.size(), fitted)).error <
+        accuracy_of(all, std::vector(all.size(), built_in_profile())).error / 10);
 }
 
 TEST_CASE("a budget that is over at once gives the untimed default") {

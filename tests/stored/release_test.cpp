@@ -151,6 +151,8 @@ TEST_CASE("every weight of a released profile is read, and leads to right code")
       CHECK(profile[i] == std::stod(value));
       ++weights;
     }
+    // What the model has learned since would count twice.
+    if (all_features()[i].since > 1) CHECK(profile[i] == 0);
   }
   CHECK(weights == 22);
   check_compiled(
