@@ -78,9 +78,10 @@ Code complete(Code draft, const Formula& formula, DagCache& dags, const Checkpoi
     Problem sums({diagonal.as<spl::RowSums>()->matrix}, plain);
     sums.checkpoint = checkpoint;
     // Beside a long spectrum, planning takes no time, and poor tables take much memory.
-    const Ruletree tree = diagonal.rows() <= longest_quick_spectrum
-                              ? quick_plan(sums).tree()
-                              : Ranking(sums, dags).favourite().tree();
+    const Ruletree tree =
+        diagonal.rows() <= longest_quick_spectrum
+            ? quick_plan(sums).tree()
+            : std::ranges::min(Ranking(sums, dags).favourites(), {}, &Candidate::bytes).tree();
     code.spectra.push_back({diagonal, std::make_shared<const Code>(
                                           implement(tree, sums.arrays, plain, dags, checkpoint))});
   }
