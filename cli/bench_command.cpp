@@ -85,8 +85,9 @@ Json report_of(const Generated& generated, const Benchmark& benchmark) {
   return report;
 }
 
-void print_times(const Generated& generated, const Benchmark& benchmark) {
-  fmt::print("{}\n  {}\n", title(generated), verdict_text(benchmark.verification));
+void print_times(const Generated& generated, const Benchmark& benchmark, bool misaligned) {
+  fmt::print("{}{}\n  {}\n", title(generated), misaligned ? ", misaligned" : "",
+             verdict_text(benchmark.verification));
   const std::map<Entrant, double>& times = benchmark.seconds;
   if (times.empty()) return;
   const auto line = [&](std::string_view label, Entrant entrant, const std::string& remark) {
@@ -134,8 +135,9 @@ ExitStatus bench(const Request& request) {
     passed = passed && benchmark.verification.verdict.passed();
     if (request.json) {
       results.push_back(report_of(generated, benchmark));
+      results.back()["misaligned"] = request.misaligned;
     } else {
-      print_times(generated, benchmark);
+      print_times(generated, benchmark, request.misaligned);
       std::fflush(stdout);
     }
   }

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/generated.hpp"
 #include "driver/choose.hpp"
+#include "formula/error.hpp"
 #include "runtime/toolchain/gpu.hpp"
 
 namespace volute::cli {
@@ -47,6 +48,7 @@ void print_run(const Generated& generated, const HarnessReport& run) {
 }  // namespace
 
 ExitStatus bench_on_gpu(const Request& request) {
+  if (request.misaligned) throw BadInput("--misaligned has no meaning on a GPU", "leave it out");
   const std::vector<Formula> formulas = formulas_of(request);
   Options options = request.options;
   options.harness = true;

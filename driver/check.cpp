@@ -125,12 +125,14 @@ Benchmark Checker::bench(const Generated& generated,
       enter(Entrant::Fftw, factor_by_factor(all, Provider::Fftw, pointers));
     result.peer = specification.formula;
   }
+  std::map<Norm, Judge> judges_of_peers;
   for (const auto& [entrant, plan] : intel_plans(generated, pointers)) {
     Specification scaled = specification;
     scaled.norm = plan.norm;
-    std::optional<Judge> rescaled;
-    if (scaled.norm != specification.norm) rescaled.emplace(scaled, precision, reference_, seed_);
-    const Judge& same = rescaled ? *rescaled : judge;
+    const Judge& same =
+        judges_of_peers
+            .try_emplace(plan.norm, scaled, precision, reference_, seed_, Judge::Spectra::Hermitian)
+            .first->second;
     result.code_paths[entrant] = plan.code_path;
     if (same.error_of([&run = plan.run] { run(1); }, buffers) < half_of_the_digits(precision))
       enter(entrant, plan.run);

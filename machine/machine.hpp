@@ -53,6 +53,9 @@ struct Caches {
   Size first_level_bytes = Size{32} << 10;
   Size first_level_ways = 8;
   Size second_level_bytes = Size{1} << 20;
+  /// The fewest of current cores. The sets go by physical addresses, so this holds in huge pages.
+  Size second_level_sets = 1024;
+  Size second_level_ways = 8;
   Size last_level_bytes = Size{16} << 20;
   Size page_bytes = 4096;
   /// How many pages a prefetcher follows at once.

@@ -21,10 +21,9 @@ Classes = dict[str, list[str]]
 
 
 def cases_of(request: argparse.Namespace, classes: Classes) -> Classes:
-    names = request.classes or list(classes)
     if request.random is None:
-        return {name: classes[name] for name in names}
-    return sizes.draw(names, max(request.random, 0), request.seed)
+        return {name: classes[name] for name in request.classes or classes}
+    return sizes.draw(request.classes or sizes.CLASSES, request.random, request.seed)
 
 
 def parse(arguments: list[str], options: list[str], classes: Classes) -> argparse.Namespace:
@@ -65,8 +64,11 @@ def parse(arguments: list[str], options: list[str], classes: Classes) -> argpars
     for name in request.classes:
         if name not in classes:
             parser.error(f"unknown class '{name}'; the classes are {', '.join(classes)}")
-    if request.random is not None and not any(cases_of(request, classes).values()):
-        parser.error("--random needs a count of 1 or more, and a class that has sizes to draw")
+    if request.random is not None:
+        if request.random < 1 or not set(request.classes) <= set(sizes.CLASSES):
+            parser.error(f"--random needs a count from 1, and draws for {', '.join(sizes.CLASSES)}")
+    elif request.seed != 0:
+        parser.error("--seed is for --random; that of a search goes after --")
     return request
 
 

@@ -16,6 +16,7 @@ CASES = ["DFT(2048)", "RDFT(960)", "DFT(44100)"]
 STRATEGIES = ("dp", "evolve")
 #: Each ends when it has converged, so the reference takes them in turn, with new seeds.
 REFERENCE_STRATEGIES = ("evolve", "dp", "hill", "learned")
+LEAST_SECONDS = 1
 ROUNDS = 200
 
 
@@ -42,8 +43,10 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         help="where reference.wisdom and the builds go (default: build/bench/convergence)",
     )
     request = parser.parse_intermixed_args(arguments)
-    if request.seeds < 1:
-        parser.error("it takes one seed at least")
+    if request.seeds < 1 or not request.reference > LEAST_SECONDS:
+        parser.error(
+            f"it takes one seed at least, and more than {LEAST_SECONDS} s for the reference"
+        )
     return request
 
 
@@ -67,17 +70,15 @@ def run(arguments: list[str]) -> None:
     for case in request.cases or CASES:
         end = time.monotonic() + request.reference
         for seed, strategy in enumerate(itertools.cycle(REFERENCE_STRATEGIES), request.seeds):
-            if (left := end - time.monotonic()) < 1:
+            if (left := end - time.monotonic()) < LEAST_SECONDS:
                 break
             search(case, strategy, min(left, request.reference / 6), seed, *wisdom)
-        choices = [wisdom, []] + [
+        recalled = measure.output_of([volute, "verify", case, "--json", *precision, *wisdom])
+        choices = [["--ruletree", json.loads(recalled)["ruletree"]], []] + [
             ["--ruletree", search(case, strategy, request.budget, seed)]
             for strategy in STRATEGIES
             for seed in range(request.seeds)
         ]
-        # The wisdom may have changed since a source was made of it.
-        report = measure.output_of([volute, "verify", case, "--json", *precision, *wisdom])
-        choices[0] = ["--ruletree", json.loads(report)["ruletree"]]
         builds = [builder.build(case, precision + each, request.folder) for each in choices]
         reference, *others = timer.least_seconds(builds, request.precision)
         ratios = [f"{seconds / reference:.3f}" for seconds in others]

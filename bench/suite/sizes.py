@@ -5,6 +5,8 @@ import math
 import random
 from collections.abc import Callable
 
+CLASSES = ["small", "powers", "large", "mixed", "primes", "real", "cosine", "batches", "grids"]
+
 
 def has_small_factors(n: int) -> bool:
     for prime in (2, 3, 5, 7):
@@ -21,7 +23,7 @@ def has_large_factor(n: int) -> bool:
 
 
 def draw(classes: list[str], count: int, seed: int) -> dict[str, list[str]]:
-    """So many cases, from each of the classes in turn that has sizes to draw."""
+    """So many cases, from each of the classes in turn."""
     dice = random.Random(seed)
 
     def size(least: int, most: int, fits: Callable[[int], bool] = has_small_factors) -> int:
@@ -46,8 +48,7 @@ def draw(classes: list[str], count: int, seed: int) -> dict[str, list[str]]:
         "batches": lambda: f"{dft()}({even(8, 512)}) --batch {size(32, 512)}",
         "grids": lambda: f"{dft()}([{even(32, 512)}, {even(32, 512)}])",
     }
-    names = [name for name in classes if name in makers]
-    cases: dict[str, list[str]] = {name: [] for name in names}
-    for name in itertools.islice(itertools.cycle(names), count):
+    cases: dict[str, list[str]] = {name: [] for name in classes}
+    for name in itertools.islice(itertools.cycle(classes), count):
         cases[name].append(makers[name]())
     return cases

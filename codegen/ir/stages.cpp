@@ -36,16 +36,16 @@ Expr aligned_output(const Code& code) {
   return variable("aligned", pointer_to(code.target.precision));
 }
 
-/// Defines that, if the program uses it.
+/// The definition of aligned_output(), if a buffer has that storage.
 Statements choose_aligned_output(const Code& code) {
   const std::vector<Buffer>& buffers = code.program.buffers;
-  const auto guest = std::ranges::find(buffers, Storage::AlignedOutput, &Buffer::storage);
-  if (guest == buffers.end()) return {};
+  const auto borrower = std::ranges::find(buffers, Storage::AlignedOutput, &Buffer::storage);
+  if (borrower == buffers.end()) return {};
   const Expr out = array_of(code, Program::output, 0), chosen = aligned_output(code);
   const Expr rounded = aligned_from(out, code.target.isa->vector_bytes, code);
-  return {{Let{chosen,
-               operation(Operator::Select, chosen->type,
-                         {equal(rounded, out), out, scratch_of(code).variable + guest->offset})}}};
+  return {{Let{chosen, operation(Operator::Select, chosen->type,
+                                 {equal(rounded, out), out,
+                                  scratch_of(code).variable + borrower->offset})}}};
 }
 
 std::string name_of(const Routine& routine, const Argument& argument, const Program& program) {
@@ -288,10 +288,12 @@ class StageBuilder {
 Let scratch_of(const Code& code) {
   const Size line = code.target.line_bytes();
   Expr start = aligned_from(work(), line, code);
-  if (code.program.dodges_output) {
-    // It is an odd number of lines, so that strides of a power of two do not undo it.
+  if (code.program.staggers_scratch) {
+    // The scratch starts a little more than half a page after the output. That distance is an odd
+    // number of lines, so that strides of a power of two do not undo it.
+    constexpr Size lines_past_half = 5;
     const Size page = code.target.machine->caches.page_bytes;
-    const Size lead = (page / 2 / line - 5) * code.target.line();
+    const Size lead = (page / 2 / line - lines_past_half) * code.target.line();
     const Expr output = aligned_from(array_of(code, Program::output, 0), line, code);
     start = aligned_from(start + lead, page, code, output) + -lead;
   }

@@ -101,7 +101,7 @@ std::vector<BufferId> Code::diagonals() const {
 Size Code::work_bytes() const {
   if (program.work_length == 0) return 0;
   return program.work_length * bytes_of(target.precision) + target.line_bytes() +
-         (program.dodges_output ? target.machine->caches.page_bytes : 0);
+         (program.staggers_scratch ? target.machine->caches.page_bytes : 0);
 }
 
 Size Code::table_bytes() const {

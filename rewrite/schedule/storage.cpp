@@ -49,20 +49,20 @@ bool asks_for_alignment(const Program& program) {
 /// malloc aligns to 16 bytes, so wider vectors in the output may span two cache lines. The buffers
 /// in its memory get a place at the start of the scratch too, for the calls with such an output.
 /// Beyond the cache that would cost more than it saves. Gives the reals that they take there.
-Size add_stand_in(Program& program, const Target& target) {
-  std::vector<BufferId> guests;
+Size reserve_aligned_output(Program& program, const Target& target) {
+  std::vector<BufferId> borrowers;
   Size length = 0;
   for (BufferId id = Program::output + 1; id < count_of(program.buffers); ++id) {
     const BufferId home = program.home(id);
     if (program.buffers[home].storage != Storage::Output) continue;
-    guests.push_back(id);
+    borrowers.push_back(id);
     length = std::max(length, program.buffers[id].footprint());
   }
   if (target.isa->vector_bytes <= 16 ||
       length * bytes_of(target.precision) > target.machine->caches.second_level_bytes)
     return 0;
   std::optional<BufferId> first;
-  for (const BufferId id : guests) {
+  for (const BufferId id : borrowers) {
     Buffer& buffer = program.buffers[id];
     buffer.storage = Storage::AlignedOutput;
     if (buffer.host != Program::output) continue;
@@ -97,7 +97,7 @@ void assign_storage(Program& program, const Target& target) {
                     [&](Size end) { return aligned(end) + (end >= page ? skew : 0); });
   };
   const bool aligns = !target.is_gpu() && asks_for_alignment(program);
-  const Size common = lay_out(Storage::Work, aligns ? add_stand_in(program, target) : 0),
+  const Size common = lay_out(Storage::Work, aligns ? reserve_aligned_output(program, target) : 0),
              end = lay_out(Storage::Private, common);
   // A core's prefetcher runs on past the end of a buffer, and would take lines from the thread that
   // owns the next. So a page lies between the threads' private parts.
@@ -105,7 +105,8 @@ void assign_storage(Program& program, const Target& target) {
   program.work_length =
       program.batched ? aligned(end) : end + (program.threads - 1) * private_pitch;
 
-  program.dodges_output = aligns && std::min(end, program.buffers[Program::output].length) >= page;
+  program.staggers_scratch =
+      aligns && std::min(end, program.buffers[Program::output].length) >= page;
 
   for (Buffer& buffer : program.buffers) {
     if (buffer.host) {

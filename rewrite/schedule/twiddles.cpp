@@ -92,9 +92,11 @@ Size entries_of(const LoopNest& nest) {
 /// The slow variables are the number of the tile, the upper digit of a loop, or both. What the
 /// lower digit does not divide is a loop nest of its own. The loops of a GPU stay whole, because
 /// its tiles were chosen for them.
-std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, bool may_split) {
+std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, const Target& target) {
   std::vector<LoopNest> best{nest};
-  Size fewest = entries_of(nest) / least_shrinkage;
+  // Beside a chirp, which has no factors, the tables shrink less. That pays if it saves a cacheful.
+  const Size cacheful = target.machine->caches.last_level_bytes / (2 * bytes_of(target.precision));
+  Size fewest = std::max(entries_of(nest) / least_shrinkage, entries_of(nest) - cacheful);
   const auto consider = [&](std::vector<LoopNest> nests, const Variables& slow) {
     nests.front() = factored(nests.front(), slow);
     Size entries = 0;
@@ -107,7 +109,7 @@ std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, bool may_split)
   for (const Loop& digit : nest.outer) tile.push_back(digit.variable);
   if (!tile.empty()) consider({nest}, tile);
   for (const Loop& loop : nest.loops) {
-    if (!may_split || !body_depends_on(nest, loop.variable)) continue;
+    if (target.is_gpu() || !body_depends_on(nest, loop.variable)) continue;
     for (Size fast = shortest_fast_loop; 2 * fast <= loop.extent; fast *= 2) {
       std::vector<LoopNest> nests{nest};
       if (loop.extent % fast != 0)
@@ -135,8 +137,7 @@ void factor_twiddles(Program& program, const Target& target) {
     std::vector<LoopNest> nests;
     for (const LoopNest& nest : stage->nests) {
       const bool large = 2 * entries_of(nest) * bytes_of(target.precision) > kept;
-      for (LoopNest& each :
-           large ? with_smallest_tables(nest, !target.is_gpu()) : std::vector{nest})
+      for (LoopNest& each : large ? with_smallest_tables(nest, target) : std::vector{nest})
         nests.push_back(std::move(each));
     }
     stage->nests = std::move(nests);

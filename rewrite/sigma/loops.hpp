@@ -293,7 +293,7 @@ struct Program {
   Size work_length = 0;
   /// Whether a call starts the scratch far from the output's place in a page. A core takes a load
   /// to depend on an earlier store to the same place of any page, and such lines share cache sets.
-  bool dodges_output = false;
+  bool staggers_scratch = false;
   /// Whether the input and the output are the same memory.
   bool in_place = false;
   /// Whether the transforms of a batch run at once, so that none can borrow the output's memory.

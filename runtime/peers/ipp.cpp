@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "formula/spl/transforms.hpp"
+#include "runtime/toolchain/process.hpp"
 #include "runtime/toolchain/shared_library.hpp"
 #include "runtime/verify/host_array.hpp"
 
@@ -41,6 +42,13 @@ std::optional<SharedLibrary> open_ipp(const std::string& part) {
       return library;
   }
   return std::nullopt;
+}
+
+/// IPP ends the process if it does not find its code for this processor, so a child tries first.
+bool is_usable() {
+  constexpr unsigned patience_seconds = 30;
+  return open_ipp("core") &&
+         run_in_isolation([] { return open_ipp("s") ? 0 : 1; }, patience_seconds) == 0;
 }
 
 /// What IPP calls a specification, which holds the tables, and the scratch of one call.
@@ -87,6 +95,10 @@ std::string direction_of(Family family) {
 }
 
 bool is_dct(Family family) { return family == Family::Dct2 || family == Family::Dct3; }
+
+bool has_family(Family family) {
+  return family == Family::Dft || family == Family::Idft || is_real_dft(family) || is_dct(family);
+}
 
 int order_of(int n) { return std::countr_zero(static_cast<unsigned>(n)); }
 
@@ -184,16 +196,22 @@ std::optional<PeerPlan> ipp_plan(const PeerRequest& request) {
   const bool signal = transform.extents.size() == 1;
   const bool image = transform.extents.size() == 2 && target.precision == Precision::F32 &&
                      !is_real_dft(transform.family);
-  if ((transform.family > Family::Irdft && !is_dct(transform.family)) || !(signal || image) ||
-      arrays.in_place || !is_contiguous(arrays.in) || !is_contiguous(arrays.out))
+  if (!has_family(transform.family) || !(signal || image) || arrays.in_place ||
+      !is_contiguous(arrays.in) || !is_contiguous(arrays.out))
     return std::nullopt;
 
+  static const bool usable = is_usable();
+  if (!usable) return std::nullopt;
   const std::optional<SharedLibrary> core = open_ipp("core");
   const std::optional<SharedLibrary> signals = core ? open_ipp("s") : std::nullopt;
   const std::optional<SharedLibrary> library = signals && image ? open_ipp("i") : signals;
   if (!core || !library) return std::nullopt;
   const Size width = target.isa->vector_bytes;
-  core->call<int>("ippSetCpuFeatures", width == 64 ? ipp::k0 : width == 32 ? ipp::l9 : ipp::y8);
+  // A positive status warns of a feature that the processor lacks, which IPP then leaves out.
+  if (core->call<int>("ippSetCpuFeatures", width == 64   ? ipp::k0
+                                           : width == 32 ? ipp::l9
+                                                         : ipp::y8) < 0)
+    return std::nullopt;
 
   const std::optional<Contender> run =
       signal ? signal_plan(*library, request) : image_plan(*library, request);

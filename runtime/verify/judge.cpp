@@ -9,6 +9,7 @@
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
 #include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
 #include "runtime/peers/fftw.hpp"
 #include "runtime/verify/host_array.hpp"
 
@@ -54,6 +55,18 @@ bool keeps_gaps(const std::vector<Real>& before, std::vector<Real> after, const 
   });
 }
 
+/// For an IRDFT, clears the columns that hold their own mirror images, but for their first row.
+void make_hermitian(std::vector<Real>& contents, const Formula& formula, const ArrayMap& map) {
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (!named || named->family != Family::Irdft) return;
+  const Size n = named->extents.back(), bins = bins_of(n);
+  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+    for (Size real = 2 * bins; real < map.reals(); ++real) {
+      if (2 * (real / 2 % bins) % n == 0) contents[map.place_of(transform, real)] = 0;
+    }
+  }
+}
+
 std::vector<Real> exact_results(const Specification& specification, Reference reference,
                                 const std::vector<Real>& x) {
   const Shape& shape = specification.formula.shape();
@@ -78,7 +91,7 @@ Reference reference_for(const Formula& formula, Precision precision) {
 }
 
 Judge::Judge(const Specification& specification, Precision precision, Reference reference,
-             std::uint64_t seed)
+             std::uint64_t seed, Spectra spectra)
     : arrays_(specification.arrays()), precision_(precision) {
   const FloatFormat format = format_of(precision);
   const Real scale = input_scale(specification, format);
@@ -90,6 +103,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
     std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
                                            seed * most_trials + trial, format.digits);
     for (Real& value : input) value *= scale;
+    if (spectra == Spectra::Hermitian) make_hermitian(input, specification.formula, arrays_.in);
     const std::vector<Real> x = gathered(input, arrays_.in);
     std::vector<Real> results = exact_results(specification, reference, x);
     Tolerance tolerance = tolerance_for(specification, format, x, results);

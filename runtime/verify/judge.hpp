@@ -37,8 +37,11 @@ using Call = std::function<int(const std::vector<void*>&)>;
 /// Seeded inputs for a formula with their exact results, against which compiled code is held.
 class Judge {
  public:
+  /// Libraries differ in what an IRDFT in several dimensions makes of a spectrum of no real data.
+  enum class Spectra { Any, Hermitian };
+
   Judge(const Specification& specification, Precision precision, Reference reference,
-        std::uint64_t seed);
+        std::uint64_t seed, Spectra spectra = Spectra::Any);
 
   /// Calls the function on arrays in each placement. An access beyond a guarded one ends the
   /// process.

@@ -10,9 +10,6 @@ namespace {
 
 /// The part of the wait for a new row that a prefetch does not hide.
 constexpr double left_by_prefetch = 0.5;
-/// The least of current cores. The sets go by physical addresses, so this holds in huge pages.
-constexpr Size second_level_set_count = 1024;
-constexpr Size second_level_ways = 8;
 
 bool is_cold(const Routine& routine, int pointer) {
   return routine.arguments[routine.pointers[pointer].argument].cold;
@@ -98,7 +95,8 @@ Footprint footprint_of(const Routine& routine, const Target& target) {
                                                                   : 0;
     footprint.conflicts += conflicts;
     if (2 * sharing > caches.first_level_ways) ++footprint.crowded_lines;
-    if (++second_level_sets[{pointer, number % second_level_set_count}] > second_level_ways)
+    if (++second_level_sets[{pointer, number % caches.second_level_sets}] >
+        caches.second_level_ways)
       ++footprint.second_level_conflicts;
     if (bytes >= Caches::line_bytes) continue;
     if (streams(routine, pointer, real)) {

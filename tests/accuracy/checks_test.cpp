@@ -181,6 +181,18 @@ TEST_CASE("equality holds for small entries beside large ones, and beyond a doub
   }
 }
 
+TEST_CASE("a peer's backward real DFT gets the spectrum of real data") {
+  const Specification backward{parse_formula("IRDFT([3, 4])")};
+  const auto is_hermitian = [&](Judge::Spectra spectra) {
+    // The bins 0 and 2 of the rows 1 and 2 are mirror images.
+    const std::vector<Real> x =
+        Judge(backward, Precision::F64, Reference::Evaluator, 1, spectra).input();
+    return x[6] == x[12] && x[7] == -x[13] && x[10] == x[16] && x[11] == -x[17] && x[8] != 0;
+  };
+  CHECK(is_hermitian(Judge::Spectra::Hermitian));
+  CHECK(!is_hermitian(Judge::Spectra::Any));
+}
+
 TEST_CASE("a peer that computes another transform, or nothing, is far from the result") {
   const Generated forward = generate_another(parse_formula("DFT(24)"), {}),
                   backward = generate_another(parse_formula("IDFT(24)"), {});
