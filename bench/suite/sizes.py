@@ -40,7 +40,8 @@ def draw(classes: list[str], count: int, seed: int) -> dict[str, list[str]]:
     makers: dict[str, Callable[[], str]] = {
         "small": lambda: f"DFT({size(5, 64)})",
         "powers": lambda: f"IDFT({2 ** dice.randint(7, 16)})",
-        "large": lambda: f"DFT({size(2**18, 2**21)})",
+        # FFTW plans a larger size of mixed radix for minutes.
+        "large": lambda: f"DFT({size(2**18, 2**19)})",
         "mixed": lambda: f"DFT({size(100, 50000)})",
         "primes": lambda: f"DFT({size(17, 20000, has_large_factor)})",
         "real": lambda: f"{dice.choice(['RDFT', 'IRDFT'])}({even(64, 65536)})",

@@ -17,6 +17,7 @@ constexpr Size shortest_fast_loop = 16;
 
 constexpr int fast_table = 0;
 constexpr int slow_table = 1;
+constexpr int whole_table = 2;
 
 using Variables = std::vector<Variable>;
 
@@ -48,11 +49,32 @@ Scale take_slow_factor(Scale& scale, const Variables& slow) {
   return taken;
 }
 
+/// Whether it is a list or a chirp, as in a convolution. Neither is a product of two shorter ones.
+bool has_no_factors(const Scaling& scaling, const LoopNest& nest) {
+  const auto is_square = [&](const Scale::Root& root) {
+    return std::ranges::any_of(nest.loops, [&](const Loop& loop) {
+      return root.a.depends_on(loop.variable) && root.b.depends_on(loop.variable);
+    });
+  };
+  return std::ranges::any_of(scaling.factors, [&](const Scale& factor) {
+    return !factor.entries.empty() || std::ranges::any_of(factor.roots, is_square);
+  });
+}
+
+/// Gives such scalings a table of their own, so that the other two stay short.
+LoopNest with_whole_table(LoopNest nest) {
+  for (Operation& operation : nest.body) {
+    auto* scaling = std::get_if<Scaling>(&operation);
+    if (scaling != nullptr && has_no_factors(*scaling, nest)) scaling->table = whole_table;
+  }
+  return nest;
+}
+
 LoopNest factored(LoopNest nest, const Variables& slow) {
   std::vector<Operation> body;
   for (Operation& operation : nest.body) {
     if (auto* scaling = std::get_if<Scaling>(&operation);
-        scaling != nullptr && scaling->domain == Domain::Complex) {
+        scaling != nullptr && scaling->domain == Domain::Complex && scaling->table != whole_table) {
       Scaling taken{{}, Domain::Complex, slow_table};
       for (Scale& factor : scaling->factors)
         taken.factors.push_back(take_slow_factor(factor, slow));
@@ -69,7 +91,7 @@ Size entries_of(const LoopNest& nest) {
   std::vector<Loop> loops = nest.loops;
   loops.insert(loops.end(), nest.outer.begin(), nest.outer.end());
   Size entries = 0;
-  for (const int table : {fast_table, slow_table}) {
+  for (const int table : {fast_table, slow_table, whole_table}) {
     std::vector<const Scale*> row;
     for (const Operation& operation : nest.body) {
       const auto* scaling = std::get_if<Scaling>(&operation);
@@ -91,12 +113,9 @@ Size entries_of(const LoopNest& nest) {
 
 /// The slow variables are the number of the tile, the upper digit of a loop, or both. What the
 /// lower digit does not divide is a loop nest of its own. The loops of a GPU stay whole, because
-/// its tiles were chosen for them.
-std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, const Target& target) {
-  std::vector<LoopNest> best{nest};
-  // Beside a chirp, which has no factors, the tables shrink less. That pays if it saves a cacheful.
-  const Size cacheful = target.machine->caches.last_level_bytes / (2 * bytes_of(target.precision));
-  Size fewest = std::max(entries_of(nest) / least_shrinkage, entries_of(nest) - cacheful);
+/// its tiles were chosen for them. Gives nothing unless the tables get fewer entries than `fewest`.
+std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, Size fewest, bool may_split) {
+  std::vector<LoopNest> best;
   const auto consider = [&](std::vector<LoopNest> nests, const Variables& slow) {
     nests.front() = factored(nests.front(), slow);
     Size entries = 0;
@@ -109,7 +128,7 @@ std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, const Target& t
   for (const Loop& digit : nest.outer) tile.push_back(digit.variable);
   if (!tile.empty()) consider({nest}, tile);
   for (const Loop& loop : nest.loops) {
-    if (target.is_gpu() || !body_depends_on(nest, loop.variable)) continue;
+    if (!may_split || !body_depends_on(nest, loop.variable)) continue;
     for (Size fast = shortest_fast_loop; 2 * fast <= loop.extent; fast *= 2) {
       std::vector<LoopNest> nests{nest};
       if (loop.extent % fast != 0)
@@ -136,9 +155,16 @@ void factor_twiddles(Program& program, const Target& target) {
         stage->schedule.amount(Parameter::Factored, target.machine->caches.second_level_bytes / 8);
     std::vector<LoopNest> nests;
     for (const LoopNest& nest : stage->nests) {
-      const bool large = 2 * entries_of(nest) * bytes_of(target.precision) > kept;
-      for (LoopNest& each : large ? with_smallest_tables(nest, target) : std::vector{nest})
-        nests.push_back(std::move(each));
+      const Size entries = entries_of(nest), entry_bytes = 2 * bytes_of(target.precision);
+      std::vector<LoopNest> smaller;
+      if (entries * entry_bytes > kept)
+        smaller = with_smallest_tables(nest, entries / least_shrinkage, !target.is_gpu());
+      // Beside a table that stays whole they shrink less, which pays if it saves a cacheful.
+      const Size cacheful = std::max(kept, target.machine->caches.last_level_bytes) / entry_bytes;
+      if (smaller.empty() && entries > cacheful && !target.is_gpu())
+        smaller = with_smallest_tables(with_whole_table(nest), entries - cacheful, true);
+      if (smaller.empty()) nests.push_back(nest);
+      std::ranges::move(smaller, std::back_inserter(nests));
     }
     stage->nests = std::move(nests);
   }

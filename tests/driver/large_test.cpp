@@ -60,6 +60,13 @@ TEST_CASE("source, tables and scratch stay small at very large sizes") {
   CHECK(generate(dft(1000003), {}).work_bytes <= Size{5} * 1000003 * 16 + mebibyte);
 }
 
+TEST_CASE("twiddles are factored beside the spectrum of a long convolution, which stays whole") {
+  // The spectrum of 2^22 points, the two chirps and the code for that spectrum take 64 MiB each.
+  const Generated generated = generate(dft(2097143), {.isa = "avx2"});
+  INFO(describe(generated));
+  CHECK(generated.table_bytes <= 200 * mebibyte);
+}
+
 TEST_CASE("very large transforms are within the bound", "[.sweep]") {
   for (const char* text : {"DFT(2^24)", "DFT(1000003)", "RDFT(2^22)", "DFT([161, 161, 161])"}) {
     for (const Size threads : {1, 2})
