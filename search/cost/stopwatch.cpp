@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <thread>
 
 #include "runtime/interruption.hpp"
@@ -23,8 +24,10 @@ constexpr int runs_of_pacer = 2;
 constexpr double seconds_of_careful_reading = 0.03;
 /// An error of this many times the bound is not one of rounding.
 constexpr double plainly_wrong = 16;
-/// Each runner holds its tables, which may be large.
+/// Each entrant holds its tables, which may be large.
 constexpr std::size_t most_kept = 12;
+/// Long arrays have so many pages that their placement evens out.
+constexpr Size most_tracks = 5, bytes_of_all_tracks = Size{32} << 20;
 
 }  // namespace
 
@@ -34,9 +37,9 @@ Stopwatch::Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags)
       final_loader_(problem.route, problem.target),
       loader_(obstacle_to_machine_code() ? final_loader_
                                          : Loader(Route::MachineCode, problem.target)),
-      judge_(problem.specification, problem.target.precision, Reference::Evaluator, seed),
-      buffers_(problem.arrays, problem.target.precision) {
-  buffers_.assign_input(judge_.input());
+      judge_(problem.specification, problem.target.precision, Reference::Evaluator, seed) {
+  const Size tracks = std::clamp<Size>(bytes_of_all_tracks / problem.data_bytes(), 1, most_tracks);
+  for (Size i = 0; i < tracks; ++i) tracks_.emplace_back(problem_, judge_.input(), i);
 }
 
 std::string Stopwatch::fault_of(const Callable& function, Route route) const {
@@ -58,11 +61,11 @@ std::string Stopwatch::fault_of(const Callable& function, Route route) const {
 }
 
 std::vector<Reading> Stopwatch::prepare(std::span<const Candidate> candidates, const Loader& loader,
-                                        Runners& runners) {
+                                        Entrants& entrants) {
   std::vector<Reading> readings(candidates.size(), {never});
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    if (!runners.contains(candidates[i].fingerprint)) places.push_back(i);
+    if (!entrants.contains(candidates[i].fingerprint)) places.push_back(i);
   }
   if (places.empty()) return readings;
   std::vector<Function> functions(places.size(), {"", problem_.specification});
@@ -79,28 +82,28 @@ std::vector<Reading> Stopwatch::prepare(std::span<const Candidate> candidates, c
     if (stop_requested()) return readings;
     if (candidates.size() == 1) return {{never, error.what()}};
     for (const std::size_t place : places)
-      readings[place] = prepare(candidates.subspan(place, 1), loader, runners).front();
+      readings[place] = prepare(candidates.subspan(place, 1), loader, entrants).front();
     return readings;
   }
   for (std::size_t i = 0; i < places.size(); ++i)
-    runners.emplace(candidates[places[i]].fingerprint,
-                    Runner{loaded[i], functions[i].work_bytes()});
+    entrants.emplace(candidates[places[i]].fingerprint,
+                     Entrant{{loaded[i], functions[i].work_bytes()}});
   return readings;
 }
 
-void Stopwatch::check(std::span<const Candidate> candidates, Route route, Runners& runners,
+void Stopwatch::check(std::span<const Candidate> candidates, Route route, Entrants& entrants,
                       std::vector<Reading>& readings) const {
-  std::vector<std::pair<Runner*, Reading*>> unchecked;
+  std::vector<std::pair<Entrant*, Reading*>> unchecked;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const auto runner = runners.find(candidates[i].fingerprint);
-    if (runner != runners.end() && !runner->second.is_right)
-      unchecked.emplace_back(&runner->second, &readings[i]);
+    const auto entrant = entrants.find(candidates[i].fingerprint);
+    if (entrant != entrants.end() && !entrant->second.is_right)
+      unchecked.emplace_back(&entrant->second, &readings[i]);
   }
   const auto judge = [&](std::size_t i) {
     problem_.checkpoint.pass();
-    const auto [runner, reading] = unchecked[i];
-    const std::string fault = fault_of(runner->function, route);
-    if (!(runner->is_right = fault.empty())) *reading = {never, fault};
+    const auto [entrant, reading] = unchecked[i];
+    const std::string fault = fault_of(entrant->runner.function, route);
+    if (!(entrant->is_right = fault.empty())) *reading = {never, fault};
   };
   // A judge holds several copies of the data, in numbers of twice the size.
   if (route == Route::MachineCode && problem_.data_bytes() <= Size{1} << 20) {
@@ -108,33 +111,31 @@ void Stopwatch::check(std::span<const Candidate> candidates, Route route, Runner
   } else {
     for (std::size_t i = 0; i < unchecked.size(); ++i) judge(i);
   }
-  std::erase_if(runners, [](const auto& each) { return !each.second.is_right; });
+  std::erase_if(entrants, [](const auto& each) { return !each.second.is_right; });
 }
 
-void Stopwatch::time(std::span<const Candidate> candidates, Runners& runners,
-                     std::vector<Reading>& readings, const Runner* pacer, double seconds) {
+void Stopwatch::time(std::span<const Candidate> candidates, Entrants& entrants,
+                     std::vector<Reading>& readings, const Entrant* pacer, std::span<Track> tracks,
+                     double seconds) {
   std::vector<const Runner*> field;
-  std::vector<std::pair<Runner*, Reading*>> timed;
+  std::vector<std::pair<Entrant*, Reading*>> timed;
   for (std::size_t i = 0; i < candidates.size(); ++i) {
-    const auto runner = runners.find(candidates[i].fingerprint);
-    if (runner == runners.end()) continue;
-    field.push_back(timed.emplace_back(&runner->second, &readings[i]).first);
+    const auto entrant = entrants.find(candidates[i].fingerprint);
+    if (entrant == entrants.end()) continue;
+    timed.emplace_back(&entrant->second, &readings[i]);
+    field.push_back(&entrant->second.runner);
   }
   if (field.empty()) return;
-  if (pacer != nullptr) field.insert(field.end(), runs_of_pacer, pacer);
+  if (pacer != nullptr) field.insert(field.end(), runs_of_pacer, &pacer->runner);
 
-  for (const Runner* runner : field) {
-    if (runner->work_bytes > work_bytes_)
-      work_ = HostArray::scratch(work_bytes_ = runner->work_bytes);
-  }
-  std::vector<Contender> contenders;
-  contenders.reserve(field.size());
-  for (const Runner* runner : field)
-    contenders.push_back(contender_for(runner->function, buffers_.pointers(), work_.data()));
-  if (problem_.arrays.in_place) buffers_.assign_input(judge_.input());
-  RaceLength length{least_rounds, seconds};
+  const double share = 1 / static_cast<double>(tracks.size());
+  RaceLength length{least_rounds, seconds * share};
   if (seconds == 0) length.round_seconds = seconds_of_short_round;
-  const std::vector<double> times = close_race(contenders, length, problem_.checkpoint.action);
+  std::vector<double> times(field.size(), 1);
+  for (Track& track : tracks) {
+    const std::vector<double> heat = track.race(field, length);
+    for (std::size_t i = 0; i < times.size(); ++i) times[i] *= std::pow(heat[i], share);
+  }
   const double drift =
       pacer != nullptr
           ? pacer->seconds / *std::min_element(times.end() - runs_of_pacer, times.end())
@@ -145,29 +146,29 @@ void Stopwatch::time(std::span<const Candidate> candidates, Runners& runners,
 
 std::vector<Reading> Stopwatch::read(std::span<const Candidate> candidates) {
   const Route route = loader_.route();
-  std::vector<Reading> readings = prepare(candidates, loader_, runners_);
-  if (route == Route::Compiler) check(candidates, route, runners_, readings);
+  std::vector<Reading> readings = prepare(candidates, loader_, entrants_);
+  if (route == Route::Compiler) check(candidates, route, entrants_, readings);
   // All later readings are scaled to the first, so that gets time too.
   const bool careful = route == Route::Compiler || !pacer_;
-  time(candidates, runners_, readings, pacer_ ? &*pacer_ : nullptr,
+  time(candidates, entrants_, readings, pacer_ ? &*pacer_ : nullptr, std::span(tracks_).first(1),
        careful ? seconds_of_careful_reading * static_cast<double>(candidates.size()) : 0);
   // Machine code that is too slow to be kept cannot win, so no time is spent on checking it.
   keep_fastest();
-  check(candidates, route, runners_, readings);
-  if (!pacer_ && !runners_.empty()) pacer_ = runners_.begin()->second;
+  check(candidates, route, entrants_, readings);
+  if (!pacer_ && !entrants_.empty()) pacer_ = entrants_.begin()->second;
   return readings;
 }
 
 std::vector<Reading> Stopwatch::race(std::span<const Candidate> finalists, const Loader& loader,
-                                     Runners& runners, double seconds) {
-  std::vector<Reading> readings = prepare(finalists, loader, runners);
-  check(finalists, loader.route(), runners, readings);
-  time(finalists, runners, readings, nullptr, seconds);
+                                     Entrants& entrants, double seconds) {
+  std::vector<Reading> readings = prepare(finalists, loader, entrants);
+  check(finalists, loader.route(), entrants, readings);
+  time(finalists, entrants, readings, nullptr, tracks_, seconds);
   return readings;
 }
 
 std::vector<Reading> Stopwatch::confirm(std::span<const Candidate> finalists, double seconds) {
-  return race(finalists, loader_, runners_, seconds);
+  return race(finalists, loader_, entrants_, seconds);
 }
 
 std::vector<Reading> Stopwatch::confirm_as_delivered(std::span<const Candidate> finalists,
@@ -175,7 +176,7 @@ std::vector<Reading> Stopwatch::confirm_as_delivered(std::span<const Candidate> 
   // Whoever has pressed Ctrl-C does not want to wait for a compiler.
   if (final_loader_.route() == loader_.route() || stop_requested())
     return confirm(finalists, seconds);
-  Runners compiled;
+  Entrants compiled;
   const std::vector<Reading> readings = race(finalists, final_loader_, compiled, seconds);
   return stop_requested() ? confirm(finalists, seconds) : readings;
 }
@@ -193,10 +194,10 @@ double Stopwatch::seconds_to_deliver(std::span<const Candidate> finalists) const
 
 void Stopwatch::keep_fastest() {
   std::vector<double> times;
-  for (const auto& [fingerprint, runner] : runners_) times.push_back(runner.seconds);
+  for (const auto& [fingerprint, entrant] : entrants_) times.push_back(entrant.seconds);
   if (times.size() <= most_kept) return;
   std::ranges::sort(times);
-  std::erase_if(runners_,
+  std::erase_if(entrants_,
                 [&](const auto& each) { return each.second.seconds >= times[most_kept]; });
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/loader.hpp"
 #include "runtime/verify/judge.hpp"
 #include "search/cost/meter.hpp"
+#include "search/cost/track.hpp"
 
 namespace volute {
 
@@ -26,27 +27,28 @@ class Stopwatch final : public Meter {
   [[nodiscard]] std::string compiler() const override { return final_loader_.description(); }
 
  private:
-  struct Runner {
-    Callable function;
-    Size work_bytes;
+  struct Entrant {
+    Runner runner;
     double seconds = never;
     bool is_right = false;
   };
   /// By the fingerprint of their code.
-  using Runners = std::map<std::size_t, Runner>;
+  using Entrants = std::map<std::size_t, Entrant>;
 
-  /// Makes a runner of each candidate that has none, or says why it cannot.
+  /// Makes an entrant of each candidate that has none, or says why it cannot.
   std::vector<Reading> prepare(std::span<const Candidate> candidates, const Loader& loader,
-                               Runners& runners);
+                               Entrants& entrants);
   [[nodiscard]] std::string fault_of(const Callable& function, Route route) const;
-  /// Drops the runners that are wrong, and says why in their readings.
-  void check(std::span<const Candidate> candidates, Route route, Runners& runners,
+  /// Drops the entrants that are wrong, and says why in their readings.
+  void check(std::span<const Candidate> candidates, Route route, Entrants& entrants,
              std::vector<Reading>& readings) const;
-  /// Fills in the readings of those that have a runner, scaled to the earlier time of any pacer.
-  void time(std::span<const Candidate> candidates, Runners& runners, std::vector<Reading>& readings,
-            const Runner* pacer, double seconds);
+  /// Fills in the readings of those that have an entrant, scaled to the earlier time of any pacer.
+  /// Each is the geometric mean of a heat on every track.
+  static void time(std::span<const Candidate> candidates, Entrants& entrants,
+                   std::vector<Reading>& readings, const Entrant* pacer, std::span<Track> tracks,
+                   double seconds);
   std::vector<Reading> race(std::span<const Candidate> finalists, const Loader& loader,
-                            Runners& runners, double seconds);
+                            Entrants& entrants, double seconds);
   void keep_fastest();
 
   Problem problem_;
@@ -54,12 +56,10 @@ class Stopwatch final : public Meter {
   Loader final_loader_;
   Loader loader_;
   Judge judge_;
-  CallBuffers buffers_;
-  Runners runners_;
-  std::optional<Runner> pacer_;
-  /// All share it, so that none is favoured by where its scratch lies.
-  Size work_bytes_ = 0;
-  HostArray work_ = HostArray::scratch(0);
+  /// The first is for all candidates, and the others only for finalists.
+  std::vector<Track> tracks_;
+  Entrants entrants_;
+  std::optional<Entrant> pacer_;
 };
 
 }  // namespace volute
