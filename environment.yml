@@ -30,6 +30,7 @@ dependencies:
   - clangxx
   - lld
   - llvm-openmp
+  - llvm-tools
   - simde
   - git
   - pkg-config

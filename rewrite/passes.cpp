@@ -29,6 +29,7 @@ constexpr std::array loop_passes{
     Pass{"run in place", run_in_place},
     Pass{"order depth first", order_depth_first},
     Pass{"unroll stages", unroll_stages},
+    Pass{"stream transposes", stream_transposes},
     Pass{"share among threads", share_among_threads},
 };
 constexpr std::array memory_passes{

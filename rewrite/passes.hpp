@@ -58,6 +58,10 @@ void order_depth_first(Program& program, const Target& target);
 /// Groups the stages that ask for it into straight-line code, with their buffers in registers.
 void unroll_stages(Program& program, const Target& target);
 
+/// Reorders the loops of a stage that transposes, where it asks for that, so that they go through
+/// one side in long runs.
+void stream_transposes(Program& program, const Target& target);
+
 /// Divides each step among a processor's threads, evenly, and so that no two write one cache line
 /// at once. On a GPU, shapes the blocks and gives their threads the loops.
 void share_among_threads(Program& program, const Target& target);

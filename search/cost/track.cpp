@@ -6,6 +6,11 @@ namespace {
 /// About a fifth of a page, and odd, so that the first 64 tracks all differ.
 constexpr Size lines_between_tracks = 13;
 
+/// Room for so many bytes, from the start of a page on.
+HostArray pages_for(Size bytes) {
+  return {ceil_div(bytes, 8), Precision::F64, Placement::AfterGuard};
+}
+
 }  // namespace
 
 Track::Track(const Problem& problem, const std::vector<Real>& input, Size number)
@@ -13,7 +18,7 @@ Track::Track(const Problem& problem, const std::vector<Real>& input, Size number
       input_(input),
       buffers_(problem.arrays, problem.target.precision),
       stagger_bytes_(number * lines_between_tracks * Caches::line_bytes),
-      work_(HostArray::scratch(stagger_bytes_)) {
+      work_(pages_for(stagger_bytes_)) {
   buffers_.assign_input(input_);
 }
 
@@ -21,7 +26,7 @@ std::vector<double> Track::race(std::span<const Runner* const> field, const Race
   for (const Runner* runner : field) {
     if (runner->work_bytes <= work_bytes_) continue;
     work_bytes_ = runner->work_bytes;
-    work_ = HostArray::scratch(stagger_bytes_ + work_bytes_);
+    work_ = pages_for(stagger_bytes_ + work_bytes_);
   }
   void* const work = static_cast<std::byte*>(work_.data()) + stagger_bytes_;
   std::vector<Contender> contenders;

@@ -47,6 +47,7 @@ bool matters(Parameter parameter, const Problem& problem) {
     case Parameter::Tiled: return timed && (leaves_first_level(problem) || target.threads > 1);
     case Parameter::Factored:
       return problem.objective != Objective::Operations && leaves_first_level(problem);
+    case Parameter::Streamed:
     case Parameter::Prefetch: return timed && vectors && leaves_first_level(problem);
     case Parameter::Serial: return target.threads > 1;
     default: return timed;
@@ -140,6 +141,9 @@ std::vector<Schedule> starting_schedules(const Problem& problem) {
       problem.objective != Objective::Operations)
     common = common | Schedule{Parameter::Tiled, Parameter::Factored, Parameter::Prefetch};
   if (vector_bytes == 0) return {common};
+  if (2 * problem.transform_bytes() >= problem.target.machine->caches.last_level_bytes &&
+      problem.objective == Objective::Time)
+    common = common.with(Parameter::Streamed);
   if (problem.transform_bytes() <= usual_register_vectors * vector_bytes && !small_code)
     common = {Parameter::Registers};
   common = common | standing_settings(problem);

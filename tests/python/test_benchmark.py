@@ -44,3 +44,12 @@ def test_the_benchmark_of_convergence_keeps_its_reference(tmp_path):
     assert row[0] == "`DFT(8)`"
     assert [float(ratio) > 0 for ratio in row[2:]] == [True] * 3
     assert "DFT(8)" in (tmp_path / "reference.wisdom").read_text()
+
+
+def test_the_model_comes_near_the_simulated_cycles_of_each_x86_core():
+    command = [sys.executable, CHECKOUT / "bench/model", "DFT(16)"]
+    lines = subprocess.check_output(command, text=True).splitlines()[2:]
+    rows = [line.strip("| ").split(" | ") for line in lines]
+    ratios = [float(row[3]) for row in rows if row[0] != "`neon`"]
+    assert len(rows) == 6
+    assert [0.5 < ratio < 2 for ratio in ratios] == [True] * 3

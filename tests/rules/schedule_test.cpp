@@ -101,6 +101,36 @@ TEST_CASE("the number of tiled bounds the scratch") {
   check_compiled({generate(dft(1 << 18), {.ruletree = smaller.ruletrees})});
 }
 
+TEST_CASE("streamed reads a digit reversal in order, between short runs of its output") {
+  const std::string eight = "CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]";
+  // Where the first trips of the first stage start, in reals.
+  const auto starts = [&](const char* setting, std::vector<Access> LoopNest::*side) {
+    const Ruletree tree =
+        parse_ruletree(fmt::format("v2:CooleyTukey(8,512){{blocked,{1}}}[{0},CooleyTukey(8,64)[{0},"
+                                   "CooleyTukey(8,8)[{0},{0}]]]",
+                                   eight, setting),
+                       dft(4096));
+    const Program program = to_loops(tree->expansion, arrays_for(dft(4096)), avx2);
+    const LoopNest& nest = stages_of(program.steps).front()->nests.front();
+    std::vector<Size> all;
+    for_each_iteration(nest.loops, nest.free_variable(), [&](std::span<const Size> values) {
+      all.push_back((nest.*side).front().value().evaluate(values));
+    });
+    all.resize(6);
+    return all;
+  };
+  // A trip reads four complex values from each row, and writes eight.
+  CHECK(starts("streamed=off", &LoopNest::gather) == std::vector<Size>{0, 8, 128, 136, 256, 264});
+  CHECK(starts("streamed=0", &LoopNest::gather) == std::vector<Size>{0, 8, 16, 24, 32, 40});
+  CHECK(starts("streamed", &LoopNest::gather) == std::vector<Size>{0, 128, 8, 136, 16, 144});
+  CHECK(starts("streamed=512", &LoopNest::scatter) == std::vector<Size>{0, 16, 32, 48, 1024, 1040});
+
+  const Schedule streamed{Parameter::Streamed};
+  check_compiled({generate(dft(44100), {.schedule = streamed}),
+                  generate(parse_formula("IRDFT(30030)"), {.schedule = streamed}),
+                  generate(dft(1 << 16), {.threads = 2, .schedule = streamed})});
+}
+
 TEST_CASE("registers leaves the tiles and the tables of a large transform small") {
   const Generated generated =
       generate(dft(1 << 20), {.isa = "avx2", .schedule = {Parameter::Registers}});

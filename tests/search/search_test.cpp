@@ -1,7 +1,12 @@
+#include <array>
+#include <cstring>
+#include <set>
+
 #include "formula/spl/constructors.hpp"
 #include "formula/text/parse.hpp"
 #include "search/cost/model.hpp"
 #include "search/cost/regression.hpp"
+#include "search/cost/track.hpp"
 #include "search/space/dice.hpp"
 #include "search/strategies/ranking.hpp"
 #include "tests/support/c_project.hpp"
@@ -80,6 +85,31 @@ TEST_CASE("a fit finds the weights that made the costs, whatever their unit") {
   CHECK(std::abs(fitted[0] / fitted[2] / (truth[0] / truth[2]) - 1) < 0.05);
   CHECK(accuracy_of(all, std::vector(all.size(), fitted)).error <
         accuracy_of(all, std::vector(all.size(), built_in_profile())).error / 10);
+}
+
+TEST_CASE("the runners of a race share their memory, and another track has it elsewhere") {
+  constexpr Size work_bytes = 10000, page_bytes = 4096;
+  // The input of each call, and the place of its scratch in a page.
+  static std::set<std::pair<const void*, std::uintptr_t>> seen;
+  const Callable noting(
+      [](const std::string& name) {
+        const auto init = +[] { return 0; };
+        const auto work = +[](void* in, void* /*out*/, void* scratch) {
+          std::memset(scratch, 0, work_bytes);
+          seen.emplace(in, reinterpret_cast<std::uintptr_t>(scratch) % page_bytes);
+        };
+        return name == "f_init" ? reinterpret_cast<void*>(init) : reinterpret_cast<void*>(work);
+      },
+      "f");
+  const Runner modest{noting, 0}, greedy{noting, work_bytes};
+  const Problem problem({dft(4)}, avx2_doubles);
+  const std::vector<Real> input(8);
+  Track first(problem, input, 0), second(problem, input, 1);
+  for (Track* track : {&first, &second})
+    CHECK(track->race(std::array{&modest, &greedy}, {1, 0}).size() == 2);
+  REQUIRE(seen.size() == 2);
+  CHECK(seen.begin()->first != seen.rbegin()->first);
+  CHECK(seen.begin()->second != seen.rbegin()->second);
 }
 
 TEST_CASE("a budget that is over at once gives the untimed default") {
