@@ -29,7 +29,7 @@ class Meter {
   /// Reads the finalists of a search side by side, with the care that so many seconds allow.
   virtual std::vector<Reading> confirm(std::span<const Candidate> finalists, double seconds) = 0;
   /// The same for the code in the form in which the user gets it, and about how long it takes to
-  /// bring them into that form.
+  /// bring them into that form and check them.
   virtual std::vector<Reading> confirm_as_delivered(std::span<const Candidate> finalists,
                                                     double seconds) {
     return confirm(finalists, seconds);

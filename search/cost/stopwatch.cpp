@@ -24,6 +24,8 @@ constexpr int runs_of_pacer = 2;
 constexpr double seconds_of_careful_reading = 0.03;
 /// An error of this many times the bound is not one of rounding.
 constexpr double plainly_wrong = 16;
+/// A check is in numbers of twice the precision, and takes as long as a hundred runs or more.
+constexpr double seconds_to_check_a_byte = 4e-8, seconds_of_cheap_check = 0.01;
 /// Each entrant holds its tables, which may be large.
 constexpr std::size_t most_kept = 12;
 /// Long arrays have so many pages that their placement evens out.
@@ -154,7 +156,7 @@ std::vector<Reading> Stopwatch::read(std::span<const Candidate> candidates) {
        careful ? seconds_of_careful_reading * static_cast<double>(candidates.size()) : 0);
   // Machine code that is too slow to be kept cannot win, so no time is spent on checking it.
   keep_fastest();
-  check(candidates, route, entrants_, readings);
+  if (checks_early()) check(candidates, route, entrants_, readings);
   if (!pacer_ && !entrants_.empty()) pacer_ = entrants_.begin()->second;
   return readings;
 }
@@ -168,28 +170,40 @@ std::vector<Reading> Stopwatch::race(std::span<const Candidate> finalists, const
 }
 
 std::vector<Reading> Stopwatch::confirm(std::span<const Candidate> finalists, double seconds) {
-  return race(finalists, loader_, entrants_, seconds);
+  std::vector<Reading> readings = prepare(finalists, loader_, entrants_);
+  if (checks_early()) check(finalists, loader_.route(), entrants_, readings);
+  time(finalists, entrants_, readings, nullptr, tracks_, seconds);
+  return readings;
 }
 
 std::vector<Reading> Stopwatch::confirm_as_delivered(std::span<const Candidate> finalists,
                                                      double seconds) {
   // Whoever has pressed Ctrl-C does not want to wait for a compiler.
   if (final_loader_.route() == loader_.route() || stop_requested())
-    return confirm(finalists, seconds);
+    return race(finalists, loader_, entrants_, seconds);
   Entrants compiled;
   const std::vector<Reading> readings = race(finalists, final_loader_, compiled, seconds);
-  return stop_requested() ? confirm(finalists, seconds) : readings;
+  return stop_requested() ? race(finalists, loader_, entrants_, seconds) : readings;
 }
 
 double Stopwatch::seconds_to_deliver(std::span<const Candidate> finalists) const {
   // GCC's, for the header of the intrinsics and then for the code.
   constexpr double seconds_to_start = 0.3, seconds_per_instruction = 3e-4;
-  if (final_loader_.route() == loader_.route()) return 0;
+  const double checks = seconds_to_check() * static_cast<double>(finalists.size());
+  if (final_loader_.route() == loader_.route()) return checks_early() ? 0 : checks;
   double seconds = 0;
   for (const Candidate& each : finalists)
     seconds += seconds_per_instruction * static_cast<double>(each.instructions);
-  return seconds_to_start +
+  return checks + seconds_to_start +
          seconds / std::clamp<double>(std::thread::hardware_concurrency(), 1, count_of(finalists));
+}
+
+double Stopwatch::seconds_to_check() const {
+  return seconds_to_check_a_byte * static_cast<double>(problem_.data_bytes());
+}
+
+bool Stopwatch::checks_early() const {
+  return loader_.route() == Route::Compiler || seconds_to_check() <= seconds_of_cheap_check;
 }
 
 void Stopwatch::keep_fastest() {

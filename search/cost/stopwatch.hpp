@@ -47,8 +47,12 @@ class Stopwatch final : public Meter {
   static void time(std::span<const Candidate> candidates, Entrants& entrants,
                    std::vector<Reading>& readings, const Entrant* pacer, std::span<Track> tracks,
                    double seconds);
+  /// Checks them all, and then times them on every track.
   std::vector<Reading> race(std::span<const Candidate> finalists, const Loader& loader,
                             Entrants& entrants, double seconds);
+  [[nodiscard]] double seconds_to_check() const;
+  /// Whether leaders are checked as they come. Otherwise only the finalists are.
+  [[nodiscard]] bool checks_early() const;
   void keep_fastest();
 
   Problem problem_;

@@ -15,7 +15,7 @@ namespace volute {
 namespace {
 
 constexpr double largest_batch = 16;
-constexpr std::size_t most_finalists = 10;
+constexpr std::size_t fewest_finalists = 2, most_finalists = 10;
 /// Among thousands of short timings, the best few are partly luck.
 constexpr std::size_t most_semifinalists = 24;
 /// The model is seldom wrong by more than this factor.
@@ -58,6 +58,19 @@ std::vector<Candidate> candidates_of(const std::vector<Trial>& trials) {
 
 bool is_cheaper(const Trial& a, const Trial& b) { return a.cost < b.cost; }
 
+/// A race of threads holds for the cores that they had. On cores that share no cache, a narrow
+/// winner can take half as long again as the default, which then comes first.
+void prefer_in_close_race(const Candidate& standard, std::vector<Trial>& finalists) {
+  constexpr double clear_lead = 1.1;
+  const Trial& winner = finalists.front();
+  const auto place = std::ranges::find(finalists, standard.fingerprint, [](const Trial& each) {
+    return each.candidate.fingerprint;
+  });
+  if (place != finalists.end() && place->cost < clear_lead * winner.cost &&
+      !winner.candidate.schedule.has(Parameter::Serial))
+    std::rotate(finalists.begin(), place, place + 1);
+}
+
 }  // namespace
 
 Trials::Trials(const Problem& problem, const SearchOptions& options, DagCache& dags)
@@ -75,11 +88,15 @@ Trials::Trials(const Problem& problem, const SearchOptions& options, DagCache& d
       favourites_(options.strategy == Strategy::Quick
                       ? std::vector{volute::assess(quick_plan(problem), problem, dags)}
                       : ranking_.favourites()) {
+  const auto seconds_to_deliver = [&](std::size_t count) {
+    return meter_->seconds_to_deliver(std::vector(count, favourites_.front()));
+  };
+  // The default joins the fewest finalists.
   if (unit_ == Unit::Seconds)
     seconds_to_finish_ =
-        2 * final_seconds(options) +
-        std::min(delivery_seconds(options),
-                 meter_->seconds_to_deliver(std::vector(most_finalists, favourites_.front())));
+        2 * final_seconds(options) + std::clamp(delivery_seconds(options),
+                                                seconds_to_deliver(fewest_finalists + 1),
+                                                seconds_to_deliver(most_finalists));
   for (const Candidate& favourite : favourites_)
     assessed_.emplace(to_string(favourite.tree()), favourite);
   read({favourites_.front()});
@@ -260,7 +277,7 @@ std::vector<Trial> Trials::semifinal() {
     std::ranges::stable_sort(best, is_cheaper);
   }
   while (best.size() > most_finalists ||
-         (best.size() > 2 &&
+         (best.size() > fewest_finalists &&
           meter_->seconds_to_deliver(candidates_of(best)) > delivery_seconds(options_)))
     best.pop_back();
   return best;
@@ -303,6 +320,8 @@ SearchResult Trials::finish() {
                            ", for the ruletree " + failures_.front().ruletree);
   }
   while (finalists.size() > 1 && finalists.back().cost == never) finalists.pop_back();
+  if (unit_ == Unit::Seconds && problem_.target.threads > 1)
+    prefer_in_close_race(favourites_.front(), finalists);
   tell(finalists.front().cost, true);
   return {.strategy = options_.strategy,
           .unit = unit_,
