@@ -194,6 +194,9 @@ std::vector<SearchResult> run_searches(const Problem& problem,
     settings.strategy = strategy;
     const SearchResult& result = results.emplace_back(search(problem, settings, dags));
     report_failures(result, problem, options);
+    if (result.unit == Unit::Seconds && is_timed(strategy) && result.evaluations == 0 &&
+        !result.interrupted)
+      note(options, "the budget left no time to try anything but the default");
     settings.rivals.push_back({std::string(name_of(strategy)), result.own_best});
     if (wisdom) wisdom->record(problem, result);
     if (options.keep_winner) options.keep_winner(problem, result);

@@ -97,6 +97,9 @@ std::string Printer::text_of(const ir::Expr& expr, int precedence) const {
                              : c_literal(expr->real, expr->type.scalar);
 
   std::vector<ir::Expr> operands = expr->operands;
+  if (expr->op == Operator::Add && operands[1].is_integer() && operands[1]->integer < 0)
+    return text_of(ir::operation(Operator::Subtract, expr->type, {operands[0], -operands[1]}),
+                   precedence);
   if (expr->op == Operator::Launch &&
       operands.at(first_kernel_argument)->type.scalar == ScalarType::Bool) {
     name = fmt::format("{0} ? &{1}<true> : &{1}<false>", text_of(operands[first_kernel_argument]),

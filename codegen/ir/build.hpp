@@ -39,8 +39,11 @@ Module gpu_module_of(const Function& function);
 inline Expr work() { return variable("work", pointer_to(ScalarType::Void)); }
 inline Expr batch() { return variable("batch", {ScalarType::Count}); }
 
-/// The aligned part of work().
-Let scratch_of(const Code& code);
+/// The aligned part of work(), and its definition.
+inline Expr scratch_of(const Code& code) {
+  return variable("scratch", pointer_to(code.target.precision));
+}
+Statements place_scratch(const Code& code);
 
 inline std::vector<Expr> operator+(std::vector<Expr> list, const std::vector<Expr>& more) {
   list.insert(list.end(), more.begin(), more.end());

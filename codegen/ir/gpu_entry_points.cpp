@@ -118,7 +118,7 @@ Module gpu_module_of(const Function& function) {
        Procedure::Role::EntryPoint});
   const Callee with_work =
       add("_work", {work(), stream()}, length > 0 ? std::vector{work()} : std::vector<Expr>{},
-          Statements{{scratch_of(code)}} + std::move(launches));
+          place_scratch(code) + std::move(launches));
   const Expr own = length > 0 ? variable(work()->name, pointer_to(code.target.precision)) : 0;
   const Statements run = attempt(with_work(arrays + std::vector{batch(), own, stream()}));
   const Callee transform =

@@ -183,7 +183,7 @@ class ThreadBuilder {
     if (buffer.storage == Storage::Diagonal) return array_of(code_, argument.buffer, 0) + offset;
     global_ = true;
     const Expr array = buffer.storage == Storage::Work
-                           ? scratch_of(code_).variable
+                           ? scratch_of(code_)
                            : array_of(code_, argument.buffer, argument.array);
     return in_block(array) + (buffer.pitch * cast(transform_, ScalarType::I64) + offset);
   }
@@ -303,7 +303,7 @@ class KernelBuilder {
       threads = std::max(threads, each->block.threads);
     }
     const std::vector<Expr> arguments = std::vector{aligned()} + arrays_of(code_) +
-                                        std::vector{scratch_of(code_).variable, batch()};
+                                        std::vector{scratch_of(code_), batch()};
     std::vector<Expr> parameters = arguments;
     for (Expr& each : std::span(parameters).subspan(1, arrays_of(code_).size()))
       each = variable(each->name, {each->type.scalar, each->type.kind, !code_.program.in_place});
@@ -337,7 +337,7 @@ class KernelBuilder {
       for (Size array = 0; array < buffer.map->arrays(); ++array)
         move_on(array_of(code_, side, array), buffer.pitch);
     }
-    move_on(scratch_of(code_).variable, code_.program.work_length);
+    move_on(scratch_of(code_), code_.program.work_length);
     return std::move(body) + stages_in_block({code_, tables_, section_, launch, false}, routine_);
   }
 

@@ -45,7 +45,7 @@ Statements choose_aligned_output(const Code& code) {
   const Expr rounded = aligned_from(out, code.target.isa->vector_bytes, code);
   return {{Let{chosen, operation(Operator::Select, chosen->type,
                                  {equal(rounded, out), out,
-                                  scratch_of(code).variable + borrower->offset})}}};
+                                  scratch_of(code) + borrower->offset})}}};
 }
 
 std::string name_of(const Routine& routine, const Argument& argument, const Program& program) {
@@ -176,10 +176,10 @@ class StageBuilder {
 
   [[nodiscard]] Expr start_of(const Argument& argument) const {
     const Buffer& buffer = program_.buffers[argument.buffer];
-    if (buffer.storage == Storage::Work) return scratch_of(code_).variable + buffer.offset;
+    if (buffer.storage == Storage::Work) return scratch_of(code_) + buffer.offset;
     if (buffer.storage == Storage::AlignedOutput) return aligned_output(code_);
     if (buffer.storage == Storage::Private)
-      return scratch_of(code_).variable + (buffer.pitch * share() + buffer.offset);
+      return scratch_of(code_) + (buffer.pitch * share() + buffer.offset);
     return array_of(code_, buffer.storage == Storage::Output ? Program::output : argument.buffer,
                     argument.array);
   }
@@ -285,19 +285,20 @@ class StageBuilder {
 
 }  // namespace
 
-Let scratch_of(const Code& code) {
+Statements place_scratch(const Code& code) {
   const Size line = code.target.line_bytes();
-  Expr start = aligned_from(work(), line, code);
-  if (code.program.staggers_scratch) {
-    // The scratch starts a little more than half a page after the output. That distance is an odd
-    // number of lines, so that strides of a power of two do not undo it.
-    constexpr Size lines_past_half = 5;
-    const Size page = code.target.machine->caches.page_bytes;
-    const Size lead = (page / 2 / line - lines_past_half) * code.target.line();
-    const Expr output = aligned_from(array_of(code, Program::output, 0), line, code);
-    start = aligned_from(start + lead, page, code, output) + -lead;
-  }
-  return {variable("scratch", start->type), start};
+  const Expr scratch = scratch_of(code), start = aligned_from(work(), line, code);
+  if (!code.program.staggers_scratch) return {{Let{scratch, start}}};
+  // The scratch starts a little more than half a page after the output. That distance is an odd
+  // number of lines, so that strides of a power of two do not undo it.
+  constexpr Size lines_past_half = 5;
+  const Size page = code.target.machine->caches.page_bytes;
+  const Size lead = (page / 2 / line - lines_past_half) * code.target.line();
+  const Expr work_line = variable("work_line", scratch->type),
+             out_line = variable("out_line", scratch->type);
+  return {{Let{work_line, start + lead}},
+          {Let{out_line, aligned_from(array_of(code, Program::output, 0), line, code)}},
+          {Let{scratch, aligned_from(work_line, page, code, out_line) - lead}}};
 }
 
 Callee add_transform(const Code& code, const Tables& tables, const std::string& name,
@@ -307,7 +308,7 @@ Callee add_transform(const Code& code, const Tables& tables, const std::string& 
   Callee callee = section.add(
       {name,
        arrays_of(code) + (has_spacings ? spacings : std::vector<Expr>{}) + std::vector{work()},
-       Statements{{scratch_of(code)}} + choose_aligned_output(code) +
+       place_scratch(code) + choose_aligned_output(code) +
            StageBuilder(code, tables, section).build(),
        ScalarType::Void, role, code.target.isa});
   if (!has_spacings) callee.takes.insert(callee.takes.end() - 1, spacings.size(), false);

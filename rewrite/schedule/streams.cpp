@@ -47,7 +47,7 @@ class Reordering {
   Size unplaced_;
 };
 
-/// The variable that moves the accesses by the least, and by how much.
+/// The least stride of the accesses, and the variable that has it.
 std::pair<Size, Variable> shortest_stride(const LoopNest& nest, Side side) {
   std::vector<std::pair<Size, Variable>> strides;
   strides.reserve(nest.loops.size());
@@ -71,9 +71,10 @@ void stream(LoopNest& nest, Size long_run, Size short_run) {
 }  // namespace
 
 void stream_transposes(Program& program, const Target& target) {
+  if (target.is_gpu()) return;
   const Size real = bytes_of(target.precision), page = target.machine->caches.page_bytes;
   for (Stage* stage : stages_of(program.steps)) {
-    if (target.is_gpu() || !stage->schedule.has(Parameter::Streamed)) continue;
+    if (!stage->schedule.has(Parameter::Streamed)) continue;
     const Size short_run = stage->schedule.amount(Parameter::Streamed, usual_short_run_bytes);
     for (LoopNest& nest : stage->nests) stream(nest, page / real, short_run / real);
   }

@@ -40,7 +40,10 @@ Stopwatch::Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags)
       loader_(obstacle_to_machine_code() ? final_loader_
                                          : Loader(Route::MachineCode, problem.target)),
       judge_(problem.specification, problem.target.precision, Reference::Evaluator, seed) {
-  const Size tracks = std::clamp<Size>(bytes_of_all_tracks / problem.data_bytes(), 1, most_tracks);
+  const auto reals_of = [](const ArrayMap& side) { return side.arrays() * side.length; };
+  const Size bytes = std::max(reals_of(problem.arrays.in), reals_of(problem.arrays.out)) *
+                     bytes_of(problem.target.precision);
+  const Size tracks = std::clamp<Size>(bytes_of_all_tracks / bytes, 1, most_tracks);
   for (Size i = 0; i < tracks; ++i) tracks_.emplace_back(problem_, judge_.input(), i);
 }
 

@@ -46,8 +46,10 @@ double final_seconds(const SearchOptions& options) {
   return std::min(2.0, options.budget_seconds / 20);
 }
 
-/// The most that compiling the finalists should take.
-double delivery_seconds(const SearchOptions& options) { return options.budget_seconds / 5; }
+/// The most that compiling and checking the finalists should take.
+double delivery_seconds(const SearchOptions& options) {
+  return std::min(options.budget_seconds / 5, stop_requested() ? 1 : never);
+}
 
 std::vector<Candidate> candidates_of(const std::vector<Trial>& trials) {
   std::vector<Candidate> candidates;
@@ -58,20 +60,16 @@ std::vector<Candidate> candidates_of(const std::vector<Trial>& trials) {
 
 bool is_cheaper(const Trial& a, const Trial& b) { return a.cost < b.cost; }
 
-/// A race of threads holds for the cores that they had. On cores that share no cache, a narrow
-/// winner can take half as long again as the default, which then comes first.
-void prefer_in_close_race(const Candidate& standard, std::vector<Trial>& finalists) {
-  constexpr double clear_lead = 1.1;
-  const Trial& winner = finalists.front();
-  const auto place = std::ranges::find(finalists, standard.fingerprint, [](const Trial& each) {
-    return each.candidate.fingerprint;
-  });
-  if (place != finalists.end() && place->cost < clear_lead * winner.cost &&
-      !winner.candidate.schedule.has(Parameter::Serial))
-    std::rotate(finalists.begin(), place, place + 1);
-}
-
 }  // namespace
+
+void discount_narrow_leads(std::span<Trial> finalists, double default_cost) {
+  constexpr double clear_lead = 1.1;
+  for (Trial& each : finalists) {
+    if (each.titles.empty() && !each.candidate.schedule.has(Parameter::Serial) &&
+        each.cost < default_cost && default_cost < clear_lead * each.cost)
+      each.cost = never;
+  }
+}
 
 Trials::Trials(const Problem& problem, const SearchOptions& options, DagCache& dags)
     : problem_(problem),
@@ -311,6 +309,11 @@ SearchResult Trials::finish() {
     if (!readings[i].fault.empty())
       failures_.push_back({to_string(candidates[i].tree()), readings[i].fault});
   }
+  const auto standard = std::ranges::find(
+      finalists, favourites_.front().fingerprint,
+      [](const Trial& each) { return each.candidate.fingerprint; });
+  if (unit_ == Unit::Seconds && problem_.target.threads > 1 && standard != finalists.end())
+    discount_narrow_leads(finalists, standard->cost);
   Trial& best = *std::min_element(finalists.begin(), finalists.begin() + own, is_cheaper);
   best.titles.emplace_back(name_of(options_.strategy));
   const Ruletree own_best = best.candidate.tree();
@@ -320,8 +323,6 @@ SearchResult Trials::finish() {
                            ", for the ruletree " + failures_.front().ruletree);
   }
   while (finalists.size() > 1 && finalists.back().cost == never) finalists.pop_back();
-  if (unit_ == Unit::Seconds && problem_.target.threads > 1)
-    prefer_in_close_race(favourites_.front(), finalists);
   tell(finalists.front().cost, true);
   return {.strategy = options_.strategy,
           .unit = unit_,

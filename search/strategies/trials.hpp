@@ -14,6 +14,11 @@
 
 namespace volute {
 
+/// A race of threads holds for the cores that they had. On cores that share no cache, a narrow
+/// winner can take half as long again as the default. So a finalist on several threads may not win
+/// by less than a tenth, unless it has a title from an earlier search.
+void discount_narrow_leads(std::span<Trial> finalists, double default_cost);
+
 class Trials {
  public:
   /// Tries the untimed default, whatever the budget.

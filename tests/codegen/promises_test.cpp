@@ -113,7 +113,7 @@ TEST_CASE("eight threads may call at once, the first time too") {
 }
 
 TEST_CASE("a call that gets no memory says so, and a later one succeeds") {
-  const CProject project({generate(dft(8209), {.name = "large"})});
+  const CProject project({generate(dft(20011), {.name = "large"})});
   project.write("main.c", R"(#include <math.h>
 #include <stdlib.h>
 static int allowed;

@@ -123,7 +123,7 @@ TEST_CASE("streamed reads a digit reversal in order, between short runs of its o
   CHECK(starts("streamed=off", &LoopNest::gather) == std::vector<Size>{0, 8, 128, 136, 256, 264});
   CHECK(starts("streamed=0", &LoopNest::gather) == std::vector<Size>{0, 8, 16, 24, 32, 40});
   CHECK(starts("streamed", &LoopNest::gather) == std::vector<Size>{0, 128, 8, 136, 16, 144});
-  CHECK(starts("streamed=512", &LoopNest::scatter) == std::vector<Size>{0, 16, 32, 48, 1024, 1040});
+  CHECK(starts("streamed=512", &LoopNest::scatter) == std::vector<Size>{0, 16, 32, 48, 4096, 4112});
 
   const Schedule streamed{Parameter::Streamed};
   check_compiled({generate(dft(44100), {.schedule = streamed}),

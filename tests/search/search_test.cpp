@@ -9,6 +9,7 @@
 #include "search/cost/track.hpp"
 #include "search/space/dice.hpp"
 #include "search/strategies/ranking.hpp"
+#include "search/strategies/trials.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -110,6 +111,17 @@ TEST_CASE("the runners of a race share their memory, and another track has it el
   REQUIRE(seen.size() == 2);
   CHECK(seen.begin()->first != seen.rbegin()->first);
   CHECK(seen.begin()->second != seen.rbegin()->second);
+}
+
+TEST_CASE("with threads, a new find needs a clear lead, and wisdom does not") {
+  const Candidate threaded{}, serial{{{}, {Parameter::Serial}}};
+  std::vector<Trial> finalists{{threaded, 100, 0, {"default"}}, {threaded, 95, 0, {"wisdom"}},
+                               {threaded, 94, 0},               {serial, 96, 0},
+                               {threaded, 90, 0},               {threaded, 105, 0}};
+  discount_narrow_leads(finalists, 100);
+  std::vector<double> costs(finalists.size());
+  std::ranges::transform(finalists, costs.begin(), &Trial::cost);
+  CHECK(costs == std::vector<double>{100, 95, never, 96, 90, 105});
 }
 
 TEST_CASE("a budget that is over at once gives the untimed default") {
