@@ -302,8 +302,8 @@ class KernelBuilder {
       blocks = blocks + blocks_of(*each);
       threads = std::max(threads, each->block.threads);
     }
-    const std::vector<Expr> arguments = std::vector{aligned()} + arrays_of(code_) +
-                                        std::vector{scratch_of(code_), batch()};
+    const std::vector<Expr> arguments =
+        std::vector{aligned()} + arrays_of(code_) + std::vector{scratch_of(code_), batch()};
     std::vector<Expr> parameters = arguments;
     for (Expr& each : std::span(parameters).subspan(1, arrays_of(code_).size()))
       each = variable(each->name, {each->type.scalar, each->type.kind, !code_.program.in_place});

@@ -43,9 +43,9 @@ Statements choose_aligned_output(const Code& code) {
   if (borrower == buffers.end()) return {};
   const Expr out = array_of(code, Program::output, 0), chosen = aligned_output(code);
   const Expr rounded = aligned_from(out, code.target.isa->vector_bytes, code);
-  return {{Let{chosen, operation(Operator::Select, chosen->type,
-                                 {equal(rounded, out), out,
-                                  scratch_of(code) + borrower->offset})}}};
+  return {
+      {Let{chosen, operation(Operator::Select, chosen->type,
+                             {equal(rounded, out), out, scratch_of(code) + borrower->offset})}}};
 }
 
 std::string name_of(const Routine& routine, const Argument& argument, const Program& program) {

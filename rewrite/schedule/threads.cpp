@@ -105,6 +105,34 @@ class Writes {
   std::vector<Index> addresses_;
 };
 
+/// Where the tiles of an outer loop meet inside a cache line. Tiles that are neighbours in memory
+/// differ in one digit of their numbers, which need not be the lowest.
+struct Seams {
+  /// Groups of so many trips have their lines to themselves.
+  Size grain = 1;
+  /// Trips that share a line are no further apart than this, unless they are the first and the
+  /// last.
+  Size reach = 1;
+
+  void add(std::span<const Loop> digits, const LoopNest& nest, Size line) {
+    const auto stride_of = [&](const Loop& digit) {
+      return common_stride(nest.scatter, digit.variable);
+    };
+    Size weight = 1;
+    for (std::size_t i = 0; i < digits.size(); weight *= digits[i++].extent) {
+      const Size stride = stride_of(digits[i]), extent = digits[i].extent;
+      if (stride % line == 0) continue;
+      const Size steps = grain_of(stride, line);
+      grain = std::lcm(grain, weight * (extent % steps == 0 ? steps : extent));
+      reach = std::max(reach, weight * ceil_div(line, stride));
+      // The end of a row meets the start of the next, which the digit's first value writes.
+      if (extent % steps != 0 && i + 1 < digits.size() &&
+          stride_of(digits[i + 1]) != stride * extent)
+        reach = std::max(reach, weight * extent - 1);
+    }
+  }
+};
+
 class Divider {
  public:
   Divider(Program& program, const Target& target)
@@ -204,7 +232,7 @@ class Divider {
     const std::vector<Stage*> stages = stages_of(outer_loop.body);
     const Lifetime span{place_, place_ + count_of(stages) - 1};
     place_ = span.last + 1;
-    const ThreadPartition partition = partition_of(outer_loop.loop, stages);
+    const ThreadPartition partition = partition_of(outer_loop, stages);
     if (partition.shares() == 1) return;
     employ(outer_loop.loop, partition);
     for (const Stage* stage : stages) {
@@ -215,24 +243,16 @@ class Divider {
     }
   }
 
-  [[nodiscard]] ThreadPartition partition_of(const Loop& loop,
+  [[nodiscard]] ThreadPartition partition_of(const OuterLoop& outer_loop,
                                              const std::vector<Stage*>& stages) const {
-    Size common = 0, least = line_;
+    Seams seams;
     for (const Stage* stage : stages) {
-      for (const LoopNest& nest : stage->nests) {
-        // Those of this loop are the lowest variables, and any others belong to loops inside it.
-        for (Variable digit = 0; digit < loop.variable; ++digit) {
-          const Size stride = common_stride(nest.scatter, digit);
-          common = std::gcd(common, stride);
-          if (stride > 0) least = std::min(least, stride);
-        }
-      }
+      for (const LoopNest& nest : stage->nests) seams.add(outer_loop.digits, nest, line_);
     }
-    const Size grain = grain_of(common, line_);
-    ThreadPartition in_two_rounds =
-        even_shares(loop, 1, ceil_div(line_, least), threads_).partition;
-    if (loop.extent % grain != 0) return in_two_rounds;
-    const ThreadPartition in_one_round = even_shares(loop, grain, 0, threads_).partition;
+    const Loop& loop = outer_loop.loop;
+    ensure(loop.trips() % seams.grain == 0, "the digits make up a tile's number");
+    ThreadPartition in_two_rounds = even_shares(loop, 1, seams.reach, threads_).partition;
+    const ThreadPartition in_one_round = even_shares(loop, seams.grain, 0, threads_).partition;
     return in_two_rounds.load() < clear_gain * in_one_round.load() ? in_two_rounds : in_one_round;
   }
 

@@ -20,7 +20,7 @@ namespace {
 constexpr Size breadth_step = 60;
 constexpr std::size_t whole_candidates = 48;
 constexpr int rounds = 8;
-/// How many of the best whole transforms have their subproblems solved in a round.
+/// How many of the best families have the subproblems of their best member solved in a round.
 constexpr std::size_t beam = 4;
 /// How many trees are tried for a subproblem, and how many of them are kept.
 constexpr std::size_t tried_for_subproblem = 32;
@@ -45,8 +45,8 @@ class DynamicProgramming {
         solve(solve_children(leader.candidate, {}, outermost), {}, outermost);
       }
       reschedule_leaders();
-      // The fine points of a schedule are many, so only the best gets them.
-      for (const Trial& best : trials_.leaders(1))
+      // The fine points of a schedule are many, so at first only the best gets them.
+      for (const Trial& best : trials_.leaders(std::min<std::size_t>(round, beam)))
         try_best(neighbours(best.candidate, trials_.problem()), whole_candidates);
     }
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "search/space/family.hpp"
 #include "search/strategies/completions.hpp"
 #include "search/strategies/strategies.hpp"
 
@@ -17,7 +18,7 @@ constexpr double rebuilding_chance = 0.5;
 constexpr double crossover_chance = 0.35;
 /// Random immigrants bring rules that the population has lost.
 constexpr double immigration_chance = 0.05;
-constexpr double least_difference = 1.001;
+constexpr std::size_t places_for_a_family = 4;
 /// It has converged after so many generations without a better child.
 constexpr int most_stale_generations = 60;
 
@@ -26,19 +27,17 @@ struct Individual {
   double cost;
 };
 
-/// Adds the search points, and keeps the fittest, best first. No two have nearly one cost, which
-/// keeps the variants of a single search point from taking every place.
+/// Adds the search points, and keeps the fittest of each family, best first. No two have one cost.
 void admit(Trials& trials, const std::vector<SearchPoint>& points,
            std::vector<Individual>& population) {
   const std::vector<double> costs = trials.try_out(points);
   for (std::size_t i = 0; i < points.size(); ++i) population.push_back({points[i], costs[i]});
   std::ranges::stable_sort(
       population, [](const Individual& a, const Individual& b) { return a.cost < b.cost; });
-  population.erase(std::unique(population.begin(), population.end(),
-                               [](const Individual& a, const Individual& b) {
-                                 return b.cost <= a.cost * least_difference;
-                               }),
-                   population.end());
+  const auto twins = std::ranges::unique(population, {}, &Individual::cost);
+  population.erase(twins.begin(), twins.end());
+  FamilyQuota quota(places_for_a_family);
+  std::erase_if(population, [&](const Individual& each) { return !quota.admits(each.point); });
   if (population.size() > population_size) population.resize(population_size);
 }
 

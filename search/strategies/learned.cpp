@@ -31,7 +31,7 @@ void strategies::learned(Trials& trials) {
       trials.guided() ? trials.ranking().explore(breadth) : std::vector<Candidate>{};
   for (int stale = 0; stale < most_stale_rounds && trials.goes_on() && !trials.history().empty();
        ++stale) {
-    const std::vector<Trial> leaders = trials.leaders(parents);
+    const std::vector<Trial> leaders = trials.leaders(parents, parents);
     const auto mutation = [&] {
       return trials.breeder().mutation(trials.dice().among(leaders).candidate);
     };

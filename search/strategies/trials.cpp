@@ -9,6 +9,7 @@
 #include "runtime/verify/timing.hpp"
 #include "search/cost/gpu_stopwatch.hpp"
 #include "search/cost/stopwatch.hpp"
+#include "search/space/family.hpp"
 #include "search/strategies/quick.hpp"
 
 namespace volute {
@@ -17,7 +18,9 @@ namespace {
 constexpr double largest_batch = 16;
 constexpr std::size_t fewest_finalists = 2, most_finalists = 10;
 /// Among thousands of short timings, the best few are partly luck.
-constexpr std::size_t most_semifinalists = 24;
+constexpr std::size_t most_semifinalists = 24, semifinalists_of_a_family = 6;
+/// A C compiler favours other families than the machine code did.
+constexpr std::size_t finalists_of_a_family = 2;
 /// The model is seldom wrong by more than this factor.
 constexpr double benefit_of_doubt = 1.5;
 /// How many search points may be proposed for each one that is wanted.
@@ -242,16 +245,20 @@ double Trials::room() const {
                   static_cast<double>(options_.most_evaluations - count_of(tried_)));
 }
 
-std::vector<Trial> Trials::leaders(std::size_t count) const {
-  std::vector<const Trial*> all;
-  all.reserve(history_.size());
-  for (const Trial& trial : history_) all.push_back(&trial);
-  const auto last = all.begin() + std::min(count_of(all), static_cast<Size>(count));
-  std::partial_sort(all.begin(), last, all.end(), [](const Trial* a, const Trial* b) {
-    return std::pair(a->cost, a) < std::pair(b->cost, b);
-  });
+std::vector<Trial> Trials::leaders(std::size_t count, std::size_t of_a_family) const {
+  std::vector<const Trial*> heap;
+  heap.reserve(history_.size());
+  for (const Trial& trial : history_) heap.push_back(&trial);
+  const auto ranks_lower = [](const Trial* a, const Trial* b) {
+    return std::pair(a->cost, a) > std::pair(b->cost, b);
+  };
+  std::ranges::make_heap(heap, ranks_lower);
+  FamilyQuota quota(of_a_family);
   std::vector<Trial> first;
-  std::for_each(all.begin(), last, [&](const Trial* trial) { first.push_back(*trial); });
+  for (; first.size() < count && !heap.empty(); heap.pop_back()) {
+    std::ranges::pop_heap(heap, ranks_lower);
+    if (quota.admits(heap.back()->candidate)) first.push_back(*heap.back());
+  }
   return first;
 }
 
@@ -265,14 +272,17 @@ void Trials::tell(double best_cost, bool finished) {
 std::vector<Trial> Trials::semifinal() {
   // Each is made and run again, which has to fit the time that is held back.
   const double affordable = final_seconds(options_) / seconds_for_each_;
-  std::vector<Trial> best = leaders(most_finalists);
+  std::vector<Trial> best = leaders(most_finalists, finalists_of_a_family);
   if (unit_ == Unit::Seconds && affordable > most_finalists && history_.size() > most_finalists &&
       !stop_requested()) {
-    best = leaders(static_cast<std::size_t>(std::min<double>(affordable, most_semifinalists)));
+    best = leaders(static_cast<std::size_t>(std::min<double>(affordable, most_semifinalists)),
+                   semifinalists_of_a_family);
     const std::vector<Reading> readings =
         meter_->confirm(candidates_of(best), final_seconds(options_) / 2);
     for (std::size_t i = 0; i < best.size(); ++i) best[i].cost = readings[i].cost;
     std::ranges::stable_sort(best, is_cheaper);
+    FamilyQuota quota(finalists_of_a_family);
+    std::erase_if(best, [&](const Trial& each) { return !quota.admits(each.candidate); });
   }
   while (best.size() > most_finalists ||
          (best.size() > fewest_finalists &&
@@ -309,9 +319,9 @@ SearchResult Trials::finish() {
     if (!readings[i].fault.empty())
       failures_.push_back({to_string(candidates[i].tree()), readings[i].fault});
   }
-  const auto standard = std::ranges::find(
-      finalists, favourites_.front().fingerprint,
-      [](const Trial& each) { return each.candidate.fingerprint; });
+  const auto standard =
+      std::ranges::find(finalists, favourites_.front().fingerprint,
+                        [](const Trial& each) { return each.candidate.fingerprint; });
   if (unit_ == Unit::Seconds && problem_.target.threads > 1 && standard != finalists.end())
     discount_narrow_leads(finalists, standard->cost);
   Trial& best = *std::min_element(finalists.begin(), finalists.begin() + own, is_cheaper);

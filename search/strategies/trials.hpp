@@ -63,8 +63,8 @@ class Trials {
   [[nodiscard]] const std::vector<Trial>& history() const { return history_; }
   /// The compiler that its times hold for.
   [[nodiscard]] std::string compiler() const { return meter_->compiler(); }
-  /// The best few, the best first.
-  [[nodiscard]] std::vector<Trial> leaders(std::size_t count) const;
+  /// The best few, the best first, with at most so many of one family.
+  [[nodiscard]] std::vector<Trial> leaders(std::size_t count, std::size_t of_a_family = 1) const;
 
   /// Holds the final between the leaders, the default and the rivals.
   SearchResult finish();

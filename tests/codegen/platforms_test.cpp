@@ -70,7 +70,7 @@ void _start(void) { f_init(), f_work(x, y, work); }
 
 TEST_CASE("portable code has its vector variants and their dispatch for Microsoft's ABI") {
   const CProject project(
-      {generate(dft(128), {.precision = Precision::F32, .isa = "portable", .name = "f"}),
+      {generate(dft(256), {.precision = Precision::F32, .isa = "portable", .name = "f"}),
        generate(dft(65536), {.isa = "sse2", .threads = 2, .name = "g"})});
   const std::string to_assembly = no_warnings + "-S -o - all.c";
   // Without its own macros, Clang takes the branches for MSVC, which allows any intrinsic anywhere.

@@ -59,7 +59,7 @@ TEST_CASE("awkward sizes take O(n log n) operations, and little scratch and code
 TEST_CASE("a typed factorisation gives the source of the transform that is broken down alike") {
   const auto code_of = [](const std::string& formula) {
     const std::string source =
-        generate(parse_formula(formula), {.isa = "avx2", .name = "f"}).sources.source;
+        generate(parse_formula(formula), {.isa = "avx512", .name = "f"}).sources.source;
     return source.substr(source.find('\n'));
   };
   const bool same =

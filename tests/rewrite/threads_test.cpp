@@ -1,4 +1,5 @@
 // How the loop form divides the work among threads.
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -73,6 +74,19 @@ TEST_CASE("threads write disjoint cache lines, in balanced shares") {
     CHECK(function.code().program.threads == threads);
     CHECK(division.shared_lines == 0);
     CHECK(division.imbalance <= 1.15);
+  }
+}
+
+TEST_CASE("tiles that are neighbours in memory but not in number write disjoint cache lines") {
+  for (const char* text : {"DFT(100000)", "DFT(3^10)", "DFT(44100)", "DFT([90, 50, 30])"}) {
+    for (const Size tile_bytes : {1 << 13, 1 << 16, 1 << 19}) {
+      const Function function =
+          implement_function(parse_formula(fmt::format("Tag({}, tiled={})", text, tile_bytes)),
+                             options_for({&find_isa("avx2"), Precision::F32, 3}))
+              .function;
+      INFO(function.command);
+      CHECK(division_of(function).shared_lines == 0);
+    }
   }
 }
 

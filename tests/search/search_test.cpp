@@ -8,6 +8,7 @@
 #include "search/cost/regression.hpp"
 #include "search/cost/track.hpp"
 #include "search/space/dice.hpp"
+#include "search/space/family.hpp"
 #include "search/strategies/ranking.hpp"
 #include "search/strategies/trials.hpp"
 #include "tests/support/c_project.hpp"
@@ -113,11 +114,27 @@ TEST_CASE("the runners of a race share their memory, and another track has it el
   CHECK(seen.begin()->second != seen.rbegin()->second);
 }
 
+TEST_CASE("trees that differ only in codelets and settings share their places") {
+  const std::string four = "CooleyTukey(2,2)[Base,Base]", other_four = "FourStep(2,2)[Base,Base]";
+  FamilyQuota quota(2);
+  const auto admits = [&](const std::string& root, const std::string& codelet) {
+    const std::string text = fmt::format("v2:{0}[{1},CooleyTukey(4,4)[{1},{1}]]", root, codelet);
+    return quota.admits(point_of(parse_ruletree(text, dft(64))));
+  };
+  CHECK(admits("CooleyTukey(4,16)", four));
+  CHECK(admits("CooleyTukey(4,16){pairs}", four));
+  CHECK_FALSE(admits("CooleyTukey(4,16)", other_four));
+  CHECK(admits("CooleyTukeyDif(4,16)", four));
+}
+
 TEST_CASE("with threads, a new find needs a clear lead, and wisdom does not") {
   const Candidate threaded{}, serial{{{}, {Parameter::Serial}}};
-  std::vector<Trial> finalists{{threaded, 100, 0, {"default"}}, {threaded, 95, 0, {"wisdom"}},
-                               {threaded, 94, 0},               {serial, 96, 0},
-                               {threaded, 90, 0},               {threaded, 105, 0}};
+  std::vector<Trial> finalists{{threaded, 100, 0, {"default"}},
+                               {threaded, 95, 0, {"wisdom"}},
+                               {threaded, 94, 0},
+                               {serial, 96, 0},
+                               {threaded, 90, 0},
+                               {threaded, 105, 0}};
   discount_narrow_leads(finalists, 100);
   std::vector<double> costs(finalists.size());
   std::ranges::transform(finalists, costs.begin(), &Trial::cost);
