@@ -93,6 +93,9 @@ struct Gpu {
   /// Global memory moves in sectors, and a request pays for each line that it touches.
   static constexpr Size sector_bytes = 32;
   static constexpr Size line_bytes = 128;
+  /// The unused share of the sectors of a request that takes a line's worth from any address. The
+  /// requests next to it take the rest from the cache.
+  static constexpr double harmless_waste = 0.21;
   /// Shared memory serves one word from each of its banks at a time.
   static constexpr Size banks = 32;
   static constexpr Size word_bytes = 4;
@@ -108,26 +111,43 @@ struct Gpu {
   Size block_registers = 65536;
   Size thread_registers = 255;
 
-  // One multiprocessor of a typical GPU.
+  // One multiprocessor of an H100. The rates, latencies and prices are fitted to timings on one.
   Size cache_bytes = Size{128} << 10;
   Size resident_threads = 2048;
   Size resident_blocks = 32;
-  Size resident_shared_bytes = Size{164} << 10;
+  Size resident_shared_bytes = Size{228} << 10;
+  /// What the driver takes of that for each block.
+  Size reserved_shared_bytes = 1024;
   double warps_per_cycle = 4;
-  double bytes_per_cycle = 12;
-  /// In cycles.
-  double memory_latency = 600;
-  double stage_latency = 80;
-  /// The part of the lesser demands on it that does not hide behind the greatest.
-  double interference = 0.2;
+  double bytes_per_cycle = 15;
+  /// In cycles: what a block waits at its start, for a round of loads after the first, for a stage,
+  /// and for the second barrier of a stage that overwrites its source.
+  double block_latency = 80;
+  double memory_latency = 660;
+  double stage_latency = 20;
+  double barrier_latency = 37;
+  /// From one instruction of a thread to the next.
+  double instruction_latency = 2.7;
+  /// The part of the lesser demands on it that does not hide behind the greatest, and the part of
+  /// all that a block waits for.
+  double interference = 0.05;
+  double queueing = 0.29;
+  /// Shared memory is taken from the first-level cache. Beyond so many bytes, loads have too little
+  /// of that to land in, and are up to so much slower.
+  Size roomy_shared_bytes = Size{164} << 10;
+  double price_of_crowding = 0.22;
+  /// The part of the bandwidth that blocks of one warp lose. Wider ones lose less in proportion.
+  double price_of_narrow_blocks = 0.04;
+  /// What the rest of a sector costs against the bytes that are wanted.
+  double price_of_unused_bytes = 0.1;
   /// A block that asks for more shared memory than it gets anyway has few neighbours to hide
   /// behind.
   double price_of_large_blocks = 1.1;
 
   // In the time of so many instructions: a thread finds its addresses, computes a root of unity,
   // and takes a real through shared memory and through global memory.
-  double addressing_instructions = 10;
-  double root_instructions = 30;
+  double addressing_instructions = 44;
+  double root_instructions = 35;
   double exchange_instructions = 8;
   double pass_instructions = 72;
 

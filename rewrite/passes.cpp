@@ -80,7 +80,7 @@ Program to_loops(const Formula& expansion, const Arrays& arrays, Target target,
   for (const auto& [side, copy] :
        {std::pair(Storage::Input, &Copies::in), std::pair(Storage::Output, &Copies::out)}) {
     const double waste = waste_of(program, side);
-    if (waste == 0 || asks_for(Parameter::Direct, expansion)) continue;
+    if (waste <= Gpu::harmless_waste || asks_for(Parameter::Direct, expansion)) continue;
     Copies more = copies;
     more.*copy = true;
     Program staged = scheduled(more);

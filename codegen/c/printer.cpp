@@ -108,9 +108,10 @@ void Printer::print(ir::Procedure procedure, CWriter& writer) {
                                        ? "VOLUTE_NOINLINE "
                                        : "VOLUTE_FLATTEN\n");
   if (on_device)
-    definition.type = role == Role::Kernel ? fmt::format("__global__ void __launch_bounds__({}, 1)",
-                                                         procedure.threads)
-                                           : "__device__ __forceinline__ void";
+    definition.type = role == Role::Kernel
+                          ? fmt::format("__global__ void __launch_bounds__({}, {})",
+                                        procedure.threads, procedure.resident_blocks)
+                          : "__device__ __forceinline__ void";
   if (role == Role::Kernel && procedure.parameters.front()->type.scalar == ScalarType::Bool) {
     definition.attribute = fmt::format("template <{}>\n", parameters.front());
     parameters.erase(parameters.begin());

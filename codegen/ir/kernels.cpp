@@ -307,11 +307,15 @@ class KernelBuilder {
     std::vector<Expr> parameters = arguments;
     for (Expr& each : std::span(parameters).subspan(1, arrays_of(code_).size()))
       each = variable(each->name, {each->type.scalar, each->type.kind, !code_.program.in_place});
+    // Unless it is told to leave room, ptxas takes a few registers too many for a second block.
+    // If it is told to leave room for more, it delays loads, and that loses as much as it gains.
+    const Size resident = joined.size() == 1 && joined[0]->block.leaves_room ? 2 : 1;
     const Expr call = section_.add({.name = section_.fresh_name("launch"),
                                     .parameters = parameters,
                                     .body = std::move(body),
                                     .role = Role::Kernel,
-                                    .threads = threads})(arguments);
+                                    .threads = threads,
+                                    .resident_blocks = resident})(arguments);
     const Size shared_bytes = joined[0]->block.shared_length * bytes_of(code_.target.precision);
     return operation(Operator::Launch, {ScalarType::Int},
                      std::vector<Expr>{blocks, threads, shared_bytes, stream()} + call->operands,

@@ -169,8 +169,10 @@ struct Procedure {
   /// The instructions that it may use, beyond those of any processor.
   const Isa* isa = nullptr;
   Inlining inlining = Inlining::Usual;
-  /// For a kernel: the most threads of a block.
+  /// For a kernel: the most threads of a block, and how many blocks its registers must leave room
+  /// for.
   Size threads = 0;
+  Size resident_blocks = 1;
   /// For the procedure of a routine, which uses nothing but its parameters: the formula, for
   /// people.
   std::string computes{};

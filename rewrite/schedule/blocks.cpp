@@ -104,10 +104,8 @@ class BlockShaper {
       if (buffer.is_shared() || transfers.empty()) return;
       const Size step =
           launch_.digits.empty() ? buffer.pitch : std::abs(transfers.front().index.stride(0));
-      // Longer steps need only start on a sector.
-      const Size period = step < reals ? reals : Gpu::sector_bytes / bytes_of(precision_);
-      if (step < reals || !schedule_.has(Parameter::Direct))
-        units = std::max(units, period / std::gcd(step, period));
+      // To start longer steps on a sector would take large blocks, which cost more than it saves.
+      if (step < reals) units = std::max(units, reals / std::gcd(step, reals));
     };
     for (const Stage* stage : stages_) {
       for (const LoopNest& nest : stage->nests) {
@@ -129,8 +127,9 @@ class BlockShaper {
         round_up(ceil_div(wanted, ceil_div(wanted, most)), Gpu::warp);
 
     const Size room = std::min(gpu_.block_registers / threads, gpu_.thread_registers) / 2;
+    launch_.block.leaves_room = true;
     for (Stage* stage : stages_) {
-      Size next = 0, held = 0;
+      Size next = 0, held = 0, most_registers = 0;
       for (LoopNest& nest : stage->nests) {
         for (Loop& loop : nest.loops) {
           if (loop.variable == launch_.loop.variable) loop.extent = units;
@@ -142,7 +141,13 @@ class BlockShaper {
       // On the way out of shared memory there is neither latency to hide nor a source to overwrite.
       const bool leaves =
           buffers_[stage->source].is_shared() && !buffers_[stage->target].is_shared();
-      for (LoopNest& nest : stage->nests) nest.work.loads_ahead = !leaves && held <= room + 1;
+      for (LoopNest& nest : stage->nests) {
+        nest.work.loads_ahead = !leaves && held <= room + 1;
+        most_registers = std::max(most_registers, registers_of(nest, threads, precision_));
+      }
+      // All loop nests keep their values across the barrier of a stage that overwrites its source.
+      if (!leaves) most_registers = std::max(most_registers, held + spare_registers);
+      if (2 * most_registers * threads > gpu_.block_registers) launch_.block.leaves_room = false;
     }
   }
 

@@ -122,8 +122,8 @@ Traffic& Traffic::operator+=(const Traffic& other) {
   return *this;
 }
 
-double Traffic::weight(const Gpu& gpu) const {
-  return (moved + gpu.line_overhead_bytes * lines) /
+double Traffic::weight(const Gpu& gpu, double unused) const {
+  return (used + unused * (moved - used) + gpu.line_overhead_bytes * lines) /
          (1 + gpu.line_overhead_bytes / Gpu::line_bytes);
 }
 

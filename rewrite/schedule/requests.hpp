@@ -46,8 +46,8 @@ struct Traffic {
   double wavefronts = 0;
 
   Traffic& operator+=(const Traffic& other);
-  /// The bytes that would take as long in one unbroken stream.
-  [[nodiscard]] double weight(const Gpu& gpu) const;
+  /// The bytes that would take as long in one unbroken stream, if an unused one counts so much.
+  [[nodiscard]] double weight(const Gpu& gpu, double unused = 1) const;
 };
 
 /// That of a launch's accesses to one storage, or to all, estimated from samples.

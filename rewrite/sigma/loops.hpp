@@ -193,6 +193,8 @@ struct BlockShape {
   /// Whether its blocks follow those of the loop before it in one launch. That holds for the loop
   /// nests of one stage, which are independent and use no shared memory.
   bool joins = false;
+  /// Whether half of a multiprocessor's registers should do.
+  bool leaves_room = false;
 };
 
 struct Step;

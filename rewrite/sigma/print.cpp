@@ -85,7 +85,7 @@ void print(const Program& program, const LoopNest& nest, const std::string& inde
 }
 
 std::string head_of(const OuterLoop& outer) {
-  const auto& [units, threads, shared_length, joins] = outer.block;
+  const auto& [units, threads, shared_length, joins, leaves_room] = outer.block;
   if (outer.loop.kind == LoopKind::Unrolled) return "in registers";
   if (outer.is_iteration()) return fmt::format("{} times", outer.loop.extent);
   std::string head = "for";

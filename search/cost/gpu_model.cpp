@@ -43,7 +43,7 @@ void add_nest(const Code& code, const BlockShape& block, const Stage& stage, con
          code.tables[number].computed ? code.tables[number].scales : std::vector<Scale>{})
       arithmetic += gpu.root_instructions * real_of(count_of(scale.roots));
   }
-  demand.instructions += warps * (words * arithmetic + gpu.addressing_instructions);
+  double instructions = words * arithmetic + gpu.addressing_instructions;
   for (const int number : routine.tables()) {
     const Table& table = code.tables[number];
     if (table.computed) continue;
@@ -56,20 +56,30 @@ void add_nest(const Code& code, const BlockShape& block, const Stage& stage, con
         table.loops.empty() || table.loops.back().variable != (fastest == unit ? 0 : fastest);
     const double bytes =
         warps * real_of(table.row_length() * entry * (shared ? Gpu::warp / 4 : Gpu::warp));
-    demand.instructions += warps * real_of(table.row_length() / table.row_step());
+    instructions += real_of(table.row_length() / table.row_step());
     demand.wavefronts += bytes / Gpu::line_bytes;
     if (size > gpu.cache_bytes / 2)
       demand.bytes += bytes * (size > gpu.second_level_bytes ? 1 : gpu.price_of_cached_bytes);
   }
+  demand.instructions += warps * instructions;
+  const double rounds = real_of(trips_of_thread(nest, block.threads));
+  // A loop nest that starts at a later thread runs beside the one before it.
+  if (nest.work.first_thread == 0)
+    demand.latency += gpu.instruction_latency * rounds * (instructions + real_of(nest.reals()));
   // A thread that runs out of registers keeps the rest in memory.
   const Size spilled = registers_of(nest, block.threads, code.target.precision) -
                        std::min(gpu.thread_registers, gpu.block_registers / block.threads);
   demand.wavefronts += warps * 8 * real_of(std::max<Size>(spilled, 0));
   if (!nest.work.loads_ahead && !code.program.buffers[stage.source].is_shared())
-    demand.latency += gpu.memory_latency * real_of(trips_of_thread(nest, block.threads) - 1);
+    demand.latency += gpu.memory_latency * (rounds - 1);
 }
 
-Size resident(const OuterLoop& launch, const Target& target) {
+Size shared_bytes_of(const BlockShape& block, const Target& target) {
+  return block.shared_length * bytes_of(target.precision) +
+         target.machine->gpu.reserved_shared_bytes;
+}
+
+Size resident_blocks(const OuterLoop& launch, const Target& target) {
   const BlockShape& block = launch.block;
   Size registers = 1;
   for (const Stage* stage : stages_of(launch.body)) {
@@ -77,11 +87,20 @@ Size resident(const OuterLoop& launch, const Target& target) {
       registers = std::max(registers, registers_of(nest, block.threads, target.precision));
   }
   const Gpu& gpu = target.machine->gpu;
-  return std::max<Size>(1,
-                        std::min({gpu.resident_blocks, gpu.resident_threads / block.threads,
-                                  gpu.block_registers / (registers * block.threads),
-                                  gpu.resident_shared_bytes /
-                                      (block.shared_length * bytes_of(target.precision) + 1024)}));
+  return std::max<Size>(1, std::min({gpu.resident_blocks, gpu.resident_threads / block.threads,
+                                     gpu.block_registers / (registers * block.threads),
+                                     gpu.resident_shared_bytes / shared_bytes_of(block, target)}));
+}
+
+/// The time that a byte of global memory takes, where so many blocks are resident.
+double cycles_per_byte(const BlockShape& block, Size blocks, const Target& target) {
+  const Gpu& gpu = target.machine->gpu;
+  const double crowding =
+      std::max(0.0, real_of(blocks * shared_bytes_of(block, target) - gpu.roomy_shared_bytes) /
+                        real_of(gpu.resident_shared_bytes - gpu.roomy_shared_bytes));
+  return (1 + gpu.price_of_crowding * crowding) *
+         (1 + gpu.price_of_narrow_blocks / real_of(block.threads / Gpu::warp)) /
+         gpu.bytes_per_cycle;
 }
 
 }  // namespace
@@ -92,21 +111,19 @@ GpuForecast forecast_on_gpu(const Code& code) {
   auto routine = code.routines.begin();
   for (const auto& [launch, count] : launches_of(code.program.steps)) {
     const Traffic traffic = traffic_of(*launch, code.program.buffers);
-    Demand demand{traffic.requests, traffic.wavefronts + traffic.lines, traffic.weight(gpu),
-                  gpu.memory_latency};
+    Demand demand{traffic.requests, traffic.wavefronts + traffic.lines,
+                  traffic.weight(gpu, gpu.price_of_unused_bytes), gpu.block_latency};
     for (const Stage* stage : stages_of(launch->body)) {
       for (const LoopNest& nest : stage->nests)
         add_nest(code, launch->block, *stage, nest, *routine++, demand);
-      demand.latency += gpu.stage_latency * (stage->overwrites ? 1.5 : 1);
+      demand.latency += gpu.stage_latency + (stage->overwrites ? gpu.barrier_latency : 0);
     }
+    const Size neighbours = resident_blocks(*launch, code.target);
     const double issue = demand.instructions / gpu.warps_per_cycle,
-                 memory = demand.bytes / gpu.bytes_per_cycle;
+                 memory = demand.bytes * cycles_per_byte(launch->block, neighbours, code.target);
     const double pace = std::max({issue, demand.wavefronts, memory}),
                  all = issue + demand.wavefronts + memory;
-    // A block alone does one thing after the other, and a warp issues every other cycle at best.
-    const double alone =
-        demand.latency + all + 2 * demand.instructions / real_of(launch->block.threads / Gpu::warp);
-    const double exposed = alone / real_of(resident(*launch, code.target));
+    const double exposed = (demand.latency + gpu.queueing * all) / real_of(neighbours);
     const double blocks = real_of(count * launch->loop.extent) / real_of(launch->block.units);
     forecast.cycles += blocks * std::hypot(pace + gpu.interference * (all - pace), exposed);
     // A fit needs only four separate counts, so they take the places of a processor's.
@@ -114,7 +131,8 @@ GpuForecast forecast_on_gpu(const Code& code) {
     forecast.workload.conflicts += blocks * demand.wavefronts;
     forecast.workload.second_level_misses += blocks * demand.bytes / Gpu::sector_bytes;
     forecast.workload.iterations += blocks * exposed;
-    if (code.program.steps.size() == 1 && traffic.moved > traffic.used &&
+    if (code.program.steps.size() == 1 &&
+        traffic.used < (1 - Gpu::harmless_waste) * traffic.moved &&
         !stages_of(launch->body).front()->schedule.has(Parameter::Direct))
       forecast.cycles *= price_of_partial_sectors;
   }

@@ -2,8 +2,8 @@
 //
 // A block needs three things of its multiprocessor: issue slots, the data path of shared memory and
 // the first-level cache, and its share of the memory bandwidth. The scarcest sets the pace, if
-// enough other blocks are resident to fill the time in which this one waits. The rates are
-// NVIDIA's published ones for a data-centre GPU, and have not been fitted to timings.
+// enough other blocks are resident to fill the time in which this one waits. docs/cuda.md says
+// how well that predicts timings.
 #pragma once
 
 #include "codegen/simd/code.hpp"

@@ -10,6 +10,7 @@
 #include "formula/text/parse.hpp"
 #include "rewrite/schedule/requests.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/checks.hpp"
 #include "tests/support/cuda.hpp"
 
 namespace volute::test {
@@ -50,22 +51,24 @@ Size conflict_ways(const Request& request) {
   return ways;
 }
 
-struct Worst {
-  Size unused_bytes = 0;
+struct Survey {
+  std::map<Storage, Size> used_bytes;
+  std::map<Storage, Size> unused_bytes;
   Size ways = 1;
 };
 
 /// Over every access of every warp of the first two blocks.
-Worst worst_requests(const OuterLoop& launch, const Program& program) {
-  Worst worst;
+Survey survey_requests(const OuterLoop& launch, const Program& program) {
+  Survey survey;
   const auto take = [&](const Buffer& buffer, const std::vector<Transfer>& transfers,
                         const Warp& warp) {
     for (const Transfer& transfer : transfers) {
       const Request request = request_of(launch, buffer, transfer, warp);
       if (buffer.is_shared()) {
-        worst.ways = std::max(worst.ways, conflict_ways(request));
+        survey.ways = std::max(survey.ways, conflict_ways(request));
       } else {
-        worst.unused_bytes = std::max(worst.unused_bytes, unused_bytes(request));
+        survey.unused_bytes[buffer.storage] += unused_bytes(request);
+        survey.used_bytes[buffer.storage] += request.width * count_of(request.addresses);
       }
     }
   };
@@ -78,22 +81,41 @@ Worst worst_requests(const OuterLoop& launch, const Program& program) {
       }
     }
   }
-  return worst;
+  return survey;
 }
 
-TEST_CASE("powers of two use whole sectors, and have no bank conflict worse than two-way") {
+// The rows of a half spectrum do not start on sectors, so the ends of a run share one with the
+// next.
+TEST_CASE(
+    "powers of two waste only the ends of a half spectrum's runs, and have two-way conflicts at "
+    "worst") {
   for (const Precision precision : {Precision::F32, Precision::F64}) {
-    for (const char* family : {"DFT", "RDFT", "IRDFT"}) {
+    for (const std::string_view family : {"DFT", "RDFT", "IRDFT"}) {
       for (Size n = 2; n <= 4096; n *= 2) {
         INFO(family << ' ' << n << ' ' << name_of(precision));
         const Program program = program_for(fmt::format("{}({})", family, n), precision);
         REQUIRE(launches_of(program.steps).size() == 1);
-        const Worst worst = worst_requests(*launches_of(program.steps).front().launch, program);
-        CHECK(worst.unused_bytes == 0);
-        CHECK(worst.ways <= 2);
+        const Survey survey = survey_requests(*launches_of(program.steps).front().launch, program);
+        for (const auto& [side, has_spectrum] : {std::pair(Storage::Input, family == "IRDFT"),
+                                                 std::pair(Storage::Output, family == "RDFT")})
+          CHECK(survey.unused_bytes.at(side) <=
+                (has_spectrum ? survey.used_bytes.at(side) / 3 : 0));
+        CHECK(survey.ways <= 2);
       }
     }
   }
+}
+
+TEST_CASE("a block takes no more real transforms than its threads call for") {
+  for (const char* formula : {"RDFT(4096)", "IRDFT(4096)"}) {
+    INFO(formula);
+    const Program program = program_for(formula, Precision::F32);
+    CHECK(launches_of(program.steps).front().launch->block.units <= 2);
+  }
+}
+
+TEST_CASE("a kernel asks for a second resident block where its registers allow one") {
+  CHECK(contains(for_gpu("DFT(4096)", Precision::F64).sources.source, "__launch_bounds__(256, 2)"));
 }
 
 TEST_CASE("what just fits in a block is one launch, even where that leaves parts of sectors") {
@@ -126,8 +148,10 @@ TEST_CASE("what does not fit in a block takes the fewest passes, each in whole s
       INFO(formula << ' ' << name_of(precision));
       const Program program = program_for(formula, precision);
       CHECK(launches_of(program.steps).size() == passes);
-      for (const CountedLaunch& each : launches_of(program.steps))
-        CHECK(worst_requests(*each.launch, program).unused_bytes == 0);
+      for (const CountedLaunch& each : launches_of(program.steps)) {
+        for (const auto& [storage, bytes] : survey_requests(*each.launch, program).unused_bytes)
+          CHECK(bytes == 0);
+      }
     }
   }
 }
