@@ -34,8 +34,8 @@ void admit(Trials& trials, const std::vector<SearchPoint>& points,
   for (std::size_t i = 0; i < points.size(); ++i) population.push_back({points[i], costs[i]});
   std::ranges::stable_sort(
       population, [](const Individual& a, const Individual& b) { return a.cost < b.cost; });
-  const auto twins = std::ranges::unique(population, {}, &Individual::cost);
-  population.erase(twins.begin(), twins.end());
+  const auto are_twins = [](const Individual& a, const Individual& b) { return a.cost == b.cost; };
+  population.erase(std::unique(population.begin(), population.end(), are_twins), population.end());
   FamilyQuota quota(places_for_a_family);
   std::erase_if(population, [&](const Individual& each) { return !quota.admits(each.point); });
   if (population.size() > population_size) population.resize(population_size);

@@ -148,7 +148,7 @@ TEST_CASE("the statement tree fills large tables, in each variant and for a GPU"
       check_entry_point(function, module, "", {}, {}, variant);
   }
   const Function function =
-      implement_function(parse_formula("DFT(8209)"), {.target = Backend::Cuda}).function;
+      implement_function(parse_formula("DFT(18433)"), {.target = Backend::Cuda}).function;
   REQUIRE(function.computes_tables());
   check_entry_point(function, ir::module_of(function), "_host", {}, {1});
 }
