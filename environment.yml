@@ -26,6 +26,7 @@ dependencies:
   - pip
   # test
   - catch2
+  - gfortran
   - clang
   - clangxx
   - lld

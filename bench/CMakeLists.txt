@@ -1,5 +1,5 @@
 # The benchmarks of code that is made in process. They are built only when they are named.
-foreach(name planning against_c)
+foreach(name planning against_c fftw)
   add_executable(bench_${name} EXCLUDE_FROM_ALL in_process/${name}.cpp)
   volute_configure(bench_${name})
   target_link_libraries(bench_${name} PRIVATE volute_api Threads::Threads ${CMAKE_DL_LIBS})

@@ -14,3 +14,7 @@ endif()
 if(MIMALLOC_LIBRARY AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATCHES "-fsanitize")
   target_link_libraries(volute PRIVATE ${MIMALLOC_LIBRARY})
 endif()
+# For run_command.cpp.
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+target_compile_definitions(volute PRIVATE VOLUTE_PATH_TO_LIBRARIES="${to_libraries}"
+                           VOLUTE_FFTW_FILE="libvolute_fftw.so.${PROJECT_VERSION_MAJOR}")

@@ -69,7 +69,7 @@ Json report_of(const Generated& generated, const Benchmark& benchmark) {
   report["seconds"] = seconds;
   report["plain_seconds"] = times.at(Entrant::Plain);
   report["gflops"] = nominal_operations(generated) / seconds / 1e9;
-  report["data_bytes"] = arrays.in.batch.extent * (arrays.in.reals() + arrays.out.reals()) *
+  report["data_bytes"] = arrays.in.transforms() * (arrays.in.reals() + arrays.out.reals()) *
                          bytes_of(generated.target.precision);
   for (const Comparison& each : comparisons) {
     if (times.contains(each.entrant)) report[each.field] = times.at(each.entrant);

@@ -89,10 +89,12 @@ class CommandLine {
     add("apply", apply, 1, "Applies a formula to numbers", "'DFT(4)' numbers.txt")
         .add_option("FILE", request_.numbers_file, "The numbers (standard input)");
     add("equal", equal, 2, "Tells whether two formulas are the same matrix", "'DFT(2)' 'F(2)'");
+    add_runner();
     add_explorer();
   }
 
-  ExitStatus run(const std::vector<std::string>& arguments) {
+  ExitStatus run(std::vector<std::string> arguments) {
+    if (!arguments.empty() && arguments.front() == "run") take_program(arguments);
     try {
       app_.parse(arguments_of(arguments));
     } catch (const CLI::Success& success) {
@@ -111,6 +113,17 @@ class CommandLine {
   }
 
  private:
+  void add_runner() {
+    CLI::App& runner = add("run", cli::run, 0, "Runs a program with Volute in place of FFTW",
+                           "--record plans.toml -- aubiopitch -B 4096 song.wav");
+    runner.remove_option(runner.get_option("--json"));
+    runner
+        .add_option("--record", request_.manifest,
+                    "Adds each plan of the program to a manifest for 'volute lib'")
+        ->type_name("FILE");
+    runner.add_option("PROGRAM", "After --: the program and its arguments");
+  }
+
   void add_explorer() {
     CLI::App& shower = add("show", show, 1, "Shows a formula, or what the generator makes of it",
                            "'DFT(8)' --as ruletree");
@@ -204,6 +217,18 @@ class CommandLine {
     app->add_flag("--json", request_.json, "Prints one JSON object");
     app->footer(fmt::format("Example: volute {} {}", name, example));
     return *app;
+  }
+
+  /// The program of `volute run` starts after `--`, or at the first word that is no option's. No
+  /// parser sees its arguments.
+  void take_program(std::vector<std::string>& arguments) {
+    auto end = arguments.begin() + 1;
+    while (end != arguments.end() && *end != "--" &&
+           (end->starts_with('-') || end[-1] == "--record"))
+      ++end;
+    request_.program.assign(end + (end != arguments.end() && *end == "--" ? 1 : 0),
+                            arguments.end());
+    arguments.erase(end, arguments.end());
   }
 
   /// In reverse, as CLI11 takes them. A formula may start with a minus sign, which a space before

@@ -25,7 +25,9 @@ struct Request {
   std::string plot;
   /// For `bench`.
   bool misaligned = false;
-  /// For `lib`.
+  /// For `run`: the program and its arguments.
+  std::vector<std::string> program;
+  /// For `lib`, and the first also for `run`.
   std::string manifest;
   Size parts = 0;
   std::string depfile;
@@ -55,6 +57,9 @@ ExitStatus bench_on_gpu(const Request& request);
 
 // lib_command.cpp
 ExitStatus lib(const Request& request);
+
+// run_command.cpp. It only returns by an exception.
+ExitStatus run(const Request& request);
 
 // search_commands.cpp
 ExitStatus search(const Request& request);

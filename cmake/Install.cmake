@@ -1,5 +1,4 @@
 # What `cmake --install` and `cpack` deliver.
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # The package is also for builds for other machines, so it is not under one architecture's folder.
@@ -7,6 +6,8 @@ set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/volute)
 
 install(TARGETS volute EXPORT voluteGenerator)
 install(TARGETS volute_api EXPORT voluteLibrary INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS volute_fftw_shared volute_fftw_static EXPORT voluteLibrary)
+install(FILES ${PROJECT_BINARY_DIR}/volute_fftw.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/volute TYPE INCLUDE)
 install(EXPORT voluteGenerator NAMESPACE volute:: DESTINATION ${package_folder})
 install(EXPORT voluteLibrary NAMESPACE volute:: DESTINATION ${package_folder})

@@ -13,7 +13,7 @@ function(volute_configure target)
     # A project that is being debugged still wants a quick generator.
     target_compile_options(${target} PRIVATE -O2)
   endif()
-  target_link_libraries(${target} PRIVATE fmt::fmt)
+  target_link_libraries(${target} PRIVATE fmt::fmt-header-only)
 endfunction()
 
 # volute_embed(TARGET NAME FILE) lets the target include "NAME.inc", a string with the file's text.

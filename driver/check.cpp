@@ -154,7 +154,7 @@ double nominal_operations(const Generated& generated) {
   const auto n = static_cast<double>(named != nullptr ? points_of(*named) : formula.rows());
   const double each =
       (formula.linearity() == Linearity::ComplexMatrix ? 5 : 2.5) * n * std::log2(n);
-  return static_cast<double>(generated.specification.layout.batch) * each;
+  return static_cast<double>(generated.specification.layout.transforms()) * each;
 }
 
 }  // namespace volute

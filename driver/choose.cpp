@@ -79,6 +79,9 @@ void check_backend(const Options& options) {
          ": the batch is an argument anyway, and --stride and --dist give the layout");
   refuse(cuda && options.is_inline, "--inline",
          ": --device-function gives code to call from a kernel");
+  if (cuda && !options.layout.is_simple())
+    throw BadInput("a GPU takes one batch size, stride and distance, which go forwards",
+                   "give each as a single positive number");
   refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
   refuse(cuda && options.route == Route::MachineCode, "--jit", ": nvcc builds the code");
   refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
@@ -138,6 +141,13 @@ Target target_on_host(Options options) {
 
 Problem problem_for(const Formula& formula, const Options& options) {
   Problem problem({formula, options.norm, options.layout}, target_of(options), options.objective);
+  if (const Arrays& arrays = problem.arrays;
+      problem.target.is_gpu() && arrays.in_place && arrays.in.split != arrays.out.split) {
+    throw BadInput(fmt::format("on a GPU, {} cannot be both split and in place: one side has two "
+                               "arrays, and the other one",
+                               brief(formula)),
+                   "leave out --split or --in-place");
+  }
   if (!std::isfinite(options.budget_seconds) || options.budget_seconds <= 0 ||
       options.most_evaluations.value_or(1) < 1) {
     throw BadInput(

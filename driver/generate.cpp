@@ -68,7 +68,6 @@ std::vector<Problem> problems_for(const Formula& formula, const std::vector<Opti
   return problems;
 }
 
-constexpr Size most_kept_dag_bytes = Size{8} << 20;
 constexpr const char* harness_ending = "_harness.cu";
 
 void require_own_file(const std::filesystem::path& file) {

@@ -10,6 +10,9 @@
 
 namespace volute {
 
+/// What the codelets of one request leave behind for the next, at most.
+constexpr Size most_kept_dag_bytes = Size{8} << 20;
+
 struct Generated {
   Function function;
   Specification specification;

@@ -83,7 +83,7 @@ GpuChecker::GpuChecker(const Formula& formula, const Options& options)
 
 Verification GpuChecker::verify(const Generated& generated) const {
   const Specification specification = with_checked_batch(generated);
-  const Size batch = specification.layout.batch;
+  const Size batch = specification.layout.transforms();
   const Judge judge(specification, generated.target.precision, reference_, seed_);
   const Specification contiguous{specification.formula, specification.norm, {.batch = batch}};
   Sources sources = generated.sources;
@@ -104,7 +104,7 @@ Verification GpuChecker::verify(const Generated& generated) const {
 Specification with_checked_batch(const Generated& generated) {
   Specification specification = generated.specification;
   const Size values = std::max(specification.formula.rows(), specification.formula.cols());
-  if (specification.layout.batch == 1)
+  if (specification.layout.transforms() == 1)
     specification.layout.batch = std::min(generated.ragged_batch, max_values / values);
   return specification;
 }

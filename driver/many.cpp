@@ -17,7 +17,7 @@ constexpr double clear_gain = 0.9;
 
 double cycles_of_each(const Code& code, const Problem& problem) {
   return predicted_cycles(workload_of(code), problem.profile) /
-         static_cast<double>(code.input().batch.extent);
+         static_cast<double>(code.input().transforms());
 }
 
 /// A tile for an open spacing, if that beats `single` and stays in the cache. It has the ruletree
@@ -38,11 +38,11 @@ std::optional<Code> tile_code(const Problem& one, const Schedule& schedule, cons
   const Ruletree tree = with_schedule(Ranking(batch, dags).favourite().tree(), schedule);
   const Program program = to_loops(tree->expansion, batch.arrays, target);
 
-  layout.batch = open == OpenSpacing::Stride ? target.lanes() : 2;
+  Size fewest = open == OpenSpacing::Stride ? target.lanes() : 2;
   for (const Stage* stage : stages_of(program.steps)) {
-    for (const LoopNest& nest : stage->nests)
-      layout.batch = std::max(layout.batch, count_of(nest.lanes));
+    for (const LoopNest& nest : stage->nests) fewest = std::max(fewest, count_of(nest.lanes));
   }
+  layout.batch = fewest;
   Code code = implement(tree, arrays_for(one.specification.formula, layout, open), target, dags,
                         one.checkpoint);
   if (cycles_of_each(code, one) >= clear_gain * cycles_of_each(single, one)) return std::nullopt;
@@ -58,8 +58,8 @@ std::vector<std::optional<Code>> many_code(const Problem& whole, const Ruletree&
   Problem one = whole;
   one.target.threads = 1;
   one.specification.layout = plain;
-  const bool is_own = layout.batch == 1 && layout.in.stride == 1 && layout.out.stride == 1 &&
-                      whole.target.threads == 1;
+  const bool is_own = layout.transforms() == 1 && layout.in.stride == PerDimension(1) &&
+                      layout.out.stride == PerDimension(1) && whole.target.threads == 1;
   std::vector<std::optional<Code>> all;
   for (const OpenSpacing open : {OpenSpacing::Distance, OpenSpacing::Stride}) {
     const bool strided = open == OpenSpacing::Stride;

@@ -34,19 +34,22 @@ NamedOption word_option(const std::string& name, Topic topic, Field Options::*fi
 }
 
 template <class Number>
+Number number_for(const std::string& name, const std::string& text) {
+  Number value{};
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (status == std::errc() && end == text.data() + text.size()) return value;
+  throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text),
+                 !std::is_integral_v<Number> ? "give a plain number"
+                 : std::is_signed_v<Number>  ? "give a whole number"
+                                             : "give a whole number from 0");
+}
+
+template <class Number>
 NamedOption number_option(const std::string& name, Topic topic, const std::string& help,
                           void (*take)(Options&, Number)) {
   constexpr bool whole = std::is_integral_v<Number>;
   const auto set = [=](Options& options, const std::string& text) {
-    Number value{};
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (status != std::errc() || end != text.data() + text.size()) {
-      throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text),
-                     !whole                     ? "give a plain number"
-                     : std::is_signed_v<Number> ? "give a whole number"
-                                                : "give a whole number from 0");
-    }
-    take(options, value);
+    take(options, number_for<Number>(name, text));
   };
   return {name, whole ? Type::Integer : Type::Number, topic, whole ? "N" : "SECONDS", help, set};
 }
@@ -89,9 +92,17 @@ NamedOption isa_option() {
           set};
 }
 
+/// A whole number, or several between commas.
 NamedOption spacing_option(const std::string& name, const std::string& help,
-                           void (*take)(Options&, Size)) {
-  return number_option(name, Topic::Layout, help, take);
+                           void (*take)(Options&, const PerDimension&)) {
+  const auto set = [=](Options& options, const std::string& text) {
+    PerDimension numbers;
+    std::istringstream list(text + ',');
+    for (std::string each; std::getline(list >> std::ws, each, ',');)
+      numbers.push_back(number_for<Size>(name, each));
+    take(options, numbers);
+  };
+  return {name, Type::Integer, Topic::Layout, "N", help, set};
 }
 
 }  // namespace
@@ -118,20 +129,26 @@ const std::vector<NamedOption>& named_options() {
        [](Options& o, const std::string& text) { o.name = text; }},
 
       spacing_option("batch",
-                     "How many transforms one call does (1); for CUDA, one check or timing",
-                     [](Options& o, Size n) { o.layout.batch = n; }),
-      spacing_option("stride", "From one value to the next, a complex value counting once (1)",
-                     [](Options& o, Size n) { o.layout.in.stride = o.layout.out.stride = n; }),
+                     "How many transforms one call does (1), or as in 3,4 along each dimension "
+                     "of a batch; for CUDA, one check or timing",
+                     [](Options& o, const PerDimension& n) { o.layout.batch = n; }),
+      spacing_option(
+          "stride",
+          "From one value to the next, a complex value counting once (1); or as in "
+          "100,1 for each dimension",
+          [](Options& o, const PerDimension& n) { o.layout.in.stride = o.layout.out.stride = n; }),
       spacing_option("dist", "From one transform to the next (length times stride)",
-                     [](Options& o, Size n) { o.layout.in.distance = o.layout.out.distance = n; }),
+                     [](Options& o, const PerDimension& n) {
+                       o.layout.in.distance = o.layout.out.distance = n;
+                     }),
       spacing_option("in-stride", "The stride of the input alone",
-                     [](Options& o, Size n) { o.layout.in.stride = n; }),
+                     [](Options& o, const PerDimension& n) { o.layout.in.stride = n; }),
       spacing_option("out-stride", "The stride of the output alone",
-                     [](Options& o, Size n) { o.layout.out.stride = n; }),
+                     [](Options& o, const PerDimension& n) { o.layout.out.stride = n; }),
       spacing_option("in-dist", "The distance of the input alone",
-                     [](Options& o, Size n) { o.layout.in.distance = n; }),
+                     [](Options& o, const PerDimension& n) { o.layout.in.distance = n; }),
       spacing_option("out-dist", "The distance of the output alone",
-                     [](Options& o, Size n) { o.layout.out.distance = n; }),
+                     [](Options& o, const PerDimension& n) { o.layout.out.distance = n; }),
       flag_option("split", Topic::Layout, "Separate arrays for real and imaginary parts",
                   [](Options& o, bool on) { o.layout.split = on; }),
       flag_option("in-place", Topic::Layout,

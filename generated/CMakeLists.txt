@@ -23,9 +23,13 @@ add_library(vfft
   vfft_dct2_8x8_f32.c
   vfft_dct3_8x8_f32.c
   vfft_dft_f32.c
+  vfft_dft_f32_work.c
   vfft_idft_f32.c
+  vfft_idft_f32_work.c
   vfft_irdft_f32.c
+  vfft_irdft_f32_work.c
   vfft_rdft_f32.c
+  vfft_rdft_f32_work.c
   vfft_shared_59688bbe1e6a.c
   vfft_shared_f08077323de5.c
   vfft_shared_793aadcfcfa3.c

@@ -632,6 +632,10 @@ extern "C" {
 #endif
 typedef int (*vfft_dft_f32_fn)(const float *in, float *out);
 vfft_dft_f32_fn vfft_dft_f32(size_t n);
+/* The _work function for a size, with its tables filled, or NULL. Unless work_bytes is NULL, that
+ * gets the size of the scratch. */
+typedef void (*vfft_dft_f32_work_fn)(const float *in, float *out, void *work);
+vfft_dft_f32_work_fn vfft_dft_f32_work(size_t n, size_t *work_bytes);
 #ifdef __cplusplus
 }
 #endif
@@ -645,6 +649,10 @@ extern "C" {
 #endif
 typedef int (*vfft_idft_f32_fn)(const float *in, float *out);
 vfft_idft_f32_fn vfft_idft_f32(size_t n);
+/* The _work function for a size, with its tables filled, or NULL. Unless work_bytes is NULL, that
+ * gets the size of the scratch. */
+typedef void (*vfft_idft_f32_work_fn)(const float *in, float *out, void *work);
+vfft_idft_f32_work_fn vfft_idft_f32_work(size_t n, size_t *work_bytes);
 #ifdef __cplusplus
 }
 #endif
@@ -658,6 +666,10 @@ extern "C" {
 #endif
 typedef int (*vfft_irdft_f32_fn)(const float *in, float *out);
 vfft_irdft_f32_fn vfft_irdft_f32(size_t n);
+/* The _work function for a size, with its tables filled, or NULL. Unless work_bytes is NULL, that
+ * gets the size of the scratch. */
+typedef void (*vfft_irdft_f32_work_fn)(const float *in, float *out, void *work);
+vfft_irdft_f32_work_fn vfft_irdft_f32_work(size_t n, size_t *work_bytes);
 #ifdef __cplusplus
 }
 #endif
@@ -671,6 +683,10 @@ extern "C" {
 #endif
 typedef int (*vfft_rdft_f32_fn)(const float *in, float *out);
 vfft_rdft_f32_fn vfft_rdft_f32(size_t n);
+/* The _work function for a size, with its tables filled, or NULL. Unless work_bytes is NULL, that
+ * gets the size of the scratch. */
+typedef void (*vfft_rdft_f32_work_fn)(const float *in, float *out, void *work);
+vfft_rdft_f32_work_fn vfft_rdft_f32_work(size_t n, size_t *work_bytes);
 #ifdef __cplusplus
 }
 #endif

@@ -52,538 +52,82 @@ VOLUTE_HELPER void *volute_put_aside(void *volatile *slot, void *buffer) {
 }
 #endif
 
-/* FFTW's interface. A plan is a function of the library, and the way in which it meets the caller's
- * arrays: directly where their layouts agree, and through a buffer where they do not. */
+/* What a program asks a planner for, and the code that serves it. Neither depends on the precision.
+ */
+#ifndef VOLUTE_PROBLEM_H
+#define VOLUTE_PROBLEM_H
+
+#include <stddef.h>
+
+/* The kinds of dimension. Those below are the real transforms, as FFTW numbers them. */
+#define VOLUTE_FORWARD 11
+#define VOLUTE_BACKWARD 12
+#define VOLUTE_R2C 13
+#define VOLUTE_C2R 14
+#define VOLUTE_LOOP 15
+
+#define VOLUTE_MOST_DIMS 48
+
+typedef struct {
+  int kind;
+  /* The points, and the reals from one to the next in the input and in the output. */
+  ptrdiff_t n, strides[2];
+} volute_dim;
+
+/* A transform along each axis, for each trip of the loops. Only the last axis may be of the kind
+ * R2C or C2R; the others are then complex.
+ *
+ * Requests that mean the same have the same canonical form. It has at least one axis, no dimension
+ * of one point that changes nothing, and no two loops that could be one. Loops and axes are each in
+ * the order of their strides, the longest first. */
+typedef struct {
+  /* Whether the imaginary parts have pointers of their own. */
+  int split;
+  int in_place;
+  /* The loops come first among the dimensions. */
+  int loops, count;
+  volute_dim dims[VOLUTE_MOST_DIMS];
+} volute_problem;
+
+/* A generated function. It takes a pointer for each array of its problem, and gives a status. */
+typedef struct {
+  void (*call)(void);
+  const char* name;
+  /* The reals from the pointer to the first value, in the input and in the output. */
+  ptrdiff_t origins[2];
+  /* Additions, multiplications and fused operations. */
+  double operations[3];
+  /* What keeps it in memory. */
+  void* owner;
+} volute_code;
+
+/* The reals in a value of the input, which is side 0, or of the output. */
+static inline int volute_parts(const volute_problem* problem, int side) {
+  const int kind = problem->dims[problem->count - 1].kind;
+  return kind < VOLUTE_FORWARD || kind == (side ? VOLUTE_C2R : VOLUTE_R2C) ? 1 : 2;
+}
+
+/* The values that a dimension has on a side. */
+static inline ptrdiff_t volute_extent(const volute_dim* dim, int side) {
+  return dim->kind == (side ? VOLUTE_R2C : VOLUTE_C2R) ? dim->n / 2 + 1 : dim->n;
+}
+
+#endif
+
+/* Memory, and the names that tell what the library is. */
+
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fftw3.h"
 
-/* The kinds of transform, beside the real ones that FFTW numbers. */
-#define VOLUTE_FORWARD 11
-#define VOLUTE_BACKWARD 12
-#define VOLUTE_R2C 13
-#define VOLUTE_C2R 14
-#define VOLUTE_MOST_RANK 32
+/* A program that was linked with FFTW has room for no longer texts than FFTW's own. */
+const char fftw_version[] = "fftw-3.3.10-volute", fftw_cc[] = "volute", fftw_codelet_optim[] = "";
 
-/* How well a function fits a plan, from the worst up. */
-#define VOLUTE_UNFIT 0
-#define VOLUTE_WITH_TWO_COPIES 1
-#define VOLUTE_WITH_ONE_COPY 2
-#define VOLUTE_IN_A_LOOP 3
-#define VOLUTE_AS_ONE_CALL 4
-
-/* Dimensions of one point are left out where they change nothing. */
-typedef struct {
-  int rank, n[VOLUTE_MOST_RANK];
-  unsigned char kinds[VOLUTE_MOST_RANK];
-} fftw_shape;
-
-/* A function of the library. */
-typedef struct {
-  int (*call)(const double*, double*);
-  int (*init)(void);
-  const char* name;
-  ptrdiff_t batch;
-  int in_place;
-  /* The input's stride and distance, and then the output's, in values. */
-  ptrdiff_t spacing[4];
-  fftw_shape shape;
-  double operations;
-} fftw_offer;
-
-/* One side of a batch, as a planner gets it. */
-typedef struct {
-  double* data;
-  const int* embed;
-  ptrdiff_t stride, distance;
-} fftw_array;
-
-/* The same in reals: those of a value, the steps along each dimension and to the next transform,
- * and those from the lowest to the highest of one transform. */
-typedef struct {
-  ptrdiff_t parts, extents[VOLUTE_MOST_RANK], steps[VOLUTE_MOST_RANK], distance, span;
-} fftw_side;
-
-struct fftw_plan_s {
-  /* The function, if one call of it is all. */
-  int (*direct)(const double*, double*);
-  double *source, *target;
-  fftw_shape shape;
-  ptrdiff_t count;
-  fftw_side in, out;
-
-  /* The work is done by an offer, or along each axis by a plan of its own, or else it is a copy. It
-   * has these sides. */
-  const fftw_offer* offer;
-  fftw_plan axes[VOLUTE_MOST_RANK];
-  fftw_side own_in, own_out;
-  int own_in_place;
-
-  /* How many inputs go into the buffer before the first is transformed: none, one, or all where
-   * one's output would overwrite another. Then whether the outputs come through the buffer. */
-  ptrdiff_t gathered;
-  int scatters;
-  size_t buffer_length;
-  /* A buffer that the last call left behind. */
-  void* volatile spare;
-};
-
-const char fftw_version[] = "volute-0.1.0", fftw_cc[] = "";
-static const char fftw_library[] = "vfft", fftw_options[] = "precision = \"f64\"\n";
-
-static const fftw_offer fftw_offers[] = {
-  {NULL, NULL, NULL, 0, 0, {0}, {0, {0}, {0}}, 0}};
-
-/* Executing a plan. */
-
-static void fftw_run(fftw_plan plan, const double* in, double* out);
-
-/* FFTW's interface has no way to report this. */
-static void fftw_out_of_memory(void) {
-  fprintf(stderr, "%s: out of memory\n", fftw_library);
-  abort();
-}
-
-/* Copies the dimensions from `axis` on. */
-static void fftw_copy(int axis, int rank, const fftw_side* from, const double* x,
-                      const fftw_side* to, double* y) {
-  const ptrdiff_t parts = from->parts, n = axis < rank ? from->extents[axis] : 1;
-  const ptrdiff_t read = axis < rank ? from->steps[axis] : parts,
-                  written = axis < rank ? to->steps[axis] : parts;
-  if (axis + 1 < rank) {
-    for (ptrdiff_t i = 0; i < n; ++i)
-      fftw_copy(axis + 1, rank, from, x + i * read, to, y + i * written);
-  } else if (read == parts && written == parts) {
-    memcpy(y, x, (size_t)(n * parts) * sizeof *x);
-  } else {
-    for (ptrdiff_t i = 0; i < n; ++i) {
-      y[i * written] = x[i * read];
-      if (parts == 2) y[i * written + 1] = x[i * read + 1];
-    }
-  }
-}
-
-/* Transforms one line of a dense array where it is. The half-complex order has the real part of bin
- * k at k, and its imaginary part at n - k. */
-static void fftw_run_line(fftw_plan axis, int kind, ptrdiff_t n, double* line, ptrdiff_t step,
-                          double* x) {
-  double* const y = x + n + 2;
-  if (kind == FFTW_HC2R) {
-    for (ptrdiff_t k = 0; 2 * k <= n; ++k) {
-      x[2 * k] = line[k * step];
-      x[2 * k + 1] = k > 0 ? line[(n - k) * step] : 0;
-    }
-  } else {
-    for (ptrdiff_t i = 0; i < n; ++i) x[i] = line[i * step];
-  }
-  fftw_run(axis, x, y);
-  for (ptrdiff_t i = 0; i < n; ++i)
-    line[i * step] = y[kind != FFTW_R2HC ? i : 2 * i <= n ? 2 * i : 2 * (n - i) + 1];
-}
-
-/* The work, on the plan's own sides. */
-static void fftw_work(fftw_plan plan, const double* x, double* y, double* lines) {
-  if (plan->offer) {
-    if (plan->offer->call(x, y) != 0) fftw_out_of_memory();
-  } else if (plan->shape.rank == 0 && plan->in.parts < plan->out.parts) {
-    y[1] = 0;
-  }
-  for (int i = 0; i < plan->shape.rank && plan->axes[i]; ++i) {
-    const ptrdiff_t n = plan->shape.n[i], step = plan->own_in.steps[i];
-    for (ptrdiff_t line = 0; line < plan->own_in.span / n; ++line)
-      fftw_run_line(plan->axes[i], plan->shape.kinds[i], n,
-                    y + line / step * step * n + line % step, step, lines);
-  }
-}
-
-/* The buffer has this much room for each gathered input, and then an output or two lines. */
-static ptrdiff_t fftw_room(const fftw_plan plan) {
-  const ptrdiff_t span =
-      plan->own_in.span > plan->own_out.span ? plan->own_in.span : plan->own_out.span;
-  return (span + 15) / 16 * 16;
-}
-
-static void fftw_run_buffered(fftw_plan plan, const double* in, double* out) {
-  const ptrdiff_t room = fftw_room(plan), gathered = plan->gathered;
-  const int rank = plan->shape.rank;
-  double* buffer = (double*)volute_put_aside(&plan->spare, NULL);
-  if (!buffer) buffer = fftw_alloc_real(plan->buffer_length);
-  if (!buffer) fftw_out_of_memory();
-  for (ptrdiff_t i = 0; i < plan->count; ++i) {
-    for (ptrdiff_t j = 0; j < gathered && i % gathered == 0; ++j)
-      fftw_copy(0, rank, &plan->in, in + (i + j) * plan->in.distance, &plan->own_in,
-                buffer + j * room);
-    double *const slot = buffer + (gathered > 0 ? i % gathered * room : 0),
-                     *const place = out + i * plan->out.distance;
-    double* const y = plan->own_in_place ? slot
-                         : plan->scatters   ? buffer + gathered * room
-                                            : place;
-    fftw_work(plan, gathered > 0 ? slot : in + i * plan->in.distance, y, buffer + gathered * room);
-    if (plan->scatters) fftw_copy(0, rank, &plan->own_out, y, &plan->out, place);
-  }
-  fftw_free(volute_put_aside(&plan->spare, buffer));
-}
-
-static void fftw_run_in_steps(fftw_plan plan, const double* in, double* out) {
-  if (plan->buffer_length > 0) {
-    fftw_run_buffered(plan, in, out);
-    return;
-  }
-  for (ptrdiff_t i = 0; i < plan->count; i += plan->offer->batch)
-    fftw_work(plan, in + i * plan->in.distance, out + i * plan->out.distance, NULL);
-}
-
-static void fftw_run(fftw_plan plan, const double* in, double* out) {
-  if (!plan->direct) {
-    fftw_run_in_steps(plan, in, out);
-  } else if (plan->direct(in, out) != 0) {
-    fftw_out_of_memory();
-  }
-}
-
-void fftw_execute(const fftw_plan plan) { fftw_run(plan, plan->source, plan->target); }
-
-void fftw_destroy_plan(fftw_plan plan) {
-  if (!plan) return;
-  for (int i = 0; i < plan->shape.rank; ++i) fftw_destroy_plan(plan->axes[i]);
-  fftw_free(plan->spare);
-  free(plan);
-}
-
-/* Making a plan. */
-
-static fftw_plan fftw_make_plan(int rank, const int* n, int kind, const fftw_r2r_kind* kinds,
-                                int count, fftw_array from, fftw_array to);
-
-static int fftw_is_real_dft(int kind) { return kind == VOLUTE_R2C || kind == VOLUTE_C2R; }
-
-/* Whether a dimension is part of the shape. */
-static int fftw_matters(int n, int kind, int is_last) {
-  return n > 1 || (kind >= FFTW_REDFT00 && kind <= FFTW_RODFT11) ||
-         (is_last && fftw_is_real_dft(kind));
-}
-
-/* `n` has all dimensions, and `kept` says which are part of the shape, or is NULL if all are. */
-static fftw_side fftw_side_of(int rank, const int* n, const int* kept, int kind, int is_output,
-                              int in_place, fftw_array array) {
-  fftw_side side;
-  memset(&side, 0, sizeof side);
-  side.parts = kind < VOLUTE_FORWARD || kind == (is_output ? VOLUTE_C2R : VOLUTE_R2C) ? 1 : 2;
-  side.distance = array.distance * side.parts;
-  side.span = side.parts;
-  int axis = 0;
-  for (int i = 0; i < rank; ++i) axis += !kept || kept[i];
-  ptrdiff_t step = array.stride * side.parts;
-  for (int i = rank - 1; i >= 0; --i) {
-    const int halved = i == rank - 1 && fftw_is_real_dft(kind);
-    const ptrdiff_t bins = n[i] / 2 + 1, extent = halved && side.parts == 2 ? bins : n[i];
-    if (!kept || kept[i]) {
-      side.extents[--axis] = extent;
-      side.steps[axis] = extent > 1 ? step : 0;
-      side.span += (extent - 1) * (step < 0 ? -step : step);
-    }
-    step *= array.embed                             ? array.embed[i]
-            : halved && side.parts == 1 && in_place ? 2 * bins
-                                                    : extent;
-  }
-  return side;
-}
-
-static int fftw_same_steps(const fftw_side* a, const fftw_side* b) {
-  return memcmp(a->steps, b->steps, sizeof a->steps) == 0;
-}
-
-/* In place, whether no transform writes where another one reads. */
-static int fftw_keeps_apart(const fftw_plan plan) {
-  const fftw_side *in = &plan->in, *out = &plan->out;
-  const ptrdiff_t distance = in->distance < 0 ? -in->distance : in->distance;
-  int forwards = 1;
-  for (int i = 0; i < plan->shape.rank; ++i)
-    forwards = forwards && in->steps[i] >= 0 && out->steps[i] >= 0;
-  if (plan->count <= 1 || in->distance != out->distance) return plan->count <= 1;
-  return (in->parts == out->parts && fftw_same_steps(in, out)) ||
-         (forwards && distance >= in->span && distance >= out->span);
-}
-
-static void fftw_take_sides(fftw_plan plan, int kind, int in_place, const ptrdiff_t* spacing) {
-  const fftw_array from = {NULL, NULL, spacing[0], spacing[1]},
-                   to = {NULL, NULL, spacing[2], spacing[3]};
-  plan->own_in = fftw_side_of(plan->shape.rank, plan->shape.n, NULL, kind, 0, in_place, from);
-  plan->own_out = fftw_side_of(plan->shape.rank, plan->shape.n, NULL, kind, 1, in_place, to);
-  plan->own_in_place = in_place;
-}
-
-/* Lets the plan use an offer, and gives how well that fits. */
-static int fftw_fit(fftw_plan plan, const fftw_offer* offer, int kind) {
-  const int in_place = plan->source == plan->target, apart = !in_place || fftw_keeps_apart(plan);
-  plan->offer = offer;
-  fftw_take_sides(plan, kind, offer->in_place, offer->spacing);
-  const int reads = fftw_same_steps(&plan->in, &plan->own_in),
-            writes = fftw_same_steps(&plan->out, &plan->own_out);
-  const int spaced = offer->batch == 1 || (plan->in.distance == plan->own_in.distance &&
-                                           plan->out.distance == plan->own_out.distance);
-  plan->gathered = plan->scatters = 0;
-  if (reads && writes && spaced && in_place == offer->in_place) {
-    if (plan->count == offer->batch) return VOLUTE_AS_ONE_CALL;
-    if (plan->count % offer->batch == 0 && apart) return VOLUTE_IN_A_LOOP;
-  }
-  plan->gathered = !apart ? plan->count : offer->in_place || !reads;
-  plan->scatters = offer->in_place || !writes || (in_place && !plan->gathered);
-  if (offer->batch > 1) return VOLUTE_UNFIT;
-  return plan->gathered && plan->scatters ? VOLUTE_WITH_TWO_COPIES : VOLUTE_WITH_ONE_COPY;
-}
-
-static void fftw_print_manifest(const fftw_shape* shape) {
-  static const char* const names[] = {"",     "",     "DHT",  "DCT1", "DCT3",
-                                      "DCT2", "DCT4", "DST1", "DST3", "DST2",
-                                      "DST4", "DFT",  "IDFT", "RDFT", "IRDFT"};
-  char name[640] = "", formula[720] = "";
-  int mixed = 0;
-  for (int i = 0; i < shape->rank; ++i) mixed |= shape->kinds[i] != shape->kinds[0];
-  if (mixed || shape->rank == 1) {
-    for (int i = 0; i < shape->rank; ++i) {
-      sprintf(name + strlen(name), "_%s_%d", names[shape->kinds[i]], shape->n[i]);
-      sprintf(formula + strlen(formula), "%s%s(%d)", i > 0 ? " (x) " : "", names[shape->kinds[i]],
-              shape->n[i]);
-    }
-  } else {
-    sprintf(name, "_%s", names[shape->kinds[0]]);
-    sprintf(formula, "%s([", names[shape->kinds[0]]);
-    for (int i = 0; i < shape->rank; ++i) {
-      sprintf(name + strlen(name), "_%d", shape->n[i]);
-      sprintf(formula + strlen(formula), "%d%s", shape->n[i], i + 1 < shape->rank ? ", " : "])");
-    }
-  }
-  fprintf(stderr,
-          "# The library %s lacks a plan. These lines of its manifest would add "
-          "it:\n[[transform]]\nname = \"plan%s\"\nformula = \"%s\"\n%s\n",
-          fftw_library, name, formula, fftw_options);
-}
-
-static int fftw_choose_offer(fftw_plan plan, int kind) {
-  const fftw_offer* best = NULL;
-  int best_fit = VOLUTE_UNFIT;
-  for (const fftw_offer* offer = fftw_offers; offer->call; ++offer) {
-    const int fit = memcmp(&offer->shape, &plan->shape, sizeof plan->shape) == 0
-                        ? fftw_fit(plan, offer, kind)
-                        : VOLUTE_UNFIT;
-    if (fit <= best_fit) continue;
-    best = offer;
-    best_fit = fit;
-  }
-  if (!best) fftw_print_manifest(&plan->shape);
-  if (!best || best->init() != 0) return 0;
-  if (fftw_fit(plan, best, kind) == VOLUTE_AS_ONE_CALL) plan->direct = best->call;
-  if (best_fit < VOLUTE_IN_A_LOOP)
-    plan->buffer_length = (size_t)((plan->gathered + 1) * fftw_room(plan));
-  return 1;
-}
-
-/* Half-complex transforms are real DFTs in another order, so each axis gets a plan of its own. */
-static int fftw_plan_axes(fftw_plan plan, int kind) {
-  static const ptrdiff_t dense[] = {1, 0, 1, 0};
-  double two[2];
-  const fftw_array from = {two, NULL, 1, 0}, to = {two + 1, NULL, 1, 0};
-  int complete = 1;
-  fftw_take_sides(plan, kind, 1, dense);
-  for (int i = 0; i < plan->shape.rank; ++i) {
-    const int own = plan->shape.kinds[i];
-    plan->axes[i] = fftw_make_plan(1, &plan->shape.n[i],
-                                   own == FFTW_R2HC   ? VOLUTE_R2C
-                                   : own == FFTW_HC2R ? VOLUTE_C2R
-                                                      : own,
-                                   NULL, 1, from, to);
-    complete = complete && plan->axes[i];
-  }
-  plan->gathered = plan->source != plan->target || fftw_keeps_apart(plan) ? 1 : plan->count;
-  plan->scatters = 1;
-  plan->buffer_length = (size_t)((plan->gathered + 2) * fftw_room(plan) + 4);
-  return complete;
-}
-
-/* `kinds` has one for each dimension, or is NULL if all have `kind`. */
-static fftw_plan fftw_make_plan(int rank, const int* n, int kind, const fftw_r2r_kind* kinds,
-                                int count, fftw_array from, fftw_array to) {
-  int kept[VOLUTE_MOST_RANK] = {0}, valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
-      by_axes = 0;
-  double points = 1;
-  fftw_plan plan = (fftw_plan)calloc(1, sizeof *plan);
-  if (!plan) return NULL;
-  for (int i = 0; valid && i < rank; ++i) {
-    const int own = kinds ? (int)kinds[i] : kind;
-    points *= n[i];
-    valid = n[i] >= (own == FFTW_REDFT00 ? 2 : 1) && points < 1e15 &&
-            (!kinds || (own >= FFTW_R2HC && own <= FFTW_RODFT11));
-    kept[i] = fftw_matters(n[i], own, i == rank - 1);
-    if (!kept[i]) continue;
-    plan->shape.n[plan->shape.rank] = n[i];
-    plan->shape.kinds[plan->shape.rank++] = (unsigned char)own;
-    by_axes |= own == FFTW_R2HC || own == FFTW_HC2R;
-  }
-  if (valid) {
-    plan->source = from.data;
-    plan->target = to.data;
-    plan->count = count;
-    plan->in = fftw_side_of(rank, n, kept, kind, 0, from.data == to.data, from);
-    plan->out = fftw_side_of(rank, n, kept, kind, 1, from.data == to.data, to);
-    if (by_axes || plan->shape.rank == 0 ? fftw_plan_axes(plan, kind)
-                                         : fftw_choose_offer(plan, kind))
-      return plan;
-  }
-  fftw_destroy_plan(plan);
-  return NULL;
-}
-
-fftw_plan fftw_plan_many_dft(int rank, const int* n, int howmany, fftw_complex* in,
-                             const int* inembed, int istride, int idist, fftw_complex* out,
-                             const int* onembed, int ostride, int odist, int sign, unsigned flags) {
-  const fftw_array from = {(double*)in, inembed, istride, idist},
-                   to = {(double*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftw_make_plan(rank, n, sign < 0 ? VOLUTE_FORWARD : VOLUTE_BACKWARD, NULL, howmany, from,
-                        to);
-}
-
-fftw_plan fftw_plan_dft(int rank, const int* n, fftw_complex* in, fftw_complex* out, int sign,
-                        unsigned flags) {
-  return fftw_plan_many_dft(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, sign, flags);
-}
-
-fftw_plan fftw_plan_dft_1d(int n0, fftw_complex* in, fftw_complex* out, int sign, unsigned flags) {
-  const int n[] = {n0};
-  return fftw_plan_dft(1, n, in, out, sign, flags);
-}
-
-fftw_plan fftw_plan_dft_2d(int n0, int n1, fftw_complex* in, fftw_complex* out, int sign,
-                           unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftw_plan_dft(2, n, in, out, sign, flags);
-}
-
-fftw_plan fftw_plan_dft_3d(int n0, int n1, int n2, fftw_complex* in, fftw_complex* out, int sign,
-                           unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftw_plan_dft(3, n, in, out, sign, flags);
-}
-
-void fftw_execute_dft(const fftw_plan plan, fftw_complex* in, fftw_complex* out) {
-  fftw_run(plan, (const double*)in, (double*)out);
-}
-
-fftw_plan fftw_plan_many_dft_r2c(int rank, const int* n, int howmany, double* in,
-                                 const int* inembed, int istride, int idist, fftw_complex* out,
-                                 const int* onembed, int ostride, int odist, unsigned flags) {
-  const fftw_array from = {(double*)in, inembed, istride, idist},
-                   to = {(double*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftw_make_plan(rank, n, VOLUTE_R2C, NULL, howmany, from, to);
-}
-
-fftw_plan fftw_plan_dft_r2c(int rank, const int* n, double* in, fftw_complex* out,
-                            unsigned flags) {
-  return fftw_plan_many_dft_r2c(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, flags);
-}
-
-fftw_plan fftw_plan_dft_r2c_1d(int n0, double* in, fftw_complex* out, unsigned flags) {
-  const int n[] = {n0};
-  return fftw_plan_dft_r2c(1, n, in, out, flags);
-}
-
-fftw_plan fftw_plan_dft_r2c_2d(int n0, int n1, double* in, fftw_complex* out, unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftw_plan_dft_r2c(2, n, in, out, flags);
-}
-
-fftw_plan fftw_plan_dft_r2c_3d(int n0, int n1, int n2, double* in, fftw_complex* out,
-                               unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftw_plan_dft_r2c(3, n, in, out, flags);
-}
-
-void fftw_execute_dft_r2c(const fftw_plan plan, double* in, fftw_complex* out) {
-  fftw_run(plan, (const double*)in, (double*)out);
-}
-
-fftw_plan fftw_plan_many_dft_c2r(int rank, const int* n, int howmany, fftw_complex* in,
-                                 const int* inembed, int istride, int idist, double* out,
-                                 const int* onembed, int ostride, int odist, unsigned flags) {
-  const fftw_array from = {(double*)in, inembed, istride, idist},
-                   to = {(double*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftw_make_plan(rank, n, VOLUTE_C2R, NULL, howmany, from, to);
-}
-
-fftw_plan fftw_plan_dft_c2r(int rank, const int* n, fftw_complex* in, double* out,
-                            unsigned flags) {
-  return fftw_plan_many_dft_c2r(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, flags);
-}
-
-fftw_plan fftw_plan_dft_c2r_1d(int n0, fftw_complex* in, double* out, unsigned flags) {
-  const int n[] = {n0};
-  return fftw_plan_dft_c2r(1, n, in, out, flags);
-}
-
-fftw_plan fftw_plan_dft_c2r_2d(int n0, int n1, fftw_complex* in, double* out, unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftw_plan_dft_c2r(2, n, in, out, flags);
-}
-
-fftw_plan fftw_plan_dft_c2r_3d(int n0, int n1, int n2, fftw_complex* in, double* out,
-                               unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftw_plan_dft_c2r(3, n, in, out, flags);
-}
-
-void fftw_execute_dft_c2r(const fftw_plan plan, fftw_complex* in, double* out) {
-  fftw_run(plan, (const double*)in, (double*)out);
-}
-
-fftw_plan fftw_plan_many_r2r(int rank, const int* n, int howmany, double* in, const int* inembed,
-                             int istride, int idist, double* out, const int* onembed,
-                             int ostride, int odist, const fftw_r2r_kind* kind, unsigned flags) {
-  const fftw_array from = {(double*)in, inembed, istride, idist},
-                   to = {(double*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftw_make_plan(rank, n, FFTW_DHT, kind, howmany, from, to);
-}
-
-fftw_plan fftw_plan_r2r(int rank, const int* n, double* in, double* out,
-                        const fftw_r2r_kind* kind, unsigned flags) {
-  return fftw_plan_many_r2r(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, kind, flags);
-}
-
-fftw_plan fftw_plan_r2r_1d(int n0, double* in, double* out, fftw_r2r_kind kind0,
-                           unsigned flags) {
-  const int n[] = {n0};
-  const fftw_r2r_kind kind[] = {kind0};
-  return fftw_plan_r2r(1, n, in, out, kind, flags);
-}
-
-fftw_plan fftw_plan_r2r_2d(int n0, int n1, double* in, double* out, fftw_r2r_kind kind0,
-                           fftw_r2r_kind kind1, unsigned flags) {
-  const int n[] = {n0, n1};
-  const fftw_r2r_kind kind[] = {kind0, kind1};
-  return fftw_plan_r2r(2, n, in, out, kind, flags);
-}
-
-fftw_plan fftw_plan_r2r_3d(int n0, int n1, int n2, double* in, double* out,
-                           fftw_r2r_kind kind0, fftw_r2r_kind kind1, fftw_r2r_kind kind2,
-                           unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  const fftw_r2r_kind kind[] = {kind0, kind1, kind2};
-  return fftw_plan_r2r(3, n, in, out, kind, flags);
-}
-
-void fftw_execute_r2r(const fftw_plan plan, double* in, double* out) {
-  fftw_run(plan, (const double*)in, (double*)out);
-}
-
-/* Memory. */
-
+/* Programs pass this memory to free(), which FFTW gets away with. Alignment only helps the speed.
+ */
 void* fftw_malloc(size_t bytes) {
-  /* Programs pass this memory to free(), which FFTW gets away with. Alignment only helps the speed.
-   */
 #if (__STDC_VERSION__ >= 201112L || __cplusplus >= 201703L) && !defined(_WIN32)
   return bytes < SIZE_MAX - 64 ? aligned_alloc(64, bytes / 64 * 64 + 64) : NULL;
 #else
@@ -603,37 +147,1514 @@ fftw_complex* fftw_alloc_complex(size_t n) {
 
 int fftw_alignment_of(double* memory) { return (int)((uintptr_t)memory % 16); }
 
-/* What a plan is. Its operations are those of the scalar variant, and all count as additions. */
+/* The canonical form of a problem. */
+
+static ptrdiff_t fftw_abs(ptrdiff_t x) { return x < 0 ? -x : x; }
+
+static int fftw_is_real_dft(int kind) { return kind == VOLUTE_R2C || kind == VOLUTE_C2R; }
+
+static int fftw_is_trigonometric(int kind) { return kind >= FFTW_REDFT00 && kind <= FFTW_RODFT11; }
+
+static int fftw_comes_before(const volute_dim* a, const volute_dim* b) {
+  if ((a->kind == VOLUTE_LOOP) != (b->kind == VOLUTE_LOOP)) return a->kind == VOLUTE_LOOP;
+  if (fftw_is_real_dft(a->kind) || fftw_is_real_dft(b->kind)) return fftw_is_real_dft(b->kind);
+  /* A dimension of one point has no stride to go by, so it keeps its place. */
+  if (a->n == 1 || b->n == 1) return 0;
+  const int side = fftw_abs(a->strides[1]) != fftw_abs(b->strides[1]);
+  return fftw_abs(a->strides[side]) > fftw_abs(b->strides[side]);
+}
+
+static int fftw_continues(const volute_dim* outer, const volute_dim* inner) {
+  return outer->strides[0] == inner->n * inner->strides[0] &&
+         outer->strides[1] == inner->n * inner->strides[1];
+}
+
+static void fftw_remove_dim(volute_problem* problem, int place) {
+  problem->loops -= place < problem->loops;
+  for (--problem->count; place < problem->count; ++place)
+    problem->dims[place] = problem->dims[place + 1];
+}
+
+/* Adds a dimension in its place, unless it changes nothing. */
+static void fftw_add_dim(volute_problem* problem, volute_dim dim) {
+  if (dim.n == 1 && !fftw_is_trigonometric(dim.kind) && !fftw_is_real_dft(dim.kind)) return;
+  if (dim.n == 1) dim.strides[0] = dim.strides[1] = 0;
+  int place = problem->count++;
+  for (; place > 0 && fftw_comes_before(&dim, &problem->dims[place - 1]); --place)
+    problem->dims[place] = problem->dims[place - 1];
+  problem->dims[place] = dim;
+  problem->loops += dim.kind == VOLUTE_LOOP;
+}
+
+/* Follows the last fftw_add_dim. A problem that only copies gets an axis of one point. */
+static void fftw_complete(volute_problem* problem, int is_complex) {
+  for (int i = problem->loops - 1; i > 0; --i) {
+    if (!fftw_continues(&problem->dims[i - 1], &problem->dims[i])) continue;
+    problem->dims[i].n *= problem->dims[i - 1].n;
+    fftw_remove_dim(problem, i - 1);
+  }
+  const volute_dim point = {is_complex ? VOLUTE_FORWARD : (int)FFTW_DHT, 1, {0, 0}};
+  if (problem->count == problem->loops) problem->dims[problem->count++] = point;
+}
+
+static void fftw_begin(volute_problem* problem, int split, int in_place) {
+  problem->split = split;
+  problem->in_place = in_place;
+  problem->loops = problem->count = 0;
+}
+
+/* After a change to its dimensions. */
+static void fftw_make_canonical(volute_problem* problem) {
+  const int count = problem->count,
+            is_complex = volute_parts(problem, 0) + volute_parts(problem, 1) > 2;
+  problem->loops = problem->count = 0;
+  for (int i = 0; i < count; ++i) fftw_add_dim(problem, problem->dims[i]);
+  fftw_complete(problem, is_complex);
+}
+
+/* The product of the extents from a dimension on, on the larger side. */
+static ptrdiff_t fftw_points_from(const volute_problem* problem, int first) {
+  ptrdiff_t points = 1;
+  for (int i = first; i < problem->count; ++i) points *= problem->dims[i].n;
+  return points;
+}
+
+/* The reals that a side takes up, relative to its first value. */
+typedef struct {
+  ptrdiff_t lowest, end;
+} fftw_range;
+
+static fftw_range fftw_range_from(const volute_problem* problem, int first, int side) {
+  fftw_range range = {0, problem->split ? 1 : volute_parts(problem, side)};
+  for (int i = first; i < problem->count; ++i) {
+    const ptrdiff_t reach =
+        (volute_extent(&problem->dims[i], side) - 1) * problem->dims[i].strides[side];
+    *(reach < 0 ? &range.lowest : &range.end) += reach;
+  }
+  return range;
+}
+
+/* Whether each output has the place of the input with the same index. */
+static int fftw_has_equal_sides(const volute_problem* problem) {
+  int equal = volute_parts(problem, 0) == volute_parts(problem, 1);
+  for (int i = 0; i < problem->count; ++i)
+    equal = equal && problem->dims[i].strides[0] == problem->dims[i].strides[1];
+  return equal;
+}
+
+/* Whether it only moves values. */
+static int fftw_is_copy(const volute_problem* problem) {
+  return fftw_points_from(problem, problem->loops) == 1 && problem->count == problem->loops + 1 &&
+         !fftw_is_trigonometric(problem->dims[problem->loops].kind);
+}
+
+/* A plan is a tree of steps. Mostly that is a single call of a generated function. */
+
+/* Each library says how its code stays in memory. The first gives NULL if it fails. */
+static void* fftw_hold(void* owner);
+static void fftw_release(void* owner);
+
+/* The real and the imaginary part of a first value. */
+typedef struct {
+  double *re, *im;
+} fftw_pointers;
+
+/* A place in one of the three arrays of the step around. */
+#define VOLUTE_IN_SOURCE 0
+#define VOLUTE_IN_TARGET 1
+#define VOLUTE_IN_BUFFER 2
+typedef struct {
+  int array;
+  ptrdiff_t offset;
+} fftw_place;
+
+typedef struct fftw_step_s {
+  /* The step that runs after it, in the same body. */
+  struct fftw_step_s* next;
+  fftw_place places[2];
+  /* It calls its code if it has any. Otherwise, in each trip of its loop, it runs its body or else
+   * copies a value. */
+  volute_code code;
+  volute_dim loop;
+  struct fftw_step_s* body;
+  /* For each side: the pointers that its code takes, or the reals of a value that it copies. */
+  int parts[2];
+  /* The reals of a buffer for the body, and one that the last call left behind. */
+  size_t buffer_length;
+  void* volatile spare;
+} fftw_step;
+
+/* Each function that makes a step gives NULL if it fails, or if it gets NULL for a part. */
+static fftw_step* fftw_new_step(void) {
+  fftw_step* const step = (fftw_step*)calloc(1, sizeof *step);
+  if (!step) return NULL;
+  step->places[1].array = VOLUTE_IN_TARGET;
+  step->loop.n = 1;
+  return step;
+}
+
+static void fftw_destroy_steps(fftw_step* step) {
+  if (!step) return;
+  fftw_destroy_steps(step->body);
+  fftw_destroy_steps(step->next);
+  if (step->code.owner) fftw_release(step->code.owner);
+  fftw_free(step->spare);
+  free(step);
+}
+
+static fftw_step* fftw_call_step(const volute_problem* problem, const volute_code* code) {
+  fftw_step* const step = fftw_new_step();
+  if (!step && code->owner) fftw_release(code->owner);
+  if (!step) return NULL;
+  step->code = *code;
+  for (int side = 0; side < 2; ++side) {
+    step->places[side].offset = -code->origins[side];
+    step->parts[side] = problem->split ? volute_parts(problem, side) : 1;
+  }
+  return step;
+}
+
+/* Moves a side of a step to another array, so far from its start. */
+static fftw_step* fftw_moved(fftw_step* step, int side, int array, ptrdiff_t offset) {
+  if (!step) return NULL;
+  step->places[side].array = array;
+  step->places[side].offset += offset;
+  return step;
+}
+
+static fftw_step* fftw_then(fftw_step* first, fftw_step* second) {
+  if (!first || !second) {
+    fftw_destroy_steps(first ? first : second);
+    return NULL;
+  }
+  first->next = first->next ? fftw_then(first->next, second) : second;
+  return first;
+}
+
+/* Some steps as one. */
+static fftw_step* fftw_group(fftw_step* body, ptrdiff_t buffer_length) {
+  fftw_step* const step = body ? fftw_new_step() : NULL;
+  if (!step) fftw_destroy_steps(body);
+  if (!step) return NULL;
+  step->body = body;
+  step->buffer_length = (size_t)buffer_length;
+  if (buffer_length > 0) step->spare = fftw_alloc_real(step->buffer_length);
+  if (buffer_length == 0 || step->spare) return step;
+  fftw_destroy_steps(step);
+  return NULL;
+}
+
+static fftw_step* fftw_repeated(fftw_step* body, volute_dim loop) {
+  fftw_step* const step = fftw_group(body, 0);
+  if (step) step->loop = loop;
+  return step;
+}
+
+/* Copies values along at least one dimension. A real one becomes complex with 0 as its imaginary
+ * part. */
+static fftw_step* fftw_copy_step(const volute_dim* dims, int count, int from_parts, int to_parts) {
+  if (count > 1)
+    return fftw_repeated(fftw_copy_step(dims + 1, count - 1, from_parts, to_parts), dims[0]);
+  fftw_step* const step = fftw_new_step();
+  if (!step) return NULL;
+  step->loop = dims[0];
+  step->parts[0] = from_parts;
+  step->parts[1] = to_parts;
+  return step;
+}
+
+static fftw_step* fftw_duplicate(const fftw_step* step) {
+  fftw_step* const twin =
+      step->body ? fftw_group(fftw_duplicate(step->body), (ptrdiff_t)step->buffer_length)
+                 : fftw_new_step();
+  if (!twin) return NULL;
+  memcpy(twin->places, step->places, sizeof step->places);
+  memcpy(twin->parts, step->parts, sizeof step->parts);
+  twin->loop = step->loop;
+  twin->code = step->code;
+  if (step->code.owner && (twin->code.owner = fftw_hold(step->code.owner)) == NULL) {
+    fftw_destroy_steps(twin);
+    return NULL;
+  }
+  return step->next ? fftw_then(twin, fftw_duplicate(step->next)) : twin;
+}
+
+/* Executing a plan. */
+
+typedef int (*fftw_plain_call)(const double*, double*);
+
+struct fftw_plan_s {
+  /* The function, if one call of it on the two arrays is all. */
+  fftw_plain_call direct;
+  fftw_pointers arrays[2];
+  int split;
+  /* NULL if there is nothing to do. */
+  fftw_step* step;
+};
+
+/* FFTW's interface has no way to report this. */
+static void fftw_out_of_memory(void) {
+  fputs("fftw_execute: out of memory\n", stderr);
+  abort();
+}
+
+static int fftw_call(const fftw_step* step, fftw_pointers x, fftw_pointers y) {
+  typedef const double* in;
+  typedef double* out;
+  void (*const call)(void) = step->code.call;
+  switch (2 * step->parts[0] + step->parts[1]) {
+    case 3: return ((int (*)(in, out))call)(x.re, y.re);
+    case 4: return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
+    case 5: return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
+    default: return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
+  }
+}
+
+static void fftw_copy(const fftw_step* step, fftw_pointers x, fftw_pointers y) {
+  const ptrdiff_t n = step->loop.n, read = step->loop.strides[0], written = step->loop.strides[1];
+  const int parts = step->parts[1];
+  if (step->parts[0] == parts && read == parts && written == parts &&
+      (parts == 1 || (x.im == x.re + 1 && y.im == y.re + 1))) {
+    memmove(y.re, x.re, (size_t)(n * parts) * sizeof *x.re);
+    return;
+  }
+  for (ptrdiff_t i = 0; i < n; ++i) {
+    y.re[i * written] = x.re[i * read];
+    if (parts == 2) y.im[i * written] = step->parts[0] == 2 ? x.im[i * read] : 0;
+  }
+}
+
+static fftw_pointers fftw_advanced(fftw_pointers pointers, ptrdiff_t reals) {
+  pointers.re += reals;
+  pointers.im += reals;
+  return pointers;
+}
+
+static fftw_pointers fftw_split_at(double* re, double* im) {
+  const fftw_pointers pointers = {re, im};
+  return pointers;
+}
+
+static fftw_pointers double_at(double* x) { return fftw_split_at(x, x); }
+
+static fftw_pointers fftw_complex_at(void* x) {
+  return fftw_split_at((double*)x, x ? (double*)x + 1 : NULL);
+}
+
+static void fftw_run_steps(fftw_step* step, const fftw_pointers* around);
+
+static void fftw_run_body(fftw_step* step, fftw_pointers x, fftw_pointers y, fftw_pointers buffer) {
+  for (ptrdiff_t i = 0; i < step->loop.n; ++i) {
+    const fftw_pointers arrays[] = {fftw_advanced(x, i * step->loop.strides[0]),
+                                    fftw_advanced(y, i * step->loop.strides[1]), buffer};
+    fftw_run_steps(step->body, arrays);
+  }
+}
+
+static void fftw_run_steps(fftw_step* step, const fftw_pointers* around) {
+  for (; step; step = step->next) {
+    const fftw_pointers x = fftw_advanced(around[step->places[0].array], step->places[0].offset),
+                        y = fftw_advanced(around[step->places[1].array], step->places[1].offset);
+    if (step->code.call) {
+      if (fftw_call(step, x, y) != 0) fftw_out_of_memory();
+    } else if (!step->body) {
+      fftw_copy(step, x, y);
+    } else if (step->buffer_length == 0) {
+      fftw_run_body(step, x, y, around[VOLUTE_IN_BUFFER]);
+    } else {
+      void* buffer = volute_put_aside(&step->spare, NULL);
+      if (!buffer) buffer = fftw_alloc_real(step->buffer_length);
+      if (!buffer) fftw_out_of_memory();
+      fftw_run_body(step, x, y, fftw_complex_at(buffer));
+      fftw_free(volute_put_aside(&step->spare, buffer));
+    }
+  }
+}
+
+static void fftw_run(const fftw_plan plan, fftw_pointers x, fftw_pointers y) {
+  if (!plan->direct) {
+    const fftw_pointers arrays[] = {x, y, {NULL, NULL}};
+    fftw_run_steps(plan->step, arrays);
+  } else if (plan->direct(x.re, y.re) != 0) {
+    fftw_out_of_memory();
+  }
+}
+
+/* Two arrays of parts that a planner has found to be one of complex values, in either order. */
+static fftw_pointers fftw_joined(fftw_pointers parts) {
+  return parts.re > parts.im ? fftw_split_at(parts.im, parts.re) : parts;
+}
+
+static void fftw_run_split(const fftw_plan plan, fftw_pointers x, fftw_pointers y) {
+  fftw_run(plan, plan->split ? x : fftw_joined(x), plan->split ? y : fftw_joined(y));
+}
+
+void fftw_execute(const fftw_plan plan) { fftw_run(plan, plan->arrays[0], plan->arrays[1]); }
+
+void fftw_execute_dft(const fftw_plan plan, fftw_complex* in, fftw_complex* out) {
+  fftw_run(plan, fftw_complex_at(in), fftw_complex_at(out));
+}
+
+void fftw_execute_dft_r2c(const fftw_plan plan, double* in, fftw_complex* out) {
+  fftw_run(plan, double_at(in), fftw_complex_at(out));
+}
+
+void fftw_execute_dft_c2r(const fftw_plan plan, fftw_complex* in, double* out) {
+  fftw_run(plan, fftw_complex_at(in), double_at(out));
+}
+
+void fftw_execute_r2r(const fftw_plan plan, double* in, double* out) {
+  fftw_run(plan, double_at(in), double_at(out));
+}
+
+void fftw_execute_split_dft(const fftw_plan plan, double* ri, double* ii, double* ro,
+                            double* io) {
+  fftw_run_split(plan, fftw_split_at(ri, ii), fftw_split_at(ro, io));
+}
+
+void fftw_execute_split_dft_r2c(const fftw_plan plan, double* in, double* ro, double* io) {
+  fftw_run_split(plan, double_at(in), fftw_split_at(ro, io));
+}
+
+void fftw_execute_split_dft_c2r(const fftw_plan plan, double* ri, double* ii,
+                                double* out) {
+  fftw_run_split(plan, fftw_split_at(ri, ii), double_at(out));
+}
+
+/* Dividing a problem that no one function serves into smaller ones. */
+
+/* Each library says how it solves a problem that is within the limits, or is a single line. */
+static fftw_step* fftw_solve(const volute_problem* problem, unsigned flags);
+
+static fftw_step* fftw_step_for(const volute_problem* problem, unsigned flags);
+
+/* The limits of a generated function. */
+#define VOLUTE_MOST_POINTS 134217728
+#define VOLUTE_MOST_SPAN 274877906944.0
+/* A chunk of a batch that is past them has about so many points, which bounds its scratch. */
+#define VOLUTE_CHUNK_POINTS 4194304
+/* So many neighbouring transforms fill vectors and cache lines. */
+#define VOLUTE_NEIGHBOURS 16
+
+/* In place, whether no trip of the first loop writes where another one reads. */
+static int fftw_keeps_apart(const volute_problem* problem) {
+  const ptrdiff_t* const strides = problem->dims[0].strides;
+  const fftw_range in = fftw_range_from(problem, 1, 0), out = fftw_range_from(problem, 1, 1);
+  const ptrdiff_t span =
+      (in.end > out.end ? in.end : out.end) - (in.lowest < out.lowest ? in.lowest : out.lowest);
+  return fftw_has_equal_sides(problem) ||
+         (strides[0] == strides[1] && fftw_abs(strides[0]) >= span);
+}
+
+/* Copies between a side of a problem and the buffer, which has the layout of that side in `own`.
+ * The two have their dimensions in the same order. */
+static fftw_step* fftw_buffer_copy(const volute_problem* problem, const volute_problem* own,
+                                   int side, ptrdiff_t offset) {
+  volute_problem copy;
+  fftw_begin(&copy, 0, 0);
+  for (int i = 0; i < problem->count; ++i) {
+    volute_dim dim = problem->dims[i];
+    dim.n = volute_extent(&dim, side);
+    dim.kind = VOLUTE_LOOP;
+    dim.strides[!side] = own->dims[i].strides[side];
+    fftw_add_dim(&copy, dim);
+  }
+  fftw_complete(&copy, 0);
+  const int parts = volute_parts(problem, side);
+  return fftw_moved(fftw_copy_step(copy.dims, copy.loops > 0 ? copy.loops : 1, parts, parts), !side,
+                    VOLUTE_IN_BUFFER, offset);
+}
+
+/* A problem in place, as one from a copy of its whole input. */
+static fftw_step* fftw_from_copy(const volute_problem* problem, unsigned flags) {
+  volute_problem own = *problem;
+  ptrdiff_t length = volute_parts(problem, 0);
+  own.in_place = 0;
+  for (int i = own.count - 1; i >= 0; length *= volute_extent(&own.dims[i--], 0))
+    own.dims[i].strides[0] = length;
+  fftw_step* const copy = fftw_buffer_copy(problem, &own, 0, 0);
+  fftw_make_canonical(&own);
+  return fftw_group(fftw_then(copy, fftw_moved(fftw_step_for(&own, flags), 0, VOLUTE_IN_BUFFER, 0)),
+                    length);
+}
+
+static fftw_step* fftw_some_trips(const volute_problem* problem, ptrdiff_t trips, unsigned flags) {
+  volute_problem some = *problem;
+  some.dims[0].n = trips;
+  fftw_make_canonical(&some);
+  return fftw_step_for(&some, flags);
+}
+
+/* Takes so many trips of the first loop at a time, and then the rest. */
+static fftw_step* fftw_in_chunks(const volute_problem* problem, ptrdiff_t chunk, unsigned flags) {
+  if (problem->in_place && !fftw_keeps_apart(problem)) return fftw_from_copy(problem, flags);
+  const volute_dim all = problem->dims[0],
+                   loop = {
+                       all.kind, all.n / chunk, {chunk * all.strides[0], chunk * all.strides[1]}};
+  fftw_step* const chunks = fftw_repeated(fftw_some_trips(problem, chunk, flags), loop);
+  if (all.n % chunk == 0) return chunks;
+  fftw_step* rest = fftw_some_trips(problem, all.n % chunk, flags);
+  for (int side = 0; side < 2; ++side)
+    rest = fftw_moved(rest, side, side, loop.n * loop.strides[side]);
+  return fftw_group(fftw_then(chunks, rest), 0);
+}
+
+/* The transforms along one axis: between the sides, or in place on the one that is given. */
+#define VOLUTE_BOTH_SIDES 2
+static fftw_step* fftw_along(const volute_problem* problem, int axis, int side, unsigned flags) {
+  volute_problem lines;
+  fftw_begin(&lines, problem->split, problem->in_place || side != VOLUTE_BOTH_SIDES);
+  for (int i = 0; i < problem->count; ++i) {
+    volute_dim dim = problem->dims[i];
+    if (side != VOLUTE_BOTH_SIDES) {
+      dim.n = volute_extent(&dim, side);
+      dim.strides[!side] = dim.strides[side];
+    }
+    if (i != axis) dim.kind = VOLUTE_LOOP;
+    fftw_add_dim(&lines, dim);
+  }
+  fftw_complete(&lines, volute_parts(problem, 0) + volute_parts(problem, 1) > 2);
+  fftw_step* const step = fftw_step_for(&lines, flags);
+  return side == VOLUTE_BOTH_SIDES ? step : fftw_moved(step, !side, side, 0);
+}
+
+/* One axis after another. On the way to real data, that overwrites the input. */
+static fftw_step* fftw_by_axes(const volute_problem* problem, unsigned flags) {
+  const int last = problem->count - 1, side = problem->dims[last].kind != VOLUTE_C2R;
+  fftw_step* steps = fftw_along(problem, last, VOLUTE_BOTH_SIDES, flags);
+  for (int axis = last - 1; axis >= problem->loops; --axis) {
+    fftw_step* const other = fftw_along(problem, axis, side, flags);
+    steps = side ? fftw_then(steps, other) : fftw_then(other, steps);
+  }
+  return fftw_group(steps, 0);
+}
+
+static int fftw_spans_too_much(const volute_problem* problem) {
+  const fftw_range in = fftw_range_from(problem, 0, 0), out = fftw_range_from(problem, 0, 1);
+  return (double)(in.end - in.lowest) > VOLUTE_MOST_SPAN ||
+         (double)(out.end - out.lowest) > VOLUTE_MOST_SPAN;
+}
+
+static ptrdiff_t fftw_chunk_for(const volute_problem* problem) {
+  const ptrdiff_t each = fftw_points_from(problem, 1);
+  const int side_by_side = fftw_abs(problem->dims[0].strides[1]) <= 2;
+  ptrdiff_t chunk = 1;
+  while (2 * chunk * each <=
+         (side_by_side && chunk < VOLUTE_NEIGHBOURS ? VOLUTE_MOST_POINTS : VOLUTE_CHUNK_POINTS))
+    chunk *= 2;
+  return chunk;
+}
+
+static fftw_step* fftw_step_for(const volute_problem* problem, unsigned flags) {
+  const int too_many = fftw_points_from(problem, 0) > VOLUTE_MOST_POINTS;
+  if (problem->count == 1 || (!too_many && !fftw_spans_too_much(problem)))
+    return fftw_solve(problem, flags);
+  if (problem->loops == 0) return fftw_by_axes(problem, flags);
+  return fftw_in_chunks(problem, too_many ? fftw_chunk_for(problem) : 1, flags);
+}
+
+/* From the arguments of any planner to a plan. */
+
+/* Each library says whether it takes a problem at all. */
+static int fftw_takes(const volute_problem* problem, unsigned flags);
+
+/* No memory has so many reals, and below that no arithmetic on places overflows. */
+#define VOLUTE_MOST_REALS ((double)PTRDIFF_MAX / 8)
+
+/* The kind of a request for real transforms, whose axes each have their own. */
+#define VOLUTE_R2R FFTW_DHT
+
+/* Lists of Fortran's start with the innermost dimension. */
+#define VOLUTE_ROW_MAJOR 0
+#define VOLUTE_COLUMN_MAJOR 1
+
+typedef struct {
+  int kind;
+  /* For real transforms, one for each axis. */
+  const fftw_r2r_kind* kinds;
+  int order;
+  fftw_pointers arrays[2];
+  /* Whether the strides of a complex side count reals. */
+  int split;
+  unsigned flags;
+} fftw_request;
+
+static fftw_request fftw_request_for(int kind, fftw_pointers in, fftw_pointers out, int split,
+                                     unsigned flags) {
+  const fftw_request request = {kind, NULL, VOLUTE_ROW_MAJOR, {in, out}, split, flags};
+  return request;
+}
+
+static fftw_request fftw_dft(fftw_complex* in, fftw_complex* out, int sign, unsigned flags) {
+  return fftw_request_for(sign == FFTW_FORWARD ? VOLUTE_FORWARD : VOLUTE_BACKWARD,
+                          fftw_complex_at(in), fftw_complex_at(out), 0, flags);
+}
+
+static fftw_request fftw_r2c(double* in, fftw_complex* out, unsigned flags) {
+  return fftw_request_for(VOLUTE_R2C, double_at(in), fftw_complex_at(out), 0, flags);
+}
+
+static fftw_request fftw_c2r(fftw_complex* in, double* out, unsigned flags) {
+  return fftw_request_for(VOLUTE_C2R, fftw_complex_at(in), double_at(out), 0, flags);
+}
+
+static fftw_request fftw_r2r(double* in, double* out, const fftw_r2r_kind* kinds,
+                             unsigned flags) {
+  fftw_request request =
+      fftw_request_for(VOLUTE_R2R, double_at(in), double_at(out), 0, flags);
+  request.kinds = kinds;
+  return request;
+}
+
+static fftw_request fftw_split_dft(double* ri, double* ii, double* ro, double* io,
+                                   unsigned flags) {
+  return fftw_request_for(VOLUTE_FORWARD, fftw_split_at(ri, ii), fftw_split_at(ro, io), 1, flags);
+}
+
+static fftw_request fftw_split_r2c(double* in, double* ro, double* io, unsigned flags) {
+  return fftw_request_for(VOLUTE_R2C, double_at(in), fftw_split_at(ro, io), 1, flags);
+}
+
+static fftw_request fftw_split_c2r(double* ri, double* ii, double* out, unsigned flags) {
+  return fftw_request_for(VOLUTE_C2R, fftw_split_at(ri, ii), double_at(out), 1, flags);
+}
+
+static int fftw_is_complex(const fftw_request* request, int side) {
+  return request->kind != VOLUTE_R2R && request->kind != (side ? VOLUTE_C2R : VOLUTE_R2C);
+}
+
+static int fftw_place_in_list(const fftw_request* request, int axis, int rank) {
+  return request->order == VOLUTE_ROW_MAJOR ? axis : rank - 1 - axis;
+}
+
+/* A problem, while its dimensions are added. */
+typedef struct {
+  volute_problem problem;
+  /* Whether no planner could take its numbers, whether it has no values, and whether a dimension
+   * has no meaning or is too large. */
+  int is_malformed, is_empty, is_impossible;
+  double points, reach;
+} fftw_draft;
+
+static void fftw_start(fftw_draft* draft, const fftw_request* request, int rank, int loops) {
+  fftw_begin(&draft->problem, request->split, request->arrays[0].re == request->arrays[1].re);
+  draft->is_malformed = rank < 0 || loops < 0;
+  draft->is_empty = draft->is_impossible = 0;
+  draft->points = draft->reach = 1;
+  const volute_dim point = {request->kind, 1, {0, 0}};
+  if (rank == 0) fftw_add_dim(&draft->problem, point);
+}
+
+/* The strides are as the planner got them. An axis of -1 is a loop. */
+static void fftw_extend(fftw_draft* draft, const fftw_request* request, int axis, int rank,
+                        fftw_iodim64 given) {
+  volute_dim dim = {request->kind, given.n, {given.is, given.os}};
+  if (axis < 0) {
+    dim.kind = VOLUTE_LOOP;
+  } else if (request->kind == VOLUTE_R2R) {
+    memcpy(&dim.kind, &request->kinds[fftw_place_in_list(request, axis, rank)], sizeof dim.kind);
+    draft->is_malformed |= dim.kind < FFTW_R2HC || dim.kind > FFTW_RODFT11;
+  } else if (fftw_is_real_dft(dim.kind) && axis < rank - 1) {
+    dim.kind = dim.kind == VOLUTE_R2C ? VOLUTE_FORWARD : VOLUTE_BACKWARD;
+  }
+  draft->is_malformed |= dim.n < (axis < 0 ? 0 : 1);
+  draft->is_empty |= dim.n == 0;
+  draft->points *= (double)dim.n;
+  for (int side = 0; side < 2; ++side) {
+    const double reach = (double)dim.n * (double)dim.strides[side];
+    if (dim.n > 1) draft->reach += reach < 0 ? -reach : reach;
+  }
+  /* One place stays free, for the axis of a copy. */
+  draft->is_impossible |= (dim.kind == FFTW_REDFT00 && dim.n == 1) ||
+                          draft->problem.count + 1 == VOLUTE_MOST_DIMS ||
+                          draft->points > VOLUTE_MOST_REALS || draft->reach > VOLUTE_MOST_REALS;
+  if (draft->is_malformed || draft->is_empty || draft->is_impossible) return;
+  for (int side = 0; side < 2; ++side)
+    dim.strides[side] *= dim.n > 1 && fftw_is_complex(request, side) && !request->split ? 2 : 1;
+  fftw_add_dim(&draft->problem, dim);
+}
+
+/* Whether each complex side has its imaginary parts so far from the real ones, in whole values. */
+static int fftw_interleaves(const volute_problem* problem, const fftw_pointers* arrays, int reals) {
+  int holds = 1;
+  for (int side = 0; side < 2; ++side) {
+    if (volute_parts(problem, side) == 1) continue;
+    holds = holds && (uintptr_t)arrays[side].im - (uintptr_t)arrays[side].re ==
+                         (uintptr_t)(reals * (ptrdiff_t)sizeof(double));
+    for (int i = 0; i < problem->count; ++i)
+      holds = holds && problem->dims[i].strides[side] % 2 == 0;
+  }
+  return holds;
+}
+
+/* A split planner may get ordinary complex arrays. With their parts exchanged, a DFT runs
+ * backwards. */
+static void fftw_join_parts(volute_problem* problem, fftw_pointers* arrays) {
+  const int backwards = problem->dims[problem->count - 1].kind == VOLUTE_FORWARD &&
+                        fftw_interleaves(problem, arrays, -1);
+  if (!backwards && !fftw_interleaves(problem, arrays, 1)) return;
+  problem->split = 0;
+  for (int side = 0; side < 2; ++side) arrays[side] = fftw_joined(arrays[side]);
+  for (int i = problem->loops; backwards && i < problem->count; ++i)
+    problem->dims[i].kind = VOLUTE_BACKWARD;
+}
+
+static fftw_plan fftw_plan_of(fftw_step* step, const fftw_pointers* arrays, int split) {
+  const fftw_plan plan = (fftw_plan)calloc(1, sizeof *plan);
+  if (!plan) fftw_destroy_steps(step);
+  if (!plan) return NULL;
+  plan->step = step;
+  plan->split = split;
+  memcpy(plan->arrays, arrays, sizeof plan->arrays);
+  if (step && !split && step->places[0].offset == 0 && step->places[1].offset == 0)
+    plan->direct = (fftw_plain_call)step->code.call;
+  return plan;
+}
+
+static fftw_plan fftw_finish(fftw_draft* draft, fftw_request* request) {
+  volute_problem* const problem = &draft->problem;
+  fftw_pointers* const arrays = request->arrays;
+  if (draft->is_malformed) return NULL;
+  if (draft->is_empty) return fftw_plan_of(NULL, arrays, request->split);
+  /* In place, two complex sides share both their arrays. */
+  const int shares_half =
+      request->kind == VOLUTE_FORWARD && problem->in_place != (arrays[0].im == arrays[1].im);
+  if (draft->is_impossible || shares_half) return NULL;
+  fftw_complete(problem, request->kind != VOLUTE_R2R);
+  if (problem->split) fftw_join_parts(problem, arrays);
+  if (problem->in_place && fftw_is_copy(problem) && fftw_has_equal_sides(problem))
+    return fftw_plan_of(NULL, arrays, problem->split);
+  fftw_step* const step =
+      fftw_takes(problem, request->flags) ? fftw_step_for(problem, request->flags) : NULL;
+  return step ? fftw_plan_of(step, arrays, problem->split) : NULL;
+}
+
+/* One side of a batch, as the advanced planners get it. */
+typedef struct {
+  const int* embed;
+  int stride, distance;
+} fftw_spacing;
+
+static fftw_spacing fftw_spacing_of(const int* embed, int stride, int distance) {
+  const fftw_spacing spacing = {embed, stride, distance};
+  return spacing;
+}
+
+/* The stride of an axis. A real DFT in place has room for its bins in each row. */
+static ptrdiff_t fftw_stride_of(const fftw_request* request, int side, fftw_spacing spacing,
+                                int axis, int rank, const int* n) {
+  ptrdiff_t stride = spacing.stride;
+  for (int inner = axis + 1; inner < rank; ++inner) {
+    ptrdiff_t room = (spacing.embed ? spacing.embed : n)[fftw_place_in_list(request, inner, rank)];
+    if (!spacing.embed && inner == rank - 1 && fftw_is_real_dft(request->kind)) {
+      const int in_place = request->arrays[0].re == request->arrays[1].re;
+      room = fftw_is_complex(request, side) ? room / 2 + 1 : in_place ? room / 2 * 2 + 2 : room;
+    }
+    if ((double)fftw_abs(stride) * (double)fftw_abs(room) > VOLUTE_MOST_REALS) return PTRDIFF_MAX;
+    stride *= room;
+  }
+  return stride;
+}
+
+static fftw_plan fftw_advanced_plan(fftw_request request, int rank, const int* n, int howmany,
+                                    fftw_spacing in, fftw_spacing out) {
+  fftw_draft draft;
+  fftw_start(&draft, &request, rank, 1);
+  const fftw_iodim64 loop = {howmany, in.distance, out.distance};
+  fftw_extend(&draft, &request, -1, rank, loop);
+  for (int axis = 0; axis < rank; ++axis) {
+    const fftw_iodim64 dim = {n[fftw_place_in_list(&request, axis, rank)],
+                              fftw_stride_of(&request, 0, in, axis, rank, n),
+                              fftw_stride_of(&request, 1, out, axis, rank, n)};
+    fftw_extend(&draft, &request, axis, rank, dim);
+  }
+  return fftw_finish(&draft, &request);
+}
+
+static fftw_plan fftw_basic_plan(fftw_request request, int rank, const int* n) {
+  const fftw_spacing dense = {NULL, 1, 0};
+  return fftw_advanced_plan(request, rank, n, 1, dense, dense);
+}
+
+/* The dimensions that a guru planner gets, in one of three forms. */
+typedef struct {
+  int rank;
+  const fftw_iodim* narrow;
+  const fftw_iodim64* wide;
+  const int *n, *is, *os;
+} fftw_dims;
+
+static fftw_iodim64 fftw_dim_at(const fftw_dims* dims, int i) {
+  if (dims->wide) return dims->wide[i];
+  const fftw_iodim* const narrow = dims->narrow;
+  const fftw_iodim64 dim = {narrow ? narrow[i].n : dims->n[i], narrow ? narrow[i].is : dims->is[i],
+                            narrow ? narrow[i].os : dims->os[i]};
+  return dim;
+}
+
+static fftw_plan fftw_guru_plan(fftw_request request, fftw_dims axes, fftw_dims loops) {
+  fftw_draft draft;
+  fftw_start(&draft, &request, axes.rank, loops.rank);
+  for (int i = 0; i < loops.rank; ++i)
+    fftw_extend(&draft, &request, -1, axes.rank, fftw_dim_at(&loops, i));
+  for (int i = 0; i < axes.rank; ++i)
+    fftw_extend(&draft, &request, i, axes.rank, fftw_dim_at(&axes, i));
+  return fftw_finish(&draft, &request);
+}
+
+/* What can be done with a plan, other than executing it. */
+
+void fftw_destroy_plan(fftw_plan plan) {
+  if (plan) fftw_destroy_steps(plan->step);
+  free(plan);
+}
+
+fftw_plan fftw_copy_plan(fftw_plan plan) {
+  fftw_step* const step = plan && plan->step ? fftw_duplicate(plan->step) : NULL;
+  return plan && (step || !plan->step) ? fftw_plan_of(step, plan->arrays, plan->split) : NULL;
+}
+
+static double fftw_count(const fftw_step* step, int operation) {
+  double count = 0;
+  for (; step; step = step->next)
+    count +=
+        step->code.operations[operation] + (double)step->loop.n * fftw_count(step->body, operation);
+  return count;
+}
+
+void fftw_flops(const fftw_plan plan, double* add, double* mul, double* fused) {
+  *add = fftw_count(plan->step, 0);
+  *mul = fftw_count(plan->step, 1);
+  *fused = fftw_count(plan->step, 2);
+}
+
+double fftw_estimate_cost(const fftw_plan plan) {
+  return fftw_count(plan->step, 0) + fftw_count(plan->step, 1) + 2 * fftw_count(plan->step, 2);
+}
+
+double fftw_cost(const fftw_plan plan) { return fftw_estimate_cost(plan); }
+
+/* Both write after so many letters, unless the text is NULL, and give the new length. */
+static size_t fftw_append(char* text, size_t length, const char* more) {
+  if (text) memcpy(text + length, more, strlen(more) + 1);
+  return length + strlen(more);
+}
+
+static size_t fftw_describe(char* text, size_t length, const fftw_step* step) {
+  for (; step; step = step->next) {
+    char words[40];
+    snprintf(words, sizeof words, step->body ? "%.0f times " : "copy %.0f", (double)step->loop.n);
+    length = fftw_append(text, length, "(");
+    length = fftw_append(text, length, step->code.call ? step->code.name : words);
+    length = fftw_append(text, fftw_describe(text, length, step->body), step->next ? ") " : ")");
+  }
+  return length;
+}
 
 char* fftw_sprint_plan(const fftw_plan plan) {
-  const char* name = plan->offer            ? plan->offer->name
-                     : plan->shape.rank > 0 ? "rows and columns"
-                                            : "copy";
-  char* text = (char*)malloc(strlen(name) + 3);
-  if (text) sprintf(text, "(%s)", name);
+  char* const text = (char*)malloc(fftw_describe(NULL, sizeof "()", plan->step));
+  if (text && fftw_describe(text, 0, plan->step) == 0) fftw_append(text, 0, "()");
   return text;
 }
 
 void fftw_fprint_plan(const fftw_plan plan, FILE* file) {
-  char* text = fftw_sprint_plan(plan);
+  char* const text = fftw_sprint_plan(plan);
   if (text) fputs(text, file);
   free(text);
 }
 
 void fftw_print_plan(const fftw_plan plan) { fftw_fprint_plan(plan, stdout); }
 
-double fftw_estimate_cost(const fftw_plan plan) {
-  double each = plan->offer ? plan->offer->operations / (double)plan->offer->batch : 0;
-  for (int i = 0; i < plan->shape.rank && plan->axes[i]; ++i)
-    each += fftw_estimate_cost(plan->axes[i]) * (double)(plan->own_in.span / plan->shape.n[i]);
-  return each * (double)plan->count;
+/* The planners. FFTW's manual explains their arguments. */
+
+static fftw_dims fftw_narrow(int rank, const fftw_iodim* dims) {
+  const fftw_dims all = {rank, dims, NULL, NULL, NULL, NULL};
+  return all;
 }
 
-double fftw_cost(const fftw_plan plan) { return fftw_estimate_cost(plan); }
+static fftw_dims fftw_wide(int rank, const fftw_iodim64* dims) {
+  const fftw_dims all = {rank, NULL, dims, NULL, NULL, NULL};
+  return all;
+}
 
-void fftw_flops(const fftw_plan plan, double* add, double* mul, double* fused) {
-  *add = fftw_estimate_cost(plan);
-  *mul = *fused = 0;
+fftw_plan fftw_plan_dft(int rank, const int* n, fftw_complex* in, fftw_complex* out, int sign,
+                        unsigned flags) {
+  return fftw_basic_plan(fftw_dft(in, out, sign, flags), rank, n);
+}
+
+fftw_plan fftw_plan_dft_1d(int n0, fftw_complex* in, fftw_complex* out, int sign, unsigned flags) {
+  const int n[] = {n0};
+  return fftw_basic_plan(fftw_dft(in, out, sign, flags), 1, n);
+}
+
+fftw_plan fftw_plan_dft_2d(int n0, int n1, fftw_complex* in, fftw_complex* out, int sign,
+                           unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftw_basic_plan(fftw_dft(in, out, sign, flags), 2, n);
+}
+
+fftw_plan fftw_plan_dft_3d(int n0, int n1, int n2, fftw_complex* in, fftw_complex* out, int sign,
+                           unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftw_basic_plan(fftw_dft(in, out, sign, flags), 3, n);
+}
+
+fftw_plan fftw_plan_many_dft(int rank, const int* n, int howmany, fftw_complex* in,
+                             const int* inembed, int istride, int idist, fftw_complex* out,
+                             const int* onembed, int ostride, int odist, int sign, unsigned flags) {
+  return fftw_advanced_plan(fftw_dft(in, out, sign, flags), rank, n, howmany,
+                            fftw_spacing_of(inembed, istride, idist),
+                            fftw_spacing_of(onembed, ostride, odist));
+}
+
+fftw_plan fftw_plan_guru_dft(int rank, const fftw_iodim* dims, int howmany_rank,
+                             const fftw_iodim* howmany_dims, fftw_complex* in, fftw_complex* out,
+                             int sign, unsigned flags) {
+  return fftw_guru_plan(fftw_dft(in, out, sign, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_dft(int rank, const fftw_iodim64* dims, int howmany_rank,
+                               const fftw_iodim64* howmany_dims, fftw_complex* in,
+                               fftw_complex* out, int sign, unsigned flags) {
+  return fftw_guru_plan(fftw_dft(in, out, sign, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_dft_r2c(int rank, const int* n, double* in, fftw_complex* out,
+                            unsigned flags) {
+  return fftw_basic_plan(fftw_r2c(in, out, flags), rank, n);
+}
+
+fftw_plan fftw_plan_dft_r2c_1d(int n0, double* in, fftw_complex* out, unsigned flags) {
+  const int n[] = {n0};
+  return fftw_basic_plan(fftw_r2c(in, out, flags), 1, n);
+}
+
+fftw_plan fftw_plan_dft_r2c_2d(int n0, int n1, double* in, fftw_complex* out, unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftw_basic_plan(fftw_r2c(in, out, flags), 2, n);
+}
+
+fftw_plan fftw_plan_dft_r2c_3d(int n0, int n1, int n2, double* in, fftw_complex* out,
+                               unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftw_basic_plan(fftw_r2c(in, out, flags), 3, n);
+}
+
+fftw_plan fftw_plan_many_dft_r2c(int rank, const int* n, int howmany, double* in,
+                                 const int* inembed, int istride, int idist, fftw_complex* out,
+                                 const int* onembed, int ostride, int odist, unsigned flags) {
+  return fftw_advanced_plan(fftw_r2c(in, out, flags), rank, n, howmany,
+                            fftw_spacing_of(inembed, istride, idist),
+                            fftw_spacing_of(onembed, ostride, odist));
+}
+
+fftw_plan fftw_plan_guru_dft_r2c(int rank, const fftw_iodim* dims, int howmany_rank,
+                                 const fftw_iodim* howmany_dims, double* in, fftw_complex* out,
+                                 unsigned flags) {
+  return fftw_guru_plan(fftw_r2c(in, out, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_dft_r2c(int rank, const fftw_iodim64* dims, int howmany_rank,
+                                   const fftw_iodim64* howmany_dims, double* in,
+                                   fftw_complex* out, unsigned flags) {
+  return fftw_guru_plan(fftw_r2c(in, out, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_dft_c2r(int rank, const int* n, fftw_complex* in, double* out,
+                            unsigned flags) {
+  return fftw_basic_plan(fftw_c2r(in, out, flags), rank, n);
+}
+
+fftw_plan fftw_plan_dft_c2r_1d(int n0, fftw_complex* in, double* out, unsigned flags) {
+  const int n[] = {n0};
+  return fftw_basic_plan(fftw_c2r(in, out, flags), 1, n);
+}
+
+fftw_plan fftw_plan_dft_c2r_2d(int n0, int n1, fftw_complex* in, double* out, unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftw_basic_plan(fftw_c2r(in, out, flags), 2, n);
+}
+
+fftw_plan fftw_plan_dft_c2r_3d(int n0, int n1, int n2, fftw_complex* in, double* out,
+                               unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftw_basic_plan(fftw_c2r(in, out, flags), 3, n);
+}
+
+fftw_plan fftw_plan_many_dft_c2r(int rank, const int* n, int howmany, fftw_complex* in,
+                                 const int* inembed, int istride, int idist, double* out,
+                                 const int* onembed, int ostride, int odist, unsigned flags) {
+  return fftw_advanced_plan(fftw_c2r(in, out, flags), rank, n, howmany,
+                            fftw_spacing_of(inembed, istride, idist),
+                            fftw_spacing_of(onembed, ostride, odist));
+}
+
+fftw_plan fftw_plan_guru_dft_c2r(int rank, const fftw_iodim* dims, int howmany_rank,
+                                 const fftw_iodim* howmany_dims, fftw_complex* in, double* out,
+                                 unsigned flags) {
+  return fftw_guru_plan(fftw_c2r(in, out, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_dft_c2r(int rank, const fftw_iodim64* dims, int howmany_rank,
+                                   const fftw_iodim64* howmany_dims, fftw_complex* in,
+                                   double* out, unsigned flags) {
+  return fftw_guru_plan(fftw_c2r(in, out, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_r2r(int rank, const int* n, double* in, double* out,
+                        const fftw_r2r_kind* kind, unsigned flags) {
+  return fftw_basic_plan(fftw_r2r(in, out, kind, flags), rank, n);
+}
+
+fftw_plan fftw_plan_r2r_1d(int n0, double* in, double* out, fftw_r2r_kind kind0,
+                           unsigned flags) {
+  const int n[] = {n0};
+  const fftw_r2r_kind kind[] = {kind0};
+  return fftw_basic_plan(fftw_r2r(in, out, kind, flags), 1, n);
+}
+
+fftw_plan fftw_plan_r2r_2d(int n0, int n1, double* in, double* out, fftw_r2r_kind kind0,
+                           fftw_r2r_kind kind1, unsigned flags) {
+  const int n[] = {n0, n1};
+  const fftw_r2r_kind kind[] = {kind0, kind1};
+  return fftw_basic_plan(fftw_r2r(in, out, kind, flags), 2, n);
+}
+
+fftw_plan fftw_plan_r2r_3d(int n0, int n1, int n2, double* in, double* out,
+                           fftw_r2r_kind kind0, fftw_r2r_kind kind1, fftw_r2r_kind kind2,
+                           unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  const fftw_r2r_kind kind[] = {kind0, kind1, kind2};
+  return fftw_basic_plan(fftw_r2r(in, out, kind, flags), 3, n);
+}
+
+fftw_plan fftw_plan_many_r2r(int rank, const int* n, int howmany, double* in, const int* inembed,
+                             int istride, int idist, double* out, const int* onembed,
+                             int ostride, int odist, const fftw_r2r_kind* kind, unsigned flags) {
+  return fftw_advanced_plan(fftw_r2r(in, out, kind, flags), rank, n, howmany,
+                            fftw_spacing_of(inembed, istride, idist),
+                            fftw_spacing_of(onembed, ostride, odist));
+}
+
+fftw_plan fftw_plan_guru_r2r(int rank, const fftw_iodim* dims, int howmany_rank,
+                             const fftw_iodim* howmany_dims, double* in, double* out,
+                             const fftw_r2r_kind* kind, unsigned flags) {
+  return fftw_guru_plan(fftw_r2r(in, out, kind, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_r2r(int rank, const fftw_iodim64* dims, int howmany_rank,
+                               const fftw_iodim64* howmany_dims, double* in, double* out,
+                               const fftw_r2r_kind* kind, unsigned flags) {
+  return fftw_guru_plan(fftw_r2r(in, out, kind, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru_split_dft(int rank, const fftw_iodim* dims, int howmany_rank,
+                                   const fftw_iodim* howmany_dims, double* ri, double* ii,
+                                   double* ro, double* io, unsigned flags) {
+  return fftw_guru_plan(fftw_split_dft(ri, ii, ro, io, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_split_dft(int rank, const fftw_iodim64* dims, int howmany_rank,
+                                     const fftw_iodim64* howmany_dims, double* ri, double* ii,
+                                     double* ro, double* io, unsigned flags) {
+  return fftw_guru_plan(fftw_split_dft(ri, ii, ro, io, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru_split_dft_r2c(int rank, const fftw_iodim* dims, int howmany_rank,
+                                       const fftw_iodim* howmany_dims, double* in, double* ro,
+                                       double* io, unsigned flags) {
+  return fftw_guru_plan(fftw_split_r2c(in, ro, io, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_split_dft_r2c(int rank, const fftw_iodim64* dims, int howmany_rank,
+                                         const fftw_iodim64* howmany_dims, double* in,
+                                         double* ro, double* io, unsigned flags) {
+  return fftw_guru_plan(fftw_split_r2c(in, ro, io, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru_split_dft_c2r(int rank, const fftw_iodim* dims, int howmany_rank,
+                                       const fftw_iodim* howmany_dims, double* ri, double* ii,
+                                       double* out, unsigned flags) {
+  return fftw_guru_plan(fftw_split_c2r(ri, ii, out, flags), fftw_narrow(rank, dims),
+                        fftw_narrow(howmany_rank, howmany_dims));
+}
+
+fftw_plan fftw_plan_guru64_split_dft_c2r(int rank, const fftw_iodim64* dims, int howmany_rank,
+                                         const fftw_iodim64* howmany_dims, double* ri,
+                                         double* ii, double* out, unsigned flags) {
+  return fftw_guru_plan(fftw_split_c2r(ri, ii, out, flags), fftw_wide(rank, dims),
+                        fftw_wide(howmany_rank, howmany_dims));
+}
+
+/* The subroutines for legacy Fortran. Each takes its arguments by address, and gives any result
+ * through the first. Fortran 2003 calls the C functions themselves. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Some compilers append one underscore to a name, and others two. */
+#define VOLUTE_SUBROUTINE(name, parameters, statement) \
+  void name##_ parameters { statement; }               \
+  void name##__ parameters { statement; }
+
+static fftw_request fftw_by_columns(fftw_request request) {
+  request.order = VOLUTE_COLUMN_MAJOR;
+  return request;
+}
+
+#undef VOLUTE_MANY_PLAN
+#define VOLUTE_MANY(In, Out)                                                                  \
+  const int *rank, const int *n, const int *howmany, In *in, const int *inembed,              \
+      const int *istride, const int *idist, Out *out, const int *onembed, const int *ostride, \
+      const int *odist
+#define VOLUTE_MANY_PLAN(request)                                  \
+  fftw_advanced_plan(fftw_by_columns(request), *rank, n, *howmany, \
+                     fftw_spacing_of(inembed, *istride, *idist),   \
+                     fftw_spacing_of(onembed, *ostride, *odist))
+
+/* A guru planner keeps the order of its dimensions, but has that of its kinds reversed. */
+#undef VOLUTE_GURU_PLAN
+#define VOLUTE_GURU_DIMS                                                                \
+  const int *rank, const int *n, const int *is, const int *os, const int *howmany_rank, \
+      const int *howmany_n, const int *howmany_is, const int *howmany_os
+#define VOLUTE_GURU_PLAN(request)                       \
+  fftw_guru_plan(request, fftw_lists(*rank, n, is, os), \
+                 fftw_lists(*howmany_rank, howmany_n, howmany_is, howmany_os))
+
+static fftw_dims fftw_lists(int rank, const int* n, const int* is, const int* os) {
+  const fftw_dims all = {rank, NULL, NULL, n, is, os};
+  return all;
+}
+
+VOLUTE_SUBROUTINE(dfftw_plan_dft,
+                  (fftw_plan * plan, const int* rank, const int* n, fftw_complex* in,
+                   fftw_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftw_basic_plan(fftw_by_columns(fftw_dft(in, out, *sign, *flags)), *rank,
+                                          n))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_1d,
+                  (fftw_plan * plan, const int* n0, fftw_complex* in, fftw_complex* out,
+                   const int* sign, const unsigned* flags),
+                  *plan = fftw_plan_dft_1d(*n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_2d,
+                  (fftw_plan * plan, const int* n0, const int* n1, fftw_complex* in,
+                   fftw_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftw_plan_dft_2d(*n1, *n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_3d,
+                  (fftw_plan * plan, const int* n0, const int* n1, const int* n2, fftw_complex* in,
+                   fftw_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftw_plan_dft_3d(*n2, *n1, *n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_many_dft,
+                  (fftw_plan * plan, VOLUTE_MANY(fftw_complex, fftw_complex), const int* sign,
+                   const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftw_dft(in, out, *sign, *flags)))
+VOLUTE_SUBROUTINE(dfftw_plan_guru_dft,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, fftw_complex* in, fftw_complex* out,
+                   const int* sign, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_dft(in, out, *sign, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_dft, (const fftw_plan* plan, fftw_complex* in, fftw_complex* out),
+                  fftw_execute_dft(*plan, in, out))
+
+VOLUTE_SUBROUTINE(dfftw_plan_dft_r2c,
+                  (fftw_plan * plan, const int* rank, const int* n, double* in,
+                   fftw_complex* out, const unsigned* flags),
+                  *plan = fftw_basic_plan(fftw_by_columns(fftw_r2c(in, out, *flags)), *rank, n))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_r2c_1d,
+                  (fftw_plan * plan, const int* n0, double* in, fftw_complex* out,
+                   const unsigned* flags),
+                  *plan = fftw_plan_dft_r2c_1d(*n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_r2c_2d,
+                  (fftw_plan * plan, const int* n0, const int* n1, double* in, fftw_complex* out,
+                   const unsigned* flags),
+                  *plan = fftw_plan_dft_r2c_2d(*n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_r2c_3d,
+                  (fftw_plan * plan, const int* n0, const int* n1, const int* n2, double* in,
+                   fftw_complex* out, const unsigned* flags),
+                  *plan = fftw_plan_dft_r2c_3d(*n2, *n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_many_dft_r2c,
+                  (fftw_plan * plan, VOLUTE_MANY(double, fftw_complex), const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftw_r2c(in, out, *flags)))
+VOLUTE_SUBROUTINE(dfftw_plan_guru_dft_r2c,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, double* in, fftw_complex* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_r2c(in, out, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_dft_r2c, (const fftw_plan* plan, double* in, fftw_complex* out),
+                  fftw_execute_dft_r2c(*plan, in, out))
+
+VOLUTE_SUBROUTINE(dfftw_plan_dft_c2r,
+                  (fftw_plan * plan, const int* rank, const int* n, fftw_complex* in,
+                   double* out, const unsigned* flags),
+                  *plan = fftw_basic_plan(fftw_by_columns(fftw_c2r(in, out, *flags)), *rank, n))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_c2r_1d,
+                  (fftw_plan * plan, const int* n0, fftw_complex* in, double* out,
+                   const unsigned* flags),
+                  *plan = fftw_plan_dft_c2r_1d(*n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_c2r_2d,
+                  (fftw_plan * plan, const int* n0, const int* n1, fftw_complex* in, double* out,
+                   const unsigned* flags),
+                  *plan = fftw_plan_dft_c2r_2d(*n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_dft_c2r_3d,
+                  (fftw_plan * plan, const int* n0, const int* n1, const int* n2, fftw_complex* in,
+                   double* out, const unsigned* flags),
+                  *plan = fftw_plan_dft_c2r_3d(*n2, *n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_many_dft_c2r,
+                  (fftw_plan * plan, VOLUTE_MANY(fftw_complex, double), const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftw_c2r(in, out, *flags)))
+VOLUTE_SUBROUTINE(dfftw_plan_guru_dft_c2r,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, fftw_complex* in, double* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_c2r(in, out, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_dft_c2r, (const fftw_plan* plan, fftw_complex* in, double* out),
+                  fftw_execute_dft_c2r(*plan, in, out))
+
+VOLUTE_SUBROUTINE(dfftw_plan_r2r,
+                  (fftw_plan * plan, const int* rank, const int* n, double* in, double* out,
+                   const fftw_r2r_kind* kind, const unsigned* flags),
+                  *plan = fftw_basic_plan(fftw_by_columns(fftw_r2r(in, out, kind, *flags)), *rank,
+                                          n))
+VOLUTE_SUBROUTINE(dfftw_plan_r2r_1d,
+                  (fftw_plan * plan, const int* n0, double* in, double* out,
+                   const fftw_r2r_kind* kind0, const unsigned* flags),
+                  *plan = fftw_plan_r2r_1d(*n0, in, out, *kind0, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_r2r_2d,
+                  (fftw_plan * plan, const int* n0, const int* n1, double* in, double* out,
+                   const fftw_r2r_kind* kind0, const fftw_r2r_kind* kind1, const unsigned* flags),
+                  *plan = fftw_plan_r2r_2d(*n1, *n0, in, out, *kind1, *kind0, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_r2r_3d,
+                  (fftw_plan * plan, const int* n0, const int* n1, const int* n2, double* in,
+                   double* out, const fftw_r2r_kind* kind0, const fftw_r2r_kind* kind1,
+                   const fftw_r2r_kind* kind2, const unsigned* flags),
+                  *plan = fftw_plan_r2r_3d(*n2, *n1, *n0, in, out, *kind2, *kind1, *kind0, *flags))
+VOLUTE_SUBROUTINE(dfftw_plan_many_r2r,
+                  (fftw_plan * plan, VOLUTE_MANY(double, double), const fftw_r2r_kind* kind,
+                   const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftw_r2r(in, out, kind, *flags)))
+VOLUTE_SUBROUTINE(dfftw_plan_guru_r2r,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, double* in, double* out,
+                   const fftw_r2r_kind* kind, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_by_columns(fftw_r2r(in, out, kind, *flags))))
+VOLUTE_SUBROUTINE(dfftw_execute_r2r, (const fftw_plan* plan, double* in, double* out),
+                  fftw_execute_r2r(*plan, in, out))
+
+VOLUTE_SUBROUTINE(dfftw_plan_guru_split_dft,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, double* ri, double* ii, double* ro,
+                   double* io, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_split_dft(ri, ii, ro, io, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_split_dft,
+                  (const fftw_plan* plan, double* ri, double* ii, double* ro,
+                   double* io),
+                  fftw_execute_split_dft(*plan, ri, ii, ro, io))
+
+VOLUTE_SUBROUTINE(dfftw_plan_guru_split_dft_r2c,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, double* in, double* ro, double* io,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_split_r2c(in, ro, io, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_split_dft_r2c,
+                  (const fftw_plan* plan, double* in, double* ro, double* io),
+                  fftw_execute_split_dft_r2c(*plan, in, ro, io))
+
+VOLUTE_SUBROUTINE(dfftw_plan_guru_split_dft_c2r,
+                  (fftw_plan * plan, VOLUTE_GURU_DIMS, double* ri, double* ii, double* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftw_split_c2r(ri, ii, out, *flags)))
+VOLUTE_SUBROUTINE(dfftw_execute_split_dft_c2r,
+                  (const fftw_plan* plan, double* ri, double* ii, double* out),
+                  fftw_execute_split_dft_c2r(*plan, ri, ii, out))
+
+VOLUTE_SUBROUTINE(dfftw_execute, (const fftw_plan* plan), fftw_execute(*plan))
+VOLUTE_SUBROUTINE(dfftw_copy_plan, (fftw_plan * copy, const fftw_plan* plan),
+                  *copy = fftw_copy_plan(*plan))
+VOLUTE_SUBROUTINE(dfftw_destroy_plan, (const fftw_plan* plan), fftw_destroy_plan(*plan))
+VOLUTE_SUBROUTINE(dfftw_print_plan, (const fftw_plan* plan), fftw_print_plan(*plan); fflush(stdout))
+VOLUTE_SUBROUTINE(dfftw_flops, (const fftw_plan* plan, double* add, double* mul, double* fused),
+                  fftw_flops(*plan, add, mul, fused))
+VOLUTE_SUBROUTINE(dfftw_cost, (double* cost, const fftw_plan* plan), *cost = fftw_cost(*plan))
+VOLUTE_SUBROUTINE(dfftw_estimate_cost, (double* cost, const fftw_plan* plan),
+                  *cost = fftw_estimate_cost(*plan))
+
+VOLUTE_SUBROUTINE(dfftw_cleanup, (void), fftw_cleanup())
+VOLUTE_SUBROUTINE(dfftw_set_timelimit, (const double* seconds), fftw_set_timelimit(*seconds))
+VOLUTE_SUBROUTINE(dfftw_init_threads, (int* success), *success = fftw_init_threads())
+VOLUTE_SUBROUTINE(dfftw_cleanup_threads, (void), fftw_cleanup_threads())
+VOLUTE_SUBROUTINE(dfftw_plan_with_nthreads, (const int* threads), fftw_plan_with_nthreads(*threads))
+VOLUTE_SUBROUTINE(dfftw_planner_nthreads, (int* threads), *threads = fftw_planner_nthreads())
+
+/* A subroutine of the program's that takes or gives a letter of wisdom, and its argument. */
+typedef struct {
+  void (*put)(char*, void*);
+  void (*next)(int*, void*);
+  void* data;
+} fftw_channel;
+
+static void fftw_put_letter(char letter, void* channel) {
+  ((fftw_channel*)channel)->put(&letter, ((fftw_channel*)channel)->data);
+}
+
+static int fftw_next_letter(void* channel) {
+  int letter = EOF;
+  ((fftw_channel*)channel)->next(&letter, ((fftw_channel*)channel)->data);
+  return letter < 0 ? EOF : letter;
+}
+
+static void fftw_export_through(void (*put)(char*, void*), void* data) {
+  fftw_channel channel = {put, NULL, data};
+  fftw_export_wisdom(fftw_put_letter, &channel);
+}
+
+static int fftw_import_through(void (*next)(int*, void*), void* data) {
+  fftw_channel channel = {NULL, next, data};
+  return fftw_import_wisdom(fftw_next_letter, &channel);
+}
+
+VOLUTE_SUBROUTINE(dfftw_export_wisdom, (void (*put)(char*, void*), void* data),
+                  fftw_export_through(put, data))
+VOLUTE_SUBROUTINE(dfftw_import_wisdom, (int* success, void (*next)(int*, void*), void* data),
+                  *success = fftw_import_through(next, data))
+VOLUTE_SUBROUTINE(dfftw_import_system_wisdom, (int* success),
+                  *success = fftw_import_system_wisdom())
+VOLUTE_SUBROUTINE(dfftw_forget_wisdom, (void), fftw_forget_wisdom())
+
+#ifdef __cplusplus
+}
+#endif
+
+/* A function of the library, with the dimensions of its problem and the points of its axes. */
+typedef struct {
+  int (*init)(void);
+  volute_code code;
+  int split, in_place, count;
+  const volute_dim* dims;
+  ptrdiff_t points;
+} fftw_offer;
+
+static const char fftw_library[] = "vfft", fftw_options[] = "precision = \"f64\"\n";
+
+
+static const fftw_offer fftw_offers[] = {
+  {NULL, {NULL, NULL, {0}, {0}, NULL}, 0, 0, 0, NULL, 0}};
+
+/* What a fixed library says about a plan that it lacks. */
+
+/* Whether the text comes for the first time, as far as the hashes of so many can tell. */
+#define VOLUTE_MOST_HINTS 256
+static int fftw_is_news(const char* text) {
+  static void* volatile hashes[VOLUTE_MOST_HINTS];
+  uintptr_t hash = 0;
+  for (; *text; ++text) hash = hash * 16777619U + (unsigned char)*text;
+  void* const own = (void*)(2 * hash + 1);
+  for (int i = 0; i < VOLUTE_MOST_HINTS; ++i) {
+    void* const other = volute_put_aside(&hashes[i], own);
+    if (!other || other == own) return !other || !VOLUTE_HAS_SYSTEM;
+    volute_put_aside(&hashes[i], other);
+  }
+  return 1;
+}
+
+static void fftw_print_hint(const volute_problem* problem) {
+  static const char* const names[] = {"R2HC", "HC2R", "DHT",  "DCT1", "DCT3",
+                                      "DCT2", "DCT4", "DST1", "DST3", "DST2",
+                                      "DST4", "DFT",  "IDFT", "RDFT", "IRDFT"};
+  char name[32 * VOLUTE_MOST_DIMS] = "", formula[32 * VOLUTE_MOST_DIMS] = "";
+  const int last = problem->count - 1, kind = problem->dims[last].kind;
+  int mixed = 0;
+  for (int i = 0; i < last; ++i) mixed |= kind < VOLUTE_FORWARD && problem->dims[i].kind != kind;
+  for (int i = 0; i <= last; ++i) {
+    const char* const own = names[mixed ? problem->dims[i].kind : kind];
+    const long n = (long)problem->dims[i].n;
+    if (mixed || i == 0) sprintf(name + strlen(name), "_%s", own);
+    sprintf(name + strlen(name), "_%ld", n);
+    if (mixed || last == 0) {
+      sprintf(formula + strlen(formula), "%s%s(%ld)", i > 0 ? " (x) " : "", own, n);
+    } else {
+      sprintf(formula + strlen(formula), "%s%s%ld%s", i > 0 ? "" : own, i > 0 ? ", " : "([", n,
+              i < last ? "" : "])");
+    }
+  }
+  if (fftw_is_news(formula))
+    fprintf(stderr,
+            "# The library %s lacks a plan. These lines of its manifest would add it:\n"
+            "[[transform]]\nname = \"plan%s\"\nformula = \"%s\"\n%s\n",
+            fftw_library, name, formula, fftw_options);
+}
+
+/* A fixed library solves a problem with the functions that it has: by a call where their layouts
+ * agree, and through a buffer where they do not. */
+
+static void* fftw_hold(void* owner) { return owner; }
+
+static void fftw_release(void* owner) { (void)owner; }
+
+static int fftw_takes(const volute_problem* problem, unsigned flags) {
+  (void)problem;
+  (void)flags;
+  return 1;
+}
+
+/* Whether an offer may be for the axes of a problem. If so, it gives the offer's own problem. */
+static int fftw_unpack(const fftw_offer* offer, const volute_problem* problem,
+                       volute_problem* own) {
+  if (offer->points != fftw_points_from(problem, problem->loops)) return 0;
+  fftw_begin(own, offer->split, offer->in_place);
+  for (own->count = 0; own->count < offer->count; ++own->count)
+    own->dims[own->count] = offer->dims[own->count];
+  fftw_make_canonical(own);
+  return 1;
+}
+
+static fftw_step* fftw_call_offer(const fftw_offer* offer, const volute_problem* own) {
+  return offer->init() == 0 ? fftw_call_step(own, &offer->code) : NULL;
+}
+
+static int fftw_same_strides(const volute_problem* a, const volute_problem* b, int side) {
+  int same = 1;
+  for (int i = 0; i < a->count; ++i)
+    same = same && a->dims[i].strides[side] == b->dims[i].strides[side];
+  return same;
+}
+
+/* How many calls of a function with the problem `own` make up the other one, along its first
+ * dimension; 0 if no number does. */
+static ptrdiff_t fftw_calls_for(const volute_problem* problem, const volute_problem* own) {
+  int same = own->count == problem->count && own->split == problem->split &&
+             own->in_place == problem->in_place && fftw_same_strides(own, problem, 0) &&
+             fftw_same_strides(own, problem, 1);
+  for (int i = 0; same && i < own->count; ++i) {
+    const volute_dim *part = &own->dims[i], *whole = &problem->dims[i];
+    same = part->kind == whole->kind &&
+           (i == 0 && own->loops > 0 ? whole->n % part->n == 0 : whole->n == part->n);
+  }
+  return same ? problem->dims[0].n / own->dims[0].n : 0;
+}
+
+/* For two single transforms: puts the axes of `own` into the order of the other's, if it has the
+ * same ones. */
+static int fftw_align_axes(const volute_problem* problem, volute_problem* own) {
+  if (own->count != problem->count || own->split) return 0;
+  for (int i = 0; i < own->count; ++i) {
+    int j = i;
+    while (j < own->count &&
+           (own->dims[j].n != problem->dims[i].n || own->dims[j].kind != problem->dims[i].kind))
+      ++j;
+    if (j == own->count) return 0;
+    const volute_dim found = own->dims[j];
+    own->dims[j] = own->dims[i];
+    own->dims[i] = found;
+  }
+  return 1;
+}
+
+/* Whether a function with the problem `own` needs the buffer on a side. */
+static int fftw_needs_buffer(const volute_problem* problem, const volute_problem* own, int side) {
+  return own->in_place || (problem->split && volute_parts(problem, side) == 2) ||
+         !fftw_same_strides(problem, own, side) ||
+         (side == 1 && problem->in_place && !fftw_needs_buffer(problem, own, 0));
+}
+
+/* The offer for a single transform that needs the fewest copies, or NULL. */
+static const fftw_offer* fftw_nearest_offer(const volute_problem* problem, volute_problem* best) {
+  const fftw_offer* nearest = NULL;
+  int fewest = 3;
+  volute_problem own;
+  for (const fftw_offer* offer = fftw_offers; offer->init; ++offer) {
+    if (!fftw_unpack(offer, problem, &own) || !fftw_align_axes(problem, &own)) continue;
+    const int copies = fftw_needs_buffer(problem, &own, 0) + fftw_needs_buffer(problem, &own, 1);
+    if (copies >= fewest) continue;
+    nearest = offer;
+    fewest = copies;
+    *best = own;
+  }
+  return nearest;
+}
+
+static fftw_step* fftw_through_buffer(const volute_problem* problem, const fftw_offer* offer,
+                                      const volute_problem* own) {
+  fftw_step* steps = fftw_call_offer(offer, own);
+  fftw_step* copies[2] = {NULL, NULL};
+  ptrdiff_t length = 0;
+  for (int side = 0; side < 2; ++side) {
+    if (!fftw_needs_buffer(problem, own, side)) continue;
+    const ptrdiff_t start = own->in_place ? 0 : (length + 15) / 16 * 16,
+                    origin = start + offer->code.origins[side],
+                    end = origin + fftw_range_from(own, 0, side).end;
+    steps = fftw_moved(steps, side, VOLUTE_IN_BUFFER, origin);
+    copies[side] = fftw_buffer_copy(problem, own, side, origin);
+    length = end > length ? end : length;
+  }
+  if (fftw_needs_buffer(problem, own, 0)) steps = fftw_then(copies[0], steps);
+  if (fftw_needs_buffer(problem, own, 1)) steps = fftw_then(steps, copies[1]);
+  return length > 0 ? fftw_group(steps, length) : steps;
+}
+
+static int fftw_is_halfcomplex(const volute_dim* dim) { return dim->kind <= FFTW_HC2R; }
+
+/* A halfcomplex line as a real DFT whose bins are in the buffer. */
+static volute_problem fftw_with_bins(const volute_problem* line) {
+  volute_problem bins = *line;
+  const int side = line->dims[0].kind == FFTW_R2HC;
+  bins.in_place = 0;
+  bins.dims[0].kind = side ? VOLUTE_R2C : VOLUTE_C2R;
+  bins.dims[0].strides[side] = 2;
+  return bins;
+}
+
+/* The line has the real part of bin k at k, and its imaginary part at n - k. */
+static fftw_step* fftw_through_bins(const volute_problem* line, unsigned flags) {
+  const volute_problem bins = fftw_with_bins(line);
+  const int side = line->dims[0].kind == FFTW_R2HC;
+  const ptrdiff_t n = line->dims[0].n, stride = line->dims[0].strides[side];
+  volute_dim re = {VOLUTE_LOOP, n / 2 + 1, {2, 2}}, im = {VOLUTE_LOOP, (n - 1) / 2, {2, 2}};
+  re.strides[side] = stride;
+  im.strides[side] = -stride;
+  fftw_step *const backwards =
+                       fftw_moved(fftw_copy_step(&im, 1, 1, 1), side, side, (n - 1) * stride),
+                   *const copies = fftw_then(
+                       fftw_moved(fftw_copy_step(&re, 1, 1, 1), !side, VOLUTE_IN_BUFFER, 0),
+                       fftw_moved(backwards, !side, VOLUTE_IN_BUFFER, 3)),
+                   *const dft = fftw_moved(fftw_solve(&bins, flags), side, VOLUTE_IN_BUFFER, 0);
+  return fftw_group(side ? fftw_then(dft, copies) : fftw_then(copies, dft), n + 3);
+}
+
+static fftw_step* fftw_solve_single(const volute_problem* problem, unsigned flags) {
+  volute_problem own;
+  const fftw_offer* const offer = fftw_nearest_offer(problem, &own);
+  if (offer) return fftw_through_buffer(problem, offer, &own);
+  int has_halfcomplex = 0;
+  for (int i = 0; i < problem->count; ++i)
+    has_halfcomplex |= fftw_is_halfcomplex(&problem->dims[i]);
+  if (has_halfcomplex && problem->count > 1) return fftw_by_axes(problem, flags);
+  if (has_halfcomplex) {
+    const volute_problem bins = fftw_with_bins(problem);
+    if (fftw_nearest_offer(&bins, &own)) return fftw_through_bins(problem, flags);
+  }
+  fftw_print_hint(problem);
+  return NULL;
+}
+
+static fftw_step* fftw_solve(const volute_problem* problem, unsigned flags) {
+  ptrdiff_t chunk = 1;
+  volute_problem own;
+  for (const fftw_offer* offer = fftw_offers; offer->init; ++offer) {
+    const ptrdiff_t calls = fftw_unpack(offer, problem, &own) ? fftw_calls_for(problem, &own) : 0;
+    if (calls == 1) return fftw_call_offer(offer, &own);
+    if (calls > 1 && own.dims[0].n > chunk) chunk = own.dims[0].n;
+  }
+  if (fftw_is_copy(problem) && (problem->loops == 0 || !problem->in_place))
+    return fftw_copy_step(problem->dims, problem->loops > 0 ? problem->loops : 1,
+                          volute_parts(problem, 0), volute_parts(problem, 1));
+  return problem->loops > 0 ? fftw_in_chunks(problem, chunk, flags)
+                            : fftw_solve_single(problem, flags);
 }
 
 /* Planning measures nothing and keeps no state, and the manifest decides on threads. */

@@ -52,557 +52,82 @@ VOLUTE_HELPER void *volute_put_aside(void *volatile *slot, void *buffer) {
 }
 #endif
 
-/* FFTW's interface. A plan is a function of the library, and the way in which it meets the caller's
- * arrays: directly where their layouts agree, and through a buffer where they do not. */
+/* What a program asks a planner for, and the code that serves it. Neither depends on the precision.
+ */
+#ifndef VOLUTE_PROBLEM_H
+#define VOLUTE_PROBLEM_H
+
+#include <stddef.h>
+
+/* The kinds of dimension. Those below are the real transforms, as FFTW numbers them. */
+#define VOLUTE_FORWARD 11
+#define VOLUTE_BACKWARD 12
+#define VOLUTE_R2C 13
+#define VOLUTE_C2R 14
+#define VOLUTE_LOOP 15
+
+#define VOLUTE_MOST_DIMS 48
+
+typedef struct {
+  int kind;
+  /* The points, and the reals from one to the next in the input and in the output. */
+  ptrdiff_t n, strides[2];
+} volute_dim;
+
+/* A transform along each axis, for each trip of the loops. Only the last axis may be of the kind
+ * R2C or C2R; the others are then complex.
+ *
+ * Requests that mean the same have the same canonical form. It has at least one axis, no dimension
+ * of one point that changes nothing, and no two loops that could be one. Loops and axes are each in
+ * the order of their strides, the longest first. */
+typedef struct {
+  /* Whether the imaginary parts have pointers of their own. */
+  int split;
+  int in_place;
+  /* The loops come first among the dimensions. */
+  int loops, count;
+  volute_dim dims[VOLUTE_MOST_DIMS];
+} volute_problem;
+
+/* A generated function. It takes a pointer for each array of its problem, and gives a status. */
+typedef struct {
+  void (*call)(void);
+  const char* name;
+  /* The reals from the pointer to the first value, in the input and in the output. */
+  ptrdiff_t origins[2];
+  /* Additions, multiplications and fused operations. */
+  double operations[3];
+  /* What keeps it in memory. */
+  void* owner;
+} volute_code;
+
+/* The reals in a value of the input, which is side 0, or of the output. */
+static inline int volute_parts(const volute_problem* problem, int side) {
+  const int kind = problem->dims[problem->count - 1].kind;
+  return kind < VOLUTE_FORWARD || kind == (side ? VOLUTE_C2R : VOLUTE_R2C) ? 1 : 2;
+}
+
+/* The values that a dimension has on a side. */
+static inline ptrdiff_t volute_extent(const volute_dim* dim, int side) {
+  return dim->kind == (side ? VOLUTE_R2C : VOLUTE_C2R) ? dim->n / 2 + 1 : dim->n;
+}
+
+#endif
+
+/* Memory, and the names that tell what the library is. */
+
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "fftw3.h"
 
-/* The kinds of transform, beside the real ones that FFTW numbers. */
-#define VOLUTE_FORWARD 11
-#define VOLUTE_BACKWARD 12
-#define VOLUTE_R2C 13
-#define VOLUTE_C2R 14
-#define VOLUTE_MOST_RANK 32
+/* A program that was linked with FFTW has room for no longer texts than FFTW's own. */
+const char fftwf_version[] = "fftw-3.3.10-volute", fftwf_cc[] = "volute", fftwf_codelet_optim[] = "";
 
-/* How well a function fits a plan, from the worst up. */
-#define VOLUTE_UNFIT 0
-#define VOLUTE_WITH_TWO_COPIES 1
-#define VOLUTE_WITH_ONE_COPY 2
-#define VOLUTE_IN_A_LOOP 3
-#define VOLUTE_AS_ONE_CALL 4
-
-/* Dimensions of one point are left out where they change nothing. */
-typedef struct {
-  int rank, n[VOLUTE_MOST_RANK];
-  unsigned char kinds[VOLUTE_MOST_RANK];
-} fftwf_shape;
-
-/* A function of the library. */
-typedef struct {
-  int (*call)(const float*, float*);
-  int (*init)(void);
-  const char* name;
-  ptrdiff_t batch;
-  int in_place;
-  /* The input's stride and distance, and then the output's, in values. */
-  ptrdiff_t spacing[4];
-  fftwf_shape shape;
-  double operations;
-} fftwf_offer;
-
-/* One side of a batch, as a planner gets it. */
-typedef struct {
-  float* data;
-  const int* embed;
-  ptrdiff_t stride, distance;
-} fftwf_array;
-
-/* The same in reals: those of a value, the steps along each dimension and to the next transform,
- * and those from the lowest to the highest of one transform. */
-typedef struct {
-  ptrdiff_t parts, extents[VOLUTE_MOST_RANK], steps[VOLUTE_MOST_RANK], distance, span;
-} fftwf_side;
-
-struct fftwf_plan_s {
-  /* The function, if one call of it is all. */
-  int (*direct)(const float*, float*);
-  float *source, *target;
-  fftwf_shape shape;
-  ptrdiff_t count;
-  fftwf_side in, out;
-
-  /* The work is done by an offer, or along each axis by a plan of its own, or else it is a copy. It
-   * has these sides. */
-  const fftwf_offer* offer;
-  fftwf_plan axes[VOLUTE_MOST_RANK];
-  fftwf_side own_in, own_out;
-  int own_in_place;
-
-  /* How many inputs go into the buffer before the first is transformed: none, one, or all where
-   * one's output would overwrite another. Then whether the outputs come through the buffer. */
-  ptrdiff_t gathered;
-  int scatters;
-  size_t buffer_length;
-  /* A buffer that the last call left behind. */
-  void* volatile spare;
-};
-
-const char fftwf_version[] = "volute-0.1.0", fftwf_cc[] = "";
-static const char fftwf_library[] = "vfft", fftwf_options[] = "precision = \"f32\"\n";
-
-static const fftwf_offer fftwf_offers[] = {
-  {vfft_dft_16_f32, vfft_dft_16_f32_init, "vfft_dft_16_f32", 1, 0, {1, 0, 1, 0}, {1, {16}, {VOLUTE_FORWARD}}, 168},
-  {vfft_dft_64_f32, vfft_dft_64_f32_init, "vfft_dft_64_f32", 1, 0, {1, 0, 1, 0}, {1, {64}, {VOLUTE_FORWARD}}, 1232},
-  {vfft_dft_256_f32, vfft_dft_256_f32_init, "vfft_dft_256_f32", 1, 0, {1, 0, 1, 0}, {1, {256}, {VOLUTE_FORWARD}}, 7104},
-  {vfft_dft_1024_f32, vfft_dft_1024_f32_init, "vfft_dft_1024_f32", 1, 0, {1, 0, 1, 0}, {1, {1024}, {VOLUTE_FORWARD}}, 36224},
-  {vfft_idft_16_f32, vfft_idft_16_f32_init, "vfft_idft_16_f32", 1, 0, {1, 0, 1, 0}, {1, {16}, {VOLUTE_BACKWARD}}, 168},
-  {vfft_idft_64_f32, vfft_idft_64_f32_init, "vfft_idft_64_f32", 1, 0, {1, 0, 1, 0}, {1, {64}, {VOLUTE_BACKWARD}}, 1232},
-  {vfft_idft_256_f32, vfft_idft_256_f32_init, "vfft_idft_256_f32", 1, 0, {1, 0, 1, 0}, {1, {256}, {VOLUTE_BACKWARD}}, 7104},
-  {vfft_idft_1024_f32, vfft_idft_1024_f32_init, "vfft_idft_1024_f32", 1, 0, {1, 0, 1, 0}, {1, {1024}, {VOLUTE_BACKWARD}}, 36224},
-  {vfft_rdft_256_f32, vfft_rdft_256_f32_init, "vfft_rdft_256_f32", 1, 0, {1, 0, 1, 0}, {1, {256}, {VOLUTE_R2C}}, 3129},
-  {vfft_rdft_400_f32, vfft_rdft_400_f32_init, "vfft_rdft_400_f32", 1, 0, {1, 0, 1, 0}, {1, {400}, {VOLUTE_R2C}}, 5890},
-  {vfft_rdft_512_f32, vfft_rdft_512_f32_init, "vfft_rdft_512_f32", 1, 0, {1, 0, 1, 0}, {1, {512}, {VOLUTE_R2C}}, 7442},
-  {vfft_rdft_1024_f32, vfft_rdft_1024_f32_init, "vfft_rdft_1024_f32", 1, 0, {1, 0, 1, 0}, {1, {1024}, {VOLUTE_R2C}}, 16817},
-  {vfft_rdft_2048_f32, vfft_rdft_2048_f32_init, "vfft_rdft_2048_f32", 1, 0, {1, 0, 1, 0}, {1, {2048}, {VOLUTE_R2C}}, 37553},
-  {vfft_irdft_256_f32, vfft_irdft_256_f32_init, "vfft_irdft_256_f32", 1, 0, {1, 0, 1, 0}, {1, {256}, {VOLUTE_C2R}}, 3424},
-  {vfft_irdft_512_f32, vfft_irdft_512_f32_init, "vfft_irdft_512_f32", 1, 0, {1, 0, 1, 0}, {1, {512}, {VOLUTE_C2R}}, 7984},
-  {vfft_irdft_1024_f32, vfft_irdft_1024_f32_init, "vfft_irdft_1024_f32", 1, 0, {1, 0, 1, 0}, {1, {1024}, {VOLUTE_C2R}}, 18160},
-  {vfft_irdft_2048_f32, vfft_irdft_2048_f32_init, "vfft_irdft_2048_f32", 1, 0, {1, 0, 1, 0}, {1, {2048}, {VOLUTE_C2R}}, 39920},
-  {vfft_dct2_8x8_f32, vfft_dct2_8x8_f32_init, "vfft_dct2_8x8_f32", 1, 0, {1, 0, 1, 0}, {2, {8, 8}, {FFTW_REDFT10, FFTW_REDFT10}}, 672},
-  {vfft_dct3_8x8_f32, vfft_dct3_8x8_f32_init, "vfft_dct3_8x8_f32", 1, 0, {1, 0, 1, 0}, {2, {8, 8}, {FFTW_REDFT01, FFTW_REDFT01}}, 672},
-  {NULL, NULL, NULL, 0, 0, {0}, {0, {0}, {0}}, 0}};
-
-/* Executing a plan. */
-
-static void fftwf_run(fftwf_plan plan, const float* in, float* out);
-
-/* FFTW's interface has no way to report this. */
-static void fftwf_out_of_memory(void) {
-  fprintf(stderr, "%s: out of memory\n", fftwf_library);
-  abort();
-}
-
-/* Copies the dimensions from `axis` on. */
-static void fftwf_copy(int axis, int rank, const fftwf_side* from, const float* x,
-                      const fftwf_side* to, float* y) {
-  const ptrdiff_t parts = from->parts, n = axis < rank ? from->extents[axis] : 1;
-  const ptrdiff_t read = axis < rank ? from->steps[axis] : parts,
-                  written = axis < rank ? to->steps[axis] : parts;
-  if (axis + 1 < rank) {
-    for (ptrdiff_t i = 0; i < n; ++i)
-      fftwf_copy(axis + 1, rank, from, x + i * read, to, y + i * written);
-  } else if (read == parts && written == parts) {
-    memcpy(y, x, (size_t)(n * parts) * sizeof *x);
-  } else {
-    for (ptrdiff_t i = 0; i < n; ++i) {
-      y[i * written] = x[i * read];
-      if (parts == 2) y[i * written + 1] = x[i * read + 1];
-    }
-  }
-}
-
-/* Transforms one line of a dense array where it is. The half-complex order has the real part of bin
- * k at k, and its imaginary part at n - k. */
-static void fftwf_run_line(fftwf_plan axis, int kind, ptrdiff_t n, float* line, ptrdiff_t step,
-                          float* x) {
-  float* const y = x + n + 2;
-  if (kind == FFTW_HC2R) {
-    for (ptrdiff_t k = 0; 2 * k <= n; ++k) {
-      x[2 * k] = line[k * step];
-      x[2 * k + 1] = k > 0 ? line[(n - k) * step] : 0;
-    }
-  } else {
-    for (ptrdiff_t i = 0; i < n; ++i) x[i] = line[i * step];
-  }
-  fftwf_run(axis, x, y);
-  for (ptrdiff_t i = 0; i < n; ++i)
-    line[i * step] = y[kind != FFTW_R2HC ? i : 2 * i <= n ? 2 * i : 2 * (n - i) + 1];
-}
-
-/* The work, on the plan's own sides. */
-static void fftwf_work(fftwf_plan plan, const float* x, float* y, float* lines) {
-  if (plan->offer) {
-    if (plan->offer->call(x, y) != 0) fftwf_out_of_memory();
-  } else if (plan->shape.rank == 0 && plan->in.parts < plan->out.parts) {
-    y[1] = 0;
-  }
-  for (int i = 0; i < plan->shape.rank && plan->axes[i]; ++i) {
-    const ptrdiff_t n = plan->shape.n[i], step = plan->own_in.steps[i];
-    for (ptrdiff_t line = 0; line < plan->own_in.span / n; ++line)
-      fftwf_run_line(plan->axes[i], plan->shape.kinds[i], n,
-                    y + line / step * step * n + line % step, step, lines);
-  }
-}
-
-/* The buffer has this much room for each gathered input, and then an output or two lines. */
-static ptrdiff_t fftwf_room(const fftwf_plan plan) {
-  const ptrdiff_t span =
-      plan->own_in.span > plan->own_out.span ? plan->own_in.span : plan->own_out.span;
-  return (span + 15) / 16 * 16;
-}
-
-static void fftwf_run_buffered(fftwf_plan plan, const float* in, float* out) {
-  const ptrdiff_t room = fftwf_room(plan), gathered = plan->gathered;
-  const int rank = plan->shape.rank;
-  float* buffer = (float*)volute_put_aside(&plan->spare, NULL);
-  if (!buffer) buffer = fftwf_alloc_real(plan->buffer_length);
-  if (!buffer) fftwf_out_of_memory();
-  for (ptrdiff_t i = 0; i < plan->count; ++i) {
-    for (ptrdiff_t j = 0; j < gathered && i % gathered == 0; ++j)
-      fftwf_copy(0, rank, &plan->in, in + (i + j) * plan->in.distance, &plan->own_in,
-                buffer + j * room);
-    float *const slot = buffer + (gathered > 0 ? i % gathered * room : 0),
-                     *const place = out + i * plan->out.distance;
-    float* const y = plan->own_in_place ? slot
-                         : plan->scatters   ? buffer + gathered * room
-                                            : place;
-    fftwf_work(plan, gathered > 0 ? slot : in + i * plan->in.distance, y, buffer + gathered * room);
-    if (plan->scatters) fftwf_copy(0, rank, &plan->own_out, y, &plan->out, place);
-  }
-  fftwf_free(volute_put_aside(&plan->spare, buffer));
-}
-
-static void fftwf_run_in_steps(fftwf_plan plan, const float* in, float* out) {
-  if (plan->buffer_length > 0) {
-    fftwf_run_buffered(plan, in, out);
-    return;
-  }
-  for (ptrdiff_t i = 0; i < plan->count; i += plan->offer->batch)
-    fftwf_work(plan, in + i * plan->in.distance, out + i * plan->out.distance, NULL);
-}
-
-static void fftwf_run(fftwf_plan plan, const float* in, float* out) {
-  if (!plan->direct) {
-    fftwf_run_in_steps(plan, in, out);
-  } else if (plan->direct(in, out) != 0) {
-    fftwf_out_of_memory();
-  }
-}
-
-void fftwf_execute(const fftwf_plan plan) { fftwf_run(plan, plan->source, plan->target); }
-
-void fftwf_destroy_plan(fftwf_plan plan) {
-  if (!plan) return;
-  for (int i = 0; i < plan->shape.rank; ++i) fftwf_destroy_plan(plan->axes[i]);
-  fftwf_free(plan->spare);
-  free(plan);
-}
-
-/* Making a plan. */
-
-static fftwf_plan fftwf_make_plan(int rank, const int* n, int kind, const fftwf_r2r_kind* kinds,
-                                int count, fftwf_array from, fftwf_array to);
-
-static int fftwf_is_real_dft(int kind) { return kind == VOLUTE_R2C || kind == VOLUTE_C2R; }
-
-/* Whether a dimension is part of the shape. */
-static int fftwf_matters(int n, int kind, int is_last) {
-  return n > 1 || (kind >= FFTW_REDFT00 && kind <= FFTW_RODFT11) ||
-         (is_last && fftwf_is_real_dft(kind));
-}
-
-/* `n` has all dimensions, and `kept` says which are part of the shape, or is NULL if all are. */
-static fftwf_side fftwf_side_of(int rank, const int* n, const int* kept, int kind, int is_output,
-                              int in_place, fftwf_array array) {
-  fftwf_side side;
-  memset(&side, 0, sizeof side);
-  side.parts = kind < VOLUTE_FORWARD || kind == (is_output ? VOLUTE_C2R : VOLUTE_R2C) ? 1 : 2;
-  side.distance = array.distance * side.parts;
-  side.span = side.parts;
-  int axis = 0;
-  for (int i = 0; i < rank; ++i) axis += !kept || kept[i];
-  ptrdiff_t step = array.stride * side.parts;
-  for (int i = rank - 1; i >= 0; --i) {
-    const int halved = i == rank - 1 && fftwf_is_real_dft(kind);
-    const ptrdiff_t bins = n[i] / 2 + 1, extent = halved && side.parts == 2 ? bins : n[i];
-    if (!kept || kept[i]) {
-      side.extents[--axis] = extent;
-      side.steps[axis] = extent > 1 ? step : 0;
-      side.span += (extent - 1) * (step < 0 ? -step : step);
-    }
-    step *= array.embed                             ? array.embed[i]
-            : halved && side.parts == 1 && in_place ? 2 * bins
-                                                    : extent;
-  }
-  return side;
-}
-
-static int fftwf_same_steps(const fftwf_side* a, const fftwf_side* b) {
-  return memcmp(a->steps, b->steps, sizeof a->steps) == 0;
-}
-
-/* In place, whether no transform writes where another one reads. */
-static int fftwf_keeps_apart(const fftwf_plan plan) {
-  const fftwf_side *in = &plan->in, *out = &plan->out;
-  const ptrdiff_t distance = in->distance < 0 ? -in->distance : in->distance;
-  int forwards = 1;
-  for (int i = 0; i < plan->shape.rank; ++i)
-    forwards = forwards && in->steps[i] >= 0 && out->steps[i] >= 0;
-  if (plan->count <= 1 || in->distance != out->distance) return plan->count <= 1;
-  return (in->parts == out->parts && fftwf_same_steps(in, out)) ||
-         (forwards && distance >= in->span && distance >= out->span);
-}
-
-static void fftwf_take_sides(fftwf_plan plan, int kind, int in_place, const ptrdiff_t* spacing) {
-  const fftwf_array from = {NULL, NULL, spacing[0], spacing[1]},
-                   to = {NULL, NULL, spacing[2], spacing[3]};
-  plan->own_in = fftwf_side_of(plan->shape.rank, plan->shape.n, NULL, kind, 0, in_place, from);
-  plan->own_out = fftwf_side_of(plan->shape.rank, plan->shape.n, NULL, kind, 1, in_place, to);
-  plan->own_in_place = in_place;
-}
-
-/* Lets the plan use an offer, and gives how well that fits. */
-static int fftwf_fit(fftwf_plan plan, const fftwf_offer* offer, int kind) {
-  const int in_place = plan->source == plan->target, apart = !in_place || fftwf_keeps_apart(plan);
-  plan->offer = offer;
-  fftwf_take_sides(plan, kind, offer->in_place, offer->spacing);
-  const int reads = fftwf_same_steps(&plan->in, &plan->own_in),
-            writes = fftwf_same_steps(&plan->out, &plan->own_out);
-  const int spaced = offer->batch == 1 || (plan->in.distance == plan->own_in.distance &&
-                                           plan->out.distance == plan->own_out.distance);
-  plan->gathered = plan->scatters = 0;
-  if (reads && writes && spaced && in_place == offer->in_place) {
-    if (plan->count == offer->batch) return VOLUTE_AS_ONE_CALL;
-    if (plan->count % offer->batch == 0 && apart) return VOLUTE_IN_A_LOOP;
-  }
-  plan->gathered = !apart ? plan->count : offer->in_place || !reads;
-  plan->scatters = offer->in_place || !writes || (in_place && !plan->gathered);
-  if (offer->batch > 1) return VOLUTE_UNFIT;
-  return plan->gathered && plan->scatters ? VOLUTE_WITH_TWO_COPIES : VOLUTE_WITH_ONE_COPY;
-}
-
-static void fftwf_print_manifest(const fftwf_shape* shape) {
-  static const char* const names[] = {"",     "",     "DHT",  "DCT1", "DCT3",
-                                      "DCT2", "DCT4", "DST1", "DST3", "DST2",
-                                      "DST4", "DFT",  "IDFT", "RDFT", "IRDFT"};
-  char name[640] = "", formula[720] = "";
-  int mixed = 0;
-  for (int i = 0; i < shape->rank; ++i) mixed |= shape->kinds[i] != shape->kinds[0];
-  if (mixed || shape->rank == 1) {
-    for (int i = 0; i < shape->rank; ++i) {
-      sprintf(name + strlen(name), "_%s_%d", names[shape->kinds[i]], shape->n[i]);
-      sprintf(formula + strlen(formula), "%s%s(%d)", i > 0 ? " (x) " : "", names[shape->kinds[i]],
-              shape->n[i]);
-    }
-  } else {
-    sprintf(name, "_%s", names[shape->kinds[0]]);
-    sprintf(formula, "%s([", names[shape->kinds[0]]);
-    for (int i = 0; i < shape->rank; ++i) {
-      sprintf(name + strlen(name), "_%d", shape->n[i]);
-      sprintf(formula + strlen(formula), "%d%s", shape->n[i], i + 1 < shape->rank ? ", " : "])");
-    }
-  }
-  fprintf(stderr,
-          "# The library %s lacks a plan. These lines of its manifest would add "
-          "it:\n[[transform]]\nname = \"plan%s\"\nformula = \"%s\"\n%s\n",
-          fftwf_library, name, formula, fftwf_options);
-}
-
-static int fftwf_choose_offer(fftwf_plan plan, int kind) {
-  const fftwf_offer* best = NULL;
-  int best_fit = VOLUTE_UNFIT;
-  for (const fftwf_offer* offer = fftwf_offers; offer->call; ++offer) {
-    const int fit = memcmp(&offer->shape, &plan->shape, sizeof plan->shape) == 0
-                        ? fftwf_fit(plan, offer, kind)
-                        : VOLUTE_UNFIT;
-    if (fit <= best_fit) continue;
-    best = offer;
-    best_fit = fit;
-  }
-  if (!best) fftwf_print_manifest(&plan->shape);
-  if (!best || best->init() != 0) return 0;
-  if (fftwf_fit(plan, best, kind) == VOLUTE_AS_ONE_CALL) plan->direct = best->call;
-  if (best_fit < VOLUTE_IN_A_LOOP)
-    plan->buffer_length = (size_t)((plan->gathered + 1) * fftwf_room(plan));
-  return 1;
-}
-
-/* Half-complex transforms are real DFTs in another order, so each axis gets a plan of its own. */
-static int fftwf_plan_axes(fftwf_plan plan, int kind) {
-  static const ptrdiff_t dense[] = {1, 0, 1, 0};
-  float two[2];
-  const fftwf_array from = {two, NULL, 1, 0}, to = {two + 1, NULL, 1, 0};
-  int complete = 1;
-  fftwf_take_sides(plan, kind, 1, dense);
-  for (int i = 0; i < plan->shape.rank; ++i) {
-    const int own = plan->shape.kinds[i];
-    plan->axes[i] = fftwf_make_plan(1, &plan->shape.n[i],
-                                   own == FFTW_R2HC   ? VOLUTE_R2C
-                                   : own == FFTW_HC2R ? VOLUTE_C2R
-                                                      : own,
-                                   NULL, 1, from, to);
-    complete = complete && plan->axes[i];
-  }
-  plan->gathered = plan->source != plan->target || fftwf_keeps_apart(plan) ? 1 : plan->count;
-  plan->scatters = 1;
-  plan->buffer_length = (size_t)((plan->gathered + 2) * fftwf_room(plan) + 4);
-  return complete;
-}
-
-/* `kinds` has one for each dimension, or is NULL if all have `kind`. */
-static fftwf_plan fftwf_make_plan(int rank, const int* n, int kind, const fftwf_r2r_kind* kinds,
-                                int count, fftwf_array from, fftwf_array to) {
-  int kept[VOLUTE_MOST_RANK] = {0}, valid = rank >= 0 && rank <= VOLUTE_MOST_RANK && count >= 0,
-      by_axes = 0;
-  double points = 1;
-  fftwf_plan plan = (fftwf_plan)calloc(1, sizeof *plan);
-  if (!plan) return NULL;
-  for (int i = 0; valid && i < rank; ++i) {
-    const int own = kinds ? (int)kinds[i] : kind;
-    points *= n[i];
-    valid = n[i] >= (own == FFTW_REDFT00 ? 2 : 1) && points < 1e15 &&
-            (!kinds || (own >= FFTW_R2HC && own <= FFTW_RODFT11));
-    kept[i] = fftwf_matters(n[i], own, i == rank - 1);
-    if (!kept[i]) continue;
-    plan->shape.n[plan->shape.rank] = n[i];
-    plan->shape.kinds[plan->shape.rank++] = (unsigned char)own;
-    by_axes |= own == FFTW_R2HC || own == FFTW_HC2R;
-  }
-  if (valid) {
-    plan->source = from.data;
-    plan->target = to.data;
-    plan->count = count;
-    plan->in = fftwf_side_of(rank, n, kept, kind, 0, from.data == to.data, from);
-    plan->out = fftwf_side_of(rank, n, kept, kind, 1, from.data == to.data, to);
-    if (by_axes || plan->shape.rank == 0 ? fftwf_plan_axes(plan, kind)
-                                         : fftwf_choose_offer(plan, kind))
-      return plan;
-  }
-  fftwf_destroy_plan(plan);
-  return NULL;
-}
-
-fftwf_plan fftwf_plan_many_dft(int rank, const int* n, int howmany, fftwf_complex* in,
-                             const int* inembed, int istride, int idist, fftwf_complex* out,
-                             const int* onembed, int ostride, int odist, int sign, unsigned flags) {
-  const fftwf_array from = {(float*)in, inembed, istride, idist},
-                   to = {(float*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftwf_make_plan(rank, n, sign < 0 ? VOLUTE_FORWARD : VOLUTE_BACKWARD, NULL, howmany, from,
-                        to);
-}
-
-fftwf_plan fftwf_plan_dft(int rank, const int* n, fftwf_complex* in, fftwf_complex* out, int sign,
-                        unsigned flags) {
-  return fftwf_plan_many_dft(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, sign, flags);
-}
-
-fftwf_plan fftwf_plan_dft_1d(int n0, fftwf_complex* in, fftwf_complex* out, int sign, unsigned flags) {
-  const int n[] = {n0};
-  return fftwf_plan_dft(1, n, in, out, sign, flags);
-}
-
-fftwf_plan fftwf_plan_dft_2d(int n0, int n1, fftwf_complex* in, fftwf_complex* out, int sign,
-                           unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftwf_plan_dft(2, n, in, out, sign, flags);
-}
-
-fftwf_plan fftwf_plan_dft_3d(int n0, int n1, int n2, fftwf_complex* in, fftwf_complex* out, int sign,
-                           unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftwf_plan_dft(3, n, in, out, sign, flags);
-}
-
-void fftwf_execute_dft(const fftwf_plan plan, fftwf_complex* in, fftwf_complex* out) {
-  fftwf_run(plan, (const float*)in, (float*)out);
-}
-
-fftwf_plan fftwf_plan_many_dft_r2c(int rank, const int* n, int howmany, float* in,
-                                 const int* inembed, int istride, int idist, fftwf_complex* out,
-                                 const int* onembed, int ostride, int odist, unsigned flags) {
-  const fftwf_array from = {(float*)in, inembed, istride, idist},
-                   to = {(float*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftwf_make_plan(rank, n, VOLUTE_R2C, NULL, howmany, from, to);
-}
-
-fftwf_plan fftwf_plan_dft_r2c(int rank, const int* n, float* in, fftwf_complex* out,
-                            unsigned flags) {
-  return fftwf_plan_many_dft_r2c(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, flags);
-}
-
-fftwf_plan fftwf_plan_dft_r2c_1d(int n0, float* in, fftwf_complex* out, unsigned flags) {
-  const int n[] = {n0};
-  return fftwf_plan_dft_r2c(1, n, in, out, flags);
-}
-
-fftwf_plan fftwf_plan_dft_r2c_2d(int n0, int n1, float* in, fftwf_complex* out, unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftwf_plan_dft_r2c(2, n, in, out, flags);
-}
-
-fftwf_plan fftwf_plan_dft_r2c_3d(int n0, int n1, int n2, float* in, fftwf_complex* out,
-                               unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftwf_plan_dft_r2c(3, n, in, out, flags);
-}
-
-void fftwf_execute_dft_r2c(const fftwf_plan plan, float* in, fftwf_complex* out) {
-  fftwf_run(plan, (const float*)in, (float*)out);
-}
-
-fftwf_plan fftwf_plan_many_dft_c2r(int rank, const int* n, int howmany, fftwf_complex* in,
-                                 const int* inembed, int istride, int idist, float* out,
-                                 const int* onembed, int ostride, int odist, unsigned flags) {
-  const fftwf_array from = {(float*)in, inembed, istride, idist},
-                   to = {(float*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftwf_make_plan(rank, n, VOLUTE_C2R, NULL, howmany, from, to);
-}
-
-fftwf_plan fftwf_plan_dft_c2r(int rank, const int* n, fftwf_complex* in, float* out,
-                            unsigned flags) {
-  return fftwf_plan_many_dft_c2r(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, flags);
-}
-
-fftwf_plan fftwf_plan_dft_c2r_1d(int n0, fftwf_complex* in, float* out, unsigned flags) {
-  const int n[] = {n0};
-  return fftwf_plan_dft_c2r(1, n, in, out, flags);
-}
-
-fftwf_plan fftwf_plan_dft_c2r_2d(int n0, int n1, fftwf_complex* in, float* out, unsigned flags) {
-  const int n[] = {n0, n1};
-  return fftwf_plan_dft_c2r(2, n, in, out, flags);
-}
-
-fftwf_plan fftwf_plan_dft_c2r_3d(int n0, int n1, int n2, fftwf_complex* in, float* out,
-                               unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  return fftwf_plan_dft_c2r(3, n, in, out, flags);
-}
-
-void fftwf_execute_dft_c2r(const fftwf_plan plan, fftwf_complex* in, float* out) {
-  fftwf_run(plan, (const float*)in, (float*)out);
-}
-
-fftwf_plan fftwf_plan_many_r2r(int rank, const int* n, int howmany, float* in, const int* inembed,
-                             int istride, int idist, float* out, const int* onembed,
-                             int ostride, int odist, const fftwf_r2r_kind* kind, unsigned flags) {
-  const fftwf_array from = {(float*)in, inembed, istride, idist},
-                   to = {(float*)out, onembed, ostride, odist};
-  (void)flags;
-  return fftwf_make_plan(rank, n, FFTW_DHT, kind, howmany, from, to);
-}
-
-fftwf_plan fftwf_plan_r2r(int rank, const int* n, float* in, float* out,
-                        const fftwf_r2r_kind* kind, unsigned flags) {
-  return fftwf_plan_many_r2r(rank, n, 1, in, NULL, 1, 0, out, NULL, 1, 0, kind, flags);
-}
-
-fftwf_plan fftwf_plan_r2r_1d(int n0, float* in, float* out, fftwf_r2r_kind kind0,
-                           unsigned flags) {
-  const int n[] = {n0};
-  const fftwf_r2r_kind kind[] = {kind0};
-  return fftwf_plan_r2r(1, n, in, out, kind, flags);
-}
-
-fftwf_plan fftwf_plan_r2r_2d(int n0, int n1, float* in, float* out, fftwf_r2r_kind kind0,
-                           fftwf_r2r_kind kind1, unsigned flags) {
-  const int n[] = {n0, n1};
-  const fftwf_r2r_kind kind[] = {kind0, kind1};
-  return fftwf_plan_r2r(2, n, in, out, kind, flags);
-}
-
-fftwf_plan fftwf_plan_r2r_3d(int n0, int n1, int n2, float* in, float* out,
-                           fftwf_r2r_kind kind0, fftwf_r2r_kind kind1, fftwf_r2r_kind kind2,
-                           unsigned flags) {
-  const int n[] = {n0, n1, n2};
-  const fftwf_r2r_kind kind[] = {kind0, kind1, kind2};
-  return fftwf_plan_r2r(3, n, in, out, kind, flags);
-}
-
-void fftwf_execute_r2r(const fftwf_plan plan, float* in, float* out) {
-  fftwf_run(plan, (const float*)in, (float*)out);
-}
-
-/* Memory. */
-
+/* Programs pass this memory to free(), which FFTW gets away with. Alignment only helps the speed.
+ */
 void* fftwf_malloc(size_t bytes) {
-  /* Programs pass this memory to free(), which FFTW gets away with. Alignment only helps the speed.
-   */
 #if (__STDC_VERSION__ >= 201112L || __cplusplus >= 201703L) && !defined(_WIN32)
   return bytes < SIZE_MAX - 64 ? aligned_alloc(64, bytes / 64 * 64 + 64) : NULL;
 #else
@@ -622,37 +147,1571 @@ fftwf_complex* fftwf_alloc_complex(size_t n) {
 
 int fftwf_alignment_of(float* memory) { return (int)((uintptr_t)memory % 16); }
 
-/* What a plan is. Its operations are those of the scalar variant, and all count as additions. */
+/* The canonical form of a problem. */
+
+static ptrdiff_t fftwf_abs(ptrdiff_t x) { return x < 0 ? -x : x; }
+
+static int fftwf_is_real_dft(int kind) { return kind == VOLUTE_R2C || kind == VOLUTE_C2R; }
+
+static int fftwf_is_trigonometric(int kind) { return kind >= FFTW_REDFT00 && kind <= FFTW_RODFT11; }
+
+static int fftwf_comes_before(const volute_dim* a, const volute_dim* b) {
+  if ((a->kind == VOLUTE_LOOP) != (b->kind == VOLUTE_LOOP)) return a->kind == VOLUTE_LOOP;
+  if (fftwf_is_real_dft(a->kind) || fftwf_is_real_dft(b->kind)) return fftwf_is_real_dft(b->kind);
+  /* A dimension of one point has no stride to go by, so it keeps its place. */
+  if (a->n == 1 || b->n == 1) return 0;
+  const int side = fftwf_abs(a->strides[1]) != fftwf_abs(b->strides[1]);
+  return fftwf_abs(a->strides[side]) > fftwf_abs(b->strides[side]);
+}
+
+static int fftwf_continues(const volute_dim* outer, const volute_dim* inner) {
+  return outer->strides[0] == inner->n * inner->strides[0] &&
+         outer->strides[1] == inner->n * inner->strides[1];
+}
+
+static void fftwf_remove_dim(volute_problem* problem, int place) {
+  problem->loops -= place < problem->loops;
+  for (--problem->count; place < problem->count; ++place)
+    problem->dims[place] = problem->dims[place + 1];
+}
+
+/* Adds a dimension in its place, unless it changes nothing. */
+static void fftwf_add_dim(volute_problem* problem, volute_dim dim) {
+  if (dim.n == 1 && !fftwf_is_trigonometric(dim.kind) && !fftwf_is_real_dft(dim.kind)) return;
+  if (dim.n == 1) dim.strides[0] = dim.strides[1] = 0;
+  int place = problem->count++;
+  for (; place > 0 && fftwf_comes_before(&dim, &problem->dims[place - 1]); --place)
+    problem->dims[place] = problem->dims[place - 1];
+  problem->dims[place] = dim;
+  problem->loops += dim.kind == VOLUTE_LOOP;
+}
+
+/* Follows the last fftwf_add_dim. A problem that only copies gets an axis of one point. */
+static void fftwf_complete(volute_problem* problem, int is_complex) {
+  for (int i = problem->loops - 1; i > 0; --i) {
+    if (!fftwf_continues(&problem->dims[i - 1], &problem->dims[i])) continue;
+    problem->dims[i].n *= problem->dims[i - 1].n;
+    fftwf_remove_dim(problem, i - 1);
+  }
+  const volute_dim point = {is_complex ? VOLUTE_FORWARD : (int)FFTW_DHT, 1, {0, 0}};
+  if (problem->count == problem->loops) problem->dims[problem->count++] = point;
+}
+
+static void fftwf_begin(volute_problem* problem, int split, int in_place) {
+  problem->split = split;
+  problem->in_place = in_place;
+  problem->loops = problem->count = 0;
+}
+
+/* After a change to its dimensions. */
+static void fftwf_make_canonical(volute_problem* problem) {
+  const int count = problem->count,
+            is_complex = volute_parts(problem, 0) + volute_parts(problem, 1) > 2;
+  problem->loops = problem->count = 0;
+  for (int i = 0; i < count; ++i) fftwf_add_dim(problem, problem->dims[i]);
+  fftwf_complete(problem, is_complex);
+}
+
+/* The product of the extents from a dimension on, on the larger side. */
+static ptrdiff_t fftwf_points_from(const volute_problem* problem, int first) {
+  ptrdiff_t points = 1;
+  for (int i = first; i < problem->count; ++i) points *= problem->dims[i].n;
+  return points;
+}
+
+/* The reals that a side takes up, relative to its first value. */
+typedef struct {
+  ptrdiff_t lowest, end;
+} fftwf_range;
+
+static fftwf_range fftwf_range_from(const volute_problem* problem, int first, int side) {
+  fftwf_range range = {0, problem->split ? 1 : volute_parts(problem, side)};
+  for (int i = first; i < problem->count; ++i) {
+    const ptrdiff_t reach =
+        (volute_extent(&problem->dims[i], side) - 1) * problem->dims[i].strides[side];
+    *(reach < 0 ? &range.lowest : &range.end) += reach;
+  }
+  return range;
+}
+
+/* Whether each output has the place of the input with the same index. */
+static int fftwf_has_equal_sides(const volute_problem* problem) {
+  int equal = volute_parts(problem, 0) == volute_parts(problem, 1);
+  for (int i = 0; i < problem->count; ++i)
+    equal = equal && problem->dims[i].strides[0] == problem->dims[i].strides[1];
+  return equal;
+}
+
+/* Whether it only moves values. */
+static int fftwf_is_copy(const volute_problem* problem) {
+  return fftwf_points_from(problem, problem->loops) == 1 && problem->count == problem->loops + 1 &&
+         !fftwf_is_trigonometric(problem->dims[problem->loops].kind);
+}
+
+/* A plan is a tree of steps. Mostly that is a single call of a generated function. */
+
+/* Each library says how its code stays in memory. The first gives NULL if it fails. */
+static void* fftwf_hold(void* owner);
+static void fftwf_release(void* owner);
+
+/* The real and the imaginary part of a first value. */
+typedef struct {
+  float *re, *im;
+} fftwf_pointers;
+
+/* A place in one of the three arrays of the step around. */
+#define VOLUTE_IN_SOURCE 0
+#define VOLUTE_IN_TARGET 1
+#define VOLUTE_IN_BUFFER 2
+typedef struct {
+  int array;
+  ptrdiff_t offset;
+} fftwf_place;
+
+typedef struct fftwf_step_s {
+  /* The step that runs after it, in the same body. */
+  struct fftwf_step_s* next;
+  fftwf_place places[2];
+  /* It calls its code if it has any. Otherwise, in each trip of its loop, it runs its body or else
+   * copies a value. */
+  volute_code code;
+  volute_dim loop;
+  struct fftwf_step_s* body;
+  /* For each side: the pointers that its code takes, or the reals of a value that it copies. */
+  int parts[2];
+  /* The reals of a buffer for the body, and one that the last call left behind. */
+  size_t buffer_length;
+  void* volatile spare;
+} fftwf_step;
+
+/* Each function that makes a step gives NULL if it fails, or if it gets NULL for a part. */
+static fftwf_step* fftwf_new_step(void) {
+  fftwf_step* const step = (fftwf_step*)calloc(1, sizeof *step);
+  if (!step) return NULL;
+  step->places[1].array = VOLUTE_IN_TARGET;
+  step->loop.n = 1;
+  return step;
+}
+
+static void fftwf_destroy_steps(fftwf_step* step) {
+  if (!step) return;
+  fftwf_destroy_steps(step->body);
+  fftwf_destroy_steps(step->next);
+  if (step->code.owner) fftwf_release(step->code.owner);
+  fftwf_free(step->spare);
+  free(step);
+}
+
+static fftwf_step* fftwf_call_step(const volute_problem* problem, const volute_code* code) {
+  fftwf_step* const step = fftwf_new_step();
+  if (!step && code->owner) fftwf_release(code->owner);
+  if (!step) return NULL;
+  step->code = *code;
+  for (int side = 0; side < 2; ++side) {
+    step->places[side].offset = -code->origins[side];
+    step->parts[side] = problem->split ? volute_parts(problem, side) : 1;
+  }
+  return step;
+}
+
+/* Moves a side of a step to another array, so far from its start. */
+static fftwf_step* fftwf_moved(fftwf_step* step, int side, int array, ptrdiff_t offset) {
+  if (!step) return NULL;
+  step->places[side].array = array;
+  step->places[side].offset += offset;
+  return step;
+}
+
+static fftwf_step* fftwf_then(fftwf_step* first, fftwf_step* second) {
+  if (!first || !second) {
+    fftwf_destroy_steps(first ? first : second);
+    return NULL;
+  }
+  first->next = first->next ? fftwf_then(first->next, second) : second;
+  return first;
+}
+
+/* Some steps as one. */
+static fftwf_step* fftwf_group(fftwf_step* body, ptrdiff_t buffer_length) {
+  fftwf_step* const step = body ? fftwf_new_step() : NULL;
+  if (!step) fftwf_destroy_steps(body);
+  if (!step) return NULL;
+  step->body = body;
+  step->buffer_length = (size_t)buffer_length;
+  if (buffer_length > 0) step->spare = fftwf_alloc_real(step->buffer_length);
+  if (buffer_length == 0 || step->spare) return step;
+  fftwf_destroy_steps(step);
+  return NULL;
+}
+
+static fftwf_step* fftwf_repeated(fftwf_step* body, volute_dim loop) {
+  fftwf_step* const step = fftwf_group(body, 0);
+  if (step) step->loop = loop;
+  return step;
+}
+
+/* Copies values along at least one dimension. A real one becomes complex with 0 as its imaginary
+ * part. */
+static fftwf_step* fftwf_copy_step(const volute_dim* dims, int count, int from_parts, int to_parts) {
+  if (count > 1)
+    return fftwf_repeated(fftwf_copy_step(dims + 1, count - 1, from_parts, to_parts), dims[0]);
+  fftwf_step* const step = fftwf_new_step();
+  if (!step) return NULL;
+  step->loop = dims[0];
+  step->parts[0] = from_parts;
+  step->parts[1] = to_parts;
+  return step;
+}
+
+static fftwf_step* fftwf_duplicate(const fftwf_step* step) {
+  fftwf_step* const twin =
+      step->body ? fftwf_group(fftwf_duplicate(step->body), (ptrdiff_t)step->buffer_length)
+                 : fftwf_new_step();
+  if (!twin) return NULL;
+  memcpy(twin->places, step->places, sizeof step->places);
+  memcpy(twin->parts, step->parts, sizeof step->parts);
+  twin->loop = step->loop;
+  twin->code = step->code;
+  if (step->code.owner && (twin->code.owner = fftwf_hold(step->code.owner)) == NULL) {
+    fftwf_destroy_steps(twin);
+    return NULL;
+  }
+  return step->next ? fftwf_then(twin, fftwf_duplicate(step->next)) : twin;
+}
+
+/* Executing a plan. */
+
+typedef int (*fftwf_plain_call)(const float*, float*);
+
+struct fftwf_plan_s {
+  /* The function, if one call of it on the two arrays is all. */
+  fftwf_plain_call direct;
+  fftwf_pointers arrays[2];
+  int split;
+  /* NULL if there is nothing to do. */
+  fftwf_step* step;
+};
+
+/* FFTW's interface has no way to report this. */
+static void fftwf_out_of_memory(void) {
+  fputs("fftwf_execute: out of memory\n", stderr);
+  abort();
+}
+
+static int fftwf_call(const fftwf_step* step, fftwf_pointers x, fftwf_pointers y) {
+  typedef const float* in;
+  typedef float* out;
+  void (*const call)(void) = step->code.call;
+  switch (2 * step->parts[0] + step->parts[1]) {
+    case 3: return ((int (*)(in, out))call)(x.re, y.re);
+    case 4: return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
+    case 5: return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
+    default: return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
+  }
+}
+
+static void fftwf_copy(const fftwf_step* step, fftwf_pointers x, fftwf_pointers y) {
+  const ptrdiff_t n = step->loop.n, read = step->loop.strides[0], written = step->loop.strides[1];
+  const int parts = step->parts[1];
+  if (step->parts[0] == parts && read == parts && written == parts &&
+      (parts == 1 || (x.im == x.re + 1 && y.im == y.re + 1))) {
+    memmove(y.re, x.re, (size_t)(n * parts) * sizeof *x.re);
+    return;
+  }
+  for (ptrdiff_t i = 0; i < n; ++i) {
+    y.re[i * written] = x.re[i * read];
+    if (parts == 2) y.im[i * written] = step->parts[0] == 2 ? x.im[i * read] : 0;
+  }
+}
+
+static fftwf_pointers fftwf_advanced(fftwf_pointers pointers, ptrdiff_t reals) {
+  pointers.re += reals;
+  pointers.im += reals;
+  return pointers;
+}
+
+static fftwf_pointers fftwf_split_at(float* re, float* im) {
+  const fftwf_pointers pointers = {re, im};
+  return pointers;
+}
+
+static fftwf_pointers float_at(float* x) { return fftwf_split_at(x, x); }
+
+static fftwf_pointers fftwf_complex_at(void* x) {
+  return fftwf_split_at((float*)x, x ? (float*)x + 1 : NULL);
+}
+
+static void fftwf_run_steps(fftwf_step* step, const fftwf_pointers* around);
+
+static void fftwf_run_body(fftwf_step* step, fftwf_pointers x, fftwf_pointers y, fftwf_pointers buffer) {
+  for (ptrdiff_t i = 0; i < step->loop.n; ++i) {
+    const fftwf_pointers arrays[] = {fftwf_advanced(x, i * step->loop.strides[0]),
+                                    fftwf_advanced(y, i * step->loop.strides[1]), buffer};
+    fftwf_run_steps(step->body, arrays);
+  }
+}
+
+static void fftwf_run_steps(fftwf_step* step, const fftwf_pointers* around) {
+  for (; step; step = step->next) {
+    const fftwf_pointers x = fftwf_advanced(around[step->places[0].array], step->places[0].offset),
+                        y = fftwf_advanced(around[step->places[1].array], step->places[1].offset);
+    if (step->code.call) {
+      if (fftwf_call(step, x, y) != 0) fftwf_out_of_memory();
+    } else if (!step->body) {
+      fftwf_copy(step, x, y);
+    } else if (step->buffer_length == 0) {
+      fftwf_run_body(step, x, y, around[VOLUTE_IN_BUFFER]);
+    } else {
+      void* buffer = volute_put_aside(&step->spare, NULL);
+      if (!buffer) buffer = fftwf_alloc_real(step->buffer_length);
+      if (!buffer) fftwf_out_of_memory();
+      fftwf_run_body(step, x, y, fftwf_complex_at(buffer));
+      fftwf_free(volute_put_aside(&step->spare, buffer));
+    }
+  }
+}
+
+static void fftwf_run(const fftwf_plan plan, fftwf_pointers x, fftwf_pointers y) {
+  if (!plan->direct) {
+    const fftwf_pointers arrays[] = {x, y, {NULL, NULL}};
+    fftwf_run_steps(plan->step, arrays);
+  } else if (plan->direct(x.re, y.re) != 0) {
+    fftwf_out_of_memory();
+  }
+}
+
+/* Two arrays of parts that a planner has found to be one of complex values, in either order. */
+static fftwf_pointers fftwf_joined(fftwf_pointers parts) {
+  return parts.re > parts.im ? fftwf_split_at(parts.im, parts.re) : parts;
+}
+
+static void fftwf_run_split(const fftwf_plan plan, fftwf_pointers x, fftwf_pointers y) {
+  fftwf_run(plan, plan->split ? x : fftwf_joined(x), plan->split ? y : fftwf_joined(y));
+}
+
+void fftwf_execute(const fftwf_plan plan) { fftwf_run(plan, plan->arrays[0], plan->arrays[1]); }
+
+void fftwf_execute_dft(const fftwf_plan plan, fftwf_complex* in, fftwf_complex* out) {
+  fftwf_run(plan, fftwf_complex_at(in), fftwf_complex_at(out));
+}
+
+void fftwf_execute_dft_r2c(const fftwf_plan plan, float* in, fftwf_complex* out) {
+  fftwf_run(plan, float_at(in), fftwf_complex_at(out));
+}
+
+void fftwf_execute_dft_c2r(const fftwf_plan plan, fftwf_complex* in, float* out) {
+  fftwf_run(plan, fftwf_complex_at(in), float_at(out));
+}
+
+void fftwf_execute_r2r(const fftwf_plan plan, float* in, float* out) {
+  fftwf_run(plan, float_at(in), float_at(out));
+}
+
+void fftwf_execute_split_dft(const fftwf_plan plan, float* ri, float* ii, float* ro,
+                            float* io) {
+  fftwf_run_split(plan, fftwf_split_at(ri, ii), fftwf_split_at(ro, io));
+}
+
+void fftwf_execute_split_dft_r2c(const fftwf_plan plan, float* in, float* ro, float* io) {
+  fftwf_run_split(plan, float_at(in), fftwf_split_at(ro, io));
+}
+
+void fftwf_execute_split_dft_c2r(const fftwf_plan plan, float* ri, float* ii,
+                                float* out) {
+  fftwf_run_split(plan, fftwf_split_at(ri, ii), float_at(out));
+}
+
+/* Dividing a problem that no one function serves into smaller ones. */
+
+/* Each library says how it solves a problem that is within the limits, or is a single line. */
+static fftwf_step* fftwf_solve(const volute_problem* problem, unsigned flags);
+
+static fftwf_step* fftwf_step_for(const volute_problem* problem, unsigned flags);
+
+/* The limits of a generated function. */
+#define VOLUTE_MOST_POINTS 134217728
+#define VOLUTE_MOST_SPAN 274877906944.0
+/* A chunk of a batch that is past them has about so many points, which bounds its scratch. */
+#define VOLUTE_CHUNK_POINTS 4194304
+/* So many neighbouring transforms fill vectors and cache lines. */
+#define VOLUTE_NEIGHBOURS 16
+
+/* In place, whether no trip of the first loop writes where another one reads. */
+static int fftwf_keeps_apart(const volute_problem* problem) {
+  const ptrdiff_t* const strides = problem->dims[0].strides;
+  const fftwf_range in = fftwf_range_from(problem, 1, 0), out = fftwf_range_from(problem, 1, 1);
+  const ptrdiff_t span =
+      (in.end > out.end ? in.end : out.end) - (in.lowest < out.lowest ? in.lowest : out.lowest);
+  return fftwf_has_equal_sides(problem) ||
+         (strides[0] == strides[1] && fftwf_abs(strides[0]) >= span);
+}
+
+/* Copies between a side of a problem and the buffer, which has the layout of that side in `own`.
+ * The two have their dimensions in the same order. */
+static fftwf_step* fftwf_buffer_copy(const volute_problem* problem, const volute_problem* own,
+                                   int side, ptrdiff_t offset) {
+  volute_problem copy;
+  fftwf_begin(&copy, 0, 0);
+  for (int i = 0; i < problem->count; ++i) {
+    volute_dim dim = problem->dims[i];
+    dim.n = volute_extent(&dim, side);
+    dim.kind = VOLUTE_LOOP;
+    dim.strides[!side] = own->dims[i].strides[side];
+    fftwf_add_dim(&copy, dim);
+  }
+  fftwf_complete(&copy, 0);
+  const int parts = volute_parts(problem, side);
+  return fftwf_moved(fftwf_copy_step(copy.dims, copy.loops > 0 ? copy.loops : 1, parts, parts), !side,
+                    VOLUTE_IN_BUFFER, offset);
+}
+
+/* A problem in place, as one from a copy of its whole input. */
+static fftwf_step* fftwf_from_copy(const volute_problem* problem, unsigned flags) {
+  volute_problem own = *problem;
+  ptrdiff_t length = volute_parts(problem, 0);
+  own.in_place = 0;
+  for (int i = own.count - 1; i >= 0; length *= volute_extent(&own.dims[i--], 0))
+    own.dims[i].strides[0] = length;
+  fftwf_step* const copy = fftwf_buffer_copy(problem, &own, 0, 0);
+  fftwf_make_canonical(&own);
+  return fftwf_group(fftwf_then(copy, fftwf_moved(fftwf_step_for(&own, flags), 0, VOLUTE_IN_BUFFER, 0)),
+                    length);
+}
+
+static fftwf_step* fftwf_some_trips(const volute_problem* problem, ptrdiff_t trips, unsigned flags) {
+  volute_problem some = *problem;
+  some.dims[0].n = trips;
+  fftwf_make_canonical(&some);
+  return fftwf_step_for(&some, flags);
+}
+
+/* Takes so many trips of the first loop at a time, and then the rest. */
+static fftwf_step* fftwf_in_chunks(const volute_problem* problem, ptrdiff_t chunk, unsigned flags) {
+  if (problem->in_place && !fftwf_keeps_apart(problem)) return fftwf_from_copy(problem, flags);
+  const volute_dim all = problem->dims[0],
+                   loop = {
+                       all.kind, all.n / chunk, {chunk * all.strides[0], chunk * all.strides[1]}};
+  fftwf_step* const chunks = fftwf_repeated(fftwf_some_trips(problem, chunk, flags), loop);
+  if (all.n % chunk == 0) return chunks;
+  fftwf_step* rest = fftwf_some_trips(problem, all.n % chunk, flags);
+  for (int side = 0; side < 2; ++side)
+    rest = fftwf_moved(rest, side, side, loop.n * loop.strides[side]);
+  return fftwf_group(fftwf_then(chunks, rest), 0);
+}
+
+/* The transforms along one axis: between the sides, or in place on the one that is given. */
+#define VOLUTE_BOTH_SIDES 2
+static fftwf_step* fftwf_along(const volute_problem* problem, int axis, int side, unsigned flags) {
+  volute_problem lines;
+  fftwf_begin(&lines, problem->split, problem->in_place || side != VOLUTE_BOTH_SIDES);
+  for (int i = 0; i < problem->count; ++i) {
+    volute_dim dim = problem->dims[i];
+    if (side != VOLUTE_BOTH_SIDES) {
+      dim.n = volute_extent(&dim, side);
+      dim.strides[!side] = dim.strides[side];
+    }
+    if (i != axis) dim.kind = VOLUTE_LOOP;
+    fftwf_add_dim(&lines, dim);
+  }
+  fftwf_complete(&lines, volute_parts(problem, 0) + volute_parts(problem, 1) > 2);
+  fftwf_step* const step = fftwf_step_for(&lines, flags);
+  return side == VOLUTE_BOTH_SIDES ? step : fftwf_moved(step, !side, side, 0);
+}
+
+/* One axis after another. On the way to real data, that overwrites the input. */
+static fftwf_step* fftwf_by_axes(const volute_problem* problem, unsigned flags) {
+  const int last = problem->count - 1, side = problem->dims[last].kind != VOLUTE_C2R;
+  fftwf_step* steps = fftwf_along(problem, last, VOLUTE_BOTH_SIDES, flags);
+  for (int axis = last - 1; axis >= problem->loops; --axis) {
+    fftwf_step* const other = fftwf_along(problem, axis, side, flags);
+    steps = side ? fftwf_then(steps, other) : fftwf_then(other, steps);
+  }
+  return fftwf_group(steps, 0);
+}
+
+static int fftwf_spans_too_much(const volute_problem* problem) {
+  const fftwf_range in = fftwf_range_from(problem, 0, 0), out = fftwf_range_from(problem, 0, 1);
+  return (double)(in.end - in.lowest) > VOLUTE_MOST_SPAN ||
+         (double)(out.end - out.lowest) > VOLUTE_MOST_SPAN;
+}
+
+static ptrdiff_t fftwf_chunk_for(const volute_problem* problem) {
+  const ptrdiff_t each = fftwf_points_from(problem, 1);
+  const int side_by_side = fftwf_abs(problem->dims[0].strides[1]) <= 2;
+  ptrdiff_t chunk = 1;
+  while (2 * chunk * each <=
+         (side_by_side && chunk < VOLUTE_NEIGHBOURS ? VOLUTE_MOST_POINTS : VOLUTE_CHUNK_POINTS))
+    chunk *= 2;
+  return chunk;
+}
+
+static fftwf_step* fftwf_step_for(const volute_problem* problem, unsigned flags) {
+  const int too_many = fftwf_points_from(problem, 0) > VOLUTE_MOST_POINTS;
+  if (problem->count == 1 || (!too_many && !fftwf_spans_too_much(problem)))
+    return fftwf_solve(problem, flags);
+  if (problem->loops == 0) return fftwf_by_axes(problem, flags);
+  return fftwf_in_chunks(problem, too_many ? fftwf_chunk_for(problem) : 1, flags);
+}
+
+/* From the arguments of any planner to a plan. */
+
+/* Each library says whether it takes a problem at all. */
+static int fftwf_takes(const volute_problem* problem, unsigned flags);
+
+/* No memory has so many reals, and below that no arithmetic on places overflows. */
+#define VOLUTE_MOST_REALS ((double)PTRDIFF_MAX / 8)
+
+/* The kind of a request for real transforms, whose axes each have their own. */
+#define VOLUTE_R2R FFTW_DHT
+
+/* Lists of Fortran's start with the innermost dimension. */
+#define VOLUTE_ROW_MAJOR 0
+#define VOLUTE_COLUMN_MAJOR 1
+
+typedef struct {
+  int kind;
+  /* For real transforms, one for each axis. */
+  const fftwf_r2r_kind* kinds;
+  int order;
+  fftwf_pointers arrays[2];
+  /* Whether the strides of a complex side count reals. */
+  int split;
+  unsigned flags;
+} fftwf_request;
+
+static fftwf_request fftwf_request_for(int kind, fftwf_pointers in, fftwf_pointers out, int split,
+                                     unsigned flags) {
+  const fftwf_request request = {kind, NULL, VOLUTE_ROW_MAJOR, {in, out}, split, flags};
+  return request;
+}
+
+static fftwf_request fftwf_dft(fftwf_complex* in, fftwf_complex* out, int sign, unsigned flags) {
+  return fftwf_request_for(sign == FFTW_FORWARD ? VOLUTE_FORWARD : VOLUTE_BACKWARD,
+                          fftwf_complex_at(in), fftwf_complex_at(out), 0, flags);
+}
+
+static fftwf_request fftwf_r2c(float* in, fftwf_complex* out, unsigned flags) {
+  return fftwf_request_for(VOLUTE_R2C, float_at(in), fftwf_complex_at(out), 0, flags);
+}
+
+static fftwf_request fftwf_c2r(fftwf_complex* in, float* out, unsigned flags) {
+  return fftwf_request_for(VOLUTE_C2R, fftwf_complex_at(in), float_at(out), 0, flags);
+}
+
+static fftwf_request fftwf_r2r(float* in, float* out, const fftwf_r2r_kind* kinds,
+                             unsigned flags) {
+  fftwf_request request =
+      fftwf_request_for(VOLUTE_R2R, float_at(in), float_at(out), 0, flags);
+  request.kinds = kinds;
+  return request;
+}
+
+static fftwf_request fftwf_split_dft(float* ri, float* ii, float* ro, float* io,
+                                   unsigned flags) {
+  return fftwf_request_for(VOLUTE_FORWARD, fftwf_split_at(ri, ii), fftwf_split_at(ro, io), 1, flags);
+}
+
+static fftwf_request fftwf_split_r2c(float* in, float* ro, float* io, unsigned flags) {
+  return fftwf_request_for(VOLUTE_R2C, float_at(in), fftwf_split_at(ro, io), 1, flags);
+}
+
+static fftwf_request fftwf_split_c2r(float* ri, float* ii, float* out, unsigned flags) {
+  return fftwf_request_for(VOLUTE_C2R, fftwf_split_at(ri, ii), float_at(out), 1, flags);
+}
+
+static int fftwf_is_complex(const fftwf_request* request, int side) {
+  return request->kind != VOLUTE_R2R && request->kind != (side ? VOLUTE_C2R : VOLUTE_R2C);
+}
+
+static int fftwf_place_in_list(const fftwf_request* request, int axis, int rank) {
+  return request->order == VOLUTE_ROW_MAJOR ? axis : rank - 1 - axis;
+}
+
+/* A problem, while its dimensions are added. */
+typedef struct {
+  volute_problem problem;
+  /* Whether no planner could take its numbers, whether it has no values, and whether a dimension
+   * has no meaning or is too large. */
+  int is_malformed, is_empty, is_impossible;
+  double points, reach;
+} fftwf_draft;
+
+static void fftwf_start(fftwf_draft* draft, const fftwf_request* request, int rank, int loops) {
+  fftwf_begin(&draft->problem, request->split, request->arrays[0].re == request->arrays[1].re);
+  draft->is_malformed = rank < 0 || loops < 0;
+  draft->is_empty = draft->is_impossible = 0;
+  draft->points = draft->reach = 1;
+  const volute_dim point = {request->kind, 1, {0, 0}};
+  if (rank == 0) fftwf_add_dim(&draft->problem, point);
+}
+
+/* The strides are as the planner got them. An axis of -1 is a loop. */
+static void fftwf_extend(fftwf_draft* draft, const fftwf_request* request, int axis, int rank,
+                        fftwf_iodim64 given) {
+  volute_dim dim = {request->kind, given.n, {given.is, given.os}};
+  if (axis < 0) {
+    dim.kind = VOLUTE_LOOP;
+  } else if (request->kind == VOLUTE_R2R) {
+    memcpy(&dim.kind, &request->kinds[fftwf_place_in_list(request, axis, rank)], sizeof dim.kind);
+    draft->is_malformed |= dim.kind < FFTW_R2HC || dim.kind > FFTW_RODFT11;
+  } else if (fftwf_is_real_dft(dim.kind) && axis < rank - 1) {
+    dim.kind = dim.kind == VOLUTE_R2C ? VOLUTE_FORWARD : VOLUTE_BACKWARD;
+  }
+  draft->is_malformed |= dim.n < (axis < 0 ? 0 : 1);
+  draft->is_empty |= dim.n == 0;
+  draft->points *= (double)dim.n;
+  for (int side = 0; side < 2; ++side) {
+    const double reach = (double)dim.n * (double)dim.strides[side];
+    if (dim.n > 1) draft->reach += reach < 0 ? -reach : reach;
+  }
+  /* One place stays free, for the axis of a copy. */
+  draft->is_impossible |= (dim.kind == FFTW_REDFT00 && dim.n == 1) ||
+                          draft->problem.count + 1 == VOLUTE_MOST_DIMS ||
+                          draft->points > VOLUTE_MOST_REALS || draft->reach > VOLUTE_MOST_REALS;
+  if (draft->is_malformed || draft->is_empty || draft->is_impossible) return;
+  for (int side = 0; side < 2; ++side)
+    dim.strides[side] *= dim.n > 1 && fftwf_is_complex(request, side) && !request->split ? 2 : 1;
+  fftwf_add_dim(&draft->problem, dim);
+}
+
+/* Whether each complex side has its imaginary parts so far from the real ones, in whole values. */
+static int fftwf_interleaves(const volute_problem* problem, const fftwf_pointers* arrays, int reals) {
+  int holds = 1;
+  for (int side = 0; side < 2; ++side) {
+    if (volute_parts(problem, side) == 1) continue;
+    holds = holds && (uintptr_t)arrays[side].im - (uintptr_t)arrays[side].re ==
+                         (uintptr_t)(reals * (ptrdiff_t)sizeof(float));
+    for (int i = 0; i < problem->count; ++i)
+      holds = holds && problem->dims[i].strides[side] % 2 == 0;
+  }
+  return holds;
+}
+
+/* A split planner may get ordinary complex arrays. With their parts exchanged, a DFT runs
+ * backwards. */
+static void fftwf_join_parts(volute_problem* problem, fftwf_pointers* arrays) {
+  const int backwards = problem->dims[problem->count - 1].kind == VOLUTE_FORWARD &&
+                        fftwf_interleaves(problem, arrays, -1);
+  if (!backwards && !fftwf_interleaves(problem, arrays, 1)) return;
+  problem->split = 0;
+  for (int side = 0; side < 2; ++side) arrays[side] = fftwf_joined(arrays[side]);
+  for (int i = problem->loops; backwards && i < problem->count; ++i)
+    problem->dims[i].kind = VOLUTE_BACKWARD;
+}
+
+static fftwf_plan fftwf_plan_of(fftwf_step* step, const fftwf_pointers* arrays, int split) {
+  const fftwf_plan plan = (fftwf_plan)calloc(1, sizeof *plan);
+  if (!plan) fftwf_destroy_steps(step);
+  if (!plan) return NULL;
+  plan->step = step;
+  plan->split = split;
+  memcpy(plan->arrays, arrays, sizeof plan->arrays);
+  if (step && !split && step->places[0].offset == 0 && step->places[1].offset == 0)
+    plan->direct = (fftwf_plain_call)step->code.call;
+  return plan;
+}
+
+static fftwf_plan fftwf_finish(fftwf_draft* draft, fftwf_request* request) {
+  volute_problem* const problem = &draft->problem;
+  fftwf_pointers* const arrays = request->arrays;
+  if (draft->is_malformed) return NULL;
+  if (draft->is_empty) return fftwf_plan_of(NULL, arrays, request->split);
+  /* In place, two complex sides share both their arrays. */
+  const int shares_half =
+      request->kind == VOLUTE_FORWARD && problem->in_place != (arrays[0].im == arrays[1].im);
+  if (draft->is_impossible || shares_half) return NULL;
+  fftwf_complete(problem, request->kind != VOLUTE_R2R);
+  if (problem->split) fftwf_join_parts(problem, arrays);
+  if (problem->in_place && fftwf_is_copy(problem) && fftwf_has_equal_sides(problem))
+    return fftwf_plan_of(NULL, arrays, problem->split);
+  fftwf_step* const step =
+      fftwf_takes(problem, request->flags) ? fftwf_step_for(problem, request->flags) : NULL;
+  return step ? fftwf_plan_of(step, arrays, problem->split) : NULL;
+}
+
+/* One side of a batch, as the advanced planners get it. */
+typedef struct {
+  const int* embed;
+  int stride, distance;
+} fftwf_spacing;
+
+static fftwf_spacing fftwf_spacing_of(const int* embed, int stride, int distance) {
+  const fftwf_spacing spacing = {embed, stride, distance};
+  return spacing;
+}
+
+/* The stride of an axis. A real DFT in place has room for its bins in each row. */
+static ptrdiff_t fftwf_stride_of(const fftwf_request* request, int side, fftwf_spacing spacing,
+                                int axis, int rank, const int* n) {
+  ptrdiff_t stride = spacing.stride;
+  for (int inner = axis + 1; inner < rank; ++inner) {
+    ptrdiff_t room = (spacing.embed ? spacing.embed : n)[fftwf_place_in_list(request, inner, rank)];
+    if (!spacing.embed && inner == rank - 1 && fftwf_is_real_dft(request->kind)) {
+      const int in_place = request->arrays[0].re == request->arrays[1].re;
+      room = fftwf_is_complex(request, side) ? room / 2 + 1 : in_place ? room / 2 * 2 + 2 : room;
+    }
+    if ((double)fftwf_abs(stride) * (double)fftwf_abs(room) > VOLUTE_MOST_REALS) return PTRDIFF_MAX;
+    stride *= room;
+  }
+  return stride;
+}
+
+static fftwf_plan fftwf_advanced_plan(fftwf_request request, int rank, const int* n, int howmany,
+                                    fftwf_spacing in, fftwf_spacing out) {
+  fftwf_draft draft;
+  fftwf_start(&draft, &request, rank, 1);
+  const fftwf_iodim64 loop = {howmany, in.distance, out.distance};
+  fftwf_extend(&draft, &request, -1, rank, loop);
+  for (int axis = 0; axis < rank; ++axis) {
+    const fftwf_iodim64 dim = {n[fftwf_place_in_list(&request, axis, rank)],
+                              fftwf_stride_of(&request, 0, in, axis, rank, n),
+                              fftwf_stride_of(&request, 1, out, axis, rank, n)};
+    fftwf_extend(&draft, &request, axis, rank, dim);
+  }
+  return fftwf_finish(&draft, &request);
+}
+
+static fftwf_plan fftwf_basic_plan(fftwf_request request, int rank, const int* n) {
+  const fftwf_spacing dense = {NULL, 1, 0};
+  return fftwf_advanced_plan(request, rank, n, 1, dense, dense);
+}
+
+/* The dimensions that a guru planner gets, in one of three forms. */
+typedef struct {
+  int rank;
+  const fftwf_iodim* narrow;
+  const fftwf_iodim64* wide;
+  const int *n, *is, *os;
+} fftwf_dims;
+
+static fftwf_iodim64 fftwf_dim_at(const fftwf_dims* dims, int i) {
+  if (dims->wide) return dims->wide[i];
+  const fftwf_iodim* const narrow = dims->narrow;
+  const fftwf_iodim64 dim = {narrow ? narrow[i].n : dims->n[i], narrow ? narrow[i].is : dims->is[i],
+                            narrow ? narrow[i].os : dims->os[i]};
+  return dim;
+}
+
+static fftwf_plan fftwf_guru_plan(fftwf_request request, fftwf_dims axes, fftwf_dims loops) {
+  fftwf_draft draft;
+  fftwf_start(&draft, &request, axes.rank, loops.rank);
+  for (int i = 0; i < loops.rank; ++i)
+    fftwf_extend(&draft, &request, -1, axes.rank, fftwf_dim_at(&loops, i));
+  for (int i = 0; i < axes.rank; ++i)
+    fftwf_extend(&draft, &request, i, axes.rank, fftwf_dim_at(&axes, i));
+  return fftwf_finish(&draft, &request);
+}
+
+/* What can be done with a plan, other than executing it. */
+
+void fftwf_destroy_plan(fftwf_plan plan) {
+  if (plan) fftwf_destroy_steps(plan->step);
+  free(plan);
+}
+
+fftwf_plan fftwf_copy_plan(fftwf_plan plan) {
+  fftwf_step* const step = plan && plan->step ? fftwf_duplicate(plan->step) : NULL;
+  return plan && (step || !plan->step) ? fftwf_plan_of(step, plan->arrays, plan->split) : NULL;
+}
+
+static double fftwf_count(const fftwf_step* step, int operation) {
+  double count = 0;
+  for (; step; step = step->next)
+    count +=
+        step->code.operations[operation] + (double)step->loop.n * fftwf_count(step->body, operation);
+  return count;
+}
+
+void fftwf_flops(const fftwf_plan plan, double* add, double* mul, double* fused) {
+  *add = fftwf_count(plan->step, 0);
+  *mul = fftwf_count(plan->step, 1);
+  *fused = fftwf_count(plan->step, 2);
+}
+
+double fftwf_estimate_cost(const fftwf_plan plan) {
+  return fftwf_count(plan->step, 0) + fftwf_count(plan->step, 1) + 2 * fftwf_count(plan->step, 2);
+}
+
+double fftwf_cost(const fftwf_plan plan) { return fftwf_estimate_cost(plan); }
+
+/* Both write after so many letters, unless the text is NULL, and give the new length. */
+static size_t fftwf_append(char* text, size_t length, const char* more) {
+  if (text) memcpy(text + length, more, strlen(more) + 1);
+  return length + strlen(more);
+}
+
+static size_t fftwf_describe(char* text, size_t length, const fftwf_step* step) {
+  for (; step; step = step->next) {
+    char words[40];
+    snprintf(words, sizeof words, step->body ? "%.0f times " : "copy %.0f", (double)step->loop.n);
+    length = fftwf_append(text, length, "(");
+    length = fftwf_append(text, length, step->code.call ? step->code.name : words);
+    length = fftwf_append(text, fftwf_describe(text, length, step->body), step->next ? ") " : ")");
+  }
+  return length;
+}
 
 char* fftwf_sprint_plan(const fftwf_plan plan) {
-  const char* name = plan->offer            ? plan->offer->name
-                     : plan->shape.rank > 0 ? "rows and columns"
-                                            : "copy";
-  char* text = (char*)malloc(strlen(name) + 3);
-  if (text) sprintf(text, "(%s)", name);
+  char* const text = (char*)malloc(fftwf_describe(NULL, sizeof "()", plan->step));
+  if (text && fftwf_describe(text, 0, plan->step) == 0) fftwf_append(text, 0, "()");
   return text;
 }
 
 void fftwf_fprint_plan(const fftwf_plan plan, FILE* file) {
-  char* text = fftwf_sprint_plan(plan);
+  char* const text = fftwf_sprint_plan(plan);
   if (text) fputs(text, file);
   free(text);
 }
 
 void fftwf_print_plan(const fftwf_plan plan) { fftwf_fprint_plan(plan, stdout); }
 
-double fftwf_estimate_cost(const fftwf_plan plan) {
-  double each = plan->offer ? plan->offer->operations / (double)plan->offer->batch : 0;
-  for (int i = 0; i < plan->shape.rank && plan->axes[i]; ++i)
-    each += fftwf_estimate_cost(plan->axes[i]) * (double)(plan->own_in.span / plan->shape.n[i]);
-  return each * (double)plan->count;
+/* The planners. FFTW's manual explains their arguments. */
+
+static fftwf_dims fftwf_narrow(int rank, const fftwf_iodim* dims) {
+  const fftwf_dims all = {rank, dims, NULL, NULL, NULL, NULL};
+  return all;
 }
 
-double fftwf_cost(const fftwf_plan plan) { return fftwf_estimate_cost(plan); }
+static fftwf_dims fftwf_wide(int rank, const fftwf_iodim64* dims) {
+  const fftwf_dims all = {rank, NULL, dims, NULL, NULL, NULL};
+  return all;
+}
 
-void fftwf_flops(const fftwf_plan plan, double* add, double* mul, double* fused) {
-  *add = fftwf_estimate_cost(plan);
-  *mul = *fused = 0;
+fftwf_plan fftwf_plan_dft(int rank, const int* n, fftwf_complex* in, fftwf_complex* out, int sign,
+                        unsigned flags) {
+  return fftwf_basic_plan(fftwf_dft(in, out, sign, flags), rank, n);
+}
+
+fftwf_plan fftwf_plan_dft_1d(int n0, fftwf_complex* in, fftwf_complex* out, int sign, unsigned flags) {
+  const int n[] = {n0};
+  return fftwf_basic_plan(fftwf_dft(in, out, sign, flags), 1, n);
+}
+
+fftwf_plan fftwf_plan_dft_2d(int n0, int n1, fftwf_complex* in, fftwf_complex* out, int sign,
+                           unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftwf_basic_plan(fftwf_dft(in, out, sign, flags), 2, n);
+}
+
+fftwf_plan fftwf_plan_dft_3d(int n0, int n1, int n2, fftwf_complex* in, fftwf_complex* out, int sign,
+                           unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftwf_basic_plan(fftwf_dft(in, out, sign, flags), 3, n);
+}
+
+fftwf_plan fftwf_plan_many_dft(int rank, const int* n, int howmany, fftwf_complex* in,
+                             const int* inembed, int istride, int idist, fftwf_complex* out,
+                             const int* onembed, int ostride, int odist, int sign, unsigned flags) {
+  return fftwf_advanced_plan(fftwf_dft(in, out, sign, flags), rank, n, howmany,
+                            fftwf_spacing_of(inembed, istride, idist),
+                            fftwf_spacing_of(onembed, ostride, odist));
+}
+
+fftwf_plan fftwf_plan_guru_dft(int rank, const fftwf_iodim* dims, int howmany_rank,
+                             const fftwf_iodim* howmany_dims, fftwf_complex* in, fftwf_complex* out,
+                             int sign, unsigned flags) {
+  return fftwf_guru_plan(fftwf_dft(in, out, sign, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_dft(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                               const fftwf_iodim64* howmany_dims, fftwf_complex* in,
+                               fftwf_complex* out, int sign, unsigned flags) {
+  return fftwf_guru_plan(fftwf_dft(in, out, sign, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_dft_r2c(int rank, const int* n, float* in, fftwf_complex* out,
+                            unsigned flags) {
+  return fftwf_basic_plan(fftwf_r2c(in, out, flags), rank, n);
+}
+
+fftwf_plan fftwf_plan_dft_r2c_1d(int n0, float* in, fftwf_complex* out, unsigned flags) {
+  const int n[] = {n0};
+  return fftwf_basic_plan(fftwf_r2c(in, out, flags), 1, n);
+}
+
+fftwf_plan fftwf_plan_dft_r2c_2d(int n0, int n1, float* in, fftwf_complex* out, unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftwf_basic_plan(fftwf_r2c(in, out, flags), 2, n);
+}
+
+fftwf_plan fftwf_plan_dft_r2c_3d(int n0, int n1, int n2, float* in, fftwf_complex* out,
+                               unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftwf_basic_plan(fftwf_r2c(in, out, flags), 3, n);
+}
+
+fftwf_plan fftwf_plan_many_dft_r2c(int rank, const int* n, int howmany, float* in,
+                                 const int* inembed, int istride, int idist, fftwf_complex* out,
+                                 const int* onembed, int ostride, int odist, unsigned flags) {
+  return fftwf_advanced_plan(fftwf_r2c(in, out, flags), rank, n, howmany,
+                            fftwf_spacing_of(inembed, istride, idist),
+                            fftwf_spacing_of(onembed, ostride, odist));
+}
+
+fftwf_plan fftwf_plan_guru_dft_r2c(int rank, const fftwf_iodim* dims, int howmany_rank,
+                                 const fftwf_iodim* howmany_dims, float* in, fftwf_complex* out,
+                                 unsigned flags) {
+  return fftwf_guru_plan(fftwf_r2c(in, out, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_dft_r2c(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                                   const fftwf_iodim64* howmany_dims, float* in,
+                                   fftwf_complex* out, unsigned flags) {
+  return fftwf_guru_plan(fftwf_r2c(in, out, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_dft_c2r(int rank, const int* n, fftwf_complex* in, float* out,
+                            unsigned flags) {
+  return fftwf_basic_plan(fftwf_c2r(in, out, flags), rank, n);
+}
+
+fftwf_plan fftwf_plan_dft_c2r_1d(int n0, fftwf_complex* in, float* out, unsigned flags) {
+  const int n[] = {n0};
+  return fftwf_basic_plan(fftwf_c2r(in, out, flags), 1, n);
+}
+
+fftwf_plan fftwf_plan_dft_c2r_2d(int n0, int n1, fftwf_complex* in, float* out, unsigned flags) {
+  const int n[] = {n0, n1};
+  return fftwf_basic_plan(fftwf_c2r(in, out, flags), 2, n);
+}
+
+fftwf_plan fftwf_plan_dft_c2r_3d(int n0, int n1, int n2, fftwf_complex* in, float* out,
+                               unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  return fftwf_basic_plan(fftwf_c2r(in, out, flags), 3, n);
+}
+
+fftwf_plan fftwf_plan_many_dft_c2r(int rank, const int* n, int howmany, fftwf_complex* in,
+                                 const int* inembed, int istride, int idist, float* out,
+                                 const int* onembed, int ostride, int odist, unsigned flags) {
+  return fftwf_advanced_plan(fftwf_c2r(in, out, flags), rank, n, howmany,
+                            fftwf_spacing_of(inembed, istride, idist),
+                            fftwf_spacing_of(onembed, ostride, odist));
+}
+
+fftwf_plan fftwf_plan_guru_dft_c2r(int rank, const fftwf_iodim* dims, int howmany_rank,
+                                 const fftwf_iodim* howmany_dims, fftwf_complex* in, float* out,
+                                 unsigned flags) {
+  return fftwf_guru_plan(fftwf_c2r(in, out, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_dft_c2r(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                                   const fftwf_iodim64* howmany_dims, fftwf_complex* in,
+                                   float* out, unsigned flags) {
+  return fftwf_guru_plan(fftwf_c2r(in, out, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_r2r(int rank, const int* n, float* in, float* out,
+                        const fftwf_r2r_kind* kind, unsigned flags) {
+  return fftwf_basic_plan(fftwf_r2r(in, out, kind, flags), rank, n);
+}
+
+fftwf_plan fftwf_plan_r2r_1d(int n0, float* in, float* out, fftwf_r2r_kind kind0,
+                           unsigned flags) {
+  const int n[] = {n0};
+  const fftwf_r2r_kind kind[] = {kind0};
+  return fftwf_basic_plan(fftwf_r2r(in, out, kind, flags), 1, n);
+}
+
+fftwf_plan fftwf_plan_r2r_2d(int n0, int n1, float* in, float* out, fftwf_r2r_kind kind0,
+                           fftwf_r2r_kind kind1, unsigned flags) {
+  const int n[] = {n0, n1};
+  const fftwf_r2r_kind kind[] = {kind0, kind1};
+  return fftwf_basic_plan(fftwf_r2r(in, out, kind, flags), 2, n);
+}
+
+fftwf_plan fftwf_plan_r2r_3d(int n0, int n1, int n2, float* in, float* out,
+                           fftwf_r2r_kind kind0, fftwf_r2r_kind kind1, fftwf_r2r_kind kind2,
+                           unsigned flags) {
+  const int n[] = {n0, n1, n2};
+  const fftwf_r2r_kind kind[] = {kind0, kind1, kind2};
+  return fftwf_basic_plan(fftwf_r2r(in, out, kind, flags), 3, n);
+}
+
+fftwf_plan fftwf_plan_many_r2r(int rank, const int* n, int howmany, float* in, const int* inembed,
+                             int istride, int idist, float* out, const int* onembed,
+                             int ostride, int odist, const fftwf_r2r_kind* kind, unsigned flags) {
+  return fftwf_advanced_plan(fftwf_r2r(in, out, kind, flags), rank, n, howmany,
+                            fftwf_spacing_of(inembed, istride, idist),
+                            fftwf_spacing_of(onembed, ostride, odist));
+}
+
+fftwf_plan fftwf_plan_guru_r2r(int rank, const fftwf_iodim* dims, int howmany_rank,
+                             const fftwf_iodim* howmany_dims, float* in, float* out,
+                             const fftwf_r2r_kind* kind, unsigned flags) {
+  return fftwf_guru_plan(fftwf_r2r(in, out, kind, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_r2r(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                               const fftwf_iodim64* howmany_dims, float* in, float* out,
+                               const fftwf_r2r_kind* kind, unsigned flags) {
+  return fftwf_guru_plan(fftwf_r2r(in, out, kind, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru_split_dft(int rank, const fftwf_iodim* dims, int howmany_rank,
+                                   const fftwf_iodim* howmany_dims, float* ri, float* ii,
+                                   float* ro, float* io, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_dft(ri, ii, ro, io, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_split_dft(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                                     const fftwf_iodim64* howmany_dims, float* ri, float* ii,
+                                     float* ro, float* io, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_dft(ri, ii, ro, io, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru_split_dft_r2c(int rank, const fftwf_iodim* dims, int howmany_rank,
+                                       const fftwf_iodim* howmany_dims, float* in, float* ro,
+                                       float* io, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_r2c(in, ro, io, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_split_dft_r2c(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                                         const fftwf_iodim64* howmany_dims, float* in,
+                                         float* ro, float* io, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_r2c(in, ro, io, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru_split_dft_c2r(int rank, const fftwf_iodim* dims, int howmany_rank,
+                                       const fftwf_iodim* howmany_dims, float* ri, float* ii,
+                                       float* out, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_c2r(ri, ii, out, flags), fftwf_narrow(rank, dims),
+                        fftwf_narrow(howmany_rank, howmany_dims));
+}
+
+fftwf_plan fftwf_plan_guru64_split_dft_c2r(int rank, const fftwf_iodim64* dims, int howmany_rank,
+                                         const fftwf_iodim64* howmany_dims, float* ri,
+                                         float* ii, float* out, unsigned flags) {
+  return fftwf_guru_plan(fftwf_split_c2r(ri, ii, out, flags), fftwf_wide(rank, dims),
+                        fftwf_wide(howmany_rank, howmany_dims));
+}
+
+/* The subroutines for legacy Fortran. Each takes its arguments by address, and gives any result
+ * through the first. Fortran 2003 calls the C functions themselves. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Some compilers append one underscore to a name, and others two. */
+#define VOLUTE_SUBROUTINE(name, parameters, statement) \
+  void name##_ parameters { statement; }               \
+  void name##__ parameters { statement; }
+
+static fftwf_request fftwf_by_columns(fftwf_request request) {
+  request.order = VOLUTE_COLUMN_MAJOR;
+  return request;
+}
+
+#undef VOLUTE_MANY_PLAN
+#define VOLUTE_MANY(In, Out)                                                                  \
+  const int *rank, const int *n, const int *howmany, In *in, const int *inembed,              \
+      const int *istride, const int *idist, Out *out, const int *onembed, const int *ostride, \
+      const int *odist
+#define VOLUTE_MANY_PLAN(request)                                  \
+  fftwf_advanced_plan(fftwf_by_columns(request), *rank, n, *howmany, \
+                     fftwf_spacing_of(inembed, *istride, *idist),   \
+                     fftwf_spacing_of(onembed, *ostride, *odist))
+
+/* A guru planner keeps the order of its dimensions, but has that of its kinds reversed. */
+#undef VOLUTE_GURU_PLAN
+#define VOLUTE_GURU_DIMS                                                                \
+  const int *rank, const int *n, const int *is, const int *os, const int *howmany_rank, \
+      const int *howmany_n, const int *howmany_is, const int *howmany_os
+#define VOLUTE_GURU_PLAN(request)                       \
+  fftwf_guru_plan(request, fftwf_lists(*rank, n, is, os), \
+                 fftwf_lists(*howmany_rank, howmany_n, howmany_is, howmany_os))
+
+static fftwf_dims fftwf_lists(int rank, const int* n, const int* is, const int* os) {
+  const fftwf_dims all = {rank, NULL, NULL, n, is, os};
+  return all;
+}
+
+VOLUTE_SUBROUTINE(sfftw_plan_dft,
+                  (fftwf_plan * plan, const int* rank, const int* n, fftwf_complex* in,
+                   fftwf_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftwf_basic_plan(fftwf_by_columns(fftwf_dft(in, out, *sign, *flags)), *rank,
+                                          n))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_1d,
+                  (fftwf_plan * plan, const int* n0, fftwf_complex* in, fftwf_complex* out,
+                   const int* sign, const unsigned* flags),
+                  *plan = fftwf_plan_dft_1d(*n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_2d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, fftwf_complex* in,
+                   fftwf_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftwf_plan_dft_2d(*n1, *n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_3d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, const int* n2, fftwf_complex* in,
+                   fftwf_complex* out, const int* sign, const unsigned* flags),
+                  *plan = fftwf_plan_dft_3d(*n2, *n1, *n0, in, out, *sign, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_many_dft,
+                  (fftwf_plan * plan, VOLUTE_MANY(fftwf_complex, fftwf_complex), const int* sign,
+                   const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftwf_dft(in, out, *sign, *flags)))
+VOLUTE_SUBROUTINE(sfftw_plan_guru_dft,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, fftwf_complex* in, fftwf_complex* out,
+                   const int* sign, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_dft(in, out, *sign, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_dft, (const fftwf_plan* plan, fftwf_complex* in, fftwf_complex* out),
+                  fftwf_execute_dft(*plan, in, out))
+
+VOLUTE_SUBROUTINE(sfftw_plan_dft_r2c,
+                  (fftwf_plan * plan, const int* rank, const int* n, float* in,
+                   fftwf_complex* out, const unsigned* flags),
+                  *plan = fftwf_basic_plan(fftwf_by_columns(fftwf_r2c(in, out, *flags)), *rank, n))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_r2c_1d,
+                  (fftwf_plan * plan, const int* n0, float* in, fftwf_complex* out,
+                   const unsigned* flags),
+                  *plan = fftwf_plan_dft_r2c_1d(*n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_r2c_2d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, float* in, fftwf_complex* out,
+                   const unsigned* flags),
+                  *plan = fftwf_plan_dft_r2c_2d(*n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_r2c_3d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, const int* n2, float* in,
+                   fftwf_complex* out, const unsigned* flags),
+                  *plan = fftwf_plan_dft_r2c_3d(*n2, *n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_many_dft_r2c,
+                  (fftwf_plan * plan, VOLUTE_MANY(float, fftwf_complex), const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftwf_r2c(in, out, *flags)))
+VOLUTE_SUBROUTINE(sfftw_plan_guru_dft_r2c,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, float* in, fftwf_complex* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_r2c(in, out, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_dft_r2c, (const fftwf_plan* plan, float* in, fftwf_complex* out),
+                  fftwf_execute_dft_r2c(*plan, in, out))
+
+VOLUTE_SUBROUTINE(sfftw_plan_dft_c2r,
+                  (fftwf_plan * plan, const int* rank, const int* n, fftwf_complex* in,
+                   float* out, const unsigned* flags),
+                  *plan = fftwf_basic_plan(fftwf_by_columns(fftwf_c2r(in, out, *flags)), *rank, n))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_c2r_1d,
+                  (fftwf_plan * plan, const int* n0, fftwf_complex* in, float* out,
+                   const unsigned* flags),
+                  *plan = fftwf_plan_dft_c2r_1d(*n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_c2r_2d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, fftwf_complex* in, float* out,
+                   const unsigned* flags),
+                  *plan = fftwf_plan_dft_c2r_2d(*n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_dft_c2r_3d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, const int* n2, fftwf_complex* in,
+                   float* out, const unsigned* flags),
+                  *plan = fftwf_plan_dft_c2r_3d(*n2, *n1, *n0, in, out, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_many_dft_c2r,
+                  (fftwf_plan * plan, VOLUTE_MANY(fftwf_complex, float), const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftwf_c2r(in, out, *flags)))
+VOLUTE_SUBROUTINE(sfftw_plan_guru_dft_c2r,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, fftwf_complex* in, float* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_c2r(in, out, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_dft_c2r, (const fftwf_plan* plan, fftwf_complex* in, float* out),
+                  fftwf_execute_dft_c2r(*plan, in, out))
+
+VOLUTE_SUBROUTINE(sfftw_plan_r2r,
+                  (fftwf_plan * plan, const int* rank, const int* n, float* in, float* out,
+                   const fftwf_r2r_kind* kind, const unsigned* flags),
+                  *plan = fftwf_basic_plan(fftwf_by_columns(fftwf_r2r(in, out, kind, *flags)), *rank,
+                                          n))
+VOLUTE_SUBROUTINE(sfftw_plan_r2r_1d,
+                  (fftwf_plan * plan, const int* n0, float* in, float* out,
+                   const fftwf_r2r_kind* kind0, const unsigned* flags),
+                  *plan = fftwf_plan_r2r_1d(*n0, in, out, *kind0, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_r2r_2d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, float* in, float* out,
+                   const fftwf_r2r_kind* kind0, const fftwf_r2r_kind* kind1, const unsigned* flags),
+                  *plan = fftwf_plan_r2r_2d(*n1, *n0, in, out, *kind1, *kind0, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_r2r_3d,
+                  (fftwf_plan * plan, const int* n0, const int* n1, const int* n2, float* in,
+                   float* out, const fftwf_r2r_kind* kind0, const fftwf_r2r_kind* kind1,
+                   const fftwf_r2r_kind* kind2, const unsigned* flags),
+                  *plan = fftwf_plan_r2r_3d(*n2, *n1, *n0, in, out, *kind2, *kind1, *kind0, *flags))
+VOLUTE_SUBROUTINE(sfftw_plan_many_r2r,
+                  (fftwf_plan * plan, VOLUTE_MANY(float, float), const fftwf_r2r_kind* kind,
+                   const unsigned* flags),
+                  *plan = VOLUTE_MANY_PLAN(fftwf_r2r(in, out, kind, *flags)))
+VOLUTE_SUBROUTINE(sfftw_plan_guru_r2r,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, float* in, float* out,
+                   const fftwf_r2r_kind* kind, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_by_columns(fftwf_r2r(in, out, kind, *flags))))
+VOLUTE_SUBROUTINE(sfftw_execute_r2r, (const fftwf_plan* plan, float* in, float* out),
+                  fftwf_execute_r2r(*plan, in, out))
+
+VOLUTE_SUBROUTINE(sfftw_plan_guru_split_dft,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, float* ri, float* ii, float* ro,
+                   float* io, const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_split_dft(ri, ii, ro, io, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_split_dft,
+                  (const fftwf_plan* plan, float* ri, float* ii, float* ro,
+                   float* io),
+                  fftwf_execute_split_dft(*plan, ri, ii, ro, io))
+
+VOLUTE_SUBROUTINE(sfftw_plan_guru_split_dft_r2c,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, float* in, float* ro, float* io,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_split_r2c(in, ro, io, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_split_dft_r2c,
+                  (const fftwf_plan* plan, float* in, float* ro, float* io),
+                  fftwf_execute_split_dft_r2c(*plan, in, ro, io))
+
+VOLUTE_SUBROUTINE(sfftw_plan_guru_split_dft_c2r,
+                  (fftwf_plan * plan, VOLUTE_GURU_DIMS, float* ri, float* ii, float* out,
+                   const unsigned* flags),
+                  *plan = VOLUTE_GURU_PLAN(fftwf_split_c2r(ri, ii, out, *flags)))
+VOLUTE_SUBROUTINE(sfftw_execute_split_dft_c2r,
+                  (const fftwf_plan* plan, float* ri, float* ii, float* out),
+                  fftwf_execute_split_dft_c2r(*plan, ri, ii, out))
+
+VOLUTE_SUBROUTINE(sfftw_execute, (const fftwf_plan* plan), fftwf_execute(*plan))
+VOLUTE_SUBROUTINE(sfftw_copy_plan, (fftwf_plan * copy, const fftwf_plan* plan),
+                  *copy = fftwf_copy_plan(*plan))
+VOLUTE_SUBROUTINE(sfftw_destroy_plan, (const fftwf_plan* plan), fftwf_destroy_plan(*plan))
+VOLUTE_SUBROUTINE(sfftw_print_plan, (const fftwf_plan* plan), fftwf_print_plan(*plan); fflush(stdout))
+VOLUTE_SUBROUTINE(sfftw_flops, (const fftwf_plan* plan, double* add, double* mul, double* fused),
+                  fftwf_flops(*plan, add, mul, fused))
+VOLUTE_SUBROUTINE(sfftw_cost, (double* cost, const fftwf_plan* plan), *cost = fftwf_cost(*plan))
+VOLUTE_SUBROUTINE(sfftw_estimate_cost, (double* cost, const fftwf_plan* plan),
+                  *cost = fftwf_estimate_cost(*plan))
+
+VOLUTE_SUBROUTINE(sfftw_cleanup, (void), fftwf_cleanup())
+VOLUTE_SUBROUTINE(sfftw_set_timelimit, (const double* seconds), fftwf_set_timelimit(*seconds))
+VOLUTE_SUBROUTINE(sfftw_init_threads, (int* success), *success = fftwf_init_threads())
+VOLUTE_SUBROUTINE(sfftw_cleanup_threads, (void), fftwf_cleanup_threads())
+VOLUTE_SUBROUTINE(sfftw_plan_with_nthreads, (const int* threads), fftwf_plan_with_nthreads(*threads))
+VOLUTE_SUBROUTINE(sfftw_planner_nthreads, (int* threads), *threads = fftwf_planner_nthreads())
+
+/* A subroutine of the program's that takes or gives a letter of wisdom, and its argument. */
+typedef struct {
+  void (*put)(char*, void*);
+  void (*next)(int*, void*);
+  void* data;
+} fftwf_channel;
+
+static void fftwf_put_letter(char letter, void* channel) {
+  ((fftwf_channel*)channel)->put(&letter, ((fftwf_channel*)channel)->data);
+}
+
+static int fftwf_next_letter(void* channel) {
+  int letter = EOF;
+  ((fftwf_channel*)channel)->next(&letter, ((fftwf_channel*)channel)->data);
+  return letter < 0 ? EOF : letter;
+}
+
+static void fftwf_export_through(void (*put)(char*, void*), void* data) {
+  fftwf_channel channel = {put, NULL, data};
+  fftwf_export_wisdom(fftwf_put_letter, &channel);
+}
+
+static int fftwf_import_through(void (*next)(int*, void*), void* data) {
+  fftwf_channel channel = {NULL, next, data};
+  return fftwf_import_wisdom(fftwf_next_letter, &channel);
+}
+
+VOLUTE_SUBROUTINE(sfftw_export_wisdom, (void (*put)(char*, void*), void* data),
+                  fftwf_export_through(put, data))
+VOLUTE_SUBROUTINE(sfftw_import_wisdom, (int* success, void (*next)(int*, void*), void* data),
+                  *success = fftwf_import_through(next, data))
+VOLUTE_SUBROUTINE(sfftw_import_system_wisdom, (int* success),
+                  *success = fftwf_import_system_wisdom())
+VOLUTE_SUBROUTINE(sfftw_forget_wisdom, (void), fftwf_forget_wisdom())
+
+#ifdef __cplusplus
+}
+#endif
+
+/* A function of the library, with the dimensions of its problem and the points of its axes. */
+typedef struct {
+  int (*init)(void);
+  volute_code code;
+  int split, in_place, count;
+  const volute_dim* dims;
+  ptrdiff_t points;
+} fftwf_offer;
+
+static const char fftwf_library[] = "vfft", fftwf_options[] = "precision = \"f32\"\n";
+
+static const volute_dim fftwf_of_vfft_dft_16_f32[] = {{VOLUTE_FORWARD, 16, {2, 2}}};
+static const volute_dim fftwf_of_vfft_dft_64_f32[] = {{VOLUTE_FORWARD, 64, {2, 2}}};
+static const volute_dim fftwf_of_vfft_dft_256_f32[] = {{VOLUTE_FORWARD, 256, {2, 2}}};
+static const volute_dim fftwf_of_vfft_dft_1024_f32[] = {{VOLUTE_FORWARD, 1024, {2, 2}}};
+static const volute_dim fftwf_of_vfft_idft_16_f32[] = {{VOLUTE_BACKWARD, 16, {2, 2}}};
+static const volute_dim fftwf_of_vfft_idft_64_f32[] = {{VOLUTE_BACKWARD, 64, {2, 2}}};
+static const volute_dim fftwf_of_vfft_idft_256_f32[] = {{VOLUTE_BACKWARD, 256, {2, 2}}};
+static const volute_dim fftwf_of_vfft_idft_1024_f32[] = {{VOLUTE_BACKWARD, 1024, {2, 2}}};
+static const volute_dim fftwf_of_vfft_rdft_256_f32[] = {{VOLUTE_R2C, 256, {1, 2}}};
+static const volute_dim fftwf_of_vfft_rdft_400_f32[] = {{VOLUTE_R2C, 400, {1, 2}}};
+static const volute_dim fftwf_of_vfft_rdft_512_f32[] = {{VOLUTE_R2C, 512, {1, 2}}};
+static const volute_dim fftwf_of_vfft_rdft_1024_f32[] = {{VOLUTE_R2C, 1024, {1, 2}}};
+static const volute_dim fftwf_of_vfft_rdft_2048_f32[] = {{VOLUTE_R2C, 2048, {1, 2}}};
+static const volute_dim fftwf_of_vfft_irdft_256_f32[] = {{VOLUTE_C2R, 256, {2, 1}}};
+static const volute_dim fftwf_of_vfft_irdft_512_f32[] = {{VOLUTE_C2R, 512, {2, 1}}};
+static const volute_dim fftwf_of_vfft_irdft_1024_f32[] = {{VOLUTE_C2R, 1024, {2, 1}}};
+static const volute_dim fftwf_of_vfft_irdft_2048_f32[] = {{VOLUTE_C2R, 2048, {2, 1}}};
+static const volute_dim fftwf_of_vfft_dct2_8x8_f32[] = {{FFTW_REDFT10, 8, {8, 8}}, {FFTW_REDFT10, 8, {1, 1}}};
+static const volute_dim fftwf_of_vfft_dct3_8x8_f32[] = {{FFTW_REDFT01, 8, {8, 8}}, {FFTW_REDFT01, 8, {1, 1}}};
+
+static const fftwf_offer fftwf_offers[] = {
+  {vfft_dft_16_f32_init, {(void (*)(void))vfft_dft_16_f32, "vfft_dft_16_f32", {0, 0}, {144, 24, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_dft_16_f32, 16},
+  {vfft_dft_64_f32_init, {(void (*)(void))vfft_dft_64_f32, "vfft_dft_64_f32", {0, 0}, {944, 288, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_dft_64_f32, 64},
+  {vfft_dft_256_f32_init, {(void (*)(void))vfft_dft_256_f32, "vfft_dft_256_f32", {0, 0}, {5184, 1920, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_dft_256_f32, 256},
+  {vfft_dft_1024_f32_init, {(void (*)(void))vfft_dft_1024_f32, "vfft_dft_1024_f32", {0, 0}, {26240, 9984, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_dft_1024_f32, 1024},
+  {vfft_idft_16_f32_init, {(void (*)(void))vfft_idft_16_f32, "vfft_idft_16_f32", {0, 0}, {144, 24, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_idft_16_f32, 16},
+  {vfft_idft_64_f32_init, {(void (*)(void))vfft_idft_64_f32, "vfft_idft_64_f32", {0, 0}, {944, 288, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_idft_64_f32, 64},
+  {vfft_idft_256_f32_init, {(void (*)(void))vfft_idft_256_f32, "vfft_idft_256_f32", {0, 0}, {5184, 1920, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_idft_256_f32, 256},
+  {vfft_idft_1024_f32_init, {(void (*)(void))vfft_idft_1024_f32, "vfft_idft_1024_f32", {0, 0}, {26240, 9984, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_idft_1024_f32, 1024},
+  {vfft_rdft_256_f32_init, {(void (*)(void))vfft_rdft_256_f32, "vfft_rdft_256_f32", {0, 0}, {2296, 833, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_rdft_256_f32, 256},
+  {vfft_rdft_400_f32_init, {(void (*)(void))vfft_rdft_400_f32, "vfft_rdft_400_f32", {0, 0}, {4198, 1692, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_rdft_400_f32, 400},
+  {vfft_rdft_512_f32_init, {(void (*)(void))vfft_rdft_512_f32, "vfft_rdft_512_f32", {0, 0}, {5335, 2107, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_rdft_512_f32, 512},
+  {vfft_rdft_1024_f32_init, {(void (*)(void))vfft_rdft_1024_f32, "vfft_rdft_1024_f32", {0, 0}, {12088, 4729, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_rdft_1024_f32, 1024},
+  {vfft_rdft_2048_f32_init, {(void (*)(void))vfft_rdft_2048_f32, "vfft_rdft_2048_f32", {0, 0}, {26808, 10745, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_rdft_2048_f32, 2048},
+  {vfft_irdft_256_f32_init, {(void (*)(void))vfft_irdft_256_f32, "vfft_irdft_256_f32", {0, 0}, {2384, 1040, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_irdft_256_f32, 256},
+  {vfft_irdft_512_f32_init, {(void (*)(void))vfft_irdft_512_f32, "vfft_irdft_512_f32", {0, 0}, {5488, 2496, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_irdft_512_f32, 512},
+  {vfft_irdft_1024_f32_init, {(void (*)(void))vfft_irdft_1024_f32, "vfft_irdft_1024_f32", {0, 0}, {12560, 5600, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_irdft_1024_f32, 1024},
+  {vfft_irdft_2048_f32_init, {(void (*)(void))vfft_irdft_2048_f32, "vfft_irdft_2048_f32", {0, 0}, {27536, 12384, 0}, NULL},
+   0, 0, 1, fftwf_of_vfft_irdft_2048_f32, 2048},
+  {vfft_dct2_8x8_f32_init, {(void (*)(void))vfft_dct2_8x8_f32, "vfft_dct2_8x8_f32", {0, 0}, {416, 256, 0}, NULL},
+   0, 0, 2, fftwf_of_vfft_dct2_8x8_f32, 64},
+  {vfft_dct3_8x8_f32_init, {(void (*)(void))vfft_dct3_8x8_f32, "vfft_dct3_8x8_f32", {0, 0}, {416, 256, 0}, NULL},
+   0, 0, 2, fftwf_of_vfft_dct3_8x8_f32, 64},
+  {NULL, {NULL, NULL, {0}, {0}, NULL}, 0, 0, 0, NULL, 0}};
+
+/* What a fixed library says about a plan that it lacks. */
+
+/* Whether the text comes for the first time, as far as the hashes of so many can tell. */
+#define VOLUTE_MOST_HINTS 256
+static int fftwf_is_news(const char* text) {
+  static void* volatile hashes[VOLUTE_MOST_HINTS];
+  uintptr_t hash = 0;
+  for (; *text; ++text) hash = hash * 16777619U + (unsigned char)*text;
+  void* const own = (void*)(2 * hash + 1);
+  for (int i = 0; i < VOLUTE_MOST_HINTS; ++i) {
+    void* const other = volute_put_aside(&hashes[i], own);
+    if (!other || other == own) return !other || !VOLUTE_HAS_SYSTEM;
+    volute_put_aside(&hashes[i], other);
+  }
+  return 1;
+}
+
+static void fftwf_print_hint(const volute_problem* problem) {
+  static const char* const names[] = {"R2HC", "HC2R", "DHT",  "DCT1", "DCT3",
+                                      "DCT2", "DCT4", "DST1", "DST3", "DST2",
+                                      "DST4", "DFT",  "IDFT", "RDFT", "IRDFT"};
+  char name[32 * VOLUTE_MOST_DIMS] = "", formula[32 * VOLUTE_MOST_DIMS] = "";
+  const int last = problem->count - 1, kind = problem->dims[last].kind;
+  int mixed = 0;
+  for (int i = 0; i < last; ++i) mixed |= kind < VOLUTE_FORWARD && problem->dims[i].kind != kind;
+  for (int i = 0; i <= last; ++i) {
+    const char* const own = names[mixed ? problem->dims[i].kind : kind];
+    const long n = (long)problem->dims[i].n;
+    if (mixed || i == 0) sprintf(name + strlen(name), "_%s", own);
+    sprintf(name + strlen(name), "_%ld", n);
+    if (mixed || last == 0) {
+      sprintf(formula + strlen(formula), "%s%s(%ld)", i > 0 ? " (x) " : "", own, n);
+    } else {
+      sprintf(formula + strlen(formula), "%s%s%ld%s", i > 0 ? "" : own, i > 0 ? ", " : "([", n,
+              i < last ? "" : "])");
+    }
+  }
+  if (fftwf_is_news(formula))
+    fprintf(stderr,
+            "# The library %s lacks a plan. These lines of its manifest would add it:\n"
+            "[[transform]]\nname = \"plan%s\"\nformula = \"%s\"\n%s\n",
+            fftwf_library, name, formula, fftwf_options);
+}
+
+/* A fixed library solves a problem with the functions that it has: by a call where their layouts
+ * agree, and through a buffer where they do not. */
+
+static void* fftwf_hold(void* owner) { return owner; }
+
+static void fftwf_release(void* owner) { (void)owner; }
+
+static int fftwf_takes(const volute_problem* problem, unsigned flags) {
+  (void)problem;
+  (void)flags;
+  return 1;
+}
+
+/* Whether an offer may be for the axes of a problem. If so, it gives the offer's own problem. */
+static int fftwf_unpack(const fftwf_offer* offer, const volute_problem* problem,
+                       volute_problem* own) {
+  if (offer->points != fftwf_points_from(problem, problem->loops)) return 0;
+  fftwf_begin(own, offer->split, offer->in_place);
+  for (own->count = 0; own->count < offer->count; ++own->count)
+    own->dims[own->count] = offer->dims[own->count];
+  fftwf_make_canonical(own);
+  return 1;
+}
+
+static fftwf_step* fftwf_call_offer(const fftwf_offer* offer, const volute_problem* own) {
+  return offer->init() == 0 ? fftwf_call_step(own, &offer->code) : NULL;
+}
+
+static int fftwf_same_strides(const volute_problem* a, const volute_problem* b, int side) {
+  int same = 1;
+  for (int i = 0; i < a->count; ++i)
+    same = same && a->dims[i].strides[side] == b->dims[i].strides[side];
+  return same;
+}
+
+/* How many calls of a function with the problem `own` make up the other one, along its first
+ * dimension; 0 if no number does. */
+static ptrdiff_t fftwf_calls_for(const volute_problem* problem, const volute_problem* own) {
+  int same = own->count == problem->count && own->split == problem->split &&
+             own->in_place == problem->in_place && fftwf_same_strides(own, problem, 0) &&
+             fftwf_same_strides(own, problem, 1);
+  for (int i = 0; same && i < own->count; ++i) {
+    const volute_dim *part = &own->dims[i], *whole = &problem->dims[i];
+    same = part->kind == whole->kind &&
+           (i == 0 && own->loops > 0 ? whole->n % part->n == 0 : whole->n == part->n);
+  }
+  return same ? problem->dims[0].n / own->dims[0].n : 0;
+}
+
+/* For two single transforms: puts the axes of `own` into the order of the other's, if it has the
+ * same ones. */
+static int fftwf_align_axes(const volute_problem* problem, volute_problem* own) {
+  if (own->count != problem->count || own->split) return 0;
+  for (int i = 0; i < own->count; ++i) {
+    int j = i;
+    while (j < own->count &&
+           (own->dims[j].n != problem->dims[i].n || own->dims[j].kind != problem->dims[i].kind))
+      ++j;
+    if (j == own->count) return 0;
+    const volute_dim found = own->dims[j];
+    own->dims[j] = own->dims[i];
+    own->dims[i] = found;
+  }
+  return 1;
+}
+
+/* Whether a function with the problem `own` needs the buffer on a side. */
+static int fftwf_needs_buffer(const volute_problem* problem, const volute_problem* own, int side) {
+  return own->in_place || (problem->split && volute_parts(problem, side) == 2) ||
+         !fftwf_same_strides(problem, own, side) ||
+         (side == 1 && problem->in_place && !fftwf_needs_buffer(problem, own, 0));
+}
+
+/* The offer for a single transform that needs the fewest copies, or NULL. */
+static const fftwf_offer* fftwf_nearest_offer(const volute_problem* problem, volute_problem* best) {
+  const fftwf_offer* nearest = NULL;
+  int fewest = 3;
+  volute_problem own;
+  for (const fftwf_offer* offer = fftwf_offers; offer->init; ++offer) {
+    if (!fftwf_unpack(offer, problem, &own) || !fftwf_align_axes(problem, &own)) continue;
+    const int copies = fftwf_needs_buffer(problem, &own, 0) + fftwf_needs_buffer(problem, &own, 1);
+    if (copies >= fewest) continue;
+    nearest = offer;
+    fewest = copies;
+    *best = own;
+  }
+  return nearest;
+}
+
+static fftwf_step* fftwf_through_buffer(const volute_problem* problem, const fftwf_offer* offer,
+                                      const volute_problem* own) {
+  fftwf_step* steps = fftwf_call_offer(offer, own);
+  fftwf_step* copies[2] = {NULL, NULL};
+  ptrdiff_t length = 0;
+  for (int side = 0; side < 2; ++side) {
+    if (!fftwf_needs_buffer(problem, own, side)) continue;
+    const ptrdiff_t start = own->in_place ? 0 : (length + 15) / 16 * 16,
+                    origin = start + offer->code.origins[side],
+                    end = origin + fftwf_range_from(own, 0, side).end;
+    steps = fftwf_moved(steps, side, VOLUTE_IN_BUFFER, origin);
+    copies[side] = fftwf_buffer_copy(problem, own, side, origin);
+    length = end > length ? end : length;
+  }
+  if (fftwf_needs_buffer(problem, own, 0)) steps = fftwf_then(copies[0], steps);
+  if (fftwf_needs_buffer(problem, own, 1)) steps = fftwf_then(steps, copies[1]);
+  return length > 0 ? fftwf_group(steps, length) : steps;
+}
+
+static int fftwf_is_halfcomplex(const volute_dim* dim) { return dim->kind <= FFTW_HC2R; }
+
+/* A halfcomplex line as a real DFT whose bins are in the buffer. */
+static volute_problem fftwf_with_bins(const volute_problem* line) {
+  volute_problem bins = *line;
+  const int side = line->dims[0].kind == FFTW_R2HC;
+  bins.in_place = 0;
+  bins.dims[0].kind = side ? VOLUTE_R2C : VOLUTE_C2R;
+  bins.dims[0].strides[side] = 2;
+  return bins;
+}
+
+/* The line has the real part of bin k at k, and its imaginary part at n - k. */
+static fftwf_step* fftwf_through_bins(const volute_problem* line, unsigned flags) {
+  const volute_problem bins = fftwf_with_bins(line);
+  const int side = line->dims[0].kind == FFTW_R2HC;
+  const ptrdiff_t n = line->dims[0].n, stride = line->dims[0].strides[side];
+  volute_dim re = {VOLUTE_LOOP, n / 2 + 1, {2, 2}}, im = {VOLUTE_LOOP, (n - 1) / 2, {2, 2}};
+  re.strides[side] = stride;
+  im.strides[side] = -stride;
+  fftwf_step *const backwards =
+                       fftwf_moved(fftwf_copy_step(&im, 1, 1, 1), side, side, (n - 1) * stride),
+                   *const copies = fftwf_then(
+                       fftwf_moved(fftwf_copy_step(&re, 1, 1, 1), !side, VOLUTE_IN_BUFFER, 0),
+                       fftwf_moved(backwards, !side, VOLUTE_IN_BUFFER, 3)),
+                   *const dft = fftwf_moved(fftwf_solve(&bins, flags), side, VOLUTE_IN_BUFFER, 0);
+  return fftwf_group(side ? fftwf_then(dft, copies) : fftwf_then(copies, dft), n + 3);
+}
+
+static fftwf_step* fftwf_solve_single(const volute_problem* problem, unsigned flags) {
+  volute_problem own;
+  const fftwf_offer* const offer = fftwf_nearest_offer(problem, &own);
+  if (offer) return fftwf_through_buffer(problem, offer, &own);
+  int has_halfcomplex = 0;
+  for (int i = 0; i < problem->count; ++i)
+    has_halfcomplex |= fftwf_is_halfcomplex(&problem->dims[i]);
+  if (has_halfcomplex && problem->count > 1) return fftwf_by_axes(problem, flags);
+  if (has_halfcomplex) {
+    const volute_problem bins = fftwf_with_bins(problem);
+    if (fftwf_nearest_offer(&bins, &own)) return fftwf_through_bins(problem, flags);
+  }
+  fftwf_print_hint(problem);
+  return NULL;
+}
+
+static fftwf_step* fftwf_solve(const volute_problem* problem, unsigned flags) {
+  ptrdiff_t chunk = 1;
+  volute_problem own;
+  for (const fftwf_offer* offer = fftwf_offers; offer->init; ++offer) {
+    const ptrdiff_t calls = fftwf_unpack(offer, problem, &own) ? fftwf_calls_for(problem, &own) : 0;
+    if (calls == 1) return fftwf_call_offer(offer, &own);
+    if (calls > 1 && own.dims[0].n > chunk) chunk = own.dims[0].n;
+  }
+  if (fftwf_is_copy(problem) && (problem->loops == 0 || !problem->in_place))
+    return fftwf_copy_step(problem->dims, problem->loops > 0 ? problem->loops : 1,
+                          volute_parts(problem, 0), volute_parts(problem, 1));
+  return problem->loops > 0 ? fftwf_in_chunks(problem, chunk, flags)
+                            : fftwf_solve_single(problem, flags);
 }
 
 /* Planning measures nothing and keeps no state, and the manifest decides on threads. */

@@ -15,9 +15,6 @@ std::vector<File> files_of(const Library& library, Size parts = 0);
 /// What the first line of each says.
 std::string signature_of(const std::string& library, const std::string& file);
 
-/// A hash that is the same on every machine.
-std::uint64_t stable_hash(std::string_view text);
-
 // The rest give files without that line, and sources without the line that includes the header.
 
 // headers.cpp

@@ -25,7 +25,8 @@ constexpr std::string_view c_header_source =
 #endif
 )";
 
-// {0} is the name, {1} that of the type, {2} the parameters, and {3} a comment with the sizes.
+// {0} is the name, {1} that of the type, {2} the parameters, {3} a comment with the sizes,
+// and {4} what a processor adds.
 constexpr std::string_view lookup_source = R"(
 /* {0}: the function for a size, or NULL.
  *
@@ -34,11 +35,18 @@ constexpr std::string_view lookup_source = R"(
 extern "C" {{
 #endif
 typedef int (*{1})({2});
-{1} {0}(size_t n);
+{1} {0}(size_t n);{4}
 #ifdef __cplusplus
 }}
 #endif
 )";
+
+// {0} is the name of the plain look-up, and {1} the parameters.
+constexpr std::string_view work_lookup_source = R"(
+/* The _work function for a size, with its tables filled, or NULL. Unless work_bytes is NULL, that
+ * gets the size of the scratch. */
+typedef void (*{0}_work_fn)({1}, void *work);
+{0}_work_fn {0}_work(size_t n, size_t *work_bytes);)";
 
 // {0} is the name, {1} the overloads for pointers, and {2} those for spans.
 constexpr std::string_view cpp_header_source = R"(/* Overloads of the functions in {0}.h. */
@@ -140,7 +148,10 @@ File c_header_of(const Library& library) {
     declarations +=
         fmt::format(lookup_source, name, name + "_fn",
                     declared_parameters(first.code()) + std::string(more_parameters(first)),
-                    fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))));
+                    fact("Sizes", fmt::format("{}", fmt::join(sizes, ", "))),
+                    first.code().target.is_gpu()
+                        ? ""
+                        : fmt::format(work_lookup_source, name, declared_parameters(first.code())));
   }
   return {library.name + ".h",
           fmt::format(c_header_source, library.name, VOLUTE_VERSION, declarations)};

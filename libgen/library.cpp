@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "driver/generate.hpp"
+#include "fftw/problems.hpp"
 #include "formula/error.hpp"
 #include "formula/spl/transforms.hpp"
-#include "libgen/fftw_offers.hpp"
 #include "runtime/parallel.hpp"
 
 namespace volute {
@@ -19,20 +19,29 @@ Specification specification_of(const ManifestEntry& entry) {
 /// The DFT of the other sign, if FFTW's interface needs one and the manifest does not list it.
 std::optional<ManifestEntry> opposite_of(const ManifestEntry& entry, const Manifest& manifest) {
   const std::optional<spl::Transform> named = as_transform(entry.formula);
-  if (!manifest.fftw_api || !named ||
+  // With split arrays, a program exchanges the parts for that.
+  if (!manifest.fftw_api || !named || entry.options.layout.split ||
       (named->family != Family::Dft && named->family != Family::Idft))
     return std::nullopt;
   const bool forward = named->family == Family::Dft;
   ManifestEntry opposite = entry;
   opposite.formula = transform(forward ? Family::Idft : Family::Dft, named->extents);
   opposite.options.name = entry.options.name.value() + (forward ? "_backward" : "_forward");
-  const std::optional<FftwOffer> wanted = offer_for(specification_of(opposite));
-  const auto serves = [&](const ManifestEntry& other) {
-    return other.options.precision == entry.options.precision &&
-           offer_for(specification_of(other)) == wanted;
+  const std::optional<std::vector<volute_dim>> wanted = fftw::dims_of(specification_of(opposite));
+  if (!wanted) return std::nullopt;
+  const auto traits = [](const ManifestEntry& each) {
+    return std::tuple(each.options.precision, each.options.layout.split,
+                      each.options.layout.in_place);
   };
-  return wanted && std::ranges::none_of(manifest.entries, serves) ? std::optional(opposite)
-                                                                  : std::nullopt;
+  const auto same_dim = [](const volute_dim& a, const volute_dim& b) {
+    return a.kind == b.kind && a.n == b.n && std::ranges::equal(a.strides, b.strides);
+  };
+  const auto serves = [&](const ManifestEntry& other) {
+    const auto dims =
+        traits(other) == traits(entry) ? fftw::dims_of(specification_of(other)) : std::nullopt;
+    return dims && std::ranges::equal(*dims, *wanted, same_dim);
+  };
+  return std::ranges::none_of(manifest.entries, serves) ? std::optional(opposite) : std::nullopt;
 }
 
 bool has_given_rule(const Ruletree& tree) {

@@ -103,8 +103,9 @@ std::vector<Setting> Section::settings() const {
     const std::string_view key = item.first.str();
     if (key == "precision" || own_keys_.contains(key)) continue;
     const NamedOption& option = *at_place(place(key), [&] { return &option_for(key); });
-    std::string value =
-        fmt::format("{}", fmt::join(items(key, option.type, option.name == "isa"), ","));
+    const bool may_be_list = option.name == "isa" || (option.type == Type::Integer &&
+                                                      option.topic == NamedOption::Topic::Layout);
+    std::string value = fmt::format("{}", fmt::join(items(key, option.type, may_be_list), ","));
     if (option.type == Type::File && !value.empty()) value = (file_.parent_path() / value).string();
     at_place(place(key), [&] { with_settings({}, {{&option, value}}); });
     settings.push_back({&option, value});

@@ -34,17 +34,19 @@ constexpr std::string_view self_test_source =
 {0}
 #define SUMS {1}
 
-/* Lengths and strides count reals. */
+/* Lengths count reals. */
 typedef struct {{
-  size_t arrays, length, parts, rows, row_stride, columns, column_stride, distance;
+  size_t arrays, length;
 }} Side;
 
 typedef struct {{
   const char *name;
   int (*call)(char *in, char *out);
   int single, in_place;
-  size_t batch;
   Side in, out;
+  /* How many reals the results have, and the place of each. */
+  size_t reals;
+  ptrdiff_t (*place)(ptrdiff_t);
   /* The inputs are multiplied by the scale. Each sum has a limit, and all together a tolerance. */
   double scale, tolerance, sums[SUMS], limits[SUMS];
 }} Case;
@@ -60,9 +62,20 @@ constexpr std::string_view self_test_main =
     ;
 
 std::string side_of(const ArrayMap& map) {
-  return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", map.arrays(), map.length,
-                     parts_of(map.domain), map.rows.extent, map.rows.stride, map.columns.extent,
-                     map.columns.stride, map.batch.stride);
+  return fmt::format("{{{}, {}}}", map.arrays(), map.length);
+}
+
+/// ArrayMap::place_of for real i of the whole batch, in C.
+std::string place_text(const ArrayMap& map) {
+  std::vector<Dimension> digits = map.loops;
+  digits.insert(digits.end(), map.axes.begin(), map.axes.end());
+  digits.push_back({parts_of(map.domain), map.split ? map.length : 1});
+  if (map.is_contiguous()) return "i";
+  std::string text = std::to_string(map.origin);
+  Size weight = map.transforms() * map.reals();
+  for (const auto& [extent, stride] : digits)
+    text += fmt::format(" + i / {} % {} * {}", weight /= extent, extent, stride);
+  return text;
 }
 
 std::string call_of(const Function& function, std::size_t number) {
@@ -72,6 +85,8 @@ std::string call_of(const Function& function, std::size_t number) {
     return map.split ? fmt::format("{0}, {0} + {1}", first, map.length) : first;
   };
   CWriter writer;
+  writer.line("static ptrdiff_t place{}(ptrdiff_t i) {{ return {}; }}", number,
+              place_text(code.output()));
   writer.open("static int call{}(char *in, char *out)", number);
   const std::string_view real = c_name_of(code.target.precision);
   std::string diagonals;
@@ -112,10 +127,10 @@ std::string case_of(const Function& function, std::size_t number) {
   const FloatFormat format = format_of(code.target.precision);
   const double scale = input_scale(specification, format);
   std::vector<Real> x;
-  for (Size i = 0; i < in.batch.extent * in.reals(); ++i)
+  for (Size i = 0; i < in.transforms() * in.reals(); ++i)
     x.emplace_back(scale * volute_sketch_input(in.place_of(i / in.reals(), i % in.reals())));
   const std::vector<Real> y =
-      evaluate_reals(tensor(identity(in.batch.extent), specification.matrix()), in.domain, x);
+      evaluate_reals(tensor(identity(in.transforms()), specification.matrix()), in.domain, x);
   const Tolerance tolerance = tolerance_for(specification, format, x, y);
 
   std::vector<Real> sums(std::min(self_test_sums, count_of(y))), limits(sums.size());
@@ -130,9 +145,9 @@ std::string case_of(const Function& function, std::size_t number) {
     limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
 
   CWriter writer(1);
-  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, {:a}, {:.2e},", function.name, number,
-              code.target.precision == Precision::F32, specification.layout.in_place,
-              in.batch.extent, side_of(in), side_of(out), scale,
+  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, place{}, {:a}, {:.2e},", function.name,
+              number, code.target.precision == Precision::F32, specification.layout.in_place,
+              side_of(in), side_of(out), count_of(y), number, scale,
               as_literal(allowance * tolerance.whole + written * norm(sums)));
   list_sums(sums, std::min(bits / 3 + 1, 17), writer);
   list_sums(limits, 2, writer);

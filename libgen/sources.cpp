@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "codegen/c/emit_header.hpp"
 #include "codegen/c/prelude.hpp"
 #include "codegen/cuda/emit_cuda.hpp"
 #include "libgen/files.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/stable_hash.hpp"
 
 namespace volute {
 namespace {
@@ -106,6 +108,21 @@ File lookup_file(const Library& library, const std::string& name) {
   return {name + ".c", writer.text()};
 }
 
+File work_lookup_file(const Library& library, const std::string& name) {
+  CWriter writer;
+  writer.open("{0}_work_fn {0}_work(size_t n, size_t *work_bytes)", name);
+  writer.open("switch (n)");
+  for (const auto& [size, number] : library.lookups.at(name)) {
+    const std::string& function = library.functions[number].name;
+    writer.line("case {}:", size);
+    writer.line("  if (work_bytes) *work_bytes = {}_WORK_BYTES;", macro_prefix(function));
+    writer.line("  return {0}_init() == 0 ? {0}_work : NULL;", function);
+  }
+  writer.line("default: return NULL;");
+  writer.close(2);
+  return {name + "_work.c", writer.text()};
+}
+
 }  // namespace
 
 std::vector<File> sources_of(const Library& library) {
@@ -119,7 +136,11 @@ std::vector<File> sources_of(const Library& library) {
   for_each_in_parallel(files.size(), [&](std::size_t i) {
     files[i] = function_source(library.functions[i], names);
   });
-  for (const auto& [name, members] : library.lookups) files.push_back(lookup_file(library, name));
+  for (const auto& [name, members] : library.lookups) {
+    files.push_back(lookup_file(library, name));
+    if (!library.functions[members.begin()->second].code().target.is_gpu())
+      files.push_back(work_lookup_file(library, name));
+  }
   for (File& file : shared_sources(library.name, usages, names)) files.push_back(std::move(file));
   return files;
 }

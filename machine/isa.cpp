@@ -92,7 +92,8 @@ std::optional<Architecture> host_architecture() {
 
 const std::vector<Isa>& all_isas() {
   // Scalar comes first, and those of one architecture follow one another, the best last.
-  static const std::vector<Isa> isas{
+  // The table is never destroyed, because a program's destructors may still plan.
+  static const auto& isas = *new std::vector<Isa>{
       {.name = "scalar", .on_host = always},
       {.name = "sse2",
        .architecture = Architecture::X86_64,

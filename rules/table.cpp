@@ -8,10 +8,10 @@ namespace rules {
 extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, split_radix,
     good_thomas, modified_split_radix, pairing, definition, rader, bluestein, complex_dft,
     half_size, real_cooley_tukey, real_rader, real_odd_cosine, symmetric_cooley_tukey,
-    symmetric_rader, hartley, makhoul, even_odd, half_size_cosine, odd_cosine, sine_as_cosine,
-    cosine_extension, sine_extension, splitting, folding, backwards, squeeze, row_column,
-    vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil, sliding,
-    convolution, diagonalise, pruned_input, pruned_output;
+    symmetric_rader, half_complex, hartley, makhoul, even_odd, half_size_cosine, odd_cosine,
+    sine_as_cosine, cosine_extension, sine_extension, splitting, folding, backwards, squeeze,
+    row_column, vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil,
+    sliding, convolution, diagonalise, pruned_input, pruned_output;
 
 }  // namespace rules
 
@@ -36,6 +36,7 @@ std::span<const Rule* const> all_rules() {
                                     &half_size,
                                     &real_cooley_tukey,
                                     &real_rader,
+                                    &half_complex,
                                     &hartley,
                                     &makhoul,
                                     &even_odd,

@@ -22,6 +22,7 @@ jit::Image image_of(const Function& function, bool listing,
 Callable as_machine_code(const Function& function, const std::function<void()>& checkpoint) {
   const auto image = std::make_shared<jit::LoadedImage>(image_of(function, false, checkpoint));
   image->fill_tables();
+  image->reserve_scratch(function.work_bytes());
   return {[image](const std::string& name) { return image->entry_point(name); }, function.name};
 }
 

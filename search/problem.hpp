@@ -55,7 +55,7 @@ struct Problem {
   /// The bytes of the larger side, for one transform and for the batch.
   [[nodiscard]] Size transform_bytes() const;
 
-  [[nodiscard]] Size data_bytes() const { return arrays.in.batch.extent * transform_bytes(); }
+  [[nodiscard]] Size data_bytes() const { return arrays.in.transforms() * transform_bytes(); }
   /// Whether the code is expected to do nearly all of its operations in vectors.
   [[nodiscard]] bool wants_vectors() const;
 };

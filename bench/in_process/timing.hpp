@@ -13,22 +13,17 @@ double seconds_for(Action action) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// NAME, with one run-time diagonal at most.
-using EntryPoint = int (*)(const void* in, void* out, const void* diagonal);
+struct alignas(64) Line {
+  std::array<double, 8> reals{};
+};
 
-/// The seconds of a call of each, on the same aligned arrays, which fit `like`. They alternate in
-/// short rounds, and each one's best round counts.
-inline std::vector<double> race(const std::vector<EntryPoint>& all,
-                                const volute::CompiledFunction& like) {
-  struct alignas(64) Line {
-    std::array<double, 8> reals{};
-  };
-  const std::size_t lines = std::max(like.in_length(), like.out_length()) / 8 + 2;
-  std::vector<Line> in(lines), out(lines), diagonal(lines);
-  const auto time = [&](EntryPoint run, std::size_t calls) {
-    run(in.data(), out.data(), diagonal.data());
+/// The seconds of a run of each. They alternate in short rounds, and each one's best round counts.
+template <class Run>
+std::vector<double> race(const std::vector<Run>& all) {
+  const auto time = [&](const Run& run, std::size_t calls) {
+    run();
     return seconds_for([&] {
-      for (std::size_t i = 0; i < calls; ++i) run(in.data(), out.data(), diagonal.data());
+      for (std::size_t i = 0; i < calls; ++i) run();
     });
   };
   std::size_t calls = 1;
@@ -39,4 +34,21 @@ inline std::vector<double> race(const std::vector<EntryPoint>& all,
       best[i] = std::min(best[i], time(all[i], calls) / static_cast<double>(calls));
   }
   return best;
+}
+
+/// NAME, with one run-time diagonal at most.
+using EntryPoint = int (*)(const void* in, void* out, const void* diagonal);
+
+/// The same for calls on the same aligned arrays, which fit `like`.
+inline std::vector<double> race(const std::vector<EntryPoint>& all,
+                                const volute::CompiledFunction& like) {
+  const std::size_t lines = std::max(like.in_length(), like.out_length()) / 8 + 2;
+  std::vector<Line> in(lines), out(lines), diagonal(lines);
+  const auto call_of = [&](EntryPoint entry) {
+    return [entry, x = in.data(), y = out.data(), w = diagonal.data()] { entry(x, y, w); };
+  };
+  std::vector<decltype(call_of(nullptr))> calls;
+  calls.reserve(all.size());
+  for (const EntryPoint entry : all) calls.push_back(call_of(entry));
+  return race(calls);
 }

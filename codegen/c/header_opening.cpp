@@ -48,13 +48,17 @@ std::string contract_facts(const Function& function) {
   const Specification& specification = function.specification;
   const std::string_view real = c_name_of(code.target.precision);
   const std::vector<NamedDiagonal> diagonals = run_time_diagonals(specification.formula);
+  const bool split = code.input().split && code.output().split;
   const std::string arrays =
       specification.layout.in_place
-          ? fmt::format("in place: pass the same {} of {}s, {} in all{}, as input and as output",
-                        code.input().split ? "two arrays" : "array", real, code.input().length,
+          ? fmt::format("in place: pass the same {} of {}s, {} in all{}, as input and as output{}",
+                        split ? "two arrays" : "array", real, code.input().length,
                         code.target.is_gpu() ? " for one transform"
-                        : code.input().split ? " each"
-                                             : "")
+                        : split              ? " each"
+                                             : "",
+                        specification.layout.split && !split
+                            ? "; the imaginary parts have another array of that length"
+                            : "")
           : "the input and the output must not overlap";
   return fact("Computes", meaning_in_words(specification.formula)) +
          fact("Scaling", scaling_in_words(specification)) +

@@ -121,7 +121,7 @@ std::string cuda_declarations_of(const Function& function) {
       fmt::runtime(cuda_declarations_source), arg("name", function.name),
       arg("macro", macro_prefix(function.name)), arg("real", c_name_of(code.target.precision)),
       arg("in_len", code.input().length), arg("out_len", code.output().length),
-      arg("in_dist", code.input().batch.stride), arg("out_dist", code.output().batch.stride),
+      arg("in_dist", code.input().distance()), arg("out_dist", code.output().distance()),
       arg("most", most_batch(code)), arg("work_bytes", code.work_bytes()),
       arg("parameters", declared_parameters(code)), arg("block", block_text(function)));
 }

@@ -72,10 +72,12 @@ int transform_on(Real* const* in, Real* const* out, size_t batch, void* stream) 
 
 )";
 
+/// A GPU's layout is simple, so its values are several rows only if those are padded.
 std::string side_text(const ArrayMap& map) {
+  const Dimension rows = map.axes.size() > 1 ? map.axes.front() : Dimension{1, 0};
   return fmt::format("{{{}, {}, {}, {}, {}, {}, {}}}", map.arrays(), parts_of(map.domain),
-                     map.rows.extent, map.rows.stride, map.columns.extent, map.columns.stride,
-                     map.batch.stride);
+                     rows.extent, rows.stride, map.axes.back().extent, map.stride(),
+                     map.distance());
 }
 
 /// The macros that describe the same transform to cuFFT, if it has that.
@@ -153,14 +155,14 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
   const double unit = std::ldexp(1.0, std::clamp(exponent_of(norm(sketch.sizes)), -1000, 1000));
   list_exactly("sizes_of_results", sketch.sizes, unit, arrays);
   list_exactly("sketch", sketch.sums, unit, arrays);
-  const Size batch = function.specification.layout.batch;
+  const Size batch = function.specification.layout.transforms();
   // Groups of inputs that do not overlap. An odd period takes them through the places of a block.
   const ArrayMap& in = code.input();
   const Size apart = in.most_transforms().value_or(1);
   const Size period = !in.most_transforms()
                           ? 1
-                          : (apart + ceil_div(in.span(), std::max<Size>(in.batch.stride, 1))) *
-                                    (in.batch.stride > 0 ? 1 : Size{1} << 20) |
+                          : (apart + ceil_div(in.span(), std::max<Size>(in.distance(), 1))) *
+                                    (in.distance() > 0 ? 1 : Size{1} << 20) |
                                 1;
   std::string diagonals;
   for (const NamedDiagonal& each : run_time_diagonals(function.specification.formula))

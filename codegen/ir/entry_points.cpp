@@ -97,7 +97,7 @@ class EntryBuilder {
   /// If the code serves the spacings of the call, it takes as many of the transforms that are left
   /// as make whole batches of its own.
   [[nodiscard]] Statements in_tiles(const Code& code, const Callee& tile) const {
-    const Size count = code.input().batch.extent;
+    const Size count = code.input().transforms();
     const bool strided = code.input().open == OpenSpacing::Stride;
     const Expr n = offset_variable("n");
     Expr serves = 1;

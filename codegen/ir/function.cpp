@@ -59,7 +59,7 @@ Scratch Function::scratch() const {
 
 Size most_batch(const Code& code) {
   constexpr Size most_blocks = (Size{1} << 31) - 1, most_reals = Size{1} << 59;
-  Size most = most_reals / std::max({code.input().batch.stride, code.output().batch.stride,
+  Size most = most_reals / std::max({code.input().distance(), code.output().distance(),
                                      code.program.work_length, Size{1}});
   Size blocks = 0;
   for (const auto& [launch, count] : launches_of(code.program.steps)) {

@@ -14,16 +14,16 @@ Expr device_copy(Operator direction, const Expr& to, const Expr& from, const Exp
 
 /// Copies the values of an output to the host, and leaves the gaps between them alone.
 Statements fetch(const Expr& to, const Expr& from, const Expr& length, const ArrayMap& map) {
-  if (map.span() * map.arrays() == map.reals() && map.batch.stride == map.span())
+  if (map.span() * map.arrays() == map.reals() && map.distance() == map.span())
     return attempt(device_copy(Operator::CopyToHost, to, from, length));
   const Expr all = variable("all", to->type), at = variable("at", {ScalarType::Count});
   Statements body{{Store{to[at], all[at]}}};
   Expr place;
   std::vector<For> loops;
-  for (const auto& [extent, stride] : {std::pair<Expr, Size>(batch(), map.batch.stride),
-                                       {map.rows.extent, map.rows.stride},
-                                       {map.columns.extent, map.columns.stride},
-                                       {map.value_length(), 1}}) {
+  std::vector<std::pair<Expr, Size>> dimensions{{batch(), map.distance()}};
+  for (const auto& [extent, stride] : map.axes) dimensions.emplace_back(extent, stride);
+  dimensions.emplace_back(map.value_length(), 1);
+  for (const auto& [extent, stride] : dimensions) {
     if (extent.is(1)) continue;
     loops.push_back(
         {variable('i' + std::to_string(loops.size()), {ScalarType::Count}), 0, extent, {}});
@@ -48,8 +48,8 @@ Statements through_device(const Code& code, const Callee& transform) {
              in_room = count("in_room"), out_room = count("out_room");
   const bool in_place = code.program.in_place;
   Statements head{
-      {Let{in_length, (batch() - 1) * in.batch.stride + in.span()}},
-      {Let{out_length, (batch() - 1) * out.batch.stride + out.span()}},
+      {Let{in_length, (batch() - 1) * in.distance() + in.span()}},
+      {Let{out_length, (batch() - 1) * out.distance() + out.span()}},
       {Let{in_room, room_for(in_place ? select(less(in_length, out_length), out_length, in_length)
                                       : in_length)}},
       {Let{out_room, in_place ? in_room : room_for(out_length)}}};

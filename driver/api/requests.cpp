@@ -2,30 +2,21 @@
 
 #include <pthread.h>
 
-#include <algorithm>
-#include <array>
 #include <mutex>
-#include <unordered_map>
-#include <utility>
 
 #include "driver/settings.hpp"
+#include "runtime/code_cache.hpp"
 
 namespace volute {
 namespace {
 
-/// A program that compiles before each call, and drops the code after it, finds it here.
-constexpr std::size_t most_kept_requests = 8;
-constexpr std::size_t most_bytes_of_kept_request = std::size_t{8} << 20;
+constexpr CacheLimits kept_requests{8, Size{8} << 20, Size{64} << 20};
 /// What a formula takes, at most, when it is a long list of short numbers.
 constexpr std::size_t bytes_for_each_letter = 64;
 
 struct Requests {
   std::mutex lock;
-  std::unordered_map<std::string, SharedCode::weak_type> all;
-  /// How many of those had owners when that was last looked at.
-  std::size_t owned = 0;
-  /// The latest first.
-  std::array<SharedCode, most_kept_requests> latest;
+  CodeCache<CompiledFunction::State> cache{kept_requests};
 };
 
 /// It is never destroyed, since threads may still compile while the process ends.
@@ -41,25 +32,13 @@ Requests& requests = *new Requests;
 
 SharedCode recall_code(const std::string& request) {
   const std::lock_guard guard(requests.lock);
-  const auto known = requests.all.find(request);
-  SharedCode code = known != requests.all.end() ? known->second.lock() : nullptr;
-  if (auto* const kept = std::ranges::find(requests.latest, code);
-      code && kept != requests.latest.end())
-    std::rotate(requests.latest.begin(), kept, kept + 1);
-  return code;
+  return requests.cache.recall(request);
 }
 
 void remember_code(const std::string& request, const SharedCode& code, std::size_t bytes) {
-  SharedCode oldest;  // It is freed after the lock.
   const std::lock_guard guard(requests.lock);
-  if (requests.all.size() > 2 * requests.owned) {
-    std::erase_if(requests.all, [](const auto& each) { return each.second.expired(); });
-    requests.owned = requests.all.size();
-  }
-  requests.all[request] = code;
-  if (bytes + bytes_for_each_letter * request.size() > most_bytes_of_kept_request) return;
-  oldest = std::exchange(requests.latest.back(), code);
-  std::rotate(requests.latest.begin(), requests.latest.end() - 1, requests.latest.end());
+  requests.cache.remember(request, code,
+                          static_cast<Size>(bytes + bytes_for_each_letter * request.size()));
 }
 
 }  // namespace volute

@@ -3,11 +3,6 @@
 #include <utility>
 
 namespace volute {
-namespace {
-
-const Scalar unlisted(0);
-
-}  // namespace
 
 ScalarList::ScalarList(std::vector<Scalar> scalars) : size_(count_of(scalars)) {
   Listed listed{std::move(scalars)};
@@ -30,6 +25,7 @@ ScalarList ScalarList::rearranged(Size size, Source source) const {
 }
 
 const Scalar& ScalarList::operator[](Size index) const {
+  static const Scalar& unlisted = *new Scalar(0);
   const std::optional<Size> place = source_ ? source_(index) : index;
   return place ? listed_->scalars[*place] : unlisted;
 }

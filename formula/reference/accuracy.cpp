@@ -28,7 +28,8 @@ Real matrix_gain(const spl::Matrix& matrix, Size rows, Size cols) {
 /// mirror image, or that stand for it too.
 Real transform_gain(const spl::Transform& node) {
   const Family family = node.family;
-  const bool weighted = family == Family::Dct1 || family == Family::Dct2 || family == Family::Dst2;
+  const bool weighted = family == Family::Dct1 || family == Family::Dct2 ||
+                        family == Family::Dst2 || family == Family::Hc2r;
   Real square = family == Family::Irdft ? 2 : is_lapped(family) ? 0.5 : 1;
   for (const Size n : node.extents)
     square *= static_cast<Real>(period_of(family, n) * (weighted ? 2 : 1));

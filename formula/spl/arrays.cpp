@@ -1,9 +1,11 @@
+// From the layout that a user asks for to the maps of the arrays.
 #include "formula/spl/arrays.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cstdlib>
 
 #include "formula/error.hpp"
 #include "formula/spl/run_time.hpp"
@@ -16,133 +18,161 @@ namespace {
 /// The most values that an array may span, gaps included.
 constexpr Size max_span = Size{1} << 40;
 
-void check_batch(const Formula& formula, Size batch) {
-  if (batch < 1)
-    throw BadInput(fmt::format("a batch cannot have {} transforms", batch), "give at least 1");
-  if (batch > 1 && batch > max_values / std::max(formula.rows(), formula.cols())) {
-    throw BadInput(fmt::format("a batch of {} is past the limit", batch),
-                   "a batch may have at most 2^27 values on a side; --many and CUDA take any count "
-                   "at run time");
+void check_batch(const Formula& formula, const PerDimension& batch) {
+  Size room = max_values / std::max(formula.rows(), formula.cols());
+  for (const Size count : batch) {
+    if (count < 1)
+      throw BadInput(fmt::format("a batch cannot have {} transforms", count), "give at least 1");
+    if (count > 1 && count > room) {
+      throw BadInput(fmt::format("a batch of {} is past the limit", fmt::join(batch, " by ")),
+                     "a batch may have at most 2^27 values on a side; --many and CUDA take any "
+                     "count at run time");
+    }
+    room /= count;
   }
 }
 
-void check_split(const Formula& formula, const DataLayout& layout) {
+void check_split(const Formula& formula) {
   const Shape& shape = formula.shape();
-  if (shape.input == Domain::Real && shape.output == Domain::Real) {
-    throw BadInput(fmt::format("{} has no complex side to split", brief(formula)),
-                   "--split is for formulas with complex input or output");
+  if (shape.input == Domain::Complex || shape.output == Domain::Complex) return;
+  throw BadInput(fmt::format("{} has no complex side to split", brief(formula)),
+                 "--split is for formulas with complex input or output");
+}
+
+void check_counts(const Formula& formula, Size rank, const Spacing& spacing, Size loops) {
+  if (const Size given = count_of(spacing.stride); given != 1 && given != rank) {
+    throw BadInput(fmt::format("there are {} strides, but {} has {} dimension{}", given,
+                               brief(formula), rank, rank == 1 ? "" : "s"),
+                   "give one stride, or one for each dimension");
   }
-  if (layout.in_place && shape.input != shape.output) {
-    throw BadInput(
-        fmt::format(
-            "{} cannot be both split and in place: one side has two arrays, and the other one",
-            brief(formula)),
-        "leave out --split or --in-place; together they need two complex sides");
+  if (const Size given = count_of(spacing.distance); given != 0 && given != loops) {
+    throw BadInput(fmt::format("--batch has {} number{}, but the distance has {}", loops,
+                               loops == 1 ? "" : "s", given),
+                   "give a distance for each dimension of the batch");
   }
 }
 
-void check_spacing(const Spacing& spacing, Size values, Size batch) {
-  const Size distance = spacing.distance.value_or(0);
-  if (spacing.stride < 1 || distance < 0) {
-    throw BadInput(spacing.stride < 1 ? fmt::format("a stride cannot be {}", spacing.stride)
-                                      : fmt::format("a distance cannot be {}", distance),
-                   "strides are at least 1, and distances at least 0");
-  }
-  if (spacing.stride > max_span / values / (spacing.distance ? 1 : batch) ||
-      distance > max_span / batch) {
-    throw BadInput("the strides and distances are past the limit",
-                   "an array may span at most 2^40 values");
-  }
-}
-
-void check_outputs_apart(const ArrayMap& out) {
-  const std::optional<Size> most = out.most_transforms();
-  if (!most || *most >= out.batch.extent) return;
-  const Size stride = out.columns.stride / out.value_length(),
-             distance = out.batch.stride / out.value_length();
+void check_outputs_apart(const ArrayMap& out, const DataLayout& layout) {
+  if (!out.overlaps()) return;
+  const std::optional<Size> most = layout.is_simple() ? out.most_transforms() : std::nullopt;
+  if (!most)
+    throw BadInput("the outputs overlap: the strides and distances give two values one place",
+                   "make each of them longer than all the shorter ones reach together");
+  const Size stride = out.stride() / out.value_length(),
+             distance = out.distance() / out.value_length();
   throw BadInput(fmt::format("the outputs overlap: with the stride {} and the distance {}, "
                              "transform {} starts at value {} of transform 0",
                              stride, distance, *most, *most * distance / stride),
                  fmt::format("give the output a distance of at least {}, or a distance of 1 and a "
                              "stride of at least {}",
-                             out.span() / out.value_length(), out.batch.extent));
+                             out.span() / out.value_length(), out.transforms()));
 }
 
-ArrayMap map_of(const Formula& formula, Size values, Domain domain, const Spacing& spacing,
-                const DataLayout& layout) {
-  // In place, each row of a real DFT has room for its bins.
-  Size columns = values, pitch = values;
-  const std::optional<spl::Transform> named = as_transform(formula);
-  if (layout.in_place && domain == Domain::Real && named && is_real_dft(named->family)) {
-    columns = named->extents.back();
-    pitch = 2 * bins_of(columns);
-  }
-  const Size rows = values / columns;
-  check_spacing(spacing, rows * pitch, layout.batch);
+/// The room that so many steps take, in values.
+Size room_for(Size count, Size step) {
+  if (step > max_span / count || step < -max_span / count)
+    throw BadInput("the strides and distances are past the limit",
+                   "an array may span at most 2^40 values");
+  return count * std::abs(step);
+}
 
-  const bool split = layout.split && domain == Domain::Complex;
-  const Size unit = split ? 1 : parts_of(domain), step = spacing.stride * unit;
-  const Size distance = spacing.distance.value_or(rows * pitch * spacing.stride) * unit;
-  return {domain,
-          split,
-          {layout.batch, distance},
-          {rows, pitch * step},
-          {columns, step},
-          (layout.batch - 1) * distance + ((rows - 1) * pitch + columns - 1) * step + unit};
+/// In values. In place, each row of a real DFT has room for its bins.
+std::vector<Dimension> axes_for(const Formula& formula, const std::vector<Size>& extents,
+                                const PerDimension& strides, bool real_in_place) {
+  std::vector<Dimension> axes;
+  if (strides.size() > 1) {
+    for (std::size_t i = 0; i < strides.size(); ++i) axes.push_back({extents[i], strides[i]});
+    return axes;
+  }
+  const Size values = PerDimension(extents).product(), stride = strides.front();
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (!real_in_place || !named || !is_real_dft(named->family)) return {{values, stride}};
+  const Size pitch = room_for(2 * bins_of(extents.back()), stride);
+  return {{values / extents.back(), stride < 0 ? -pitch : pitch}, {extents.back(), stride}};
+}
+
+ArrayMap map_of(const Formula& formula, const std::vector<Size>& extents, Domain domain,
+                const Spacing& spacing, const DataLayout& layout) {
+  check_counts(formula, count_of(extents), spacing, count_of(layout.batch));
+  ArrayMap map{
+      domain,
+      layout.split && domain == Domain::Complex,
+      {},
+      axes_for(formula, extents, spacing.stride, layout.in_place && domain == Domain::Real)};
+  Size room = 1;
+  for (const auto& [extent, stride] : map.axes) room = std::max(room, room_for(extent, stride));
+  for (Size i = count_of(layout.batch) - 1; i >= 0; --i) {
+    const Size distance = spacing.distance.empty() ? room : spacing.distance[i];
+    map.loops.insert(map.loops.begin(), {layout.batch[i], distance});
+    room = room_for(layout.batch[i], distance);
+  }
+  for (std::vector<Dimension>* dimensions : {&map.loops, &map.axes}) {
+    for (auto& [extent, stride] : *dimensions) {
+      stride *= map.value_length();
+      map.origin -= std::min<Size>(0, (extent - 1) * stride);
+    }
+  }
+  map.length = map.whole_span();
+  return map;
+}
+
+/// Gives both sides one origin and one length.
+void share_array(ArrayMap& in, ArrayMap& out) {
+  const Size origin = std::max(in.origin, out.origin),
+             length = origin + std::max(in.length - in.origin, out.length - out.origin);
+  in.origin = out.origin = origin;
+  in.length = out.length = length;
 }
 
 }  // namespace
 
-bool ArrayMap::is_dense() const {
-  const auto follows = [](const Dimension& outer, Size span) {
-    return outer.extent == 1 || outer.stride == span;
+bool DataLayout::is_simple() const {
+  const auto goes_forwards = [](const Spacing& side) {
+    return side.stride.size() == 1 && side.stride.front() > 0 &&
+           std::ranges::all_of(side.distance, [](Size each) { return each >= 0; });
   };
-  const Size unit = value_length(), count = batch.extent;
-  const bool by_transforms = follows(columns, unit) && follows(rows, columns.extent * unit) &&
-                             follows(batch, reals() / arrays());
-  const bool by_values = follows(batch, unit) && follows(columns, count * unit) &&
-                         follows(rows, columns.extent * count * unit);
-  return open == OpenSpacing::None && (by_transforms || by_values);
+  return batch.size() == 1 && goes_forwards(in) && goes_forwards(out);
 }
 
-Size ArrayMap::span() const {
-  return (rows.extent - 1) * rows.stride + (columns.extent - 1) * columns.stride + value_length();
-}
-
-// Two transforms meet if a whole number of distances is a whole number of strides.
-std::optional<Size> ArrayMap::most_transforms() const {
-  const Size transforms = columns.stride / std::gcd(columns.stride, batch.stride);
-  return batch.stride < ceil_div(span(), transforms) ? std::optional(transforms) : std::nullopt;
-}
-
-Size ArrayMap::place_of(Size transform, Size real) const {
-  const Size value = real / parts_of(domain), part = real % parts_of(domain);
-  return transform * batch.stride + value / columns.extent * rows.stride +
-         value % columns.extent * columns.stride + part * (split ? length : 1);
-}
-
-bool Arrays::interleaves_batch() const {
-  const auto interleaved = [](const ArrayMap& map) {
-    return map.batch.stride > 0 && map.batch.stride < map.columns.stride;
-  };
-  return in.batch.extent > 1 && (interleaved(in) || interleaved(out));
+Extents extents_of(const Formula& formula) {
+  if (const auto* named = formula.as<spl::Transform>(); named && named->extents.size() > 1) {
+    Extents extents{named->extents, named->extents};
+    if (is_real_dft(named->family))
+      (named->family == Family::Rdft ? extents.out : extents.in).back() =
+          bins_of(named->extents.back());
+    return extents;
+  }
+  if (!formula.is<spl::Tensor>()) return {{formula.cols()}, {formula.rows()}};
+  Extents all;
+  for (const Formula& operand : formula.operands()) {
+    const auto [in, out] = extents_of(operand);
+    all.in.insert(all.in.end(), in.begin(), in.end());
+    all.out.insert(all.out.end(), out.begin(), out.end());
+  }
+  return all;
 }
 
 Arrays arrays_for(const Formula& formula, const DataLayout& layout) {
   check_batch(formula, layout.batch);
-  if (layout.split) check_split(formula, layout);
+  if (layout.split) check_split(formula);
   const Shape& shape = formula.shape();
-  Arrays arrays{map_of(formula, shape.cols, shape.input, layout.in, layout),
-                map_of(formula, shape.rows, shape.output, layout.out, layout), layout.in_place,
+  const Extents extents = extents_of(formula);
+  Arrays arrays{map_of(formula, extents.in, shape.input, layout.in, layout),
+                map_of(formula, extents.out, shape.output, layout.out, layout), layout.in_place,
                 run_time_diagonals(formula)};
-  check_outputs_apart(arrays.out);
-  if (layout.in_place)
-    arrays.in.length = arrays.out.length = std::max(arrays.in.length, arrays.out.length);
+  check_outputs_apart(arrays.out, layout);
+  if (layout.in_place) share_array(arrays.in, arrays.out);
   return arrays;
 }
 
+bool outputs_overlap(const Formula& formula, const DataLayout& layout) {
+  return map_of(formula, extents_of(formula).out, formula.shape().output, layout.out, layout)
+      .overlaps();
+}
+
 Arrays arrays_for(const Formula& formula, DataLayout layout, OpenSpacing open) {
-  layout.in = layout.out = open == OpenSpacing::Stride ? Spacing{layout.batch, 1} : Spacing{};
+  layout.in = layout.out =
+      open == OpenSpacing::Stride ? Spacing{layout.transforms(), 1} : Spacing{};
   Arrays arrays = arrays_for(formula, layout);
   arrays.in.open = arrays.out.open = open;
   return arrays;

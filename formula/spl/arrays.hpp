@@ -8,22 +8,39 @@
 
 namespace volute {
 
-/// As in FFTW's plan_many, a complex value counting once.
+/// A number for each dimension, the outermost first. Mostly there is just one.
+struct PerDimension : std::vector<Size> {
+  PerDimension() = default;
+  PerDimension(Size only) : vector{only} {}  // NOLINT(google-explicit-constructor)
+  explicit PerDimension(std::vector<Size> all) : vector(std::move(all)) {}
+
+  [[nodiscard]] Size product() const;
+};
+
+/// As in FFTW's guru interface, a complex value counting once. Negative numbers go backwards from
+/// the far end, so the arrays always start at their lowest address.
 struct Spacing {
-  /// From one value to the next.
-  Size stride = 1;
-  /// From one transform to the next; the default is the length times the stride.
-  std::optional<Size> distance{};
+  /// From one value to the next. A single number takes a transform of several dimensions as one
+  /// row-major sequence.
+  PerDimension stride = 1;
+  /// From one transform to the next, for each dimension of the batch. With none, each transform
+  /// follows the one before it.
+  PerDimension distance{};
 };
 
 /// What a user asks for.
 struct DataLayout {
-  Size batch = 1;
+  PerDimension batch = 1;
   Spacing in{};
   Spacing out{};
   /// Real and imaginary parts are in separate arrays.
   bool split = false;
+  /// The input and the output are one array. Beside a real side, that is a split side's first.
   bool in_place = false;
+
+  [[nodiscard]] Size transforms() const { return batch.product(); }
+  /// Whether each side has one positive stride, and at most one distance, which is not negative.
+  [[nodiscard]] bool is_simple() const;
 };
 
 struct Dimension {
@@ -37,36 +54,52 @@ struct Dimension {
 /// Which of the caller's spacings is a parameter of the function.
 enum class OpenSpacing { None, Stride, Distance };
 
-/// One side of a function. The values of a transform are several rows only if those are padded.
+/// One side of a function.
 struct ArrayMap {
   Domain domain;
   /// Whether there are two arrays, with the same place for both parts of a value.
   bool split;
-  Dimension batch;
-  Dimension rows;
-  Dimension columns;
+  /// The dimensions of the batch, and those of one transform. Each list has the outermost first,
+  /// and is not empty.
+  std::vector<Dimension> loops;
+  std::vector<Dimension> axes;
+  /// The place of the first value, which is above 0 only with negative strides.
+  Size origin = 0;
   /// The reals in each array.
-  Size length;
+  Size length = 0;
   OpenSpacing open = OpenSpacing::None;
 
+  [[nodiscard]] Size transforms() const;
+  /// The innermost of each, in reals.
+  [[nodiscard]] Size distance() const { return loops.back().stride; }
+  [[nodiscard]] Size stride() const { return axes.back().stride; }
   /// With an open spacing, the reals come in runs of so many, which lie that spacing apart; else 0.
   /// The strides and the length count as if the runs touched.
   [[nodiscard]] Size run() const {
-    return open == OpenSpacing::Stride     ? columns.stride
-           : open == OpenSpacing::Distance ? batch.stride
-                                           : 0;
+    return open == OpenSpacing::Stride ? stride() : open == OpenSpacing::Distance ? distance() : 0;
   }
   [[nodiscard]] Size arrays() const { return split ? 2 : 1; }
   /// The reals that one value has in one array.
   [[nodiscard]] Size value_length() const { return parts_of(domain) / arrays(); }
   /// The reals of one transform.
-  [[nodiscard]] Size reals() const { return rows.extent * columns.extent * parts_of(domain); }
-  /// The reals of an array from the first of one transform to its last.
+  [[nodiscard]] Size reals() const;
+  /// The reals of an array from the lowest of one transform to its highest.
   [[nodiscard]] Size span() const;
-  /// How many transforms fit before one meets another; nothing if any number does.
+  /// The same for the whole batch.
+  [[nodiscard]] Size whole_span() const;
+  /// For a simple layout: how many transforms fit before one meets another; nothing if any number
+  /// does.
   [[nodiscard]] std::optional<Size> most_transforms() const;
-  /// Whether the reals of the batch fill the arrays.
+  /// Whether each transform follows the one before it, as in a layout that gives no distances.
+  [[nodiscard]] bool has_default_distances() const;
+  /// Whether two values have the same place.
+  [[nodiscard]] bool overlaps() const;
+  /// Whether the reals of the batch fill the arrays from their start on, in some order.
   [[nodiscard]] bool is_dense() const;
+  /// Whether they do so in their own order, in one array.
+  [[nodiscard]] bool is_contiguous() const;
+  /// The stride along each of the formula's extents on this side.
+  [[nodiscard]] std::vector<Size> strides_along(const std::vector<Size>& extents) const;
   /// Where a real of a transform lies, if a second array follows the first.
   [[nodiscard]] Size place_of(Size transform, Size real) const;
 };
@@ -78,14 +111,28 @@ struct Arrays {
   /// Each is contiguous and interleaved, and serves the whole batch.
   std::vector<NamedDiagonal> diagonals{};
 
-  /// Whether like values of neighbouring transforms are closer than neighbouring values.
-  [[nodiscard]] bool interleaves_batch() const;
+  /// How many of the batch's last dimensions are interleaved with the transform: along those, like
+  /// values of neighbouring transforms are closer than neighbouring values.
+  [[nodiscard]] std::size_t interleaved_loops() const;
+  /// The transforms along those dimensions.
+  [[nodiscard]] Size interleaved_transforms() const;
 };
+
+/// The extents of a formula's input and of its output: those of a named transform, or those of the
+/// operands of a tensor product in turn. Any other formula has one dimension.
+struct Extents {
+  std::vector<Size> in;
+  std::vector<Size> out;
+};
+Extents extents_of(const Formula& formula);
 
 /// Throws BadInput for a layout that has no meaning for the formula.
 Arrays arrays_for(const Formula& formula, const DataLayout& layout = {});
 
-/// The same with an open spacing. The other spacing is 1.
+/// Whether that is because two outputs have the same place.
+bool outputs_overlap(const Formula& formula, const DataLayout& layout);
+
+/// The arrays with an open spacing. The other spacing is 1.
 Arrays arrays_for(const Formula& formula, DataLayout layout, OpenSpacing open);
 
 }  // namespace volute

@@ -38,6 +38,11 @@ Formula in_one_dimension(const Formula& f, Family family, Size n) {
     case Family::Dst3: return scaled(two, waves(f, Wave::Sine, 2, 1)) * weighted_ends(n, one, half);
     case Family::Dst4: return scaled(two, waves(f, Wave::Sine, 1, 1));
     case Family::Dht: return real_part_of(scaled(one + Scalar::imaginary_unit(), dft(n)));
+    case Family::R2hc:
+      return interleaved(halfcomplex(n, bins_of(n)) * in_one_dimension(f, Family::Rdft, n));
+    case Family::Hc2r:
+      return interleaved(in_one_dimension(f, Family::Irdft, n) *
+                         adjoint(halfcomplex(n, bins_of(n))));
     case Family::Mdct: return waves(f, Wave::Cosine, 1 + n, 1);
     case Family::Imdct: return waves(f, Wave::Cosine, 1, 1 + n);
     case Family::Wht: break;

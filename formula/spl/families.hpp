@@ -19,6 +19,8 @@ enum class Family {
   Dst3,
   Dst4,
   Dht,
+  R2hc,
+  Hc2r,
   Wht,
   Mdct,
   Imdct,
@@ -33,6 +35,9 @@ constexpr bool is_trigonometric(Family family) {
 }
 constexpr bool is_real_dft(Family family) {
   return family == Family::Rdft || family == Family::Irdft;
+}
+constexpr bool is_halfcomplex(Family family) {
+  return family == Family::R2hc || family == Family::Hc2r;
 }
 constexpr bool is_lapped(Family family) {
   return family == Family::Mdct || family == Family::Imdct;

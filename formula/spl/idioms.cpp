@@ -1,6 +1,7 @@
 #include "formula/spl/idioms.hpp"
 
 #include "formula/spl/constructors.hpp"
+#include "formula/spl/transforms.hpp"
 
 namespace volute {
 namespace {
@@ -38,6 +39,14 @@ Formula hermitian_weights(Size n, const Scalar& others) {
   if (n > 2) summands.push_back(multiple_of_identity(others, (n - 1) / 2));
   if (n % 2 == 0) summands.push_back(real_projection(1));
   return direct_sum(summands);
+}
+
+Formula halfcomplex(Size n, Size real) {
+  const Size h = bins_of(n), imaginary = n - real;
+  if (imaginary == 0) return real_parts(n);
+  return direct_sum(take(real, h), take(imaginary, imaginary + 1) * reversal(imaginary + 1) *
+                                       take(imaginary + 1, h)) *
+         stride(2 * h, 2) * unpack(h);
 }
 
 }  // namespace volute

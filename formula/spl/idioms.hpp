@@ -24,4 +24,9 @@ Formula real_part_of(const Formula& matrix);
 /// image, and multiplies each other bin by `others`.
 Formula hermitian_weights(Size n, const Scalar& others);
 
+/// n reals from the bins of RDFT(n): y[j] is the real part of bin j for j < `real`, and from there
+/// on the imaginary part of bin n - j. For an even n, the middle bin may give either part.
+Formula halfcomplex(Size n, Size real);
+inline Formula halfcomplex(Size n) { return halfcomplex(n, n - n / 2); }
+
 }  // namespace volute

@@ -34,7 +34,8 @@ Scalar factor_of(const spl::Transform& transform, Norm norm) {
   for (std::size_t i = 1; i < transform.extents.size(); ++i)
     period = period * Scalar(period_of(transform.family, transform.extents[i]));
   if (norm == Norm::Ortho) return Scalar(1) / square_root(period);
-  const bool backward = transform.family == Family::Idft || transform.family == Family::Irdft;
+  const bool backward = transform.family == Family::Idft || transform.family == Family::Irdft ||
+                        transform.family == Family::Hc2r;
   return backward == (norm == Norm::Backward) ? Scalar(1) / period : Scalar(1);
 }
 
@@ -56,11 +57,19 @@ Formula diagonal_of(Size n, const Scalar& factor, const Scalar& weight, Ends end
   return diagonal(entries);
 }
 
+/// The identity on the reals of a halfcomplex array whose bins are their own mirror images, and
+/// `weight` on the others.
+Formula weighted_halves(Size n, const Scalar& weight) {
+  if (n <= 2) return identity(n);
+  const Formula half = embedded(1, scaled(weight, identity((n - 1) / 2)));
+  return n % 2 == 0 ? direct_sum(half, half) : embedded(1, scaled(weight, identity(n - 1)));
+}
+
 /// The transforms whose weights differ from axis to axis, one for each axis.
 std::vector<Formula> weighted_axes(const spl::Transform& named, Norm norm) {
   std::vector<Formula> axes;
-  if (norm != Norm::Ortho || !is_trigonometric(named.family) || named.extents.size() == 1)
-    return axes;
+  const bool weighted = is_trigonometric(named.family) || is_halfcomplex(named.family);
+  if (norm != Norm::Ortho || !weighted || named.extents.size() == 1) return axes;
   for (const Size n : named.extents) axes.push_back(transform(named.family, n));
   return axes;
 }
@@ -85,6 +94,11 @@ Weights weights_of(const Formula& formula, Norm norm) {
   // A value on a line of symmetry counts once where the others count twice.
   const auto is = [&](Family family) { return norm == Norm::Ortho && named.family == family; };
   const Scalar root_two = square_root(Scalar(2));
+  const Size n = formula.rows();
+  if (is(Family::R2hc))
+    return {scaled(factor_of(named, norm), weighted_halves(n, root_two)), identity(n)};
+  if (is(Family::Hc2r))
+    return {scaled(factor_of(named, norm), identity(n)), weighted_halves(n, Scalar(1) / root_two)};
   const Ends outputs{.first = is(Family::Dct1) || is(Family::Dct2),
                      .last = is(Family::Dct1) || is(Family::Dst2)};
   const Ends inputs{.first = is(Family::Dct1) || is(Family::Dct3),

@@ -14,7 +14,7 @@ struct Specification {
   /// Both throw BadInput if the parts do not go together.
   [[nodiscard]] Formula matrix() const { return normalised(formula, norm); }
   [[nodiscard]] Arrays arrays() const { return arrays_for(formula, layout); }
-  /// Those of the batch's first transform, which keep the distance to the next.
+  /// For a simple layout: those of the first transform, which keep the distance to the next.
   [[nodiscard]] Arrays arrays_of_one() const {
     arrays_for(formula, layout);  // The whole batch has to be valid.
     DataLayout one = layout;

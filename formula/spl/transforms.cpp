@@ -59,8 +59,9 @@ Shape shape_of(const spl::Transform& node) {
 }  // namespace
 
 std::string_view name_of(Family family) {
-  constexpr std::array names{"DFT",  "IDFT", "RDFT", "IRDFT", "DCT1", "DCT2", "DCT3", "DCT4",
-                             "DST1", "DST2", "DST3", "DST4",  "DHT",  "WHT",  "MDCT", "IMDCT"};
+  constexpr std::array names{"DFT",  "IDFT", "RDFT", "IRDFT", "DCT1", "DCT2",
+                             "DCT3", "DCT4", "DST1", "DST2",  "DST3", "DST4",
+                             "DHT",  "R2HC", "HC2R", "WHT",   "MDCT", "IMDCT"};
   return names.at(static_cast<std::size_t>(family));
 }
 

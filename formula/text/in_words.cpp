@@ -50,6 +50,14 @@ Definition definition_in_words(Family family) {
       return {"sine transform of type IV", "twice the sum over j of x[j] sin(pi (j+1/2)(k+1/2)/n)"};
     case Family::Dht:
       return {"Hartley transform", "the sum over j of x[j] (cos(2 pi jk/n) + sin(2 pi jk/n))"};
+    case Family::R2hc:
+      return {"real Fourier transform to halfcomplex order",
+              "the real part of X[k] for k up to n/2, and else the imaginary part of X[n-k], where "
+              "X[k] is the sum over j of x[j] exp(-2 pi i jk/n)"};
+    case Family::Hc2r:
+      return {"backward real Fourier transform from halfcomplex order",
+              "x[0] + twice the sum over 0 < j < n/2 of x[j] cos(2 pi jk/n) - x[n-j] sin(2 pi "
+              "jk/n), plus (-1)^k x[n/2] for an even n"};
     case Family::Wht:
       return {
           "Walsh-Hadamard transform",
@@ -89,6 +97,9 @@ std::string scaling_in_words(const Specification& specification) {
   if (specification.norm == Norm::Ortho) {
     const std::optional<spl::Transform> named = as_transform(specification.formula);
     const Family family = named ? named->family : Family::Dft;
+    if (is_halfcomplex(family))
+      return "divided by sqrt(n) for each dimension, with the parts of each complex bin weighted "
+             "by sqrt(2) so that it is orthonormal";
     const bool weighted = is_trigonometric(family) && family != Family::Dct4 &&
                           family != Family::Dst4 && family != Family::Dst1;
     return fmt::format(
@@ -117,9 +128,9 @@ std::string diagonals_in_words(const std::vector<NamedDiagonal>& diagonals, std:
 }
 
 std::string layout_in_words(const ArrayMap& map, std::string_view real) {
-  const Size values = map.rows.extent * map.columns.extent, unit = map.value_length();
-  const bool batched = map.batch.extent > 1;
-  std::string text = batched ? fmt::format("{} transforms of ", map.batch.extent) : "";
+  const Size values = map.reals() / parts_of(map.domain);
+  const bool batched = map.transforms() > 1;
+  std::string text = batched ? fmt::format("{} transforms of ", map.transforms()) : "";
   if (map.domain == Domain::Real) {
     text += fmt::format("{} real values, each a {}", values, real);
   } else if (map.split) {
@@ -131,16 +142,28 @@ std::string layout_in_words(const ArrayMap& map, std::string_view real) {
     text += fmt::format("{} complex values, each two {}s: the real part, then the imaginary part",
                         values, real);
   }
-  const Size stride = map.columns.stride / unit, pitch = map.rows.stride / map.columns.stride;
-  if (pitch != map.columns.extent)
-    text += fmt::format(
-        "; in rows of {} reals, of which the first {} hold values; an index j counts the padding "
-        "too",
-        pitch, map.columns.extent);
-  if (batched)
-    return text + fmt::format("; value j of transform i is {}*i + {}*j values from the start",
-                              map.batch.stride / unit, stride);
-  return stride == 1 ? text : text + fmt::format("; the stride is {} values", stride);
+  if (!batched && map.is_dense() && map.axes.size() == 1 && map.origin == 0) return text;
+
+  std::string place = map.origin > 0 ? std::to_string(map.origin / map.value_length()) : "", bounds;
+  const auto indices = [&](const std::vector<Dimension>& dimensions, char letter) {
+    std::vector<std::string> names;
+    for (const auto& [extent, stride] : dimensions) {
+      const bool several = dimensions.size() > 1;
+      names.push_back(letter + (several ? std::to_string(names.size()) : ""));
+      place += fmt::format("{}{}*{}",
+                           stride < 0      ? " - "
+                           : place.empty() ? ""
+                                           : " + ",
+                           std::abs(stride) / map.value_length(), names.back());
+      if (several)
+        bounds += fmt::format("{} {} < {}", bounds.empty() ? ", for" : ",", names.back(), extent);
+    }
+    return names.size() > 1 ? fmt::format("({})", fmt::join(names, ", ")) : names.front();
+  };
+  const std::string transform = batched ? " of transform " + indices(map.loops, 'i') : "",
+                    value = indices(map.axes, 'j');
+  return text +
+         fmt::format("; value {}{} is {} values from the start{}", value, transform, place, bounds);
 }
 
 }  // namespace volute

@@ -94,6 +94,8 @@ constexpr std::array words{
     Word{"DST3(n) or DST3([n1, n2, ...])", 1, 1, make_transform<Family::Dst3>},
     Word{"DST4(n) or DST4([n1, n2, ...])", 1, 1, make_transform<Family::Dst4>},
     Word{"DHT(n) or DHT([n1, n2, ...])", 1, 1, make_transform<Family::Dht>},
+    Word{"R2HC(n) or R2HC([n1, n2, ...])", 1, 1, make_transform<Family::R2hc>},
+    Word{"HC2R(n) or HC2R([n1, n2, ...])", 1, 1, make_transform<Family::Hc2r>},
     Word{"WHT(n) or WHT([n1, n2, ...])", 1, 1, make_transform<Family::Wht>},
     Word{"MDCT(n)", 1, 1, make_transform<Family::Mdct>},
     Word{"IMDCT(n)", 1, 1, make_transform<Family::Imdct>},

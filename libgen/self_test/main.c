@@ -1,16 +1,8 @@
-static size_t place_of(const Side* side, size_t transform, size_t real) {
-  const size_t value = real / side->parts, part = real % side->parts;
-  return transform * side->distance + value / side->columns * side->row_stride +
-         value % side->columns * side->column_stride +
-         part * (side->arrays == 1 ? 1 : side->length);
-}
-
 /* Whether the error, as the sketch shows it, is within the tolerance. */
 static int is_right(const Case* test, const void* out) {
-  const size_t reals = test->out.rows * test->out.columns * test->out.parts;
   double sums[SUMS][2] = {{0}}, shares = 0;
-  for (size_t i = 0; i < test->batch * reals; ++i) {
-    const size_t at = place_of(&test->out, i / reals, i % reals);
+  for (size_t i = 0; i < test->reals; ++i) {
+    const ptrdiff_t at = test->place((ptrdiff_t)i);
     const double value = test->single ? ((const float*)out)[at] : ((const double*)out)[at];
     volute_sketch_add(sums[i % SUMS], volute_sketch_sign(i) * value);
   }
@@ -25,9 +17,10 @@ static int is_right(const Case* test, const void* out) {
 /* NULL if all is well. The second array of a split side follows the first. */
 static const char* fault_of(const Case* test) {
   const size_t real = test->single ? sizeof(float) : sizeof(double),
-               inputs = test->in.arrays * test->in.length;
-  char* const in = (char*)malloc(inputs * real);
-  char* const out = test->in_place ? in : (char*)calloc(test->out.arrays * test->out.length, real);
+               inputs = test->in.arrays * test->in.length,
+               outputs = test->out.arrays * test->out.length;
+  char* const in = (char*)calloc(inputs > outputs ? inputs : outputs, real);
+  char* const out = test->in_place ? in : (char*)calloc(outputs, real);
   const char* fault = "there is no memory for its arrays";
   if (in && out) {
     for (size_t i = 0; i < inputs; ++i) {

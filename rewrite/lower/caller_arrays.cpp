@@ -14,7 +14,7 @@ namespace {
 Program with_copy(Program program, Side side, const Arrays& arrays) {
   const bool first = side == Side::Gather;
   Program copy = copy_program(program.buffers[first ? Program::input : Program::output], {});
-  ensure(merge_arrays(copy, side, first ? arrays.in : arrays.out, arrays.interleaves_batch()),
+  ensure(merge_arrays(copy, side, first ? arrays.in : arrays.out, arrays.interleaved_loops()),
          "a copy takes any layout");
   return first ? in_sequence({std::move(copy), std::move(program)})
                : in_sequence({std::move(program), std::move(copy)});
@@ -63,7 +63,7 @@ void add_diagonals(Program& program, const std::vector<NamedDiagonal>& diagonals
 }  // namespace
 
 Program in_arrays(Program program, const Arrays& arrays, Precision precision, Copies copies) {
-  const bool interleaved = arrays.interleaves_batch();
+  const std::size_t interleaved = arrays.interleaved_loops();
   if (copies.in || !merge_arrays(program, Side::Gather, arrays.in, interleaved))
     program = with_copy(std::move(program), Side::Gather, arrays);
   Program direct = program;

@@ -212,9 +212,8 @@ class Lowering {
 }  // namespace
 
 Program lower(const Formula& expansion, const Arrays& arrays, const Target& target) {
-  const Formula batch = identity(arrays.in.batch.extent);
-  const Formula formula =
-      arrays.interleaves_batch() ? tensor(expansion, batch) : tensor(batch, expansion);
+  const Size inner = arrays.interleaved_transforms(), outer = arrays.in.transforms() / inner;
+  const Formula formula = tensor({identity(outer), expansion, identity(inner)});
   const Domain domain = arrays.in.domain;
   const Buffer input{formula.cols() * parts_of(domain), domain};
   Program program = Lowering(target, input.length).chain(factors_of(formula, domain), input, {});

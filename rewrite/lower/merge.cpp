@@ -140,14 +140,15 @@ bool merge_sum(Program& program, Side side, Factor map) {
 
 /// The digits of an index into a batch, the lowest first, with those joined that follow one
 /// another.
-std::vector<Dimension> digits_of(const ArrayMap& map, bool interleaved_batch) {
-  std::vector<Dimension> all{
-      {parts_of(map.domain), map.split ? map.length : 1}, map.columns, map.rows};
-  all.insert(interleaved_batch ? all.begin() + 1 : all.end(), map.batch);
+std::vector<Dimension> digits_of(const ArrayMap& map, std::size_t interleaved_loops) {
+  std::vector<Dimension> all{{parts_of(map.domain), map.split ? map.length : 1}};
+  all.insert(all.end(), map.loops.rbegin(), map.loops.rend());
+  all.insert(all.begin() + 1 + static_cast<Size>(interleaved_loops), map.axes.rbegin(),
+             map.axes.rend());
   std::vector<Dimension> digits;
   for (const Dimension& digit : all) {
     if (digit.extent == 1) continue;
-    if (!digits.empty() && digit.stride != map.run() &&
+    if (!digits.empty() && (map.run() == 0 || digit.stride != map.run()) &&
         digit.stride == digits.back().extent * digits.back().stride) {
       digits.back().extent *= digit.extent;
     } else {
@@ -180,12 +181,12 @@ void attach(std::vector<Operation>& body, Side side, Scaling scaling) {
   }
 }
 
-bool merge_arrays(Program& program, Side side, const ArrayMap& map, bool interleaved_batch) {
-  const std::vector<Dimension> digits = digits_of(map, interleaved_batch);
+bool merge_arrays(Program& program, Side side, const ArrayMap& map, std::size_t interleaved_loops) {
+  const std::vector<Dimension> digits = digits_of(map, interleaved_loops);
   // The part picks the pointer, or stays outside the product with the stride.
   const bool fixed_part = map.domain == Domain::Complex && (map.split || map.run() > 0);
   const auto trace = [&](Tracer& tracer, const Index& index) {
-    return tracer.trace(digits, fixed_part, index);
+    return Origin{map.origin + tracer.place_of(digits, fixed_part, index)};
   };
   if (!merge(program, side, trace,
              {.length = map.arrays() * map.length, .domain = map.domain, .map = map}))

@@ -21,6 +21,6 @@ enum class Side { Gather, Scatter };
 void attach(std::vector<Operation>& body, Side side, Scaling scaling);
 
 /// The same for the map of the caller's arrays, on the input or the output of a whole batch.
-bool merge_arrays(Program& program, Side side, const ArrayMap& map, bool interleaved_batch);
+bool merge_arrays(Program& program, Side side, const ArrayMap& map, std::size_t interleaved_loops);
 
 }  // namespace volute

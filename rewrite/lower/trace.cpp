@@ -31,7 +31,7 @@ Origin Tracer::trace(const Factor& map, const Index& index) {
   return origin;
 }
 
-Origin Tracer::trace(std::span<const Dimension> digits, bool fixed_part, const Index& index) {
+Index Tracer::place_of(std::span<const Dimension> digits, bool fixed_part, const Index& index) {
   if (fixed_part) below(split(index, 2).remainder, 1);
   Index place, rest = index;
   for (const Dimension& digit : digits.first(digits.size() - 1)) {
@@ -39,7 +39,7 @@ Origin Tracer::trace(std::span<const Dimension> digits, bool fixed_part, const I
     place += division.remainder * digit.stride;
     rest = division.quotient;
   }
-  return {place + rest * digits.back().stride};
+  return place + rest * digits.back().stride;
 }
 
 Origin Tracer::through_block(const Factor& map, const Index& index) {

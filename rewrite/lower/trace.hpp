@@ -25,7 +25,7 @@ class Tracer {
 
   /// Follows an index of a whole batch to its place in the caller's arrays. The digits are those of
   /// the index, the lowest first.
-  Origin trace(std::span<const Dimension> digits, bool fixed_part, const Index& index);
+  Index place_of(std::span<const Dimension> digits, bool fixed_part, const Index& index);
 
   /// A refinement of the loop nest that would give simpler origins, or make them possible.
   [[nodiscard]] const std::optional<Refinement>& wish() const { return wish_; }

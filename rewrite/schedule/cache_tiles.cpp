@@ -213,11 +213,8 @@ void tile_for_caches(Program& program, const Target& target) {
 
 void order_depth_first(Program& program, const Target& target) {
   std::vector<Size> lengths;
-  for (const Buffer& buffer : program.buffers) {
-    const std::optional<ArrayMap>& map = buffer.map;
-    lengths.push_back(map ? (map->batch.extent - 1) * map->batch.stride + map->span()
-                          : buffer.length);
-  }
+  for (const Buffer& buffer : program.buffers)
+    lengths.push_back(buffer.map ? buffer.map->whole_span() : buffer.length);
   program.steps =
       DepthFirst(program, target).in_blocks(std::move(program.steps), lengths, 0, target.threads);
 }

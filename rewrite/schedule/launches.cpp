@@ -100,7 +100,7 @@ void tile_for_launches(Program& program, const Target& target) {
     buffer.storage = id == Program::input    ? Storage::Input
                      : id == Program::output ? Storage::Output
                                              : Storage::Work;
-    buffer.pitch = buffer.map ? buffer.map->batch.stride : round_up(buffer.length, 2);
+    buffer.pitch = buffer.map ? buffer.map->distance() : round_up(buffer.length, 2);
   }
   const auto alone = [&](const Stage& stage, const Run&) {
     return in_iterations(stage, program, target);
@@ -123,9 +123,8 @@ void tile_for_one_block(Program& program, const Target& target) {
 }
 
 bool transforms_keep_apart(const ArrayMap& in, const ArrayMap& out) {
-  return in.batch.stride == out.batch.stride &&
-         (in.batch.stride >= std::max(in.span(), out.span()) ||
-          (in.domain == out.domain && in.rows == out.rows && in.columns == out.columns));
+  return in.distance() == out.distance() && (in.distance() >= std::max(in.span(), out.span()) ||
+                                             (in.domain == out.domain && in.axes == out.axes));
 }
 
 double waste_of(const Program& program, Storage side) {

@@ -63,7 +63,7 @@ Size output_free_from(const Program& program, const std::vector<Lifetime>& lifet
                       Size footprint) {
   const Buffer& output = program.buffers[Program::output];
   if (program.batched || !output.is_solid() ||
-      footprint > output.map->batch.extent * output.map->reals())
+      footprint > output.map->transforms() * output.map->reals())
     return never;
   return program.in_place ? lifetimes[Program::input].last + 1 : 0;
 }

@@ -30,11 +30,4 @@ Formula alternating_signs(Size n) {
   return embedded(0, tensor(identity(n / 2), diagonal({Scalar(1), Scalar(-1)})), n % 2);
 }
 
-Formula halfcomplex(Size n) {
-  if (n == 1) return real_parts(1);
-  const Size h = bins_of(n);
-  return direct_sum(take(n - n / 2, h), take(n / 2, h) * reversal(h)) * stride(2 * h, 2) *
-         unpack(h);
-}
-
 }  // namespace volute::rules

@@ -20,8 +20,4 @@ Formula evens_then_odds_reversed(Size n);
 /// The diagonal of 1, -1, 1, -1, …
 Formula alternating_signs(Size n);
 
-/// n reals from the bins of RDFT(n): y[j] is the real part of bin j below the middle, and from
-/// there on the imaginary part of bin n - j.
-Formula halfcomplex(Size n);
-
 }  // namespace volute::rules

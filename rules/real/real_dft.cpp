@@ -1,4 +1,4 @@
-// The DFT of real data, and the Hartley transform, which is the same numbers in another order.
+// The DFT of real data, and the transforms that are the same numbers in another order.
 
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/idioms.hpp"
@@ -90,6 +90,23 @@ extern const Rule real_cooley_tukey{
                  tensor(application.children[0], identity(h)) * stride(h * k, k) *
                  twiddles(h * k, k, -1, k * m) *
                  tensor(hermitian_weights(m, one) * application.children[1], identity(k));
+        }};
+
+extern const Rule half_complex{
+    .name = "Halfcomplex",
+    .identity = "R2HC(n) = Halfcomplex * RDFT(n), and HC2R(n) = IRDFT(n) * Adjoint(Halfcomplex)",
+    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
+      if (size_in(Family::R2hc, f) > 0) return one_application({transform(Family::Rdft, f.rows())});
+      if (size_in(Family::Hc2r, f) > 0)
+        return one_application({transform(Family::Irdft, f.rows())});
+      return {};
+    },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const Formula order = halfcomplex(f.rows(), bins_of(f.rows()));
+          return interleaved(size_in(Family::R2hc, f) > 0
+                                 ? order * application.children[0]
+                                 : application.children[0] * adjoint(order));
         }};
 
 extern const Rule hartley{

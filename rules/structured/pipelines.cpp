@@ -36,6 +36,8 @@ std::optional<Formula> adjoint_weights(const Formula& transform) {
   for (const Size n : node->extents) {
     switch (node->family) {
       case Family::Rdft:
+      case Family::R2hc:
+      case Family::Hc2r:
       case Family::Dct1:
       case Family::Dct2:
       case Family::Dst2: return std::nullopt;

@@ -85,6 +85,12 @@ LoadedImage::~LoadedImage() {
   for (void* const buffer : pool_) std::free(buffer);
 }
 
+void LoadedImage::reserve_scratch(Size bytes) {
+  if (pool_.empty()) return;
+  pool_.front() = std::malloc(bytes);
+  if (pool_.front() == nullptr) throw std::bad_alloc();
+}
+
 void LoadedImage::fill_tables() {
   if (fill_ && reinterpret_cast<int (*)()>(code_ + *fill_)() != 0) throw std::bad_alloc();
 }

@@ -23,6 +23,9 @@ class LoadedImage {
 
   /// This comes before any call of an entry point. Throws std::bad_alloc.
   void fill_tables();
+  /// Gets the scratch for one call at a time now, so that such a call cannot fail. Throws
+  /// std::bad_alloc.
+  void reserve_scratch(Size bytes);
   [[nodiscard]] void* entry_point(const std::string& name) const {
     return code_ + entry_points_.at(name);
   }

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -138,11 +139,38 @@ void hire(Size count) {
   pthread_sigmask(SIG_SETMASK, &own, nullptr);
 }
 
+struct ForeignThreads {
+  ParallelLoop loop;
+  void* data;
+
+  /// It allocates nothing, so it takes so many jobs at most.
+  void run(Size threads, Size shares, Share share, void* captures) const {
+    std::array<Job, 64> jobs;
+    const Size count = std::min(threads, count_of(jobs));
+    for (Size i = 0; i < count; ++i) jobs.at(i) = {share, captures, i, count, shares};
+    const auto work = [](char* job) -> void* {
+      reinterpret_cast<Job*>(job)->run();
+      return nullptr;
+    };
+    loop(work, reinterpret_cast<char*>(jobs.data()), sizeof(Job), static_cast<int>(count), data);
+  }
+};
+
+constinit ForeignThreads foreign_threads{};
+
 }  // namespace
+
+void dismiss_workers() noexcept {
+  if (!is_dissolved) team.workers.clear();
+}
+
+void run_shares_through(ParallelLoop loop, void* data) noexcept { foreign_threads = {loop, data}; }
 
 void run_shares(Size threads, Size shares, Share share, void* captures) noexcept {
   const Size wanted = std::min(threads, shares) - 1;
   if (wanted <= 0 || is_dissolved) return Job{share, captures, 0, 1, shares}.run();
+  if (foreign_threads.loop != nullptr)
+    return foreign_threads.run(wanted + 1, shares, share, captures);
   const std::vector<std::unique_ptr<Worker>>& workers = team.workers;
   if (count_of(workers) < wanted) hire(wanted);
   const Size helpers = std::min(wanted, count_of(workers));

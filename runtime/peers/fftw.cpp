@@ -22,6 +22,8 @@ constexpr unsigned estimate = 1U << 6U;
 /// The number of a real-to-real kind; nothing for the other families.
 std::optional<int> kind_of(Family family) {
   switch (family) {
+    case Family::R2hc: return 0;
+    case Family::Hc2r: return 1;
     case Family::Dht: return 2;
     case Family::Dct1: return 3;
     case Family::Dct3: return 4;
@@ -45,8 +47,11 @@ struct IoDim {
 /// The library for one precision, by the letter that ends its prefix.
 class Fftw {
  public:
-  explicit Fftw(std::string_view letter)
-      : letter_(letter), prefix_(fmt::format("fftw{}_", letter)), library_(load(letter_)) {}
+  Fftw(std::string_view letter, Size real_bytes)
+      : real_bytes_(real_bytes),
+        letter_(letter),
+        prefix_(fmt::format("fftw{}_", letter)),
+        library_(load(letter_)) {}
 
   /// For the plans from now on. Those of one transform are threaded only if this comes before the
   /// first plan of the process.
@@ -71,18 +76,25 @@ class Fftw {
 
  private:
   [[nodiscard]] void* raw_plan(const spl::Transform& transform, const Arrays& arrays,
-                               const std::vector<void*>& p, unsigned flags) const {
-    const std::vector<Size> in = strides_of(transform, arrays.in),
-                            out = strides_of(transform, arrays.out);
+                               std::vector<void*> p, unsigned flags) const {
+    // FFTW takes the address of the first value.
+    for (Size i = 0; i < count_of(p); ++i)
+      p[i] = static_cast<std::byte*>(p[i]) +
+             real_bytes_ * (i < arrays.in.arrays() ? arrays.in : arrays.out).origin;
+    const auto [in, out] = strides_of(transform, arrays);
     std::vector<IoDim> dims;
     for (std::size_t i = 0; i < in.size(); ++i)
       dims.push_back({transform.extents[i], in[i], out[i]});
-    const IoDim batch{arrays.in.batch.extent, arrays.in.batch.stride / arrays.in.value_length(),
-                      arrays.out.batch.stride / arrays.out.value_length()};
+    std::vector<IoDim> loops;
+    for (std::size_t i = 0; i < arrays.in.loops.size(); ++i)
+      loops.push_back({arrays.in.loops[i].extent,
+                       arrays.in.loops[i].stride / arrays.in.value_length(),
+                       arrays.out.loops[i].stride / arrays.out.value_length()});
     const auto guru = [&](const std::string& name, auto... rest) {
       using Planner = void*(int, const IoDim*, int, const IoDim*, decltype(rest)..., unsigned);
       return library_.function<Planner>(prefix_ + "plan_guru64_" + name)(
-          static_cast<int>(dims.size()), dims.data(), 1, &batch, rest..., flags);
+          static_cast<int>(dims.size()), dims.data(), static_cast<int>(loops.size()), loops.data(),
+          rest..., flags);
     };
 
     if (const std::optional<int> kind = kind_of(transform.family))
@@ -115,13 +127,14 @@ class Fftw {
         "VOLUTE_FFTW_DIR; 'volute gen' works without it");
   }
 
+  Size real_bytes_;
   std::string letter_;
   std::string prefix_;
   SharedLibrary library_;
 };
 
-Fftw in_precision(Precision precision) { return Fftw(std::string(info_of(precision).suffix)); }
-Fftw in_long_double() { return Fftw("l"); }
+Fftw in_precision(Precision precision) { return {info_of(precision).suffix, bytes_of(precision)}; }
+Fftw in_long_double() { return {"l", sizeof(long double)}; }
 
 }  // namespace
 

@@ -78,7 +78,7 @@ std::optional<Contender> over_batch(const PeerRequest& request, std::optional<Pr
                                     Compute compute) {
   if (!prepared) return std::nullopt;
   const Size real = bytes_of(request.target.precision);
-  const Dimension in = request.arrays.in.batch, out = request.arrays.out.batch;
+  const Dimension in = request.arrays.in.loops.back(), out = request.arrays.out.loops.back();
   return [=, prepared = *prepared, x = static_cast<char*>(request.pointers[0]),
           y = static_cast<char*>(request.pointers[1])](Size times) {
     void* const specification = prepared.specification;
@@ -187,7 +187,11 @@ std::optional<Contender> image_plan(const SharedLibrary& library, const PeerRequ
                                                                     : plan("ippiDFT", extents);
 }
 
-bool is_contiguous(const ArrayMap& map) { return !map.split && map.span() == map.reals(); }
+/// Whether each transform is contiguous, and one loop goes through the batch.
+bool is_contiguous(ArrayMap map) {
+  map.loops.back().extent = 1;
+  return map.loops.size() == 1 && map.is_contiguous();
+}
 
 }  // namespace
 

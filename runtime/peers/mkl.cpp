@@ -81,23 +81,24 @@ std::shared_ptr<void> new_descriptor(const SharedLibrary& mkl, const spl::Transf
 /// Whether MKL takes the layout.
 bool commit(const SharedLibrary& mkl, void* descriptor, const spl::Transform& transform,
             const Arrays& arrays, Size threads) {
-  bool taken = true;
+  bool taken = arrays.in.loops.size() == 1 && arrays.in.origin == 0 && arrays.out.origin == 0;
   const auto set = [&](int parameter, auto value) {
     taken = taken && mkl.function<Status(void*, int, ...)>("DftiSetValue")(descriptor, parameter,
                                                                            value) == 0;
   };
-  const auto set_side = [&](int strides_parameter, int distance_parameter, const ArrayMap& map) {
-    std::vector<Size> strides = strides_of(transform, map);
+  const auto set_side = [&](int strides_parameter, int distance_parameter, const ArrayMap& map,
+                            std::vector<Size> strides) {
     strides.insert(strides.begin(), 0);  // the offset of the first value
     set(strides_parameter, strides.data());
-    set(distance_parameter, map.batch.stride / map.value_length());
+    set(distance_parameter, map.distance() / map.value_length());
   };
   if (!arrays.in_place) set(dfti::placement, dfti::not_in_place);
   if (is_real_dft(transform.family)) set(dfti::conjugate_even_storage, dfti::complex_complex);
-  set(dfti::count, arrays.in.batch.extent);
+  set(dfti::count, arrays.in.transforms());
   set(dfti::thread_limit, threads);
-  set_side(dfti::input_strides, dfti::input_distance, arrays.in);
-  set_side(dfti::output_strides, dfti::output_distance, arrays.out);
+  const auto [in, out] = strides_of(transform, arrays);
+  set_side(dfti::input_strides, dfti::input_distance, arrays.in, in);
+  set_side(dfti::output_strides, dfti::output_distance, arrays.out, out);
   return taken && mkl.function<Status(void*)>("DftiCommitDescriptor")(descriptor) == 0;
 }
 

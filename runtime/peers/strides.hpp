@@ -6,7 +6,8 @@
 
 namespace volute {
 
-/// The stride of each dimension on one side, in values, as FFTW and MKL take it.
-std::vector<Size> strides_of(const spl::Transform& transform, const ArrayMap& map);
+/// The stride of each dimension on the two sides, in values, as FFTW and MKL take them.
+std::pair<std::vector<Size>, std::vector<Size>> strides_of(const spl::Transform& named,
+                                                           const Arrays& arrays);
 
 }  // namespace volute

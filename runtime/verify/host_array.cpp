@@ -80,7 +80,10 @@ std::vector<Real> HostArray::values() const {
 
 CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement placement)
     : in_(buffers_for(arrays.in, precision, placement)),
-      out_(arrays.in_place ? in_ : buffers_for(arrays.out, precision, placement)) {
+      out_(arrays.in_place ? in_ : std::vector<HostArray>()) {
+  out_.erase(out_.begin() + std::min(count_of(out_), arrays.out.arrays()), out_.end());
+  while (count_of(out_) < arrays.out.arrays())
+    out_.emplace_back(arrays.out.length, precision, placement);
   for (const NamedDiagonal& diagonal : arrays.diagonals) {
     std::vector<Real> entries(diagonal.reals());
     for (Size i = 0; i < count_of(entries); ++i) entries[i] = stand_in(diagonal, i);

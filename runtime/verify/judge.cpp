@@ -37,7 +37,7 @@ void check_range(const std::vector<Real>& results, const Tolerance& tolerance,
 /// The transforms of a batch in a row, from the contents of their arrays.
 std::vector<Real> gathered(const std::vector<Real>& contents, const ArrayMap& map) {
   std::vector<Real> values;
-  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+  for (Size transform = 0; transform < map.transforms(); ++transform) {
     for (Size real = 0; real < map.reals(); ++real)
       values.push_back(contents[map.place_of(transform, real)]);
   }
@@ -46,7 +46,7 @@ std::vector<Real> gathered(const std::vector<Real>& contents, const ArrayMap& ma
 
 /// Whether the arrays differ only where the transforms have their values.
 bool keeps_gaps(const std::vector<Real>& before, std::vector<Real> after, const ArrayMap& map) {
-  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+  for (Size transform = 0; transform < map.transforms(); ++transform) {
     for (Size real = 0; real < map.reals(); ++real)
       after[map.place_of(transform, real)] = before[map.place_of(transform, real)];
   }
@@ -60,7 +60,7 @@ void make_hermitian(std::vector<Real>& contents, const Formula& formula, const A
   const std::optional<spl::Transform> named = as_transform(formula);
   if (!named || named->family != Family::Irdft) return;
   const Size n = named->extents.back(), bins = bins_of(n);
-  for (Size transform = 0; transform < map.batch.extent; ++transform) {
+  for (Size transform = 0; transform < map.transforms(); ++transform) {
     for (Size real = 2 * bins; real < map.reals(); ++real) {
       if (2 * (real / 2 % bins) % n == 0) contents[map.place_of(transform, real)] = 0;
     }
@@ -70,7 +70,7 @@ void make_hermitian(std::vector<Real>& contents, const Formula& formula, const A
 std::vector<Real> exact_results(const Specification& specification, Reference reference,
                                 const std::vector<Real>& x) {
   const Shape& shape = specification.formula.shape();
-  const Formula batch = identity(specification.layout.batch);
+  const Formula batch = identity(specification.layout.transforms());
   if (reference == Reference::Evaluator)
     return evaluate_reals(tensor(batch, specification.matrix()), shape.input, x);
   if (specification.norm == Norm::None)
@@ -96,7 +96,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
   const FloatFormat format = format_of(precision);
   const Real scale = input_scale(specification, format);
   const Size reals =
-      arrays_.in.batch.extent * std::max(arrays_.in.reals(), specification.formula.rows());
+      arrays_.in.transforms() * std::max(arrays_.in.reals(), specification.formula.rows());
   const Size trials =
       std::clamp<Size>(sample_reals / reals, reals <= most_reals_tried_twice ? 2 : 1, most_trials);
   for (Size trial = 0; trial < trials; ++trial) {

@@ -69,7 +69,8 @@ Estimator::Estimator(const Problem& problem, bool paired, bool short_code)
 
 Context Estimator::outermost(const Problem& problem) const {
   Outline::Item whole{Outline::Item::Kind::Child, problem.formula};
-  (problem.arrays.interleaves_batch() ? whole.right : whole.left) = problem.arrays.in.batch.extent;
+  whole.right = problem.arrays.interleaved_transforms();
+  whole.left = problem.arrays.in.transforms() / whole.right;
   return inside({.domain = problem.arrays.in.domain}, whole);
 }
 

@@ -53,7 +53,7 @@ Workload workload_of(const Code& code) {
   const Caches& caches = code.target.machine->caches;
   const Size real = bytes_of(code.target.precision);
   const auto everything = static_cast<double>(
-      code.input().batch.extent * (code.input().reals() + code.output().reals()) * real +
+      code.input().transforms() * (code.input().reals() + code.output().reals()) * real +
       touched_scratch_bytes(code) + code.table_bytes());
   // What another thread has written comes from beyond the second level, however little it is.
   const double far =

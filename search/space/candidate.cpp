@@ -30,7 +30,7 @@ Size scratch_allowance(const Problem& problem, const Code& code) {
   const Size points = std::max(problem.formula.rows(), problem.formula.cols());
   const Size reals =
       convolves ? 10 * points : problem.arrays.in.reals() + problem.arrays.out.reals();
-  return problem.arrays.in.batch.extent * reals * bytes_of(problem.target.precision) +
+  return problem.arrays.in.transforms() * reals * bytes_of(problem.target.precision) +
          (Size{1} << 20);
 }
 

@@ -28,15 +28,15 @@ class QuickPlanner {
   explicit QuickPlanner(const RuleSet& rules = {})
       : rules_(rules), subproblems_(rules, checkpoint_, most_quick_splits) {}
 
-  SearchPoint plan(const Problem& problem) {
+  SearchPoint plan(const Problem& problem, const Schedule& schedule, bool short_code) {
     problem_ = &problem;
     // Codelets are few and slow to plan, so they stay when the rest is forgotten.
     if (bytes() - dags_.bytes() > most_planner_bytes / 2) {
       shortlists_.clear();
       subproblems_ = {rules_, checkpoint_, most_quick_splits};
     }
-    const Schedule schedule = likely_schedule(problem);
-    const Estimator estimator(problem, schedule.has(Parameter::Pairs), true);
+
+    const Estimator estimator(problem, schedule.has(Parameter::Pairs), short_code);
     return {shortlist_for(estimator).best(1, problem.formula, estimator.outermost(problem)).front(),
             schedule};
   }
@@ -72,8 +72,13 @@ class QuickPlanner {
 }  // namespace
 
 SearchPoint quick_plan(const Problem& problem) {
-  if (problem.rules.has_identities()) return QuickPlanner(problem.rules).plan(problem);
-  return Borrowed<QuickPlanner>(most_planner_bytes)->plan(problem);
+  return quick_plan(problem, likely_schedule(problem), true);
+}
+
+SearchPoint quick_plan(const Problem& problem, const Schedule& schedule, bool short_code) {
+  if (problem.rules.has_identities())
+    return QuickPlanner(problem.rules).plan(problem, schedule, short_code);
+  return Borrowed<QuickPlanner>(most_planner_bytes)->plan(problem, schedule, short_code);
 }
 
 }  // namespace volute

@@ -9,4 +9,7 @@ namespace volute {
 /// The result depends on the problem alone.
 SearchPoint quick_plan(const Problem& problem);
 
+/// The same for a given schedule. Without `short_code`, it may take codelets of twice the size.
+SearchPoint quick_plan(const Problem& problem, const Schedule& schedule, bool short_code);
+
 }  // namespace volute

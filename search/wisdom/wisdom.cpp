@@ -1,8 +1,11 @@
 #include "search/wisdom/wisdom.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <tuple>
@@ -18,6 +21,8 @@ namespace {
 
 constexpr std::string_view format = "volute-wisdom";
 constexpr int version = 1;
+
+constexpr std::array<std::string_view, 4> rigours{"estimate", "measure", "patient", "exhaustive"};
 
 auto key_of(const WisdomEntry& entry) {
   return std::tie(entry.formula, entry.options, entry.processor, entry.compiler);
@@ -46,6 +51,16 @@ struct StoredEntry {
   std::map<std::string, toml::source_region> places;
 };
 
+Effort effort_in(const toml::table& entry) {
+  const auto* const rigour = std::ranges::find(rigours, text_at(entry, "rigour"));
+  if (rigour == rigours.end())
+    throw damaged(*entry.get("rigour"),
+                  "the rigour must be estimate, measure, patient or exhaustive");
+  Effort effort{static_cast<Rigour>(rigour - rigours.begin())};
+  if (entry.contains("time_limit")) effort.time_limit = number_at(entry, "time_limit");
+  return effort;
+}
+
 StoredEntry entry_of(const toml::node& node) {
   const toml::table* table = node.as_table();
   if (table == nullptr || table->is_inline())
@@ -59,6 +74,7 @@ StoredEntry entry_of(const toml::node& node) {
                      {}};
   if (table->contains("cost") || !stored.entry.processor.empty())
     stored.entry.cost = number_at(*table, "cost");
+  if (table->contains("rigour")) stored.entry.planner = effort_in(*table);
   // A setting has several spellings, and the key is the canonical one.
   if (std::string& formula = stored.entry.formula; formula.find("Tag(") != std::string::npos)
     formula = to_string(parse_formula(formula));
@@ -67,10 +83,8 @@ StoredEntry entry_of(const toml::node& node) {
   return stored;
 }
 
-std::vector<StoredEntry> parse_wisdom(const std::string& text,
-                                      const std::filesystem::path& file) try {
+std::vector<StoredEntry> stored_entries(const std::string& text) {
   std::vector<StoredEntry> entries;
-  if (is_blank(text)) return entries;
   const toml::table table = parse_stored(text, format, version);
   for (const auto& [key, node] : table) {
     if (key == "format" || key == "version") continue;
@@ -79,6 +93,11 @@ std::vector<StoredEntry> parse_wisdom(const std::string& text,
     for (const toml::node& each : *node.as_array()) entries.push_back(entry_of(each));
   }
   return entries;
+}
+
+std::vector<StoredEntry> parse_wisdom(const std::string& text,
+                                      const std::filesystem::path& file) try {
+  return is_blank(text) ? std::vector<StoredEntry>() : stored_entries(text);
 } catch (BadInput& error) {
   error.add_context(file.string());
   throw;
@@ -97,18 +116,31 @@ std::vector<std::pair<std::string, std::string>> fields_of(const WisdomEntry& en
   if (entry.cost)
     fields.emplace_back("cost", entry.processor.empty() ? fmt::format("{:.0f}", *entry.cost)
                                                         : fmt::format("{:.4e}", *entry.cost));
+  if (entry.planner) {
+    const auto [rigour, time_limit] = *entry.planner;
+    fields.emplace_back("rigour",
+                        fmt::format("'{}'", rigours.at(static_cast<std::size_t>(rigour))));
+    if (std::isfinite(time_limit))
+      fields.emplace_back("time_limit", fmt::format("{:.16e}", time_limit));
+  }
   fields.emplace_back("ruletree", toml_text(entry.ruletree));
   return fields;
 }
 
+constexpr const char* first_line = "# The ruletrees that Volute's searches have found.\n";
+
+std::string text_of(const WisdomEntry& entry, const std::string& line_end) {
+  std::string text = line_end + "[[entry]]" + line_end;
+  for (const auto& [key, value] : fields_of(entry))
+    text += fmt::format("{} = {}{}", key, value, line_end);
+  return text;
+}
+
 std::string appended(std::string text, const WisdomEntry& entry) {
   const std::string end = text.find("\r\n") != std::string::npos ? "\r\n" : "\n";
-  if (text.empty()) text = "# The ruletrees that Volute's searches have found.\n";
+  if (text.empty()) text = first_line;
   if (is_blank(text)) text += (text.ends_with('\n') ? "" : end) + stored_head(format, version);
-  text += (text.ends_with('\n') ? "" : end) + end + "[[entry]]" + end;
-  for (const auto& [key, value] : fields_of(entry))
-    text += fmt::format("{} = {}{}", key, value, end);
-  return text;
+  return text + (text.ends_with('\n') ? "" : end) + text_of(entry, end);
 }
 
 /// Only the values of the result change, so comments stay.
@@ -129,6 +161,8 @@ std::string rewritten(const std::string& text, const StoredEntry& old, const Wis
   return std::accumulate(lines.begin(), lines.end(), std::string());
 }
 
+}  // namespace
+
 WisdomEntry entry_for(const Problem& problem, const SearchResult& result) {
   const bool timed = result.unit == Unit::Seconds;
   const double cost = result.finalists.front().cost;
@@ -142,7 +176,17 @@ WisdomEntry entry_for(const Problem& problem, const SearchResult& result) {
           to_string(result.winner())};
 }
 
-}  // namespace
+std::string wisdom_text(const std::vector<WisdomEntry>& entries) {
+  std::string text = first_line + stored_head(format, version);
+  for (const WisdomEntry& entry : entries) text += text_of(entry, "\n");
+  return text;
+}
+
+std::vector<WisdomEntry> entries_in(const std::string& text) {
+  std::vector<WisdomEntry> entries;
+  for (StoredEntry& stored : stored_entries(text)) entries.push_back(std::move(stored.entry));
+  return entries;
+}
 
 std::string options_text(const Problem& problem, bool with_objective, std::string_view isas) {
   const Specification& specification = problem.specification;
@@ -157,19 +201,16 @@ std::string options_text(const Problem& problem, bool with_objective, std::strin
     text += fmt::format(" --objective {}", name_of(problem.objective));
   if (specification.norm != Norm::None)
     text += fmt::format(" --norm {}", name_of(specification.norm));
-  if (layout.batch > 1 && !gpu) text += fmt::format(" --batch {}", layout.batch);
-  const Arrays usual = arrays_for(specification.formula, {problem.arrays.in.batch.extent,
-                                                          {layout.in.stride},
-                                                          {layout.out.stride},
-                                                          layout.split,
-                                                          layout.in_place});
-  const auto add = [&](std::string_view side, const Spacing& spacing, bool has_usual_distance) {
-    if (spacing.stride > 1) text += fmt::format(" --{}-stride {}", side, spacing.stride);
-    if ((layout.batch > 1 || gpu) && !has_usual_distance)
-      text += fmt::format(" --{}-dist {}", side, spacing.distance.value());
+  const bool batched = layout.transforms() > 1;
+  if (batched && !gpu) text += fmt::format(" --batch {}", fmt::join(layout.batch, ","));
+  const auto add = [&](std::string_view side, const Spacing& spacing, const ArrayMap& map) {
+    if (spacing.stride != PerDimension(1))
+      text += fmt::format(" --{}-stride {}", side, fmt::join(spacing.stride, ","));
+    if ((batched || gpu) && !map.has_default_distances())
+      text += fmt::format(" --{}-dist {}", side, fmt::join(spacing.distance, ","));
   };
-  add("in", layout.in, usual.in.batch.stride == problem.arrays.in.batch.stride);
-  add("out", layout.out, usual.out.batch.stride == problem.arrays.out.batch.stride);
+  add("in", layout.in, problem.arrays.in);
+  add("out", layout.out, problem.arrays.out);
   return text + (layout.split ? " --split" : "") + (layout.in_place ? " --in-place" : "");
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,21 @@ namespace volute {
 /// `isas` stands for the problem's own instruction set, if that is one variant of several.
 std::string options_text(const Problem& problem, bool with_objective = true,
                          std::string_view isas = "");
+
+/// The flags of FFTW's planner, from the least effort up.
+enum class Rigour { Estimate, Measure, Patient, Exhaustive };
+
+/// How hard a planner of FFTW's interface has looked, or is asked to.
+struct Effort {
+  Rigour rigour = Rigour::Estimate;
+  /// In seconds.
+  double time_limit = std::numeric_limits<double>::infinity();
+
+  [[nodiscard]] bool covers(const Effort& other) const {
+    return other.rigour == Rigour::Estimate ||
+           (rigour >= other.rigour && time_limit >= other.time_limit);
+  }
+};
 
 struct WisdomEntry {
   // The key. Only a timed result has a processor and a compiler.
@@ -29,7 +45,20 @@ struct WisdomEntry {
   std::string ruletree;
   /// Where the ruletree stands in the file.
   Size line = 0;
+  /// If it is from FFTW's interface.
+  std::optional<Effort> planner{};
+
+  /// No planner looks harder than a timed search that a user has started.
+  [[nodiscard]] Effort effort() const {
+    return planner.value_or(Effort{processor.empty() ? Rigour::Estimate : Rigour::Exhaustive});
+  }
 };
+
+WisdomEntry entry_for(const Problem& problem, const SearchResult& result);
+
+/// The text of a file with these entries, and back. Throws BadInput unless it names its format.
+std::string wisdom_text(const std::vector<WisdomEntry>& entries);
+std::vector<WisdomEntry> entries_in(const std::string& text);
 
 class Wisdom {
  public:

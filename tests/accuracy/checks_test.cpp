@@ -138,8 +138,9 @@ TEST_CASE("a library's self-test fails on damaged code, and needs no long double
   CHECK(!contains(folder.read("out/my_self_test.c"), "long double"));
 
   // The damage is done between the call and the check.
-  for (const std::string damage : {"value = 0", "if (i == 2 % reals) value = -value",
-                                   "if (i == 2 % reals || reals > 4096) value *= 1.001"}) {
+  for (const std::string damage :
+       {"value = 0", "if (i == 2 % test->reals) value = -value",
+        "if (i == 2 % test->reals || test->reals > 4096) value *= 1.001"}) {
     const ProcessResult result = folder.shell(fmt::format(
         "sed 's/const double value = \\(.*\\)$/double value = \\1 {};/' out/my_self_test.c "
         ">out/damaged.c && cc out/damaged.c part0.o -lm && ./a.out",

@@ -36,8 +36,9 @@ void add_rare_cases(const Target& target, std::vector<Generated>& all) {
   for (const auto& spacing : {Spacing{1, 14}, Spacing{39, 1}, Spacing{2, 27}}) {
     add("DFT(12)", [&](Options& options) {
       options.many = true;
-      options.threads = spacing.stride == 1 ? 3 : 1;
-      options.layout = {.batch = 37, .in = spacing, .out = spacing, .split = spacing.stride == 2};
+      options.threads = spacing.stride.front() == 1 ? 3 : 1;
+      options.layout = {
+          .batch = 37, .in = spacing, .out = spacing, .split = spacing.stride.front() == 2};
     });
   }
 }

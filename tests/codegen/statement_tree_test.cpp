@@ -55,7 +55,7 @@ void check_entry_point(const Function& function, const ir::Module& module,
     return side[map.place_of(transform, real) / map.length]
                [map.place_of(transform, real) % map.length];
   };
-  for (Size transform = 0; transform < layout.batch; ++transform) {
+  for (Size transform = 0; transform < layout.transforms(); ++transform) {
     std::vector<Real> x(arrays.in.reals()), y(arrays.out.reals());
     for (Size i = 0; i < count_of(x); ++i) x[i] = cell(given, arrays.in, transform, i);
     for (Size i = 0; i < count_of(y); ++i)
@@ -63,7 +63,7 @@ void check_entry_point(const Function& function, const ir::Module& module,
     REQUIRE(distance(y, evaluate_reals(matrix, arrays.in.domain, x)) <= tolerance * norm(x));
   }
   // In place, the values of the input may be lost.
-  for (Size i = 0; arrays.in_place && i < layout.batch * arrays.in.reals(); ++i)
+  for (Size i = 0; arrays.in_place && i < layout.transforms() * arrays.in.reals(); ++i)
     cell(expected, arrays.in, i / arrays.in.reals(), i % arrays.in.reals()) =
         cell(out, arrays.in, i / arrays.in.reals(), i % arrays.in.reals());
   REQUIRE((out == expected));
@@ -96,11 +96,11 @@ TEST_CASE("the statement tree of a random formula computes it on a GPU") {
     options.layout.batch = i % 8 == 0 ? 2 : random.between(1, 40);
     const Function function = random_function(random, options, i % 8 == 0 ? 12000 : 100);
     const DataLayout& layout = function.specification.layout;
-    INFO(function.command << ", with a batch of " << layout.batch);
+    INFO(function.command << ", with a batch of " << layout.transforms());
     if (i % 2 == 0) {
-      check_entry_point(function, ir::module_of(function), "_host", layout, {layout.batch});
+      check_entry_point(function, ir::module_of(function), "_host", layout, {layout.transforms()});
     } else {
-      check_entry_point(function, ir::module_of(function), "", layout, {layout.batch, 0});
+      check_entry_point(function, ir::module_of(function), "", layout, {layout.transforms(), 0});
     }
   }
 }
@@ -115,23 +115,24 @@ TEST_CASE("the statement tree of NAME_many takes any count and spacing, in tiles
     const ir::Module module = ir::module_of(function);
     tiled += function.variants.front().many.size() > 2 ? 1 : 0;
     DataLayout layout = function.specification.layout;
-    const Size count = layout.batch = random.between(1, 40);
+    const Size count = random.between(1, 40);
+    layout.batch = count;
     const Arrays one = arrays_for(function.specification.formula,
                                   {.split = layout.split, .in_place = layout.in_place});
     const Size room = std::max(one.in.length, one.out.length) + 2;
     // In place, the strides count the values of each side, so only like sides can share gaps.
     const bool alike = !layout.in_place || one.in.value_length() == one.out.value_length();
     for (const Spacing& spacing : {Spacing{1, room}, Spacing{count + 3, 1}, Spacing{2, 2 * room}}) {
-      if (!alike && spacing.stride > 1) continue;
+      if (!alike && spacing.stride.front() > 1) continue;
       const auto on = [&](const ArrayMap& map) {
         return alike ? spacing : Spacing{1, 2 * room / map.value_length()};
       };
       layout.in = on(one.in), layout.out = on(one.out);
       INFO(function.command << ", with a count of " << count << " and a stride of "
-                            << spacing.stride);
+                            << spacing.stride.front());
       check_entry_point(function, module, "_many", layout,
-                        {count, layout.in.stride, layout.in.distance.value(), layout.out.stride,
-                         layout.out.distance.value()});
+                        {count, layout.in.stride.at(0), layout.in.distance.at(0),
+                         layout.out.stride.at(0), layout.out.distance.at(0)});
     }
   }
   CHECK(tiled >= 20);

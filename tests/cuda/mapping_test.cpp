@@ -124,7 +124,7 @@ TEST_CASE("what just fits in a block is one launch, even where that leaves parts
                                                     {"DFT(4096)", {2}},
                                                     {"DFT(4096)", {1, 4097}},
                                                     {"DFT(3969)", {1, 3970}}}) {
-    INFO(formula << ' ' << spacing.stride);
+    INFO(formula << ' ' << spacing.stride.front());
     CHECK(launches_of(program_for(formula, Precision::F64, {1, spacing, spacing}).steps).size() ==
           1);
   }

@@ -29,6 +29,21 @@ TEST_CASE("any transform in any layout is within the bound, between guard pages"
   check_compiled(all);
 }
 
+TEST_CASE("a layout may have a stride for each dimension, in any order and direction") {
+  Random random(23);
+  std::vector<Generated> all;
+  while (all.size() < 60) {
+    const Formula formula = random.one_in(4) ? random.formula() : random.named(300);
+    Options options = options_for(random.target());
+    options.threads = random.threads();
+    options.layout = random.guru_layout(formula);
+    options.search = Strategy::Quick;
+    if (random.one_in(2)) options.ruletree = to_string(random.ruletree(formula));
+    all.push_back(generate_another(formula, options));
+  }
+  check_compiled(all);
+}
+
 TEST_CASE("any transform in any layout is within the bound on emulated instruction sets") {
   Random random(19);
   for (const Isa& isa : all_isas()) {
@@ -75,8 +90,8 @@ std::string comparison_with_many(const Generated& generated) {
     return list;
   };
   const auto spacing = [](const ArrayMap& map) {
-    return fmt::format("{}, {}", map.columns.stride / map.value_length(),
-                       map.batch.stride / map.value_length());
+    return fmt::format("{}, {}", map.stride() / map.value_length(),
+                       map.distance() / map.value_length());
   };
   const std::string& name = generated.sources.name;
   std::string text = "{\n";
@@ -92,7 +107,7 @@ std::string comparison_with_many(const Generated& generated) {
   return text + fmt::format(
                     "if ({0}({1}) || {0}_many({2}, {3}, {4}, {5})) return 1;\nCOMPARE(\"{0}\", "
                     "{6}, {7}, {8})\n}}\n",
-                    name, pointers('p'), pointers('q'), in.batch.extent, spacing(in), spacing(out),
+                    name, pointers('p'), pointers('q'), in.transforms(), spacing(in), spacing(out),
                     in.arrays(), in.arrays() + out.arrays(), out.length);
 }
 
@@ -100,7 +115,7 @@ std::string comparison_with_many(const Generated& generated) {
 bool keeps_transforms_apart(const Arrays& arrays) {
   std::map<Size, Size> owners;
   for (const ArrayMap& map : {arrays.in, arrays.out}) {
-    for (Size transform = 0; transform < map.batch.extent; ++transform) {
+    for (Size transform = 0; transform < map.transforms(); ++transform) {
       for (Size real = 0; real < map.reals(); ++real) {
         if (owners.emplace(map.place_of(transform, real), transform).first->second != transform)
           return false;
@@ -189,7 +204,7 @@ TEST_CASE("the header spells out the padded rows of a real DFT in place") {
     options.name = "f";
     options.layout.in_place = true;
     const std::string header = generate(parse_formula("RDFT([4, 4, 4])"), options).sources.header;
-    CHECK(contains(header, "rows of 6 reals"));
+    CHECK(contains(header, "6*j0"));
     CHECK(contains(header, "96 in all"));
     CHECK(contains(header, "F_IN_LEN 96 "));
   }

@@ -44,7 +44,7 @@ wisdom = "w"
                        "my_dct2_4x4_f32 my_dct2_2d_f32 4", "my_dct2_6x6_f32 my_dct2_2d_f32 6",
                        "my_jpeg_f64  0"});
   const Options& grid = manifest.entries[2].options;
-  CHECK(std::tuple(grid.isa, grid.layout.in.stride, grid.layout.out.stride) ==
+  CHECK(std::tuple(grid.isa, grid.layout.in.stride.at(0), grid.layout.out.stride.at(0)) ==
         std::tuple("portable", 3, 2));
   CHECK(manifest.entries[4].options.wisdom == folder.path() / "w");
 }

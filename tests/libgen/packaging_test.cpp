@@ -42,7 +42,7 @@ TEST_CASE("a small project builds with the Debian package, for this machine and 
       folder.output_of("cpack --config " VOLUTE_BUILD
                        "/CPackConfig.cmake -B deb >/dev/null 2>&1 && dpkg-deb -x deb/volute_*.deb "
                        "root && mv root/usr prefix && dpkg-deb -f deb/volute_*.deb Depends"),
-      "libfmt"));
+      "libedit"));
   CHECK(folder.shell("grep -rI " VOLUTE_CHECKOUT " prefix").output.empty());
   CHECK(folder.shell(configure + make + " && build/app").status == 12);
   const Machine other = qemu("aarch64", "cortex-a53");
@@ -128,6 +128,29 @@ target_link_libraries(app PRIVATE one codelet)
             .shell(install + configure + "-G Ninja -DCMAKE_CUDA_ARCHITECTURES=80" + make +
                    " && build/app")
             .status == 7);
+}
+
+TEST_CASE("the installed libvolute_fftw is found by CMake, by pkg-config and by volute run") {
+  const CProject folder({});
+  folder.write("CMakeLists.txt", preamble + R"(project(app C)
+find_package(volute REQUIRED)
+foreach(library fftw fftw_static)
+  add_executable(${library} main.c)
+  target_link_libraries(${library} volute::${library})
+endforeach())");
+  folder.write("main.c", R"(#include <fftw3.h>
+int main(void) {
+  float x[3] = {1, 2, 4};
+  fftwf_execute(fftwf_plan_r2r_1d(3, x, x, FFTW_R2HC, FFTW_MEASURE));
+  return printf("%g %s\n", x[0], fftwf_version) < 0;
+})");
+  const std::string line = "7 fftw-3.3.10-volute\n";
+  CHECK(folder.output_of(install + configure + make +
+                         " >/dev/null && build/fftw && build/fftw_static") == line + line);
+  CHECK(folder.output_of("export PKG_CONFIG_PATH=$(echo $PWD/prefix/lib*/pkgconfig) && "
+                         "cc main.c $(pkg-config --cflags --libs volute_fftw) && "
+                         "LD_LIBRARY_PATH=$PKG_CONFIG_PATH/.. ./a.out && "
+                         "cc main.c -lfftw3f && prefix/bin/volute run ./a.out") == line + line);
 }
 
 TEST_CASE("the installed C++ library parses, generates, and compiles to a callable") {

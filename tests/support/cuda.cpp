@@ -20,7 +20,7 @@ Verdict shim_verdict(const Generated& generated, const Callable& function) {
   const Specification specification = with_checked_batch(generated);
   const Judge judge(specification, generated.target.precision,
                     reference_for(specification.formula, generated.target.precision), 1);
-  return Shim::check(function, judge, specification.layout.batch);
+  return Shim::check(function, judge, specification.layout.transforms());
 }
 
 void check_through_shim(const std::vector<Generated>& all) {

@@ -27,8 +27,8 @@ std::string file_of(const jit::Image& image, const std::string& entry_point) {
 std::string spacings_of(const Generated& generated) {
   if (!generated.function.has_many()) return "";
   const DataLayout& layout = generated.specification.layout;
-  return fmt::format(", {}, {}, {}, {}, {}", layout.batch, layout.in.stride,
-                     layout.in.distance.value(), layout.out.stride, layout.out.distance.value());
+  return fmt::format(", {}, {}, {}, {}, {}", layout.transforms(), layout.in.stride.at(0),
+                     layout.in.distance.at(0), layout.out.stride.at(0), layout.out.distance.at(0));
 }
 
 }  // namespace

@@ -87,14 +87,43 @@ Formula Random::named(Size points) {
   return transform(family, extents);
 }
 
+DataLayout Random::guru_layout(const Formula& formula) {
+  const Shape& shape = formula.shape();
+  DataLayout drawn{
+      .split = (shape.input == Domain::Complex || shape.output == Domain::Complex) && one_in(3),
+      .in_place = one_in(3)};
+  drawn.batch.resize(between(1, 3));
+  for (Size& count : drawn.batch) count = among<Size>({1, 2, 3, 8});
+  const auto spacing = [&](std::vector<Size> extents) -> Spacing {
+    const Size rank = count_of(extents);
+    extents.insert(extents.end(), drawn.batch.begin(), drawn.batch.end());
+    std::vector<Size> strides(extents.size());
+    Size step = one_in(4) ? 3 : 1;
+    for (Size left = count_of(extents); left > 0;) {
+      const Size i = between(0, count_of(extents) - 1);
+      if (strides[i] != 0) continue;
+      strides[i] = one_in(4) ? -step : step;
+      step = step * extents[i] + (one_in(3) ? between(1, 3) : 0);
+      --left;
+    }
+    return {PerDimension({strides.begin(), strides.begin() + rank}),
+            PerDimension({strides.begin() + rank, strides.end()})};
+  };
+  const auto [in, out] = extents_of(formula);
+  drawn.in = spacing(in);
+  drawn.out = in == out && one_in(2) ? drawn.in : spacing(out);
+  return drawn;
+}
+
 DataLayout Random::layout(const Formula& formula) {
   for (;;) {
     DataLayout drawn{.batch = one_in(3) ? 1 : among<Size>({2, 3, 4, 8, 11, 16, 40}),
                      .split = one_in(3),
                      .in_place = one_in(3)};
+    if (drawn.split && drawn.in_place && formula.shape().input != formula.shape().output) continue;
     const auto spacing = [&](Size values) -> Spacing {
       const Size stride = one_in(2) ? 1 : between(2, 5);
-      if (one_in(4)) return {drawn.batch * stride + between(0, 1), stride};
+      if (one_in(4)) return {drawn.transforms() * stride + between(0, 1), stride};
       if (one_in(2)) return {stride};
       return {stride, one_in(4) ? between(0, values) : values * stride + between(0, 5)};
     };

@@ -37,6 +37,9 @@ class Random {
   Formula named(Size points);
   /// Any layout that has a meaning for the formula.
   DataLayout layout(const Formula& formula);
+  /// One that may also have a stride for each dimension, in any order and direction, and a batch
+  /// of several dimensions.
+  DataLayout guru_layout(const Formula& formula);
   /// Any way of any rule at each node, with any schedules.
   Ruletree ruletree(const Formula& formula);
   /// One that this processor can run, for one thread.

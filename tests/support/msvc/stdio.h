@@ -1,5 +1,9 @@
 #pragma once
 
+#include <stddef.h>
+
+#define EOF (-1)
+
 typedef struct Stream FILE;
 
 #ifdef __cplusplus
@@ -11,6 +15,8 @@ int fclose(FILE*);
 int fputs(const char*, FILE*);
 int fprintf(FILE*, const char*, ...);
 int sprintf(char*, const char*, ...);
+int snprintf(char*, size_t, const char*, ...);
+int fflush(FILE*);
 #ifdef __cplusplus
 }
 #endif

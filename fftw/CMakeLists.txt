@@ -1,0 +1,40 @@
+# What sources.cpp does for a generated library, for libvolute_fftw and for the header.
+function(volute_fftw_text result text real)
+  string(REPLACE fftw_real ${real} text "${text}")
+  if(real STREQUAL "float")
+    string(REPLACE fftw_ fftwf_ text "${text}")
+    string(REPLACE dfftwf_ sfftw_ text "${text}")
+  endif()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(volute_read result)
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${file} part)
+    string(APPEND text "${part}\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Each file uses only those before it.
+set(parts problem.h memory.c canonical.c steps.c execute.c divide.c requests.c plans.c planners.c fortran.c)
+list(TRANSFORM parts PREPEND interface/)
+volute_read(interface ${parts})
+file(CONFIGURE OUTPUT interface.c CONTENT "@interface@" @ONLY)
+
+set(header_folder ${PROJECT_BINARY_DIR}/include/volute/fftw)
+volute_read(declarations interface/declarations.h)
+volute_fftw_text(double "${declarations}" double)
+volute_fftw_text(float "${declarations}" float)
+configure_file(interface/fftw3.h.in ${header_folder}/fftw3.h @ONLY)
+
+volute_layer(fftw USES driver WITHOUT library/)
+target_link_libraries(volute_fftw PRIVATE Boost::headers volute_toml)
+volute_embed(volute_fftw fftw_header ${header_folder}/fftw3.h)
+volute_embed(volute_fftw fftw_interface ${CMAKE_CURRENT_BINARY_DIR}/interface.c)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
+  add_subdirectory(library)
+endif()
