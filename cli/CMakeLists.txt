@@ -15,6 +15,9 @@ if(MIMALLOC_LIBRARY AND NOT "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_RELEASE}" MATC
   target_link_libraries(volute PRIVATE ${MIMALLOC_LIBRARY})
 endif()
 # For run_command.cpp.
+if(TARGET volute_fftw_shared)
+  add_dependencies(volute volute_fftw_shared)
+endif()
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 target_compile_definitions(volute PRIVATE VOLUTE_PATH_TO_LIBRARIES="${to_libraries}"
                            VOLUTE_FFTW_FILE="libvolute_fftw.so.${PROJECT_VERSION_MAJOR}")

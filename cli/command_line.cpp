@@ -120,6 +120,9 @@ class CommandLine {
     runner
         .add_option("--record", request_.manifest,
                     "Adds each plan of the program to a manifest for 'volute lib'")
+        ->check([](const std::string& file) {
+          return file.empty() ? "it needs the name of a file" : "";
+        })
         ->type_name("FILE");
     runner.add_option("PROGRAM", "After --: the program and its arguments");
   }
@@ -253,8 +256,9 @@ class CommandLine {
 ExitStatus fail(const Error& error, ExitStatus status) {
   constexpr std::string_view word = "error:";
   std::fflush(stdout);
-  fmt::print(stderr, "{}{}", paint_for(stderr).alarm(std::string(word)),
-             error.report().substr(word.size()));
+  const std::string text =
+      paint_for(stderr).alarm(std::string(word)) + error.report().substr(word.size());
+  std::fputs(text.c_str(), stderr);
   return status;
 }
 
@@ -278,7 +282,7 @@ ExitStatus reporting_failures(const std::function<ExitStatus()>& action) {
     return fail({"out of memory", "free some memory, or use a smaller size"},
                 ExitStatus::Unavailable);
   } catch (const std::exception& error) {
-    return fail({fmt::format("internal error: {}", error.what()),
+    return fail({std::string("internal error: ") + error.what(),
                  "this is a bug in Volute; please report it with the command"},
                 ExitStatus::Bug);
   }

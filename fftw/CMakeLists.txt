@@ -29,10 +29,13 @@ volute_read(declarations interface/declarations.h)
 volute_fftw_text(double "${declarations}" double)
 volute_fftw_text(float "${declarations}" float)
 configure_file(interface/fftw3.h.in ${header_folder}/fftw3.h @ONLY)
+include(FortranIncludes.cmake)
 
 volute_layer(fftw USES driver WITHOUT library/)
 target_link_libraries(volute_fftw PRIVATE Boost::headers volute_toml)
 volute_embed(volute_fftw fftw_header ${header_folder}/fftw3.h)
+volute_embed(volute_fftw fftw_legacy_fortran ${header_folder}/fftw3.f)
+volute_embed(volute_fftw fftw_fortran ${header_folder}/fftw3.f03)
 volute_embed(volute_fftw fftw_interface ${CMAKE_CURRENT_BINARY_DIR}/interface.c)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)

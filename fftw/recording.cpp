@@ -8,8 +8,10 @@
 #include <regex>
 
 #include "driver/names.hpp"
+#include "driver/options.hpp"
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/vocabulary.hpp"
 #include "runtime/files.hpp"
 #include "runtime/stable_hash.hpp"
 
@@ -85,6 +87,16 @@ std::string name_for(const std::string& formula, const std::string& layout) {
   return fmt::format("plan_{}_{:010x}", words, stable_hash(formula + layout) >> 24U);
 }
 
+bool has_precision(const toml::table& table, Precision precision) {
+  const auto names_it = [&](const toml::node& node) {
+    return lower_case(node.value_or(std::string())) == name_of(precision);
+  };
+  const toml::node* const given = table.get("precision");
+  if (given == nullptr) return precision == Options().precision;
+  const toml::array* const list = given->as_array();
+  return list != nullptr ? std::any_of(list->begin(), list->end(), names_it) : names_it(*given);
+}
+
 bool is_blank(const std::string& text) {
   return text.find_first_not_of(" \t\r\n") == std::string::npos;
 }
@@ -95,14 +107,14 @@ void record(const std::filesystem::path& manifest, const Specification& specific
             Precision precision) {
   const std::string formula = to_string(specification.formula),
                     layout = layout_lines(specification.layout), name = name_for(formula, layout);
-  const auto is_this_entry = [&](const toml::node& node) {
-    const toml::table& entry = *node.as_table();
-    const toml::node_view given = entry["precision"];
-    return entry["name"] == name && (!given.is_string() || given == name_of(precision));
-  };
   update_file(manifest, [&](const std::string& before) {
-    const std::string text = is_blank(before) ? head_for(manifest) : before;
+    std::string text = is_blank(before) ? head_for(manifest) : before;
     const toml::table table = recordable_table(text, manifest);
+    const auto is_this_entry = [&](const toml::node& node) {
+      const toml::table& entry = *node.as_table();
+      return entry["name"] == name &&
+             has_precision(entry.contains("precision") ? entry : table, precision);
+    };
     const toml::array* const listed = table["transform"].as_array();
     if (listed != nullptr && std::any_of(listed->begin(), listed->end(), is_this_entry))
       return text;

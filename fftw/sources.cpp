@@ -13,10 +13,17 @@ std::string in_precision(std::string_view text, Precision precision) {
   return result;
 }
 
-std::string_view header_text() {
-  return
+std::vector<File> headers() {
+  constexpr const char* c =
 #include "fftw_header.inc"
       ;
+  constexpr const char* legacy_fortran =
+#include "fftw_legacy_fortran.inc"
+      ;
+  constexpr const char* fortran =
+#include "fftw_fortran.inc"
+      ;
+  return {{"fftw3.h", c}, {"fftw3.f", legacy_fortran}, {"fftw3.f03", fortran}};
 }
 
 std::string_view interface_text() {

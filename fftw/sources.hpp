@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "machine/types.hpp"
+#include "runtime/files.hpp"
 
 namespace volute::fftw {
 
@@ -12,8 +13,8 @@ namespace volute::fftw {
 /// that depends on it has `fftw_`. Replacing those gives either precision.
 std::string in_precision(std::string_view text, Precision precision);
 
-/// fftw3.h.
-std::string_view header_text();
+/// fftw3.h, and the two include files for Fortran.
+std::vector<File> headers();
 
 /// All that the libraries have in common, before in_precision(). It needs volute_put_aside before
 /// it, and after it the functions that it only declares.

@@ -63,5 +63,5 @@ if(VFFT_SELF_TEST)
 endif()
 
 install(TARGETS vfft DESTINATION lib)
-install(FILES vfft.h vfft.hpp fftw3.h DESTINATION include/vfft)
+install(FILES vfft.h vfft.hpp fftw3.h fftw3.f fftw3.f03 DESTINATION include/vfft)
 install(FILES vfft.pc DESTINATION lib/pkgconfig)

@@ -18,8 +18,23 @@
 #define FFTW_PRESERVE_INPUT 16U
 #define FFTW_PATIENT 32U
 #define FFTW_ESTIMATE 64U
-#define FFTW_NO_SIMD 0x20000U
 #define FFTW_WISDOM_ONLY 0x200000U
+
+/* FFTW has these without describing them. They change nothing here. */
+#define FFTW_ESTIMATE_PATIENT 0x80U
+#define FFTW_BELIEVE_PCOST 0x100U
+#define FFTW_NO_DFT_R2HC 0x200U
+#define FFTW_NO_NONTHREADED 0x400U
+#define FFTW_NO_BUFFERING 0x800U
+#define FFTW_NO_INDIRECT_OP 0x1000U
+#define FFTW_ALLOW_LARGE_GENERIC 0x2000U
+#define FFTW_NO_RANK_SPLITS 0x4000U
+#define FFTW_NO_VRANK_SPLITS 0x8000U
+#define FFTW_NO_VRECURSE 0x10000U
+#define FFTW_NO_SIMD 0x20000U
+#define FFTW_NO_SLOW 0x40000U
+#define FFTW_NO_FIXED_RADIX_LARGE_N 0x80000U
+#define FFTW_ALLOW_PRUNING 0x100000U
 
 typedef enum {
   FFTW_R2HC, FFTW_HC2R, FFTW_DHT,
@@ -31,6 +46,9 @@ typedef enum {
 typedef struct { int n, is, os; } fftw_iodim, fftwf_iodim;
 typedef struct { ptrdiff_t n, is, os; } fftw_iodim64, fftwf_iodim64;
 
+#define FFTW_CDECL
+#define FFTW_EXTERN extern
+#define FFTW_CONCAT(prefix, name) prefix##name
 #define FFTW_MANGLE_DOUBLE(name) fftw_##name
 #define FFTW_MANGLE_FLOAT(name) fftwf_##name
 

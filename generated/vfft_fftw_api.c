@@ -402,12 +402,11 @@ static int fftw_call(const fftw_step* step, fftw_pointers x, fftw_pointers y) {
   typedef const double* in;
   typedef double* out;
   void (*const call)(void) = step->code.call;
-  switch (2 * step->parts[0] + step->parts[1]) {
-    case 3: return ((int (*)(in, out))call)(x.re, y.re);
-    case 4: return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
-    case 5: return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
-    default: return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
-  }
+  const int split_in = step->parts[0] == 2, split_out = step->parts[1] == 2;
+  if (split_in && split_out) return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
+  if (split_in) return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
+  if (split_out) return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
+  return ((fftw_plain_call)call)(x.re, y.re);
 }
 
 static void fftw_copy(const fftw_step* step, fftw_pointers x, fftw_pointers y) {
@@ -811,15 +810,19 @@ static fftw_plan fftw_plan_of(fftw_step* step, const fftw_pointers* arrays, int 
   return plan;
 }
 
+/* In place, the imaginary parts of the output take the place of the input's, and no other. */
+static int fftw_is_half_in_place(const fftw_request* request) {
+  const fftw_pointers in = request->arrays[0], out = request->arrays[1];
+  return fftw_is_real_dft(request->kind) ? in.re != out.re && in.im == out.im
+                                         : (in.re == out.re) != (in.im == out.im);
+}
+
 static fftw_plan fftw_finish(fftw_draft* draft, fftw_request* request) {
   volute_problem* const problem = &draft->problem;
   fftw_pointers* const arrays = request->arrays;
   if (draft->is_malformed) return NULL;
   if (draft->is_empty) return fftw_plan_of(NULL, arrays, request->split);
-  /* In place, two complex sides share both their arrays. */
-  const int shares_half =
-      request->kind == VOLUTE_FORWARD && problem->in_place != (arrays[0].im == arrays[1].im);
-  if (draft->is_impossible || shares_half) return NULL;
+  if (draft->is_impossible || fftw_is_half_in_place(request)) return NULL;
   fftw_complete(problem, request->kind != VOLUTE_R2R);
   if (problem->split) fftw_join_parts(problem, arrays);
   if (problem->in_place && fftw_is_copy(problem) && fftw_has_equal_sides(problem))
@@ -934,7 +937,7 @@ double fftw_estimate_cost(const fftw_plan plan) {
 
 double fftw_cost(const fftw_plan plan) { return fftw_estimate_cost(plan); }
 
-/* Both write after so many letters, unless the text is NULL, and give the new length. */
+/* Both write after so many characters, unless the text is NULL, and give the new length. */
 static size_t fftw_append(char* text, size_t length, const char* more) {
   if (text) memcpy(text + length, more, strlen(more) + 1);
   return length + strlen(more);
@@ -1391,31 +1394,31 @@ VOLUTE_SUBROUTINE(dfftw_cleanup_threads, (void), fftw_cleanup_threads())
 VOLUTE_SUBROUTINE(dfftw_plan_with_nthreads, (const int* threads), fftw_plan_with_nthreads(*threads))
 VOLUTE_SUBROUTINE(dfftw_planner_nthreads, (int* threads), *threads = fftw_planner_nthreads())
 
-/* A subroutine of the program's that takes or gives a letter of wisdom, and its argument. */
+/* A subroutine of the program's that takes or gives a character of wisdom, and its argument. */
 typedef struct {
   void (*put)(char*, void*);
   void (*next)(int*, void*);
   void* data;
 } fftw_channel;
 
-static void fftw_put_letter(char letter, void* channel) {
-  ((fftw_channel*)channel)->put(&letter, ((fftw_channel*)channel)->data);
+static void fftw_put_character(char character, void* channel) {
+  ((fftw_channel*)channel)->put(&character, ((fftw_channel*)channel)->data);
 }
 
-static int fftw_next_letter(void* channel) {
-  int letter = EOF;
-  ((fftw_channel*)channel)->next(&letter, ((fftw_channel*)channel)->data);
-  return letter < 0 ? EOF : letter;
+static int fftw_next_character(void* channel) {
+  int character = EOF;
+  ((fftw_channel*)channel)->next(&character, ((fftw_channel*)channel)->data);
+  return character < 0 ? EOF : character;
 }
 
 static void fftw_export_through(void (*put)(char*, void*), void* data) {
   fftw_channel channel = {put, NULL, data};
-  fftw_export_wisdom(fftw_put_letter, &channel);
+  fftw_export_wisdom(fftw_put_character, &channel);
 }
 
 static int fftw_import_through(void (*next)(int*, void*), void* data) {
   fftw_channel channel = {NULL, next, data};
-  return fftw_import_wisdom(fftw_next_letter, &channel);
+  return fftw_import_wisdom(fftw_next_character, &channel);
 }
 
 VOLUTE_SUBROUTINE(dfftw_export_wisdom, (void (*put)(char*, void*), void* data),

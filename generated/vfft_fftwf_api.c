@@ -402,12 +402,11 @@ static int fftwf_call(const fftwf_step* step, fftwf_pointers x, fftwf_pointers y
   typedef const float* in;
   typedef float* out;
   void (*const call)(void) = step->code.call;
-  switch (2 * step->parts[0] + step->parts[1]) {
-    case 3: return ((int (*)(in, out))call)(x.re, y.re);
-    case 4: return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
-    case 5: return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
-    default: return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
-  }
+  const int split_in = step->parts[0] == 2, split_out = step->parts[1] == 2;
+  if (split_in && split_out) return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
+  if (split_in) return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
+  if (split_out) return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
+  return ((fftwf_plain_call)call)(x.re, y.re);
 }
 
 static void fftwf_copy(const fftwf_step* step, fftwf_pointers x, fftwf_pointers y) {
@@ -811,15 +810,19 @@ static fftwf_plan fftwf_plan_of(fftwf_step* step, const fftwf_pointers* arrays, 
   return plan;
 }
 
+/* In place, the imaginary parts of the output take the place of the input's, and no other. */
+static int fftwf_is_half_in_place(const fftwf_request* request) {
+  const fftwf_pointers in = request->arrays[0], out = request->arrays[1];
+  return fftwf_is_real_dft(request->kind) ? in.re != out.re && in.im == out.im
+                                         : (in.re == out.re) != (in.im == out.im);
+}
+
 static fftwf_plan fftwf_finish(fftwf_draft* draft, fftwf_request* request) {
   volute_problem* const problem = &draft->problem;
   fftwf_pointers* const arrays = request->arrays;
   if (draft->is_malformed) return NULL;
   if (draft->is_empty) return fftwf_plan_of(NULL, arrays, request->split);
-  /* In place, two complex sides share both their arrays. */
-  const int shares_half =
-      request->kind == VOLUTE_FORWARD && problem->in_place != (arrays[0].im == arrays[1].im);
-  if (draft->is_impossible || shares_half) return NULL;
+  if (draft->is_impossible || fftwf_is_half_in_place(request)) return NULL;
   fftwf_complete(problem, request->kind != VOLUTE_R2R);
   if (problem->split) fftwf_join_parts(problem, arrays);
   if (problem->in_place && fftwf_is_copy(problem) && fftwf_has_equal_sides(problem))
@@ -934,7 +937,7 @@ double fftwf_estimate_cost(const fftwf_plan plan) {
 
 double fftwf_cost(const fftwf_plan plan) { return fftwf_estimate_cost(plan); }
 
-/* Both write after so many letters, unless the text is NULL, and give the new length. */
+/* Both write after so many characters, unless the text is NULL, and give the new length. */
 static size_t fftwf_append(char* text, size_t length, const char* more) {
   if (text) memcpy(text + length, more, strlen(more) + 1);
   return length + strlen(more);
@@ -1391,31 +1394,31 @@ VOLUTE_SUBROUTINE(sfftw_cleanup_threads, (void), fftwf_cleanup_threads())
 VOLUTE_SUBROUTINE(sfftw_plan_with_nthreads, (const int* threads), fftwf_plan_with_nthreads(*threads))
 VOLUTE_SUBROUTINE(sfftw_planner_nthreads, (int* threads), *threads = fftwf_planner_nthreads())
 
-/* A subroutine of the program's that takes or gives a letter of wisdom, and its argument. */
+/* A subroutine of the program's that takes or gives a character of wisdom, and its argument. */
 typedef struct {
   void (*put)(char*, void*);
   void (*next)(int*, void*);
   void* data;
 } fftwf_channel;
 
-static void fftwf_put_letter(char letter, void* channel) {
-  ((fftwf_channel*)channel)->put(&letter, ((fftwf_channel*)channel)->data);
+static void fftwf_put_character(char character, void* channel) {
+  ((fftwf_channel*)channel)->put(&character, ((fftwf_channel*)channel)->data);
 }
 
-static int fftwf_next_letter(void* channel) {
-  int letter = EOF;
-  ((fftwf_channel*)channel)->next(&letter, ((fftwf_channel*)channel)->data);
-  return letter < 0 ? EOF : letter;
+static int fftwf_next_character(void* channel) {
+  int character = EOF;
+  ((fftwf_channel*)channel)->next(&character, ((fftwf_channel*)channel)->data);
+  return character < 0 ? EOF : character;
 }
 
 static void fftwf_export_through(void (*put)(char*, void*), void* data) {
   fftwf_channel channel = {put, NULL, data};
-  fftwf_export_wisdom(fftwf_put_letter, &channel);
+  fftwf_export_wisdom(fftwf_put_character, &channel);
 }
 
 static int fftwf_import_through(void (*next)(int*, void*), void* data) {
   fftwf_channel channel = {NULL, next, data};
-  return fftwf_import_wisdom(fftwf_next_letter, &channel);
+  return fftwf_import_wisdom(fftwf_next_character, &channel);
 }
 
 VOLUTE_SUBROUTINE(sfftw_export_wisdom, (void (*put)(char*, void*), void* data),

@@ -73,8 +73,6 @@ std::string offers_of(const Library& library, Precision precision) {
 
 }  // namespace
 
-File fftw_header() { return {"fftw3.h", std::string(fftw::header_text())}; }
-
 File fftw_source_of(const Library& library, Precision precision) {
   const auto own = [&](std::string_view text) { return fftw::in_precision(text, precision); };
   return {library.name + own("_fftw_api.c"),

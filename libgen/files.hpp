@@ -28,7 +28,6 @@ std::string origin_of(const Function& function);
 std::vector<File> sources_of(const Library& library);
 
 // fftw_api.cpp
-File fftw_header();
 File fftw_source_of(const Library& library, Precision precision);
 
 // self_test.cpp

@@ -28,13 +28,16 @@ class Borrowed {
       memo_.reset(spare.memo.exchange(memo_.release()));
   }
 
+  /// Frees the spare one.
+  static void forget() { delete spare.memo.exchange(nullptr); }
+
   Memo& operator*() const { return *memo_; }
   Memo* operator->() const { return memo_.get(); }
 
  private:
   struct Spare {
     std::atomic<Memo*> memo = nullptr;
-    ~Spare() { delete memo.exchange(nullptr); }
+    ~Spare() { forget(); }
   };
   static inline Spare spare;
 

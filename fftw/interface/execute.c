@@ -21,12 +21,11 @@ static int fftw_call(const fftw_step* step, fftw_pointers x, fftw_pointers y) {
   typedef const fftw_real* in;
   typedef fftw_real* out;
   void (*const call)(void) = step->code.call;
-  switch (2 * step->parts[0] + step->parts[1]) {
-    case 3: return ((int (*)(in, out))call)(x.re, y.re);
-    case 4: return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
-    case 5: return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
-    default: return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
-  }
+  const int split_in = step->parts[0] == 2, split_out = step->parts[1] == 2;
+  if (split_in && split_out) return ((int (*)(in, in, out, out))call)(x.re, x.im, y.re, y.im);
+  if (split_in) return ((int (*)(in, in, out))call)(x.re, x.im, y.re);
+  if (split_out) return ((int (*)(in, out, out))call)(x.re, y.re, y.im);
+  return ((fftw_plain_call)call)(x.re, y.re);
 }
 
 static void fftw_copy(const fftw_step* step, fftw_pointers x, fftw_pointers y) {

@@ -191,31 +191,31 @@ VOLUTE_SUBROUTINE(dfftw_cleanup_threads, (void), fftw_cleanup_threads())
 VOLUTE_SUBROUTINE(dfftw_plan_with_nthreads, (const int* threads), fftw_plan_with_nthreads(*threads))
 VOLUTE_SUBROUTINE(dfftw_planner_nthreads, (int* threads), *threads = fftw_planner_nthreads())
 
-/* A subroutine of the program's that takes or gives a letter of wisdom, and its argument. */
+/* A subroutine of the program's that takes or gives a character of wisdom, and its argument. */
 typedef struct {
   void (*put)(char*, void*);
   void (*next)(int*, void*);
   void* data;
 } fftw_channel;
 
-static void fftw_put_letter(char letter, void* channel) {
-  ((fftw_channel*)channel)->put(&letter, ((fftw_channel*)channel)->data);
+static void fftw_put_character(char character, void* channel) {
+  ((fftw_channel*)channel)->put(&character, ((fftw_channel*)channel)->data);
 }
 
-static int fftw_next_letter(void* channel) {
-  int letter = EOF;
-  ((fftw_channel*)channel)->next(&letter, ((fftw_channel*)channel)->data);
-  return letter < 0 ? EOF : letter;
+static int fftw_next_character(void* channel) {
+  int character = EOF;
+  ((fftw_channel*)channel)->next(&character, ((fftw_channel*)channel)->data);
+  return character < 0 ? EOF : character;
 }
 
 static void fftw_export_through(void (*put)(char*, void*), void* data) {
   fftw_channel channel = {put, NULL, data};
-  fftw_export_wisdom(fftw_put_letter, &channel);
+  fftw_export_wisdom(fftw_put_character, &channel);
 }
 
 static int fftw_import_through(void (*next)(int*, void*), void* data) {
   fftw_channel channel = {NULL, next, data};
-  return fftw_import_wisdom(fftw_next_letter, &channel);
+  return fftw_import_wisdom(fftw_next_character, &channel);
 }
 
 VOLUTE_SUBROUTINE(dfftw_export_wisdom, (void (*put)(char*, void*), void* data),

@@ -30,7 +30,7 @@ double fftw_estimate_cost(const fftw_plan plan) {
 
 double fftw_cost(const fftw_plan plan) { return fftw_estimate_cost(plan); }
 
-/* Both write after so many letters, unless the text is NULL, and give the new length. */
+/* Both write after so many characters, unless the text is NULL, and give the new length. */
 static size_t fftw_append(char* text, size_t length, const char* more) {
   if (text) memcpy(text + length, more, strlen(more) + 1);
   return length + strlen(more);

@@ -156,15 +156,19 @@ static fftw_plan fftw_plan_of(fftw_step* step, const fftw_pointers* arrays, int 
   return plan;
 }
 
+/* In place, the imaginary parts of the output take the place of the input's, and no other. */
+static int fftw_is_half_in_place(const fftw_request* request) {
+  const fftw_pointers in = request->arrays[0], out = request->arrays[1];
+  return fftw_is_real_dft(request->kind) ? in.re != out.re && in.im == out.im
+                                         : (in.re == out.re) != (in.im == out.im);
+}
+
 static fftw_plan fftw_finish(fftw_draft* draft, fftw_request* request) {
   volute_problem* const problem = &draft->problem;
   fftw_pointers* const arrays = request->arrays;
   if (draft->is_malformed) return NULL;
   if (draft->is_empty) return fftw_plan_of(NULL, arrays, request->split);
-  /* In place, two complex sides share both their arrays. */
-  const int shares_half =
-      request->kind == VOLUTE_FORWARD && problem->in_place != (arrays[0].im == arrays[1].im);
-  if (draft->is_impossible || shares_half) return NULL;
+  if (draft->is_impossible || fftw_is_half_in_place(request)) return NULL;
   fftw_complete(problem, request->kind != VOLUTE_R2R);
   if (problem->split) fftw_join_parts(problem, arrays);
   if (problem->in_place && fftw_is_copy(problem) && fftw_has_equal_sides(problem))

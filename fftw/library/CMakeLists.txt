@@ -30,15 +30,12 @@ if(VOLUTE_ASMJIT)
   list(APPEND archives asmjit::asmjit)
 endif()
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
-list(TRANSFORM exports PREPEND --keep-global-symbol=)
 add_custom_command(OUTPUT volute_fftw.o
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o volute_fftw.o
-          $<TARGET_OBJECTS:volute_fftw_objects> --start-group ${archives} --end-group
-  # A name that GCC has marked as unique becomes local only by way of being weak.
-  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* volute_fftw.o
-  COMMAND ${CMAKE_OBJCOPY} --wildcard ${exports} volute_fftw.o
-  DEPENDS volute_fftw_objects $<TARGET_OBJECTS:volute_fftw_objects> ${archives}
-  COMMAND_EXPAND_LISTS VERBATIM)
+  COMMAND ${CMAKE_COMMAND} -DLINKER=${CMAKE_LINKER} -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY}
+          "-DINPUTS=$<TARGET_OBJECTS:volute_fftw_objects>;${archives}" "-DEXPORTS=${exports}"
+          -DOUTPUT=volute_fftw.o -P ${CMAKE_CURRENT_SOURCE_DIR}/OneObject.cmake
+  DEPENDS OneObject.cmake volute_fftw_objects $<TARGET_OBJECTS:volute_fftw_objects> ${archives}
+  VERBATIM)
 add_library(volute_fftw_static STATIC ${CMAKE_CURRENT_BINARY_DIR}/volute_fftw.o)
 target_link_libraries(volute_fftw_static INTERFACE stdc++ m pthread ${CMAKE_DL_LIBS})
 set_target_properties(volute_fftw_static PROPERTIES EXPORT_NAME fftw_static LINKER_LANGUAGE CXX)
@@ -54,4 +51,3 @@ endforeach()
 
 file(RELATIVE_PATH to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 configure_file(volute_fftw.pc.in ${PROJECT_BINARY_DIR}/volute_fftw.pc @ONLY)
-include(FortranIncludes.cmake)

@@ -2,7 +2,6 @@
 
 #include <fftw3.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
@@ -20,7 +19,7 @@ Effort effort_of(unsigned flags, double time_limit) {
 
 // FFTW times a plan for each distinct axis, in about n^0.6 milliseconds, and then a few for the
 // whole. FFTW_PATIENT takes it six to ten times as long. These numbers are less than half of that.
-double budget_for(const Specification& specification, const Effort& effort) {
+double budget_for(const Specification& specification, Rigour rigour) {
   constexpr double seconds_of_axis = 4e-4, growth = 0.6, seconds_of_value = 1.5e-7;
   constexpr std::array factors{0.0, 1.0, 6.0, 20.0};
   const Arrays arrays = specification.arrays();
@@ -34,7 +33,7 @@ double budget_for(const Specification& specification, const Effort& effort) {
   double seconds = seconds_of_value * values;
   for (const Size n : std::set(extents.begin(), extents.end()))
     seconds += seconds_of_axis * std::pow(static_cast<double>(n), growth);
-  return std::min(effort.time_limit, factors.at(static_cast<std::size_t>(effort.rigour)) * seconds);
+  return factors.at(static_cast<std::size_t>(rigour)) * seconds;
 }
 
 }  // namespace volute::fftw

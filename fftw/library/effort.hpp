@@ -9,7 +9,7 @@ namespace volute::fftw {
 /// `time_limit` is negative if there is none.
 Effort effort_of(unsigned flags, double time_limit);
 
-/// The seconds to spend on a problem, which are fewer than FFTW would.
-double budget_for(const Specification& specification, const Effort& effort);
+/// The seconds to spend on a problem without a time limit, which are fewer than FFTW would.
+double budget_for(const Specification& specification, Rigour rigour);
 
 }  // namespace volute::fftw

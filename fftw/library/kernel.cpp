@@ -6,6 +6,7 @@
 #include "runtime/borrowed.hpp"
 #include "runtime/loader.hpp"
 #include "runtime/toolchain/gpu.hpp"
+#include "search/strategies/quick.hpp"
 #include "search/strategies/sprint.hpp"
 
 namespace volute::fftw {
@@ -70,6 +71,11 @@ Options options_for(const Specification& specification, Precision precision, Siz
           .stoppable = false};
 }
 
+void forget_memos() {
+  Borrowed<DagCache>::forget();
+  forget_quick_plans();
+}
+
 PlannedKernel plan_kernel(const Formula& formula, Options options, const Effort& effort,
                           const std::optional<WisdomEntry>& wisdom) {
   if (wisdom) {
@@ -77,13 +83,17 @@ PlannedKernel plan_kernel(const Formula& formula, Options options, const Effort&
     return {kernel_of(implement_function(formula, options).function, wisdom->effort()), *wisdom};
   }
   const Problem problem = problem_for(formula, options);
-  WisdomEntry entry = searched(problem, options, budget_for(problem.specification, effort));
+  // A time limit that does not shorten the search is no part of its effort.
+
+  const double budget = budget_for(problem.specification, effort.rigour);
+  const Effort spent = effort.time_limit < budget ? effort : Effort{effort.rigour};
+  WisdomEntry entry = searched(problem, options, std::min(budget, effort.time_limit));
   options.search = Strategy::Quick;
   if (!entry.ruletree.empty()) options.ruletree = entry.ruletree;
   const Implementation made = implement_function(formula, options);
   entry.ruletree = made.ruletrees;
-  entry.planner = effort;
-  return {kernel_of(made.function, effort), entry};
+  entry.planner = spent;
+  return {kernel_of(made.function, spent), entry};
 }
 
 }  // namespace volute::fftw

@@ -28,6 +28,9 @@ struct PlannedKernel {
 
 Options options_for(const Specification& specification, Precision precision, Size threads);
 
+/// Frees what planning keeps from one request to the next.
+void forget_memos();
+
 /// Replays the wisdom if there is some, and otherwise searches for as long as the effort allows.
 /// Throws BadInput for wisdom that does not fit.
 PlannedKernel plan_kernel(const Formula& formula, Options options, const Effort& effort,

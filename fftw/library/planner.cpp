@@ -176,8 +176,8 @@ Planner::Outcome Planner::plan(const volute_problem& problem, unsigned flags,
     if (!kernel) return;
     code = kernel->code;
     code.name = kernel->command.c_str();
-    code.owner = new SharedKernel(kernel);
-    outcome = Outcome::Planned;
+    code.owner = hold(&kernel);
+    if (code.owner != nullptr) outcome = Outcome::Planned;
   });
   return outcome;
 }
@@ -218,9 +218,9 @@ char* Planner::export_wisdom() const noexcept {
   });
 }
 
-bool Planner::import_wisdom(int (*next_letter)(void*), void* data) const noexcept {
+bool Planner::import_wisdom(int (*next_character)(void*), void* data) const noexcept {
   return without_exceptions([&] {
-    const std::string text = wisdom_in([&] { return next_letter(data); });
+    const std::string text = wisdom_in([&] { return next_character(data); });
     const DefaultFloatingPoint environment;
     with_state(real_bytes_, [&](State& state) {
       state.wisdom.import_text(text, state.precision);
@@ -240,10 +240,12 @@ void Planner::forget_wisdom() const noexcept {
 }
 
 void Planner::clean_up() const noexcept {
+  forget_memos();
   forget_wisdom();
   without_exceptions([&] {
     with_state(real_bytes_, [](State& state) {
       state.kernels.clear();
+      state.threads = 1;
       state.time_limit = FFTW_NO_TIMELIMIT;
     });
   });

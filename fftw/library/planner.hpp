@@ -29,9 +29,9 @@ class Planner {
   /// The text is from malloc, and null if there is no memory.
   [[nodiscard]] char* export_wisdom() const noexcept;
 
-  bool import_wisdom(int (*next_letter)(void*), void* data) const noexcept;
+  bool import_wisdom(int (*next_character)(void*), void* data) const noexcept;
   void forget_wisdom() const noexcept;
-  /// Also forgets the time limit, and the code that no plan uses.
+  /// Also forgets the settings, and the code that no plan uses.
   void clean_up() const noexcept;
 
  private:

@@ -16,14 +16,14 @@ constexpr std::size_t most_wisdom_bytes = std::size_t{256} << 20;
 
 }  // namespace
 
-std::string wisdom_in(const std::function<int()>& next_letter) {
+std::string wisdom_in(const std::function<int()>& next_character) {
   std::string text;
   for (bool has_begun = false; !text.ends_with(last_words) && text.size() < most_wisdom_bytes;) {
-    const int letter = next_letter();
-    if (letter == EOF || letter == 0) break;
-    text += static_cast<char>(letter);
-    if (!has_begun && letter == '(') break;
-    has_begun = has_begun || std::isspace(static_cast<unsigned char>(letter)) == 0;
+    const int character = next_character();
+    if (character == EOF || character == 0) break;
+    text += static_cast<char>(character);
+    if (!has_begun && character == '(') break;
+    has_begun = has_begun || std::isspace(static_cast<unsigned char>(character)) == 0;
   }
   return text;
 }

@@ -9,9 +9,9 @@
 
 namespace volute::fftw {
 
-/// Takes the letters up to the end of some wisdom, from a function that gives EOF after its last.
-/// It stops at once at wisdom of FFTW's own.
-std::string wisdom_in(const std::function<int()>& next_letter);
+/// Takes the characters up to the end of some wisdom, from a function that gives EOF after its
+/// last. It stops at once at wisdom of FFTW's own.
+std::string wisdom_in(const std::function<int()>& next_character);
 
 /// It is for one thread at a time.
 class WisdomStore {

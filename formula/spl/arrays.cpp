@@ -57,7 +57,8 @@ void check_outputs_apart(const ArrayMap& out, const DataLayout& layout) {
   const std::optional<Size> most = layout.is_simple() ? out.most_transforms() : std::nullopt;
   if (!most)
     throw BadInput("the outputs overlap: the strides and distances give two values one place",
-                   "make each of them longer than all the shorter ones reach together");
+                   "give the output strides and distances that are not 0, and that step over all "
+                   "the values along the smaller ones");
   const Size stride = out.stride() / out.value_length(),
              distance = out.distance() / out.value_length();
   throw BadInput(fmt::format("the outputs overlap: with the stride {} and the distance {}, "

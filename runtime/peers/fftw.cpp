@@ -9,6 +9,7 @@
 #include "formula/error.hpp"
 #include "formula/spl/transforms.hpp"
 #include "runtime/peers/strides.hpp"
+#include "runtime/toolchain/process.hpp"
 #include "runtime/toolchain/shared_library.hpp"
 
 namespace volute {
@@ -133,6 +134,11 @@ class Fftw {
   SharedLibrary library_;
 };
 
+bool is_intricate(const Arrays& arrays) {
+  return arrays.in.loops.size() > 1 || arrays.in.origin > 0 || arrays.out.origin > 0 ||
+         arrays.in.axes.size() + arrays.out.axes.size() > 3;
+}
+
 Fftw in_precision(Precision precision) { return {info_of(precision).suffix, bytes_of(precision)}; }
 Fftw in_long_double() { return {"l", sizeof(long double)}; }
 
@@ -184,6 +190,12 @@ std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formu
                                                             const std::vector<void*>& pointers,
                                                             Input input) {
   const Fftw fftw = in_precision(precision);
+  // Its planner recurses without end on some layouts that only a guru can give.
+  const auto plans = [&] {
+    return fftw.plan(formula, arrays, pointers, measure) != nullptr ? 1 : 0;
+  };
+  constexpr unsigned most_seconds = 600;
+  if (is_intricate(arrays) && !run_in_isolation(plans, most_seconds, {})) return std::nullopt;
   if (threads > 1) fftw.use_threads(threads);
   // It cannot preserve the input of a backward real DFT in several dimensions.
   std::shared_ptr<void> plan = input == Input::Kept

@@ -81,4 +81,6 @@ SearchPoint quick_plan(const Problem& problem, const Schedule& schedule, bool sh
   return Borrowed<QuickPlanner>(most_planner_bytes)->plan(problem, schedule, short_code);
 }
 
+void forget_quick_plans() { Borrowed<QuickPlanner>::forget(); }
+
 }  // namespace volute

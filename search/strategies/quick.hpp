@@ -12,4 +12,7 @@ SearchPoint quick_plan(const Problem& problem);
 /// The same for a given schedule. Without `short_code`, it may take codelets of twice the size.
 SearchPoint quick_plan(const Problem& problem, const Schedule& schedule, bool short_code);
 
+/// Frees what it remembers.
+void forget_quick_plans();
+
 }  // namespace volute

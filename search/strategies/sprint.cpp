@@ -16,7 +16,7 @@ constexpr RaceLength short_race{5, 0, 20e-6};
 /// So short a race cannot tell a smaller lead from luck.
 constexpr double clear_lead = 0.98;
 /// About what the quick planner's code takes to make and to race, for each real of the data.
-constexpr double least_seconds_for_each = 1e-3, seconds_for_a_real = 3e-8;
+constexpr double seconds_to_make = 1e-3, seconds_for_a_real = 3e-8;
 
 class Sprint {
  public:
@@ -26,7 +26,7 @@ class Sprint {
         end_(now() + budget_seconds),
         loader_(Route::MachineCode, problem.target),
         leader_(quick_plan(problem)),
-        seconds_for_each_(least_seconds_for_each +
+        seconds_for_each_(seconds_to_make +
                           seconds_for_a_real * static_cast<double>(problem.arrays.in.length +
                                                                    problem.arrays.out.length)) {}
 

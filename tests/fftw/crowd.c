@@ -32,10 +32,12 @@ static void* work(void* argument) {
 int main(void) {
   pthread_t threads[THREADS];
   fftw_complex arrays[2];
+  pthread_attr_t small;
+  CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 128 << 10) == 0);
   CHECK(fftw_init_threads());
   shared = fftw_plan_dft_1d(SHARED, arrays, arrays + 1, FFTW_FORWARD, FFTW_ESTIMATE);
   for (size_t i = 0; i < THREADS; ++i)
-    CHECK(pthread_create(&threads[i], NULL, work, (void*)i) == 0);
+    CHECK(pthread_create(&threads[i], &small, work, (void*)i) == 0);
   for (size_t i = 0; i < THREADS; ++i) pthread_join(threads[i], NULL);
   fftw_destroy_plan(shared);
   fftw_cleanup_threads();

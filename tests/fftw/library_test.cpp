@@ -13,10 +13,13 @@ namespace {
 constexpr std::string_view shared_library =
                                "-L" VOLUTE_BUILD " -Wl,-rpath," VOLUTE_BUILD " -lvolute_fftw",
                            static_library = VOLUTE_BUILD "/libvolute_fftw.a -lstdc++",
+                           all_static = "-static " VOLUTE_BUILD
+                                        "/libvolute_fftw.a -lstdc++ -Wl,--no-warnings",
                            original_library = "-lfftw3_threads -lfftw3f_threads -lfftw3 -lfftw3f";
 
 /// The command that makes ./NAME. It has our header, unless it links with FFTW.
 std::string building(std::string_view name, std::string_view library) {
+  require_plain_libraries();
   return fmt::format("cc -O1 -Wall -Wextra -Werror -pthread {2} " VOLUTE_CHECKOUT
                      "/tests/fftw/{0}.c -o {0} {1} -lm",
                      name, library,
@@ -24,6 +27,7 @@ std::string building(std::string_view name, std::string_view library) {
 }
 
 TEST_CASE("libvolute_fftw has FFTW's public names and no others, and needs only the runtimes") {
+  require_plain_libraries();
   const CProject folder({});
   const auto names_in = [&](std::string_view files) {
     return fmt::format("nm --defined-only {} | awk 'NF == 3 {{ print $3 }}' | sort -u", files);
@@ -66,7 +70,7 @@ TEST_CASE("flags and wisdom behave as FFTW's do, and each library declines the o
 
 TEST_CASE("libvolute_fftw is a good guest in a process") {
   const CProject folder({});
-  for (const std::string_view library : {shared_library, static_library}) {
+  for (const std::string_view library : {shared_library, static_library, all_static}) {
     CHECK(folder.output_of(building("process", library)).empty());
     for (const char* check : {"threads", "sharing", "memory", "nonsense", "traps", "distances"})
       CHECK(folder.output_of(fmt::format("./process {}", check)).empty());
@@ -91,6 +95,7 @@ TEST_CASE("FFTW's interface takes any problem of more than 2^27 values", "[.][sw
 }
 
 TEST_CASE("a Fortran program gets FFTW's results through both of its interfaces") {
+  require_plain_libraries();
   const CProject folder({});
   const auto results_with = [&](std::string_view library, std::string_view includes) {
     return folder.output_of(

@@ -1,6 +1,8 @@
 // libvolute_fftw beside the real FFTW, in one process.
 
+#include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/checks.hpp"
 #include "tests/support/fftw_problems.hpp"
 
 namespace volute::test {
@@ -23,6 +25,12 @@ void check_random_problems(int count, std::uint64_t seed) {
 
 TEST_CASE("libvolute_fftw plans what FFTW plans, with the same results") {
   check_random_problems(600, 61);
+}
+
+TEST_CASE("bench outlives a layout on which FFTW's planner crashes") {
+  CHECK(contains(
+      CProject({}).output_of("volute bench 'DFT([8, 8])' --stride -8,1 --jit --search quick"),
+      "DFT([8, 8])"));
 }
 
 TEST_CASE("libvolute_fftw agrees with FFTW on 5000 problems", "[.][sweep]") {

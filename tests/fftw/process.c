@@ -3,6 +3,7 @@
 #include <fenv.h>
 #include <glob.h>
 #include <limits.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -63,7 +64,7 @@ static void sharing(void) {
   for (int n = 2; n < 400; ++n) fftw_destroy_plan(plan_for(n, FFTW_ESTIMATE));
   CHECK(count_code() == before + 256);
   fftw_cleanup();
-  CHECK(count_code() == before);
+  CHECK(count_code() == before && mallinfo2().uordblks < 500000);
 }
 
 /* With more and more memory, planning fails until it works, and what it gives can be executed. */
@@ -86,7 +87,7 @@ static void memory(void) {
 }
 
 static void nonsense(void) {
-  double x[4];
+  double x[6];
   const fftw_iodim64 huge[] = {{1LL << 40, 1, 1}, {1LL << 40, 1LL << 40, 1LL << 40}},
                      far = {4, LLONG_MAX, 1}, prime = {2147483647, 1, 1};
   const int most[] = {INT_MAX, INT_MAX, INT_MAX, INT_MAX};
@@ -99,6 +100,11 @@ static void nonsense(void) {
   CHECK(!fftw_plan_dft(-1, most, NULL, NULL, FFTW_FORWARD, FFTW_ESTIMATE));
   CHECK(!fftw_plan_r2r_1d(2, x, x + 2, (fftw_r2r_kind)13, FFTW_ESTIMATE));
   CHECK(!fftw_copy_plan(NULL));
+  /* Split arrays in place share the real parts, or both. */
+  const fftw_iodim two = {2, 1, 1};
+  CHECK(!fftw_plan_guru_split_dft_r2c(1, &two, 0, NULL, x, x + 2, x, FFTW_ESTIMATE));
+  CHECK(!fftw_plan_guru_split_dft_c2r(1, &two, 0, NULL, x + 2, x, x, FFTW_ESTIMATE));
+  CHECK(!fftw_plan_guru_split_dft(1, &two, 0, NULL, x, x + 2, x + 4, x + 2, FFTW_ESTIMATE));
 }
 
 /* The arrays of a batch may be as far apart as the heap and the stack, and outputs may overlap. */

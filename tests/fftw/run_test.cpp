@@ -27,6 +27,7 @@ int main(int count, char **words) {
 })";
 
 TEST_CASE("volute run hands its arguments, its streams and its status to the program") {
+  require_plain_libraries();
   const CProject folder({});
   folder.write("p.c", planning_program);
   CHECK(!contains(folder.output_of("cc p.c -lfftw3f && ./a.out 8"), "volute"));
@@ -39,11 +40,13 @@ TEST_CASE("volute run hands its arguments, its streams and its status to the pro
   CHECK(contains(folder.output_of("mkdir 'a b' && cp " VOLUTE_PROGRAM " " VOLUTE_BUILD
                                   "/libvolute_fftw.so.0 'a b' && 'a b/volute' run ./a.out 8"),
                  "volute"));
-  for (const char* line : {"volute run", "volute run -- ./none", "volute run --recrd f -- true"})
+  for (const char* line : {"volute run", "volute run -- ./none", "volute run --recrd f -- true",
+                           "volute run --record '' true"})
     CHECK(folder.shell(line).status == 2);
 }
 
 TEST_CASE("several processes record each plan once, and lose nothing of the manifest") {
+  require_plain_libraries();
   const CProject folder({});
   folder.write("p.c", planning_program);
   folder.write("my plans.toml", "");
@@ -57,11 +60,12 @@ TEST_CASE("several processes record each plan once, and lose nothing of the mani
                  "my_plans: 9 functions"));
 
   const std::string own =
-      "# mine\r\nname = 'my'\r\nfftw_api = true\r\n[[transform]]\r\nformula = 'DFT(4)'";
+      "# mine\r\nname = 'my'\r\nfftw_api = true\r\n[[transform]]\r\nname = "
+      "'plan_R2HC_5'\r\nformula = 'R2HC(5)'";
   folder.write("own.toml", own);
   CHECK(contains(
       folder.output_of("volute run --record own.toml ./a.out 5 && volute lib own.toml -o own"),
-      "3 functions"));
+      "2 functions"));
   CHECK(folder.read("own.toml").starts_with(own));
 
   for (const std::string& text :

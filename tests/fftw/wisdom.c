@@ -38,8 +38,10 @@ int main(int count, char** files) {
   /* What a time limit has cut short is no wisdom for a planner without one. */
   fftw_set_timelimit(1e-6);
   CHECK(has_plan(700, FFTW_PATIENT));
+  fftw_set_timelimit(100);
+  CHECK(has_plan(40, FFTW_MEASURE));
   fftw_set_timelimit(FFTW_NO_TIMELIMIT);
-  CHECK(!has_wisdom(700, FFTW_PATIENT));
+  CHECK(!has_wisdom(700, FFTW_PATIENT) && has_wisdom(40, FFTW_MEASURE));
 
   char *const text = fftw_export_wisdom_to_string(), *rest = text;
   FILE* const both = tmpfile();

@@ -141,6 +141,10 @@ int main(void) {
   const std::string hints = folder.output_of(
       "volute lib m.toml -o out --parts 1 --isa scalar >/dev/null 2>&1 && cc p.c out/part0.c "
       "-lfftw3 -lm && ./a.out");
+  CHECK(folder
+            .output_of("gfortran -fsyntax-only -Iout " VOLUTE_CHECKOUT
+                       "/tests/fftw/both_fortrans.f90")
+            .empty());
   CHECK(contains(hints, "DFT(6)"));
   CHECK(hints.find("DFT(6)") == hints.rfind("DFT(6)"));
 }

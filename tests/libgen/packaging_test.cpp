@@ -131,6 +131,7 @@ target_link_libraries(app PRIVATE one codelet)
 }
 
 TEST_CASE("the installed libvolute_fftw is found by CMake, by pkg-config and by volute run") {
+  require_plain_libraries();
   const CProject folder({});
   folder.write("CMakeLists.txt", preamble + R"(project(app C)
 find_package(volute REQUIRED)

@@ -22,6 +22,11 @@ void skip_for_want_of_tools(const std::string& line) {
 
 }  // namespace
 
+void require_plain_libraries() {
+  if (contains(VOLUTE_CXX_FLAGS, "-fsanitize"))
+    FAIL("Skipped for want of a build with no sanitizer");
+}
+
 CProject::CProject(const std::vector<Generated>& functions) {
   std::string all;
   for (const Generated& function : functions) {

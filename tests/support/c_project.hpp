@@ -26,4 +26,7 @@ class CProject {
   TemporaryFolder folder_;
 };
 
+/// Skips the test if Volute's libraries have a sanitizer, since plain programs cannot load those.
+void require_plain_libraries();
+
 }  // namespace volute::test
