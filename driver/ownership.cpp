@@ -24,7 +24,8 @@ std::string opening_of(const std::filesystem::path& file) {
 bool opens_library_file(std::string_view text, const std::string& library,
                         const std::string& file) {
   const std::string words = fmt::format("{}: part of the library {},", file, library);
-  return text.starts_with("/* " + words) || text.starts_with("# " + words);
+  return text.starts_with("/* " + words) || text.starts_with("# " + words) ||
+         text.starts_with("! " + words);
 }
 
 bool opens_function_file(std::string_view text) {

@@ -147,6 +147,9 @@ int main(void) {
             .empty());
   CHECK(contains(hints, "DFT(6)"));
   CHECK(hints.find("DFT(6)") == hints.rfind("DFT(6)"));
+  CHECK(!contains(folder.output_of("sed -i /fftw_api/d m.toml && volute lib m.toml -o out --parts "
+                                   "1 --isa scalar >/dev/null 2>&1 && ls out"),
+                  "fftw3"));
 }
 
 }  // namespace
