@@ -92,11 +92,22 @@ void check_output(const Exchange& exchange, const std::string& output) {
 /// A page may show two formulas that differ.
 const std::string or_unequal = " || [ $? = 1 ]";
 
+/// What the pages call ./program.
+constexpr const char* fftw_program = R"(#include <fftw3.h>
+int main(void) {
+  double x[8] = {0};
+  fftw_destroy_plan(fftw_plan_r2r_1d(8, x, x, FFTW_R2HC, FFTW_ESTIMATE));
+})";
+
 void check_page(const std::filesystem::path& file) {
   INFO(file);
   const Page page = page_of(read_file(file));
   const CProject folder({});
   for (const File& each : page.files) folder.write(each.name, each.text);
+  if (contains(read_file(file), "./program")) {
+    folder.write("program.c", fftw_program);
+    CHECK(folder.output_of("cc " VOLUTE_CXX_FLAGS " program.c -lfftw3 -o program").empty());
+  }
   std::string script;
   for (const Exchange& line : page.session) script += line.input + "\nhelp quit\n";
   folder.write("session", script);
@@ -111,6 +122,8 @@ void check_page(const std::filesystem::path& file) {
 }
 
 TEST_CASE("the commands of the README and the manual work, and print what they show") {
+  // For `volute run` in a build with AddressSanitizer.
+  setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 0);
   check_page(VOLUTE_CHECKOUT "/README.md");
   for (const auto& entry : std::filesystem::directory_iterator(VOLUTE_CHECKOUT "/docs")) {
     if (entry.path().extension() == ".md") check_page(entry.path());
