@@ -68,10 +68,17 @@ Size ArrayMap::span() const { return reach_of(axes) + value_length(); }
 
 Size ArrayMap::whole_span() const { return reach_of(loops) + span(); }
 
-// Two transforms meet if a whole number of distances is a whole number of strides.
+// Two transforms meet if a whole number of distances is a whole number of strides, unless that only
+// takes the values of one into the padding of the other's rows. At most two such numbers do.
 std::optional<Size> ArrayMap::most_transforms() const {
-  const Size count = stride() / std::gcd(stride(), distance());
-  return distance() < ceil_div(span(), count) ? std::optional(count) : std::nullopt;
+  const Size least = stride() / std::gcd(stride(), distance()), row = axes.back().extent * stride();
+  const Dimension rows = axes.size() > 1 ? axes.front() : Dimension{1, row};
+  for (Size count = least; distance() < ceil_div(span(), count); count += least) {
+    const Size shift = count * distance(), within = shift % rows.stride;
+    if (within < row || (shift / rows.stride + 1 < rows.extent && rows.stride - within < row))
+      return count;
+  }
+  return std::nullopt;
 }
 
 bool ArrayMap::has_default_distances() const {

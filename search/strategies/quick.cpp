@@ -11,7 +11,7 @@ namespace volute {
 namespace {
 
 constexpr Size most_quick_splits = 4;
-constexpr Size most_planner_bytes = Size{40} << 20;
+constexpr Size most_planner_bytes = Size{32} << 20;
 
 /// Separate parts are the faster where loops fill whole vectors of them. Elsewhere whole values
 /// leave fewer lanes idle, and they take half as long to generate.

@@ -198,6 +198,23 @@ TEST_CASE("outputs are refused exactly if two of them meet") {
   }
 }
 
+TEST_CASE("the most transforms of a GPU's batch are those before two outputs meet") {
+  for (const Size n : {1, 2, 3, 4}) {
+    for (Size stride = 1; stride <= 4; ++stride) {
+      for (Size distance = 0; distance <= 70; ++distance) {
+        const Formula formula = transform(Family::Irdft, {3, n});
+        DataLayout layout{.out = {stride, distance}, .in_place = true};
+        const Size most = arrays_for(formula, layout).out.most_transforms().value_or(100);
+        INFO(n << ' ' << stride << ' ' << distance);
+        layout.batch = most;
+        CHECK(!outputs_overlap(formula, layout));
+        layout.batch = most + 1;
+        CHECK(outputs_overlap(formula, layout) == (most < 100));
+      }
+    }
+  }
+}
+
 TEST_CASE("the header spells out the padded rows of a real DFT in place") {
   for (const Target& target : host_targets()) {
     Options options = options_for(target);
