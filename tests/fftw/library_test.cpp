@@ -72,7 +72,8 @@ TEST_CASE("libvolute_fftw is a good guest in a process") {
   const CProject folder({});
   for (const std::string_view library : {shared_library, static_library, all_static}) {
     CHECK(folder.output_of(building("process", library)).empty());
-    for (const char* check : {"threads", "sharing", "memory", "nonsense", "traps", "distances"})
+    for (const char* check :
+         {"threads", "sharing", "memory", "nonsense", "traps", "searches", "distances"})
       CHECK(folder.output_of(fmt::format("./process {}", check)).empty());
     CHECK(folder.output_of("PLAN_EARLY=1 ./process constructors").empty());
   }

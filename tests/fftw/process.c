@@ -119,6 +119,16 @@ static void distances(void) {
   CHECK(near[0] == 10 && near[3] == 2 && far[0] == 20 && far[3] == 4 && last[0] == 20);
 }
 
+/* The flags that allow seconds run a full search, unless that would need vast arrays. */
+static void searches(void) {
+  static fftw_complex arrays[2];
+  const fftw_iodim sparse = {8192, 100000, 1};
+  CHECK(fftw_plan_guru_dft(1, &sparse, 0, NULL, arrays, arrays + 1, FFTW_FORWARD, FFTW_EXHAUSTIVE));
+  CHECK(!strstr(fftw_export_wisdom_to_string(), "cost"));
+  CHECK(transforms_impulse(plan_for(8192, FFTW_EXHAUSTIVE), 8192));
+  CHECK(strstr(fftw_export_wisdom_to_string(), "strategy = 'dp'"));
+}
+
 static void traps(void) {
   feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW);
   const int traps = fegetexcept();
@@ -151,9 +161,10 @@ int main(int count, char** words) {
   const struct {
     const char* name;
     void (*run)(void);
-  } checks[] = {{"threads", threads},          {"sharing", sharing}, {"memory", memory},
-                {"nonsense", nonsense},        {"traps", traps},     {"distances", distances},
-                {"constructors", constructors}};
+  } checks[] = {{"threads", threads},     {"sharing", sharing},
+                {"memory", memory},       {"nonsense", nonsense},
+                {"traps", traps},         {"searches", searches},
+                {"distances", distances}, {"constructors", constructors}};
   for (size_t i = 0; count > 1 && i < sizeof checks / sizeof *checks; ++i) {
     if (strcmp(words[1], checks[i].name) == 0) return checks[i].run(), 0;
   }
