@@ -4,6 +4,7 @@ project(volute VERSION 0.1.0 LANGUAGES CXX
 
 option(VOLUTE_TESTS "Build the tests" OFF)
 option(VOLUTE_PYTHON "Build the Python package" OFF)
+option(VOLUTE_STANDALONE "Link all libraries into the wheel, as scripts/wheel does" OFF)
 option(VOLUTE_WERROR "Treat compiler warnings as errors" OFF)
 
 # As part of another project, Volute is a tool of the build. One for another machine cannot run here.
@@ -27,6 +28,9 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+if(VOLUTE_STANDALONE)
+  include(cmake/Standalone.cmake)
+endif()
 include(cmake/Layers.cmake)
 
 # Each layer may use only those before it.

@@ -1,207 +1,201 @@
-#include "python/dispatcher.hpp"
+// The part of a call from Python that has to be quick.
+//
+// A call's key is all that its plan depends on: the small arguments by value, and the arrays by
+// their dtype, shape and strides. A call whose key is in the dict `_plans` runs that plan. Any
+// other goes to the method `_miss`, which checks it, and may add a plan for the next time.
+#include <array>
+#include <cstring>
 
-#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
-#include <numpy/arrayobject.h>
-
-#include <algorithm>
-#include <span>
-
-#include "python/unlocked.hpp"
-#include "runtime/toolchain/spread.hpp"
+#include "formula/spl/run_time.hpp"
+#include "python/parts.hpp"
+#include "python/plan.hpp"
 
 namespace volute::python {
 namespace {
 
-namespace nb = nanobind;
+/// Only a call with so many values can gain from threads, so a smaller one never asks for the
+/// default number.
+constexpr npy_intp fewest_threaded_values = 1 << 14;
 
-/// Vector stores that straddle cache lines are slow, and NumPy aligns to less than a line.
-constexpr npy_intp line_bytes = 64;
-
-/// Null unless it is a plain array whose elements a C function can read.
-PyArrayObject* as_array(nb::handle object) {
-  if (!object.is_valid() || PyArray_CheckExact(object.ptr()) == 0) return nullptr;
-  auto* const array = reinterpret_cast<PyArrayObject*>(object.ptr());
-  return PyArray_ISBEHAVED_RO(array) ? array : nullptr;
-}
-
-std::span<const npy_intp> shape_of(PyArrayObject* array) {
-  return {PyArray_DIMS(array), static_cast<std::size_t>(PyArray_NDIM(array))};
-}
-
-/// Whether its last axes are these, and contiguous.
-bool ends_in(PyArrayObject* array, const Shape& core) {
-  int axis = PyArray_NDIM(array);
-  npy_intp stride = PyArray_ITEMSIZE(array);
-  for (auto extent = core.rbegin(); extent != core.rend(); stride *= *extent++) {
-    if (--axis < 0 || PyArray_DIM(array, axis) != *extent ||
-        (*extent > 1 && PyArray_STRIDE(array, axis) != stride))
-      return false;
-  }
-  return true;
-}
-
-/// Whether it has this shape, or as many entries while it or the shape is flat.
-bool fits(PyArrayObject* array, const Shape& shape) {
-  const std::span<const npy_intp> own = shape_of(array);
-  if (own.size() > 1 && shape.size() > 1) return std::ranges::equal(own, shape);
-  return PyArray_SIZE(array) == PyArray_MultiplyList(shape.data(), static_cast<int>(shape.size()));
-}
-
-/// Its lowest byte, and the one after its highest.
-std::pair<const char*, const char*> bounds_of(PyArrayObject* array) {
-  const char *low = PyArray_BYTES(array), *high = low + PyArray_ITEMSIZE(array);
-  for (int axis = 0; axis < PyArray_NDIM(array); ++axis) {
-    const npy_intp reach =
-        std::max<npy_intp>(PyArray_DIM(array, axis) - 1, 0) * PyArray_STRIDE(array, axis);
-    (reach < 0 ? low : high) += reach;
-  }
-  return {low, high};
-}
-
-bool may_overlap(PyArrayObject* a, PyArrayObject* b) {
-  const auto first = bounds_of(a), second = bounds_of(b);
-  return std::less<>()(first.first, second.second) && std::less<>()(second.first, first.second);
-}
-
-nb::object checked(PyObject* object) {
-  if (object == nullptr) throw nb::python_error();
-  return nb::steal(object);
-}
-
-/// An aligned view into a slightly longer array.
-nb::object new_output(std::span<const npy_intp> batch, const Shape& core, int type) {
-  std::array<npy_intp, NPY_MAXDIMS + 32> shape;
-  const auto* const end = std::ranges::copy(core, std::ranges::copy(batch, shape.data()).out).out;
-  const auto axes = static_cast<int>(end - shape.data());
-  npy_intp length = PyArray_OverflowMultiplyList(shape.data(), axes);
-  if (length < 0 || length > NPY_MAX_INTP - line_bytes) throw std::bad_alloc();
-  length += line_bytes / 4;
-  nb::object memory = checked(PyArray_SimpleNew(1, &length, type));
-  char* start = PyArray_BYTES(reinterpret_cast<PyArrayObject*>(memory.ptr()));
-  start += (0 - reinterpret_cast<std::uintptr_t>(start)) % line_bytes;
-  nb::object view = checked(PyArray_SimpleNewFromData(axes, shape.data(), type, start));
-  if (PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(view.ptr()), memory.release().ptr()) !=
-      0)
-    throw nb::python_error();
-  return view;
-}
-
-/// The leading axes, as they were while the GIL was held.
-struct Batch {
-  struct Axis {
-    npy_intp extent;
-    npy_intp in_stride;
-    npy_intp out_stride;
-  };
-  std::array<Axis, NPY_MAXDIMS> axes;
-  std::size_t count;
-  /// How much of the next input and output to ask for before a call.
-  npy_intp in_ahead = 0;
-  npy_intp out_ahead = 0;
+/// The names that every call looks up.
+struct Names {
+  PyObject* plans = checked(PyUnicode_InternFromString("_plans"));
+  PyObject* miss = checked(PyUnicode_InternFromString("_miss"));
+  PyObject* default_workers = checked(PyUnicode_InternFromString("_default_workers"));
 };
 
-/// The two streams go side by side, which keeps more lines on their way.
-void prefetch_transform(const Batch& batch, const char* in, const char* out) {
-  // GCC takes a function that only prefetches for one without effects, and drops its calls.
-  __asm__ __volatile__("");
-  for (npy_intp byte = 0; byte < std::max(batch.in_ahead, batch.out_ahead); byte += line_bytes) {
-    if (byte < batch.in_ahead) __builtin_prefetch(in + byte, 0, 2);
-    if (byte < batch.out_ahead) __builtin_prefetch(out + byte, 0, 2);
-  }
+const Names& names() {
+  static const Names all;
+  return all;
 }
 
-/// Goes through the axes from this one on. Gives whether every call succeeded.
-template <class Call>
-bool for_each_transform(const Batch& batch, std::size_t axis, char* in, char* out,
-                        const Call& call) {
-  if (axis == batch.count) return call(in, out) == 0;
-  const auto [extent, in_stride, out_stride] = batch.axes[axis];
-  for (npy_intp i = 0; i < extent; ++i) {
-    if (i + 1 < extent)
-      prefetch_transform(batch, in + (i + 1) * in_stride, out + (i + 1) * out_stride);
-    if (!for_each_transform(batch, axis + 1, in + i * in_stride, out + i * out_stride, call))
-      return false;
+/// The arguments of a call: the positional ones, and then the keywords in their order.
+class Call {
+ public:
+  Call(PyObject* self, PyObject* args, PyObject* kwargs) {
+    add(reinterpret_cast<std::intptr_t>(self));
+    for (Py_ssize_t i = 0, count = PyTuple_Size(args); i < count; ++i)
+      add_argument(PyTuple_GetItem(args, i));
+    PyObject *name = nullptr, *value = nullptr;
+    for (Py_ssize_t i = 0; kwargs != nullptr && PyDict_Next(kwargs, &i, &name, &value) != 0;) {
+      add_text(Tag::Keyword, name);
+      add_argument(value);
+    }
+    if (most_values_ >= fewest_threaded_values)
+      add_integer(owned(PyObject_CallMethodObjArgs(self, names().default_workers, nullptr)).get());
   }
-  return true;
+
+  /// None if an argument is of a kind that a key cannot hold.
+  [[nodiscard]] Object key() const {
+    return has_key_ ? owned(PyBytes_FromStringAndSize(key_.data(), length_)) : none();
+  }
+
+  /// Null for the place -1, and for anything but an array.
+  [[nodiscard]] PyArrayObject* array_at(Py_ssize_t place) const {
+    return place >= 0 ? arrays_.at(place) : nullptr;
+  }
+
+ private:
+  enum class Tag : char { None, Boolean, Integer, Text, Sequence, Array, Keyword };
+
+  void add_bytes(const void* bytes, Py_ssize_t count) {
+    has_key_ = has_key_ && count <= std::ssize(key_) - length_;
+    if (!has_key_ || count == 0) return;
+    std::memcpy(key_.data() + length_, bytes, count);
+    length_ += count;
+  }
+
+  template <class T>
+  void add(T value) {
+    add_bytes(&value, sizeof value);
+  }
+
+  void give_up() {
+    PyErr_Clear();
+    has_key_ = false;
+  }
+
+  void add_text(Tag tag, PyObject* text) {
+    Py_ssize_t count = 0;
+    const char* const bytes = PyUnicode_AsUTF8AndSize(text, &count);
+    if (bytes == nullptr) return give_up();
+    add(tag);
+    add(static_cast<int>(count));
+    add_bytes(bytes, count);
+  }
+
+  void add_integer(PyObject* object) {
+    if (!PyLong_CheckExact(object) && !PyArray_IsScalar(object, Integer)) return give_up();
+    const Py_ssize_t value = PyNumber_AsSsize_t(object, PyExc_OverflowError);
+    if (value == -1 && PyErr_Occurred() != nullptr) return give_up();
+    add(Tag::Integer);
+    add(value);
+  }
+
+  void add_sequence(PyObject* sequence) {
+    const Py_ssize_t count = PySequence_Size(sequence);
+    if (count < 0 || count > NPY_MAXDIMS) return give_up();
+    add(Tag::Sequence);
+    add(static_cast<char>(count));
+    for (Py_ssize_t i = 0; i < count; ++i)
+      add_integer(owned(PySequence_GetItem(sequence, i)).get());
+  }
+
+  void add_array(PyArrayObject* array) {
+    const std::span<const npy_intp> shape = shape_of(array), strides = strides_of(array);
+    add(Tag::Array);
+    for (const int each : {PyArray_TYPE(array), PyArray_NDIM(array), +PyArray_ISWRITEABLE(array)})
+      add(static_cast<char>(each));
+    add_bytes(shape.data(), static_cast<Py_ssize_t>(shape.size_bytes()));
+    add_bytes(strides.data(), static_cast<Py_ssize_t>(strides.size_bytes()));
+    most_values_ = std::max(most_values_, values_of(shape));
+  }
+
+  void add_argument(PyObject* value) {
+    if (count_ == arrays_.size()) return give_up();
+    PyArrayObject* const array = arrays_.at(count_++) = as_plain_array(value);
+    if (array != nullptr) {
+      add_array(array);
+    } else if (value == Py_None) {
+      add(Tag::None);
+    } else if (count_ == 1) {
+      give_up();  // It is an input that has to be converted.
+    } else if (PyBool_Check(value) || PyArray_IsScalar(value, Bool)) {
+      add(Tag::Boolean);
+      add(PyObject_IsTrue(value) != 0);
+    } else if (PyUnicode_CheckExact(value) || PyArray_IsScalar(value, Unicode)) {
+      add_text(Tag::Text, value);
+    } else if (PyTuple_CheckExact(value) || PyList_CheckExact(value) || PyRange_Check(value) ||
+               PyArray_CheckExact(value)) {
+      add_sequence(value);
+    } else {
+      add_integer(value);
+    }
+  }
+
+  std::array<char, 2048> key_;
+  Py_ssize_t length_ = 0;
+  bool has_key_ = true;
+  std::array<PyArrayObject*, 8 + max_run_time_diagonals> arrays_;
+  std::size_t count_ = 0;
+  npy_intp most_values_ = 0;
+};
+
+/// For a `volute.dispatch.Entry`. Gives null if the output overlaps another operand.
+Object run_entry(PyObject* entry, const Call& call) {
+  PyObject *const plan = checked(PyTuple_GetItem(entry, 0)),
+                  *const prepare = checked(PyTuple_GetItem(entry, 1)),
+                  *const places = checked(PyTuple_GetItem(entry, 2));
+  std::array<PyArrayObject*, 2 + max_run_time_diagonals> operands{};
+  const Py_ssize_t count = PyTuple_Size(places);
+  for (Py_ssize_t i = 0; i < count; ++i)
+    operands.at(i) = call.array_at(PyLong_AsSsize_t(PyTuple_GetItem(places, i)));
+  Object prepared;
+  if (prepare != Py_None) {
+    prepared = owned(PyObject_CallFunctionObjArgs(prepare, operands[0], nullptr));
+    operands[0] = as_plain_array(prepared.get());
+  }
+  return value_in<Plan>(plan).run(std::span(operands).first(count));
 }
 
-void run_batch(void* address, std::span<void* const> pointers, const Batch& batch) {
-  const Unlocked unlocked;
-  const bool done = spread(pointers, [&](void* in, void* out, auto... diagonals) {
-    auto* const function = reinterpret_cast<int (*)(void*, void*, decltype(diagonals)...)>(address);
-    return for_each_transform(batch, 0, static_cast<char*>(in), static_cast<char*>(out),
-                              [=](char* x, char* y) { return function(x, y, diagonals...); });
-  });
-  if (!done) throw std::bad_alloc();
+Object dispatch(PyObject* self, PyObject* args, PyObject* kwargs) {
+  const Call call(self, args, kwargs);
+  const Object key = call.key(), plans = owned(PyObject_GetAttr(self, names().plans));
+  if (PyObject* const entry = PyDict_GetItem(plans.get(), key.get())) {
+    // Another thread may drop the entry while this one runs it.
+    if (Object output = run_entry(borrowed(entry).get(), call)) return output;
+  }
+  const Object keywords = kwargs != nullptr ? borrowed(kwargs) : owned(PyDict_New());
+  return owned(
+      PyObject_CallMethodObjArgs(self, names().miss, key.get(), args, keywords.get(), nullptr));
 }
+
+/// `functions[name](*args, **kwargs)`, which is what a backend for SciPy has to do.
+Object call_among(const Argument& functions, const Argument& name, const Argument& args,
+                  const Argument& kwargs) {
+  const Object function = owned(PyObject_GetItem(functions.get(), name.get()));
+  if (!PyTuple_Check(args.get()) || !PyDict_Check(kwargs.get())) {
+    PyErr_BadArgument();
+    throw PythonError();
+  }
+  return owned(PyObject_Call(function.get(), args.get(), kwargs.get()));
+}
+
+bool is_plain(const Argument& array) { return as_plain_array(array.get()) != nullptr; }
 
 }  // namespace
 
-Dispatcher::Dispatcher(std::vector<Form> forms,
-                       const std::vector<std::pair<std::string, Shape>>& diagonals)
-    : forms_(std::move(forms)) {
-  for (const auto& [name, shape] : diagonals) diagonals_.emplace_back(nb::str(name.c_str()), shape);
-}
-
-void Dispatcher::add(Specialisation specialisation) {
-  specialisations_.push_back(std::move(specialisation));
-}
-
-nb::object Dispatcher::run(nb::handle x, nb::handle out, nb::handle diagonals) const {
-  PyArrayObject* const input = as_array(x);
-  if (input == nullptr ||
-      static_cast<std::size_t>(PyDict_Size(diagonals.ptr())) != diagonals_.size())
-    return nb::none();
-  const npy_intp size = PyArray_SIZE(input);
-  const auto code = std::ranges::find_if(specialisations_, [&](const Specialisation& each) {
-    return each.types[0] == PyArray_TYPE(input) && each.sizes.first <= size &&
-           size < each.sizes.second;
-  });
-  const auto form = std::ranges::find_if(forms_, [&](const Form& each) {
-    return each.input.size() <= shape_of(input).size() &&
-           std::equal(each.input.rbegin(), each.input.rend(), shape_of(input).rbegin());
-  });
-  if (code == specialisations_.end() || form == forms_.end() ||
-      (size > 0 && !ends_in(input, form->input)))
-    return nb::none();
-
-  Batch batch;
-  batch.count = shape_of(input).size() - form->input.size();
-  const std::span<const npy_intp> leading = shape_of(input).first(batch.count);
-  nb::object result =
-      out.is_none() ? new_output(leading, form->output, code->types[1]) : nb::borrow(out);
-  PyArrayObject* const output = as_array(result);
-  if (output == nullptr || PyArray_TYPE(output) != code->types[1] || !PyArray_ISWRITEABLE(output) ||
-      shape_of(output).size() != batch.count + form->output.size() ||
-      !std::equal(leading.begin(), leading.end(), shape_of(output).begin()) ||
-      (PyArray_SIZE(output) > 0 && (!ends_in(output, form->output) || may_overlap(input, output))))
-    return nb::none();
-  for (int axis = 0; axis < static_cast<int>(batch.count); ++axis)
-    batch.axes.at(axis) = {leading[axis], PyArray_STRIDE(input, axis),
-                           PyArray_STRIDE(output, axis)};
-
-  if (code->prefetches) {
-    const npy_intp transforms = PyArray_MultiplyList(leading.data(), static_cast<int>(batch.count));
-    batch.in_ahead = PyArray_NBYTES(input) / transforms;
-    batch.out_ahead = PyArray_NBYTES(output) / transforms;
-  }
-
-  std::array<void*, 2 + max_run_time_diagonals> pointers{PyArray_DATA(input), PyArray_DATA(output)};
-  for (std::size_t i = 0; i < diagonals_.size(); ++i) {
-    PyArrayObject* const entries =
-        as_array(PyDict_GetItem(diagonals.ptr(), diagonals_[i].first.ptr()));
-    if (entries == nullptr || PyArray_TYPE(entries) != code->types[2 + i] ||
-        !fits(entries, diagonals_[i].second) || !PyArray_IS_C_CONTIGUOUS(entries) ||
-        may_overlap(entries, output))
-      return nb::none();
-    pointers.at(2 + i) = PyArray_DATA(entries);
-  }
-  run_batch(code->address, std::span(pointers).first(2 + diagonals_.size()), batch);
-  return result;
-}
-
-void import_numpy() {
-  if (_import_array() < 0) throw nb::python_error();
+void define_dispatcher(PyObject* module) {
+  const ternaryfunc call = [](PyObject* self, PyObject* args, PyObject* kwargs) {
+    return for_python([&] { return dispatch(self, args, kwargs); });
+  };
+  std::array<PyType_Slot, 2> slots{{{Py_tp_call, reinterpret_cast<void*>(call)}, {0, nullptr}}};
+  PyType_Spec spec{"volute._native.Dispatcher", sizeof(PyObject), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots.data()};
+  check_status(PyModule_AddObjectRef(module, "Dispatcher", owned(PyType_FromSpec(&spec)).get()));
+  check_status(PyModule_AddIntConstant(module, "fewest_threaded_values", fewest_threaded_values));
+  define<call_among>(module, "call_among");
+  define<is_plain>(module, "is_plain");
 }
 
 }  // namespace volute::python

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <nanobind/nanobind.h>
 #include <unistd.h>
+
+#include "python/objects.hpp"
 
 namespace volute::python {
 
@@ -16,10 +17,9 @@ class Unlocked {
   /// Lets Python handle its signals, and throws what that raises, such as KeyboardInterrupt.
   void check_signals() const {
     lock();
-    const std::exception_ptr raised =
-        PyErr_CheckSignals() != 0 ? std::make_exception_ptr(nanobind::python_error()) : nullptr;
+    const bool raised = PyErr_CheckSignals() != 0;
     PyEval_SaveThread();
-    if (raised) std::rethrow_exception(raised);
+    if (raised) throw PythonError();
   }
 
  private:

@@ -1,4 +1,4 @@
-"""Installs Intel's IPP and MKL for `volute bench`."""
+"""Installs Intel's IPP and MKL for `volute bench`, and the peers of the Python package."""
 
 import os
 import platform
@@ -9,24 +9,29 @@ from pathlib import Path
 from suite.measure import BENCH
 
 
+def install(folder: Path, list_name: str) -> None:
+    """Installs a list of packages into the folder, which keeps a copy of each list that it has."""
+    wanted, installed = BENCH / list_name, folder / list_name
+    if installed.exists() and installed.read_text() == wanted.read_text():
+        return
+    print(f"Installing {list_name} into {folder}", file=sys.stderr)
+    pip = [str(folder / "bin/pip"), "install", "--quiet", "--no-deps", "-r", str(wanted)]
+    for command in ([sys.executable, "-m", "venv", str(folder)], pip):
+        subprocess.run(command, check=True, capture_output=True, text=True)
+    # A wheel holds no links, but IPP loads its code for each processor by a longer name.
+    for library in (folder / "lib").glob("libipp*.so.12"):
+        link = library.with_name(library.name + ".1")
+        link.unlink(missing_ok=True)
+        link.symlink_to(library.name)
+    installed.write_text(wanted.read_text())
+
+
 def provide(folder: Path) -> None:
-    """Installs them into the folder if it lacks them, and has the loader look there first."""
+    """Installs IPP and MKL if the folder lacks them, and has the loader look there first."""
     if platform.machine() != "x86_64":
         return
+    install(folder, "peers.txt")
     libraries = folder / "lib"
-    # The folder keeps a copy of the list that it was made from.
-    wanted, installed = BENCH / "peers.txt", folder / "peers.txt"
-    if not installed.exists() or installed.read_text() != wanted.read_text():
-        print(f"Installing IPP and MKL into {folder}", file=sys.stderr)
-        pip = [str(folder / "bin/pip"), "install", "--quiet", "--no-deps", "-r", str(wanted)]
-        for command in ([sys.executable, "-m", "venv", str(folder)], pip):
-            subprocess.run(command, check=True, capture_output=True, text=True)
-        # A wheel holds no links, but IPP loads its code for each processor by a longer name.
-        for library in libraries.glob("libipp*.so.12"):
-            link = library.with_name(library.name + ".1")
-            link.unlink(missing_ok=True)
-            link.symlink_to(library.name)
-        installed.write_text(wanted.read_text())
     os.environ["MKLROOT"] = str(folder)
     paths = (str(libraries), os.environ.get("LD_LIBRARY_PATH"))
     os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, paths))

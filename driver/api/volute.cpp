@@ -11,9 +11,7 @@
 #include "driver/generate.hpp"
 #include "driver/settings.hpp"
 #include "formula/reference/matrix.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/run_time.hpp"
-#include "formula/spl/transforms.hpp"
 #include "formula/text/notation.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
@@ -100,6 +98,7 @@ SharedCode new_code(const ParsedFormula& formula, const Settings& settings,
   Implementation implementation = implement_function(formula.state().formula, options);
   const Function& function = implementation.function;
   const Callable callable = loader.load(function, checkpoint);
+  if (callable.init() != 0) throw std::bad_alloc();
   const Arrays arrays = function.specification.arrays();
   const Size bytes = bytes_held_by(function);
   SharedCode code(new CompiledFunction::State{std::move(implementation), arrays, loader, callable});
@@ -108,21 +107,13 @@ SharedCode new_code(const ParsedFormula& formula, const Settings& settings,
   return code;
 }
 
-enum class End { Input, Output };
-
+/// A tensor product takes and gives vectors.
 std::vector<std::size_t> shape_at(const Formula& formula, End end) {
-  const Size values = end == End::Input ? formula.cols() : formula.rows();
-  if (const auto* node = formula.as<spl::Transform>()) {
-    std::vector<std::size_t> shape(node->extents.begin(), node->extents.end());
-    shape.back() = values / (points_of(*node) / node->extents.back());
-    return shape;
-  }
-  // Diagonals keep the shape of their neighbour.
-  std::vector<Formula> factors = formula.operands();
-  std::erase_if(factors, is_diagonal);
-  if (factors.empty() || !(formula.is<spl::Product>() || formula.is<spl::Scaled>()))
-    return {static_cast<std::size_t>(values)};
-  return shape_at(end == End::Input ? factors.back() : factors.front(), end);
+  const Formula factor = factor_at(formula, end);
+  const Extents all = extents_of(factor);
+  const PerDimension extents(end == End::Input ? all.in : all.out);
+  if (factor.is<spl::Tensor>()) return {static_cast<std::size_t>(extents.product())};
+  return {extents.begin(), extents.end()};
 }
 
 }  // namespace
@@ -179,6 +170,12 @@ MatrixEntries ParsedFormula::matrix() const {
 
 std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }
 std::size_t CompiledFunction::out_length() const { return state_->arrays.out.length; }
+std::size_t CompiledFunction::code_bytes() const {
+  return bytes_held_by(state_->implementation.function) - work_bytes();
+}
+std::size_t CompiledFunction::work_bytes() const {
+  return state_->implementation.function.work_bytes();
+}
 const std::string& CompiledFunction::ruletree() const { return state_->implementation.ruletrees; }
 
 const GeneratedFiles& CompiledFunction::files(const std::function<void()>& checkpoint) const {

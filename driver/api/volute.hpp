@@ -103,6 +103,11 @@ class CompiledFunction {
   /// The reals at each input pointer and at each output pointer.
   [[nodiscard]] std::size_t in_length() const;
   [[nodiscard]] std::size_t out_length() const;
+  /// About the memory of its code and its tables.
+  [[nodiscard]] std::size_t code_bytes() const;
+  /// The scratch of a call. The function keeps it for the next; its entry point "_work" takes
+  /// yours.
+  [[nodiscard]] std::size_t work_bytes() const;
   /// The C function itself, such as address<int(const float*, float*)>(), or with an ending like
   /// "_work" another entry point of its header.
   template <class Signature>

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "formula/error.hpp"
+#include "formula/spl/entries.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"
@@ -135,7 +136,19 @@ bool DataLayout::is_simple() const {
   return batch.size() == 1 && goes_forwards(in) && goes_forwards(out);
 }
 
+Formula factor_at(const Formula& formula, End end) {
+  if (!formula.is<spl::Product>() && !formula.is<spl::Scaled>()) return formula;
+  std::vector<Formula> factors = formula.operands();
+  std::erase_if(factors, is_diagonal);
+  if (factors.empty()) factors = formula.operands();
+  return factor_at(end == End::Input ? factors.back() : factors.front(), end);
+}
+
 Extents extents_of(const Formula& formula) {
+  if (formula.is<spl::Product>() || formula.is<spl::Scaled>()) {
+    const Formula first = factor_at(formula, End::Input), last = factor_at(formula, End::Output);
+    return {extents_of(first).in, extents_of(last).out};
+  }
   if (const auto* named = formula.as<spl::Transform>(); named && named->extents.size() > 1) {
     Extents extents{named->extents, named->extents};
     if (is_real_dft(named->family))

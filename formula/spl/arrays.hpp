@@ -118,8 +118,14 @@ struct Arrays {
   [[nodiscard]] Size interleaved_transforms() const;
 };
 
-/// The extents of a formula's input and of its output: those of a named transform, or those of the
-/// operands of a tensor product in turn. Any other formula has one dimension.
+enum class End { Input, Output };
+
+/// The factor that gives an end of a product its dimensions: the outermost that is no diagonal.
+Formula factor_at(const Formula& formula, End end);
+
+/// The extents of a formula's input and of its output: those of a named transform, those of the
+/// operands of a tensor product in turn, or those of the factors at the ends of a product. Any
+/// other formula has one dimension.
 struct Extents {
   std::vector<Size> in;
   std::vector<Size> out;

@@ -4,6 +4,9 @@
 >>> y = spectrum(frames, w=numpy.hanning(400))
 """
 
+import importlib
+from types import ModuleType
+
 from volute import _native
 from volute._native import Unavailable
 from volute.backend import scipy_backend
@@ -23,3 +26,10 @@ __all__ = [
     "kron",
     "scipy_backend",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`volute.fft` imports SciPy, which takes much longer than all the rest."""
+    if name == "fft":
+        return importlib.import_module("volute.fft")
+    raise AttributeError(f"module 'volute' has no attribute '{name}'")

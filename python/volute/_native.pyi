@@ -1,23 +1,30 @@
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeGuard, type_check_only
 
 from numpy.typing import NDArray
 
+from volute.dispatch import Entry
+from volute.layout import Description
+
 version: str
+fewest_threaded_values: int
 
 class Unavailable(RuntimeError): ...
 
+@type_check_only
 class RunTimeDiagonal:
     name: str
     length: int
-    shape: list[int]
+    shape: tuple[int, ...]
     is_complex: bool
 
+@type_check_only
 class MatrixEntries:
     rows: int
     cols: int
     values: bytes
 
+@type_check_only
 class ParsedFormula:
     text: str
     rows: int
@@ -25,42 +32,32 @@ class ParsedFormula:
     takes_complex: bool
     gives_complex: bool
     is_real_matrix: bool
-    input_shape: list[int]
-    output_shape: list[int]
-    diagonals: list[RunTimeDiagonal]
-    latex: str
-    def matrix(self) -> MatrixEntries: ...
+    input_shape: tuple[int, ...]
+    output_shape: tuple[int, ...]
+    diagonals: tuple[RunTimeDiagonal, ...]
 
+@type_check_only
 class GeneratedFiles:
     name: str
     header: str
     source: str
-    ruletree: str
     additions: int
     multiplications: int
     multiply_adds: int
 
+@type_check_only
 class CompiledFunction:
     address: int
+    bytes: int
     ruletree: str
-    def files(self) -> GeneratedFiles: ...
-    def assembly(self) -> str: ...
+
+@type_check_only
+class Plan: ...
 
 class Dispatcher:
-    def __init__(
-        self,
-        forms: Sequence[tuple[Sequence[int], Sequence[int]]],
-        diagonals: Sequence[tuple[str, Sequence[int]]],
-    ) -> None: ...
-    def _add(
-        self,
-        code: CompiledFunction,
-        types: Sequence[int],
-        sizes: tuple[int, int],
-        prefetches: bool,
-        /,
-    ) -> None: ...
-    def _run(self, x: object, out: object, diagonals: dict[str, Any]) -> NDArray[Any] | None: ...
+    _plans: dict[bytes, Entry]
+    def _miss(self, key: bytes | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any: ...
+    def _default_workers(self) -> int: ...
 
 def parse(text: str, /) -> ParsedFormula: ...
 def isa_on_host(settings: Mapping[str, str], /) -> str: ...
@@ -69,3 +66,13 @@ def compile(formula: ParsedFormula, settings: Mapping[str, str], /) -> CompiledF
 def find_compiled(
     formula: ParsedFormula, settings: Mapping[str, str], /
 ) -> CompiledFunction | None: ...
+def latex(formula: ParsedFormula, /) -> str: ...
+def matrix(formula: ParsedFormula, /) -> MatrixEntries: ...
+def files(code: CompiledFunction, /) -> GeneratedFiles: ...
+def assembly(code: CompiledFunction, /) -> str: ...
+def is_plain(array: object, /) -> TypeGuard[NDArray[Any]]: ...
+def plan(description: Description, /) -> Plan: ...
+def run(plan: Plan, operands: Sequence[NDArray[Any] | None], /) -> NDArray[Any] | None: ...
+def call_among(
+    functions: Mapping[Any, Any], name: Any, args: tuple[Any, ...], kwargs: dict[str, Any], /
+) -> Any: ...

@@ -1,5 +1,7 @@
 """The code for one precision of a formula."""
 
+from __future__ import annotations
+
 import contextlib
 import ctypes
 from collections.abc import Mapping
@@ -16,9 +18,18 @@ _SEARCH_OPTIONS = ("search", "budget", "evaluations", *_FILE_OPTIONS)
 _given_away: dict[int, _native.CompiledFunction] = {}
 
 
-def _replaying(ruletree: str, settings: Mapping[str, str]) -> dict[str, str]:
-    kept = {name: value for name, value in settings.items() if name not in _SEARCH_OPTIONS}
-    return {**kept, "ruletree": ruletree}
+def _without_search(settings: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in settings.items() if name not in _SEARCH_OPTIONS}
+
+
+def replaying(ruletree: str, settings: Mapping[str, str]) -> dict[str, str]:
+    return {**_without_search(settings), "ruletree": ruletree}
+
+
+def searching_quickly(settings: Mapping[str, str]) -> dict[str, str]:
+    """A ruletree that is given stays."""
+    kept = _without_search(settings)
+    return kept if "ruletree" in kept else {**kept, "search": "quick"}
 
 
 def _cache_entry(formula: _native.ParsedFormula, settings: Mapping[str, str]) -> str | None:
@@ -41,7 +52,7 @@ def _code_for(
         return code
     entry = _cache_entry(formula, settings)
     if entry and (ruletree := cache.find(entry)):
-        return _native.compile(formula, _replaying(ruletree.decode(), settings))
+        return _native.compile(formula, replaying(ruletree.decode(), settings))
     code = _native.compile(formula, settings)
     if entry:
         cache.store(entry, code.ruletree.encode())
@@ -52,19 +63,13 @@ class Specialisation:
     """Machine code, which goes with this object unless its address has been taken."""
 
     def __init__(self, formula: _native.ParsedFormula, settings: Mapping[str, str]) -> None:
-        self._request = formula, settings
+        self._diagonals = len(formula.diagonals)
         self._code = _code_for(formula, settings)
         #: As the option `ruletree` takes it.
         self.ruletree: str = self._code.ruletree
 
     def __repr__(self) -> str:
         return f"<volute.Specialisation {self.name} at {self._code.address:#x}>"
-
-    def with_schedule(self, schedule: str) -> "Specialisation":
-        """The same ruletree, with more settings at the root of each variant."""
-        formula, settings = self._request
-        replay = _replaying(self.ruletree, settings)
-        return Specialisation(formula, {**replay, "schedule": schedule})
 
     @property
     def address(self) -> int:
@@ -78,12 +83,12 @@ class Specialisation:
     @cached_property
     def ctypes(self) -> Any:
         """The same function, for ctypes and Numba to call."""
-        pointers = [ctypes.c_void_p] * (2 + len(self._request[0].diagonals))
+        pointers = [ctypes.c_void_p] * (2 + self._diagonals)
         return ctypes.CFUNCTYPE(ctypes.c_int, *pointers)(self.address)
 
     @cached_property
     def _files(self) -> _native.GeneratedFiles:
-        return self._code.files()
+        return _native.files(self._code)
 
     @property
     def name(self) -> str:
@@ -105,4 +110,4 @@ class Specialisation:
 
     @cached_property
     def assembly(self) -> str:
-        return self._code.assembly()
+        return _native.assembly(self._code)

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import operator
 import os
-import sys
 import threading
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike
 
 from volute import _native
-from volute.formula import Formula
-from volute.specialisation import Specialisation
+from volute.arguments import axes_from, count_of_workers
+from volute.dispatch import Memory, place_of
+from volute.formula import Formula, Matrix
+from volute.layout import AHEAD, Array, Description, Pass, Side, View, is_usable, passes_between
+from volute.specialisation import Specialisation, replaying, searching_quickly
 
-Array = NDArray[Any]
 Option = str | int | float | bool | os.PathLike[str] | type | np.dtype[Any] | None
 
 _REALS: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.float32), "f64": np.dtype(np.float64)}
@@ -30,15 +32,16 @@ _FOR_C_ONLY = {
 }
 
 
-#: An input of so many bytes comes from beyond the cache, so each transform asks for the next.
-_LONG_BATCH_BYTES = 4 << 20
-#: For a transform of such a size the code does that as it goes. A shorter one can wait for it all.
-_AHEAD_BYTES = range(32 << 10, 256 << 10)
-
-
 class Signature(NamedTuple):
     input: np.dtype[Any]
     output: np.dtype[Any]
+
+
+class _Call(NamedTuple):
+    x: Any
+    out: Array | None
+    options: dict[str, Any]
+    diagonals: dict[str, Any]
 
 
 def precision_of(dtype: np.dtype[Any]) -> str | None:
@@ -69,28 +72,40 @@ def _settings_of(options: Mapping[str, Option]) -> dict[str, str]:
 
 
 class Transform(_native.Dispatcher):
-    """What `compile` gives. The code for a precision is made when that is first needed."""
+    """What `compile` gives: `f(x, out=None, *, axis=None, axes=None, workers=None, **diagonals)`.
 
-    def __init__(self, formula: Formula | str, options: Mapping[str, Option]) -> None:
+    It transforms some axes of `x`, by default the last, for each index of the others. The code for
+    a precision and a layout is made when that is first needed.
+    """
+
+    def __init__(self, formula: Formula | str | Matrix, options: Mapping[str, Option]) -> None:
         self.formula = Formula(formula)
         self._parsed = parsed = self.formula._parsed
         self._settings = _settings_of(options)
         # The first call settles the precision, and floats have the smaller tables.
         _native.check(parsed, {"precision": "f32", **self._settings})
         self._diagonals = {each.name: each for each in parsed.diagonals}
-        #: The last axes of an input and of its output: as an array, and as a vector.
-        self._forms = {tuple(parsed.input_shape): tuple(parsed.output_shape)}
+        #: The shapes of an input and of its output: as an array, and as a vector.
+        self._forms = {parsed.input_shape: parsed.output_shape}
         self._forms.setdefault((parsed.cols,), (parsed.rows,))
-        shapes = [(name, each.shape) for name, each in self._diagonals.items()]
-        super().__init__(list(self._forms.items()), shapes)
         self._specialisations: dict[str, Specialisation] = {}
-        self._for_long_batches: set[str] = set()
+        self._memory = Memory()
+        self._plans = self._memory.plans
         self._locks: dict[int, threading.Lock] = {}
 
-    def __call__(self, x: ArrayLike, /, out: Array | None = None, **diagonals: ArrayLike) -> Array:
-        """Transforms the last axes of `x`, for each index of the others."""
-        y = self._run(x, out, diagonals)
-        return self._convert_and_run(x, out, diagonals) if y is None else y
+    if TYPE_CHECKING:
+
+        def __call__(
+            self,
+            x: ArrayLike,
+            /,
+            out: Array | None = None,
+            *,
+            axis: int | None = None,
+            axes: Sequence[int] | None = None,
+            workers: int | None = None,
+            **diagonals: ArrayLike,
+        ) -> Array: ...
 
     def __reduce__(self) -> tuple[type[Transform], tuple[Formula, dict[str, str]]]:
         return Transform, (self.formula, self._settings)
@@ -136,6 +151,13 @@ class Transform(_native.Dispatcher):
             raise ValueError("there is code for two dtypes; use specialise(dtype).address")
         return self.specialise().address
 
+    @cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it meets the transform in a function that it compiles."""
+        from volute.for_numba import type_of
+
+        return type_of(self)
+
     @property
     def _lock(self) -> threading.Lock:
         """One for each process, because a fork may copy one that another thread holds."""
@@ -159,107 +181,140 @@ class Transform(_native.Dispatcher):
     def _code_for(self, precision: str) -> Specialisation:
         with self._lock:
             if precision not in self._specialisations:
-                code = Specialisation(self._parsed, {**self._settings, "precision": precision})
-                self._offer(code, precision, (0, self._long_batch(precision)))
-                self._specialisations[precision] = code
+                settings = {**self._settings, "precision": precision}
+                self._specialisations[precision] = Specialisation(self._parsed, settings)
             return self._specialisations[precision]
 
-    def _long_batch(self, precision: str) -> int:
-        """The fewest elements of an input that is one."""
-        return max(
-            _LONG_BATCH_BYTES // self._signature(precision).input.itemsize, 2 * self._parsed.cols
-        )
+    def _with_code(self, step: Pass, precision: str) -> Pass:
+        """The options' search is for a contiguous transform. Other layouts have a quick one."""
+        layout = dict(step.settings)
+        if step.threads > 1 and "threads" in self._settings:
+            layout["threads"] = "1"
+        if not layout:
+            return step._replace(code=self._code_for(precision)._code)
+        settings = {**self._settings, "precision": precision}
+        if step.settings == AHEAD:
+            settings = replaying(self._code_for(precision).ruletree, settings)
+        settings = {**searching_quickly(settings), **layout}
+        request = precision, *layout.items()
+        code = self._memory.kernel(request, lambda: _native.compile(self._parsed, settings))
+        return step._replace(code=code)
 
-    def _prepare_long_batches(self, precision: str) -> None:
-        code = self._code_for(precision)
-        with self._lock:
-            if precision in self._for_long_batches:
-                return
-            size = max(self.formula.shape) * self._signature(precision).input.itemsize
-            if size in _AHEAD_BYTES:
-                code = code.with_schedule("ahead")
-            sizes = self._long_batch(precision), sys.maxsize
-            self._offer(code, precision, sizes, prefetches=size < _AHEAD_BYTES.start)
-            self._for_long_batches.add(precision)
+    def _default_workers(self) -> int:
+        return 1
 
-    def _offer(
-        self, code: Specialisation, precision: str, sizes: tuple[int, int], prefetches: bool = False
-    ) -> None:
-        diagonals = [self._diagonal_type(name, precision) for name in self._diagonals]
-        types = [dtype.num for dtype in (*self._signature(precision), *diagonals)]
-        self._add(code._code, types, sizes, prefetches)
-
-    def _convert_and_run(
-        self, values: ArrayLike, out: Array | None, given: dict[str, ArrayLike]
-    ) -> Array:
-        x = np.asarray(values)
+    def _miss(self, key: bytes | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Array:
+        """Checks a call, and runs it. One whose arrays have to be converted is made anew."""
+        call = self._bind(args, kwargs)
+        x = np.asarray(call.x)
         precision = self._precision(x.dtype)
         takes, gives = self._signature(precision)
-        core = self._core_of(x)
         by_parts = x.dtype.kind == "c" and takes.kind != "c"
         if by_parts and not self._parsed.is_real_matrix:
             raise TypeError(f"{self._brief()} takes real values, but the array holds {x.dtype}")
-        shape = x.shape[: x.ndim - len(core)] + self._forms[core]
-        if out is not None:
-            _check_output(out, shape, _COMPLEX[precision] if by_parts else gives)
-        diagonals = self._converted_diagonals(given, precision)
-        self._code_for(precision)
-        if x.size >= self._long_batch(precision):
-            self._prepare_long_batches(precision)
-
         if by_parts:
-            y = np.empty(shape, _COMPLEX[precision])
-            y.real, y.imag = self(x.real, **diagonals), self(x.imag, **diagonals)
-        else:
-            first = x[(slice(1),) * (x.ndim - len(core))]
-            if x.dtype != takes or not (x.flags.aligned and first.flags.c_contiguous):
-                x = np.array(x, takes, order="C")
-            if out is not None and self._run(x, out, diagonals) is not None:
-                return out
-            result = self._run(x, None, diagonals)
-            assert result is not None, "converted arrays can be used as they are"
-            y = result
-        if out is None:
-            return y
-        out[...] = y
-        return out
+            takes = gives = _COMPLEX[precision]
+        in_axes = self._axes_of(x, call.options.get("axis"), call.options.get("axes"))
+        out_axes, shape = self._output_of(x, in_axes)
+        out = call.out
+        if out is not None:
+            _check_output(out, shape, gives)
+        diagonals = {
+            name: self._converted_diagonal(name, entries, precision)
+            for name, entries in call.diagonals.items()
+        }
+        if x.dtype != takes or not is_usable(x):
+            x = np.array(x, takes, order="C")
+
+        arrays = x, *diagonals.values()
+        keywords: dict[str, Any] = {**call.options, **diagonals}
+        if out is not None and (
+            not is_usable(np.asarray(out)) or any(np.may_share_memory(out, a) for a in arrays)
+        ):
+            out[...] = self(x, **keywords)
+            return out
+        if any(map(operator.is_not, arrays, (call.x, *call.diagonals.values()))) or (
+            out is not None and not is_usable(out)
+        ):
+            y = self(x, out if out is None else np.asarray(out), **keywords)
+            return y if out is None else out
+
+        source, output = View.of(x), View.dense(shape, gives) if out is None else View.of(out)
+        source, target = (source.as_reals(), output.as_reals()) if by_parts else (source, output)
+        workers = call.options.get("workers")
+        count = 1 if workers is None else count_of_workers(workers)
+        passes = passes_between(Side(source, in_axes), Side(target, out_axes), count)
+        description = Description.of(output, [self._with_code(each, precision) for each in passes])
+        out_place = 1 if len(args) > 1 else place_of("out", args, kwargs)
+        places = 0, out_place, *(place_of(name, args, kwargs) for name in diagonals)
+        return self._memory.run_and_keep(key, description, (x, out, *arrays[1:]), places)
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> _Call:
+        """A diagonal may have the name of an option, which is then not to be had."""
+        options = {name: value for name, value in kwargs.items() if name not in self._diagonals}
+        arrays = (*args, options.pop("out")) if args and "out" in options else args
+        if len(arrays) not in (1, 2):
+            raise TypeError(f"{self._brief()} takes an array, and then only out and keywords")
+        wanted = f"the diagonals [{', '.join(self._diagonals)}]"
+        for name in sorted(options.keys() - {"axis", "axes", "workers"}):
+            raise TypeError(
+                f"{self._brief()} got an unexpected keyword argument '{name}'\n"
+                f"hint: it takes out, axis, axes, workers, and {wanted}"
+            )
+        for name in self._diagonals.keys() - kwargs.keys():
+            raise TypeError(f"{self._brief()} takes {wanted} by name, and {name} is missing")
+        diagonals = {name: kwargs[name] for name in self._diagonals}
+        return _Call(arrays[0], arrays[1] if len(arrays) > 1 else None, options, diagonals)
 
     def _brief(self) -> str:
         text = str(self.formula)
         return text if len(text) <= 60 else text[:57] + "..."
 
-    def _core_of(self, x: Array) -> tuple[int, ...]:
-        for core in self._forms:
-            if x.shape[-len(core) :] == core:
-                return core
-        wanted = " or ".join(f"(..., {', '.join(map(str, core))})" for core in self._forms)
-        raise ValueError(f"{self._brief()} takes an array of shape {wanted}, but got {x.shape}")
-
-    def _converted_diagonals(self, given: dict[str, ArrayLike], precision: str) -> dict[str, Any]:
-        if given.keys() != self._diagonals.keys():
-            raise TypeError(
-                f"{self._brief()} takes the diagonals [{', '.join(self._diagonals)}] by name, "
-                f"but got [{', '.join(given)}]"
+    def _axes_of(self, x: Array, axis: Any, axes: Any) -> list[int]:
+        if axis is None and axes is None:
+            for core in self._forms:
+                if x.shape[-len(core) :] == core:
+                    return list(range(x.ndim - len(core), x.ndim))
+            wanted = " or ".join(f"(..., {', '.join(map(str, core))})" for core in self._forms)
+            raise ValueError(f"{self._brief()} takes an array of shape {wanted}, but got {x.shape}")
+        if axis is not None and axes is not None:
+            raise TypeError("give axis or axes, and not both")
+        given = axes_from([operator.index(axis)] if axes is None else axes, x.ndim)
+        if (found := tuple(x.shape[each] for each in given)) not in self._forms:
+            raise ValueError(
+                f"{self._brief()} takes the sizes {' or '.join(map(str, self._forms))}, but the "
+                f"axes {tuple(given)} of the array have {found}"
             )
-        converted = {}
-        for name, diagonal in self._diagonals.items():
-            entries, dtype = np.asarray(given[name]), self._diagonal_type(name, precision)
-            if not np.can_cast(entries.dtype, dtype, "same_kind"):
-                raise TypeError(
-                    f"the diagonal {name} has to convert to {dtype}, but holds {entries.dtype}"
-                )
-            if entries.size != diagonal.length:
-                raise ValueError(
-                    f"the diagonal {name} has {diagonal.length} entries, but got {entries.size}"
-                )
-            if not _is_regrouping(entries.shape, diagonal.shape):
-                raise ValueError(
-                    f"the diagonal {name} has the shape {tuple(diagonal.shape)}, "
-                    f"but got {entries.shape}\n"
-                    "hint: transpose or reshape the array, or pass it flat in row-major order"
-                )
-            converted[name] = np.require(entries, dtype, ["C", "A"]).reshape(-1)
-        return converted
+        return given
+
+    def _output_of(self, x: Array, in_axes: list[int]) -> tuple[list[int], tuple[int, ...]]:
+        """Its axes and its shape. If it has another number of axes, they stand at the first."""
+        core = self._forms[tuple(x.shape[axis] for axis in in_axes)]
+        first = min(in_axes)
+        axes = in_axes if len(core) == len(in_axes) else list(range(first, first + len(core)))
+        shape = [n for axis, n in enumerate(x.shape) if axis not in in_axes]
+        for axis, n in sorted(zip(axes, core, strict=True)):
+            shape.insert(axis, n)
+        return axes, tuple(shape)
+
+    def _converted_diagonal(self, name: str, given: ArrayLike, precision: str) -> Array:
+        diagonal = self._diagonals[name]
+        entries, dtype = np.asarray(given), self._diagonal_type(name, precision)
+        if not np.can_cast(entries.dtype, dtype, "same_kind"):
+            raise TypeError(
+                f"the diagonal {name} has to convert to {dtype}, but holds {entries.dtype}"
+            )
+        if entries.size != diagonal.length:
+            raise ValueError(
+                f"the diagonal {name} has {diagonal.length} entries, but got {entries.size}"
+            )
+        if not _is_regrouping(entries.shape, diagonal.shape):
+            raise ValueError(
+                f"the diagonal {name} has the shape {diagonal.shape}, but got {entries.shape}\n"
+                "hint: transpose or reshape the array, or pass it flat in row-major order"
+            )
+        is_ready = entries.dtype == dtype and entries.flags.c_contiguous and entries.flags.aligned
+        return entries if is_ready else np.array(entries, dtype, order="C")
 
 
 def _is_regrouping(shape: Sequence[int], other: Sequence[int]) -> bool:
@@ -278,9 +333,10 @@ def _check_output(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> 
         raise ValueError("out is read-only")
 
 
-def compile(formula: Formula | str, **options: Option) -> Transform:
-    """A function that applies the formula to the last axes of an array.
+def compile(formula: Formula | str | Matrix, **options: Option) -> Transform:
+    """A function that applies the formula to some axes of an array, by default the last.
 
-    The options are those of `volute gen`, such as `norm="ortho"`, `search="dp"` or `threads=2`.
+    Formulas are not normalised. The options are those of `volute gen`, such as `norm="ortho"`,
+    `search="dp"` or `threads=2`.
     """
     return Transform(formula, options)

@@ -1,28 +1,21 @@
-"""Each of these builds all of Volute, from what is committed."""
+"""This builds all of Volute, from what is committed."""
 
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 CHECKOUT = Path(__file__).parents[2]
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_readme_runs_in_a_fresh_environment(source, tmp_path, monkeypatch):
+def test_the_readme_runs_in_a_fresh_environment(tmp_path, monkeypatch):
     def run(*command):
         return subprocess.check_output(command, cwd=tmp_path, text=True)
 
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("VOLUTE_CACHE_DIR", str(tmp_path / "cache"))
     run(sys.executable, "-m", "venv", "venv")
-    package = f"git+{CHECKOUT.as_uri()}"
-    if source == "wheel":
-        run("venv/bin/pip", "wheel", "--no-deps", package)
-        package = next(tmp_path.glob("volute-*.whl"))
-    run("venv/bin/pip", "install", package, "scipy")
+    run("venv/bin/pip", "install", f"git+{CHECKOUT.as_uri()}", "scipy")
 
     example = re.search(r"```python\n(.*?)```", (CHECKOUT / "README.md").read_text(), re.DOTALL)
     run("venv/bin/python", "-c", example[1])

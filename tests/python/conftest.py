@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import volute.fft
+from volute.fft import libraries
+
 
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
@@ -25,3 +28,23 @@ def machine_code():
     command = [os.environ["VOLUTE"], "verify", "F(2)", "--jit", "--json"]
     if not json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["jit"]:
         pytest.skip("for want of asmjit")
+
+
+@pytest.fixture
+def at_once():
+    with volute.fft.compile_at_once():
+        yield
+
+
+@pytest.fixture
+def left_to_others(monkeypatch):
+    """The names of the calls that SciPy or NumPy gets."""
+    names = []
+    for library in libraries.SciPy, libraries.NumPy:
+
+        def watched(self, name, *rest, compute=library.compute):
+            names.append(name)
+            return compute(self, name, *rest)
+
+        monkeypatch.setattr(library, "compute", watched)
+    return names

@@ -32,6 +32,20 @@ f(x)
 threading.Thread(target=lambda: any(f(x) is None for _ in iter(int, 1)), daemon=True).start()
 time.sleep(0.05)
 """,
+    "the end, while a daemon thread is in a call that has no plan": """
+def work():
+    while True:
+        volute.fft.fft([1, 2, 3])
+volute.fft.compile_at_once()
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.05)
+""",
+    "a fork after a call with workers": """
+volute.fft.compile_at_once()
+x = np.ones((64, 1024), complex)
+assert volute.fft.fft(x, workers=2)[63, 0] == 1024
+in_child(lambda: volute.fft.fft(x, workers=2))
+""",
     "Ctrl-C during a search": """
 threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import scipy.fft
 from numpy.testing import assert_allclose, assert_array_equal
 
 import volute
+from layouts import assert_close, generator, random_view
 
 rng = np.random.default_rng(1)
 
@@ -168,6 +170,12 @@ def test_other_threads_run_during_a_call(rdft):
         (TypeError, "takes real values", lambda f: f(np.ones(40, complex))),
         (TypeError, "no code for", lambda f: f(np.ones(40, np.longdouble))),
         (TypeError, "no code for", lambda f: f(None)),
+        (TypeError, "unexpected keyword argument 'axsi'", lambda f: f(np.ones(40), axsi=0)),
+        (TypeError, "takes an array", lambda f: f()),
+        (TypeError, "not both", lambda f: f(np.ones(40), axis=0, axes=[0])),
+        (IndexError, "no axis 1", lambda f: f(np.ones(40), axis=1)),
+        (ValueError, r"of the array have \(3,\)", lambda f: f(np.ones((3, 40)), axis=0)),
+        (ValueError, "workers is 0", lambda f: f(np.ones(40), workers=0)),
         (TypeError, "complex128", lambda f: f(np.ones(40), out=np.ones(21))),
         (TypeError, "not list", lambda f: f(np.ones(40), out=[0] * 21)),
         (ValueError, "shape", lambda f: f(np.ones((2, 40)), out=np.ones((3, 21), complex))),
@@ -199,3 +207,80 @@ def test_a_batch_beyond_the_cache_gives_the_same_bits(n):
     x = rng.standard_normal((3, 100000 // n, 2 * n)).view(complex)
     assert_array_equal(f(x), [f(part) for part in x])
     assert len(f.signatures) == 1
+
+
+def convolved(x, axes, h):
+    spectrum = scipy.fft.rfftn(np.moveaxis(x, axes, (-2, -1)), axes=(-2, -1)) * h
+    y = scipy.fft.irfftn(spectrum, (4, 6), norm="forward").astype(x.dtype)
+    return np.moveaxis(y, (-2, -1), axes)
+
+
+H = scipy.fft.rfft2(rng.standard_normal((4, 6)))
+ALONG_AXES = {
+    "RDFT(10)": ((10,), {}, lambda x, axes: scipy.fft.rfftn(x, axes=axes)),
+    "DCT2([3, 8])": ((3, 8), {}, lambda x, axes: scipy.fft.dctn(x, axes=axes)),
+    "IRDFT([4, 6]) * Diag(complex h[4, 4]) * RDFT([4, 6])": (
+        (4, 6),
+        {"h": H},
+        lambda x, axes: convolved(x, axes, H),
+    ),
+}
+
+
+@pytest.mark.parametrize("formula", ALONG_AXES)
+def test_it_takes_any_axes_of_any_layout(formula):
+    core, diagonals, reference = ALONG_AXES[formula]
+    f, random = volute.compile(formula, search="quick"), generator(len(formula))
+    for _ in range(25):
+        shape = random.choice([1, 2, 5, 16], len(core) + random.integers(3))
+        axes = random.permutation(len(shape))[: len(core)].tolist()
+        shape[axes] = core
+        x = random_view(random, shape, random.choice(["f4", "f8"]))
+        expected = reference(x, axes)
+        assert_close(f(x, axes=axes, **diagonals), expected, (x.strides, axes))
+        out = random_view(random, expected.shape, expected.dtype, writable=True)
+        assert f(x, out, axes=axes, **diagonals) is out
+        assert_close(out, expected, (x.strides, out.strides, axes))
+
+
+def test_an_output_with_fewer_axes_stands_at_the_first():
+    x = rng.standard_normal((2, 4, 3, 6)) + 0j
+    y = volute.compile("Take(5, 24) * DFT([4, 6])")(x, axes=(1, 3))
+    close(y, np.fft.fftn(x, axes=(1, 3))[:, 0, :, :5].transpose(0, 2, 1))
+
+
+def test_columns_are_not_copied(rdft):
+    x, out = rng.standard_normal((40, 3000)), np.empty((21, 3000), complex)
+    tracemalloc.start()
+    rdft(x, out=out, axis=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < x.nbytes / 10
+    close(out, np.fft.rfft(x, axis=0))
+
+
+@pytest.mark.parametrize("threads", [None, 2])
+@pytest.mark.parametrize("rows", [1, 2, 11])
+def test_workers_share_a_batch_or_one_transform(rows, threads):
+    f = volute.compile("DFT(2^15)", search="quick", threads=threads)
+    x = rng.standard_normal((rows, 2**15)) + 0j
+
+    def count_new_threads():
+        before = set(Path("/proc/self/task").iterdir())
+        assert_close(f(x, workers=2), np.fft.fft(x))
+        return len(set(Path("/proc/self/task").iterdir()) - before)
+
+    f(x, workers=2)
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(count_new_threads).result() == 1
+
+
+def test_a_diagonal_may_have_the_name_of_a_keyword():
+    assert_array_equal(volute.compile("Diag(real axis[2])")([3, 4], axis=[5, 6]), [15, 24])
+
+
+def test_a_result_owns_aligned_memory():
+    y = volute.compile("J(5000)", search="quick")(np.arange(5000.0))
+    assert y.flags.owndata and y.ctypes.data % 64 == 0
+    y.resize(9000, refcheck=False)
+    assert_array_equal(y, [*range(4999, -1, -1), *[0] * 4000])
