@@ -30,9 +30,9 @@ const Names& names() {
 }
 
 /// The arguments of a call: the positional ones, and then the keywords in their order.
-class Call {
+class KeyedCall {
  public:
-  Call(PyObject* self, PyObject* args, PyObject* kwargs) {
+  KeyedCall(PyObject* self, PyObject* args, PyObject* kwargs) {
     add(reinterpret_cast<std::intptr_t>(self));
     for (Py_ssize_t i = 0, count = PyTuple_Size(args); i < count; ++i)
       add_argument(PyTuple_GetItem(args, i));
@@ -142,7 +142,7 @@ class Call {
 };
 
 /// For a `volute.dispatch.Entry`. Gives null if the output overlaps another operand.
-Object run_entry(PyObject* entry, const Call& call) {
+Object run_entry(PyObject* entry, const KeyedCall& call) {
   PyObject *const plan = checked(PyTuple_GetItem(entry, 0)),
                   *const prepare = checked(PyTuple_GetItem(entry, 1)),
                   *const places = checked(PyTuple_GetItem(entry, 2));
@@ -159,7 +159,7 @@ Object run_entry(PyObject* entry, const Call& call) {
 }
 
 Object dispatch(PyObject* self, PyObject* args, PyObject* kwargs) {
-  const Call call(self, args, kwargs);
+  const KeyedCall call(self, args, kwargs);
   const Object key = call.key(), plans = owned(PyObject_GetAttr(self, names().plans));
   if (PyObject* const entry = PyDict_GetItem(plans.get(), key.get())) {
     // Another thread may drop the entry while this one runs it.

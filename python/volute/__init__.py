@@ -11,8 +11,9 @@ from volute import _native
 from volute._native import Unavailable
 from volute.backend import scipy_backend
 from volute.formula import Formula, direct_sum, kron
+from volute.parameters import Signature
 from volute.specialisation import Specialisation
-from volute.transform import Signature, Transform, compile
+from volute.transform import Transform, compile
 
 __version__ = _native.version
 __all__ = [

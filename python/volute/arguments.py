@@ -2,6 +2,7 @@
 
 import operator
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,18 @@ import numpy as np
 
 class AxisError(ValueError, IndexError):
     """SciPy raises the one for `axes`, and the other for `axis`."""
+
+
+def without_iterators(
+    args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """With a tuple for each iterator after the input, so that a call can be read twice."""
+
+    def lasting(value: Any) -> Any:
+        return tuple(value) if isinstance(value, Iterator) else value
+
+    keywords = {name: lasting(value) for name, value in kwargs.items()}
+    return (*args[:1], *map(lasting, args[1:])), keywords
 
 
 def integers_from(value: Any, name: str) -> list[int]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from volute import _native
 from volute.layout import Array, Description
 
-_MOST_PLANS = 4096
-_MOST_KERNELS = 512
+_MOST_PLANS = 1 << 14
+#: Each takes a few of the 65530 mappings that Linux gives a process.
+_MOST_KERNELS = 1 << 12
 _MOST_KERNEL_BYTES = 256 << 20
 #: So many stay whatever their size: those of a transform and of its inverse.
 _FEWEST_KERNELS = 4
@@ -44,14 +47,20 @@ class Memory:
     ) -> _native.CompiledFunction:
         known = self._kernels.pop(request, None)
         code = self._kernels[request] = known or make()
-        room = _MOST_KERNEL_BYTES
-        for count, (older, kept) in enumerate(reversed(self._kernels.copy().items())):
-            room -= kept.bytes
-            if count >= _MOST_KERNELS or (room < 0 and count >= _FEWEST_KERNELS):
+        if known is None and self._beyond(1):
+            # A quarter goes, so that this is rare: all plans go too, since they hold their code.
+            # Those in use come back, and so mark theirs as recent.
+            for older in self._beyond(3 / 4):
                 self._kernels.pop(older, None)
-                # Plans hold their code. Those in use come back, and so mark theirs as recent.
-                self.plans.clear()
+            self.plans.clear()
         return code
+
+    def _beyond(self, share: float) -> list[Hashable]:
+        """The oldest requests, without which the rest fit in that share of the limits."""
+        kernels = self._kernels.copy()
+        totals = accumulate(code.bytes for code in reversed(kernels.values()))
+        fitting = bisect(list(totals), share * _MOST_KERNEL_BYTES)
+        return list(kernels)[: -max(min(fitting, int(share * _MOST_KERNELS)), _FEWEST_KERNELS)]
 
     def run_and_keep(
         self,
@@ -75,5 +84,5 @@ class Memory:
 
 
 def place_of(name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> int:
-    """That of a keyword."""
+    """The index of a keyword among all the arguments, or -1."""
     return len(args) + list(kwargs).index(name) if name in kwargs else -1

@@ -49,6 +49,8 @@ def _is_left_out(argument: Any) -> bool:
 
 
 def _dtype_of(argument: Any, name: str) -> np.dtype[Any]:
+    if _is_left_out(argument):
+        raise TypingError(f"{name} is missing")
     if not isinstance(argument, numba.types.Array):
         raise TypingError(f"{name} has to be an array, and not {argument}")
     return np.dtype(as_dtype(argument.dtype))
@@ -58,8 +60,8 @@ def _implementation(transform: "Transform", x: Any, out: Any, diagonals: Any) ->
     """The last three are Numba's types of the arguments."""
     parsed = transform.formula._parsed
     own = _dtype_of(x, "the input")
-    precision = transform._precision(own)
-    takes, gives = transform._signature(precision)
+    precision = transform._parameters.precision(own)
+    takes, gives = transform._parameters.signature(precision)
     if not np.can_cast(own, takes, "same_kind"):
         raise TypingError(f"in Numba, {transform.formula} takes real values, and not {own}")
     if not _is_left_out(out) and (_dtype_of(out, "out") != gives or not out.mutable):
@@ -68,7 +70,7 @@ def _implementation(transform: "Transform", x: Any, out: Any, diagonals: Any) ->
     for diagonal, argument in zip(parsed.diagonals, diagonals, strict=True):
         name, dtype = (
             f"the diagonal {diagonal.name}",
-            transform._diagonal_type(diagonal.name, precision),
+            transform._parameters.diagonal_type(diagonal.name, precision),
         )
         if not np.can_cast(_dtype_of(argument, name), dtype, "same_kind"):
             raise TypingError(f"{name} has to convert to {dtype}, but is {argument}")
@@ -80,7 +82,7 @@ def _implementation(transform: "Transform", x: Any, out: Any, diagonals: Any) ->
     out_core = parsed.output_shape if is_array else (parsed.rows,)
     batch_axes = x.ndim - len(in_core)
     in_bytes, out_bytes = prod(in_core) * takes.itemsize, prod(out_core) * gives.itemsize
-    shape_error = f"{transform._brief()} takes an array whose last axes are {in_core}"
+    shape_error = f"{transform._parameters.brief()} takes an array whose last axes are {in_core}"
     prepare_input = _converter(x, takes)
     prepare_all, call = _for_diagonals(prepare_diagonals, transform._code_for(precision).ctypes)
     output_type = gives.type

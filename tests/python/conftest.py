@@ -48,3 +48,9 @@ def left_to_others(monkeypatch):
 
         monkeypatch.setattr(library, "compute", watched)
     return names
+
+
+@pytest.fixture
+def only_volute(left_to_others):
+    yield
+    assert not left_to_others

@@ -13,6 +13,7 @@ import scipy.fft
 import volute.fft as fft
 from layouts import assert_close, generator, random_view
 from volute import layout
+from volute.fft import libraries
 from volute.fft.transforms import BY_NAME
 
 pytestmark = pytest.mark.usefixtures("at_once")
@@ -142,6 +143,7 @@ def test_it_has_all_names_with_scipys_parameters():
         assert pickle.loads(pickle.dumps(function)) is function
 
 
+@pytest.mark.usefixtures("only_volute")
 def test_it_takes_numpys_arguments_too():
     x, out = np.arange(6.0), np.empty(4, complex)
     assert_close(fft.fft(a=x, n=4), np.fft.fft(x, 4))
@@ -149,6 +151,7 @@ def test_it_takes_numpys_arguments_too():
     assert_close(out, np.fft.fft(x, 4))
 
 
+@pytest.mark.usefixtures("only_volute")
 def test_out_may_overlap_or_have_another_dtype():
     x = generator(1).standard_normal((8, 8)) + 1j
     expected = scipy.fft.fft(x, axis=0)
@@ -176,12 +179,14 @@ def test_arrays_that_code_cannot_address_are_copied(left_to_others):
     assert not left_to_others
 
 
+@pytest.mark.usefixtures("only_volute")
 def test_the_spectrum_of_real_values_is_exactly_hermitian():
     y = fft.fft2(generator(3).standard_normal((6, 9)))
     assert np.array_equal(y[:, 1:], np.roll(y[::-1, :0:-1], 1, 0).conj())
 
 
 @pytest.mark.parametrize("shape", [(12, 53), (12, 64), (12, 9, 5), (12, 3, 41)])
+@pytest.mark.usefixtures("only_volute")
 def test_many_columns_go_in_chunks(shape, monkeypatch):
     monkeypatch.setattr(layout, "_CHUNK_BYTES", 1)
     x = generator(4).standard_normal((*shape[:-1], shape[-1] + 1))[..., :0:-1]
@@ -190,11 +195,13 @@ def test_many_columns_go_in_chunks(shape, monkeypatch):
 
 @pytest.mark.parametrize("shape", [(2**17,), (64, 1024), (3, 2**15)])
 @pytest.mark.parametrize("name", ["fft", "rfftn", "dct"])
+@pytest.mark.usefixtures("only_volute")
 def test_workers_give_the_same_values(name, shape):
     x = generator(5).standard_normal(shape)
     assert_close(getattr(fft, name)(x, workers=3), getattr(scipy.fft, name)(x))
 
 
+@pytest.mark.usefixtures("only_volute")
 def test_the_helpers_agree_with_scipy():
     for n in [*range(300), 10**6 + 1, 2**40 + 1]:
         for real in False, True:
@@ -204,6 +211,7 @@ def test_the_helpers_agree_with_scipy():
     assert_close(fft.fht(x, 0.1, 0.5), scipy.fft.fht(x, 0.1, 0.5))
 
 
+@pytest.mark.usefixtures("only_volute")
 def test_calls_that_differ_in_one_value_have_different_plans():
     x = generator(7).standard_normal((4, 4))
     for _ in range(2):
@@ -211,3 +219,21 @@ def test_calls_that_differ_in_one_value_have_different_plans():
             assert_close(fft.dctn(x, axes=axes), scipy.fft.dctn(x, axes=np.ravel(axes)))
         for flag in np.True_, np.False_, True, False:
             assert_close(fft.dct(x, orthogonalize=flag), scipy.fft.dct(x, orthogonalize=bool(flag)))
+
+
+@pytest.mark.usefixtures("only_volute")
+def test_axes_and_sizes_may_be_iterators():
+    x = generator(8).integers(9, size=(3, 7))
+    assert_close(fft.fftn(x, axes=reversed(range(2))), scipy.fft.fftn(x))
+    assert_close(fft.rfftn(x, iter([4, 8])), scipy.fft.rfftn(x, (4, 8)))
+
+
+def test_no_axes_leave_the_input_as_it_is():
+    for keywords in {"axes": ()}, {"s": []}:
+        assert fft.fftn(np.arange(3), **keywords).dtype == np.arange(3).dtype
+
+
+def test_an_older_scipy_keeps_its_own_orthogonal_dst(monkeypatch, left_to_others):
+    monkeypatch.setattr(libraries, "_weights_first_sine", lambda: True)
+    fft.dst(X), fft.dct(X, norm="ortho"), fft.idst(X, norm="ortho"), fft.dstn(X, orthogonalize=True)
+    assert left_to_others == ["idst", "dstn"]

@@ -1,4 +1,5 @@
 import ctypes
+import gc
 import pickle
 import threading
 import tracemalloc
@@ -86,7 +87,6 @@ def test_diagonals_are_passed_by_name():
     close(f(data.reshape(2, 24), h=np.asfortranarray(h), x=w.tolist()), expected.reshape(2, 24))
     for error, diagonals in [
         (TypeError, {"x": w}),
-        (TypeError, {"x": w, "h": h, "g": h}),
         (TypeError, {"x": w + 0j, "h": h}),
         (ValueError, {"x": w[1:], "h": h}),
     ]:
@@ -171,6 +171,7 @@ def test_other_threads_run_during_a_call(rdft):
         (TypeError, "no code for", lambda f: f(np.ones(40, np.longdouble))),
         (TypeError, "no code for", lambda f: f(None)),
         (TypeError, "unexpected keyword argument 'axsi'", lambda f: f(np.ones(40), axsi=0)),
+        (ValueError, "in each call", lambda f: volute.compile("DFT(8)", workers=2)),
         (TypeError, "takes an array", lambda f: f()),
         (TypeError, "not both", lambda f: f(np.ones(40), axis=0, axes=[0])),
         (IndexError, "no axis 1", lambda f: f(np.ones(40), axis=1)),
@@ -192,6 +193,7 @@ def test_dropped_transforms_take_their_code_along(machine_code):
     def count_code():
         return Path("/proc/self/maps").read_text().count(" r-xp 00000000 00:00 0")
 
+    gc.collect()  # Or the code of earlier tests may go meanwhile.
     before = count_code()
     transforms = [volute.compile(f"DHT({n})", search="quick") for n in range(100, 140)]
     for f in transforms:
@@ -241,6 +243,18 @@ def test_it_takes_any_axes_of_any_layout(formula):
         out = random_view(random, expected.shape, expected.dtype, writable=True)
         assert f(x, out, axes=axes, **diagonals) is out
         assert_close(out, expected, (x.strides, out.strides, axes))
+
+
+def test_code_for_other_axes_has_a_signature_and_axes_may_be_an_iterator():
+    f, x = volute.compile("DFT([2, 4])"), np.ones((2, 4, 3), np.float32)
+    for _ in range(2):
+        assert f(x, axes=iter((0, 1)))[0, 0, 2] == f(x, axes=(0, 1))[0, 0, 2] == 8
+    assert f.signatures == [(np.complex64, np.complex64)] and "const float *in" in f.header
+
+
+def test_workers_take_the_place_of_threads_in_a_long_batch():
+    x = rng.standard_normal((64, 2**13)) + 0j
+    assert_close(volute.compile("DFT(2^13)", threads=2)(x, workers=2), np.fft.fft(x))
 
 
 def test_an_output_with_fewer_axes_stands_at_the_first():

@@ -48,6 +48,17 @@ def test_a_call_that_is_long_enough_pays_at_once(left_to_others):
     assert fft.dct(x)[-1, 0] == 2240 and not left_to_others
 
 
+def test_a_shape_that_does_not_fit_is_compiled_ever_more_rarely(left_to_others):
+    waits = []
+    for _ in range(3):
+        function._memory._kernels.clear()
+        function._memory.plans.clear()
+        for _ in range(200):
+            fft.rfft(np.ones(360))
+        waits.append(len(left_to_others) - sum(waits))
+    assert 0 < 3 * waits[0] < waits[2] < 200
+
+
 def test_threads_share_the_calls():
     x = np.random.default_rng(0).standard_normal((7, 154))
     with ThreadPoolExecutor(4) as pool:
@@ -69,13 +80,13 @@ def test_the_default_workers_are_part_of_a_plan():
 
 
 def test_only_so_much_code_is_kept(monkeypatch):
-    monkeypatch.setattr(dispatch, "_MOST_KERNELS", 6)
+    monkeypatch.setattr(dispatch, "_MOST_KERNELS", 8)
     memory = dispatch.Memory()
     for request in range(10):
         memory.plans[b"key"] = None
         memory.kernel(request, lambda: SimpleNamespace(bytes=1))
         memory.kernel(0, lambda: pytest.fail("the one in use has gone"))
-    assert [each for each in range(10) if memory.has_kernel(each)] == [0, 5, 6, 7, 8, 9]
+    assert [each for each in range(10) if memory.has_kernel(each)] == [0, 4, 5, 6, 7, 8, 9]
     memory.kernel("huge", lambda: SimpleNamespace(bytes=1 << 40))
     assert sum(map(memory.has_kernel, range(10))) == 3 and not memory.plans
 

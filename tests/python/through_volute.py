@@ -6,12 +6,11 @@ A test fails if SciPy or NumPy computes a call that Volute should have.
 import numpy as np
 import pytest
 import scipy.fft
-from scipy.fft import _pocketfft
 
 import volute.fft
 from volute.fft import libraries, transforms
 
-#: These compare bits, or allow a few units in the last place. docs/python.md has their errors.
+#: These compare bits, or allow a few units in the last place. docs/scipy.md has their errors.
 LAST_BITS = (
     "TestIfftn::test_definition[float32-complex64-3500]",
     "test_multiprocess[irfft]",
@@ -51,8 +50,9 @@ def pytest_configure():
     scipy.fft.set_global_backend(volute.scipy_backend)
     _watch(libraries.SciPy)
     _watch(libraries.NumPy)
-    # Some tests import pocketfft's functions themselves, while they are collected.
-    for module in _pocketfft, _pocketfft.realtransforms:
+    # Some tests import SciPy's private functions, while they are collected. 1.18 has moved them.
+    private = getattr(scipy.fft, "_duccfft", None) or scipy.fft._pocketfft
+    for module in private, private.realtransforms:
         for name in transforms.BY_NAME.keys() & vars(module).keys():
             _patches.setattr(module, name, transforms.BY_NAME[name])
 

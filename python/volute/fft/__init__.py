@@ -7,21 +7,18 @@ SciPy or NumPy computes a shape until compiling it has paid. Its last bits may c
 moment, unless `compile_at_once` was called.
 """
 
-from volute.fft.helpers import (
+from volute.fft.fast_sizes import next_fast_len, prev_fast_len
+from volute.fft.from_scipy import (
     fftfreq,
     fftshift,
     fht,
     fhtoffset,
-    get_workers,
     ifftshift,
     ifht,
-    next_fast_len,
-    prev_fast_len,
     register_backend,
     rfftfreq,
     set_backend,
     set_global_backend,
-    set_workers,
     skip_backend,
 )
 from volute.fft.ledger import compile_at_once
@@ -54,6 +51,7 @@ from volute.fft.transforms import (
     rfft2,
     rfftn,
 )
+from volute.fft.workers import get_workers, set_workers
 
 __all__ = [
     "compile_at_once",

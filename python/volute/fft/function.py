@@ -2,12 +2,14 @@
 
 import time
 import types
+import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from volute import _native
+from volute.arguments import without_iterators
 from volute.dispatch import Memory, place_of
 from volute.fft.job import Job
 from volute.fft.ledger import Shape, ledger
@@ -15,8 +17,8 @@ from volute.fft.libraries import Library, deliver
 from volute.fft.problem import Call, Kind, problem_of
 from volute.layout import Array, Description
 
-#: What the checks and the generator raise for a call that they do not take.
-_REFUSALS = ValueError, TypeError, RuntimeError, OverflowError
+#: What the checks raise for a call that is not valid.
+_BAD_INPUT = ValueError, TypeError, RuntimeError, OverflowError
 
 #: In NumPy's signatures.
 _PLACE_OF_OUT = 4
@@ -50,6 +52,8 @@ class Function(_native.Dispatcher):
         return self.__name__
 
     def _miss(self, key: bytes | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if key is None:
+            args, kwargs = without_iterators(args, kwargs)
         if not args:
             for name in filter(kwargs.__contains__, self._library.names_of_input):
                 return self(kwargs[name], **_without(name, kwargs))
@@ -78,9 +82,12 @@ class Function(_native.Dispatcher):
         if job is not None and self._is_due(shape, x):
             try:
                 description = _compiled(shape, job)
-            except _REFUSALS:
+            except (ValueError, RuntimeError) as error:
                 if not self._can_wait:
                     raise
+                # It is past a limit, or this machine lacks something. Anything else is a bug.
+                if not isinstance(error, ValueError | _native.Unavailable):
+                    warnings.warn(f"Volute cannot compile {job.requests}: {error}", stacklevel=2)
                 shape.decline()
             else:
                 places = 0, place_of("out", args, kwargs)
@@ -101,7 +108,7 @@ class Function(_native.Dispatcher):
     def _look_at(self, shape: Shape, call: Call) -> None:
         try:
             problem = problem_of(self._kind, call)
-        except _REFUSALS:
+        except _BAD_INPUT:
             return shape.decline()
         if not problem.sizes:
             return shape.decline()
@@ -116,7 +123,7 @@ def _compiled(shape: Shape, job: Job) -> Description:
     if job.has_code_in(_memory):
         return job.compiled(_memory)
     # Other threads go on without the code, and do not make it too.
-    shape.account.seconds = 0
+    shape.account.pay()
     start = time.perf_counter()
     description = job.compiled(_memory)
     ledger.note_compiling(job, time.perf_counter() - start)

@@ -2,7 +2,7 @@
 
 Until then another library computes it, and the time that this takes goes to an account. Once that
 has twice what compiling is likely to take, the shape is compiled. So compiling adds at most half to
-the time that a program would have taken, and a shape that is seen once adds nothing.
+the time that a program has spent on that shape. A waiting call also takes some microseconds here.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ _PAYBACK = 2
 _PRICE_OF_A_LOOK = 1.5e-4
 #: No library is faster, so a call that is long enough pays before it runs.
 _LEAST_SECONDS_OF_VALUE = 1e-9
-_MOST_ENTRIES = 8192
+_MOST_ENTRIES = 1 << 14
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -29,6 +29,10 @@ Value = TypeVar("Value")
 class Account:
     price: float
     seconds: float = 0
+
+    def pay(self) -> None:
+        """Code that has to be made again was dropped for lack of room, and may be again."""
+        self.price, self.seconds = 2 * self.price, 0
 
     def has_paid(self, values: int) -> bool:
         """With a call on so many values."""

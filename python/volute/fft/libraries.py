@@ -4,6 +4,8 @@ Each says what a call means, computes it while there is no code, and reports bad
 words.
 """
 
+import functools
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
@@ -11,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from volute._native import Unavailable
-from volute.fft.helpers import get_workers, scipy_fft
+from volute.fft.from_scipy import scipy_fft
 from volute.fft.problem import Call, Kind, problem_of
+from volute.fft.workers import get_workers
 from volute.layout import Array
 
 #: As they are before `patch_numpy`.
@@ -52,7 +55,8 @@ class Library(ABC):
 
     def leaves_to_volute(self, kind: Kind, call: Call) -> bool:
         """Whether the call means in this library what `problem_of` makes of it."""
-        return True
+        # Without axes, the argument comes back as it is.
+        return not any(type(each) in (tuple, list) and not each for each in (call.axes, call.sizes))
 
     def converted(self, x: Any) -> Array | None:
         """As a plain array that gives the same result, if there is one."""
@@ -76,10 +80,21 @@ class SciPy(Library):
             return deliver(getattr(scipy_fft, name)(*args, **own), call.out)
 
     def leaves_to_volute(self, kind: Kind, call: Call) -> bool:
-        # SciPy 1.17 ignores `orthogonalize` for complex values, and gives its argument back as it
-        # is if there are no axes.
-        has_no_axes = isinstance(call.axes, tuple | list) and not call.axes
-        return not has_no_axes and (call.orthogonalize is None or not np.iscomplexobj(call.x))
+        if kind.is_fourier:
+            return super().leaves_to_volute(kind, call)
+        # SciPy 1.17 ignores `orthogonalize` for complex values.
+        if call.orthogonalize is not None and np.iscomplexobj(call.x):
+            return False
+        is_weighted = call.orthogonalize or (isinstance(call.norm, str) and call.norm == "ortho")
+        if is_weighted and kind.stem.endswith("dst") and _weights_first_sine():
+            return False
+        return super().leaves_to_volute(kind, call)
+
+
+@functools.cache
+def _weights_first_sine() -> bool:
+    """Before 1.12, SciPy's orthogonal DSTs have their weight at the wrong end."""
+    return tuple(map(int, sys.modules["scipy"].__version__.split(".")[:2])) < (1, 12)
 
 
 class WithoutSciPy(Library):
@@ -92,7 +107,7 @@ class WithoutSciPy(Library):
         kind, x = Kind.of(name), _as_floats(call.x)
         problem = problem_of(kind, call._replace(x=x))
         if not problem.sizes:
-            return deliver(x, call.out)
+            return deliver(np.asarray(call.x), call.out)
         if not kind.is_fourier:
             raise Unavailable(f"{name} of {x.dtype} needs SciPy\nhint: pip install scipy")
         function = NUMPY_FUNCTIONS[problem.family.lower().replace("dft", "fftn")]
@@ -124,7 +139,8 @@ class NumPy(Library):
         if kind.stem == "irfft" and call.sizes is None and 1 in np.shape(call.x):
             return False
         has_lists = all(each is None or np.iterable(each) for each in (call.sizes, call.axes))
-        return has_lists and (call.sizes is None or call.axes is not None)
+        is_deprecated = call.sizes is not None and call.axes is None
+        return has_lists and not is_deprecated and super().leaves_to_volute(kind, call)
 
     def converted(self, x: Any) -> Array | None:
         """Other types may have `__array_function__`, and NumPy has its own way with halves."""

@@ -5,8 +5,8 @@ from typing import Literal, ParamSpec
 
 from numpy.typing import ArrayLike
 
+from volute.fft.from_scipy import scipy_fft
 from volute.fft.function import Function
-from volute.fft.helpers import scipy_fft
 from volute.fft.libraries import SciPy, WithoutSciPy
 from volute.fft.problem import Call, Kind
 from volute.layout import Array
