@@ -6,6 +6,7 @@ words.
 
 import functools
 import sys
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
@@ -56,7 +57,9 @@ class Library(ABC):
     def leaves_to_volute(self, kind: Kind, call: Call) -> bool:
         """Whether the call means in this library what `problem_of` makes of it."""
         # Without axes, the argument comes back as it is.
-        return not any(type(each) in (tuple, list) and not each for each in (call.axes, call.sizes))
+        return not kind.takes_several_axes or not any(
+            type(each) in (tuple, list) and not each for each in (call.axes, call.sizes)
+        )
 
     def converted(self, x: Any) -> Array | None:
         """As a plain array that gives the same result, if there is one."""
@@ -73,11 +76,24 @@ class Library(ABC):
         return get_workers()
 
 
+class _OwnBackend(threading.local):
+    """A context in which SciPy computes by itself. Each thread needs its own, and making one takes
+    as long as a small transform."""
+
+    def __init__(self) -> None:
+        self.backend = scipy_fft.set_backend("scipy", only=True)
+
+
 class SciPy(Library):
+    def __init__(self) -> None:
+        self._own = _OwnBackend()
+
     def compute(self, name: str, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        own = {keyword: value for keyword, value in kwargs.items() if keyword != "out"}
-        with scipy_fft.set_backend("scipy", only=True):
-            return deliver(getattr(scipy_fft, name)(*args, **own), call.out)
+        if "out" in kwargs:
+            kwargs = {keyword: value for keyword, value in kwargs.items() if keyword != "out"}
+        with self._own.backend:
+            y = getattr(scipy_fft, name)(*args, **kwargs)
+        return y if call.out is None else deliver(y, call.out)
 
     def leaves_to_volute(self, kind: Kind, call: Call) -> bool:
         if kind.is_fourier:
