@@ -3,7 +3,9 @@
 // A call's key is all that its plan depends on: the small arguments by value, and the arrays by
 // their dtype, shape and strides. A call whose key is in the dict `_plans` runs that plan. Any
 // other goes to the method `_miss`, which checks it, and may add a plan for the next time.
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstring>
 
 #include "formula/spl/run_time.hpp"

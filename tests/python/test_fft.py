@@ -175,7 +175,7 @@ def test_arrays_that_code_cannot_address_are_copied(left_to_others):
     halfway = np.lib.stride_tricks.as_strided(values[:24].view(complex), (8,), (24,))
     unaligned = np.frombuffer(b"x" + values.tobytes(), offset=1)
     for x in halfway, unaligned, values.astype(">f8"), values > 0, values.tolist(), np.ones((0, 4)):
-        assert_close(fft.fft(x), scipy.fft.fft(x))
+        assert_close(fft.fft(x), scipy.fft.fft(np.array(x)))
     assert not left_to_others
 
 
