@@ -32,7 +32,10 @@ def type_of(transform: "Transform") -> Any:
     def apply(x: Any, out: Any, diagonals: Any) -> Any:
         raise NotImplementedError
 
-    overload(apply)(lambda x, out, diagonals: _implementation(transform, x, out, diagonals))
+    # A strict overload would refuse an implementation that has type annotations.
+    overload(apply, strict=False)(
+        lambda x, out, diagonals: _implementation(transform, x, out, diagonals)
+    )
     # Numba takes keywords only as parameters. No diagonal has a name that starts like these.
     parameters = "".join(f", {name}=None" for name in names)
     source = f"lambda volute_x, out=None{parameters}: volute_apply(volute_x, out, {_tuple(names)})"
@@ -118,9 +121,7 @@ def _implementation(transform: "Transform", x: Any, out: Any, diagonals: Any) ->
             out[...] = y
         return out
 
-    chosen = into_new if _is_left_out(out) else into_out
-    chosen.__annotations__ = {}
-    return chosen
+    return into_new if _is_left_out(out) else into_out
 
 
 def _converter(argument: Any, dtype: np.dtype[Any]) -> Any:

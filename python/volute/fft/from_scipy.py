@@ -30,8 +30,11 @@ def _from_scipy(name: str) -> Callable[..., Any]:
     return getattr(scipy_fft, name, missing)
 
 
-def _through_volute(function: Callable[..., Any]) -> Callable[..., Any]:
+def _through_volute(name: str) -> Callable[..., Any]:
     """A function of SciPy's that calls its Fourier transforms."""
+    function = _from_scipy(name)
+    if scipy_fft is None:
+        return function
 
     @functools.wraps(function, updated=())
     def call(*args: Any, **kwargs: Any) -> Any:
@@ -47,5 +50,5 @@ skip_backend = _from_scipy("skip_backend")
 set_global_backend = _from_scipy("set_global_backend")
 register_backend = _from_scipy("register_backend")
 fhtoffset = _from_scipy("fhtoffset")
-fht = _through_volute(_from_scipy("fht")) if scipy_fft else _from_scipy("fht")
-ifht = _through_volute(_from_scipy("ifht")) if scipy_fft else _from_scipy("ifht")
+fht = _through_volute("fht")
+ifht = _through_volute("ifht")

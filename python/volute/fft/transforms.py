@@ -32,6 +32,7 @@ _LIBRARY = SciPy() if scipy_fft else WithoutSciPy()
 BY_NAME: dict[str, Function] = {}
 
 
+# Each signature is written out, because type checkers and `inspect` read the defaults from it.
 def _one_axis(
     x: ArrayLike,
     n: int | None = None,
