@@ -28,6 +28,9 @@ inline std::vector<RuleApplication> one_application(std::vector<Formula> childre
 struct Rule {
   std::string_view name;
   std::string_view identity;
+  /// Defines the identity's symbols that are no words of the formula language. Its clauses are
+  /// joined by "; ", and each starts with what it defines: "P is ...; A and B are ...; h = n/2".
+  std::string_view where = {};
   /// Inside a codelet the rule would give nothing that another does not.
   bool for_loops_only = false;
   /// The rule saves operations only through the simplifier, so as loops it is never worth trying.

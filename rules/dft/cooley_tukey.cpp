@@ -97,6 +97,9 @@ extern const Rule split_radix{
     .identity =
         "DFT(4m) = (B (x) I(m)) * (I(2m) (+) W(1) (+) W(3)) * "
         "(DFT(2m) (+) (I(2) (x) DFT(m)) * L(2m, 2)) * L(4m, 2)",
+    .where =
+        "W(s) is the diagonal of w^(sj) for j < m, with w the root of DFT(4m); "
+        "B = (F(2) (x) I(2)) * (I(2) (+) Diag([1, w^m]) * F(2))",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!f.is<spl::Dft>() || f.rows() % 4 != 0) return {};
       return one_application({dft(f.rows() / 2, root_of(f)), dft(f.rows() / 4, root_of(f))});
@@ -121,6 +124,7 @@ extern const Rule good_thomas{
     .identity =
         "DFT(km) = Transpose(Residues(k, m, e, f)) * (DFT(k) (x) DFT(m)) * "
         "Residues(k, m, m, k)",
+    .where = "k and m are coprime; e is 1 mod k and 0 mod m; f is 0 mod k and 1 mod m",
     .applications =
         [](const Formula& f) {
           std::vector<RuleApplication> applications = factor_pairs(f);

@@ -60,6 +60,11 @@ extern const Rule modified_split_radix{
     .identity =
         "DFT(4m) = (F(2) (x) I(2m)) * (DFT(2m) (+) (B (x) I(m)) * (W(1) * S (+) W(-1) * S) * "
         "(I(2) (x) S^-1 * DFT(m)) * P) * L(4m, 2)",
+    .where =
+        "P puts the inputs x[4j + 1] before the inputs x[4j - 1]; "
+        "S is the diagonal of Johnson and Frigo's scale factors for m points; "
+        "W(s) is the diagonal of w^(sj) for j < m, with w the root of DFT(4m); "
+        "B = Diag([1, w^m]) * F(2)",
     .for_codelets_only = true,
     .applications =
         [](const Formula& f) {

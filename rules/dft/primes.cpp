@@ -97,6 +97,12 @@ Formula bordered_hankel(const std::vector<Scalar>& c) {
 extern const Rule pairing{
     .name = "Pairing",
     .identity = "DFT(p) = Transpose(P) * S * (Cosines (+) i * Sines) * S * P",
+    .where =
+        "P puts x[0] first, and the rest in the order of the powers of a generator mod the prime "
+        "p; "
+        "S = I(1) (+) F(2) (x) I((p - 1)/2); "
+        "Cosines and Sines are the real and imaginary parts of DFT(p) in that order, on the sums "
+        "and on the differences",
     .applications =
         [](const Formula& f) {
           std::vector<RuleApplication> applications(is_small_prime_dft(f) ? 1 : 0);
@@ -149,6 +155,11 @@ extern const Rule rader{
     .identity =
         "DFT(p) = Transpose(P) * (DFT(p - 1) (+) I(1)) * (D (+) I(1)) * K * "
         "(DFT(p - 1) (+) I(1)) * P",
+    .where =
+        "P = Powers(p, g), for a generator g mod the prime p; "
+        "D is the diagonal of the kernel's spectrum, divided by p - 1, with 1 in bin 0; "
+        "K adds bin 0 to x[0] for the first output, and x[0] to -1/(p - 1) times bin 0 for the "
+        "others",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!is_odd_prime_dft(f) || !suits_a_convolution(f.rows() - 1)) return {};
       return one_application({dft(f.rows() - 1)});
@@ -171,6 +182,10 @@ extern const Rule rader{
 extern const Rule bluestein{
     .name = "Bluestein",
     .identity = "DFT(n) = C * Take(n, m) * IDFT(m) * D * DFT(m) * Pad(m, n) * C",
+    .where =
+        "C = Phase(n, 2n, [0, 0, -1]), the chirp; "
+        "D is 1/m times the diagonal of the spectrum of the conjugate chirp, wrapped round to m >= "
+        "2n - 1 points",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {

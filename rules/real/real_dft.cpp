@@ -50,6 +50,9 @@ extern const Rule complex_dft{
 
 extern const Rule half_size{.name = "HalfSize",
                             .identity = "RDFT(2h) = Separation * DFT(h) * Pack(h)",
+                            .where =
+                                "Separation makes bins j and h - j of the real DFT from bins j and "
+                                "h - j of the complex one, with two butterflies and a twiddle",
                             .for_loops_only = true,
                             .applications = [](const Formula& f) -> std::vector<RuleApplication> {
                               const Size n = size_in(Family::Rdft, f);
@@ -70,6 +73,9 @@ extern const Rule real_cooley_tukey{
     .identity =
         "RDFT(km) = Fold(k, m) * (DFT(k) (x) I(h)) * L(hk, k) * T(hk, k, -1, km) * "
         "((R * RDFT(m)) (x) I(k))",
+    .where =
+        "h = floor(m/2) + 1; "
+        "R zeroes the imaginary parts of the bins that are their own mirror images",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {
@@ -95,6 +101,7 @@ extern const Rule real_cooley_tukey{
 extern const Rule half_complex{
     .name = "Halfcomplex",
     .identity = "R2HC(n) = Halfcomplex * RDFT(n), and HC2R(n) = IRDFT(n) * Adjoint(Halfcomplex)",
+    .where = "Halfcomplex puts the real part of bin k at k, and its imaginary part at n - k",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (size_in(Family::R2hc, f) > 0) return one_application({transform(Family::Rdft, f.rows())});
       if (size_in(Family::Hc2r, f) > 0)
@@ -112,6 +119,7 @@ extern const Rule half_complex{
 extern const Rule hartley{
     .name = "Hartley",
     .identity = "DHT(n) = Halfcomplex * (1 + i) * RDFT(n)",
+    .where = "Halfcomplex puts the real part of bin k at k, and its imaginary part at n - k",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const Size n = size_in(Family::Dht, f);
       if (n == 0) return {};

@@ -67,6 +67,13 @@ extern const Rule real_rader{
     .identity =
         "RDFT(p) = H * Transpose(P) * (Take(p - 1, m) * IRDFT(m) (+) I(1)) * (D (+) I(1)) * K * "
         "(RDFT(m) * Pad(m, p - 1) (+) I(1)) * Q",
+    .where =
+        "P = Powers(p, g), for a generator g mod the prime p; "
+        "Q is the same for the inverse of g; "
+        "D is 1/m times the diagonal of the spectrum of the kernel cos + sin, with 1 in bin 0; "
+        "K adds bin 0 to x[0] for the first output, and x[0] to a multiple of bin 0 for the "
+        "others; "
+        "H makes bin j of the Hartley values j and p - j",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {
@@ -101,6 +108,10 @@ extern const Rule real_rader{
 extern const Rule symmetric_rader{
     .name = "SymmetricRader",
     .identity = "DCT1(p + 1) = B * C * P with C through IDFT(m) and DFT(m), and so DST1(p - 1)",
+    .where =
+        "P makes the complex values x[2j] + i * x[p - 2j]; "
+        "C is the DFT of p points on symmetric data, a cyclic convolution of (p - 1)/2 points; "
+        "B makes y[k] and y[p - k] of the two parts of bin k",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {

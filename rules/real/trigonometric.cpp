@@ -21,6 +21,9 @@ constexpr Size separate_sums = 1;
 extern const Rule makhoul{
     .name = "Makhoul",
     .identity = "DCT2(n) = Halfcomplex * Conj * 2 * Phase(n/2 + 1, 4n, [0, -1]) * RDFT(n) * P",
+    .where =
+        "P puts the inputs at even places first, and then the others backwards; "
+        "Halfcomplex puts the real part of bin k at k, and its imaginary part at n - k",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dct2, f);
@@ -56,6 +59,7 @@ extern const Rule half_size_cosine{
     .identity =
         "DCT4(2h) = Adjoint(Q) * Conj * 2 * Phase(h, 4h, [0, -1]) * DFT(h) * "
         "Phase(h, 16h, [-1, -4]) * Q",
+    .where = "Q makes the complex values x[2j] + i * x[2h - 1 - 2j]",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dct4, f);
@@ -77,6 +81,11 @@ extern const Rule half_size_cosine{
 extern const Rule real_odd_cosine{
     .name = "RealOddCosine",
     .identity = "DCT4(n) = O * 2 * Phase(n/2 + 1, 8n, [n, -2]) * RDFT(n) * S * P",
+    .where =
+        "P puts the inputs at even places first, and then the others backwards and negated; "
+        "S = Diag([1, -1, 1, ...]); "
+        "O puts the real part of bin d that far before the middle output, and its imaginary part "
+        "that far after it",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dct4, f);
@@ -96,6 +105,9 @@ extern const Rule real_odd_cosine{
 extern const Rule odd_cosine{
     .name = "OddCosine",
     .identity = "DCT4(n) = Re(2 * Phase(n, 8n, [-1, -2]) * DFT(n) * Phase(n, 2n, [0, -1])) * P",
+    .where =
+        "P puts the inputs at even places first, and then the others backwards and negated; "
+        "Re takes the real parts",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dct4, f);

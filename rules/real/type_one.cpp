@@ -28,6 +28,9 @@ Formula odd_extension(Size n) {
 extern const Rule cosine_extension{
     .name = "EvenExtension",
     .identity = "DCT1(n) = Re(RDFT(2n - 2) * E)",
+    .where =
+        "E extends the input to x[0], ..., x[n - 1], x[n - 2], ..., x[1]; "
+        "Re takes the real parts",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dct1, f);
@@ -43,6 +46,9 @@ extern const Rule cosine_extension{
 extern const Rule sine_extension{
     .name = "OddExtension",
     .identity = "DST1(n) = Re(bins 1 to n of i * RDFT(2n + 2) * E)",
+    .where =
+        "E extends the input to 0, x[0], ..., x[n - 1], 0, -x[n - 1], ..., -x[0]; "
+        "Re takes the real parts",
     .applications =
         [](const Formula& f) {
           const Size n = size_in(Family::Dst1, f);
@@ -64,6 +70,10 @@ extern const Rule splitting{
     .identity =
         "DCT1(2m + 1) = B * (DCT1(m + 1) (+) DCT2(m)) * P, and "
         "DST1(2m + 1) = B * (DST2(m + 1) (+) DST1(m)) * P",
+    .where =
+        "P puts the inputs at even places first; "
+        "B makes y[k] and y[2m - k] as the sum and difference of the children's outputs k, and "
+        "y[m] as the longer child's last",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const Size m = f.rows() / 2;
       if (m == 0 || f.rows() % 2 == 0) return {};
@@ -88,8 +98,13 @@ extern const Rule splitting{
 extern const Rule symmetric_cooley_tukey{
     .name = "SymmetricCooleyTukey",
     .identity =
-        "DCT1(km/2 + 1) = Y * (IRDFT(k) (x) I(m/2 + 1)) * Conj * T * (DCT1(m/2 + 1) (+) I(q) (x) "
+        "DCT1(km/2 + 1) = Y * (IRDFT(k) (x) I(m/2 + 1)) * Conj * W * (DCT1(m/2 + 1) (+) I(q) (x) "
         "RDFT(m)) * X, and so DST1(km/2 - 1)",
+    .where =
+        "q = (k - 1)/2, for an odd k; "
+        "X picks the first q + 1 subsequences with the stride k of the even extension; "
+        "W is the diagonal of the twiddles; "
+        "Y picks the outputs, some from their mirror images",
     .applications =
         [](const Formula& f) {
           std::vector<RuleApplication> applications;

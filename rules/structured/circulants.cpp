@@ -132,11 +132,14 @@ struct RepeatedFilter {
 
 }  // namespace
 
-// Window is the filter without wrapping, and Last and First take as many values as it reaches back.
+// Valid is the filter without wrapping, and Last and First take as many values as it reaches back.
 // So the first outputs filter a short copy of both ends, and the others are one loop.
 extern const Rule sliding{
     .name = "Sliding",
-    .identity = "Circulant(n, h) = (Window * (Last (+) First) (+) Window) * (Ones(3, 1) (x) I(n))",
+    .identity = "Circulant(n, h) = (Valid * (Last (+) First) (+) Valid) * (Ones(3, 1) (x) I(n))",
+    .where =
+        "Valid gives the outputs of the filter h for which no input wraps round; "
+        "Last and First take as many values from the two ends as h reaches back",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {
@@ -162,6 +165,7 @@ extern const Rule stencil{
     .identity =
         "Circulant(n, h) = (Mat([h]) (x) I(n)) * (Rotate(n, 0) (+) Rotate(n, 1) (+) ...) * "
         "(Ones(t, 1) (x) I(n))",
+    .where = "t is the number of the taps h",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {
@@ -195,8 +199,8 @@ extern const Rule stencil{
 extern const Rule convolution{
     .name = "Convolution",
     .identity =
-        "Circulant(n, h) = IDFT(n) * RowSums(s/n * DFT(n) * Pad(n, t) * Diag(h)) * DFT(n) * 1/s, "
-        "with a power of two s",
+        "Circulant(n, h) = IDFT(n) * RowSums(s/n * DFT(n) * Pad(n, t) * Diag(h)) * DFT(n) * 1/s",
+    .where = "t is the number of the taps h; s is a power of two",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!f.is<spl::Circulant>()) return {};
@@ -220,7 +224,8 @@ extern const Rule diagonalise{
     .name = "Diagonalise",
     .identity =
         "Circulant(n, h)^k = IDFT(n) * RowSums(s/n * RowSums(DFT(n) * Pad(n, t) * Diag(h))^k) * "
-        "DFT(n) * 1/s, with a power of two s",
+        "DFT(n) * 1/s",
+    .where = "t is the number of the taps h; s is a power of two",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const RepeatedFilter filter(f);

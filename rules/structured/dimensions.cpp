@@ -39,7 +39,8 @@ Formula inner_exchange(Size a, Size b, Size c, Size d) {
 
 extern const Rule squeeze{
     .name = "Squeeze",
-    .identity = "A([n1, 1, n2, ...]) = A(1) (x) A([n1, n2, ...]), where A(1) is a constant",
+    .identity = "A([n1, 1, n2, ...]) = A(1) (x) A([n1, n2, ...])",
+    .where = "A is a real transform with a real result; A(1) is a constant",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (count_single_points(f) == 0) return {};
       auto [family, extents] = *f.as<spl::Transform>();
@@ -58,6 +59,7 @@ extern const Rule squeeze{
 extern const Rule row_column{
     .name = "RowColumn",
     .identity = "A([n1, n2, ...]) = (A(n1) (x) I) * (I(n1) (x) A([n2, ...])), in either order",
+    .where = "A is a transform in several dimensions",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const auto* node = f.as<spl::Transform>();
       if (node == nullptr || node->extents.size() == 1 || count_single_points(f) > 0) return {};
@@ -83,6 +85,7 @@ extern const Rule vector_radix{
     .identity =
         "DFT([km, ln]) = S * (DFT([k, l]) (x) I(mn)) * S * (T(km, m) (x) T(ln, n)) * "
         "S * (I(kl) (x) DFT([m, n])) * S * (L(km, k) (x) L(ln, l))",
+    .where = "S is I (x) L (x) I, which exchanges the two middle digits of an index of four",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {

@@ -40,6 +40,10 @@ extern const Rule backwards{
     .name = "Adjoint",
     .identity =
         "IRDFT = Adjoint(RDFT) * Weights, and so for DCT3 and DCT2, DST3 and DST2, IMDCT and MDCT",
+    .where =
+        "Weights is a diagonal: it doubles the bins of IRDFT that have a mirror image and keeps "
+        "the real part of the others, halves the first input of DCT3 and the last of DST3, and is "
+        "I for IMDCT",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const Inverse* inverse = find_inverse(f);
       if (inverse == nullptr) return {};

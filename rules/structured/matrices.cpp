@@ -77,6 +77,7 @@ Formula terms_of(const Formula& matrix, const std::vector<SparseRow>& rows) {
 extern const Rule matrix_vector{
     .name = "MatrixVector",
     .identity = "A = (Ones(1, c) (x) I(r)) * Diag(columns of A) * (I(c) (x) Ones(r, 1))",
+    .where = "A is a matrix of r rows and c columns",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!f.is<spl::Matrix>()) return {};
@@ -112,6 +113,7 @@ extern const Rule row_blocks{
     .identity =
         "A = (Ones(1, k) (x) I(r)) * (I(kr/b) (x) I(b) (x) Ones(1, c/k)) * Diag(blocks of A) * "
         "(I(k) (x) Ones(r, 1) (x) I(c/k))",
+    .where = "A is a matrix of r rows and c columns, cut into blocks of b rows and c/k columns",
     .for_loops_only = true,
     .applications =
         [](const Formula& f) {
@@ -150,6 +152,11 @@ extern const Rule sparse{
     .identity =
         "A = P * (... (+) (Ones(1, w) (x) I(m)) * Diag(entries) * Gather (+) ...) * (Ones(g, 1) "
         "(x) I(c))",
+    .where =
+        "A is a matrix of c columns, with its rows in g groups, each of m rows with w entries "
+        "other than zero; "
+        "Gather picks the input of each such entry; "
+        "P puts the rows back in their order",
     .for_loops_only = true,
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (!f.is<spl::Matrix>()) return {};

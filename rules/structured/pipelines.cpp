@@ -159,7 +159,8 @@ extern const Rule collapse{
 
 extern const Rule group{
     .name = "Group",
-    .identity = "A * B * C = A * (B * C), where B * C is a filter or a pruned DFT",
+    .identity = "A * B * C = A * (B * C)",
+    .where = "A, B and C are neighbouring factors; B * C is a filter or a pruned DFT",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       std::vector<Formula> groups = groups_of(f);
       if (groups.size() <= 1 || groups.size() == f.operands().size()) return {};
@@ -184,6 +185,7 @@ extern const Rule filter{
     .identity =
         "IDFT(n) * D * DFT(n) = Adjoint(DFT(n)) * D * DFT(n), and so with weights for other "
         "inverses",
+    .where = "D is a product of diagonals",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       const Factors factors = factors_in(f);
       if (factors.empty() || filter_length(factors) != factors.size()) return {};

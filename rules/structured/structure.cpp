@@ -19,7 +19,8 @@ bool is_small_matrix(const Formula& f) {
 
 extern const Rule direct{
     .name = "Direct",
-    .identity = "A = A, for a permutation, a diagonal or a small matrix",
+    .identity = "A = A",
+    .where = "A is a permutation, a diagonal or a small matrix",
     .applications =
         [](const Formula& f) {
           return std::vector<RuleApplication>(is_move(f) || is_small_matrix(f) ? 1 : 0);
@@ -29,7 +30,8 @@ extern const Rule direct{
 
 extern const Rule given{
     .name = "Given",
-    .identity = "A = B, by an identity of the user's",
+    .identity = "A = B",
+    .where = "A and B are the two sides of an identity from --rules",
     .applications = [](const Formula&) { return std::vector<RuleApplication>(); },
     .apply = [](const Formula&,
                 const RuleApplication& application) { return application.children[0]; }};
@@ -37,6 +39,7 @@ extern const Rule given{
 extern const Rule operands{
     .name = "Operands",
     .identity = "op(A, B, ...) = op(A, B, ...), with each operand broken down by itself",
+    .where = "op is any operator; A and B are its operands",
     .applications = [](const Formula& f) -> std::vector<RuleApplication> {
       if (f.operands().empty()) return {};
       RuleApplication application;
