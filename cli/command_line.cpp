@@ -150,9 +150,10 @@ class CommandLine {
         add("expand", expand, 1, "Applies rules to a formula: one, or all of a ruletree",
             "'DFT(8)' --rule 'CooleyTukey(2,4)'");
     expander
-        .add_option("--rule", request_.rules,
-                    "One step by this rule; several are steps in turn. With the three flags below, "
-                    "the rules to keep to")
+        .add_option(
+            "--rule", request_.rules,
+            "One step by this rule, perhaps 'RULE at TERM'; several are steps in turn. With "
+            "the three flags below, the rules to keep to")
         ->allow_extra_args(false)
         ->type_name("RULE");
     CLI::Option* random =

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/multiprecision/cpp_int.hpp>
 
 #include <nlohmann/json.hpp>
@@ -27,11 +28,9 @@ namespace {
 Json all_rule_records() {
   Json list = Json::array();
   for (const Rule* rule : all_rules())
-    list.push_back({{"name", rule->name}, {"identity", rule->identity}});
-  for (const std::span<const NamedIdentity> identities : {tensor_identities(), all_identities()}) {
-    for (const NamedIdentity& each : identities)
-      list.push_back({{"name", each.name}, {"identity", each.identity}});
-  }
+    list.push_back({{"name", rule->name}, {"identity", rule->identity}, {"where", rule->where}});
+  for (const NamedIdentity& each : all_identities())
+    list.push_back({{"name", each.name}, {"identity", each.identity}, {"where", each.where}});
   return list;
 }
 
@@ -47,12 +46,20 @@ Json applicable_rule_records(const Formula& formula, const RuleSet& rules) {
         list.push_back({{"term", label_of(term.formula)},
                         {"name", rewrite.name},
                         {"identity", rewrite.identity},
+                        {"where", rewrite.where},
                         {"ways", Json::array()}});
       list.back()["ways"].push_back(
           {{"rule", rewrite.head}, {"result", to_string(rewrite.result)}});
     }
   }
   return list;
+}
+
+/// One clause to a line.
+void print_definitions(const std::string& where, std::string_view indent) {
+  if (where.empty()) return;
+  fmt::print("{}where {}\n", indent,
+             boost::replace_all_copy(where, "; ", fmt::format("\n{}      ", indent)));
 }
 
 void print_rule_records(const Json& list) {
@@ -67,6 +74,7 @@ void print_rule_records(const Json& list) {
     }
     fmt::print("{}{}: {}\n", applied ? "  " : "", paint.rule(record["name"]),
                record["identity"].get<std::string>());
+    print_definitions(record["where"], applied ? "    " : "  ");
     for (const Json& application : applied ? record["ways"] : Json::array()) {
       const std::string result = application["result"];
       fmt::print("    {}{}\n", application["rule"].get<std::string>(),
@@ -106,7 +114,7 @@ Json expansion_by_steps(Formula formula, const Request& request) {
   const RuleSet rules = rules_of(request.options);
   Json steps = Json::array();
   for (const std::string& rule : request.rules) {
-    const Derivation step = derive(formula, rule, std::nullopt, rules);
+    const Derivation step = derive(formula, rule, rules);
     steps.push_back(step_record(step.rewrite.head, step.before, step.rewrite.result));
     formula = step.result;
   }

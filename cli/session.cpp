@@ -66,13 +66,7 @@ ExitStatus print_rules(Rest text, Session& session) {
 }
 
 ExitStatus apply_rule(Rest text, Session& session) {
-  const Formula formula = current_of(session);
-  // As in "CooleyTukey (2, 4) at 3".
-  const auto [rule, place] =
-      split_word(std::regex_replace(text, std::regex(R"(\s+(?=\()|\s+(at|to)\b)"), ""));
-  const Derivation step = derive(
-      formula, rule, place.empty() ? std::nullopt : std::optional(term_number(place, session)),
-      rules_of(options_of(session)));
+  const Derivation step = derive(current_of(session), text, rules_of(options_of(session)));
   fmt::print("{} on {}\n", paint_for(stdout).rule(step.rewrite.head), label_of(step.before));
   return step_to(step.result, session);
 }

@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <regex>
 
 #include "cli/report.hpp"
@@ -55,18 +54,9 @@ bool is_unknown_word(const std::string& word, const Session& session) {
          !is_word(word);
 }
 
-std::size_t term_number(const std::string& text, const Session& session) {
-  const std::size_t count = terms_of(current_of(session)).size();
-  std::size_t number = 0;
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (status != std::errc() || end != text.data() + text.size() || number >= count)
-    throw BadInput(fmt::format("there is no term '{:.60}'", text),
-                   fmt::format("give a number from 0 to {}; 'terms' lists them", count - 1));
-  return number;
-}
-
 Subterm term_of(const std::string& text, const Session& session) {
-  return terms_of(current_of(session))[term_number(text, session)];
+  const Formula formula = current_of(session);
+  return terms_of(formula)[term_number(text, formula)];
 }
 
 Problem counting_problem(const Formula& formula, const Session& session) {

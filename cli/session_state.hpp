@@ -17,7 +17,6 @@ Formula formula_in(const std::string& text, const Session& session);
 bool is_unknown_word(const std::string& word, const Session& session);
 
 /// Of the current formula, by its number.
-std::size_t term_number(const std::string& text, const Session& session);
 Subterm term_of(const std::string& text, const Session& session);
 
 /// That of scalar code with the fewest operations.

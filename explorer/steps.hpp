@@ -19,6 +19,9 @@ struct Subterm {
 /// The formula itself, which is term 0, and then its terms in the order of its text.
 std::vector<Subterm> terms_of(const Formula& formula);
 
+/// Reads the number of one of them. Throws BadInput if there is no such term.
+std::size_t term_number(const std::string& text, const Formula& formula);
+
 Formula with_term(const Formula& formula, std::span<const std::size_t> path,
                   const Formula& replacement);
 
@@ -26,6 +29,8 @@ Formula with_term(const Formula& formula, std::span<const std::size_t> path,
 struct Rewrite {
   std::string_view name;
   std::string_view identity;
+  /// Defines its symbols.
+  std::string_view where;
   /// The name with any parameters.
   std::string head;
   std::vector<Size> parameters;
@@ -48,10 +53,9 @@ struct Derivation {
   Formula result;
 };
 
-/// Rewrites the term with this number, or else the first to which the rule applies. `rule` is a
-/// name, perhaps with parameters as in `CooleyTukey(2,4)`; without them it splits most evenly.
-/// Throws BadInput if it does not apply.
-Derivation derive(const Formula& formula, std::string_view rule, std::optional<std::size_t> term,
-                  const RuleSet& rules);
+/// Takes a step such as `CooleyTukey(2,4) at 3`: a name, perhaps its parameters, and perhaps the
+/// number of a term, where `at` may be left out. Without parameters a rule splits most evenly, and
+/// without a number it rewrites the first term that it fits. Throws BadInput if it does not apply.
+Derivation derive(const Formula& formula, const std::string& step, const RuleSet& rules);
 
 }  // namespace volute

@@ -81,31 +81,50 @@ std::optional<Formula> drop_unit_scalar(const Formula& f) {
 }
 
 Formula rewrite_root(const Formula& formula, const RewriteObserver& observer) {
-  for (const NamedIdentity& each : all_identities()) {
-    const std::optional<Formula> rewritten = each.rewrite(formula);
-    if (!rewritten) continue;
-    if (observer) observer(each, formula, *rewritten);
-    return rewrite_root(*rewritten, observer);
+  for (const NamedIdentity& each : simplifying_identities()) {
+    const std::vector<IdentityApplication> applications = each.applications(formula);
+    if (applications.empty()) continue;
+    const Formula& rewritten = applications.front().result;
+    if (observer) observer(each, formula, rewritten);
+    return rewrite_root(rewritten, observer);
   }
   return formula;
 }
 
 }  // namespace
 
-std::span<const NamedIdentity> all_identities() {
+std::span<const NamedIdentity> simplifying_identities() {
   static constexpr std::array table{
-      NamedIdentity{"RecogniseIdentity",
-                    "L(n, 1) = L(n, n) = T(n, 1) = T(n, n) = Take(n, n) = A^0 = I(n)",
-                    recognise_identity},
-      NamedIdentity{"MergeIdentities", "I(k) (x) I(m) = I(km) and I(k) (+) I(m) = I(k + m)",
-                    merge_identities},
-      NamedIdentity{"DropNeutralOperands", "I * A = A * I = I(1) (x) A = A (x) I(1) = A",
-                    drop_neutral_operands},
-      NamedIdentity{"MergeStrides",
-                    "L(n, k) * L(n, m) = L(n, km), or L(n, km/n) once km has gone round",
-                    merge_strides},
-      NamedIdentity{"DropUnitScalar", "1 * A = A", drop_unit_scalar},
+      NamedIdentity{.name = "RecogniseIdentity",
+                    .identity = "L(n, 1) = L(n, n) = T(n, 1) = T(n, n) = Take(n, n) = A^0 = I(n)",
+                    .where = "A is any square matrix",
+                    .applications = without_parameters<recognise_identity>},
+      NamedIdentity{.name = "MergeIdentities",
+                    .identity = "I(k) (x) I(m) = I(km) and I(k) (+) I(m) = I(k + m)",
+                    .applications = without_parameters<merge_identities>},
+      NamedIdentity{.name = "DropNeutralOperands",
+                    .identity = "I * A = A * I = I(1) (x) A = A (x) I(1) = A",
+                    .where = "A is any formula",
+                    .applications = without_parameters<drop_neutral_operands>},
+      NamedIdentity{
+          .name = "MergeStrides",
+          .identity = "L(n, k) * L(n, m) = L(n, km), or L(n, km/n) once km has gone round",
+          .applications = without_parameters<merge_strides>},
+      NamedIdentity{.name = "DropUnitScalar",
+                    .identity = "1 * A = A",
+                    .where = "A is any formula",
+                    .applications = without_parameters<drop_unit_scalar>},
   };
+  return table;
+}
+
+std::span<const NamedIdentity> all_identities() {
+  static const std::vector<NamedIdentity> table = [] {
+    std::vector<NamedIdentity> all;
+    for (const auto group : {tensor_identities(), stride_identities(), simplifying_identities()})
+      all.insert(all.end(), group.begin(), group.end());
+    return all;
+  }();
   return table;
 }
 

@@ -62,7 +62,8 @@ TEST_CASE("every rewrite of every term of a random formula keeps its matrix") {
       }
     }
   }
-  for (const char* name : {"SplitTensor", "DistributeTensor", "CommuteTensor"})
+  for (const char* name : {"SplitTensor", "DistributeTensor", "CommuteTensor", "SplitIdentity",
+                           "SplitStrideRows", "SplitStrideColumns", "FactorStride"})
     CHECK(used.contains(name));
 }
 
