@@ -17,6 +17,8 @@ namespace {
 
 constexpr Size most_wires = 256;
 constexpr double wire_pitch = 26;
+/// A label fits between two wires that are this far apart.
+constexpr double track_pitch = 20;
 
 struct Wire {
   Size from;
@@ -40,6 +42,20 @@ struct Column {
   }
   [[nodiscard]] bool is_straight() const {
     return std::ranges::all_of(wires, [](const Wire& wire) { return wire.from == wire.to; });
+  }
+  /// In a sum, a weight of -1 shows in the colour alone, and so do all those of a dense matrix.
+  [[nodiscard]] bool is_labelled(const Wire& wire) const {
+    return wire.weight != Complex(1) &&
+           (is_move() || (wire.weight != Complex(-1) && count_of(wires) <= 2 * outputs));
+  }
+  [[nodiscard]] bool has_labels() const {
+    return std::ranges::any_of(wires, [&](const Wire& wire) { return is_labelled(wire); });
+  }
+  /// How many wires lead to each output.
+  [[nodiscard]] std::vector<Size> fan_in() const {
+    std::vector<Size> counts(outputs);
+    for (const Wire& wire : wires) ++counts[wire.to];
+    return counts;
   }
 };
 
@@ -95,44 +111,77 @@ void prune_wires(std::vector<Column>& columns) {
   sweep(columns.rbegin(), columns.rend(), &Wire::to, &Wire::from);
 }
 
-double height_of(Size wire) { return 30 + wire_pitch * static_cast<double>(wire); }
+/// The heights of the values, and one more for the bottom. A value has room for the most tracks
+/// that lead to it in any column.
+std::vector<double> heights_for(const std::vector<Column>& columns) {
+  std::vector<double> room(3, wire_pitch);
+  for (const Column& column : columns) {
+    room.resize(std::max({count_of(room), column.inputs, column.outputs}), wire_pitch);
+    if (!column.has_labels()) continue;
+    const std::vector<Size> tracks = column.fan_in();
+    for (Size i = 0; i < column.outputs; ++i)
+      room[i] = std::max(room[i], track_pitch * static_cast<double>(tracks[i]));
+  }
+  room.push_back(wire_pitch);
+  std::vector<double> heights;
+  double top = 17;
+  for (const double each : room) {
+    heights.push_back(top + each / 2);
+    top += each;
+  }
+  return heights;
+}
 
-/// Gives the column's width. In a sum, a weight of -1 shows in the colour alone.
-double draw_column(const Column& column, double x, ExactForms& forms, Svg& svg) {
-  const auto is_labelled = [&](const Wire& wire) {
-    return wire.weight != Complex(1) &&
-           (column.is_move() ||
-            (wire.weight != Complex(-1) && count_of(column.wires) <= 2 * column.outputs));
-  };
-  double width = 30;
+/// The widths of the three parts of a column. Wires cross in the first. In the second each runs
+/// level on a track of its own, under its label. In the third, those of a sum meet again.
+struct ColumnParts {
+  double crossing = 0;
+  double labels = 0;
+  double meeting = 0;
+};
+
+ColumnParts parts_of_column(const Column& column, ExactForms& forms) {
+  ColumnParts parts{.crossing = column.is_straight() && column.has_labels() ? 0.0 : 30.0};
   for (const Wire& wire : column.wires) {
-    width = std::max(width, 18 * std::sqrt(static_cast<double>(std::abs(wire.to - wire.from))) +
-                                (wire.to != wire.from ? 34 : 0));
-    if (is_labelled(wire))
-      width = std::max(width,
-                       Svg::width_of(forms.text_of(wire.weight)) * (column.is_move() ? 1 : 3) + 18);
+    const auto distance = static_cast<double>(std::abs(wire.to - wire.from));
+    if (distance > 0)
+      parts.crossing = std::max(parts.crossing, std::round(18 * std::sqrt(distance) + 34));
+    if (column.is_labelled(wire))
+      parts.labels =
+          std::max(parts.labels, std::round(Svg::width_of(forms.text_of(wire.weight)) + 18));
   }
+  if (column.has_labels() && !column.is_move()) parts.meeting = 16;
+  return parts;
+}
+
+/// Gives the column's width.
+double draw_column(const Column& column, double x, const std::vector<double>& heights,
+                   ExactForms& forms, Svg& svg) {
+  const auto [crossing, labels, meeting] = parts_of_column(column, forms);
+  const double end = x + crossing + labels + meeting;
+  const std::vector<Size> tracks = column.fan_in();
+  std::vector<Size> taken(column.outputs);
   std::map<std::string, std::string> paths;
-  for (const Wire& wire : column.wires)
-    paths[Svg::colour_of(wire.weight / abs(wire.weight))] +=
-        fmt::format("M{:.0f} {}L{:.0f} {}", x, height_of(wire.from), x + width, height_of(wire.to));
-  for (const auto& [colour, path] : paths)
-    svg.element(fmt::format("<path stroke='{}' stroke-width='1.4' d='{}'/>", colour, path));
-  for (std::size_t i = 0; i < column.wires.size(); ++i) {
-    const Wire& wire = column.wires[i];
-    // The labels of a rotation stand side by side.
-    const double along = column.is_move()       ? 0.5
-                         : wire.from == wire.to ? 0.17
-                         : wire.from < wire.to  ? 0.5
-                                                : 0.83;
-    if (is_labelled(wire))
-      svg.text(x + along * width, std::lerp(height_of(wire.from), height_of(wire.to), along) - 5,
-               forms.text_of(wire.weight));
-    if (i > 0 && column.wires[i - 1].to == wire.to)
-      svg.element(fmt::format("<circle cx='{:.0f}' cy='{}' r='3.5' fill='#222'/>", x + width,
-                              height_of(wire.to)));
+  for (const Wire& wire : column.wires) {
+    std::string& path = paths[Svg::colour_of(wire.weight / abs(wire.weight))];
+    path += fmt::format("M{} {}", x, heights[wire.from]);
+    const auto half_steps = static_cast<double>(2 * taken[wire.to]++ + 1 - tracks[wire.to]);
+    const double track = heights[wire.to] + half_steps * track_pitch / 2;
+    if (labels > 0 && crossing > 0) path += fmt::format("L{} {}", x + crossing, track);
+    if (meeting > 0) path += fmt::format("L{} {}", end - meeting, track);
+    path += fmt::format("L{} {}", end, heights[wire.to]);
+    if (column.is_labelled(wire))
+      svg.text(x + crossing + labels / 2, track - 5, forms.text_of(wire.weight));
   }
-  return width;
+  for (const auto& [colour, path] : paths)
+    svg.element(
+        fmt::format("<path fill='none' stroke='{}' stroke-width='1.4' d='{}'/>", colour, path));
+  for (std::size_t i = 1; i < column.wires.size(); ++i) {
+    if (column.wires[i - 1].to == column.wires[i].to)
+      svg.element(fmt::format("<circle cx='{}' cy='{}' r='3.5' fill='#222'/>", end,
+                              heights[column.wires[i].to]));
+  }
+  return end - x;
 }
 
 }  // namespace
@@ -146,22 +195,19 @@ std::string flow_picture(const Formula& expansion) {
   const Column first = columns.front();
   const bool reorders = columns.size() > 1 && first.is_move() && first.is_plain();
   if (reorders) columns.erase(columns.begin());
+  const std::vector<double> heights = heights_for(columns);
   for (Size i = 0; i < (reorders ? count_of(first.wires) : first.inputs); ++i)
-    svg.text(x - 8, height_of(reorders ? first.wires[i].to : i) + 4,
+    svg.text(x - 8, heights[reorders ? first.wires[i].to : i] + 4,
              "x" + subscript(std::to_string(reorders ? first.wires[i].from : i)), "end");
 
   ExactForms forms(expansion.cols());
-  Size wires = 3;
-  for (const Column& column : columns) {
-    x += std::round(draw_column(column, x, forms, svg));
-    wires = std::max({wires, column.inputs, column.outputs});
-  }
+  for (const Column& column : columns) x += draw_column(column, x, heights, forms, svg);
   for (Size i = 0; i < columns.back().outputs; ++i)
-    svg.text(x + 10, height_of(i) + 4, "y" + subscript(std::to_string(i)), "start");
+    svg.text(x + 10, heights[i] + 4, "y" + subscript(std::to_string(i)), "start");
   svg.phase_wheel(x + 110, 56);
   svg.text(x + 110, 122, forms.legend());
   if (expansion.linearity() == Linearity::OverReals) svg.text(x + 110, 140, "a wire is one real");
-  return svg.finish(x + 180, std::max(height_of(wires), 152.0));
+  return svg.finish(x + 180, std::max(heights.back(), 152.0));
 }
 
 }  // namespace volute
