@@ -194,7 +194,8 @@ TEST_CASE("the list of rules defines every symbol that is no word of the languag
       CHECK(is_word(symbol) != defined.contains(symbol));
     }
     const std::string lines = std::regex_replace(where, std::regex("; "), "\n        ");
-    CHECK(contains(printed, identity + (where.empty() ? "" : "\n  where " + lines) + '\n'));
+    CHECK(contains(printed,
+                   fmt::format("{}{}{}\n", identity, where.empty() ? "" : "\n  where ", lines)));
   }
   CHECK(contains(folder.output_of("echo 'DFT(5)\nrules' | volute explore"),
                  "\n    where P = Powers(p, g)"));

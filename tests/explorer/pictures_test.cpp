@@ -1,5 +1,7 @@
 // The geometry of the explorer's pictures.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <regex>
@@ -94,15 +96,15 @@ std::vector<std::string> crossed_labels(const std::string& svg) {
 }
 
 TEST_CASE("no wire crosses a label in a picture") {
-  using Texts = std::vector<std::string>;
   CHECK(crossed_labels("<path stroke='#000' d='M0 0L100 100'/>\n"
                        "<text x='50' y='55' text-anchor='middle'>on</text>\n"
-                       "<text x='80' y='30' text-anchor='middle'>off</text>\n") == Texts{"on"});
+                       "<text x='80' y='30' text-anchor='middle'>off</text>\n") ==
+        std::vector<std::string>{"on"});
 
   const auto check = [](const Formula& formula, const Options& options) {
     for (const std::string view : {"dag", "ruletree"}) {
       INFO(to_string(formula) << " as " << view << ' ' << options.ruletree.value_or(""));
-      CHECK(crossed_labels(render(formula, view, Medium::Svg, options)) == Texts{});
+      CHECK(crossed_labels(render(formula, view, Medium::Svg, options)).empty());
     }
   };
   for (const char* text :
@@ -113,11 +115,11 @@ TEST_CASE("no wire crosses a label in a picture") {
     check(parse_formula(text), {.isa = "scalar"});
   }
   Random random(43);
-  for (int i = 0; i < 12; ++i) {
-    const Formula formula = random.named(8);
+  for (const char* name : {"DFT", "IDFT", "RDFT", "IRDFT", "DHT", "DCT2", "DCT3", "DCT4", "DST4"}) {
+    const Formula formula = parse_formula(fmt::format("{}({})", name, random.between(2, 8)));
     check(formula, {.isa = "scalar", .ruletree = to_string(random.ruletree(formula))});
   }
-  CHECK(crossed_labels(read_file(VOLUTE_CHECKOUT "/docs/butterflies.svg")) == Texts{});
+  CHECK(crossed_labels(read_file(VOLUTE_CHECKOUT "/docs/butterflies.svg")).empty());
 }
 
 TEST_CASE("each weight of a small matrix stands over its own wire") {
