@@ -69,8 +69,10 @@ Json report_of(const Generated& generated, const Benchmark& benchmark) {
   report["seconds"] = seconds;
   report["plain_seconds"] = times.at(Entrant::Plain);
   report["gflops"] = nominal_operations(generated) / seconds / 1e9;
-  report["data_bytes"] = arrays.in.transforms() * (arrays.in.reals() + arrays.out.reals()) *
-                         bytes_of(generated.target.precision);
+  report["data_bytes"] =
+      arrays.in.transforms() *
+      (arrays.in.reals() * bytes_of(arrays.in.type.value_or(generated.target.precision)) +
+       arrays.out.reals() * bytes_of(arrays.out.type.value_or(generated.target.precision)));
   for (const Comparison& each : comparisons) {
     if (times.contains(each.entrant)) report[each.field] = times.at(each.entrant);
   }

@@ -4,10 +4,13 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/depfile.hpp"
 #include "cli/generated.hpp"
 #include "cli/report.hpp"
 #include "driver/check.hpp"
 #include "driver/gpu_check.hpp"
+#include "driver/names.hpp"
+#include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
 #include "runtime/files.hpp"
 
@@ -37,13 +40,25 @@ ExitStatus verify_with(const AnyChecker& checker, const Formula& formula, const 
 }  // namespace
 
 ExitStatus gen(const Request& request) {
-  const Formula formula = formulas_of(request).front();
+  const std::string& argument = request.formulas.front();
+  FormulaFiles named;
+  const Formula formula = parse_formula(text_of_argument(argument), named);
   require_writable(request.folder);
+  const Options& options = request.options;
+  const std::filesystem::path header =
+      std::filesystem::path(request.folder) /
+      (options.name.value_or(default_name(formula, options.precision)) + ".h");
+  check_depfile(request.depfile, header.lexically_normal());
   if (request.options.search) check_destination(formula, request.options, request.folder);
   const Generated generated = generate_with_progress(formula, request.options);
   std::vector<std::string> files;
   for (const std::filesystem::path& file : save(generated, request.folder))
     files.push_back(file.string());
+  if (argument.starts_with('@')) named.read.insert(argument.substr(1));
+  for (const auto& file : {options.wisdom, options.rules, options.profile}) {
+    if (file) named.read.insert(*file);
+  }
+  write_depfile(request.depfile, header.lexically_normal(), {named.read.begin(), named.read.end()});
   if (request.json) {
     Json report = describe(generated);
     report["files"] = files;

@@ -62,10 +62,12 @@ class CommandLine {
                     "Puts all sources into so many files, whose names a build can know ahead")
         ->check(CLI::Range(1, 256).description(""))
         ->type_name("N");
-    librarian
-        .add_option("--depfile", request_.depfile,
-                    "Also writes FILE, a rule for Make that names the files that were read")
-        ->type_name("FILE");
+    for (CLI::App* writer : {&generator, &librarian}) {
+      writer
+          ->add_option("--depfile", request_.depfile,
+                       "Also writes FILE, a rule for Make that names the files that were read")
+          ->type_name("FILE");
+    }
     add_library_options(librarian, request_);
     CLI::App& searcher = add("search", search, 1,
                              "Searches, by dp unless told otherwise, and reports the candidates",

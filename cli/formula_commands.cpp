@@ -14,6 +14,7 @@
 #include "formula/text/number_list.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/read_file.hpp"
 #include "formula/text/syntax.hpp"
 #include "runtime/files.hpp"
 
@@ -53,7 +54,9 @@ ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool 
     if (formula.linearity() == Linearity::OverReals && input == Domain::Real) {
       throw BadInput(
           fmt::format("{} takes real values, but complex ones were given", brief(formula)),
-          "leave out the imaginary parts");
+          formula.shape().has_map
+              ? "leave out the imaginary parts, or write a Map's argument as in complex x -> abs(x)"
+              : "leave out the imaginary parts");
     }
     input = Domain::Complex;
   }
@@ -62,7 +65,7 @@ ExitStatus apply_to(const Formula& formula, const std::vector<Complex>& x, bool 
   const auto overflows = [](const Complex& value) {
     return !(std::max(abs(value.real()), abs(value.imag())) <= std::numeric_limits<double>::max());
   };
-  if (std::ranges::any_of(y, overflows))
+  if (!formula.shape().has_map && std::ranges::any_of(y, overflows))
     throw BadInput("the result is too large for a double", "scale the formula or the numbers down");
   const Domain output = formula.output_for(input);
   if (json) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/depfile.hpp"
 #include "cli/report.hpp"
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
@@ -13,25 +14,6 @@
 
 namespace volute::cli {
 namespace {
-
-std::string for_make(const std::filesystem::path& path) {
-  std::string text;
-  for (const char letter : std::filesystem::absolute(path).string()) {
-    if (letter == ' ' || letter == '#') text += '\\';
-    text += letter == '$' ? "$$" : std::string(1, letter);
-  }
-  return text;
-}
-
-/// The file is the target of its own rule, so it also records when the library was last made.
-void write_depfile(const std::filesystem::path& file, const Manifest& manifest) {
-  std::string rule = for_make(file) + ':';
-  for (const std::filesystem::path& input : manifest.inputs) {
-    if (std::filesystem::exists(input)) rule += ' ' + for_make(input);
-  }
-  write_files(std::filesystem::absolute(file).parent_path(),
-              {{file.filename().string(), rule + '\n'}});
-}
 
 Json describe_library(const Library& library, const std::vector<File>& files,
                       const FolderChanges& changes) {
@@ -55,11 +37,8 @@ Json describe_library(const Library& library, const std::vector<File>& files,
 ExitStatus lib(const Request& request) {
   const Manifest manifest = read_manifest(request.manifest, request.settings);
   require_writable(request.folder);
-  if (std::error_code ignored;
-      std::filesystem::is_regular_file(request.depfile, ignored) &&
-      !read_file(request.depfile).starts_with(for_make(request.depfile) + ':'))
-    throw BadInput(request.depfile + " is there already, and is no rule that Volute wrote",
-                   "give --depfile a file of its own");
+  // The file is the target of its own rule, so it also records when the library was last made.
+  check_depfile(request.depfile, request.depfile);
   const LibraryReporter reporter{[](const ManifestEntry& entry) {
                                    Options options = with_reporting(entry.options, entry.formula);
                                    options.stoppable = false;
@@ -72,7 +51,7 @@ ExitStatus lib(const Request& request) {
   const Library library = make_library(manifest, reporter);
   const std::vector<File> files = files_of(library, request.parts);
   const FolderChanges changes = update_folder(request.folder, library.name, files);
-  if (!request.depfile.empty()) write_depfile(request.depfile, manifest);
+  write_depfile(request.depfile, request.depfile, manifest.inputs);
   if (request.json) {
     print_json(describe_library(library, files, changes));
   } else {

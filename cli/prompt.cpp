@@ -18,6 +18,7 @@
 #include "cli/line_editor.hpp"
 #include "cli/session.hpp"
 #include "formula/error.hpp"
+#include "formula/text/read_file.hpp"
 #include "runtime/files.hpp"
 #include "runtime/interruption.hpp"
 

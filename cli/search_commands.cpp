@@ -10,6 +10,7 @@
 #include "driver/plot.hpp"
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/read_file.hpp"
 #include "runtime/files.hpp"
 #include "search/wisdom/profile_file.hpp"
 

@@ -13,7 +13,7 @@ namespace {
 
 std::optional<Ruletree> winner_for(const Problem& problem, const Session& session,
                                    bool names_objective) {
-  const auto searches = session.winners.find(to_string(problem.specification.formula));
+  const auto searches = session.winners.find(key_of(problem.specification.formula));
   if (searches == session.winners.end()) return std::nullopt;
   const auto found = searches->second.find(options_text(problem, false));
   if (found == searches->second.end()) {
@@ -39,7 +39,7 @@ Options options_with_winners(const std::vector<std::string>& arguments, Session&
   }
   Options options = options_of(session);
   options.keep_winner = [&session](const Problem& problem, const SearchResult& result) {
-    session.winners[to_string(problem.specification.formula)][options_text(problem, false)] = {
+    session.winners[key_of(problem.specification.formula)][options_text(problem, false)] = {
         std::string(name_of(problem.objective)), to_string(result.winner())};
   };
   if (std::ranges::any_of(named, overrules_winners)) return options;

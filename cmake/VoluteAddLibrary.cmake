@@ -72,8 +72,8 @@ endfunction()
 
 function(volute_add_library target)
   set(flags DEVICE_FUNCTION INLINE IN_PLACE MANY SPLIT)
-  set(values BATCH BUDGET DIST EVALUATIONS IN_DIST IN_STRIDE ISA NAME NORM OBJECTIVE OUT_DIST
-             OUT_STRIDE PRECISION SCHEDULE SEARCH SEED STRIDE TARGET THREADS)
+  set(values BATCH BUDGET DIST EVALUATIONS INPUTS IN_DIST IN_STRIDE IN_TYPE ISA NAME NORM OBJECTIVE
+             OUT_DIST OUT_STRIDE OUT_TYPE PRECISION SCHEDULE SEARCH SEED STRIDE TARGET THREADS)
   set(texts FORMULA RULETREE)
   set(files PROFILE RULES WISDOM)
   cmake_parse_arguments(PARSE_ARGV 1 arg "${flags}" "MANIFEST;${values};${texts};${files}" "")
@@ -113,8 +113,11 @@ function(volute_add_library target)
       set(sources ${folder}/${name}.c)
     endif()
     set(outputs ${folder}/${name}.h ${sources})
-    add_custom_command(OUTPUT ${outputs} COMMAND ${volute} gen ${arguments} -o ${folder}
-                       DEPENDS ${volute} ${inputs} COMMENT "Generating ${name} with Volute" VERBATIM)
+    # The files that a formula names are relative to the caller's folder.
+    add_custom_command(OUTPUT ${outputs} COMMAND ${volute} gen ${arguments} -o ${folder} --depfile ${folder}/${name}.d
+                       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+                       DEPENDS ${volute} ${inputs} DEPFILE ${folder}/${name}.d
+                       COMMENT "Generating ${name} with Volute" VERBATIM)
   else()
     cmake_path(ABSOLUTE_PATH arg_MANIFEST)
     if(DEFINED arg_NAME OR DEFINED arg_RULETREE)

@@ -8,5 +8,6 @@ target_compile_definitions(volute_codegen PUBLIC VOLUTE_VERSION="${PROJECT_VERSI
 volute_embed(volute_codegen sketch ../formula/reference/sketch.h)
 volute_embed(volute_codegen harness cuda/harness_main.cu)
 volute_embed(volute_codegen c_prelude c/prelude.h.in)
+volute_embed(volute_codegen lanes c/lanes.h.in)
 volute_embed(volute_codegen factors c/factors.h.in)
 volute_embed(volute_codegen cuda_prelude cuda/prelude.cuh.in)

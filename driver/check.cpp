@@ -45,7 +45,7 @@ bool has_fftw(Precision precision, Size threads) try {
 std::map<Entrant, PeerPlan> intel_plans(const Generated& generated,
                                         const std::vector<void*>& pointers) {
   const std::optional<spl::Transform> named = as_transform(generated.specification.formula);
-  if (!named) return {};
+  if (!named || !generated.specification.layout.is_plain()) return {};
   const PeerRequest request{*named, generated.specification.arrays(), generated.target, pointers};
   std::map<Entrant, PeerPlan> plans;
   if (const std::optional<PeerPlan> plan = mkl_plan(request)) plans.emplace(Entrant::Mkl, *plan);
@@ -106,7 +106,7 @@ Benchmark Checker::bench(const Generated& generated,
     enter(entrant, contender_for(compile(other), pointers, work.data()));
   const Arrays arrays = specification.arrays();
   const Size threads = generated.target.threads;
-  result.peer = fftw_peer(specification.formula);
+  if (specification.layout.is_plain()) result.peer = fftw_peer(specification.formula);
   if (result.peer)
     enter(Entrant::Fftw, fftw_measured_plan(*result.peer, arrays, precision, threads, pointers));
   if (!factors.empty()) {

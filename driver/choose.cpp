@@ -7,6 +7,7 @@
 
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/read_file.hpp"
 #include "formula/text/syntax.hpp"
 #include "runtime/files.hpp"
 #include "runtime/toolchain/gpu.hpp"
@@ -139,8 +140,16 @@ Target target_on_host(Options options) {
   return target_of(options);
 }
 
+Specification specification_of(const Formula& formula, const Options& options) {
+  DataLayout layout = options.layout;
+  if (layout.in_type == options.precision) layout.in_type.reset();
+  if (layout.out_type == options.precision) layout.out_type.reset();
+  if (layout.inputs == std::vector{formula.cols()}) layout.inputs.clear();
+  return {formula, options.norm, layout};
+}
+
 Problem problem_for(const Formula& formula, const Options& options) {
-  Problem problem({formula, options.norm, options.layout}, target_of(options), options.objective);
+  Problem problem(specification_of(formula, options), target_of(options), options.objective);
   if (const Arrays& arrays = problem.arrays;
       problem.target.is_gpu() && arrays.in_place && arrays.in.split != arrays.out.split) {
     throw BadInput(fmt::format("on a GPU, {} cannot be both split and in place: one side has two "

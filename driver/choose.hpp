@@ -26,4 +26,7 @@ std::vector<SearchResult> run_searches(const Problem& problem,
                                        const std::vector<Strategy>& strategies,
                                        const Options& options, DagCache& dags);
 
+/// Without what the options say that goes without saying.
+Specification specification_of(const Formula& formula, const Options& options);
+
 }  // namespace volute

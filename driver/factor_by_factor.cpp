@@ -31,8 +31,8 @@ std::vector<Generated> generate_factors(const Formula& formula, const Options& o
   std::vector<Formula> operands;
   collect_factors(formula, operands);
   const Arrays arrays = arrays_for(formula, options.layout);
-  const bool contiguous =
-      arrays.in.is_contiguous() && arrays.out.is_contiguous() && !arrays.in_place;
+  const bool contiguous = arrays.in.is_contiguous() && arrays.out.is_contiguous() &&
+                          !arrays.in_place && options.layout.is_plain();
   if (operands.size() < 2 || operands.size() > most_factors || !contiguous ||
       std::ranges::none_of(operands, fftw_offers))
     return {};

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "codegen/cuda/emit_cuda.hpp"
 #include "codegen/cuda/emit_harness.hpp"
 #include "driver/choose.hpp"
@@ -27,8 +29,16 @@ std::string checked_name(const Formula& formula, const Options& options) {
   check_name(name);
   if (options.target == Backend::Cuda) check_cuda_name(name);
   for (const NamedDiagonal& diagonal : run_time_diagonals(formula))
-    check_diagonal_name(diagonal.name, name);
+    check_diagonal_name(diagonal.name, name, options.layout.inputs.size() > 1);
   return name;
+}
+
+/// A long formula, such as one that lists a large matrix, stays in the user's own file.
+std::string formula_argument(const Formula& formula) {
+  constexpr std::size_t longest = 2000;
+  const std::string text = brief(formula, longest + 1);
+  if (text.size() > longest || text.ends_with("...")) return "@FILE_WITH_THE_FORMULA";
+  return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
 }
 
 /// The command in canonical form: it has the options that differ from their defaults, and no
@@ -36,8 +46,8 @@ std::string checked_name(const Formula& formula, const Options& options) {
 std::string command_for(const Problem& problem, const std::string& name, const Options& options,
                         const std::string& isas, const std::string& ruletrees) {
   const bool schedules_tiles = options.many && !options.schedule.empty();
-  return fmt::format("volute gen '{}' --name {} {}{}{}{}{} --ruletree '{}'",
-                     to_string(problem.specification.formula), name,
+  return fmt::format("volute gen {} --name {} {}{}{}{}{} --ruletree '{}'",
+                     formula_argument(problem.specification.formula), name,
                      options_text(problem, false, isas), options.many ? " --many" : "",
                      schedules_tiles ? " --schedule " + to_string(options.schedule, ",") : "",
                      options.is_inline ? " --inline" : "",

@@ -54,12 +54,15 @@ std::optional<Code> tile_code(const Problem& one, const Schedule& schedule, cons
 std::vector<std::optional<Code>> many_code(const Problem& whole, const Ruletree& tree,
                                            const Schedule& schedule, DagCache& dags) {
   const auto& [formula, norm, layout] = whole.specification;
-  const DataLayout plain{.split = layout.split, .in_place = layout.in_place};
+  DataLayout plain = layout;
+  plain.batch = 1;
+  plain.in = plain.out = {};
   Problem one = whole;
   one.target.threads = 1;
   one.specification.layout = plain;
   const bool is_own = layout.transforms() == 1 && layout.in.stride == PerDimension(1) &&
-                      layout.out.stride == PerDimension(1) && whole.target.threads == 1;
+                      layout.out.stride == PerDimension(1) && whole.target.threads == 1 &&
+                      whole.arrays.computed.empty();
   std::vector<std::optional<Code>> all;
   for (const OpenSpacing open : {OpenSpacing::Distance, OpenSpacing::Stride}) {
     const bool strided = open == OpenSpacing::Stride;
@@ -68,6 +71,10 @@ std::vector<std::optional<Code>> many_code(const Problem& whole, const Ruletree&
     if (std::optional<Code> tile = tile_code(one, schedule, single, open, dags))
       all.push_back(std::move(tile));
     all.push_back(is_own && !strided ? std::nullopt : std::optional(std::move(single)));
+  }
+  // NAME_many computes the diagonals once, before all tiles.
+  for (std::optional<Code>& tile : all) {
+    if (tile) tile->computed.clear();
   }
   return all;
 }

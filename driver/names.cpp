@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
+#include <regex>
 #include <string_view>
 
-#include <regex>
 #include "codegen/c/emit_header.hpp"
 #include "codegen/c/prelude.hpp"
 #include "formula/error.hpp"
@@ -128,14 +128,17 @@ void check_name(const std::string& name) {
   }
 }
 
-void check_diagonal_name(const std::string& name, const std::string& function) {
+void check_diagonal_name(const std::string& name, const std::string& function,
+                         bool several_inputs) {
   check_identifier(name);
   // The other parameters on a GPU, and the macros of headers that a user of such code includes.
   constexpr std::string_view others =
       " batch stream shared I complex imaginary errno BUFSIZ EOF stdin stdout stderr ";
-  if (!is_reserved(name) && others.find(' ' + name + ' ') == std::string_view::npos &&
-      name != function && name != function + "_H_INCLUDED" &&
-      !name.starts_with(macro_prefix(function) + '_') && !name.starts_with("VOLUTE_"))
+  const std::regex input(R"(in\d(_re|_im)?)");
+  if (!is_reserved(name) && !(several_inputs && std::regex_match(name, input)) &&
+      others.find(' ' + name + ' ') == std::string_view::npos && name != function &&
+      name != function + "_H_INCLUDED" && !name.starts_with(macro_prefix(function) + '_') &&
+      !name.starts_with("VOLUTE_"))
     return;
   throw BadInput(fmt::format("a diagonal cannot be called '{}': that is a word of C or C++, "
                              "another parameter, or a name of the generated code",

@@ -92,6 +92,21 @@ NamedOption isa_option() {
           set};
 }
 
+NamedOption type_option(const std::string& name, std::optional<ScalarType> DataLayout::*field,
+                        const std::string& help) {
+  std::string list;
+  for (const ScalarType type : stored_types)
+    list += fmt::format("{}{}", list.empty() ? "" : "|", name_of(type));
+  const auto set = [=](Options& options, const std::string& text) {
+    const auto* found = std::ranges::find_if(
+        stored_types, [&](ScalarType type) { return name_of(type) == lower_case(text); });
+    if (found == stored_types.end())
+      throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text), "choose one of " + list);
+    options.layout.*field = *found;
+  };
+  return {name, Type::Text, Topic::Layout, list, help, set};
+}
+
 /// A whole number, or several between commas.
 NamedOption spacing_option(const std::string& name, const std::string& help,
                            void (*take)(Options&, const PerDimension&)) {
@@ -149,6 +164,13 @@ const std::vector<NamedOption>& named_options() {
                      [](Options& o, const PerDimension& n) { o.layout.in.distance = n; }),
       spacing_option("out-dist", "The distance of the output alone",
                      [](Options& o, const PerDimension& n) { o.layout.out.distance = n; }),
+      spacing_option("inputs",
+                     "The input is several arrays, of so many values each, as in 1024,1024",
+                     [](Options& o, const PerDimension& n) { o.layout.inputs = n; }),
+      type_option("in-type", &DataLayout::in_type,
+                  "How the input stores each real (the precision)"),
+      type_option("out-type", &DataLayout::out_type,
+                  "How the output does; integers are rounded and saturated"),
       flag_option("split", Topic::Layout, "Separate arrays for real and imaginary parts",
                   [](Options& o, bool on) { o.layout.split = on; }),
       flag_option("in-place", Topic::Layout,

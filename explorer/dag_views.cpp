@@ -83,7 +83,7 @@ std::vector<ShownCodelet> codelets_of(const std::vector<const Stage*>& stages, D
 }
 
 std::string dag_text(const std::vector<ShownCodelet>& codelets, Paint paint) {
-  if (codelets.empty()) return "no codelet: it only moves and scales values\n";
+  if (codelets.empty()) return "no codelet: it only moves, scales or maps values\n";
   ExactForms forms(1);
   std::string text;
   for (const ShownCodelet& codelet : codelets) {

@@ -105,8 +105,8 @@ std::optional<std::vector<volute_dim>> dims_of(const Specification& specificatio
     if (extent > 1) dims.push_back({VOLUTE_LOOP, extent, {stride, arrays.out.loops[i].stride}});
   }
   const std::size_t loops = dims.size();
-  if (specification.norm != Norm::None || !add_axes(specification.formula, false, dims) ||
-      dims.size() >= VOLUTE_MOST_DIMS)
+  if (specification.norm != Norm::None || !specification.layout.is_plain() ||
+      !add_axes(specification.formula, false, dims) || dims.size() >= VOLUTE_MOST_DIMS)
     return std::nullopt;
   const auto [in_extents, out_extents] = extents_of(specification.formula);
   const std::vector<Size> in = arrays.in.strides_along(in_extents),

@@ -10,10 +10,11 @@
 #include "driver/names.hpp"
 #include "driver/options.hpp"
 #include "formula/error.hpp"
+#include "formula/stable_hash.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/read_file.hpp"
 #include "formula/text/vocabulary.hpp"
 #include "runtime/files.hpp"
-#include "runtime/stable_hash.hpp"
 
 namespace volute::fftw {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
+#include "formula/number/types.hpp"
 #include "formula/spl/specification.hpp"
-#include "machine/types.hpp"
 
 namespace volute::fftw {
 

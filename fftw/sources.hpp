@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "machine/types.hpp"
+#include "formula/number/types.hpp"
 #include "runtime/files.hpp"
 
 namespace volute::fftw {

@@ -12,6 +12,7 @@
 #define VOLUTE_SKETCH_H
 
 #include <stdint.h>
+#include <string.h>
 
 static inline uint64_t volute_sketch_scrambled(uint64_t x) {
   for (int round = 0; round < 3; ++round) x = ((x ^ (x >> 29U)) + 1) * 0x9E3779B97F4A7C15U;
@@ -21,6 +22,54 @@ static inline uint64_t volute_sketch_scrambled(uint64_t x) {
 /* The input with this number: uniform in [-1, 1), and exact in a float. */
 static inline double volute_sketch_input(uint64_t number) {
   return (double)(volute_sketch_scrambled(2 * number) >> 40U) / 8388608 - 1;
+}
+
+/* A draw times a scale, cut to a multiple of the step unless that is 0. */
+static inline double volute_sketch_value(double draw, double scale, double step, int positive) {
+  const double x = scale * (positive && draw < 0 ? 1 + draw : draw);
+  const double cut = step == 0 ? x : step * (double)(int64_t)(x / step);
+  return cut == 0 && positive ? step : cut;
+}
+
+/* An array holds its reals as f64, f32, f16, bf16, u8, i8, i16 or i32: the types 0 to 7. */
+static inline size_t volute_sketch_bytes(int type) { return (size_t) "\10\4\2\2\1\1\2\4"[type]; }
+
+/* For a value that is exact in the type, and not subnormal. */
+static inline void volute_sketch_put(void* array, int type, size_t i, double value) {
+  const float single = (float)value;
+  uint32_t bits = 0;
+  memcpy(&bits, &single, sizeof bits);
+  const uint32_t sign = bits >> 16U & 0x8000U, rest = bits & 0x7FFFFFFFU;
+  switch (type) {
+    case 0: ((double*)array)[i] = value; break;
+    case 1: ((float*)array)[i] = single; break;
+    case 2:
+      ((uint16_t*)array)[i] = (uint16_t)(sign | (rest == 0 ? 0 : (rest >> 13U) - (112U << 10U)));
+      break;
+    case 3: ((uint16_t*)array)[i] = (uint16_t)(bits >> 16U); break;
+    case 4: ((uint8_t*)array)[i] = (uint8_t)value; break;
+    case 5: ((int8_t*)array)[i] = (int8_t)value; break;
+    case 6: ((int16_t*)array)[i] = (int16_t)value; break;
+    default: ((int32_t*)array)[i] = (int32_t)value;
+  }
+}
+
+/* An infinity or a NaN of f16 comes out as a number beyond its range. */
+static inline double volute_sketch_get(const void* array, int type, size_t i) {
+  switch (type) {
+    case 0: return ((const double*)array)[i];
+    case 1: return ((const float*)array)[i];
+    case 4: return ((const uint8_t*)array)[i];
+    case 5: return ((const int8_t*)array)[i];
+    case 6: return ((const int16_t*)array)[i];
+    case 7: return ((const int32_t*)array)[i];
+    default: break;
+  }
+  const uint32_t half = ((const uint16_t*)array)[i];
+  const uint32_t bits = type == 3 ? half << 16U : (half & 0x8000U) << 16U | (half & 0x7FFFU) << 13U;
+  float single = 0;
+  memcpy(&single, &bits, sizeof bits);
+  return type == 3 ? single : single * 0x1p112;
 }
 
 static inline int volute_sketch_sign(uint64_t output) {
@@ -39,20 +88,18 @@ static inline void volute_sketch_add(double sum[2], double x) {
 #define SUMS 32
 
 /* Lengths count reals. */
-typedef struct {
-  size_t arrays, length;
-} Side;
+typedef struct { size_t arrays, length; int type; } Side;
 
 typedef struct {
   const char *name;
   int (*call)(char *in, char *out);
-  int single, in_place;
+  int positive, in_place;
   Side in, out;
   /* How many reals the results have, and the place of each. */
   size_t reals;
   ptrdiff_t (*place)(ptrdiff_t);
-  /* The inputs are multiplied by the scale. Each sum has a limit, and all together a tolerance. */
-  double scale, tolerance, sums[SUMS], limits[SUMS];
+  /* The scale and the step of the inputs. Each sum has a limit, and all together a tolerance. */
+  double scale, step, tolerance, sums[SUMS], limits[SUMS];
 } Case;
 
 static ptrdiff_t place0(ptrdiff_t i) { return i; }
@@ -133,7 +180,7 @@ static int call18(char *in, char *out) {
 }
 
 static const Case cases[] = {
-  {"vfft_dft_16_f32", call0, 1, 0, {1, 32}, {1, 32}, 32, place0, 0x1p+0, 7.85e-06,
+  {"vfft_dft_16_f32", call0, 0, 0, {1, 32, 1}, {1, 32, 1}, 32, place0, 0x1p+0, 0x0p+0, 7.85e-06,
     {1.1736860275e+00, 6.7478483915e+00, -5.1532221609e+00, 1.1265345892e+00, 1.4403128053e+00,
      4.7814515307e-01, -2.8647151183e+00, -8.5623688081e-01, -2.5277794600e+00, -2.0737078190e+00,
      -2.6682882225e+00, -9.2320434079e-01, -1.3665235845e+00, 2.8756392831e+00, -1.2108199373e+00,
@@ -146,7 +193,7 @@ static const Case cases[] = {
      5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06,
      5.5e-06, 5.5e-06,},
   },
-  {"vfft_dft_64_f32", call1, 1, 0, {1, 128}, {1, 128}, 128, place1, 0x1p+0, 3.36e-05,
+  {"vfft_dft_64_f32", call1, 0, 0, {1, 128, 1}, {1, 128, 1}, 128, place1, 0x1p+0, 0x0p+0, 3.36e-05,
     {3.0575470924e+00, -4.8645904064e+00, -1.1698206690e+01, 7.4660658918e+00, -1.2359000029e+01,
      4.9926731856e+00, 8.9682144972e+00, -1.3778259406e+00, -6.2381126210e+00, -5.8620174210e+00,
      4.2438857029e+00, -2.7271824852e+00, 8.0219975777e+00, 2.0191581542e+01, 1.7759216301e+01,
@@ -159,7 +206,7 @@ static const Case cases[] = {
      2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05,
      2.4e-05, 2.4e-05,},
   },
-  {"vfft_dft_256_f32", call2, 1, 0, {1, 512}, {1, 512}, 512, place2, 0x1p+0, 1.49e-04,
+  {"vfft_dft_256_f32", call2, 0, 0, {1, 512, 1}, {1, 512, 1}, 512, place2, 0x1p+0, 0x0p+0, 1.49e-04,
     {-3.7089145539e+01, -7.4066520289e+01, -2.0084880902e+01, 2.0717917328e+01, -4.4024632973e+00,
      4.9729500625e+01, 1.7300816363e+01, 3.2570492948e+01, 6.5436029055e+01, -6.6861325740e+00,
      6.8388165036e+00, 3.0673244216e+01, 1.7807012201e+01, 8.6711679182e+01, -2.2911815962e+01,
@@ -172,7 +219,7 @@ static const Case cases[] = {
      1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04,
      1.1e-04, 1.1e-04,},
   },
-  {"vfft_dft_1024_f32", call3, 1, 0, {1, 2048}, {1, 2048}, 2048, place3, 0x1p+0, 6.60e-04,
+  {"vfft_dft_1024_f32", call3, 0, 0, {1, 2048, 1}, {1, 2048, 1}, 2048, place3, 0x1p+0, 0x0p+0, 6.60e-04,
     {-3.7406401226e+01, 1.2144644330e+02, 2.4429293731e+02, 3.7305211413e+01, 3.4779741936e+02,
      3.2786297990e+01, -2.2430436655e+02, 2.6486456892e+02, -1.0194069242e+02, 3.3568541131e+02,
      1.0097415069e+02, 8.3024868319e+01, -1.6401790982e+02, 1.9614021642e+01, 8.6569192206e+01,
@@ -185,7 +232,7 @@ static const Case cases[] = {
      4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04,
      4.7e-04, 4.7e-04,},
   },
-  {"vfft_idft_16_f32", call4, 1, 0, {1, 32}, {1, 32}, 32, place4, 0x1p+0, 7.85e-06,
+  {"vfft_idft_16_f32", call4, 0, 0, {1, 32, 1}, {1, 32, 1}, 32, place4, 0x1p+0, 0x0p+0, 7.85e-06,
     {1.1736860275e+00, 6.7478483915e+00, -2.6039238811e+00, -1.1045469144e-01, 2.9356444685e+00,
      -3.9803086883e+00, 2.1382098617e+00, 2.4340541405e+00, 5.1346433163e-01, -4.0503573418e-01,
      7.9264274486e-01, -3.8033759077e+00, 9.8201185212e-01, -1.1148147389e-03, -1.5307947476e+00,
@@ -198,7 +245,7 @@ static const Case cases[] = {
      5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06, 5.5e-06,
      5.5e-06, 5.5e-06,},
   },
-  {"vfft_idft_64_f32", call5, 1, 0, {1, 128}, {1, 128}, 128, place5, 0x1p+0, 3.36e-05,
+  {"vfft_idft_64_f32", call5, 0, 0, {1, 128, 1}, {1, 128, 1}, 128, place5, 0x1p+0, 0x0p+0, 3.36e-05,
     {-1.9433536530e+01, 1.3500761271e+01, 1.2818205449e+00, 6.2889777189e+00, -3.8946121009e+00,
      -9.1929799490e+00, -5.6850390953e+00, -1.5775696376e+01, 1.4260885573e+00, -1.6051128901e+01,
      -4.2603843066e-01, 9.5920128015e+00, -6.9073397609e+00, -5.8769817106e+00, -5.9597342974e+00,
@@ -211,7 +258,7 @@ static const Case cases[] = {
      2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05, 2.4e-05,
      2.4e-05, 2.4e-05,},
   },
-  {"vfft_idft_256_f32", call6, 1, 0, {1, 512}, {1, 512}, 512, place6, 0x1p+0, 1.49e-04,
+  {"vfft_idft_256_f32", call6, 0, 0, {1, 512, 1}, {1, 512, 1}, 512, place6, 0x1p+0, 0x0p+0, 1.49e-04,
     {-2.0676991739e+01, -2.7105950091e+01, -6.5499043977e+00, -1.0825882006e+01, -4.4434838939e+00,
      8.6290819143e+00, 1.3376479142e+01, -3.3337403522e+01, -1.9172851845e+01, 4.8634610597e+01,
      1.5483652673e+01, -5.5823910814e+01, 3.7566774338e+00, -4.0047011097e+01, -3.5385914836e+00,
@@ -224,7 +271,7 @@ static const Case cases[] = {
      1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04,
      1.1e-04, 1.1e-04,},
   },
-  {"vfft_idft_1024_f32", call7, 1, 0, {1, 2048}, {1, 2048}, 2048, place7, 0x1p+0, 6.60e-04,
+  {"vfft_idft_1024_f32", call7, 0, 0, {1, 2048, 1}, {1, 2048, 1}, 2048, place7, 0x1p+0, 0x0p+0, 6.60e-04,
     {5.9421215434e+00, 1.3628546614e+02, 3.2834889103e+01, -1.3409398796e+02, -8.0435526056e+01,
      3.7805978646e+00, -1.3855233886e+01, -8.0524676809e+01, -1.2820664649e+02, 3.9265633066e+01,
      -2.3267407468e+02, 4.5358191083e+01, 4.0361178001e+02, -1.7552553609e+02, 8.2305051604e+01,
@@ -237,7 +284,7 @@ static const Case cases[] = {
      4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04,
      4.7e-04, 4.7e-04,},
   },
-  {"vfft_rdft_256_f32", call8, 1, 0, {1, 256}, {1, 258}, 258, place8, 0x1p+0, 7.53e-05,
+  {"vfft_rdft_256_f32", call8, 0, 0, {1, 256, 1}, {1, 258, 1}, 258, place8, 0x1p+0, 0x0p+0, 7.53e-05,
     {-5.0765958018e+00, -2.0287615800e+01, 6.8132110677e+00, 6.9062238249e+00, 7.9437926206e+00,
      4.7296072938e+00, 2.6344290244e+01, -9.7076170020e+00, 1.0761335818e+01, 3.3187404169e+01,
      -6.2862276644e+00, 1.3295222663e+01, 9.7650527393e+00, 2.1654578968e+00, -1.2247708092e+01,
@@ -250,7 +297,7 @@ static const Case cases[] = {
      5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05, 5.3e-05,
      5.3e-05, 5.3e-05,},
   },
-  {"vfft_rdft_400_f32", call9, 1, 0, {1, 400}, {1, 402}, 402, place9, 0x1p+0, 1.21e-04,
+  {"vfft_rdft_400_f32", call9, 0, 0, {1, 400, 1}, {1, 402, 1}, 402, place9, 0x1p+0, 0x0p+0, 1.21e-04,
     {-9.5146255282e+00, 1.0298745263e+01, 4.6678778375e+01, -2.3955955108e+01, -3.1520671832e+01,
      -3.0132896012e+00, 1.1993280194e+01, -3.7386123088e+01, 1.7121220227e+01, -3.9570950105e+01,
      1.0708170243e+01, 5.1114044659e+01, -2.5128688108e+01, 2.9174641882e+00, 6.8029723585e+01,
@@ -263,7 +310,7 @@ static const Case cases[] = {
      8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05, 8.4e-05,
      8.4e-05, 8.4e-05,},
   },
-  {"vfft_rdft_512_f32", call10, 1, 0, {1, 512}, {1, 514}, 514, place10, 0x1p+0, 1.57e-04,
+  {"vfft_rdft_512_f32", call10, 0, 0, {1, 512, 1}, {1, 514, 1}, 514, place10, 0x1p+0, 0x0p+0, 1.57e-04,
     {-2.6620300342e+01, -1.1130020183e+01, -3.6623396467e+01, 3.7054528146e+01, 4.8777860583e+00,
      1.6123147830e+01, -1.3514321040e+00, 3.9725493095e+01, -1.7212883540e+01, -5.5342029377e+01,
      -1.0846781662e+00, 3.0526198600e+01, 3.2118762076e+01, 4.4514099349e+01, -1.4638189352e+01,
@@ -276,7 +323,7 @@ static const Case cases[] = {
      1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04,
      1.1e-04, 1.1e-04,},
   },
-  {"vfft_rdft_1024_f32", call11, 1, 0, {1, 1024}, {1, 1026}, 1026, place11, 0x1p+0, 3.31e-04,
+  {"vfft_rdft_1024_f32", call11, 0, 0, {1, 1024, 1}, {1, 1026, 1}, 1026, place11, 0x1p+0, 0x0p+0, 3.31e-04,
     {2.0074995668e+01, 5.9673956785e+01, -2.7271823473e+01, -1.0999541969e+01, -9.5659170727e+01,
      1.1855987670e+02, -5.3404777682e+01, 1.2910801241e+01, 8.7121253311e+01, -8.3750492115e+01,
      8.9563953017e+01, 2.1615903459e+01, 5.3509044174e+00, -1.8228119178e+01, 1.7902466853e+02,
@@ -289,7 +336,7 @@ static const Case cases[] = {
      2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04, 2.3e-04,
      2.3e-04, 2.3e-04,},
   },
-  {"vfft_rdft_2048_f32", call12, 1, 0, {1, 2048}, {1, 2050}, 2050, place12, 0x1p+0, 6.89e-04,
+  {"vfft_rdft_2048_f32", call12, 0, 0, {1, 2048, 1}, {1, 2050, 1}, 2050, place12, 0x1p+0, 0x0p+0, 6.89e-04,
     {1.3099918584e+01, 4.6472396666e+01, 1.1349828598e+02, 1.7989239032e+02, 1.0798801266e+02,
      -3.6039003948e+00, 1.8413786792e+01, 1.5099182994e+02, -9.4267624192e+01, 6.9767848266e+01,
      -7.3854623663e+01, -2.9128954811e+01, 3.3521582695e+02, 1.7929301360e+02, 2.2908409957e+02,
@@ -302,7 +349,7 @@ static const Case cases[] = {
      4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04, 4.9e-04,
      4.9e-04, 4.9e-04,},
   },
-  {"vfft_irdft_256_f32", call13, 1, 0, {1, 258}, {1, 256}, 256, place13, 0x1p+0, 1.50e-04,
+  {"vfft_irdft_256_f32", call13, 0, 0, {1, 258, 1}, {1, 256, 1}, 256, place13, 0x1p+0, 0x0p+0, 1.50e-04,
     {-3.5051323725e+01, -4.8132781488e+01, 2.6933353041e+01, 4.3352049419e+01, -2.3949613476e+00,
      3.6664876790e+01, 1.5856713742e+01, -4.5668096427e+01, 1.4710748241e+01, 3.4563702117e+01,
      1.5811715608e+01, 1.2847033827e+01, 4.2790044851e+01, -6.6631830776e+00, -3.6008473091e+01,
@@ -315,7 +362,7 @@ static const Case cases[] = {
      1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04, 1.1e-04,
      1.1e-04, 1.1e-04,},
   },
-  {"vfft_irdft_512_f32", call14, 1, 0, {1, 514}, {1, 512}, 512, place14, 0x1p+0, 3.14e-04,
+  {"vfft_irdft_512_f32", call14, 0, 0, {1, 514, 1}, {1, 512, 1}, 512, place14, 0x1p+0, 0x0p+0, 3.14e-04,
     {-4.1353983478e+01, 1.4743255439e+02, -1.3099808795e+01, -9.6598467671e+00, -7.9106279707e+00,
      -5.8164412165e+01, 2.5288448559e+01, 4.0622120970e+00, -3.9322043506e+01, -1.2535449562e+02,
      2.9990965529e+01, 7.5236391381e+01, 8.4896946846e+00, 8.4563677766e+01, -7.5653528758e+00,
@@ -328,7 +375,7 @@ static const Case cases[] = {
      2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04, 2.2e-04,
      2.2e-04, 2.2e-04,},
   },
-  {"vfft_irdft_1024_f32", call15, 1, 0, {1, 1026}, {1, 1024}, 1024, place15, 0x1p+0, 6.62e-04,
+  {"vfft_irdft_1024_f32", call15, 0, 0, {1, 1026, 1}, {1, 1024, 1}, 1024, place15, 0x1p+0, 0x0p+0, 6.62e-04,
     {-7.9323949843e+01, 1.1125722218e+02, -1.1558274247e+02, -8.7263289790e+01, -2.2755933537e+02,
      9.5145315581e+01, -7.3649877361e+01, -7.5005522702e+01, 3.1340705053e+02, 4.9744923655e+01,
      1.1796634044e+02, 1.2111517822e+02, -1.3670560849e+01, -8.4208683758e+01, 3.1334975404e+02,
@@ -341,7 +388,7 @@ static const Case cases[] = {
      4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04, 4.7e-04,
      4.7e-04, 4.7e-04,},
   },
-  {"vfft_irdft_2048_f32", call16, 1, 0, {1, 2050}, {1, 2048}, 2048, place16, 0x1p+0, 1.38e-03,
+  {"vfft_irdft_2048_f32", call16, 0, 0, {1, 2050, 1}, {1, 2048, 1}, 2048, place16, 0x1p+0, 0x0p+0, 1.38e-03,
     {1.1417558745e+01, -1.7861034271e+02, 6.5825339654e+01, -1.5420525176e+02, -1.6024880632e+02,
      3.4528659105e+02, -2.8177152114e+01, 4.3086822617e+02, -2.5579104719e+02, -8.7374240789e+01,
      -4.6581483370e+02, -1.3045197979e+02, 8.0722356001e+02, 4.3019198538e+02, 1.6461010321e+02,
@@ -354,7 +401,7 @@ static const Case cases[] = {
      9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04, 9.7e-04,
      9.7e-04, 9.7e-04,},
   },
-  {"vfft_dct2_8x8_f32", call17, 1, 0, {1, 64}, {1, 64}, 64, place17, 0x1p+0, 5.52e-05,
+  {"vfft_dct2_8x8_f32", call17, 0, 0, {1, 64, 1}, {1, 64, 1}, 64, place17, 0x1p+0, 0x0p+0, 5.52e-05,
     {1.2920179323e+01, -2.9267610716e+00, 1.7417376975e+00, -6.5093623190e+00, 1.4887928505e+01,
      -2.3351994927e+01, 6.6316426205e+00, -4.0784109316e+01, 4.6548594025e+01, 2.2944873372e+00,
      3.4238588067e+00, 1.8822885728e+00, 1.1355290144e+01, 8.3335112221e+00, 1.3750983834e+00,
@@ -367,7 +414,7 @@ static const Case cases[] = {
      3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05, 3.9e-05,
      3.9e-05, 3.9e-05,},
   },
-  {"vfft_dct3_8x8_f32", call18, 1, 0, {1, 64}, {1, 64}, 64, place18, 0x1p+0, 4.47e-05,
+  {"vfft_dct3_8x8_f32", call18, 0, 0, {1, 64, 1}, {1, 64, 1}, 64, place18, 0x1p+0, 0x0p+0, 4.47e-05,
     {6.7629037833e+00, -6.2399646470e+00, -2.7540038280e+00, 3.2972837638e+00, 2.1206803900e+01,
      -2.3066269233e+01, 5.3806090664e+00, -2.6416862144e+01, 2.6703452584e+01, -1.5419506746e+00,
      4.3260405603e+00, -5.3963757782e-01, 1.8494057965e+01, -1.6121757224e+01, -1.0572073487e+01,
@@ -387,7 +434,7 @@ static int is_right(const Case* test, const void* out) {
   double sums[SUMS][2] = {{0}}, shares = 0;
   for (size_t i = 0; i < test->reals; ++i) {
     const ptrdiff_t at = test->place((ptrdiff_t)i);
-    const double value = test->single ? ((const float*)out)[at] : ((const double*)out)[at];
+    const double value = volute_sketch_get(out, test->out.type, (size_t)at);
     volute_sketch_add(sums[i % SUMS], volute_sketch_sign(i) * value);
   }
   for (size_t i = 0; i < SUMS; ++i) {
@@ -398,21 +445,20 @@ static int is_right(const Case* test, const void* out) {
   return shares <= 1;
 }
 
-/* NULL if all is well. The second array of a split side follows the first. */
+/* NULL if all is well. The arrays of a side follow one another. */
 static const char* fault_of(const Case* test) {
-  const size_t real = test->single ? sizeof(float) : sizeof(double),
-               inputs = test->in.arrays * test->in.length,
+  const size_t inputs = test->in.arrays * test->in.length,
                outputs = test->out.arrays * test->out.length;
-  char* const in = (char*)calloc(inputs > outputs ? inputs : outputs, real);
-  char* const out = test->in_place ? in : (char*)calloc(outputs, real);
+  char* const in =
+      (char*)calloc(inputs > outputs ? inputs : outputs, volute_sketch_bytes(test->in.type));
+  char* const out =
+      test->in_place ? in : (char*)calloc(outputs, volute_sketch_bytes(test->out.type));
   const char* fault = "there is no memory for its arrays";
   if (in && out) {
     for (size_t i = 0; i < inputs; ++i) {
-      if (test->single) {
-        ((float*)in)[i] = (float)(test->scale * volute_sketch_input(i));
-      } else {
-        ((double*)in)[i] = test->scale * volute_sketch_input(i);
-      }
+      const double value =
+          volute_sketch_value(volute_sketch_input(i), test->scale, test->step, test->positive);
+      volute_sketch_put(in, test->in.type, i, value);
     }
     fault = test->call(in, out) != 0 ? "the call gave an error"
             : is_right(test, out)    ? NULL

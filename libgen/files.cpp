@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "fftw/sources.hpp"
-#include "runtime/stable_hash.hpp"
+#include "formula/stable_hash.hpp"
 
 namespace volute {
 namespace {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "driver/ownership.hpp"
+#include "formula/text/read_file.hpp"
 
 namespace volute {
 

@@ -94,10 +94,10 @@ struct TypedPointer {
 
 std::vector<TypedPointer> typed_pointers(const Code& code) {
   std::vector<TypedPointer> pointers;
-  const std::string_view real = c_name_of(code.target.precision);
-  const auto add = [&](const std::string& name, std::string_view constant, bool complex,
-                       Size reals) {
-    if (!complex)
+  const auto add = [&](const std::string& name, std::string_view constant, ScalarType type,
+                       bool complex, Size reals) {
+    const std::string_view real = c_name_of(type);
+    if (!complex || !is_floating(type))
       return pointers.push_back({name, fmt::format("{}{}", constant, real), name, reals});
     pointers.push_back({name, fmt::format("{}std::complex<{}>", constant, real),
                         fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name),
@@ -107,11 +107,12 @@ std::vector<TypedPointer> typed_pointers(const Code& code) {
     const ArrayMap& map = code.program.buffers[side].map.value();
     for (Size array = 0; array < map.arrays(); ++array)
       add(array_of(code, side, array)->name, side == Program::input ? "const " : "",
-          map.value_length() == 2, map.length);
+          code.program.buffers[side].type, map.value_length() == 2, map.of_array(array).length);
   }
   for (const BufferId id : code.diagonals()) {
     const Buffer& diagonal = code.program.buffers[id];
-    add(diagonal.name, "const ", diagonal.domain == Domain::Complex, diagonal.length);
+    add(diagonal.name, "const ", diagonal.type, diagonal.domain == Domain::Complex,
+        diagonal.length);
   }
   return pointers;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "driver/choose.hpp"
 #include "driver/generate.hpp"
 #include "fftw/problems.hpp"
 #include "formula/error.hpp"
@@ -13,7 +14,7 @@ namespace volute {
 namespace {
 
 Specification specification_of(const ManifestEntry& entry) {
-  return {entry.formula, entry.options.norm, entry.options.layout};
+  return specification_of(entry.formula, entry.options);
 }
 
 /// The DFT of the other sign, if FFTW's interface needs one and the manifest does not list it.

@@ -10,6 +10,7 @@
 #include "driver/names.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/parse.hpp"
+#include "formula/text/read_file.hpp"
 #include "formula/text/syntax.hpp"
 #include "formula/text/vocabulary.hpp"
 #include "libgen/manifest_section.hpp"
@@ -49,6 +50,7 @@ bool called_alike(const ManifestEntry& a, const ManifestEntry& b) {
     const Shape& shape = entry.formula.shape();
     return std::tuple(options.target, options.norm, options.layout.split, options.layout.in_place,
                       options.layout.batch, options.layout.in.stride, options.layout.out.stride,
+                      options.layout.in_type, options.layout.out_type, options.layout.inputs.size(),
                       shape.input, shape.output);
   };
   return traits(a) == traits(b);
@@ -56,8 +58,9 @@ bool called_alike(const ManifestEntry& a, const ManifestEntry& b) {
 
 class ManifestReader {
  public:
-  ManifestReader(const Section& top, const std::vector<Setting>& overrides)
-      : precisions_(top.precisions()) {
+  ManifestReader(const Section& top, const std::vector<Setting>& overrides,
+                 const std::filesystem::path& folder)
+      : files_{folder}, precisions_(top.precisions()) {
     check_version(top);
     const Options defaults = with_settings(with_settings({.isa = ""}, top.settings()), overrides);
     const std::optional<std::string> name = top.text("name");
@@ -102,8 +105,8 @@ class ManifestReader {
           : transform.error("n", "the formula has no n", "write the size as n, as in DFT(n)");
     }
     for (const Size n : sizes.empty() ? std::vector<Size>{0} : sizes) {
-      const Formula formula =
-          at_place(transform.place("formula"), [&] { return parse_formula(with_size(*text, n)); });
+      const Formula formula = at_place(transform.place("formula"),
+                                       [&] { return parse_formula(with_size(*text, n), files_); });
       for (const Precision precision : own.empty() ? precisions_ : own) {
         options.precision = precision;
         ManifestEntry entry{formula, options, "", n, transform.place()};
@@ -119,6 +122,7 @@ class ManifestReader {
   }
 
   Manifest finish(const std::filesystem::path& file) {
+    manifest_.inputs.insert(manifest_.inputs.end(), files_.read.begin(), files_.read.end());
     manifest_.inputs.push_back(file);
     return std::move(manifest_);
   }
@@ -177,6 +181,7 @@ class ManifestReader {
   }
 
   Manifest manifest_;
+  FormulaFiles files_;
   std::vector<Precision> precisions_;
   /// Where each name comes from, the first entry of each look-up, and the sizes that each has.
   std::map<std::string, std::string> places_;
@@ -189,7 +194,7 @@ class ManifestReader {
 Manifest read_manifest(const std::filesystem::path& file, const std::vector<Setting>& settings) {
   const toml::table table = parse_manifest(file);
   const Section top(table, file, {"fftw_api", "name", "transform", "version"});
-  ManifestReader reader(top, settings);
+  ManifestReader reader(top, settings, file.parent_path());
   const toml::array* transforms = table["transform"].as_array();
   if (transforms == nullptr || !transforms->is_array_of_tables())
     throw top.error("transform", "the manifest lists no transforms",

@@ -12,6 +12,7 @@
 #include "formula/reference/accuracy.hpp"
 #include "formula/reference/evaluate.hpp"
 #include "formula/reference/sketch.h"
+#include "formula/reference/test_inputs.hpp"
 #include "formula/reference/tolerance.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/run_time.hpp"
@@ -35,20 +36,18 @@ constexpr std::string_view self_test_source =
 #define SUMS {1}
 
 /* Lengths count reals. */
-typedef struct {{
-  size_t arrays, length;
-}} Side;
+typedef struct {{ size_t arrays, length; int type; }} Side;
 
 typedef struct {{
   const char *name;
   int (*call)(char *in, char *out);
-  int single, in_place;
+  int positive, in_place;
   Side in, out;
   /* How many reals the results have, and the place of each. */
   size_t reals;
   ptrdiff_t (*place)(ptrdiff_t);
-  /* The inputs are multiplied by the scale. Each sum has a limit, and all together a tolerance. */
-  double scale, tolerance, sums[SUMS], limits[SUMS];
+  /* The scale and the step of the inputs. Each sum has a limit, and all together a tolerance. */
+  double scale, step, tolerance, sums[SUMS], limits[SUMS];
 }} Case;
 
 {2}
@@ -61,8 +60,9 @@ constexpr std::string_view self_test_main =
 #include "self_test.inc"
     ;
 
-std::string side_of(const ArrayMap& map) {
-  return fmt::format("{{{}, {}}}", map.arrays(), map.length);
+std::string side_of(const Buffer& side) {
+  return fmt::format("{{{}, {}, {}}}", side.map.value().arrays(), side.map.value().length,
+                     number_of(side.type));
 }
 
 /// ArrayMap::place_of for real i of the whole batch, in C.
@@ -80,9 +80,13 @@ std::string place_text(const ArrayMap& map) {
 
 std::string call_of(const Function& function, std::size_t number) {
   const Code& code = function.code();
-  const auto pointers = [&](std::string_view side, const ArrayMap& map) {
-    const std::string first = fmt::format("({} *){}", c_name_of(code.target.precision), side);
-    return map.split ? fmt::format("{0}, {0} + {1}", first, map.length) : first;
+  const auto pointers = [&](std::string_view name, BufferId side) {
+    const Buffer& buffer = code.program.buffers[side];
+    std::string list = fmt::format("({} *){}", c_name_of(buffer.type), name);
+    for (Size array = 1; array < buffer.map.value().arrays(); ++array)
+      list += fmt::format(", ({} *){} + {}", c_name_of(buffer.type), name,
+                          array * buffer.map.value().length);
+    return list;
   };
   CWriter writer;
   writer.line("static ptrdiff_t place{}(ptrdiff_t i) {{ return {}; }}", number,
@@ -98,7 +102,7 @@ std::string call_of(const Function& function, std::size_t number) {
     diagonals += fmt::format(", diagonal{}", count++);
   }
   writer.line("return {}{}({}, {}{}{});", function.name, code.target.is_gpu() ? "_host" : "",
-              pointers("in", code.input()), pointers("out", code.output()), diagonals,
+              pointers("in", Program::input), pointers("out", Program::output), diagonals,
               code.target.is_gpu() ? ", 1" : "");
   writer.close();
   return writer.text();
@@ -122,21 +126,24 @@ void list_sums(const std::vector<Real>& sums, int digits, CWriter& writer) {
 
 std::string case_of(const Function& function, std::size_t number) {
   const Code& code = function.code();
-  const ArrayMap &in = code.input(), &out = code.output();
+  const ArrayMap& in = code.input();
   const Specification& specification = function.specification;
   const FloatFormat format = format_of(code.target.precision);
-  const double scale = input_scale(specification, format);
+  const TestInputs inputs(specification, code.target.precision);
   std::vector<Real> x;
   for (Size i = 0; i < in.transforms() * in.reals(); ++i)
-    x.emplace_back(scale * volute_sketch_input(in.place_of(i / in.reals(), i % in.reals())));
-  const std::vector<Real> y =
+    x.emplace_back(inputs(volute_sketch_input(in.place_of(i / in.reals(), i % in.reals()))));
+  std::vector<Real> y =
       evaluate_reals(tensor(identity(in.transforms()), specification.matrix()), in.domain, x);
   const Tolerance tolerance = tolerance_for(specification, format, x, y);
+  y = saturated(std::move(y), specification.layout);
+  // Rounding to another type comes near its bound in every output, and so may a sum's error.
+  const int room = specification.layout.out_type ? 4 : 1;
 
   std::vector<Real> sums(std::min(self_test_sums, count_of(y))), limits(sums.size());
   for (Size i = 0; i < count_of(y); ++i) {
     sums[i % self_test_sums] += volute_sketch_sign(i) * y[i];
-    limits[i % self_test_sums] += raised(tolerance.of_output(i), 2);
+    limits[i % self_test_sums] += raised(room * tolerance.of_output(i), 2);
   }
   // The sums are written with more digits than the precision has, or with those of a double.
   const int bits = std::min(format_of(code.target.precision).digits + 6, 52);
@@ -145,10 +152,11 @@ std::string case_of(const Function& function, std::size_t number) {
     limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
 
   CWriter writer(1);
-  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, place{}, {:a}, {:.2e},", function.name,
-              number, code.target.precision == Precision::F32, specification.layout.in_place,
-              side_of(in), side_of(out), count_of(y), number, scale,
-              as_literal(allowance * tolerance.whole + written * norm(sums)));
+  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, place{}, {:a}, {:a}, {:.2e},",
+              function.name, number, inputs.positive, specification.layout.in_place,
+              side_of(code.program.buffers[Program::input]),
+              side_of(code.program.buffers[Program::output]), count_of(y), number, inputs.scale,
+              inputs.step, as_literal(allowance * tolerance.whole + written * norm(sums)));
   list_sums(sums, std::min(bits / 3 + 1, 17), writer);
   list_sums(limits, 2, writer);
   writer.line("}},");

@@ -7,9 +7,9 @@
 #include "codegen/c/emit_header.hpp"
 #include "codegen/c/prelude.hpp"
 #include "codegen/cuda/emit_cuda.hpp"
+#include "formula/stable_hash.hpp"
 #include "libgen/files.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/stable_hash.hpp"
 
 namespace volute {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "formula/number/float_format.hpp"
 #include "formula/number/integers.hpp"
+#include "formula/number/types.hpp"
 #include "machine/machine.hpp"
-#include "machine/types.hpp"
 
 namespace volute {
 

@@ -78,13 +78,19 @@ class LineAllocator {
 
 }  // namespace
 
-PyArrayObject* as_plain_array(PyObject* object) {
+bool holds_floats(PyArrayObject* array) {
+  const int type = PyArray_TYPE(array);
+  return type == NPY_FLOAT || type == NPY_DOUBLE || type == NPY_CFLOAT || type == NPY_CDOUBLE;
+}
+
+PyArrayObject* as_stored_array(PyObject* object) {
   if (PyArray_CheckExact(object) == 0) return nullptr;
   auto* const array = reinterpret_cast<PyArrayObject*>(object);
   const int type = PyArray_TYPE(array);
-  const bool is_float =
-      type == NPY_FLOAT || type == NPY_DOUBLE || type == NPY_CFLOAT || type == NPY_CDOUBLE;
-  return is_float && PyArray_ISBEHAVED_RO(array) ? array : nullptr;
+  const bool is_stored = holds_floats(array) || type == NPY_HALF || type == NPY_UINT16 ||
+                         type == NPY_UINT8 || type == NPY_INT8 || type == NPY_INT16 ||
+                         type == NPY_INT32;
+  return is_stored && PyArray_ISBEHAVED_RO(array) ? array : nullptr;
 }
 
 std::span<const npy_intp> shape_of(PyArrayObject* array) {

@@ -17,8 +17,10 @@ namespace volute::python {
 
 constexpr npy_intp line_bytes = 64;
 
-/// Null unless it is a plain array of floats or doubles, real or complex, that C can read.
-PyArrayObject* as_plain_array(PyObject* object);
+/// Null unless it is an array of a type that generated code stores, and C can read it.
+PyArrayObject* as_stored_array(PyObject* object);
+/// Whether it holds floats or doubles, real or complex.
+bool holds_floats(PyArrayObject* array);
 
 std::span<const npy_intp> shape_of(PyArrayObject* array);
 std::span<const npy_intp> strides_of(PyArrayObject* array);

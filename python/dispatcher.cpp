@@ -115,9 +115,13 @@ class KeyedCall {
 
   void add_argument(PyObject* value) {
     if (count_ == arrays_.size()) return give_up();
-    PyArrayObject* const array = arrays_.at(count_++) = as_plain_array(value);
+    PyArrayObject* const array = arrays_.at(count_++) = as_stored_array(value);
     if (array != nullptr) {
       add_array(array);
+      // A few integers may be axes or sizes, whose values count.
+      if (count_ > 1 && PyArray_ISINTEGER(array) && PyArray_NDIM(array) <= 1 &&
+          values_of(shape_of(array)) <= NPY_MAXDIMS)
+        add_sequence(value);
     } else if (value == Py_None) {
       add(Tag::None);
     } else if (count_ == 1) {
@@ -155,7 +159,7 @@ Object run_entry(PyObject* entry, const KeyedCall& call) {
   Object prepared;
   if (prepare != Py_None) {
     prepared = owned(PyObject_CallFunctionObjArgs(prepare, operands[0], nullptr));
-    operands[0] = as_plain_array(prepared.get());
+    operands[0] = as_stored_array(prepared.get());
   }
   return value_in<Plan>(plan).run(std::span(operands).first(count));
 }
@@ -183,7 +187,10 @@ Object call_among(const Argument& functions, const Argument& name, const Argumen
   return owned(PyObject_Call(function.get(), args.get(), kwargs.get()));
 }
 
-bool is_plain(const Argument& array) { return as_plain_array(array.get()) != nullptr; }
+bool is_stored(const Argument& array) { return as_stored_array(array.get()) != nullptr; }
+bool is_plain(const Argument& array) {
+  return is_stored(array) && holds_floats(as_stored_array(array.get()));
+}
 
 }  // namespace
 
@@ -198,6 +205,7 @@ void define_dispatcher(PyObject* module) {
   check_status(PyModule_AddIntConstant(module, "fewest_threaded_values", fewest_threaded_values));
   define<call_among>(module, "call_among");
   define<is_plain>(module, "is_plain");
+  define<is_stored>(module, "is_stored");
 }
 
 }  // namespace volute::python

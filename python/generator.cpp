@@ -36,6 +36,7 @@ Record parse_text(const Argument& text) {
   return Record()
       .with("handle", capsule_of(formula))
       .with("text", formula.text())
+      .with("key", formula.key())
       .with("rows", formula.rows())
       .with("cols", formula.cols())
       .with("takes_complex", formula.takes_complex())

@@ -108,7 +108,7 @@ Object run_plan(const Argument& plan, const Argument& operands) {
   const std::vector<Argument> given = operands.items();
   std::vector<PyArrayObject*> arrays;
   arrays.reserve(given.size());
-  for (const Argument& each : given) arrays.push_back(as_plain_array(each.get()));
+  for (const Argument& each : given) arrays.push_back(as_stored_array(each.get()));
   Object output = value_in<Plan>(plan.get()).run(arrays);
   return output ? std::move(output) : none();
 }

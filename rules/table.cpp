@@ -11,7 +11,8 @@ extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, 
     symmetric_rader, half_complex, hartley, makhoul, even_odd, half_size_cosine, odd_cosine,
     sine_as_cosine, cosine_extension, sine_extension, splitting, folding, backwards, squeeze,
     row_column, vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil,
-    sliding, convolution, diagonalise, pruned_input, pruned_output;
+    sliding, convolution, diagonalise, pruned_input, pruned_output, odd_type_extension,
+    odd_type_reflection, direct_fir, fir_in_blocks, chirp_blocks, sparse_slices;
 
 }  // namespace rules
 
@@ -67,7 +68,13 @@ std::span<const Rule* const> all_rules() {
                                     &group,
                                     &filter,
                                     &pruned_input,
-                                    &pruned_output};
+                                    &pruned_output,
+                                    &odd_type_extension,
+                                    &odd_type_reflection,
+                                    &direct_fir,
+                                    &fir_in_blocks,
+                                    &chirp_blocks,
+                                    &sparse_slices};
   return table;
 }
 

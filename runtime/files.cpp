@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "formula/error.hpp"
+#include "formula/text/read_file.hpp"
 
 namespace volute {
 namespace {
@@ -167,21 +168,6 @@ void update_file(const fs::path& path,
   if (after == before) return;
   if (exists && access(file.c_str(), W_OK) != 0) throw unwritable(file, last_error());
   write_files(folder, {{file.filename().string(), after}});
-}
-
-std::string read_file(const fs::path& path, std::size_t limit) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> buffer{};
-  while (stream && text.size() <= limit) {
-    stream.read(buffer.data(), buffer.size());
-    text.append(buffer.data(), static_cast<std::size_t>(stream.gcount()));
-  }
-  if (!stream && !stream.eof()) {
-    throw BadInput(fmt::format("cannot read {}: {}", path.string(), last_error().message()),
-                   "check the name of the file");
-  }
-  return text;
 }
 
 }  // namespace volute

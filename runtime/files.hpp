@@ -50,7 +50,4 @@ void write_files(const std::filesystem::path& folder, const std::vector<File>& f
 void update_file(const std::filesystem::path& path,
                  const std::function<std::string(const std::string&)>& change);
 
-/// Throws BadInput if the file cannot be read. It stops soon after `limit` bytes.
-std::string read_file(const std::filesystem::path& path, std::size_t limit = std::string::npos);
-
 }  // namespace volute

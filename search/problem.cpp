@@ -7,12 +7,39 @@
 #include "codegen/simd/select.hpp"
 #include "codegen/simd/tables.hpp"
 #include "formula/error.hpp"
+#include "formula/spl/constructors.hpp"
 #include "formula/text/print.hpp"
 #include "rewrite/passes.hpp"
 #include "search/strategies/quick.hpp"
 #include "search/strategies/ranking.hpp"
 
 namespace volute {
+
+namespace {
+
+/// These run once for a whole batch, so they are planned quickly, and for one thread.
+std::vector<ComputedDiagonal> code_for_diagonals(const Code& code, DagCache& dags,
+                                                 const Checkpoint& checkpoint) {
+  const std::vector<Buffer>& buffers = code.program.buffers;
+  Target target = code.target;
+  target.threads = 1;
+  std::vector<ComputedDiagonal> all;
+  for (BufferId id = 0; id < count_of(buffers); ++id) {
+    if (buffers[id].storage != Storage::Computed) continue;
+    const auto& node = *buffers[id].diagonal.value().as<spl::RunTimeDiagonal>();
+    const Formula& through = node.through.value();
+    Problem problem({through.shape().input == node.entries.domain ? through : interleaved(through)},
+                    target);
+    problem.checkpoint = checkpoint;
+    const auto array = std::ranges::find(buffers, node.entries.name, &Buffer::name);
+    all.push_back({static_cast<BufferId>(array - buffers.begin()), id,
+                   std::make_shared<const Code>(implement(
+                       quick_plan(problem).tree(), problem.arrays, target, dags, checkpoint))});
+  }
+  return all;
+}
+
+}  // namespace
 
 void check_tables(Size bytes, const Formula& formula, Precision precision) {
   if (bytes <= max_table_bytes) return;
@@ -50,6 +77,10 @@ Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& 
                                 brief(problem.specification.formula), cause),
                     "leave out --device-function");
   };
+  if (!arrays.computed.empty())
+    throw BadInput(
+        fmt::format("a device function cannot compute {}", brief(arrays.computed.front())),
+        "pass the entries themselves, or leave out --device-function");
   if (std::optional<Program> block = to_block(tree->expansion, arrays, problem.target)) {
     Code code = select_instructions(std::move(*block), problem.target, dags);
     if (!code.computes_tables()) return code;
@@ -66,6 +97,7 @@ Code implement(const Ruletree& tree, const Arrays& arrays, const Target& target,
 
 Code complete(Code draft, const Formula& formula, DagCache& dags, const Checkpoint& checkpoint) {
   Code code = std::move(draft);
+  code.computed = code_for_diagonals(code, dags, checkpoint);
   check_tables(code.table_bytes(), formula, code.target.precision);
   if (!code.computes_tables()) return code;
 

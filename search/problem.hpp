@@ -73,8 +73,8 @@ Code draft(const Ruletree& tree, const Arrays& arrays, const Target& target, Dag
 /// The code of a GPU's __device__ function. Throws BadInput if the formula is too large for one.
 Code implement_in_block(const Ruletree& tree, const Problem& problem, DagCache& dags);
 
-/// Adds to the draft of a formula what fills its tables. Throws BadInput if those are past the
-/// limit.
+/// Adds to the draft of a formula what fills its tables and computes its diagonals. Throws BadInput
+/// if the tables are past the limit.
 Code complete(Code draft, const Formula& formula, DagCache& dags, const Checkpoint& checkpoint);
 
 /// Both steps.

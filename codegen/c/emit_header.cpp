@@ -13,9 +13,7 @@ namespace volute {
 namespace {
 
 constexpr std::string_view declarations_source = R"({includes}
-#define {macro}_IN_LEN {in_len} /* {real}s at each input pointer */
-#define {macro}_OUT_LEN {out_len} /* {real}s at each output pointer */
-#define {macro}_WORK_BYTES {work_bytes} /* scratch that {name}_work needs */
+{lengths}#define {macro}_WORK_BYTES {work_bytes} /* scratch that {name}_work needs */
 
 #ifdef __cplusplus
 extern "C" {{
@@ -110,9 +108,11 @@ std::string declarations_of(const Function& function) {
       arg("macro", macro_prefix(function.name)), arg("linkage", linkage_of(function)),
       arg("real", c_name_of(code.target.precision)),
 
-      arg("includes", fmt::format("{}{}", function.has_many() ? "\n#include <stddef.h>\n" : "",
+      arg("includes", fmt::format("{}{}{}", includes_for(function),
+                                  function.has_many() ? "\n#include <stddef.h>\n" : "",
                                   function.is_inline ? inline_macro : "")),
-      arg("in_len", code.input().length), arg("out_len", code.output().length),
+      arg("lengths", length_macros(
+                         function, "LEN", [](const ArrayMap& map) { return map.length; }, true)),
       arg("waiting", function.is_threaded() ? "Only OpenMP allocates or waits."
                                             : "It never allocates or waits."),
       arg("work_bytes", function.work_bytes()), arg("parameters", declared_parameters(code)),

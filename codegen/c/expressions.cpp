@@ -27,6 +27,8 @@ struct OperatorRow {
   Precedence others = Any;
   /// Whether it is only for a first operand of the type WideComplex.
   bool wide = false;
+  /// Whether it is only for first two operands of different types.
+  bool converts = false;
 };
 
 constexpr std::array operator_rows{
@@ -64,6 +66,11 @@ constexpr std::array operator_rows{
     OperatorRow{Operator::BlockNumber, "blockIdx.x"},
     OperatorRow{Operator::SharedMemory, "({type} *)volute_shared", Prefix},
     OperatorRow{Operator::IsAligned, "(uintptr_t){0} % (2*sizeof *{0}) == 0", Comparison, Prefix},
+    OperatorRow{Operator::Narrow, "volute_narrowed<{type}>({all})"},
+    OperatorRow{
+        .op = Operator::LoadPair, .pattern = "volute_load_elements({all})", .converts = true},
+    OperatorRow{
+        .op = Operator::StorePair, .pattern = "volute_store_elements({all})", .converts = true},
     OperatorRow{Operator::LoadPair, "volute_load_pair({all})"},
     OperatorRow{Operator::StorePair, "volute_store_pair({all})"},
     OperatorRow{Operator::Launch, "volute_launch({name}, {all})"},
@@ -110,7 +117,8 @@ std::string Printer::text_of(const ir::Expr& expr, int precedence) const {
   if (name == module_.name) name.insert(0, "::");
   const OperatorRow& row = *std::ranges::find_if(operator_rows, [&](const OperatorRow& each) {
     return each.op == expr->op &&
-           (!each.wide || operands[0]->type.scalar == ScalarType::WideComplex);
+           (!each.wide || operands[0]->type.scalar == ScalarType::WideComplex) &&
+           (!each.converts || operands[0]->type.scalar != operands[1]->type.scalar);
   });
   std::vector<std::string> texts;
   fmt::dynamic_format_arg_store<fmt::format_context> fields;

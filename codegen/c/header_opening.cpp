@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "codegen/c/emit_header.hpp"
 #include "codegen/c/writer.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/in_words.hpp"
@@ -52,7 +53,8 @@ std::string contract_facts(const Function& function) {
   const std::string arrays =
       specification.layout.in_place
           ? fmt::format("in place: pass the same {} of {}s, {} in all{}, as input and as output{}",
-                        split ? "two arrays" : "array", real, code.input().length,
+                        split ? "two arrays" : "array",
+                        c_name_of(code.program.buffers[Program::input].type), code.input().length,
                         code.target.is_gpu() ? " for one transform"
                         : split              ? " each"
                                              : "",
@@ -62,11 +64,38 @@ std::string contract_facts(const Function& function) {
           : "the input and the output must not overlap";
   return fact("Computes", meaning_in_words(specification.formula)) +
          fact("Scaling", scaling_in_words(specification)) +
-         fact("Input", layout_in_words(code.input(), real)) +
-         fact("Output", layout_in_words(code.output(), real)) +
+         fact("Input", side_in_words(code.input(), code.target.precision, End::Input)) +
+         fact("Output", side_in_words(code.output(), code.target.precision, End::Output)) +
          (diagonals.empty() ? "" : fact("Diagonals", diagonals_in_words(diagonals, real))) +
-         fact("Arrays",
-              fmt::format("{}; no pointer needs more than the alignment of a {}", arrays, real));
+         fact("Arrays", fmt::format("{}; no pointer needs more than the alignment of {}", arrays,
+                                    specification.layout.is_plain() ? fmt::format("a {}", real)
+                                                                    : "its type"));
+}
+
+std::string length_macros(const Function& function, std::string_view quantity,
+                          Size (*of_array)(const ArrayMap&), bool commented) {
+  const Code& code = function.code();
+  std::string lines;
+  for (const BufferId side : {Program::input, Program::output}) {
+    const Buffer& buffer = code.program.buffers[side];
+    const ArrayMap& map = buffer.map.value();
+    const char* word = side == Program::input ? "in" : "out";
+    for (Size array = 0; array < map.arrays(); array += map.halves()) {
+      const std::string number = map.inputs.empty() ? "" : std::to_string(array / map.halves());
+      lines += fmt::format("#define {}_{}{}_{} {}", macro_prefix(function.name), macro_prefix(word),
+                           number, quantity, of_array(map.of_array(array)));
+      if (commented)
+        lines += fmt::format(" /* {}s at each {}put pointer{} */", c_name_of(buffer.type), word,
+                             number.empty() ? "" : " of in" + number);
+      lines += '\n';
+    }
+  }
+  return lines;
+}
+
+std::string includes_for(const Function& function) {
+  const DataLayout& layout = function.specification.layout;
+  return layout.in_type || layout.out_type ? "\n#include <stdint.h>\n" : "";
 }
 
 std::string source_opening(const Function& function) {

@@ -23,4 +23,11 @@ std::string source_opening(const Function& function);
 /// include guard.
 std::string header_opening(const Function& function, const std::string& facts);
 
+/// A line such as `#define NAME_IN_LEN 8` for each input, and one for the output.
+std::string length_macros(const Function& function, std::string_view quantity,
+                          Size (*of_array)(const ArrayMap&), bool commented = false);
+
+/// What the types of its arrays need.
+std::string includes_for(const Function& function);
+
 }  // namespace volute

@@ -4,13 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <stdexcept>
+
+#include "codegen/c/conversions.hpp"
 
 namespace volute {
 namespace {
 
-enum class Width { Any, OneLane, HalfBlock, FourBlocks };
+enum class Width { Any, OneLane, HalfBlock, TwoBlocks, FourBlocks };
 
 /// The first row that fits an instruction spells it. The fields of a pattern are:
 ///
@@ -22,7 +25,7 @@ enum class Width { Any, OneLane, HalfBlock, FourBlocks };
 ///   $r         the bits of a register  $w   the same, or nothing for 128
 ///   $R         twice those bits        $x   `s` for one lane, and `p` for more
 ///   $v         its reals, as `32x4`    $h   those of half of it
-///   $q         those of a quarter
+///   $q         those of a quarter      $T   `float` or `double`
 ///
 /// Where two are given, the first is for `float`.
 struct Row {
@@ -35,17 +38,30 @@ struct Row {
 };
 
 constexpr std::array c_rows{
-    Row{Op::Load, "$m"},          Row{Op::Store, "$m = $a"},    Row{Op::Add, "$a + $b"},
-    Row{Op::Subtract, "$a - $b"}, Row{Op::Multiply, "$a * $b"}, Row{Op::Negate, "-$a"},
-};
-
-constexpr std::array cuda_rows{
     Row{Op::Load, "$m"},
     Row{Op::Store, "$m = $a"},
     Row{Op::Add, "$a + $b"},
     Row{Op::Subtract, "$a - $b"},
     Row{Op::Multiply, "$a * $b"},
     Row{Op::Negate, "-$a"},
+    Row{Op::SquareRoot, "volute_sqrt_f$e($a)"},
+    Row{Op::Divide, "$a / $b"},
+    Row{Op::Minimum, "$a < $b ? $a : $b"},
+    Row{Op::Maximum, "$a > $b ? $a : $b"},
+    Row{Op::And, "volute_real_f$e(volute_bits_f$e($a) & volute_bits_f$e($b))"},
+    Row{Op::AndNot, "volute_real_f$e(~volute_bits_f$e($a) & volute_bits_f$e($b))"},
+    Row{Op::Or, "volute_real_f$e(volute_bits_f$e($a) | volute_bits_f$e($b))"},
+    Row{Op::Xor, "volute_real_f$e(volute_bits_f$e($a) ^ volute_bits_f$e($b))"},
+    Row{Op::ShiftLeft, "volute_real_f$e(volute_bits_f$e($a) << $i)"},
+    Row{Op::ShiftRight, "volute_real_f$e(volute_bits_f$e($a) >> $i)"},
+    Row{Op::Less, "($T)($a < $b)"},
+    Row{Op::Equal, "($T)($a == $b)"},
+    Row{Op::Select, "$a != 0 ? $b : $c"},
+};
+
+/// They come before those of C.
+constexpr std::array cuda_rows{
+    Row{Op::SquareRoot, "sqrt($a)"},
     Row{Op::MultiplyAdd, "fma($a, $b, $c)"},
     Row{Op::MultiplySubtract, "fma($a, $b, -$c)"},
     Row{Op::NegatedMultiplyAdd, "fma(-$a, $b, $c)"},
@@ -74,6 +90,28 @@ constexpr std::array x86_rows{
     Row{Op::NegatedMultiplyAdd, "_mm$w_fnmadd_$x$t($a, $b, $c)"},
     Row{Op::NegatedMultiplySubtract, "_mm$w_fnmsub_$x$t($a, $b, $c)"},
     Row{Op::MultiplyAlternate, "_mm$w_fmaddsub_p$t($a, $b, $c)"},
+    Row{Op::Divide, "_mm$w_div_$x$t($a, $b)"},
+    Row{Op::SquareRoot, "_mm$w_sqrt_p$t($a)"},
+    Row{Op::Minimum, "_mm$w_min_p$t($a, $b)"},
+    Row{Op::Maximum, "_mm$w_max_p$t($a, $b)"},
+    Row{Op::And, "_mm$w_and_p$t($a, $b)"},
+    Row{Op::AndNot, "_mm$w_andnot_p$t($a, $b)"},
+    Row{Op::Or, "_mm$w_or_p$t($a, $b)"},
+    Row{Op::Xor, "_mm$w_xor_p$t($a, $b)"},
+    Row{Op::ShiftLeft, "_mm$w_castsi$r_p$t(_mm$w_slli_epi$e(_mm$w_castp$t_si$r($a), $i))"},
+    Row{Op::ShiftRight, "_mm$w_castsi$r_p$t(_mm$w_srli_epi$e(_mm$w_castp$t_si$r($a), $i))"},
+    Row{Op::Less,
+        "_mm512_castsi512_p$t(_mm512_movm_epi$e(_mm512_cmp_p$t_mask($a, $b, _CMP_LT_OQ)))",
+        Width::FourBlocks},
+    Row{Op::Less, "_mm256_cmp_p$t($a, $b, _CMP_LT_OQ)", Width::TwoBlocks},
+    Row{Op::Less, "_mm_cmplt_p$t($a, $b)"},
+    Row{Op::Equal,
+        "_mm512_castsi512_p$t(_mm512_movm_epi$e(_mm512_cmp_p$t_mask($a, $b, _CMP_EQ_OQ)))",
+        Width::FourBlocks},
+    Row{Op::Equal, "_mm256_cmp_p$t($a, $b, _CMP_EQ_OQ)", Width::TwoBlocks},
+    Row{Op::Equal, "_mm_cmpeq_p$t($a, $b)"},
+    Row{Op::Select, "_mm256_blendv_p$t($c, $b, $a)", Width::TwoBlocks},
+    Row{Op::Select, "_mm$w_or_p$t(_mm$w_and_p$t($a, $b), _mm$w_andnot_p$t($a, $c))"},
     Row{Op::Shuffle, "_mm$w_unpacklo_p$t($a, $b)", Width::Any, ShuffleKind::InterleaveLow},
     Row{Op::Shuffle, "_mm$w_unpackhi_p$t($a, $b)", Width::Any, ShuffleKind::InterleaveHigh},
     Row{Op::Shuffle, "_mm512_mask_blend_p$t($i, $a, $b)", Width::FourBlocks, ShuffleKind::Blend},
@@ -111,6 +149,23 @@ constexpr std::array neon_rows{
     Row{Op::Negate, "vnegq_f$e($a)"},
     Row{Op::MultiplyAdd, "vfmaq_f$e($c, $a, $b)"},
     Row{Op::NegatedMultiplyAdd, "vfmsq_f$e($c, $a, $b)"},
+    Row{Op::Divide, "vdivq_f$e($a, $b)"},
+    Row{Op::SquareRoot, "vsqrtq_f$e($a)"},
+    Row{Op::Minimum, "vminnmq_f$e($a, $b)"},
+    Row{Op::Maximum, "vmaxnmq_f$e($a, $b)"},
+    Row{Op::And,
+        "vreinterpretq_f$e_u$e(vandq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::AndNot,
+        "vreinterpretq_f$e_u$e(vbicq_u$e(vreinterpretq_u$e_f$e($b), vreinterpretq_u$e_f$e($a)))"},
+    Row{Op::Or,
+        "vreinterpretq_f$e_u$e(vorrq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::Xor,
+        "vreinterpretq_f$e_u$e(veorq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::ShiftLeft, "vreinterpretq_f$e_u$e(vshlq_n_u$e(vreinterpretq_u$e_f$e($a), $i))"},
+    Row{Op::ShiftRight, "vreinterpretq_f$e_u$e(vshrq_n_u$e(vreinterpretq_u$e_f$e($a), $i))"},
+    Row{Op::Less, "vreinterpretq_f$e_u$e(vcltq_f$e($a, $b))"},
+    Row{Op::Equal, "vreinterpretq_f$e_u$e(vceqq_f$e($a, $b))"},
+    Row{Op::Select, "vbslq_f$e(vreinterpretq_u$e_f$e($a), $b, $c)"},
     Row{Op::Shuffle, "vzip1q_f$e($a, $b)", Width::Any, ShuffleKind::InterleaveLow},
     Row{Op::Shuffle, "vzip2q_f$e($a, $b)", Width::Any, ShuffleKind::InterleaveHigh},
     Row{Op::Shuffle, "vtrn1q_f32($a, $b)", Width::Any, ShuffleKind::InterleaveEven},
@@ -136,6 +191,8 @@ struct Syntax {
   std::span<const Row> rows;
   /// Whether the compiler is held to the order of the instructions.
   bool pins = false;
+  /// For what its own rows do not spell.
+  std::span<const Row> further_rows{};
 };
 
 constexpr Syntax c_syntax{"", "$a", "", c_rows};
@@ -224,7 +281,7 @@ Intrinsics::Intrinsics(const Target& target) : target_(target) {
       Dialect{"cuda",
               "",
               "",
-              {"", "$a", "", cuda_rows},
+              {"", "$a", "", cuda_rows, false, c_rows},
               {"an NVIDIA GPU of compute capability 8.0 or later", ""}},
   };
   dialect_ = std::ranges::find_if(
@@ -240,6 +297,8 @@ const Platform& Intrinsics::platform() const { return dialect_->platform; }
 
 std::string c_literal(double value, ScalarType type) {
   if (!is_floating(type)) return std::to_string(static_cast<Size>(value));
+  if (std::isinf(value))
+    return fmt::format("({}){}VOLUTE_INFINITY", c_name_of(type), value < 0 ? "-" : "");
   std::string text = with_number_type(
       type, [&](auto zero) { return fmt::format("{}", static_cast<decltype(zero)>(value)); });
   if (text.find_first_of(".e") == std::string::npos) text += ".0";
@@ -268,16 +327,23 @@ std::string Intrinsics::expression(const Instruction& instruction, const BasicBl
   const Width width = lanes == 1                          ? Width::OneLane
                       : lanes < target_.block_lanes()     ? Width::HalfBlock
                       : lanes > 2 * target_.block_lanes() ? Width::FourBlocks
+                      : lanes > target_.block_lanes()     ? Width::TwoBlocks
                                                           : Width::Any;
-  const auto row = std::ranges::find_if(dialect_->syntax.rows, [&](const Row& each) {
+  const auto fits = [&](const Row& each) {
     return each.op == instruction.op && (each.width == Width::Any || each.width == width) &&
            each.shuffle.value_or(instruction.shuffle) == instruction.shuffle &&
            (!each.one_source || operands[0] == operands[1]);
-  });
-  if (row == dialect_->syntax.rows.end()) throw std::logic_error("an instruction has no spelling");
-
+  };
+  const auto pattern = [&]() -> std::string {
+    if (instruction.converts()) return converting_access(instruction, target_);
+    for (const std::span<const Row> rows : {dialect_->syntax.rows, dialect_->syntax.further_rows}) {
+      if (const auto row = std::ranges::find_if(rows, fits); row != rows.end())
+        return std::string(row->pattern);
+    }
+    throw std::logic_error("an instruction has no spelling");
+  };
   return fill(
-      sized(row->pattern, lanes),
+      sized(pattern(), lanes),
       {{'a', operands[0]},
        {'b', operands[1]},
        {'c', operands[2]},
@@ -296,6 +362,7 @@ std::string Intrinsics::sized(std::string_view pattern, int lanes) const {
              reals = std::max<Size>(lanes, target_.block_lanes());
   const std::string bits = std::to_string(reals * real_bits);
   return fill(pattern, {{'t', letter},
+                        {'T', c_name_of(target_.precision)},
                         {'d', letter == "s" ? "" : letter},
                         {'l', letter == "s" ? "l" : ""},
                         {'e', std::to_string(real_bits)},

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "codegen/c/intrinsics.hpp"
@@ -61,6 +62,27 @@ VOLUTE_HELPER void volute_run_f{bits}(const ptrdiff_t *step, ptrdiff_t steps, co
 #endif
 )";
 
+constexpr std::string_view chain_source =
+    R"(#if !VOLUTE_OPTIMISED && !defined(VOLUTE_RUN_CHAIN_F{bits})
+#define VOLUTE_RUN_CHAIN_F{bits}
+/* The same with the further steps of Maps, and with the loads and stores of other types. */
+VOLUTE_HELPER void volute_run_chain_f{bits}(const ptrdiff_t *step, ptrdiff_t steps,
+                                        const {real} *const *places, {real} *slots, int lanes) {{
+  for (; steps > 0; --steps, step += 5) {{
+    if (step[0] < {first}) volute_run_f{bits}(step, 1, places, slots, lanes);
+    for (int i = 0; step[0] >= {first} && i < lanes; ++i) {{
+      {real} *const v = slots + lanes * step[1] + i;
+      const int moves = step[0] >= {first_access};
+      void *const p = moves ? (void *)(uintptr_t)places[step[2]] : NULL;
+      const {real} a = moves ? *v : slots[lanes * step[2] + i], b = moves ? 0 : slots[lanes * step[3] + i];
+      switch (moves && i >= step[4] ? -1 : step[0]) {{
+{cases}      }}
+    }}
+  }}
+}}
+#endif
+)";
+
 /// In the order of the interpreter's cases.
 constexpr std::array interpreted_ops{Op::Store,
                                      Op::Load,
@@ -77,7 +99,17 @@ constexpr std::array interpreted_ops{Op::Store,
                                      Op::NegatedMultiplySubtract,
                                      Op::MultiplyAlternate};
 
-Size case_of(Op op) {
+/// The cases of the second interpreter follow: the operations from Divide to Select, and then a
+/// load and a store for each type.
+constexpr Size first_chain_case = interpreted_ops.size();
+constexpr Size first_access_case =
+    first_chain_case + static_cast<int>(Op::Select) - static_cast<int>(Op::Divide) + 1;
+
+Size case_of(Op op, ScalarType stored = ScalarType::Void) {
+  if (stored != ScalarType::Void)
+    return first_access_case + 2 * Size{number_of(stored)} + (op == Op::Store ? 1 : 0);
+  if (is_nonlinear(op))
+    return first_chain_case + static_cast<int>(op) - static_cast<int>(Op::Divide);
   const auto* const found = std::ranges::find(interpreted_ops, op);
   ensure(found != interpreted_ops.end(), "the interpreter has a case for each operation");
   return found - interpreted_ops.begin();
@@ -115,7 +147,10 @@ void emit_listing(const ir::RunCodelet& codelet,
   std::map<int, Size> numbers;
   for (const auto& [pointer, address] : codelet.pointers) {
     numbers[pointer] = count_of(places);
-    places.push_back(text_of(address));
+    const bool converts = address->type.scalar != precision;
+    places.push_back(converts ? fmt::format("(const {} *)(uintptr_t)({})", c_name_of(precision),
+                                            text_of(address))
+                              : text_of(address));
   }
   std::map<std::vector<double>, Size> offsets;
   const auto offset_of = [&](const std::vector<double>& values) {
@@ -130,7 +165,7 @@ void emit_listing(const ir::RunCodelet& codelet,
       return slots.of[each.operands.at(each.operands.at(i) == no_node ? 0 : i)];
     };
     const auto add = [&](Op op, Size a, Size b, Size c) {
-      steps.push_back(fmt::format("{},{},{},{},{}", case_of(op),
+      steps.push_back(fmt::format("{},{},{},{},{}", case_of(op, each.stored),
                                   op == Op::Store ? operand(0) : slots.of[node], a, b, c));
     };
     if (each.op == Op::Constant) {
@@ -141,6 +176,8 @@ void emit_listing(const ir::RunCodelet& codelet,
         add(each.op, numbers.at(each.address.pointer), each.address.offset, each.lanes);
     } else if (moves_lanes(each.op)) {
       add(Op::Permute, operand(0), operand(1), offset_of(slot_sources(each, codelet, lanes)));
+    } else if (each.op == Op::ShiftLeft || each.op == Op::ShiftRight) {
+      add(each.op, operand(0), operand(0), each.immediate);
     } else {
       add(each.op, operand(0), operand(1), operand(2));
     }
@@ -153,8 +190,11 @@ void emit_listing(const ir::RunCodelet& codelet,
   }
   writer.line("{} slots[{}*{}];", real, slots.count, lanes);
   writer.array(fmt::format("const {} *const places[]", real), places);
-  writer.line("volute_run_{}(steps, {}, places, slots, {});", name_of(precision), steps.size(),
-              lanes);
+  const bool is_chain = std::ranges::any_of(block.instructions, [](const Instruction& each) {
+    return is_nonlinear(each.op) || each.converts();
+  });
+  writer.line("volute_run_{}{}(steps, {}, places, slots, {});", is_chain ? "chain_" : "",
+              name_of(precision), steps.size(), lanes);
 }
 
 std::string listing_interpreter(Precision precision) {
@@ -164,6 +204,29 @@ std::string listing_interpreter(Precision precision) {
     most_lanes = std::max(most_lanes, Target{&isa, precision}.lanes());
   return fmt::format(fmt::runtime(interpreter_source), arg("bits", 8 * bytes_of(precision)),
                      arg("real", c_name_of(precision)), arg("most_lanes", most_lanes));
+}
+
+// Each case is its instruction in scalar C.
+std::string chain_interpreter(Precision precision) {
+  using fmt::arg;
+  const Intrinsics scalar({&find_isa("scalar"), precision});
+  std::string cases;
+  const auto add = [&](const Instruction& each) {
+    std::string text =
+        scalar.expression(each, {}, {"a", "b", "slots[lanes * step[4] + i]"}, "",
+                          fmt::format("(({} *)p)[step[3] + i]", c_name_of(each.stored)));
+    boost::replace_all(text, "0x0", "step[4]");
+    cases += fmt::format("        case {}: {}{}; break;\n", case_of(each.op, each.stored),
+                         each.op == Op::Store ? "" : "*v = ", text);
+  };
+  for (auto op = static_cast<int>(Op::Divide); op <= static_cast<int>(Op::Select); ++op)
+    add({static_cast<Op>(op), 1});
+  for (const ScalarType type : stored_types) {
+    for (const Op op : {Op::Load, Op::Store}) add({.op = op, .lanes = 1, .stored = type});
+  }
+  return fmt::format(fmt::runtime(chain_source), arg("bits", 8 * bytes_of(precision)),
+                     arg("real", c_name_of(precision)), arg("first", first_chain_case),
+                     arg("first_access", first_access_case), arg("cases", cases));
 }
 
 }  // namespace volute

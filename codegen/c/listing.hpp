@@ -21,4 +21,7 @@ void emit_listing(const ir::RunCodelet& codelet,
 /// The C function `volute_run_f32` or `volute_run_f64`.
 std::string listing_interpreter(Precision precision);
 
+/// The same for the listings that have a Map or a stored type. It calls that one.
+std::string chain_interpreter(Precision precision);
+
 }  // namespace volute

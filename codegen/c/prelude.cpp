@@ -14,6 +14,7 @@ namespace {
 constexpr std::string_view c_prelude =
 #include "c_prelude.inc"
 #include "factors.inc"
+#include "lanes.inc"
     ;
 constexpr std::string_view cuda_prelude =
 #include "cuda_prelude.inc"
@@ -39,6 +40,8 @@ std::vector<PreludeSection> prelude_sections(bool gpu) {
   }
   all.push_back({{"volute_run_f64("}, listing_interpreter(Precision::F64)});
   all.push_back({{"volute_run_f32("}, listing_interpreter(Precision::F32)});
+  all.push_back({{"volute_run_chain_f64("}, chain_interpreter(Precision::F64)});
+  all.push_back({{"volute_run_chain_f32("}, chain_interpreter(Precision::F32)});
   return all;
 }
 

@@ -1,6 +1,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+
 #include "codegen/c/emit_header.hpp"
 #include "codegen/c/header_opening.hpp"
 #include "codegen/c/intrinsics.hpp"
@@ -14,13 +15,9 @@ namespace {
 
 constexpr std::string_view cuda_declarations_source = R"(
 #include <stddef.h>
-
+{includes}
 /* A batch takes (batch - 1)*DIST + LEN {real}s at each pointer. */
-#define {macro}_IN_LEN {in_len}
-#define {macro}_OUT_LEN {out_len}
-#define {macro}_IN_DIST {in_dist}
-#define {macro}_OUT_DIST {out_dist}
-#define {macro}_MAX_BATCH {most} /* more gives cudaErrorInvalidValue */
+{lengths}#define {macro}_MAX_BATCH {most} /* more gives cudaErrorInvalidValue */
 #define {macro}_WORK_BYTES {work_bytes} /* {name}_work_bytes(1) */
 
 #ifdef __cplusplus
@@ -119,9 +116,13 @@ std::string cuda_declarations_of(const Function& function) {
   const Code& code = function.code();
   return fmt::format(
       fmt::runtime(cuda_declarations_source), arg("name", function.name),
-      arg("macro", macro_prefix(function.name)), arg("real", c_name_of(code.target.precision)),
-      arg("in_len", code.input().length), arg("out_len", code.output().length),
-      arg("in_dist", code.input().distance()), arg("out_dist", code.output().distance()),
+      arg("macro", macro_prefix(function.name)),
+      arg("real",
+          function.specification.layout.is_plain() ? c_name_of(code.target.precision) : "element"),
+      arg("includes", includes_for(function)),
+      arg("lengths",
+          length_macros(function, "LEN", [](const ArrayMap& map) { return map.length; }) +
+              length_macros(function, "DIST", [](const ArrayMap& map) { return map.distance(); })),
       arg("most", most_batch(code)), arg("work_bytes", code.work_bytes()),
       arg("parameters", declared_parameters(code)), arg("block", block_text(function)));
 }

@@ -1,12 +1,12 @@
 #include "codegen/cuda/emit_harness.hpp"
 
-#include <algorithm>
-#include <cmath>
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
+
 #include "codegen/c/writer.hpp"
 #include "formula/reference/accuracy.hpp"
 #include "formula/reference/evaluate.hpp"
@@ -43,27 +43,30 @@ namespace volute_harness {{
 
 typedef {real} Real;
 
-/// Strides count reals.
+/// One input, or the output. Strides count reals.
 struct Side {{
   size_t arrays, parts, rows, row_stride, columns, column_stride, distance;
+  int type;
 }};
 
 const char subject[] = "{name}";
-const Side in_side = {in}, out_side = {out};
-const bool in_place = {in_place};
+const Side in_sides[] = {{{in}}}, out_side = {out};
+const bool in_place = {in_place}, positive = {positive};
+/// Whether an input times a power of two gives exactly that multiple of the output.
+const bool scales_exactly = {exactly};
 const size_t inputs = {inputs}, inputs_apart = {apart}, inputs_period = {period};
 const size_t ragged_batch = {ragged}, timed_batch = {timed}, most_batch = {most};
 const size_t sketch_sums = {sums};
-const double bound = {bound}, input_scale = {scale:.17e}, result_unit = {unit:.17e};
+const double bound = {bound}, input_scale = {scale:.17e}, input_step = {step:.17e}, result_unit = {unit:.17e};
 
 const Real* stand_in(unsigned long long start, size_t reals);
 size_t work_bytes(size_t batch) {{ return {name}_work_bytes(batch); }}
 
-int transform(Real* const* in, Real* const* out, size_t batch, void* work) {{
+int transform(char* const* arrays, size_t batch, void* work) {{
   return {name}_work({arguments}, batch, work, NULL);
 }}
 
-int transform_on(Real* const* in, Real* const* out, size_t batch, void* stream) {{
+int transform_on(char* const* arrays, size_t batch, void* stream) {{
   return ::{name}({arguments}, batch, stream);
 }}
 
@@ -73,18 +76,24 @@ int transform_on(Real* const* in, Real* const* out, size_t batch, void* stream) 
 )";
 
 /// A GPU's layout is simple, so its values are several rows only if those are padded.
-std::string side_text(const ArrayMap& map) {
+std::string side_text(const ArrayMap& map, ScalarType type) {
+  std::vector<std::string> inputs;
+  inputs.reserve(map.inputs.size());
+  for (const ArrayMap& input : map.inputs) inputs.push_back(side_text(input, type));
+  if (!inputs.empty()) return fmt::format("{}", fmt::join(inputs, ", "));
   const Dimension rows = map.axes.size() > 1 ? map.axes.front() : Dimension{1, 0};
-  return fmt::format("{{{}, {}, {}, {}, {}, {}, {}}}", map.arrays(), parts_of(map.domain),
-                     rows.extent, rows.stride, map.axes.back().extent, map.stride(),
-                     map.distance());
+  return fmt::format("{{{}, {}, {}, {}, {}, {}, {}, {}}}", map.arrays(), parts_of(map.domain),
+                     rows.extent, rows.stride, map.axes.back().extent, map.stride(), map.distance(),
+                     number_of(type));
 }
 
 /// The macros that describe the same transform to cuFFT, if it has that.
 std::string peer_text(const Function& function) {
   const Code& code = function.code();
   const std::optional<spl::Transform> named = as_transform(function.specification.formula);
-  if (!named || named->extents.size() > 3 || function.specification.layout.split) return "";
+  if (!named || named->extents.size() > 3 || function.specification.layout.split ||
+      !function.specification.layout.is_plain())
+    return "";
   const Family family = named->family;
   const bool real = family == Family::Rdft || family == Family::Irdft;
   if (!real && family != Family::Dft && family != Family::Idft) return "";
@@ -129,19 +138,20 @@ std::string_view sketch_source() {
 }
 
 Sketch::Sketch(const Specification& specification, Precision precision)
-    : scale(input_scale(specification, format_of(precision))) {
+    : inputs(specification, precision) {
   // A small formula gets several inputs, so that its error is an average.
   const Arrays arrays = specification.arrays();
   const Size reals = arrays.out.reals(), all = sketch_sums, used = std::min(reals, all);
   std::vector<Real> x(arrays.in.reals()), allowed;
   for (Size input = 0; input < std::clamp<Size>(all / reals, 1, 16); ++input) {
     for (Size i = 0; i < count_of(x); ++i)
-      x[i] = scale * volute_sketch_input(input * count_of(x) + i);
-    const std::vector<Real> y = evaluate_reals(specification.matrix(), arrays.in.domain, x);
+      x[i] = inputs(volute_sketch_input(input * count_of(x) + i));
+    const std::vector<Real> exact = evaluate_reals(specification.matrix(), arrays.in.domain, x),
+                            y = saturated(exact, specification.layout);
     sums.resize(sums.size() + used);
     for (Size i = 0; i < reals; ++i)
       sums[input * reals + i % used] += volute_sketch_sign(input * reals + i) * y[i];
-    allowed.push_back(tolerance_for(specification, format_of(precision), x, y).whole);
+    allowed.push_back(tolerance_for(specification, format_of(precision), x, exact).whole);
     sizes.push_back(std::max(norm(y), allowed.back()));
   }
   if (norm(allowed) > 0) bound = static_cast<double>(norm(allowed) / norm(sizes));
@@ -157,28 +167,38 @@ std::string emit_harness(const Function& function, const Sketch& sketch) {
   list_exactly("sketch", sketch.sums, unit, arrays);
   const Size batch = function.specification.layout.transforms();
   // Groups of inputs that do not overlap. An odd period takes them through the places of a block.
-  const ArrayMap& in = code.input();
+  const ArrayMap& in = code.input().inputs.empty()
+                           ? code.input()
+                           : *std::ranges::max_element(code.input().inputs, {}, &ArrayMap::length);
   const Size apart = in.most_transforms().value_or(1);
   const Size period = !in.most_transforms()
                           ? 1
                           : (apart + ceil_div(in.span(), std::max<Size>(in.distance(), 1))) *
                                     (in.distance() > 0 ? 1 : Size{1} << 20) |
                                 1;
-  std::string diagonals;
+  std::string arguments;
+  for (Size i = 0; i < code.input().arrays() + code.output().arrays(); ++i)
+    arguments += fmt::format("{}({}*)arrays[{}]", i == 0 ? "" : ", ",
+                             c_name_of(arrays_of(code)[i]->type.scalar), i);
+  const DataLayout& layout = function.specification.layout;
   for (const NamedDiagonal& each : run_time_diagonals(function.specification.formula))
-    diagonals += fmt::format(", stand_in({}ULL, {})", stand_in_start(each), each.reals());
+    arguments += fmt::format(", stand_in({}ULL, {})", stand_in_start(each), each.reals());
   const std::string subject = fmt::format(
       fmt::runtime(subject_source), arg("name", function.name),
-      arg("real", c_name_of(code.target.precision)), arg("in", side_text(code.input())),
-      arg("out", side_text(code.output())), arg("in_place", code.program.in_place),
-      arg("inputs", sketch.sizes.size()), arg("apart", apart), arg("period", period),
+      arg("real", c_name_of(code.target.precision)),
+      arg("in", side_text(code.input(), layout.in_type.value_or(code.target.precision))),
+      arg("out", side_text(code.output(), layout.out_type.value_or(code.target.precision))),
+      arg("in_place", code.program.in_place), arg("inputs", sketch.sizes.size()),
+      arg("apart", apart), arg("period", period),
       arg("ragged",
           std::min(most_batch(code), ragged_batch(code) * std::min<Size>(period / apart, 65))),
       arg("timed", batch > 1 ? batch : 0), arg("most", most_batch(code)), arg("sums", sketch_sums),
-      arg("bound", sketch.bound), arg("scale", sketch.scale), arg("unit", unit),
-      arg("arguments", fmt::format("in[0]{}, out[0]{}{}", code.input().split ? ", in[1]" : "",
-                                   code.output().split ? ", out[1]" : "", diagonals)),
-      arg("peer", peer_text(function)), arg("arrays", arrays.text()));
+      arg("bound", sketch.bound), arg("scale", sketch.inputs.scale),
+      arg("step", sketch.inputs.step), arg("positive", sketch.inputs.positive),
+      arg("exactly",
+          !layout.in_type && !layout.out_type && !function.specification.formula.shape().has_map),
+      arg("unit", unit), arg("arguments", arguments), arg("peer", peer_text(function)),
+      arg("arrays", arrays.text()));
   return fmt::format("{}{}\n{}", subject, sketch_source(), main_source);
 }
 

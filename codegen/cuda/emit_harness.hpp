@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codegen/ir/function.hpp"
+#include "formula/reference/test_inputs.hpp"
 
 namespace volute {
 
@@ -15,8 +16,7 @@ std::string_view sketch_source();
 struct Sketch {
   Sketch(const Specification& specification, Precision precision);
 
-  /// What the inputs are multiplied by.
-  double scale;
+  TestInputs inputs;
   std::vector<Real> sums;
   /// For each input, the norm to which its error is relative.
   std::vector<Real> sizes;

@@ -44,15 +44,23 @@ size_t place_of(const Side& side, size_t transform, size_t real) {
          value % side.columns * side.column_stride + (side.arrays == 1 ? real % side.parts : 0);
 }
 
-size_t array_of(const Side& side, size_t real) { return real % side.arrays; }
-
 size_t length_of(const Side& side, size_t batch) {
   return place_of(side, batch - 1, reals_of(side) - 1) + 1;
+}
+
+size_t bytes_of(const Side& side) { return reals_of(side) * volute_sketch_bytes(side.type); }
+
+/// The sum of that or of reals_of() over the inputs.
+size_t for_all_inputs(size_t (*measure)(const Side&)) {
+  size_t total = 0;
+  for (const Side& side : in_sides) total += measure(side);
+  return total;
 }
 
 /// Transforms take the sketched inputs in turn, each time with another exact factor, so that a
 /// result in the wrong place is seen.
 double factor_of(size_t transform) {
+  if (!scales_exactly) return 1;
   const int turn = (int)(transform / inputs % 7);
   return std::ldexp(turn % 2 != 0 ? -1.0 : 1.0, turn - 3);
 }
@@ -60,28 +68,29 @@ double factor_of(size_t transform) {
 /// Where inputs overlap, only some can be intact.
 bool is_judged(size_t transform) { return transform % inputs_period < inputs_apart; }
 
-/// The device memory of one call. All that holds no input starts as NaN. An awkward one starts one
-/// real past an aligned address, has a stream of its own, and brings no scratch.
+/// The device memory of one call. All that holds no input starts with all bits set, which is a NaN.
+/// An awkward one starts one real past an aligned address, has a stream of its own, and brings no
+/// scratch.
 class Batch {
  public:
-  explicit Batch(size_t count, bool awkward = false)
-      : count_(count),
-        awkward_(awkward),
-        room_((std::max(length_of(in_side, count), length_of(out_side, count)) + 63) / 64 * 64),
-        first_out_(in_place ? 0 : in_side.arrays),
-        before_(room_ * (first_out_ + out_side.arrays), (Real)NAN) {
-    const size_t reals = reals_of(in_side);
+  explicit Batch(size_t count, bool awkward = false) : count_(count), awkward_(awkward) {
+    for (const Side& side : in_sides) add_arrays(side);
+    first_out_ = starts_.size();
+    if (in_place) {
+      starts_.resize(2 * first_out_);
+      std::copy_n(starts_.begin(), first_out_, starts_.begin() + first_out_);
+    } else {
+      add_arrays(out_side);
+    }
     for (const bool judged : {false, true}) {
       for (size_t i = 0; i < count; ++i) {
-        for (size_t real = 0; real < reals && is_judged(i) == judged; ++real) {
-          before_[array_of(in_side, real) * room_ + place_of(in_side, i, real)] =
-              (Real)(input_scale * factor_of(i) * volute_sketch_input(i % inputs * reals + real));
-        }
+        if (is_judged(i) == judged) put_input(i);
       }
     }
-    require(cudaMalloc((void**)&memory_, bytes() + sizeof(Real)), "cannot allocate the arrays");
+    require(cudaMalloc((void**)&memory_, before_.size()), "cannot allocate the arrays");
     require(cudaMalloc(&work_, work_bytes(count) + 1), "cannot allocate the scratch");
-    require(cudaMemcpy(in(), before_.data(), bytes(), cudaMemcpyHostToDevice), "cannot copy");
+    require(cudaMemcpy(memory_, before_.data(), before_.size(), cudaMemcpyHostToDevice),
+            "cannot copy");
     require(cudaDeviceSynchronize(), "cannot copy");
   }
   Batch(const Batch&) = delete;
@@ -90,16 +99,16 @@ class Batch {
     cudaFree(work_);
   }
 
-  Real* in() const { return memory_ + awkward_; }
-  Real* out() const { return in() + first_out_ * room_; }
+  char* in() const { return memory_ + starts_[0]; }
+  char* out() const { return memory_ + starts_[first_out_]; }
 
   void run() const {
-    Real* const from[] = {in(), in() + room_};
-    Real* const to[] = {out(), out() + room_};
-    if (!awkward_) return require(transform(from, to, count_, work_), "the transform failed");
+    std::vector<char*> arrays;
+    for (const size_t start : starts_) arrays.push_back(memory_ + start);
+    if (!awkward_) return require(transform(arrays.data(), count_, work_), "the transform failed");
     cudaStream_t stream;
     require(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cannot make a stream");
-    require(transform_on(from, to, count_, stream), "the transform failed");
+    require(transform_on(arrays.data(), count_, stream), "the transform failed");
     require(cudaStreamSynchronize(stream), "the run failed");
     cudaStreamDestroy(stream);
   }
@@ -107,45 +116,69 @@ class Batch {
   /// The relative error of one run, which is infinite if it writes where it must not.
   double error() const {
     run();
-    std::vector<Real> after(before_.size());
-    require(cudaMemcpy(after.data(), in(), bytes(), cudaMemcpyDeviceToHost), "the run failed");
+    std::vector<char> after(before_.size());
+    require(cudaMemcpy(after.data(), memory_, after.size(), cudaMemcpyDeviceToHost),
+            "the run failed");
     const size_t reals = reals_of(out_side), used = std::min<size_t>(reals, sketch_sums);
     double errors = 0, sizes = 0;
     for (size_t i = 0; i < count_; ++i) {
       const size_t first = i % inputs * reals;
       std::vector<double> sums(sketch[first], sketch[first] + 2 * used);
       for (size_t real = 0; real < reals; ++real) {
-        const size_t at =
-            (first_out_ + array_of(out_side, real)) * room_ + place_of(out_side, i, real);
-        volute_sketch_add(&sums[2 * (real % used)], -volute_sketch_sign(first + real) * after[at] /
-                                                        result_unit / factor_of(i));
-        after[at] = before_[at];
+        const size_t size = volute_sketch_bytes(out_side.type),
+                     at = starts_[first_out_ + real % out_side.arrays] +
+                          size * place_of(out_side, i, real);
+        const double value = volute_sketch_get(&after[at], out_side.type, 0);
+        volute_sketch_add(&sums[2 * (real % used)],
+                          -volute_sketch_sign(first + real) * value / result_unit / factor_of(i));
+        std::memcpy(&after[at], &before_[at], size);
       }
       if (!is_judged(i)) continue;
       for (size_t k = 0; k < used; ++k) errors += std::pow(sums[2 * k] + sums[2 * k + 1], 2);
       sizes += std::pow(sizes_of_results[i % inputs][0], 2);
     }
-    const bool tidy = std::memcmp(after.data(), before_.data(), bytes()) == 0;
-    if (!tidy || std::isnan(errors)) return INFINITY;
+    if (after != before_ || std::isnan(errors)) return INFINITY;
     return errors == 0 ? 0 : std::sqrt(errors / sizes);
   }
 
  private:
-  size_t bytes() const { return before_.size() * sizeof(Real); }
+  void add_arrays(const Side& side) {
+    const size_t real = volute_sketch_bytes(side.type),
+                 reals =
+                     std::max(length_of(side, count_), in_place ? length_of(out_side, count_) : 0);
+    for (size_t array = 0; array < side.arrays; ++array) {
+      starts_.push_back(before_.size() + (awkward_ ? real : 0));
+      before_.resize((starts_.back() + reals * real + 255) / 256 * 256, -1);
+    }
+  }
+
+  void put_input(size_t transform) {
+    size_t number = transform % inputs * for_all_inputs(reals_of), first = 0;
+    for (const Side& side : in_sides) {
+      for (size_t real = 0; real < reals_of(side); ++real) {
+        const double value =
+            volute_sketch_value(volute_sketch_input(number++), input_scale, input_step, positive);
+        volute_sketch_put(&before_[starts_[first + real % side.arrays]], side.type,
+                          place_of(side, transform, real), value * factor_of(transform));
+      }
+      first += side.arrays;
+    }
+  }
 
   size_t count_;
   bool awkward_;
-  /// The reals that each array has, and the number of the output's first.
-  size_t room_;
-  size_t first_out_;
-  std::vector<Real> before_;
-  Real* memory_ = nullptr;
+  /// The byte at which each array starts, and the number of the output's first.
+  std::vector<size_t> starts_;
+  size_t first_out_ = 0;
+  std::vector<char> before_;
+  char* memory_ = nullptr;
   void* work_ = nullptr;
 };
 
 /// Nothing if cuFFT cannot run the transform.
 Contender cufft_on(const Batch& batch, size_t count) {
 #if defined(PEER_TYPE) && !defined(VOLUTE_NO_CUFFT)
+  const Side& in_side = in_sides[0];
   long long extents[] = {PEER_EXTENTS}, from[] = {PEER_IN_EMBED}, to[] = {PEER_OUT_EMBED};
   cufftHandle plan;
   size_t scratch;
@@ -189,7 +222,7 @@ std::vector<double> race(const std::vector<Contender>& contenders) {
 /// As the last fields of the report.
 std::string times_of(const Batch& batch, size_t count) {
   // A copy that reads and writes as many bytes as the transform has to.
-  const size_t bytes = count * (reals_of(in_side) + reals_of(out_side)) / 2 * sizeof(Real);
+  const size_t bytes = count * (for_all_inputs(bytes_of) + bytes_of(out_side)) / 2;
   char* spare = nullptr;
   require(cudaMalloc((void**)&spare, 2 * bytes), "cannot allocate the arrays of the copy");
   require(cudaMemset(spare, 1, 2 * bytes), "cannot fill the arrays of the copy");
@@ -209,7 +242,8 @@ std::string times_of(const Batch& batch, size_t count) {
 
 /// Enough transforms to be far past the GPU's cache.
 size_t usual_batch() {
-  const size_t reals = std::max({reals_of(in_side), in_side.distance, out_side.distance});
+  const size_t reals =
+      std::max({for_all_inputs(reals_of), in_sides[0].distance, out_side.distance});
   return std::min(most_batch, std::max<size_t>(1, ((size_t)256 << 20) / sizeof(Real) / reals));
 }
 

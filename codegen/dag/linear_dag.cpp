@@ -230,7 +230,7 @@ LinearDag dag_of(const Formula& formula, Domain domain, const std::vector<bool>&
 
 const LinearDag& DagCache::get(const Formula& formula, Domain domain,
                                const std::vector<bool>& present) {
-  std::string key = to_string(formula);
+  std::string key = key_of(formula);
   for (const bool flag : present) key += flag ? '1' : '0';
   std::unique_lock guard(lock_);
   if (const auto found = dags_.find(key); found != dags_.end()) return found->second;

@@ -21,6 +21,8 @@ struct Tables {
   std::optional<Callee> fill{};
   /// As in Module.
   std::vector<std::pair<Expr, Expr>> uploads{};
+  /// The transform for each computed diagonal.
+  std::vector<Callee> diagonals{};
 };
 
 Tables add_tables(const Code& code, Section& section);
@@ -34,12 +36,19 @@ Callee add_transform(const Code& code, const Tables& tables, const std::string& 
 /// of the arrays, work(), batch() and stream().
 Statements add_kernels(const Code& code, const Tables& tables, Section& section);
 
+/// Adds a procedure that starts all launches for one transform, with the arguments of
+/// add_transform() and then the stream. It gives a status.
+Callee add_launches(const Code& code, const Tables& tables, Section& section);
+
+/// Computes the diagonals, after place_scratch().
+Statements compute_diagonals(const Code& code, const Tables& tables);
+
 Module gpu_module_of(const Function& function);
 
 inline Expr work() { return variable("work", pointer_to(ScalarType::Void)); }
 inline Expr batch() { return variable("batch", {ScalarType::Count}); }
 
-/// The aligned part of work(), and its definition.
+/// The aligned part of work() after the computed diagonals, and the definitions of all those.
 inline Expr scratch_of(const Code& code) {
   return variable("scratch", pointer_to(code.target.precision));
 }

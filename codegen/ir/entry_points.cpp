@@ -72,15 +72,17 @@ class EntryBuilder {
         Section{target, dispatches() ? fmt::format("{}_{}", function_.name, target.isa->name)
                                      : function_.name});
     std::vector<Callee> fills;
+    Statements diagonals;
     const auto add = [&](const Code& code, const std::string& name, Role role) {
       const Tables tables = add_tables(code, section);
+      if (!code.computed.empty()) diagonals = place_scratch(code) + compute_diagonals(code, tables);
       if (tables.fill) fills.push_back(*tables.fill);
       return add_transform(code, tables, name, role, section);
     };
     Services& services = services_.emplace_back(Services{add(
         variant.code, section.prefix + "_work", dispatches() ? Role::Internal : Role::EntryPoint)});
     if (function_.has_many()) {
-      Statements body{{Let{next_, first_, false}}};
+      Statements body = std::move(diagonals) + Statements{{Let{next_, first_, false}}};
       for (const std::optional<Code>& tile : variant.many)
         body += in_tiles(
             tile ? *tile : variant.code,

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "machine/types.hpp"
+#include "formula/number/types.hpp"
 
 namespace volute::ir {
 
@@ -61,7 +61,8 @@ enum class Operator {
   BlockNumber,
   SharedMemory,
   IsAligned,  ///< whether a pair can be moved at once at the address a
-  LoadPair,   ///< from a to b and c, at once if d
+  Narrow,     ///< a real as the element of an array, as a store of a codelet converts it
+  LoadPair,   ///< from a to b and c, at once if d; it converts as a load of a codelet does
   StorePair,  ///< the reverse
   /// Starts the kernel with the node's name, and gives a status. Its operands are the blocks, their
   /// threads, their bytes of shared memory, the stream, and then the kernel's arguments.

@@ -47,7 +47,7 @@ Size Function::table_bytes() const {
 
 bool Function::computes_tables() const {
   const std::vector<const Code*> all = codes();
-  return std::ranges::any_of(all, [](const Code* each) { return each->computes_tables(); });
+  return std::ranges::any_of(all, &Code::computes_tables);
 }
 
 Scratch Function::scratch() const {
@@ -85,13 +85,17 @@ Size ragged_batch(const Code& code) {
 
 ir::Expr array_of(const Code& code, BufferId side, Size array) {
   const Buffer& buffer = code.program.buffers[side];
-  const std::string name = buffer.storage == Storage::Diagonal
-                               ? fmt::format("diagonal{}", side - code.diagonals().front())
-                               : fmt::format("{}{}", side == Program::input ? "in" : "out",
-                                             !buffer.map->split ? ""
-                                             : array == 0       ? "_re"
-                                                                : "_im");
-  return ir::variable(name, ir::pointer_to(buffer.type, side == Program::output));
+  const auto name_of_side = [&](const ArrayMap& map) {
+    return fmt::format("{}{}{}", side == Program::input ? "in" : "out",
+                       map.inputs.empty() ? "" : std::to_string(array / map.halves()),
+                       !map.split       ? ""
+                       : array % 2 == 0 ? "_re"
+                                        : "_im");
+  };
+  const std::string name = buffer.map ? name_of_side(*buffer.map)
+                                      : fmt::format("diagonal{}", side - code.diagonals().front());
+  return ir::variable(name, ir::pointer_to(buffer.type, side == Program::output ||
+                                                            buffer.storage == Storage::Computed));
 }
 
 std::vector<ir::Expr> arrays_of(const Code& code) {
@@ -101,6 +105,14 @@ std::vector<ir::Expr> arrays_of(const Code& code) {
       all.push_back(array_of(code, side, array));
   }
   for (const BufferId id : code.diagonals()) all.push_back(array_of(code, id, 0));
+  return all;
+}
+
+std::vector<ir::Expr> computed_arrays_of(const Code& code) {
+  std::vector<ir::Expr> all;
+  for (BufferId id = 0; id < count_of(code.program.buffers); ++id) {
+    if (code.program.buffers[id].storage == Storage::Computed) all.push_back(array_of(code, id, 0));
+  }
   return all;
 }
 

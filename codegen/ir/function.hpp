@@ -53,11 +53,14 @@ Size most_batch(const Code& code);
 /// A batch that fills some blocks of every launch and not the last, if the layout allows that.
 Size ragged_batch(const Code& code);
 
-/// One of the caller's pointers: `in`, or `in_re` and `in_im`. Run-time diagonals are numbered, so
-/// that no name of the user's meets one of a function's body.
+/// One of the caller's pointers: `in`, `in_re`, `in1` or the like. Run-time diagonals are numbered,
+/// so that no name of the user's meets one of a function's body.
 ir::Expr array_of(const Code& code, BufferId side, Size array);
 
 /// All of them, in the order of the parameters.
 std::vector<ir::Expr> arrays_of(const Code& code);
+
+/// The pointers to the computed diagonals, which are no parameters.
+std::vector<ir::Expr> computed_arrays_of(const Code& code);
 
 }  // namespace volute

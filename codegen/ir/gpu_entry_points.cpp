@@ -1,12 +1,11 @@
 // The functions that a GPU's header declares. docs/cuda.md lists what they promise.
 
+#include <algorithm>
+
 #include "codegen/ir/build.hpp"
 
 namespace volute::ir {
 namespace {
-
-/// Each array of NAME_host starts at a multiple of so many reals on the device.
-constexpr Size array_alignment = 32;
 
 Expr device_copy(Operator direction, const Expr& to, const Expr& from, const Expr& length) {
   return operation(direction, {ScalarType::Int}, {to, from, length});
@@ -37,44 +36,46 @@ Statements fetch(const Expr& to, const Expr& from, const Expr& length, const Arr
       attempt(device_copy(Operator::CopyToHost, all, from, length)) + on_success(body)}}});
 }
 
-/// The steps of NAME_host. All arrays are parts of one allocation.
+/// The steps of NAME_host. In place, an output takes the memory of its input.
 Statements through_device(const Code& code, const Callee& transform) {
   const ArrayMap &in = code.input(), &out = code.output();
-  const auto count = [](const char* name) { return variable(name, {ScalarType::Count}); };
-  const auto room_for = [](const Expr& length) {
-    return (length + (array_alignment - 1)) / array_alignment * array_alignment;
+  const auto length_of = [](const ArrayMap& map) {
+    return (batch() - 1) * map.distance() + map.span();
   };
-  const Expr in_length = count("in_length"), out_length = count("out_length"),
-             in_room = count("in_room"), out_room = count("out_room");
-  const bool in_place = code.program.in_place;
-  Statements head{
-      {Let{in_length, (batch() - 1) * in.distance() + in.span()}},
-      {Let{out_length, (batch() - 1) * out.distance() + out.span()}},
-      {Let{in_room, room_for(in_place ? select(less(in_length, out_length), out_length, in_length)
-                                      : in_length)}},
-      {Let{out_room, in_place ? in_room : room_for(out_length)}}};
-  const Expr device = variable("device", pointer_to(code.target.precision));
-  Statements before, after;
+  const Expr room_for_both =
+      (batch() - 1) * std::max(in.distance(), out.distance()) + std::max(in.span(), out.span());
+  const auto on_device = [](const Expr& array) {
+    return variable("device_" + array->name, pointer_to(array->type.scalar));
+  };
+  std::vector<Acquire> memories;
   std::vector<Expr> places;
-  for (Size array = 0; array < in.arrays(); ++array)
-    before +=
-        attempt(device_copy(Operator::CopyToDevice, places.emplace_back(device + array * in_room),
-                            array_of(code, Program::input, array), in_length));
-  const Expr outputs = in_place ? 0 : in.arrays() * in_room;
-  for (Size array = 0; array < out.arrays(); ++array)
-    after += fetch(array_of(code, Program::output, array),
-                   places.emplace_back(device + (outputs + array * out_room)), out_length, out);
-  Expr end = outputs + out.arrays() * out_room;
+  Statements before, after;
+  const auto upload = [&](const Expr& array, const Expr& length, const Expr& room) {
+    memories.push_back({places.emplace_back(on_device(array)), Pool::Device, room, {}});
+    before += attempt(device_copy(Operator::CopyToDevice, places.back(), array, length));
+  };
+  for (Size array = 0; array < in.arrays(); ++array) {
+    const Expr length = length_of(in.of_array(array));
+    upload(array_of(code, Program::input, array), length,
+           code.program.in_place ? room_for_both : length);
+  }
+  for (Size array = 0; array < out.arrays(); ++array) {
+    const Expr host = array_of(code, Program::output, array);
+    places.push_back(code.program.in_place ? Expr(places[array]) : on_device(host));
+    if (!code.program.in_place)
+      memories.push_back({places.back(), Pool::Device, length_of(out), {}});
+    after += fetch(host, places.back(), length_of(out), out);
+  }
   for (const BufferId id : code.diagonals()) {
     const Size length = code.program.buffers[id].length;
-    before += attempt(device_copy(Operator::CopyToDevice, places.emplace_back(device + end),
-                                  array_of(code, id, 0), length));
-    end = end + round_up(length, array_alignment);
+    upload(array_of(code, id, 0), length, length);
   }
-  head.push_back(
-      {Acquire{device, Pool::Device, end,
-               before + attempt(transform(places + std::vector<Expr>{batch(), 0})) + after}});
-  return head;
+  Statements body = before + attempt(transform(places + std::vector<Expr>{batch(), 0})) + after;
+  for (; !memories.empty(); memories.pop_back()) {
+    memories.back().body = std::move(body);
+    body = {{std::move(memories.back())}};
+  }
+  return body;
 }
 
 }  // namespace
@@ -84,7 +85,8 @@ Module gpu_module_of(const Function& function) {
   const std::string& name = function.name;
   Module module{name, {{code.target, name}}, {code.target, name}};
   const Tables tables = add_tables(code, module.variants.front());
-  Statements launches = add_kernels(code, tables, module.variants.front());
+  Statements launches =
+      compute_diagonals(code, tables) + add_kernels(code, tables, module.variants.front());
   if (tables.fill) {
     module.fill = tables.fill->name;
     module.uploads = tables.uploads;
@@ -116,14 +118,15 @@ Module gpu_module_of(const Function& function) {
        {{Return{select(either(is_empty, is_too_large), 0, work_length * real)}}},
        ScalarType::Count,
        Procedure::Role::EntryPoint});
-  const Callee with_work =
-      add("_work", {work(), stream()}, length > 0 ? std::vector{work()} : std::vector<Expr>{},
-          place_scratch(code) + std::move(launches));
-  const Expr own = length > 0 ? variable(work()->name, pointer_to(code.target.precision)) : 0;
+  const Callee with_work = add("_work", {work(), stream()},
+                               code.work_bytes() > 0 ? std::vector{work()} : std::vector<Expr>{},
+                               place_scratch(code) + std::move(launches));
+  const Expr own =
+      code.work_bytes() > 0 ? variable(work()->name, pointer_to(code.target.precision)) : 0;
   const Statements run = attempt(with_work(arrays + std::vector{batch(), own, stream()}));
   const Callee transform =
       add("", {stream()}, {},
-          length > 0 ? Statements{{Acquire{own, Pool::Stream, work_length, run}}} : run);
+          code.work_bytes() > 0 ? Statements{{Acquire{own, Pool::Stream, work_length, run}}} : run);
   add("_host", {}, {}, through_device(code, transform));
   return module;
 }

@@ -1,11 +1,13 @@
 #include "codegen/ir/interpret.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <complex>
 #include <cstdint>
 #include <limits>
 #include <unordered_map>
 
+#include "codegen/ir/lane_values.hpp"
 #include "formula/overloaded.hpp"
 
 namespace volute::ir {
@@ -99,8 +101,10 @@ class Interpreter {
           ensure(each.place->operands[0]->type.kind == Type::Kind::Pointer,
                  "constants are not written");
           store(value(each.place->operands[0]), value(each.place->operands[1]).integer,
-                is_floating(each.value->type.scalar) ? datum.number.real()
-                                                     : static_cast<double>(datum.integer));
+                is_floating(each.value->type.scalar) || each.value->op == Operator::Narrow ||
+                        each.value->op == Operator::Element
+                    ? datum.number.real()
+                    : static_cast<double>(datum.integer));
         },
         [&](const For& each) {
           const bool divided = each.kind == LoopKind::Threads;
@@ -146,6 +150,9 @@ class Interpreter {
       const auto result = [&, pointer = pointer, offset = offset,
                            sources = sources](Size lane) -> double {
         const auto product = [&] { return operand(0, lane) * operand(1, lane); };
+        if (is_nonlinear(each.op))
+          return nonlinear_result(each, codelet.target.precision,
+                                  {operand(0, lane), operand(1, lane), operand(2, lane)});
         switch (each.op) {
           case Op::Constant:
             return codelet.block
@@ -156,7 +163,10 @@ class Interpreter {
             return load(pointers.at(pointer), offset + lane),
                    load(pointers.at(pointer), offset + lane / 2 * 2);
           case Op::Prefetch: return 0;
-          case Op::Store: return store(pointers.at(pointer), offset + lane, operand(0, lane)), 0;
+          case Op::Store:
+            return store(pointers.at(pointer), offset + lane,
+                         element_for(operand(0, lane), each.stored)),
+                   0;
           case Op::Add: return operand(0, lane) + operand(1, lane);
           case Op::Subtract: return operand(0, lane) - operand(1, lane);
           case Op::Multiply: return product();
@@ -170,7 +180,8 @@ class Interpreter {
           default: return operand(sources->second[lane].first, sources->second[lane].second);
         }
       };
-      for (Size lane = 0; lane < each.lanes; ++lane) results[width * node + lane] = result(lane);
+      for (Size lane = 0; lane < each.lanes; ++lane)
+        results[width * node + lane] = element_for(result(lane), codelet.target.precision);
     }
   }
 
@@ -220,7 +231,8 @@ class Interpreter {
       case Operator::Call: return call(expr->name, x);
       case Operator::Element: {
         const double cell = load(x[0], b);
-        return is_floating(expr->type.scalar) ? Datum{0, cell} : Datum{static_cast<Size>(cell)};
+        return {is_floating(expr->type.scalar) || std::isnan(cell) ? 0 : static_cast<Size>(cell),
+                cell};
       }
       case Operator::Add: return {a + b, {}, x[0].memory};
       case Operator::Subtract: return {a - b};
@@ -246,6 +258,7 @@ class Interpreter {
       case Operator::Times: return {0, x[0].number * x[1].number};
       case Operator::Re: return {0, x[0].number.real()};
       case Operator::Im: return {0, x[0].number.imag()};
+      case Operator::Narrow: return {0, element_for(x[0].number.real(), expr->type.scalar)};
       case Operator::ThreadNumber:
       case Operator::FlatThreadNumber: return {actor_.thread};
       case Operator::BlockNumber: return {actor_.group};
@@ -261,8 +274,9 @@ class Interpreter {
       case Operator::StorePair:
         ensure(x[3].integer == 0 || a % 2 == 0, "a pair that moves at once is aligned");
         for (Size i = 0; i < 2; ++i)
-          expr->op == Operator::LoadPair ? store(x[1 + i], 0, load(x[0], i))
-                                         : store(x[0], i, load(x[1 + i], 0));
+          expr->op == Operator::LoadPair
+              ? store(x[1 + i], 0, load(x[0], i))
+              : store(x[0], i, element_for(load(x[1 + i], 0), expr->operands[0]->type.scalar));
         break;
       case Operator::CopyToDevice:
       case Operator::CopyToHost:

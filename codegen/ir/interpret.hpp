@@ -1,4 +1,5 @@
-// Runs a statement tree, in double precision and one thread after the other.
+// Runs a statement tree, one thread after the other. Memory holds each element as a double, and the
+// floats of 16 bits as signed integers.
 #pragma once
 
 #include <functional>

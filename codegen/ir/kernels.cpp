@@ -28,6 +28,10 @@ Expr shared_memory(const Code& code) {
 /// Where an array in global memory starts for the block's first transform.
 Expr in_block(const Expr& array) { return variable(array->name + "_here", array->type); }
 
+Size pitch_of(const Buffer& buffer, Size array) {
+  return buffer.map ? buffer.map->of_array(array).distance() : buffer.pitch;
+}
+
 /// What a thread does for one loop nest: its loads, the rest, or both.
 class ThreadBuilder {
  public:
@@ -102,6 +106,10 @@ class ThreadBuilder {
     return variable(name, pointer_to(code_.target.precision, written));
   }
 
+  [[nodiscard]] bool converts(BufferId id) const {
+    return code_.program.buffers[id].type != code_.target.precision;
+  }
+
   /// Whether an index needs 64 bits.
   [[nodiscard]] bool is_wide() const {
     Size largest = code_.program.work_length;
@@ -114,7 +122,8 @@ class ThreadBuilder {
   }
 
   Statements compute_and_store() {
-    if (nest_.body.empty() && std::ranges::count(nest_.gather, Access()) == 0)
+    if (nest_.body.empty() && std::ranges::count(nest_.gather, Access()) == 0 &&
+        !converts(stage_.source) && !converts(stage_.target))
       return move(Operator::StorePair, values_);
     Statements body;
     RunCodelet codelet{code_.target, routine_.body, {}};
@@ -178,14 +187,16 @@ class ThreadBuilder {
     const Pointer& pointer = routine_.pointers[address.pointer];
     const Argument& argument = routine_.arguments[pointer.argument];
     const Buffer& buffer = code_.program.buffers[argument.buffer];
-    const Expr offset = scope_(pointer.offset + (address.offset + buffer.offset));
+    const Expr offset =
+        scope_(pointer.offset + (address.offset + (buffer.is_diagonal() ? 0 : buffer.offset)));
     if (buffer.is_shared()) return shared_memory(code_) + (buffer.pitch * unit_ + offset);
-    if (buffer.storage == Storage::Diagonal) return array_of(code_, argument.buffer, 0) + offset;
+    if (buffer.is_diagonal()) return array_of(code_, argument.buffer, 0) + offset;
     global_ = true;
     const Expr array = buffer.storage == Storage::Work
                            ? scratch_of(code_)
                            : array_of(code_, argument.buffer, argument.array);
-    return in_block(array) + (buffer.pitch * cast(transform_, ScalarType::I64) + offset);
+    return in_block(array) +
+           (pitch_of(buffer, argument.array) * cast(transform_, ScalarType::I64) + offset);
   }
 
   /// The loads or the stores. Each pointer starts at the lowest address that it reaches.
@@ -193,10 +204,12 @@ class ThreadBuilder {
     const bool loads = direction == Operator::LoadPair;
     const std::vector<Transfer>& transfers = loads ? nest_.work.loads : nest_.work.stores;
     const std::vector<Address>& addresses = loads ? routine_.loads : routine_.stores;
-    const Storage storage = code_.program.buffers[loads ? stage_.source : stage_.target].storage;
+    const Buffer& buffer = code_.program.buffers[loads ? stage_.source : stage_.target];
+    const Storage storage = buffer.storage;
     const Expr at_once = storage == Storage::Input || storage == Storage::Output ? aligned() : 1;
     const auto named = [&](int pointer) {
-      return reals(fmt::format("{}{}", loads ? 'p' : 'q', pointer), !loads);
+      return variable(fmt::format("{}{}", loads ? 'p' : 'q', pointer),
+                      pointer_to(buffer.type, !loads));
     };
     std::map<int, Size> starts;
     for (const auto& [pointer, offset] : addresses)
@@ -212,8 +225,12 @@ class ThreadBuilder {
         body.push_back({operation(
             direction, {}, {memory, registers + accesses[0], registers + accesses[1], at_once})});
       } else {
-        body.push_back({loads ? Store{registers[accesses[0]], memory[0]}
-                              : Store{memory[0], registers[accesses[0]]}});
+        const Expr real = registers[accesses[0]];
+        body.push_back(
+            {loads ? Store{real, cast(memory[0], real->type.scalar)}
+                   : Store{memory[0], real->type.scalar == buffer.type
+                                          ? real
+                                          : operation(Operator::Narrow, {buffer.type}, {real})}});
       }
     }
     return body;
@@ -302,8 +319,9 @@ class KernelBuilder {
       blocks = blocks + blocks_of(*each);
       threads = std::max(threads, each->block.threads);
     }
-    const std::vector<Expr> arguments =
-        std::vector{aligned()} + arrays_of(code_) + std::vector{scratch_of(code_), batch()};
+    const std::vector<Expr> arguments = std::vector{aligned()} + arrays_of(code_) +
+                                        computed_arrays_of(code_) +
+                                        std::vector{scratch_of(code_), batch()};
     std::vector<Expr> parameters = arguments;
     for (Expr& each : std::span(parameters).subspan(1, arrays_of(code_).size()))
       each = variable(each->name, {each->type.scalar, each->type.kind, !code_.program.in_place});
@@ -339,7 +357,7 @@ class KernelBuilder {
     for (const BufferId side : {Program::input, Program::output}) {
       const Buffer& buffer = code_.program.buffers[side];
       for (Size array = 0; array < buffer.map->arrays(); ++array)
-        move_on(array_of(code_, side, array), buffer.pitch);
+        move_on(array_of(code_, side, array), pitch_of(buffer, array));
     }
     move_on(scratch_of(code_), code_.program.work_length);
     return std::move(body) + stages_in_block({code_, tables_, section_, launch, false}, routine_);
@@ -360,6 +378,15 @@ Statements add_kernels(const Code& code, const Tables& tables, Section& section)
     all_aligned = both(all_aligned, operation(Operator::IsAligned, {ScalarType::Bool}, {array}));
   return Statements{{Let{aligned(), all_aligned}}} +
          KernelBuilder(code, tables, section).launches(code.program.steps);
+}
+
+Callee add_launches(const Code& code, const Tables& tables, Section& section) {
+  const Expr unused = variable("unused", {ScalarType::Int});
+  Statements body =
+      Statements{{Let{batch(), 1}}} + place_scratch(code) + add_kernels(code, tables, section);
+  return section.add({section.fresh_name("diagonal"),
+                      arrays_of(code) + std::vector{unused, unused, work(), stream()},
+                      with_status(std::move(body)), ScalarType::Int});
 }
 
 Section block_function_of(const Code& code, const std::string& name) {

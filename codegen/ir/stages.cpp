@@ -50,9 +50,7 @@ Statements choose_aligned_output(const Code& code) {
 
 std::string name_of(const Routine& routine, const Argument& argument, const Program& program) {
   const auto letter_of = [&](const Argument& each) {
-    return each.written                                                ? 'y'
-           : program.buffers[each.buffer].storage == Storage::Diagonal ? 'd'
-                                                                       : 'x';
+    return each.written ? 'y' : program.buffers[each.buffer].is_diagonal() ? 'd' : 'x';
   };
   const char letter = letter_of(argument);
   const auto alike = std::ranges::count_if(
@@ -287,8 +285,16 @@ class StageBuilder {
 
 Statements place_scratch(const Code& code) {
   const Size line = code.target.line_bytes();
-  const Expr scratch = scratch_of(code), start = aligned_from(work(), line, code);
-  if (!code.program.staggers_scratch) return {{Let{scratch, start}}};
+  const Expr scratch = scratch_of(code),
+             start = aligned_from(work(), line, code) + code.program.computed_length;
+  Statements definitions;
+  for (BufferId id = 0; id < count_of(code.program.buffers); ++id) {
+    if (const Buffer& buffer = code.program.buffers[id]; buffer.storage == Storage::Computed)
+      definitions.push_back(
+          {Let{array_of(code, id, 0), aligned_from(work(), line, code) + buffer.offset}});
+  }
+  if (!code.program.staggers_scratch)
+    return std::move(definitions) + Statements{{Let{scratch, start}}};
   // The scratch starts a little more than half a page after the output. That distance is an odd
   // number of lines, so that strides of a power of two do not undo it.
   constexpr Size lines_past_half = 5;
@@ -296,9 +302,23 @@ Statements place_scratch(const Code& code) {
   const Size lead = (page / 2 / line - lines_past_half) * code.target.line();
   const Expr work_line = variable("work_line", scratch->type),
              out_line = variable("out_line", scratch->type);
-  return {{Let{work_line, start + lead}},
-          {Let{out_line, aligned_from(array_of(code, Program::output, 0), line, code)}},
-          {Let{scratch, aligned_from(work_line, page, code, out_line) - lead}}};
+  return std::move(definitions) +
+         Statements{{Let{work_line, start + lead}},
+                    {Let{out_line, aligned_from(array_of(code, Program::output, 0), line, code)}},
+                    {Let{scratch, aligned_from(work_line, page, code, out_line) - lead}}};
+}
+
+Statements compute_diagonals(const Code& code, const Tables& tables) {
+  const Expr rest =
+      aligned_from(work(), code.target.line_bytes(), code) + code.program.computed_length;
+  Statements calls;
+  for (std::size_t i = 0; i < code.computed.size(); ++i) {
+    const std::vector<Expr> arguments{array_of(code, code.computed[i].array, 0),
+                                      array_of(code, code.computed[i].entries, 0), 0, 0, rest};
+    calls += code.target.is_gpu() ? attempt(tables.diagonals[i](arguments + std::vector{stream()}))
+                                  : Statements{{tables.diagonals[i](arguments)}};
+  }
+  return calls;
 }
 
 Callee add_transform(const Code& code, const Tables& tables, const std::string& name,
@@ -308,7 +328,7 @@ Callee add_transform(const Code& code, const Tables& tables, const std::string& 
   Callee callee = section.add(
       {name,
        arrays_of(code) + (has_spacings ? spacings : std::vector<Expr>{}) + std::vector{work()},
-       place_scratch(code) + choose_aligned_output(code) +
+       place_scratch(code) + compute_diagonals(code, tables) + choose_aligned_output(code) +
            StageBuilder(code, tables, section).build(),
        ScalarType::Void, role, code.target.isa});
   if (!has_spacings) callee.takes.insert(callee.takes.end() - 1, spacings.size(), false);

@@ -226,7 +226,21 @@ Tables add_tables(const Code& code, Section& section) {
     on_host.back() = section.add("host_table", type, {{}, table.length()});
     tables.uploads.emplace_back(tables.arrays.back(), on_host.back());
   }
-  if (filled) tables.fill = FillBuilder(code, section).build(on_host);
+  std::vector<Callee> fills;
+  if (filled) fills.push_back(FillBuilder(code, section).build(on_host));
+  for (const ComputedDiagonal& each : code.computed) {
+    const Tables own = add_tables(*each.code, section);
+    tables.diagonals.push_back(gpu ? add_launches(*each.code, own, section)
+                                   : add_transform(*each.code, own, section.fresh_name("diagonal"),
+                                                   Procedure::Role::Internal, section));
+    if (own.fill) fills.push_back(*own.fill);
+    tables.uploads.insert(tables.uploads.end(), own.uploads.begin(), own.uploads.end());
+  }
+  Statements all;
+  for (const Callee& fill : fills) all += attempt(fill({}));
+  if (fills.size() > 1)
+    fills = {section.add({section.fresh_name("fill"), {}, with_status(all), ScalarType::Int})};
+  if (!fills.empty()) tables.fill = fills.front();
   return tables;
 }
 

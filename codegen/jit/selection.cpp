@@ -52,9 +52,13 @@ Selection::Selection(const BasicBlock& block, const Target& target, Select selec
     Instruction each = code[i];
     for (Node& operand : each.operands) operand = operand == no_node ? no_node : selected[operand];
     is_high_half[i] = users[i].size() == 1 && code[users[i][0]].op == Op::Store &&
+                      !code[users[i][0]].converts() &&
                       stores_high_half(code[users[i][0]], each, target);
     if (each.op == Op::Constant) {
       selected[i] = reals(block.constants[each.immediate], bytes_for(each.lanes));
+    } else if (each.converts()) {
+      each.operands[0] = each.op == Op::Load ? access(each) : select(each, *this);
+      selected[i] = each.op == Op::Load ? select(each, *this) : access(each);
     } else if (accesses_memory(each.op)) {
       selected[i] = access(each);
       if (each.op == Op::Store && is_high_half[code[i].operands[0]])
@@ -78,17 +82,22 @@ Node Selection::add(SelectedNode node) {
 
 Node Selection::access(const Instruction& instruction) {
   const Op op = instruction.op;
+  const int size = instruction.stored == ScalarType::Void
+                       ? real_bytes()
+                       : static_cast<int>(bytes_of(instruction.stored));
   const Home home{
       instruction.address.pointer,
-      instruction.address.offset * real_bytes() + (op == Op::Prefetch ? instruction.immediate : 0),
-      (op == Op::Broadcast ? 1 : instruction.lanes) * real_bytes(),
+      instruction.address.offset * size + (op == Op::Prefetch ? instruction.immediate : 0),
+      (op == Op::Broadcast ? 1 : instruction.lanes) * size,
       op == Op::Broadcast        ? Spread::Broadcast
       : op == Op::LoadDuplicated ? Spread::Duplicated
                                  : Spread::Plain};
   return add({op == Op::Store      ? Kind::Store
               : op == Op::Prefetch ? Kind::Prefetch
                                    : Kind::Load,
-              bytes_for(instruction.lanes), instruction.operands, home});
+              instruction.converts() ? std::max(home.bytes, least_vector_bytes)
+                                     : bytes_for(instruction.lanes),
+              instruction.operands, home});
 }
 
 Node Selection::reals(const std::vector<double>& values, int bytes) {

@@ -29,6 +29,9 @@ struct Home {
 
 using Encodings = boost::container::static_vector<Encoding, 6>;
 
+/// Those of the narrowest vector register of any architecture.
+constexpr int least_vector_bytes = 16;
+
 struct SelectedNode {
   VectorOperation::Kind kind;
   /// The part of its register that it computes or fills.
@@ -43,7 +46,8 @@ struct SelectedNode {
 class Selection {
  public:
   /// Adds the nodes for an instruction that computes or moves lanes, and gives the last of them.
-  /// The instruction's operands are nodes of the selection.
+  /// The instruction's operands are nodes of the selection. For a load or a store that converts, it
+  /// adds the conversion of the first operand: from the elements as memory has them, or to those.
   using Select = Node (*)(const Instruction&, Selection&);
 
   Selection(const BasicBlock& block, const Target& target, Select select);

@@ -104,6 +104,12 @@ Value Arithmetic::fusable_product(const Value& x, Node u) {
   return product;
 }
 
+Value Arithmetic::product(const Value& x, const Value& y) {
+  if (is_zero(y)) return y;
+  const Value factor = with_weight_near_one(y);
+  return scaled(fusable_product(x, factor.node), factor.weight);
+}
+
 Value Arithmetic::dot(Value x, Node u, Value y, Node v) {
   if (!fused_ || is_zero(x) || is_zero(y)) {
     const Value first = multiply(x, u);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "codegen/dag/linear_dag.hpp"
+#include "codegen/simd/lanes.hpp"
 #include "codegen/simd/shuffler.hpp"
 
 namespace volute {
@@ -29,6 +30,9 @@ class Arithmetic {
 
   /// The vector itself, with its factor multiplied in.
   Node materialise(Value x);
+  Lanes as_lanes(const Value& x) { return {builder_, lanes_, materialise(x)}; }
+  Value constant(const Real& c) { return c == 0 ? Value{} : of(builder_.constant(lanes_, {c})); }
+
   Value add(const Value& a, const Value& b);
   /// a · x + b · y.
   Value weighted_sum(const Value& x, const Real& a, const Value& y, const Real& b);
@@ -38,6 +42,8 @@ class Arithmetic {
   Value multiply(Value x, Node u);
   /// The same, which an addition that uses it turns into a multiply-add.
   Value fusable_product(const Value& x, Node u);
+  /// The same for two values.
+  Value product(const Value& x, const Value& y);
   /// x · u + y · v.
   Value dot(Value x, Node u, Value y, Node v);
   /// The parts of (x + i · y) · (re + sign · i · im).

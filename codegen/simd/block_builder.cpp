@@ -1,12 +1,13 @@
 #include "codegen/simd/block_builder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 
 namespace volute {
 
 std::size_t BlockBuilder::Hash::operator()(const Instruction& instruction) const {
-  const auto& [op, lanes, operands, address, immediate, shuffle] = instruction;
+  const auto& [op, lanes, operands, address, immediate, shuffle, stored] = instruction;
   auto hash = static_cast<std::size_t>(address.offset);
   for (const int field :
        {static_cast<int>(op), operands[0], operands[1], operands[2], address.pointer, immediate})
@@ -29,6 +30,14 @@ Node BlockBuilder::constant(Size lanes, const std::vector<Real>& values) {
   return emit({.op = Op::Constant, .lanes = static_cast<int>(lanes), .immediate = number_of(held)});
 }
 
+Node BlockBuilder::exact_constant(Size lanes, double value) {
+  const double held = with_number_type(target_.precision, [&]<class Number>(Number) -> double {
+    return static_cast<Number>(value);
+  });
+  return emit(
+      {.op = Op::Constant, .lanes = static_cast<int>(lanes), .immediate = number_of({held})});
+}
+
 Node BlockBuilder::permutation(Node a, Node b, const std::vector<int>& pattern) {
   return emit({.op = Op::Permute,
                .lanes = static_cast<int>(pattern.size()),
@@ -37,8 +46,8 @@ Node BlockBuilder::permutation(Node a, Node b, const std::vector<int>& pattern) 
 }
 
 int BlockBuilder::number_of(const std::vector<double>& constant) {
-  const auto [place, is_new] =
-      constants_.try_emplace(constant, static_cast<int>(block_.constants.size()));
+  const auto [place, is_new] = constants_.try_emplace({constant, std::signbit(constant.front())},
+                                                      static_cast<int>(block_.constants.size()));
   if (is_new) block_.constants.push_back(constant);
   return place->second;
 }

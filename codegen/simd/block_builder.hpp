@@ -17,11 +17,18 @@ class BlockBuilder {
   Node emit(Op op, Size lanes, Node a, Node b = no_node, Node c = no_node) {
     return emit({op, static_cast<int>(lanes), {a, b, c}});
   }
-  Node access(Op op, Size lanes, Address address, Node stored = no_node) {
-    return emit({op, static_cast<int>(lanes), {stored, no_node, no_node}, address});
+  Node access(Op op, Size lanes, Address address, Node value = no_node,
+              ScalarType stored = ScalarType::Void) {
+    return emit({.op = op,
+                 .lanes = static_cast<int>(lanes),
+                 .operands = {value, no_node, no_node},
+                 .address = address,
+                 .stored = stored});
   }
   /// One value for each lane, or one for all.
   Node constant(Size lanes, const std::vector<Real>& values);
+  /// One for all lanes, which may be infinite or a negative zero.
+  Node exact_constant(Size lanes, double value);
   /// A whole vector with these lanes of `a`, or from the number of lanes on, of `b`.
   Node permutation(Node a, Node b, const std::vector<int>& pattern);
 
@@ -39,7 +46,8 @@ class BlockBuilder {
   Target target_;
   BasicBlock block_;
   std::unordered_map<Instruction, Node, Hash> nodes_;
-  std::map<std::vector<double>, int> constants_;
+  /// With the sign of the first, which tells the two zeros apart.
+  std::map<std::pair<std::vector<double>, bool>, int> constants_;
 };
 
 }  // namespace volute

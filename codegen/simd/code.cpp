@@ -99,8 +99,11 @@ std::vector<BufferId> Code::diagonals() const {
 }
 
 Size Code::work_bytes() const {
-  if (program.work_length == 0) return 0;
-  return program.work_length * bytes_of(target.precision) + target.line_bytes() +
+  const Size real = bytes_of(target.precision);
+  if (program.work_length + program.computed_length == 0) return 0;
+  Size bytes = program.work_length * real;
+  for (const ComputedDiagonal& each : computed) bytes = std::max(bytes, each.code->work_bytes());
+  return program.computed_length * real + bytes + target.line_bytes() +
          (program.staggers_scratch ? target.machine->caches.page_bytes : 0);
 }
 
@@ -110,17 +113,24 @@ Size Code::table_bytes() const {
     bytes += table.length() * (table.holds_indices() ? 4 : bytes_of(target.precision));
   }
   for (const Spectrum& spectrum : spectra) bytes += spectrum.code->table_bytes();
+  for (const ComputedDiagonal& each : computed) bytes += each.code->table_bytes();
   return bytes;
 }
 
 OperationCount count_operations(const Code& code) {
   OperationCount count;
+  for (const ComputedDiagonal& each : code.computed) {
+    const auto [add, mul, fma, in_vectors] = count_operations(*each.code);
+    count = {count.add + add, count.mul + mul, count.fma + fma, count.in_vectors + in_vectors};
+  }
   for (const Routine& routine : code.routines) {
     const Size executions = routine.executions();
     for (const Instruction& instruction : routine.body.instructions) {
       const Size before = count.total(), operations = executions * instruction.lanes;
       if (instruction.op == Op::Add || instruction.op == Op::Subtract) count.add += operations;
-      if (instruction.op == Op::Multiply) count.mul += operations;
+      if (instruction.op == Op::Multiply || instruction.op == Op::Divide ||
+          instruction.op == Op::SquareRoot)
+        count.mul += operations;
       if (is_fused(instruction.op)) count.fma += operations;
       if (instruction.lanes > 1) count.in_vectors += count.total() - before;
     }

@@ -32,8 +32,22 @@ enum class Op {
   NegatedMultiplyAdd,       ///< -a·b + c
   NegatedMultiplySubtract,  ///< -a·b - c
   MultiplyAlternate,        ///< a·b - c in even lanes, and a·b + c in odd ones
-  Shuffle,                  ///< within blocks
-  Permute,                  ///< any lanes of two whole vectors
+  // For Maps and stored types.
+  Divide,
+  SquareRoot,
+  Minimum,  ///< b is not NaN, and is the result if a is
+  Maximum,
+  And,     ///< of the bits, as are the next five
+  AndNot,  ///< not a, and b
+  Or,
+  Xor,
+  ShiftLeft,  ///< within each lane, by the immediate
+  ShiftRight,
+  Less,  ///< gives a mask, which only Select understands
+  Equal,
+  Select,   ///< b where the mask a holds, and else c
+  Shuffle,  ///< within blocks
+  Permute,  ///< any lanes of two whole vectors
   LowHalf,
   HighHalf,
   JoinHalves,
@@ -46,6 +60,7 @@ constexpr bool reads_memory(Op op) {
 constexpr bool has_result(Op op) { return op != Op::Store && op != Op::Prefetch; }
 constexpr bool accesses_memory(Op op) { return reads_memory(op) || !has_result(op); }
 constexpr bool moves_lanes(Op op) { return op >= Op::Shuffle; }
+constexpr bool is_nonlinear(Op op) { return op >= Op::Divide && op <= Op::Select; }
 constexpr bool is_fused(Op op) { return op >= Op::MultiplyAdd && op <= Op::MultiplyAlternate; }
 
 /// The place of an instruction in its block, which also names its result.
@@ -72,6 +87,11 @@ struct Instruction {
   /// blocks, or how many bytes a prefetch looks ahead of its address.
   int immediate = 0;
   ShuffleKind shuffle = ShuffleKind::Select;
+  /// For a load or a store that converts: the type of the elements; see stored.hpp. A store rounds
+  /// to nearest, and gets no value beyond their range but 2^31.
+  ScalarType stored = ScalarType::Void;
+
+  [[nodiscard]] bool converts() const { return stored != ScalarType::Void && op != Op::Prefetch; }
 
   friend auto operator<=>(const Instruction&, const Instruction&) = default;
 };
@@ -144,7 +164,7 @@ struct Pointer {
 
 struct Argument {
   BufferId buffer;
-  /// 1 for the imaginary parts of a split side.
+  /// Which of its side's arrays it is.
   Size array;
   bool written;
   /// Whether no routine has touched it since the outermost loop began its trip.
@@ -187,6 +207,13 @@ struct Spectrum {
   std::shared_ptr<const Code> code;
 };
 
+/// The code for the A of Diag(A * b), from the buffer of the caller's array to that of the entries.
+struct ComputedDiagonal {
+  BufferId array;
+  BufferId entries;
+  std::shared_ptr<const Code> code;
+};
+
 struct Code {
   Target target;
   Program program;
@@ -195,6 +222,8 @@ struct Code {
   std::vector<Table> tables;
   /// What filling the tables at run time needs. The caller plans these; see tables.hpp.
   std::vector<Spectrum> spectra;
+  /// It runs before the routines, with their scratch. The caller plans these too.
+  std::vector<ComputedDiagonal> computed;
 
   [[nodiscard]] const ArrayMap& input() const {
     return program.buffers[Program::input].map.value();
@@ -211,7 +240,8 @@ struct Code {
   [[nodiscard]] bool computes_tables() const { return table_bytes() > Size{256} << 10; }
 };
 
-/// The real operations of one call, where an instruction counts once for each lane in use.
+/// The real operations of one call, where an instruction counts once for each lane in use. A
+/// division and a square root count as multiplications.
 struct OperationCount {
   Size add = 0;
   Size mul = 0;

@@ -5,6 +5,8 @@
 #include <tuple>
 #include <utility>
 
+#include "codegen/simd/pointwise.hpp"
+
 namespace volute {
 namespace {
 
@@ -51,6 +53,20 @@ class CodeletBuilder {
     for (std::size_t i = 0; 2 * i < x.size(); ++i)
       x[i] = arithmetic_.add_rotated(x[2 * i], x[2 * i + 1]);
     x.resize(x.size() / 2);
+  }
+
+  void apply(const PointwiseMap& map, std::vector<Value>& x) {
+    std::vector<Value> y;
+    for (Size value = 0; value < count_of(map.present); ++value) {
+      const std::vector<Value> parts =
+          map.present[value]
+              ? build_pointwise(map.expression(), map.map.shape().input,
+                                std::span(x).subspan(value * map.reals_in(), map.reals_in()),
+                                arithmetic_)
+              : std::vector<Value>(map.reals_out());
+      y.insert(y.end(), parts.begin(), parts.end());
+    }
+    x = std::move(y);
   }
 
   /// All vectors of operands are asked for at once, so that they share loads and shuffles.

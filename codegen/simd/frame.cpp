@@ -59,6 +59,7 @@ Size frame_bytes(const Code& code) {
         std::max(most, live * 3 / 2 + 2 * invariant + pointer_bytes * count_of(routine.pointers));
   }
   for (const Spectrum& spectrum : code.spectra) most = std::max(most, frame_bytes(*spectrum.code));
+  for (const ComputedDiagonal& each : code.computed) most = std::max(most, frame_bytes(*each.code));
   return most;
 }
 

@@ -1,6 +1,7 @@
 #include "codegen/simd/memory.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace volute {
@@ -55,11 +56,52 @@ bool has_stride(const Places& places, Size stride) {
   return true;
 }
 
+/// Moves consecutive reals. Elements that are wider than a real may take two accesses.
+struct Mover {
+  ScalarType stored;
+  BlockBuilder& builder;
+  Shuffler& shuffler;
+
+  [[nodiscard]] Node load(Size lanes, Address first) const {
+    if (fits(lanes)) return builder.access(Op::Load, lanes, first, no_node, stored);
+    std::vector<Element> elements = lanes_of(load(lanes / 2, first), 0, lanes / 2);
+    std::ranges::copy(lanes_of(load(lanes / 2, advanced(first, lanes / 2)), 0, lanes / 2),
+                      std::back_inserter(elements));
+    return shuffler.assemble(elements);
+  }
+
+  [[nodiscard]] Node broadcast(Size lanes, Address address) const {
+    if (stored == ScalarType::Void) return builder.access(Op::Broadcast, lanes, address);
+    return shuffler.assemble(std::vector<Element>(lanes, {load(1, address), 0}));
+  }
+
+  void store(Size lanes, Address first, Node node) const {
+    if (fits(lanes)) return void(builder.access(Op::Store, lanes, first, node, stored));
+    for (const Size start : {Size{0}, lanes / 2})
+      store(lanes / 2, advanced(first, start), shuffler.assemble(lanes_of(node, start, lanes / 2)));
+  }
+
+ private:
+  [[nodiscard]] bool fits(Size lanes) const {
+    return lanes == 1 || lanes * bytes_of(stored) <= builder.target().isa->vector_bytes;
+  }
+
+  static std::vector<Element> lanes_of(Node node, Size first, Size count) {
+    std::vector<Element> elements;
+    for (Size lane = first; lane < first + count; ++lane)
+      elements.push_back({node, static_cast<int>(lane)});
+    return elements;
+  }
+};
+
 class Loader {
  public:
-  Loader(const std::vector<Places>& vectors, const Readable& readable, BlockBuilder& builder,
-         Shuffler& shuffler)
-      : builder_(builder), shuffler_(shuffler), block_(builder.target().block_lanes()) {
+  Loader(const std::vector<Places>& vectors, const Readable& readable, ScalarType stored,
+         BlockBuilder& builder, Shuffler& shuffler)
+      : mover_{stored, builder, shuffler},
+        builder_(builder),
+        shuffler_(shuffler),
+        block_(builder.target().block_lanes()) {
     Places all;
     Size width = 0;
     for (const Places& places : vectors) {
@@ -78,8 +120,8 @@ class Loader {
   Node load(const Places& places) {
     const Size lanes = count_of(places);
     if (lanes == 0) return no_node;
-    if (has_stride(places, 1)) return builder_.access(Op::Load, lanes, places[0]);
-    if (has_stride(places, 0)) return builder_.access(Op::Broadcast, lanes, places[0]);
+    if (has_stride(places, 1)) return mover_.load(lanes, places[0]);
+    if (has_stride(places, 0)) return mover_.broadcast(lanes, places[0]);
 
     // If the parts of a vector are made alike, their chunks are joined first, which a load does for
     // less than a shuffle across blocks, and are then shuffled together.
@@ -125,13 +167,13 @@ class Loader {
     for (Size i = 0; i < count; ++i)
       contiguous = contiguous && chunks[i].length == part &&
                    chunks[i].first == advanced(chunks[0].first, i * part);
-    if (count == 1 || contiguous)
-      return builder_.access(Op::Load, count * chunks[0].length, chunks[0].first);
+    if (count == 1 || contiguous) return mover_.load(count * chunks[0].length, chunks[0].first);
     const Node low = load_joined(chunks.first(count / 2), part);
     return builder_.emit(Op::JoinHalves, count * part, low,
                          load_joined(chunks.subspan(count / 2), part));
   }
 
+  Mover mover_;
   BlockBuilder& builder_;
   Shuffler& shuffler_;
   Size block_;
@@ -141,8 +183,8 @@ class Loader {
 }  // namespace
 
 std::vector<Node> load_vectors(const std::vector<Places>& vectors, const Readable& readable,
-                               BlockBuilder& builder, Shuffler& shuffler) {
-  Loader loader(vectors, readable, builder, shuffler);
+                               ScalarType stored, BlockBuilder& builder, Shuffler& shuffler) {
+  Loader loader(vectors, readable, stored, builder, shuffler);
   std::vector<Node> nodes(vectors.size());
   std::ranges::transform(vectors, nodes.begin(),
                          [&](const Places& places) { return loader.load(places); });
@@ -150,14 +192,15 @@ std::vector<Node> load_vectors(const std::vector<Places>& vectors, const Readabl
 }
 
 void store_vectors(const std::vector<Places>& vectors, const std::vector<Node>& nodes,
-                   BlockBuilder& builder, Shuffler& shuffler) {
+                   ScalarType stored, BlockBuilder& builder, Shuffler& shuffler) {
+  const Mover mover{stored, builder, shuffler};
   std::map<Address, Element> contents;
   Size width = 1;
   for (std::size_t i = 0; i < vectors.size(); ++i) {
     const Places& places = vectors[i];
     width = std::max(width, count_of(places));
     if (!places.empty() && has_stride(places, 1)) {
-      builder.access(Op::Store, count_of(places), places[0], nodes[i]);
+      mover.store(count_of(places), places[0], nodes[i]);
       continue;
     }
     for (int lane = 0; lane < count_of(places); ++lane)
@@ -171,8 +214,7 @@ void store_vectors(const std::vector<Places>& vectors, const std::vector<Node>& 
   }
   std::span<const Element> rest = elements;
   for (const Chunk& chunk : cut_into_chunks(sorted, width)) {
-    builder.access(Op::Store, chunk.length, chunk.first,
-                   shuffler.assemble(rest.first(chunk.length)));
+    mover.store(chunk.length, chunk.first, shuffler.assemble(rest.first(chunk.length)));
     rest = rest.subspan(chunk.length);
   }
 }

@@ -19,13 +19,13 @@ using Places = std::vector<Address>;
 /// Whether so many reals from an address on may be read, even if they are not needed.
 using Readable = std::function<bool(Address, Size)>;
 
-/// A node for each vector, or no_node for one without places.
+/// A node for each vector, or no_node for one without places. `stored` is that of Instruction.
 std::vector<Node> load_vectors(const std::vector<Places>& vectors, const Readable& readable,
-                               BlockBuilder& builder, Shuffler& shuffler);
+                               ScalarType stored, BlockBuilder& builder, Shuffler& shuffler);
 
 /// The same in reverse.
 void store_vectors(const std::vector<Places>& vectors, const std::vector<Node>& nodes,
-                   BlockBuilder& builder, Shuffler& shuffler);
+                   ScalarType stored, BlockBuilder& builder, Shuffler& shuffler);
 
 /// Stands for the memory of a vector that lives in registers: a store is remembered, and a load is
 /// shuffled together from what was stored.

@@ -34,20 +34,27 @@ Size lookahead(const Routine& routine, const Pointer& pointer, Size real, Size i
 template <class Distance>
 std::vector<Instruction> prefetches_for(const Routine& routine, const Target& target,
                                         Distance bytes_ahead) {
-  std::map<std::pair<int, Size>, Address> lines;
+  std::map<std::pair<int, Size>, const Instruction*> lines;
   for (const Instruction& instruction : routine.body.instructions) {
     const Address address = instruction.address;
     if (accesses_memory(instruction.op) && !address.is_in_table())
-      lines.try_emplace({address.pointer, floor_div(address.offset, target.line())}, address);
+      lines.try_emplace(
+          {address.pointer,
+           floor_div(address.offset *
+                         bytes_of(instruction.converts() ? instruction.stored : target.precision),
+                     target.line_bytes())},
+          &instruction);
   }
   std::vector<Instruction> prefetches;
-  for (const auto& [line, address] : lines) {
+  for (const auto& [line, access] : lines) {
+    const Address address = access->address;
     const Size bytes = bytes_ahead(routine.pointers[address.pointer]);
     if (bytes > 0 && bytes <= std::numeric_limits<int>::max())
       prefetches.push_back({.op = Op::Prefetch,
                             .lanes = 1,
                             .address = address,
-                            .immediate = static_cast<int>(bytes)});
+                            .immediate = static_cast<int>(bytes),
+                            .stored = access->stored});
   }
   return prefetches;
 }
@@ -70,18 +77,20 @@ void spread_over(BasicBlock& block, const std::vector<Instruction>& prefetches) 
 
 }  // namespace
 
-void add_prefetches(Routine& routine, const Schedule& schedule, const Target& target) {
+void add_prefetches(Routine& routine, const Schedule& schedule, const Code& code) {
+  const Target& target = code.target;
   const Size ahead =
       schedule.amount(Parameter::Prefetch, target.machine->caches.latency_in_instructions);
   const auto bytes_ahead = [&](const Pointer& pointer) {
-    return lookahead(routine, pointer, bytes_of(target.precision), ahead);
+    const Buffer& buffer = code.program.buffers[routine.arguments[pointer.argument].buffer];
+    return lookahead(routine, pointer, bytes_of(buffer.type), ahead);
   };
   spread_over(routine.body, prefetches_for(routine, target, bytes_ahead));
 }
 
 void prefetch_next_array(Routine& routine, BufferId side, const Code& code) {
   const Size bytes =
-      code.program.buffers[side].map.value().length * bytes_of(code.target.precision);
+      code.program.buffers[side].map.value().length * bytes_of(code.program.buffers[side].type);
   const auto bytes_ahead = [&](const Pointer& pointer) {
     return routine.arguments[pointer.argument].buffer == side ? bytes : 0;
   };

@@ -5,6 +5,7 @@
 
 #include "codegen/simd/interleave.hpp"
 #include "codegen/simd/order.hpp"
+#include "codegen/simd/stored.hpp"
 #include "codegen/simd/tables.hpp"
 
 namespace volute {
@@ -35,9 +36,10 @@ std::vector<Loop> row_loops(const Routine& routine) {
 void RoutineBuilder::add(const Stage& stage, const LoopNest& nest) {
   schedule_ = stage.schedule;
   const std::vector<Places> sources = places_of(nest, nest.gather, stage.source, false);
-  const std::vector<Node> inputs = in_registers(stage.source)
-                                       ? registers_[stage.source].load(sources, shuffler_)
-                                       : load(sources, stage.source);
+  const std::vector<Node> inputs =
+      in_registers(stage.source)
+          ? registers_[stage.source].load(sources, shuffler_)
+          : converted(load(sources, stage.source), decoded, stage.source, nest.width());
   const auto load_operands = [&](const OperandReals& wanted) {
     std::vector<Places> vectors(wanted.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -51,7 +53,8 @@ void RoutineBuilder::add(const Stage& stage, const LoopNest& nest) {
   if (in_registers(stage.target)) {
     registers_[stage.target].store(targets, outputs);
   } else {
-    store_vectors(targets, outputs, builder_, shuffler_);
+    store_vectors(targets, converted(outputs, encoded, stage.target, nest.width()),
+                  stored_type(stage.target), builder_, shuffler_);
   }
 }
 
@@ -76,8 +79,10 @@ void RoutineBuilder::add_for_thread(const Stage& stage, const LoopNest& nest) {
   for (const Access& access : nest.gather)
     inputs.push_back(access ? builder_.access(Op::Load, 1, {Routine::inputs, count_of(inputs)})
                             : no_node);
-  const std::vector<Node> outputs = build_codelet(
-      nest, stage.schedule, inputs, {builder_, shuffler_, dags_, scales_, load_operands});
+  const std::vector<Node> outputs =
+      converted(build_codelet(nest, stage.schedule, converted(inputs, decoded, stage.source, 1),
+                              {builder_, shuffler_, dags_, scales_, load_operands}),
+                encoded, stage.target, 1);
   for (Size access = 0; access < count_of(outputs); ++access) {
     if (nest.scatter[access])
       builder_.access(Op::Store, 1, {Routine::results, access}, outputs[access]);
@@ -152,7 +157,22 @@ std::vector<Node> RoutineBuilder::load(const std::vector<Places>& vectors,
     const Argument& argument = routine_.arguments[routine_.pointers[first.pointer].argument];
     return is_readable(source.value_or(argument.buffer), first, length);
   };
-  return load_vectors(vectors, readable, builder_, shuffler_);
+  return load_vectors(vectors, readable, source ? stored_type(*source) : ScalarType::Void, builder_,
+                      shuffler_);
+}
+
+ScalarType RoutineBuilder::stored_type(BufferId id) const {
+  const ScalarType type = program_.buffers[id].type;
+  return type == code_.target.precision ? ScalarType::Void : type;
+}
+
+std::vector<Node> RoutineBuilder::converted(std::vector<Node> nodes,
+                                            Lanes (*convert)(const Lanes&, ScalarType), BufferId id,
+                                            Size width) {
+  for (Node& node : nodes) {
+    if (node != no_node) node = convert({builder_, width, node}, program_.buffers[id].type).node();
+  }
+  return nodes;
 }
 
 bool RoutineBuilder::is_readable(BufferId id, Address first, Size length) const {
@@ -160,8 +180,7 @@ bool RoutineBuilder::is_readable(BufferId id, Address first, Size length) const 
   const Index start = bases_[first.pointer].first + first.offset;
   // Between the values of one thread may lie some that another is writing.
   const bool contested = program_.threads > 1 && buffer.storage != Storage::Private &&
-                         buffer.storage != Storage::Diagonal &&
-                         (id != Program::input || program_.in_place);
+                         !buffer.is_diagonal() && (id != Program::input || program_.in_place);
   return buffer.is_solid() && !contested && start.lowest() >= 0 &&
          start.highest() + length <= buffer.footprint();
 }
@@ -205,8 +224,7 @@ Address RoutineBuilder::locate(BufferId id, Size array, const Index& address, bo
   }
   bases_.emplace_back(offset - offset.constant(), runs);
   routine_.pointers.push_back({argument, with_column(bases_.back().first), with_column(runs),
-                               program_.memory(home),
-                               program_.buffers[id].storage == Storage::Diagonal});
+                               program_.memory(home), program_.buffers[id].is_diagonal()});
   return {static_cast<int>(bases_.size()) - 1, offset.constant()};
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codegen/simd/codelet.hpp"
+#include "codegen/simd/lanes.hpp"
 #include "codegen/simd/memory.hpp"
 
 namespace volute {
@@ -34,6 +35,11 @@ class RoutineBuilder {
   [[nodiscard]] bool in_registers(BufferId id) const {
     return program_.buffers[id].storage == Storage::Registers;
   }
+  /// That of the instructions that access a buffer.
+  [[nodiscard]] ScalarType stored_type(BufferId id) const;
+  /// Each vector through decoded() or encoded(), for the type of a buffer.
+  std::vector<Node> converted(std::vector<Node> nodes, Lanes (*convert)(const Lanes&, ScalarType),
+                              BufferId id, Size width);
   /// From the source of a stage, or else from the buffers of operands.
   std::vector<Node> load(const std::vector<Places>& vectors, std::optional<BufferId> source = {});
   [[nodiscard]] bool is_readable(BufferId id, Address first, Size length) const;

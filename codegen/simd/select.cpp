@@ -36,8 +36,7 @@ class Selector {
       code_.target.is_gpu() ? builder.add_for_thread(stage, nest) : builder.add(stage, nest);
       Routine& routine = add(builder.finish(stage.label, nest.outer, nest.loops), around);
       if (code_.target.lanes() == 1) continue;
-      if (stage.schedule.has(Parameter::Prefetch))
-        add_prefetches(routine, stage.schedule, code_.target);
+      if (stage.schedule.has(Parameter::Prefetch)) add_prefetches(routine, stage.schedule, code_);
       for (const BufferId side : {stage.source, stage.target}) {
         const std::optional<ArrayMap>& map = program.buffers[side].map;
         if (stage.schedule.has(Parameter::Ahead) && map && map->run() == 0)

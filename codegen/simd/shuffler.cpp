@@ -1,6 +1,7 @@
 #include "codegen/simd/shuffler.hpp"
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "formula/error.hpp"
@@ -19,11 +20,11 @@ std::vector<Node> sources_of(const std::vector<Element>& elements) {
   return sources;
 }
 
-/// The half of a vector's lanes that agree with the wanted ones in the highest bit in which those
-/// agree. The other rows of a transposition want the rest of that half. None if there is no such
-/// bit.
-std::vector<int> half_around(const std::set<int>& wanted, int lanes) {
-  for (int bit = lanes / 2; bit > 0; bit /= 2) {
+/// The half of a vector's lanes that agree with the wanted ones in the highest bit below `span` in
+/// which those agree. The other rows of a transposition want the rest of that half. None if there
+/// is no such bit.
+std::vector<int> half_around(const std::set<int>& wanted, int lanes, int span) {
+  for (int bit = span / 2; bit > 0; bit /= 2) {
     const auto agrees = [&](int lane) { return (lane & bit) == (*wanted.begin() & bit); };
     if (!std::ranges::all_of(wanted, agrees)) continue;
     std::vector<int> half;
@@ -165,16 +166,28 @@ Node Shuffler::across_blocks(std::vector<Element> elements) {
 }
 
 void Shuffler::bring_together(Node a, Node b, std::vector<Element>& elements) {
-  std::vector<Element> halves, wanted;
-  for (const Node source : {a, b}) {
-    std::set<int> lanes;
+  const std::array sources{a, b};
+  std::array<std::set<int>, 2> lanes;
+  std::vector<Element> taken;
+  for (std::size_t i = 0; i < 2; ++i) {
     for (const auto& [node, lane] : elements) {
-      if (node == source) lanes.insert(lane);
+      if (node == sources.at(i)) lanes.at(i).insert(lane);
     }
-    for (const int lane : lanes) wanted.push_back({source, lane});
-    for (const int lane : half_around(lanes, whole_lanes_)) halves.push_back({source, lane});
+    for (const int lane : lanes.at(i)) taken.push_back({sources.at(i), lane});
   }
-  const std::vector<Element>& taken = count_of(halves) == whole_lanes_ ? halves : wanted;
+  // Each span takes a half from both. More ports can shuffle within blocks, so that is tried first.
+  for (const int span : {block_lanes_, whole_lanes_}) {
+    const std::array halves{half_around(lanes[0], whole_lanes_, span),
+                            half_around(lanes[1], whole_lanes_, span)};
+    if (halves[0].empty() || halves[1].empty()) continue;
+    taken.clear();
+    for (int place = 0; place < whole_lanes_; ++place) {
+      const int source = place % span / (span / 2);
+      taken.push_back(
+          {sources.at(source), halves.at(source)[place / span * (span / 2) + place % (span / 2)]});
+    }
+    break;
+  }
   const Node both = permuted(taken);
   for (Element& element : elements) {
     const auto place = std::ranges::find(taken, element);

@@ -22,6 +22,7 @@
 namespace volute {
 
 struct ParsedFormula::State {
+  /// Its text, or its key if it names files.
   std::string source;
   Formula formula;
   std::map<std::string, std::vector<Size>> diagonal_shapes;
@@ -107,12 +108,32 @@ SharedCode new_code(const ParsedFormula& formula, const Settings& settings,
   return code;
 }
 
-/// A tensor product takes and gives vectors.
+struct ArrayParameter {
+  std::string_view name;
+  ScalarType type;
+  std::size_t reals;
+};
+
+ArrayParameter parameter_of(const Arrays& arrays, Precision precision, Size number) {
+  const Size inputs = arrays.in.arrays();
+  const auto side = [&](std::string_view name, const ArrayMap& map, Size array) {
+    return ArrayParameter{name, map.type.value_or(precision),
+                          static_cast<std::size_t>(map.of_array(array).length)};
+  };
+  if (number < inputs) return side(inputs > 1 ? "an input" : "the input", arrays.in, number);
+  if (number == inputs) return side("the output", arrays.out, 0);
+  const NamedDiagonal& diagonal = arrays.diagonals[number - inputs - 1];
+  return {diagonal.name, precision, static_cast<std::size_t>(diagonal.reals())};
+}
+
+/// A tensor product takes and gives vectors, unless it is a shift in several dimensions.
 std::vector<std::size_t> shape_at(const Formula& formula, End end) {
   const Formula factor = factor_at(formula, end);
   const Extents all = extents_of(factor);
   const PerDimension extents(end == End::Input ? all.in : all.out);
-  if (factor.is<spl::Tensor>()) return {static_cast<std::size_t>(extents.product())};
+  if (factor.is<spl::Tensor>() &&
+      !std::ranges::all_of(factor.operands(), &Formula::is<spl::Rotation>))
+    return {static_cast<std::size_t>(extents.product())};
   return {extents.begin(), extents.end()};
 }
 
@@ -130,6 +151,7 @@ std::string ParsedFormula::text() const {
   return text;
 }
 
+std::string ParsedFormula::key() const { return key_of(state_->formula); }
 std::size_t ParsedFormula::rows() const { return state_->formula.rows(); }
 std::size_t ParsedFormula::cols() const { return state_->formula.cols(); }
 bool ParsedFormula::takes_complex() const {
@@ -168,7 +190,10 @@ MatrixEntries ParsedFormula::matrix() const {
           std::vector<std::complex<double>>(dense.entries.begin(), dense.entries.end())};
 }
 
-std::size_t CompiledFunction::in_length() const { return state_->arrays.in.length; }
+std::size_t CompiledFunction::in_length(std::size_t input) const {
+  const ArrayMap& map = state_->arrays.in;
+  return (map.inputs.empty() ? map : map.inputs.at(input)).length;
+}
 std::size_t CompiledFunction::out_length() const { return state_->arrays.out.length; }
 std::size_t CompiledFunction::code_bytes() const {
   return bytes_held_by(state_->implementation.function) - work_bytes();
@@ -207,34 +232,35 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
   const Arrays& expected = state_->arrays;
   if (expected.in.split || expected.out.split)
     throw BadInput("a split function takes more than two arrays", "call it through address()");
-  if (arrays.size() != 2 + expected.diagonals.size())
-    throw BadInput(fmt::format("the function takes {} run-time diagonals, and got {}",
-                               expected.diagonals.size(), arrays.size() - 2),
-                   "pass them after the output, in the order in which the formula names them");
-
+  const auto inputs = static_cast<std::size_t>(expected.in.arrays());
+  if (arrays.size() != inputs + 1 + expected.diagonals.size())
+    throw BadInput(
+        fmt::format("the function takes {}an output and {} run-time diagonals, and got {} arrays",
+                    inputs > 1 ? fmt::format("{} inputs, ", inputs) : "an input, ",
+                    expected.diagonals.size(), arrays.size()),
+        "pass the diagonals after the output, in the order in which the formula names them");
   const Precision precision = state_->implementation.function.code().target.precision;
-  const auto real = static_cast<std::size_t>(bytes_of(precision));
-  const auto out = reinterpret_cast<std::uintptr_t>(std::data(arrays)[1].data);
-  std::array<void*, 2 + max_run_time_diagonals> pointers{};
+  const auto out = reinterpret_cast<std::uintptr_t>(std::data(arrays)[inputs].data);
+  const std::uintptr_t out_end =
+      out + out_length() * bytes_of(expected.out.type.value_or(precision));
+  std::array<void*, max_inputs + 1 + max_run_time_diagonals> pointers{};
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const Extent& array = std::data(arrays)[i];
-    const std::string_view name = i == 0   ? "the input"
-                                  : i == 1 ? "the output"
-                                           : std::string_view(expected.diagonals[i - 2].name);
-    const std::size_t needed = i == 0   ? in_length()
-                               : i == 1 ? out_length()
-                                        : expected.diagonals[i - 2].reals();
-    if (array.bytes_of_real != real)
-      throw BadInput(fmt::format("the function is for {}, and {} is not", name_of(precision), name),
-                     "set the option precision to f32 for floats, and to f64 for doubles");
+    const auto [name, type, needed] = parameter_of(expected, precision, static_cast<Size>(i));
+    if (array.type != c_name_of(type))
+      throw BadInput(
+          fmt::format("the function is for {}, and {} is not", name_of(type), name),
+          "the option precision gives the type of all arrays, unless in-type or out-type does");
     if (array.reals < needed)
       throw BadInput(
           fmt::format("{} has {} reals, and the function needs {}", name, array.reals, needed),
           "a complex value counts as two reals");
+    if (i == inputs && !array.is_writable)
+      throw BadInput("the output is constant", "pass it after the input");
     const auto start = reinterpret_cast<std::uintptr_t>(array.data);
     const bool in_place = i == 0 && expected.in_place;
     if (in_place ? start != out
-                 : i != 1 && start < out + out_length() * real && out < start + needed * real)
+                 : i != inputs && start < out_end && out < start + needed * bytes_of(type))
       throw BadInput(in_place ? "the function is in place, and got two arrays"
                               : fmt::format("{} and the output overlap", name),
                      "pass one array as input and output if the option in-place is true, and "
@@ -248,7 +274,9 @@ void CompiledFunction::call(std::initializer_list<Extent> arrays) const {
 }
 
 ParsedFormula parse(std::string_view text) {
-  ParsedFormula::State state{std::string(text), parse_formula(text), {}};
+  FormulaFiles files;
+  ParsedFormula::State state{std::string(text), parse_formula(text, files), {}};
+  if (!files.read.empty()) state.source = key_of(state.formula);
   if (!state.formula.shape().constant) state.diagonal_shapes = declared_shapes(text);
   return ParsedFormula(std::make_shared<const ParsedFormula::State>(std::move(state)));
 }

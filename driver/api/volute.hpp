@@ -10,6 +10,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <iterator>
@@ -64,6 +65,8 @@ class ParsedFormula {
  public:
   /// The canonical spelling, with run-time diagonals in the shapes that they were declared with.
   [[nodiscard]] std::string text() const;
+  /// A text that differs for different formulas, even where a file has changed under its name.
+  [[nodiscard]] std::string key() const;
   /// The values of its result and of its argument, a complex one counting once.
   [[nodiscard]] std::size_t rows() const;
   [[nodiscard]] std::size_t cols() const;
@@ -91,17 +94,15 @@ class ParsedFormula {
 /// Machine code with its tables, which stay for as long as a copy of this exists.
 class CompiledFunction {
  public:
-  /// Takes contiguous containers, spans or arrays of reals or of std::complex values. It checks
-  /// their precision and their lengths. Any run-time diagonals follow `out`.
-  template <class In, class Out, class... Diagonals>
-  void operator()(const In& in, Out&& out, const Diagonals&... diagonals) const {
-    static_assert(!std::is_const_v<std::remove_pointer_t<decltype(std::data(out))>>);
-    call({extent_of(std::data(in), std::size(in)), extent_of(std::data(out), std::size(out)),
-          extent_of(std::data(diagonals), std::size(diagonals))...});
+  /// Takes contiguous containers, spans or arrays of reals or of std::complex values: the input or
+  /// inputs, the output, and then any run-time diagonals. It checks their types and their lengths.
+  template <class... Arrays>
+  void operator()(Arrays&&... arrays) const {
+    call({extent_of(std::data(arrays), std::size(arrays))...});
   }
 
-  /// The reals at each input pointer and at each output pointer.
-  [[nodiscard]] std::size_t in_length() const;
+  /// The reals at each pointer of an input, and at each output pointer.
+  [[nodiscard]] std::size_t in_length(std::size_t input = 0) const;
   [[nodiscard]] std::size_t out_length() const;
   /// About the memory of its code and its tables.
   [[nodiscard]] std::size_t code_bytes() const;
@@ -128,18 +129,27 @@ class CompiledFunction {
   struct Extent {
     const void* data;
     std::size_t reals;
-    std::size_t bytes_of_real;
+    /// As C names it.
+    std::string_view type;
+    bool is_writable;
   };
-  static Extent extent_of(const float* data, std::size_t count) {
-    return {data, count, sizeof(float)};
+  static std::string_view type_of(const double* /*data*/) { return "double"; }
+  static std::string_view type_of(const float* /*data*/) { return "float"; }
+  static std::string_view type_of(const std::uint16_t* /*data*/) { return "uint16_t"; }
+  static std::string_view type_of(const std::uint8_t* /*data*/) { return "uint8_t"; }
+  static std::string_view type_of(const std::int8_t* /*data*/) { return "int8_t"; }
+  static std::string_view type_of(const std::int16_t* /*data*/) { return "int16_t"; }
+  static std::string_view type_of(const std::int32_t* /*data*/) { return "int32_t"; }
+  template <class Value>
+  static Extent extent_of(Value* data, std::size_t count) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return {data, count, type_of(data), !std::is_const_v<Value>};
+    } else {
+      const typename Value::value_type part{};
+      return {data, 2 * count, type_of(&part), !std::is_const_v<Value>};
+    }
   }
-  static Extent extent_of(const double* data, std::size_t count) {
-    return {data, count, sizeof(double)};
-  }
-  template <class Real>
-  static Extent extent_of(const std::complex<Real>* data, std::size_t count) {
-    return {data, 2 * count, sizeof(Real)};
-  }
+
   void call(std::initializer_list<Extent> arrays) const;
   [[nodiscard]] void* symbol(std::string_view ending) const;
 

@@ -14,6 +14,7 @@ using Precise =
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 Precise widened(const Real& x) {
+  if (!is_finite(x)) return static_cast<double>(x);
   const auto [high, low] = x.in_units_of(exponent_of(x));
   return ldexp(Precise(high) + low, exponent_of(x));
 }
@@ -28,6 +29,7 @@ Real narrowed(const Precise& x) {
 
 /// exp(i·angle).
 Complex on_unit_circle(const Real& angle) {
+  if (!is_finite(angle)) return {not_a_number, not_a_number};
   const Real steps = angle * 12 / pi, nearest = round(steps);
   if (abs(steps) < 1e6 && abs(steps - nearest) <= ldexp(abs(steps), 4 - Real::digits))
     return root_of_unity(24, static_cast<Size>(nearest));
@@ -76,6 +78,7 @@ Complex sin(const Complex& z) {
 // The larger part comes from a sum, in which nothing cancels.
 Complex sqrt(const Complex& z) {
   if (z == 0) return z;
+  if (z.imag() == 0 && z.real() > 0) return sqrt(z.real());
   const Real larger = sqrt((abs(z) + abs(z.real())) / 2), smaller = abs(z.imag()) / (2 * larger);
   const Real sign = sign_of(z.imag());
   return z.real() < 0 ? Complex(smaller, sign * larger) : Complex(larger, sign * smaller);
@@ -90,6 +93,44 @@ Complex pow(const Complex& base, const Complex& exponent) {
   if (growth < -largest_argument) return 0;
   return growing(narrowed(growth), [&](const Precise&) { return precise::exp(growth); }) *
          on_unit_circle(narrowed(a * angle + b * length));
+}
+
+Complex log(const Complex& z) {
+  if (z == 0) return -std::numeric_limits<double>::infinity();
+  const Precise x = widened(z.real()), y = widened(z.imag());
+  return {narrowed(precise::log(x * x + y * y) / 2), arg(z)};
+}
+
+Real arg(const Complex& z) {
+  if (z.imag() == 0 && !is_nan(z.real())) return z.real() < 0 ? pi : 0;
+  return narrowed(precise::atan2(widened(z.imag()), widened(z.real())));
+}
+
+// The nearest root of unity leaves so small an angle that two terms of each series suffice.
+Complex turned_by(const Real& turns) {
+  constexpr Size order = Size{1} << 30;
+  const Real steps = (turns - round(turns)) * order,
+             angle = 2 * pi * (steps - round(steps)) / order;
+  return root_of_unity(order, static_cast<Size>(round(steps))) *
+         Complex(1 - angle * angle / 2, angle);
+}
+
+std::optional<Complex> elementary_function(std::string_view name, const Complex& z) {
+  if (name == "abs") return abs(z);
+  if (name == "abs2") return z.real() * z.real() + z.imag() * z.imag();
+  if (name == "arg") return arg(z);
+  if (name == "conj") return conj(z);
+  if (name == "re") return z.real();
+  if (name == "im") return z.imag();
+  if (name == "sqrt") return sqrt(z);
+  if (name == "exp") return exp(z);
+  if (name == "log") return log(z);
+  if (name == "log2") return log(z) / log(2);
+  if (name == "log10") return log(z) / log(10);
+  if (name == "cos") return cos(z);
+  if (name == "sin") return sin(z);
+  if (name == "tan") return sin(z) / cos(z);
+  return std::nullopt;
 }
 
 }  // namespace volute

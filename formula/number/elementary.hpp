@@ -1,6 +1,9 @@
 // The functions that a formula's scalars may call, to the last bits of a Real.
 #pragma once
 
+#include <optional>
+#include <string_view>
+
 #include "formula/number/complex.hpp"
 
 namespace volute {
@@ -14,5 +17,13 @@ Complex sin(const Complex& z);
 /// The principal values. Negative reals lie on the upper side of the cut.
 Complex sqrt(const Complex& z);
 Complex pow(const Complex& base, const Complex& exponent);
+Complex log(const Complex& z);
+Real arg(const Complex& z);
+
+/// exp(2πi·turns).
+Complex turned_by(const Real& turns);
+
+/// The function of one number that formulas call so, if there is one.
+std::optional<Complex> elementary_function(std::string_view name, const Complex& z);
 
 }  // namespace volute

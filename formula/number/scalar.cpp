@@ -79,21 +79,18 @@ Scalar Scalar::root(Size n, Size k) {
   return {root_of_unity(n, k), true, fmt::format("w({}, {})", n, k), Binding::Atom};
 }
 
+std::optional<Scalar> Scalar::named(std::string_view name) {
+  if (name == "pi" || name == "Pi" || name == "pI" || name == "PI" || name == "\u03C0") return pi();
+  return name == "i" || name == "j" ? std::optional(imaginary_unit()) : std::nullopt;
+}
+
 std::optional<Scalar> Scalar::function(std::string_view name, const Scalar& argument) {
-  const Complex z = argument.value_;
-  const auto result = [&](const Complex& value) {
-    return Scalar(value, argument.complex_, fmt::format("{}({})", name, argument.text_),
-                  Binding::Atom);
-  };
-  if (name == "sqrt") return result(sqrt(z));
-  if (name == "exp") return result(exp(z));
-  if (name == "cos") return result(cos(z));
-  if (name == "sin") return result(sin(z));
-  if (name == "tan") return result(sin(z) / cos(z));
   if (name == "conj") return conjugate(argument);
-  if (name == "re") return real_part(argument);
-  if (name == "im") return imaginary_part(argument);
-  return std::nullopt;
+  const std::optional<Complex> value = elementary_function(name, argument.value_);
+  if (!value) return std::nullopt;
+  const bool gives_real = name.starts_with("abs") || name == "arg" || name == "re" || name == "im";
+  return Scalar(*value, argument.complex_ && !gives_real,
+                fmt::format("{}({})", name, argument.text_), Binding::Atom);
 }
 
 std::optional<Size> Scalar::as_integer() const {

@@ -24,13 +24,17 @@ class Scalar {
   static Scalar imaginary_unit();
   /// w(n, k) = exp(2πi·k/n).
   static Scalar root(Size n, Size k);
-  /// The functions sqrt, exp, cos, sin, tan, conj, re and im; nothing for any other name.
+  /// pi, i or j, in any of their spellings; nothing for any other name.
+  static std::optional<Scalar> named(std::string_view name);
+  /// The functions of elementary.hpp; nothing for any other name.
   static std::optional<Scalar> function(std::string_view name, const Scalar& argument);
 
   [[nodiscard]] const Complex& value() const { return value_; }
   [[nodiscard]] bool is_complex() const { return complex_; }
   [[nodiscard]] std::optional<Size> as_integer() const;
   [[nodiscard]] const std::string& text() const { return text_; }
+  /// Whether the text needs no parentheses anywhere.
+  [[nodiscard]] bool is_atom() const { return binding_ == Binding::Atom; }
   /// The text, in parentheses if it could not stand before `*`.
   [[nodiscard]] std::string factor_text() const;
 

@@ -17,6 +17,7 @@ ScalarList::ScalarList(std::vector<Scalar> scalars) : size_(count_of(scalars)) {
 ScalarList ScalarList::rearranged(Size size, Source source) const {
   ScalarList result = *this;
   result.size_ = size;
+  result.spelling_.reset();
   result.source_ = [outer = std::move(source), inner = source_](Size index) {
     const std::optional<Size> place = outer(index);
     return place && inner ? inner(*place) : place;
@@ -28,6 +29,12 @@ const Scalar& ScalarList::operator[](Size index) const {
   static const Scalar& unlisted = *new Scalar(0);
   const std::optional<Size> place = source_ ? source_(index) : index;
   return place ? listed_->scalars[*place] : unlisted;
+}
+
+ScalarList ScalarList::spelled(std::string text, std::uint64_t hash) const {
+  ScalarList result = *this;
+  result.spelling_ = {std::move(text), hash};
+  return result;
 }
 
 }  // namespace volute

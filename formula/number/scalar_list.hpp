@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "formula/number/magnitudes.hpp"
@@ -20,8 +22,19 @@ class ScalarList {
   ScalarList(std::vector<Scalar> scalars);  // NOLINT(google-explicit-constructor)
   ScalarList(std::initializer_list<Scalar> scalars) : ScalarList(std::vector(scalars)) {}
 
-  /// A list in which each entry of this one stands once, and perhaps further zeros.
+  /// A list in which each entry of this one stands, and perhaps zeros. nonzeros() counts each entry
+  /// once.
   [[nodiscard]] ScalarList rearranged(Size size, Source source) const;
+
+  /// How a formula names its leaf where it does not list the entries, as in Mat(@mel.npy).
+  struct Spelling {
+    std::string text;
+    /// That of a file, whose name may stand for other entries at another time; else 0.
+    std::uint64_t hash = 0;
+  };
+  [[nodiscard]] ScalarList spelled(std::string text, std::uint64_t hash = 0) const;
+  /// A rearranged list has none.
+  [[nodiscard]] const std::optional<Spelling>& spelling() const { return spelling_; }
 
   [[nodiscard]] Size size() const { return size_; }
   const Scalar& operator[](Size index) const;
@@ -43,6 +56,7 @@ class ScalarList {
   Size size_;
   /// Empty for the listed order.
   Source source_;
+  std::optional<Spelling> spelling_;
 };
 
 }  // namespace volute

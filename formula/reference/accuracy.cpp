@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <random>
 
 #include "formula/error.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/definitions.hpp"
 #include "formula/spl/entries.hpp"
 #include "formula/spl/transforms.hpp"
 
@@ -28,8 +31,8 @@ Real matrix_gain(const spl::Matrix& matrix, Size rows, Size cols) {
 /// mirror image, or that stand for it too.
 Real transform_gain(const spl::Transform& node) {
   const Family family = node.family;
-  const bool weighted = family == Family::Dct1 || family == Family::Dct2 ||
-                        family == Family::Dst2 || family == Family::Hc2r;
+  const Ends ends = outputs_on_symmetry(family);
+  const bool weighted = ends.first || ends.last || family == Family::Hc2r;
   Real square = family == Family::Irdft ? 2 : is_lapped(family) ? 0.5 : 1;
   for (const Size n : node.extents)
     square *= static_cast<Real>(period_of(family, n) * (weighted ? 2 : 1));
@@ -79,6 +82,15 @@ ErrorBound error_bound(const Formula& formula) {
         for (const Scalar& tap : node.taps) gain += abs(tap.value());
         return ErrorBound{roundings, gain};
       },
+      [&](const spl::Fir&) { return error_bound(definition_of(formula)); },
+      // A convolution is three transforms.
+      [&](const spl::ChirpZ&) {
+        return ErrorBound{3 * roundings_of(rows + cols), sqrt(static_cast<Real>(rows * cols))};
+      },
+      [&](const spl::Stack&) { return error_bound(as_direct_sum(formula)); },
+      [&](const spl::Map&) {
+        return ErrorBound{1, std::numeric_limits<double>::infinity()};
+      },
       [&](const spl::Twiddle&) {
         return ErrorBound{1, 1};
       },
@@ -88,8 +100,12 @@ ErrorBound error_bound(const Formula& formula) {
       [&](const spl::Diagonal&) {
         return ErrorBound{1, largest_entry(formula)};
       },
-      [&](const spl::RunTimeDiagonal&) {
-        return ErrorBound{1, largest_entry(formula)};
+      [&](const spl::RunTimeDiagonal& node) {
+        if (!node.through) return ErrorBound{1, largest_entry(formula)};
+        // The errors of the entries are relative to the norm of the caller's array.
+        const ErrorBound inner = error_bound(*node.through);
+        return ErrorBound{1 + inner.roundings,
+                          inner.gain * sqrt(static_cast<Real>(node.entries.reals()))};
       },
       [&](const spl::RowSums&) {
         return ErrorBound{roundings, largest_entry(formula)};

@@ -12,7 +12,8 @@ namespace volute {
 ///
 /// A transform or building block of n points has √(1 + log2 n) roundings, and its gain bounds its
 /// norm. Roundings add over the factors of a formula, and gains multiply. For a DFT, gain · ‖x‖ is
-/// the norm of the result, so this is the usual bound on the relative error.
+/// the norm of the result, so this is the usual bound on the relative error. A Map has no such
+/// bound, and an infinite gain.
 struct ErrorBound {
   Real roundings = 0;
   Real gain = 1;

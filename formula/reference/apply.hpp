@@ -7,7 +7,7 @@
 //   Part sum(span<Term>)           the sum of weight · part over the terms
 //   bool is_zero(Part)
 //   optional<Values> whole(f, x)   the action of a formula that it does not want taken apart, as
-//                                  a named transform cannot be
+//                                  a named transform and a Map cannot be
 //
 // Real data is complex data whose imaginary parts are zero.
 #pragma once
@@ -19,6 +19,7 @@
 #include <utility>
 #include <vector>
 
+#include "formula/spl/constructors.hpp"
 #include "formula/spl/entries.hpp"
 #include "formula/text/print.hpp"
 
@@ -47,8 +48,8 @@ class Application {
 
   Values operator()(const Formula& f, Values x) {
     if (is_gather(f)) return gather(f, x);
-    if (is_diagonal(f)) return scale(std::move(x), [&](Size i) { return diagonal_entry(f, i); });
     if (std::optional<Values> y = algebra_.whole(f, x)) return std::move(*y);
+    if (is_diagonal(f)) return scale(std::move(x), [&](Size i) { return diagonal_entry(f, i); });
     const Size cols = f.cols();
     return f.match(
         [&](const spl::Butterfly&) {
@@ -84,6 +85,7 @@ class Application {
           return std::move(x);
         },
         [&](const spl::DirectSum& node) { return side_by_side(node.operands, x); },
+        [&](const spl::Stack&) { return (*this)(as_direct_sum(f), std::move(x)); },
         [&](const spl::Power& node) {
           if (const Formula& base = node.operands[0]; is_diagonal(base))
             return scale(std::move(x),

@@ -21,9 +21,8 @@ constexpr Real tolerance = 8 * std::numeric_limits<double>::epsilon();
 constexpr auto boundless_double = FloatFormat::boundless(std::numeric_limits<double>::digits);
 
 std::string sides(const Formula& f) {
-  const auto word = [](Domain domain) { return domain == Domain::Real ? "real" : "complex"; };
-  return fmt::format("maps {} {} values to {} {} ones", f.cols(), word(f.shape().input), f.rows(),
-                     word(f.shape().output));
+  return fmt::format("maps {} {} values to {} {} ones", f.cols(), name_of(f.shape().input),
+                     f.rows(), name_of(f.shape().output));
 }
 
 std::vector<Real> unit_vector(Size length, Size place) {
@@ -123,6 +122,8 @@ std::string describe(const Rivals& rivals, const Place& place) {
 }  // namespace
 
 std::optional<std::string> find_difference(const Formula& a, const Formula& b) {
+  require_linear(a);
+  require_linear(b);
   const auto adapts = [](const Formula& f) { return f.linearity() == Linearity::RealMatrix; };
   const Domain input = (adapts(a) ? b : a).shape().input;
   const bool meet =

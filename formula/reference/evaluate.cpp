@@ -1,6 +1,9 @@
 #include "formula/reference/evaluate.hpp"
 
+#include <limits>
+
 #include "formula/error.hpp"
+#include "formula/reference/accuracy.hpp"
 #include "formula/reference/exact_numbers.hpp"
 #include "formula/reference/rounding.hpp"
 
@@ -31,7 +34,20 @@ Real ExactNumbers::sum(std::span<const Weighted<Real>> terms) {
   return total;
 }
 
+Values ExactNumbers::mapped(const spl::Map& map, const Values& x,
+                            const PointwiseRounding& rounding) {
+  const std::size_t n = x.size() / map.names.size();
+  std::vector<Complex> y, arguments(map.names.size());
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t a = 0; a < arguments.size(); ++a)
+      arguments[a] = {x[a * n + i].re, x[a * n + i].im};
+    y.push_back(evaluate(map.expression, arguments, rounding));
+  }
+  return to_parts(y);
+}
+
 std::optional<Values> ExactNumbers::whole(const Formula& f, const Values& x) {
+  if (const auto* map = f.as<spl::Map>()) return mapped(*map, x);
   if (has_definition(f)) return Application(*this)(definition_of(f), x);
   const auto* node = f.as<spl::Dft>();
   if (node == nullptr) return std::nullopt;
@@ -63,10 +79,14 @@ std::vector<Complex> evaluate_without_noise(const Formula& formula, const std::v
   }
   std::vector<Real> y = evaluate_reals(formula, input, reals);
   RoundedEvaluator rounded(formula, input, coarser, Filters::Direct);
+  // Past a Map, a result may jump by more than its size, as arg does on the negative axis.
+  const Real largest_noise = formula.shape().has_map
+                                 ? ldexp(norm(reals), -std::numeric_limits<double>::digits)
+                                 : std::numeric_limits<double>::infinity();
   for (int sample = 0; sample < 2; ++sample) {
     const std::vector<Real> again = rounded(reals);
     for (std::size_t i = 0; i < y.size(); ++i) {
-      if (abs(again[i] - y[i]) > abs(y[i])) y[i] = 0;
+      if (abs(again[i] - y[i]) > abs(y[i]) && abs(y[i]) <= largest_noise) y[i] = 0;
     }
   }
   const Size parts = parts_of(formula.output_for(input));

@@ -19,6 +19,10 @@ class ExactNumbers {
   static bool is_zero(const Real& part) { return part == 0; }
   std::optional<Values> whole(const Formula& f, const Values& x);
 
+  /// A Map, with each value on the way through `rounding` if there is one.
+  static Values mapped(const spl::Map& map, const Values& x,
+                       const PointwiseRounding& rounding = {});
+
  private:
   std::map<Size, TextbookDft> dfts_;
 };

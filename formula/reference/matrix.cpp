@@ -125,6 +125,7 @@ Size columns_of(const std::string& text) {
 DenseMatrix::DenseMatrix(const Formula& formula)
     : on_pairs(formula.linearity() == Linearity::OverReals &&
                formula.shape().input == Domain::Complex) {
+  require_linear(formula);
   require_constant(formula);
   const Formula shown = on_pairs ? interleaved(formula) : formula;
   rows = shown.rows();

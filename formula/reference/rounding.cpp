@@ -5,9 +5,11 @@
 #include <limits>
 #include <utility>
 
+#include "formula/number/elementary.hpp"
 #include "formula/reference/exact_numbers.hpp"
 #include "formula/reference/sketch.h"
 #include "formula/spl/filters.hpp"
+#include "formula/spl/run_time.hpp"
 
 namespace volute {
 
@@ -33,6 +35,11 @@ class RoundedEvaluator::Numbers {
   }
 
   std::optional<Values> whole(const Formula& f, const Values& x) {
+    if (const auto* node = f.as<spl::Map>())
+      return ExactNumbers::mapped(*node, x,
+                                  [this](const auto&... each) { return rounded(each...); });
+    if (const auto* node = f.as<spl::RunTimeDiagonal>(); node != nullptr && node->through)
+      return times_computed(*node, x);
     if (f.is<spl::Dft>()) {
       Values y = exact_.whole(f, x).value();
       // The rounded twiddles are the same in each use, and so is the part of the error that they
@@ -62,6 +69,45 @@ class RoundedEvaluator::Numbers {
   }
 
  private:
+  /// A value within a Map. A complex operation makes errors of the size of its whole result.
+  Complex rounded(const Pointwise& node, std::span<const Complex> operands, const Complex& value) {
+    using enum Pointwise::Kind;
+    if (node.constant) return {constant(value.real()), constant(value.imag())};
+    if (!is_finite(value) || node.kind == Negate || node.kind == Conj || node.kind == Re ||
+        node.kind == Im || node.kind == Min || node.kind == Max)
+      return value;
+    Real size = node.kind == Add || node.kind == Subtract ? 0 : abs(value);
+    if (node.kind == Power && size > 0)
+      size *= node.whole_exponent() ? abs(operands[1]) : 1 + abs(operands[1] * log(operands[0]));
+    // On the negative axis, the sign of a rounding error decides the sign of the angle.
+    const Complex& z = operands[0];
+    const bool flips =
+        run_ % 2 == 0 && z.imag() != 0 && abs(z.imag()) < ldexp(-z.real(), 10 - format_.digits);
+    if (flips && node.kind == Arg) return -value;
+    const Complex y = flips && (node.kind == Log || node.kind == Log2 || node.kind == Log10 ||
+                                node.kind == Sqrt || (node.kind == Power && !node.whole_exponent()))
+                          ? conj(value)
+                          : value;
+    const auto part = [&](const Real& x) {
+      return rounded(x + ldexp(size * draw(), -format_.digits));
+    };
+    return {part(y.real()), node.domain == Domain::Real ? 0 : part(y.imag())};
+  }
+
+  /// The entries of Diag(A * b) have the errors of A.
+  Values times_computed(const spl::RunTimeDiagonal& node, Values x) {
+    Values entries;
+    for (const Complex& each : stand_ins(node.entries))
+      entries.push_back({each.real(), each.imag()});
+    entries = Application(*this)(node.through.value(), std::move(entries));
+    for (std::size_t i = 0; i < x.size(); ++i) {
+      const Real re = entries[i].re, im = node.conjugated ? -entries[i].im : entries[i].im;
+      x[i] = {rounded(rounded(re * x[i].re) - rounded(im * x[i].im)),
+              rounded(rounded(re * x[i].im) + rounded(im * x[i].re))};
+    }
+    return x;
+  }
+
   /// Whether it is a power of a circulant that code computes through a DFT.
   [[nodiscard]] bool is_long_filter(const Formula& f) const {
     const auto* node = f.as<spl::Power>();

@@ -44,11 +44,10 @@ std::vector<Real> typical_errors(RoundedEvaluator evaluator, int samples,
   return errors;
 }
 
-}  // namespace
-
-Tolerance tolerance_for(const Specification& specification, const FloatFormat& format,
-                        const std::vector<Real>& x, const std::vector<Real>& y) {
-  const Formula& formula = specification.formula;
+Tolerance of_computing(const Specification& specification, const FloatFormat& format,
+                       const std::vector<Real>& x, const std::vector<Real>& y) {
+  const Formula formula =
+      is_named(specification.formula) ? specification.formula : specification.matrix();
   const ErrorBound bound = error_bound(formula);
   const Real relative = ldexp(bound.roundings, 1 - format.digits), size = norm(y);
   if (is_named(formula))
@@ -69,7 +68,32 @@ Tolerance tolerance_for(const Specification& specification, const FloatFormat& f
   };
   const Real stretch = in_turn > 0 ? limit(margin) / in_turn : 0;
   for (Real& single : singles) single *= stretch;
-  return {std::min(limit(1), relative * bound.gain * norm(x)), std::move(singles)};
+  const bool has_gain = is_finite(bound.gain) && !formula.shape().has_map;
+  return {has_gain ? std::min(limit(1), relative * bound.gain * norm(x)) : limit(1),
+          std::move(singles)};
+}
+
+/// The most that rounding a result to the type of the output changes it.
+Real rounding_of(const Real& y, ScalarType type) {
+  if (range_of(type)) return 0.5;
+  const auto [digits, max_exponent] = info_of(type).stored_format;
+  return ldexp(Real(1),
+               std::max(y == 0 ? -max_exponent : exponent_of(y), 3 - max_exponent) - digits - 1);
+}
+
+}  // namespace
+
+Tolerance tolerance_for(const Specification& specification, const FloatFormat& format,
+                        const std::vector<Real>& x, const std::vector<Real>& y) {
+  Tolerance computing = of_computing(specification, format, x, y);
+  if (!specification.layout.out_type) return computing;
+  std::vector<Real> roundings, singles;
+  for (Size i = 0; i < count_of(y); ++i) {
+    roundings.push_back(
+        rounding_of(abs(y[i]) + computing.of_output(i), *specification.layout.out_type));
+    singles.push_back(computing.of_output(i) + roundings.back());
+  }
+  return {computing.whole + norm(roundings), std::move(singles)};
 }
 
 bool underflows(const Real& size, const FloatFormat& format) {

@@ -12,7 +12,8 @@ namespace volute {
 ///
 /// For any other formula that promise can exceed the result by far, as it multiplies the norms of
 /// all factors. So the tolerance is also at most a small multiple of the error that the factors
-/// make when they are applied in turn at that precision.
+/// make when they are applied in turn at that precision. An output of another type adds its
+/// rounding.
 struct Tolerance {
   /// For the L2 norm of the error. It is not finite if the factors in turn overflow.
   Real whole;
@@ -29,8 +30,8 @@ Tolerance tolerance_for(const Specification& specification, const FloatFormat& f
 /// Whether results with this norm are so small that they lose digits.
 bool underflows(const Real& size, const FloatFormat& format);
 
-/// The power of two by which a check multiplies its inputs, so that nothing leaves the format's
-/// range on the way to the results. It is 1 if that will do, or if none does.
+/// The power of two by which a check multiplies the inputs of a linear formula, so that nothing
+/// leaves the format's range on the way to the results. It is 1 if that will do, or if none does.
 double input_scale(const Specification& specification, const FloatFormat& format);
 
 }  // namespace volute

@@ -24,8 +24,9 @@ Scalar multiplied(const Scalar& a, const Scalar& b) {
 
 std::optional<Family> inverse_of(Family family) {
   constexpr std::array pairs{
-      std::pair{Family::Dft, Family::Idft}, std::pair{Family::Rdft, Family::Irdft},
+      std::pair{Family::Dft, Family::Idft},  std::pair{Family::Rdft, Family::Irdft},
       std::pair{Family::Dct2, Family::Dct3}, std::pair{Family::Dst2, Family::Dst3},
+      std::pair{Family::Dct6, Family::Dct7}, std::pair{Family::Dst6, Family::Dst7},
       std::pair{Family::R2hc, Family::Hc2r}};
   for (const auto& [a, b] : pairs) {
     if (family == a || family == b) return family == a ? b : a;

@@ -82,6 +82,7 @@ std::optional<Size> ArrayMap::most_transforms() const {
 }
 
 bool ArrayMap::has_default_distances() const {
+  if (!inputs.empty()) return std::ranges::all_of(inputs, &ArrayMap::has_default_distances);
   Size room = value_length();
   for (const auto& [extent, stride] : axes) room = std::max(room, extent * std::abs(stride));
   return follow_one_another({loops.rbegin(), loops.rend()}, room);
@@ -107,12 +108,13 @@ bool ArrayMap::is_dense() const {
   Size lowest = origin;
   for (const auto& [extent, stride] : proper_dimensions(*this))
     lowest += std::min<Size>(0, (extent - 1) * stride);
-  return open == OpenSpacing::None && lowest == 0 &&
+  return open == OpenSpacing::None && inputs.empty() && lowest == 0 &&
          follow_one_another(by_stride(*this), value_length());
 }
 
 bool ArrayMap::is_contiguous() const {
-  return !split && origin == 0 && follow_one_another(proper_dimensions(*this), value_length());
+  return arrays() == 1 && origin == 0 &&
+         follow_one_another(proper_dimensions(*this), value_length());
 }
 
 // The axes are the last dimensions, and the first of them also has all before it.
@@ -125,8 +127,11 @@ std::vector<Size> ArrayMap::strides_along(const std::vector<Size>& extents) cons
 }
 
 Size ArrayMap::place_of(Size transform, Size real) const {
+  Size array = 0;
+  for (; real >= of_array(array).reals(); array += halves()) real -= of_array(array).reals();
+  const ArrayMap& own = of_array(array);
   const Size value = real / parts_of(domain), part = real % parts_of(domain);
-  return origin + offset_of(transform, loops) + offset_of(value, axes) +
+  return array * length + origin + offset_of(transform, own.loops) + offset_of(value, own.axes) +
          part * (split ? length : 1);
 }
 

@@ -118,6 +118,45 @@ ArrayMap map_of(const Formula& formula, const std::vector<Size>& extents, Domain
   return map;
 }
 
+void check_inputs(const Formula& formula, const DataLayout& layout) {
+  const std::vector<Size>& inputs = layout.inputs;
+  Size total = 0;
+  for (const Size each : inputs) total += std::clamp<Size>(each, 0, max_values + 1);
+  if (count_of(inputs) > max_inputs)
+    throw BadInput(fmt::format("--inputs has more than {} arrays", max_inputs),
+                   "join some of them");
+  if (total != formula.cols() || std::ranges::min(inputs) < 1) {
+    throw BadInput(fmt::format("--inputs has arrays of {} values, but {} takes {}",
+                               fmt::join(inputs, " + "), brief(formula), formula.cols()),
+                   "give each array's length, where a complex value counts once; they add up to "
+                   "the formula's input");
+  }
+  if (inputs.size() > 1 && (layout.in_place || !layout.is_simple()))
+    throw BadInput(
+        layout.in_place
+            ? "several inputs cannot be in place"
+            : "several inputs take one batch size, stride and distance, which go forwards",
+        layout.in_place ? "leave out --in-place or --inputs"
+                        : "give each as a single positive number");
+}
+
+/// Each input has the same stride, and the same distance if one is given.
+ArrayMap map_of_inputs(const Formula& formula, const DataLayout& layout) {
+  std::vector<ArrayMap> inputs;
+  for (const Size values : layout.inputs)
+    inputs.push_back(map_of(formula, {values}, formula.shape().input, layout.in, layout));
+  ArrayMap all = std::ranges::max(inputs, {}, &ArrayMap::length);
+  all.axes.back().extent = formula.cols();
+  all.inputs = std::move(inputs);
+  return all;
+}
+
+/// Whether it fits an array of any shape, or shifts one along its dimensions.
+bool keeps_dimensions(const Formula& f) {
+  if (f.is<spl::Tensor>()) return std::ranges::all_of(f.operands(), &Formula::is<spl::Rotation>);
+  return is_diagonal(f) || (f.is<spl::Map>() && f.rows() == f.cols());
+}
+
 /// Gives both sides one origin and one length.
 void share_array(ArrayMap& in, ArrayMap& out) {
   const Size origin = std::max(in.origin, out.origin),
@@ -139,7 +178,7 @@ bool DataLayout::is_simple() const {
 Formula factor_at(const Formula& formula, End end) {
   if (!formula.is<spl::Product>() && !formula.is<spl::Scaled>()) return formula;
   std::vector<Formula> factors = formula.operands();
-  std::erase_if(factors, is_diagonal);
+  std::erase_if(factors, keeps_dimensions);
   if (factors.empty()) factors = formula.operands();
   return factor_at(end == End::Input ? factors.back() : factors.front(), end);
 }
@@ -171,9 +210,17 @@ Arrays arrays_for(const Formula& formula, const DataLayout& layout) {
   if (layout.split) check_split(formula);
   const Shape& shape = formula.shape();
   const Extents extents = extents_of(formula);
-  Arrays arrays{map_of(formula, extents.in, shape.input, layout.in, layout),
+  if (!layout.inputs.empty()) check_inputs(formula, layout);
+  Arrays arrays{layout.inputs.size() > 1
+                    ? map_of_inputs(formula, layout)
+                    : map_of(formula, extents.in, shape.input, layout.in, layout),
                 map_of(formula, extents.out, shape.output, layout.out, layout), layout.in_place,
-                run_time_diagonals(formula)};
+                run_time_diagonals(formula), computed_diagonals(formula)};
+  arrays.in.type = layout.in_type;
+  arrays.out.type = layout.out_type;
+  if (layout.in_place && layout.in_type != layout.out_type)
+    throw BadInput("in place, the input and the output cannot have different types",
+                   "give --in-type and --out-type the same type, or leave out --in-place");
   check_outputs_apart(arrays.out, layout);
   if (layout.in_place) share_array(arrays.in, arrays.out);
   return arrays;
@@ -187,6 +234,9 @@ bool outputs_overlap(const Formula& formula, const DataLayout& layout) {
 Arrays arrays_for(const Formula& formula, DataLayout layout, OpenSpacing open) {
   layout.in = layout.out =
       open == OpenSpacing::Stride ? Spacing{layout.transforms(), 1} : Spacing{};
+  // One spacing serves all inputs.
+  if (open == OpenSpacing::Distance && !layout.inputs.empty())
+    layout.in.distance = std::ranges::max(layout.inputs);
   Arrays arrays = arrays_for(formula, layout);
   arrays.in.open = arrays.out.open = open;
   return arrays;

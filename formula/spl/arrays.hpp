@@ -1,9 +1,11 @@
 // Where a formula's values lie in the caller's memory.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
+#include "formula/number/types.hpp"
 #include "formula/spl/formula.hpp"
 
 namespace volute {
@@ -28,6 +30,8 @@ struct Spacing {
   PerDimension distance{};
 };
 
+constexpr Size max_inputs = 8;
+
 /// What a user asks for.
 struct DataLayout {
   PerDimension batch = 1;
@@ -38,7 +42,15 @@ struct DataLayout {
   /// The input and the output are one array. Beside a real side, that is a split side's first.
   bool in_place = false;
 
+  /// How the arrays store each real, where that is not the precision.
+  std::optional<ScalarType> in_type{};
+  std::optional<ScalarType> out_type{};
+  /// If there are several input arrays: how many values of each transform each holds.
+  std::vector<Size> inputs{};
+
   [[nodiscard]] Size transforms() const { return batch.product(); }
+  /// Whether each side is what another library's transform would take: one array of the precision.
+  [[nodiscard]] bool is_plain() const { return !in_type && !out_type && inputs.empty(); }
   /// Whether each side has one positive stride, and at most one distance, which is not negative.
   [[nodiscard]] bool is_simple() const;
 };
@@ -68,6 +80,10 @@ struct ArrayMap {
   /// The reals in each array.
   Size length = 0;
   OpenSpacing open = OpenSpacing::None;
+  std::optional<ScalarType> type{};
+  /// For several inputs, the map of each. The rest of this one then stands for the longest, but
+  /// that its axis has the values of all.
+  std::vector<ArrayMap> inputs{};
 
   [[nodiscard]] Size transforms() const;
   /// The innermost of each, in reals.
@@ -78,9 +94,15 @@ struct ArrayMap {
   [[nodiscard]] Size run() const {
     return open == OpenSpacing::Stride ? stride() : open == OpenSpacing::Distance ? distance() : 0;
   }
-  [[nodiscard]] Size arrays() const { return split ? 2 : 1; }
+  /// The pointers of one input, and of the whole side.
+  [[nodiscard]] Size halves() const { return split ? 2 : 1; }
+  [[nodiscard]] Size arrays() const { return halves() * std::max<Size>(count_of(inputs), 1); }
+  /// The map of the input to which a pointer belongs.
+  [[nodiscard]] const ArrayMap& of_array(Size array) const {
+    return inputs.empty() ? *this : inputs[array / halves()];
+  }
   /// The reals that one value has in one array.
-  [[nodiscard]] Size value_length() const { return parts_of(domain) / arrays(); }
+  [[nodiscard]] Size value_length() const { return parts_of(domain) / halves(); }
   /// The reals of one transform.
   [[nodiscard]] Size reals() const;
   /// The reals of an array from the lowest of one transform to its highest.
@@ -100,7 +122,7 @@ struct ArrayMap {
   [[nodiscard]] bool is_contiguous() const;
   /// The stride along each of the formula's extents on this side.
   [[nodiscard]] std::vector<Size> strides_along(const std::vector<Size>& extents) const;
-  /// Where a real of a transform lies, if a second array follows the first.
+  /// Where a real of a transform lies, if the arrays follow one another at `length`.
   [[nodiscard]] Size place_of(Size transform, Size real) const;
 };
 
@@ -110,6 +132,8 @@ struct Arrays {
   bool in_place = false;
   /// Each is contiguous and interleaved, and serves the whole batch.
   std::vector<NamedDiagonal> diagonals{};
+  /// The leaves whose entries are computed from those.
+  std::vector<Formula> computed{};
 
   /// How many of the batch's last dimensions are interleaved with the transform: along those, like
   /// values of neighbouring transforms are closer than neighbouring values.
@@ -120,7 +144,8 @@ struct Arrays {
 
 enum class End { Input, Output };
 
-/// The factor that gives an end of a product its dimensions: the outermost that is no diagonal.
+/// The factor that gives an end of a product its dimensions: the outermost that is no diagonal,
+/// Map of one argument or FFTShift in several dimensions.
 Formula factor_at(const Formula& formula, End end);
 
 /// The extents of a formula's input and of its output: those of a named transform, those of the

@@ -21,6 +21,7 @@ Formula residues(Size k, Size m, Size outer, Size inner);
 Formula powers(Size p, Size generator);
 Formula take(Size k, Size n);
 Formula pad(Size n, Size k);
+Formula slice(Size n, Size first, Size count);
 
 Formula twiddles(Size n, Size m, Size root, Size order);
 inline Formula twiddles(Size n, Size m, Size root = -1) { return twiddles(n, m, root, n); }
@@ -28,6 +29,8 @@ inline Formula twiddles(Size n, Size m, Size root = -1) { return twiddles(n, m, 
 Formula phase(Size n, Size order, const std::array<Size, 3>& polynomial);
 Formula diagonal(ScalarList entries);
 Formula diagonal(const NamedDiagonal& entries);
+/// The diagonal of a constant formula applied to the caller's array.
+Formula diagonal(const Formula& through, const NamedDiagonal& array);
 Formula row_sums(const Formula& matrix);
 
 Formula butterfly();
@@ -35,11 +38,14 @@ Formula ones(Size rows, Size cols);
 Formula matrix(Size rows, Size cols, ScalarList entries);
 Formula circulant(Size n, std::vector<Scalar> taps);
 
+Formula fir(Size n, std::vector<Scalar> taps);
+Formula chirp_z(Size n, Size m, const Scalar& first, const Scalar& step);
 Formula pack(Size n);
 Formula unpack(Size n);
 Formula conjugation(Size n);
 Formula real_projection(Size n);
 Formula fold(Size k, Size m);
+Formula pointwise_map(Size n, std::vector<std::string> names, Domain input, Pointwise expression);
 
 // Operators. Those that take a list splice operands of their own type into it, and give a single
 // operand back as it is.
@@ -47,6 +53,8 @@ Formula fold(Size k, Size m);
 Formula product(const std::vector<Formula>& factors);
 Formula tensor(const std::vector<Formula>& operands);
 Formula direct_sum(const std::vector<Formula>& summands);
+/// A stack stays an operand of another.
+Formula stacked(spl::Stack::Kind kind, const std::vector<Formula>& blocks);
 Formula power(const Formula& base, Size exponent);
 Formula scaled(const Scalar& factor, const Formula& formula);
 Formula interleaved(const Formula& formula);
@@ -58,6 +66,9 @@ inline Formula direct_sum(const Formula& a, const Formula& b) { return direct_su
 
 /// The operator at the root of `formula`, applied to other operands.
 Formula with_operands(const Formula& formula, const std::vector<Formula>& operands);
+
+/// A stack, written with a direct sum and matrices of ones.
+Formula as_direct_sum(const Formula& stack);
 
 /// The formula without any of its tags.
 Formula untagged(const Formula& formula);
@@ -76,6 +87,14 @@ Formula deferred_adjoint(const Formula& formula);
 Shape product_shape(const Shape& a, const Shape& b, const Formula& a_name, const Formula& b_name);
 Shape tensor_shape(const Shape& a, const Shape& b, const Formula& a_name, const Formula& b_name);
 Shape sum_shape(const Shape& a, const Shape& b, const Formula& a_name, const Formula& b_name);
+
+Shape stack_shape(spl::Stack::Kind kind, const Shape& a, const Shape& b, const Formula& a_name,
+                  const Formula& b_name);
+/// Whether the two can work side by side, on one kind of input and with one kind of output.
+bool kinds_meet(const Shape& a, const Shape& b);
+
+/// Throws BadInput if the formula has a Map. `lacked` is what was asked for, such as "transpose".
+void require_linear(const Formula& formula, std::string_view lacked = "matrix");
 
 /// Throws BadInput unless a side of n values lies between 1 and the limit.
 void check_size(Size n, Size limit = max_inner_values);

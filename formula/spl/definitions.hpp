@@ -4,8 +4,8 @@
 
 namespace volute {
 
-/// Whether it is a named transform other than a DFT in one dimension, an adjoint, or a power of a
-/// circulant that would take long to apply so many times.
+/// Whether it is a named transform other than a DFT in one dimension, an adjoint, a FIR, a CZT,
+/// or a power of a circulant that would take long to apply so many times.
 bool has_definition(const Formula& formula);
 
 /// Such a formula or any power of a circulant, written with complex DFTs and with transforms of

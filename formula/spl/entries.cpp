@@ -29,6 +29,12 @@ Sources tabulate(Size rows, Source source, bool inverse = false) {
   return sources;
 }
 
+template <class Compute>
+const std::vector<Complex>& cached(spl::EntryCache& cache, Compute compute) {
+  std::call_once(cache.filled, [&] { cache.entries = compute(); });
+  return cache.entries;
+}
+
 }  // namespace
 
 bool is_gather(const Formula& leaf) {
@@ -64,10 +70,13 @@ std::vector<std::optional<Size>> gather_sources(const Formula& leaf) {
         return tabulate(n, source, node.transposed);
       },
       [&](const spl::Ones&) { return Sources(n, Size{0}); },
-      [&](const auto&) {
-        return tabulate(n,
-                        [&](Size i) { return i < leaf.cols() ? std::optional(i) : std::nullopt; });
-      });
+      [&](const spl::Resize& node) {
+        return tabulate(n, [&](Size i) {
+          const Size j = i + (n < leaf.cols() ? node.first : -node.first);
+          return j >= 0 && j < leaf.cols() ? std::optional(j) : std::nullopt;
+        });
+      },
+      [&](const auto&) { return tabulate(n, [](Size i) { return i; }); });
 }
 
 FoldSource fold_source(const spl::Fold& fold, Size bin) {
@@ -78,7 +87,8 @@ FoldSource fold_source(const spl::Fold& fold, Size bin) {
 
 bool is_move(const Formula& leaf) {
   return is_gather(leaf) || is_diagonal(leaf) || leaf.is<spl::Pack>() || leaf.is<spl::Unpack>() ||
-         leaf.is<spl::Conjugate>() || leaf.is<spl::RealPart>() || leaf.is<spl::Fold>();
+         leaf.is<spl::Conjugate>() || leaf.is<spl::RealPart>() || leaf.is<spl::Fold>() ||
+         leaf.is<spl::Map>();
 }
 
 bool is_diagonal(const Formula& leaf) {
@@ -95,16 +105,15 @@ Complex diagonal_entry(const Formula& leaf, Size index) {
     return root_of_unity(node->order, node->constant + multiply_mod(slope, index, node->order));
   }
   if (const auto* node = leaf.as<spl::RunTimeDiagonal>()) {
-    const NamedDiagonal& entries = node->entries;
-    if (entries.domain == Domain::Real) return stand_in(entries, index);
-    return {stand_in(entries, 2 * index),
-            (node->conjugated ? -1 : 1) * stand_in(entries, 2 * index + 1)};
+    const auto compute = [&] { return evaluate(node->through.value(), stand_ins(node->entries)); };
+    const Complex entry =
+        node->through ? cached(*node->cache, compute)[index] : stand_in_value(node->entries, index);
+    return node->conjugated ? conj(entry) : entry;
   }
   if (const auto* node = leaf.as<spl::RowSums>()) {
-    std::call_once(node->cache->filled, [&] {
-      node->cache->sums = evaluate(node->matrix, std::vector<Complex>(node->matrix.cols(), 1));
-    });
-    return node->cache->sums[index];
+    return cached(*node->cache, [&] {
+      return evaluate(node->matrix, std::vector<Complex>(node->matrix.cols(), 1));
+    })[index];
   }
   ensure(leaf.is<spl::Diagonal>(), "only a diagonal has diagonal entries");
   return leaf.as<spl::Diagonal>()->entries[index].value();

@@ -22,17 +22,17 @@ struct FoldSource {
 /// Where a bin comes from, in the fold that is not transposed.
 FoldSource fold_source(const spl::Fold& fold, Size bin);
 
-/// Whether each output of a leaf depends on one input at most, so that it can merge into a codelet.
+/// Whether a leaf needs no rule and no stage, because it can merge into a codelet: each output
+/// depends on one input at most, or on one for each argument of a Map.
 bool is_move(const Formula& leaf);
 
 bool is_diagonal(const Formula& leaf);
 /// For a run-time diagonal, that of its stand-in.
 Complex diagonal_entry(const Formula& leaf, Size index);
 
-/// Row sums take a whole evaluation, so they are computed when they are first asked for.
-struct spl::RowSums::Cache {
+struct spl::EntryCache {
   std::once_flag filled;
-  std::vector<Complex> sums;
+  std::vector<Complex> entries;
 };
 
 /// One operand of a tensor product as a factor I(left) ⊗ operand ⊗ I(right).

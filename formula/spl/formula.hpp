@@ -12,7 +12,9 @@
 
 #include "formula/number/scalar_list.hpp"
 #include "formula/overloaded.hpp"
+#include "formula/spl/domain.hpp"
 #include "formula/spl/families.hpp"
+#include "formula/spl/pointwise.hpp"
 #include "formula/spl/schedule.hpp"
 
 namespace volute {
@@ -23,12 +25,6 @@ constexpr Size max_values = Size{1} << 27;
 constexpr Size max_inner_values = Size{1} << 30;
 /// The largest matrix power, where nested exponents multiply.
 constexpr Size max_exponent = Size{1} << 16;
-
-/// The kind of data on one side of a formula.
-enum class Domain { Real, Complex };
-
-/// How many reals one value takes.
-constexpr Size parts_of(Domain domain) { return domain == Domain::Complex ? 2 : 1; }
 
 enum class Linearity {
   RealMatrix,     ///< Acts on real or on complex data, whichever its neighbours have.
@@ -47,6 +43,8 @@ struct Shape {
   Size repeats = 1;
   /// Whether it has no run-time diagonal.
   bool constant = true;
+  /// Whether it has a Map, and so no matrix. Its sides are then fixed, as with OverReals.
+  bool has_map = false;
 };
 
 /// An array that the caller of the generated function passes: the entries of a diagonal.
@@ -145,8 +143,11 @@ struct Powers {
   Size generator;
   bool transposed;
 };
-/// The identity, cut off or filled up with zeros: Take or Pad.
-struct Resize {};
+/// The identity, cut off or filled up with zeros: Take or Pad. In a Slice and its transpose, the
+/// shorter side stands for the values of the longer one from `first` on.
+struct Resize {
+  Size first = 0;
+};
 
 // Diagonals.
 
@@ -166,17 +167,20 @@ struct Phase {
 struct Diagonal {
   ScalarList entries;
 };
-/// The caller's entries, or their conjugates.
+/// Entries that take a whole evaluation, which is done when they are first asked for.
+struct EntryCache;
+/// The caller's array, or what a constant formula makes of it; or the conjugates of that.
 struct RunTimeDiagonal {
   NamedDiagonal entries;
   bool conjugated;
+  std::optional<Formula> through{};
+  std::shared_ptr<EntryCache> cache{};
 };
 /// The diagonal of a matrix's row sums: the matrix applied to a vector of ones. It is a constant,
 /// so the matrix is not an operand.
 struct RowSums {
-  struct Cache;
   Formula matrix;
-  std::shared_ptr<Cache> cache;
+  std::shared_ptr<EntryCache> cache;
 };
 
 // Other constant matrices.
@@ -190,6 +194,18 @@ struct Matrix {
 /// y[i] = Σ taps[j]·x[(i - j) mod n].
 struct Circulant {
   std::vector<Scalar> taps;
+};
+
+/// y[i] = Σ taps[j]·x[i + t - 1 - j] for t taps: the outputs for which all inputs are there.
+struct Fir {
+  std::vector<Scalar> taps;
+};
+/// y[k] = Σ x[j]·exp(-2πi·j·(first + k·step)).
+struct ChirpZ {
+  struct Cache;
+  Scalar first;
+  Scalar step;
+  std::shared_ptr<Cache> cache;
 };
 
 // Maps that are linear over the reals only.
@@ -208,8 +224,14 @@ struct Fold {
   bool transposed;
 };
 
-// Operators.
+/// y[i] is the expression of x[i], x[n + i], x[2n + i], …, one for each name. It is the only node
+/// that is not linear.
+struct Map {
+  std::vector<std::string> names;
+  Pointwise expression;
+};
 
+// Operators.
 struct Operator {
   std::vector<Formula> operands;
 };
@@ -217,6 +239,11 @@ struct Operator {
 struct Product : Operator {};
 struct Tensor : Operator {};
 struct DirectSum : Operator {};
+/// Blocks that share their input, whose results are added, or both: VStack, HStack and A + B.
+struct Stack : Operator {
+  enum class Kind { Column, Row, Sum };
+  Kind kind;
+};
 struct Power : Operator {
   Size exponent;
 };
@@ -241,9 +268,10 @@ struct Formula::Node {
   std::variant<spl::Dft, spl::Transform, spl::Identity, spl::Reversal, spl::Stride, spl::Rotation,
                spl::Permutation, spl::Residues, spl::Powers, spl::Resize, spl::Twiddle, spl::Phase,
                spl::Diagonal, spl::RunTimeDiagonal, spl::RowSums, spl::Butterfly, spl::Ones,
-               spl::Matrix, spl::Circulant, spl::Pack, spl::Unpack, spl::Conjugate, spl::RealPart,
-               spl::Fold, spl::Product, spl::Tensor, spl::DirectSum, spl::Power, spl::Scaled,
-               spl::Interleaved, spl::Adjoint, spl::Tagged>
+               spl::Matrix, spl::Circulant, spl::Fir, spl::ChirpZ, spl::Pack, spl::Unpack,
+               spl::Conjugate, spl::RealPart, spl::Fold, spl::Map, spl::Product, spl::Tensor,
+               spl::DirectSum, spl::Stack, spl::Power, spl::Scaled, spl::Interleaved, spl::Adjoint,
+               spl::Tagged>
       value;
 };
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "formula/error.hpp"
+#include "formula/spl/blocks.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/entries.hpp"
 #include "formula/spl/run_time.hpp"
@@ -145,6 +146,15 @@ Formula pad(Size n, Size k) {
   return {spl::Resize{}, shape};
 }
 
+Formula slice(Size n, Size first, Size count) {
+  const Shape shape = real_matrix(count, n);
+  if (first < 0 || first > n - count) {
+    throw BadInput(fmt::format("cannot take {} of {} values from value {} on", count, n, first),
+                   "Slice(n, first, count) needs first >= 0 and first + count <= n");
+  }
+  return {spl::Resize{first}, shape};
+}
+
 Formula twiddles(Size n, Size m, Size root, Size order) {
   const Shape shape = complex_matrix(n, n);
   check_divisor("T", n, m);
@@ -172,7 +182,21 @@ Formula diagonal(const NamedDiagonal& entries) {
   return {spl::RunTimeDiagonal{entries, false}, shape};
 }
 
+Formula diagonal(const Formula& through, const NamedDiagonal& array) {
+  require_constant(through, "compute a diagonal from one array, and multiply several diagonals");
+  if (through.cols() != array.length || through.input_for(array.domain) != array.domain) {
+    throw BadInput(fmt::format("cannot multiply: {} takes {} {} values, but the array is {:.80}",
+                               brief(through), through.cols(),
+                               name_of(through.input_for(array.domain)), to_string(array)),
+                   "declare the array with the size and the kind that its neighbour takes");
+  }
+  const Shape shape =
+      diagonal(NamedDiagonal{"", through.output_for(array.domain), through.rows()}).shape();
+  return {spl::RunTimeDiagonal{array, false, through, std::make_shared<spl::EntryCache>()}, shape};
+}
+
 Formula row_sums(const Formula& matrix) {
+  require_linear(matrix, "row sums");
   require_constant(matrix, "multiply by a run-time diagonal outside RowSums");
   if (matrix.linearity() == Linearity::OverReals) {
     throw BadInput(fmt::format("{} has no row sums", brief(matrix)),
@@ -180,7 +204,7 @@ Formula row_sums(const Formula& matrix) {
   }
   Shape shape = matrix.shape();
   shape.cols = shape.rows;
-  return {spl::RowSums{matrix, std::make_shared<spl::RowSums::Cache>()}, shape};
+  return {spl::RowSums{matrix, std::make_shared<spl::EntryCache>()}, shape};
 }
 
 Formula butterfly() { return {spl::Butterfly{}, real_matrix(2, 2)}; }
@@ -202,6 +226,27 @@ Formula circulant(Size n, std::vector<Scalar> taps) {
   return {spl::Circulant{std::move(taps)}, shape};
 }
 
+Formula fir(Size n, std::vector<Scalar> taps) {
+  if (taps.empty() || count_of(taps) > n) {
+    throw BadInput(fmt::format("a filter on {} values cannot have {} taps", n, taps.size()),
+                   "FIR(n, [h0, h1, ...]) takes from 1 to n taps");
+  }
+  const Shape shape = matrix_of(n - count_of(taps) + 1, n, taps);
+  return {spl::Fir{std::move(taps)}, shape};
+}
+
+Formula chirp_z(Size n, Size m, const Scalar& first, const Scalar& step) {
+  if (first.is_complex() || step.is_complex()) {
+    throw BadInput("the frequencies of a CZT cannot be complex",
+                   "give f0 and df in cycles per sample, as in CZT(1000, 64, 0.1, 0.001)");
+  }
+  if (n + m > max_listed_entries / 4) {
+    throw BadInput(fmt::format("a CZT from {} to {} values is past the limit", n, m),
+                   "its two sides together may have at most 2^20 values");
+  }
+  return {spl::ChirpZ{first, step, std::make_shared<spl::ChirpZ::Cache>()}, complex_matrix(m, n)};
+}
+
 Formula pack(Size n) {
   check_size(n);
   return {spl::Pack{}, shape_of(n, 2 * n, Linearity::OverReals, Domain::Real, Domain::Complex)};
@@ -220,6 +265,12 @@ Formula fold(Size k, Size m) {
   check_size(k);
   check_size(m);
   return {spl::Fold{k, m, false}, conjugating(bins_of(k * m), k * bins_of(m))};
+}
+
+Formula pointwise_map(Size n, std::vector<std::string> names, Domain input, Pointwise expression) {
+  Shape shape = shape_of(n, n * count_of(names), Linearity::OverReals, input, expression.domain);
+  shape.has_map = true;
+  return {spl::Map{std::move(names), std::move(expression)}, shape};
 }
 
 }  // namespace volute

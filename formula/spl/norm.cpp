@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <functional>
 
 #include "formula/error.hpp"
 #include "formula/spl/constructors.hpp"
@@ -19,13 +20,20 @@ constexpr Size largest_listed = 64;
 
 Scalar square_root(const Scalar& x) { return Scalar::function("sqrt", x).value(); }
 
+bool is_transform(const Formula& formula) {
+  return formula.is<spl::Dft>() || formula.is<spl::Transform>();
+}
+
+void collect_transforms(const Formula& formula, std::vector<Formula>& transforms) {
+  if (is_transform(formula)) transforms.push_back(formula);
+  for (const Formula& operand : formula.operands()) collect_transforms(operand, transforms);
+}
+
 spl::Transform checked_transform(const Formula& formula) {
   const std::optional<spl::Transform> named = as_transform(formula);
-  if (named && !is_lapped(named->family)) return *named;
-  if (formula.is<spl::Dft>()) return {Family::Dft, {formula.rows()}};
-  throw BadInput(fmt::format("{} takes no norm", brief(formula)),
-                 "--norm is for a single transform other than the MDCTs; scale any other formula "
-                 "as in 1/8 * A");
+  if (!named) return {Family::Dft, {formula.rows()}};
+  if (!is_lapped(named->family)) return *named;
+  throw BadInput(fmt::format("{} takes no norm", brief(formula)), "scale it as in 1/8 * A");
 }
 
 Scalar factor_of(const spl::Transform& transform, Norm norm) {
@@ -38,11 +46,6 @@ Scalar factor_of(const spl::Transform& transform, Norm norm) {
                         transform.family == Family::Hc2r;
   return backward == (norm == Norm::Backward) ? Scalar(1) / period : Scalar(1);
 }
-
-struct Ends {
-  bool first;
-  bool last;
-};
 
 /// `factor` times the identity, with some ends also times `weight`.
 Formula diagonal_of(Size n, const Scalar& factor, const Scalar& weight, Ends ends) {
@@ -91,7 +94,6 @@ Weights weights_of(const Formula& formula, Norm norm) {
   }
   if (!after.empty()) return {tensor(after), tensor(before)};
 
-  // A value on a line of symmetry counts once where the others count twice.
   const auto is = [&](Family family) { return norm == Norm::Ortho && named.family == family; };
   const Scalar root_two = square_root(Scalar(2));
   const Size n = formula.rows();
@@ -99,16 +101,32 @@ Weights weights_of(const Formula& formula, Norm norm) {
     return {scaled(factor_of(named, norm), weighted_halves(n, root_two)), identity(n)};
   if (is(Family::Hc2r))
     return {scaled(factor_of(named, norm), identity(n)), weighted_halves(n, Scalar(1) / root_two)};
-  const Ends outputs{.first = is(Family::Dct1) || is(Family::Dct2),
-                     .last = is(Family::Dct1) || is(Family::Dst2)};
-  const Ends inputs{.first = is(Family::Dct1) || is(Family::Dct3),
-                    .last = is(Family::Dct1) || is(Family::Dst3)};
+  const Ends outputs = norm == Norm::Ortho ? outputs_on_symmetry(named.family) : Ends{},
+             inputs = norm == Norm::Ortho ? inputs_on_symmetry(named.family) : Ends{};
   return {diagonal_of(formula.rows(), factor_of(named, norm), Scalar(1) / root_two, outputs),
           diagonal_of(formula.cols(), Scalar(1), root_two, inputs)};
 }
 
+Formula transform_to_normalise(const Formula& formula) {
+  std::vector<Formula> transforms;
+  collect_transforms(formula, transforms);
+  if (transforms.size() == 1) return transforms.front();
+  throw BadInput(
+      fmt::format("{} takes no norm: it holds {} transforms", brief(formula), transforms.size()),
+      "--norm is for a formula with exactly one; scale any other as in 1/8 * A");
+}
+
 Formula normalised(const Formula& formula, Norm norm) {
   if (norm == Norm::None) return formula;
+  if (!is_transform(formula)) {
+    const Formula inner = normalised(transform_to_normalise(formula), norm);
+    const std::function<Formula(const Formula&)> replaced = [&](const Formula& f) {
+      std::vector<Formula> operands = f.operands();
+      for (Formula& operand : operands) operand = replaced(operand);
+      return is_transform(f) ? inner : with_operands(f, operands);
+    };
+    return replaced(formula);
+  }
   std::vector<Formula> axes = weighted_axes(checked_transform(formula), norm);
   for (Formula& axis : axes) axis = axis.rows() == 1 ? identity(1) : normalised(axis, norm);
   if (!axes.empty()) return tensor(axes);

@@ -22,8 +22,12 @@ struct Weights {
   Formula before;
 };
 
-/// Both throw BadInput for a formula that takes no norm.
+/// For a transform.
 Weights weights_of(const Formula& formula, Norm norm);
+
+/// The one transform that a formula holds, and the formula with the norm on that. All throw
+/// BadInput for a formula that takes no norm.
+Formula transform_to_normalise(const Formula& formula);
 Formula normalised(const Formula& formula, Norm norm);
 
 }  // namespace volute

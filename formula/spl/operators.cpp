@@ -14,8 +14,6 @@ namespace {
 constexpr const char* kinds_hint =
     "Pack(n) makes n complex values of 2n reals, and Unpack(n) goes back";
 
-std::string_view name_of(Domain domain) { return domain == Domain::Real ? "real" : "complex"; }
-
 bool adapts(const Shape& shape) { return shape.linearity == Linearity::RealMatrix; }
 
 /// The kinds of an operator whose operands work side by side, with sizes yet to be set.
@@ -24,6 +22,7 @@ Shape side_by_side(const Shape& a, const Shape& b) {
   shape.linearity = std::max(a.linearity, b.linearity);
   shape.repeats = std::max(a.repeats, b.repeats);
   shape.constant = a.constant && b.constant;
+  shape.has_map = a.has_map || b.has_map;
   return shape;
 }
 
@@ -76,7 +75,9 @@ Shape product_shape(const Shape& a, const Shape& b, const Formula& a_name, const
   if (!adapts(a) && !adapts(b) && a.input != b.output) {
     throw BadInput(fmt::format("cannot multiply: {} takes {} values, but {} gives {} ones",
                                brief(a_name), name_of(a.input), brief(b_name), name_of(b.output)),
-                   kinds_hint);
+                   b.has_map && b.output == Domain::Real
+                       ? "use a transform of reals, such as RDFT, or add 0i to the Map's expression"
+                       : kinds_hint);
   }
   Shape shape = side_by_side(a, b);
   if (!adapts(b)) shape.input = b.input;
@@ -85,7 +86,7 @@ Shape product_shape(const Shape& a, const Shape& b, const Formula& a_name, const
 
 Shape tensor_shape(const Shape& a, const Shape& b, const Formula& a_name, const Formula& b_name) {
   const Shape shape = side_by_side(a, b);
-  if (shape.linearity == Linearity::OverReals && !adapts(a) && !adapts(b)) {
+  if (shape.linearity == Linearity::OverReals && !shape.has_map && !adapts(a) && !adapts(b)) {
     throw BadInput(fmt::format("cannot tensor {} with {}", brief(a_name), brief(b_name)),
                    "a map that changes the kind of its data or conjugates it is linear over the "
                    "reals only, and can be tensored with real matrices alone");
@@ -93,11 +94,21 @@ Shape tensor_shape(const Shape& a, const Shape& b, const Formula& a_name, const 
   return with_sizes(shape, a.rows * b.rows, a.cols * b.cols);
 }
 
+bool kinds_meet(const Shape& a, const Shape& b) {
+  const Shape shape = side_by_side(a, b);
+  return adapts(a) || adapts(b) ? shape.input == shape.output
+                                : a.input == b.input && a.output == b.output;
+}
+
+void require_linear(const Formula& formula, std::string_view lacked) {
+  if (!formula.shape().has_map) return;
+  throw BadInput(fmt::format("{} has no {}: a Map is not linear", brief(formula), lacked),
+                 "take the factors on either side of the Map by themselves");
+}
+
 Shape sum_shape(const Shape& a, const Shape& b, const Formula& a_name, const Formula& b_name) {
   const Shape shape = side_by_side(a, b);
-  const bool meet = adapts(a) || adapts(b) ? shape.input == shape.output
-                                           : a.input == b.input && a.output == b.output;
-  if (!meet) {
+  if (!kinds_meet(a, b)) {
     throw BadInput(
         fmt::format("cannot form a direct sum: {} maps {} to {} values, but {} maps {} to {}",
                     brief(a_name), name_of(a.input), name_of(a.output), brief(b_name),
@@ -112,7 +123,15 @@ Formula product(const std::vector<Formula>& factors) {
 }
 
 Formula tensor(const std::vector<Formula>& operands) {
-  return associative<spl::Tensor>(operands, tensor_shape);
+  Formula whole = associative<spl::Tensor>(operands, tensor_shape);
+  const auto acts = [](const Formula& each) { return !each.is<spl::Identity>(); };
+  if (whole.shape().has_map && whole.is<spl::Tensor>() &&
+      std::ranges::count_if(whole.operands(), acts) > 1) {
+    throw BadInput(
+        fmt::format("{} has no meaning: a Map can be tensored with identities alone", brief(whole)),
+        "say which applies first, as in (A (x) I(n)) * (I(k) (x) B)");
+  }
+  return whole;
 }
 
 Formula direct_sum(const std::vector<Formula>& summands) {
@@ -151,6 +170,7 @@ Formula scaled(const Scalar& factor, const Formula& formula) {
 }
 
 Formula interleaved(const Formula& formula) {
+  require_linear(formula, "real matrix");
   const Shape& inner = formula.shape();
   const auto reals = [&](Domain side) { return adapts(inner) ? 2 : parts_of(side); };
   return {spl::Interleaved{{{formula}}},
@@ -174,6 +194,7 @@ Formula with_operands(const Formula& formula, const std::vector<Formula>& operan
       [&](const spl::Product&) { return product(operands); },
       [&](const spl::Tensor&) { return tensor(operands); },
       [&](const spl::DirectSum&) { return direct_sum(operands); },
+      [&](const spl::Stack& node) { return stacked(node.kind, operands); },
       [&](const spl::Power& node) { return power(operands[0], node.exponent); },
       [&](const spl::Scaled& node) { return scaled(node.factor, operands[0]); },
       [&](const spl::Interleaved&) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "formula/error.hpp"
 #include "formula/reference/sketch.h"
@@ -18,6 +19,13 @@ void collect_diagonals(const Formula& f, std::vector<NamedDiagonal>& all) {
   const auto* node = f.as<spl::RunTimeDiagonal>();
   if (node != nullptr && std::ranges::find(all, node->entries) == all.end())
     all.push_back(node->entries);
+}
+
+void collect_computed(const Formula& f, std::map<std::string, Formula>& all) {
+  if (f.shape().constant) return;
+  for (const Formula& operand : f.operands()) collect_computed(operand, all);
+  if (const auto* node = f.as<spl::RunTimeDiagonal>(); node != nullptr && node->through)
+    all.emplace(key_of(unconjugated(f)), unconjugated(f));
 }
 
 /// The conjugate of a matrix, with every factor where it was.
@@ -40,9 +48,21 @@ std::vector<NamedDiagonal> run_time_diagonals(const Formula& formula) {
   return all;
 }
 
+std::vector<Formula> computed_diagonals(const Formula& formula) {
+  std::map<std::string, Formula> by_key;
+  collect_computed(formula, by_key);
+  std::vector<Formula> all;
+  all.reserve(by_key.size());
+  for (const auto& [key, diagonal] : by_key) all.push_back(diagonal);
+  return all;
+}
+
+Formula unconjugated(const Formula& diagonal) {
+  return diagonal.as<spl::RunTimeDiagonal>()->conjugated ? adjoint(diagonal) : diagonal;
+}
+
 std::string to_string(const NamedDiagonal& diagonal) {
-  return fmt::format("{} {}[{}]", diagonal.domain == Domain::Real ? "real" : "complex",
-                     diagonal.name, diagonal.length);
+  return fmt::format("{} {}[{}]", name_of(diagonal.domain), diagonal.name, diagonal.length);
 }
 
 void require_constant(const Formula& formula, const std::string& hint) {
@@ -61,6 +81,17 @@ std::uint64_t stand_in_start(const NamedDiagonal& diagonal) {
 
 Real stand_in(const NamedDiagonal& diagonal, Size real) {
   return volute_sketch_input(stand_in_start(diagonal) + real);
+}
+
+Complex stand_in_value(const NamedDiagonal& diagonal, Size index) {
+  if (diagonal.domain == Domain::Real) return stand_in(diagonal, index);
+  return {stand_in(diagonal, 2 * index), stand_in(diagonal, 2 * index + 1)};
+}
+
+std::vector<Complex> stand_ins(const NamedDiagonal& diagonal) {
+  std::vector<Complex> values(diagonal.length);
+  for (Size i = 0; i < diagonal.length; ++i) values[i] = stand_in_value(diagonal, i);
+  return values;
 }
 
 Formula adjoint_in_order(const Formula& formula) {

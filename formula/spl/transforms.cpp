@@ -59,9 +59,10 @@ Shape shape_of(const spl::Transform& node) {
 }  // namespace
 
 std::string_view name_of(Family family) {
-  constexpr std::array names{"DFT",  "IDFT", "RDFT", "IRDFT", "DCT1", "DCT2",
-                             "DCT3", "DCT4", "DST1", "DST2",  "DST3", "DST4",
-                             "DHT",  "R2HC", "HC2R", "WHT",   "MDCT", "IMDCT"};
+  constexpr std::array names{"DFT",  "IDFT", "RDFT", "IRDFT", "DCT1", "DCT2", "DCT3",
+                             "DCT4", "DST1", "DST2", "DST3",  "DST4", "DHT",  "R2HC",
+                             "HC2R", "WHT",  "MDCT", "IMDCT", "DCT5", "DCT6", "DCT7",
+                             "DCT8", "DST5", "DST6", "DST7",  "DST8"};
   return names.at(static_cast<std::size_t>(family));
 }
 
@@ -97,6 +98,8 @@ Size points_of(const spl::Transform& transform) {
 Size period_of(Family family, Size n) {
   if (family == Family::Dct1) return 2 * (n - 1);
   if (family == Family::Dst1) return 2 * (n + 1);
+  if (const Ends ends = inputs_on_symmetry(family); has_odd_type(family))
+    return ends.first || ends.last ? 2 * n - 1 : 2 * n + 1;
   return is_trigonometric(family) || is_lapped(family) ? 2 * n : n;
 }
 

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "formula/error.hpp"
+#include "formula/spl/blocks.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"
@@ -33,7 +35,7 @@ class Mirror {
         [&](const spl::Permutation& node) { return permutation(node.targets); },
         [&](const spl::Residues& node) { return inverted(node, f); },
         [&](const spl::Powers& node) { return inverted(node, f); },
-        [&](const spl::Resize&) { return n < f.cols() ? pad(f.cols(), n) : take(f.cols(), n); },
+        [&](const spl::Resize& node) { return Formula(node, turned(f.shape())); },
         [&](const spl::Twiddle& node) { return twiddles(n, node.m, sign * node.root, node.order); },
         [&](const spl::Phase& node) {
           return phase(n, node.order,
@@ -41,7 +43,7 @@ class Mirror {
         },
         [&](const spl::Diagonal& node) { return diagonal(entries(node.entries)); },
         [&](spl::RunTimeDiagonal node) {
-          node.conjugated ^= conjugating_ && node.entries.domain == Domain::Complex;
+          node.conjugated ^= conjugating_ && f.linearity() == Linearity::ComplexMatrix;
           return Formula(node, f.shape());
         },
         [&](const spl::RowSums& node) {
@@ -52,6 +54,21 @@ class Mirror {
         [&](const spl::Matrix& node) { return mirrored(node, n, f.cols()); },
         [&](const spl::Circulant& node) {
           return reversal(n) * circulant(n, taps(node.taps)) * reversal(n);
+        },
+        // All outputs of the filter in reverse, with zeros on both sides of its input.
+        [&](const spl::Fir& node) {
+          const Size reach = f.cols() - n;
+          return fir(f.cols() + reach, taps({node.taps.rbegin(), node.taps.rend()})) *
+                 (*this)(slice(f.cols() + reach, reach, n));
+        },
+        [&](const spl::ChirpZ& node) {
+          return diagonal(chirp_entries(0, f.cols(), sign * node.first.value().real(), 0)) *
+                 chirp_z(n, f.cols(), Scalar(0), conjugating_ ? -node.step : node.step);
+        },
+        [&](const spl::Map&) -> Formula { throw std::logic_error("a Map has no transpose"); },
+        [&](const spl::Stack& node) {
+          using enum spl::Stack::Kind;
+          return stacked(node.kind == Sum ? Sum : node.kind == Row ? Column : Row, operands(f));
         },
         [&](const spl::Pack&) { return unpack(n); },
         [&](const spl::Unpack&) { return pack(f.cols()); },
@@ -133,6 +150,7 @@ class Mirror {
 }  // namespace
 
 Formula transpose(const Formula& matrix) {
+  require_linear(matrix, "transpose");
   if (matrix.linearity() == Linearity::OverReals) {
     throw BadInput(
         fmt::format("{} has no transpose: it is linear over the reals only", brief(matrix)),
@@ -141,7 +159,10 @@ Formula transpose(const Formula& matrix) {
   return Mirror(false)(matrix);
 }
 
-Formula adjoint(const Formula& formula) { return Mirror(true)(formula); }
+Formula adjoint(const Formula& formula) {
+  require_linear(formula, "adjoint");
+  return Mirror(true)(formula);
+}
 
 Formula deferred_adjoint(const Formula& formula) {
   return {spl::Adjoint{{{formula}}}, turned(formula.shape())};

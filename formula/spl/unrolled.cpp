@@ -19,6 +19,8 @@ double unrolled_size(const Formula& formula) {
       [&](const spl::Transform&) { return std::max(rows, cols) * std::log2(2 * cols); },
       [&](const spl::Matrix& node) { return static_cast<double>(node.entries.nonzeros()); },
       [&](const spl::Circulant& node) { return rows * static_cast<double>(node.taps.size()); },
+      [&](const spl::Fir& node) { return rows * static_cast<double>(node.taps.size()); },
+      [&](const spl::ChirpZ&) { return 4 * (rows + cols) * std::log2(rows + cols); },
       [&](const spl::Tensor& node) {
         const std::vector<Formula>& operands = node.operands;
         std::vector<double> costs(operands.size());
@@ -52,6 +54,9 @@ bool has_many_constants(const Formula& formula) {
 
 void require_unrollable(const Formula& formula, const std::string& name) {
   require_constant(formula, "move the setting 'unroll' to its constant parts, or use 'registers'");
+  if (formula.shape().has_map)
+    throw BadInput(fmt::format("{} cannot be one codelet: a Map is not linear", brief(formula)),
+                   "move the setting 'unroll' to its linear parts, or use 'registers'");
   constexpr double limit = 60000;
   // A transform grows as it is expanded, so it is refused before that work is done.
   constexpr Size largest_transform = 1024;

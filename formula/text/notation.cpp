@@ -31,6 +31,10 @@ std::string latex_list(const std::vector<Expression>& items, std::string_view se
   return fmt::format("{}", fmt::join(texts, separator));
 }
 
+std::string in_italics(const std::string& name) {
+  return fmt::format(R"(\mathit{{{}}})", boost::replace_all_copy(name, "_", R"(\_)"));
+}
+
 std::string bracketed(const std::string& text) { return R"(\left()" + text + R"(\right))"; }
 
 /// An operator inside another gets parentheses, as in the canonical text.
@@ -50,7 +54,7 @@ std::string latex_matrix(const Expression& rows) {
 std::string latex_call(const Expression& e) {
   const std::string& name = e.text;
   const std::vector<Expression>& arguments = e.operands;
-  if (name == "Mat") return latex_matrix(arguments[0]);
+  if (name == "Mat" && arguments[0].kind == Kind::List) return latex_matrix(arguments[0]);
   const std::string first = latex_of(arguments[0]);
   if (name == "w")
     return fmt::format(R"(e^{{2\pi i \cdot {}/{}}})", latex_operand(arguments[1]), first);
@@ -69,7 +73,8 @@ std::string latex_call(const Expression& e) {
   const bool one_list = arguments.size() == 1 && arguments[0].kind == Kind::List;
   if (one_list && name != "Diag" && name != "Perm")
     return fmt::format("{}_{{{}}}", symbol, latex_list(arguments[0].operands, R"( \times )"));
-  return symbol + bracketed(latex_list(one_list ? arguments[0].operands : arguments, ", "));
+  const bool bare = one_list && arguments[0].operands.size() > 1;
+  return symbol + bracketed(latex_list(bare ? arguments[0].operands : arguments, ", "));
 }
 
 std::string latex_chain(const Expression& e) {
@@ -97,13 +102,22 @@ std::string latex_chain(const Expression& e) {
 std::string latex_of(const Expression& e) {
   switch (e.kind) {
     case Kind::Number:
-      return std::regex_replace(e.text, std::regex(R"([eE]\+?(-?\d+))"), R"( \cdot 10^{$1})");
-    case Kind::Name: return e.text == "pi" ? R"(\pi)" : e.text;
+      return std::regex_replace(e.text, std::regex(R"([eE]\+?(-?\d+)(i?))"), R"($2 \cdot 10^{$1})");
+    case Kind::Name:
+      return e.text == "pi"                                                ? R"(\pi)"
+             : e.text.size() == 1 || e.text.find('=') != std::string::npos ? e.text
+                                                                           : in_italics(e.text);
+    case Kind::File: return fmt::format(R"(\verb|@{}|)", e.text);
+    case Kind::Lambda: {
+      const std::string names = latex_list({e.operands.begin(), e.operands.end() - 1}, ", ");
+      return fmt::format(R"({}{} \mapsto {})", e.text.empty() ? "" : R"(\text{complex}\ )",
+                         e.operands.size() > 2 ? bracketed(names) : names,
+                         latex_of(e.operands.back()));
+    }
     case Kind::Call: return latex_call(e);
     case Kind::List: return R"(\left[)" + latex_list(e.operands, ", ") + R"(\right])";
     case Kind::Declaration:
-      return fmt::format(R"(\mathit{{{}}} \in \mathbb{{{}}}^{{{}}})",
-                         boost::replace_all_copy(e.operands[0].text, "_", R"(\_)"),
+      return fmt::format(R"({} \in \mathbb{{{}}}^{{{}}})", in_italics(e.operands[0].text),
                          e.text == "real" ? 'R' : 'C', latex_of(e.operands[1].operands[0]));
     case Kind::Negation: return '-' + latex_operand(e.operands[0]);
     case Kind::Power:
@@ -121,10 +135,10 @@ std::string superscript(const std::string& digits) {
   return respelled(digits, syntax::superscript_digits);
 }
 
-// Both start from the canonical text, so a new kind of formula needs nothing here.
+// Both start from the canonical text, so a new word needs nothing here.
 std::string unicode_text(const Formula& formula) {
   const std::string plain = to_string(formula);
-  const std::regex sized(R"(\b([A-Z][A-Z1-4]*)\((\d+)\)|\b([LT])\((\d+), (\d+)\))");
+  const std::regex sized(R"(\b([A-Z][A-Z1-8]*)\((\d+)\)|\b([LT])\((\d+), (\d+)\))");
   std::string text;
   auto rest = plain.begin();
   for (std::smatch match; std::regex_search(rest, plain.end(), match, sized);

@@ -96,6 +96,38 @@ void refuse_bracketed_amounts(std::string_view text,
   }
 }
 
+/// The values in each row. NumPy breaks long rows into lines, so brackets count before those.
+Size row_length(std::string_view text, const std::vector<syntax::SignedNumber>& parts) {
+  const auto gap_before = [&](std::size_t i) {
+    return text.substr(parts[i - 1].offset, parts[i].offset - parts[i - 1].offset);
+  };
+  const auto has_sign = [](std::string_view gap, const char* signs) {
+    return gap.substr(0, gap.find('#')).find_first_of(signs) != std::string_view::npos;
+  };
+  const std::string_view opening = text.substr(0, parts.front().offset);
+  const char* ends =
+      has_sign(opening.substr(opening.find_last_of("\r\n") + 1), "[{") ? ";\r\n" : "\r\n";
+  for (std::size_t i = 1; i < parts.size(); ++i) ends = has_sign(gap_before(i), "]}") ? "]}" : ends;
+  Size first = 0, length = 0, rows = 0;
+  std::size_t start = parts.front().offset;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    length += parts[i].continues ? 0 : 1;
+    if (i + 1 < parts.size() && gap_before(i + 1).find_first_of(ends) == std::string_view::npos)
+      continue;
+    if (rows++ == 0) first = length;
+    if (length != first) {
+      BadInput error(
+          fmt::format("row {} has {} entries, but row 0 has {}", rows - 1, length, first),
+          "all rows of a matrix must have one length");
+      error.locate(text, start);
+      throw error;
+    }
+    length = 0;
+    start = i + 1 < parts.size() ? parts[i + 1].offset : start;
+  }
+  return first;
+}
+
 std::string cause_of_count(std::string_view text, Size wanted) {
   const std::vector<syntax::SignedNumber> parts =
       syntax::parse_number_list(text, end_of_header(text));
@@ -140,6 +172,14 @@ std::vector<Complex> parse_input(std::string_view text, const Formula& formula) 
 }
 
 std::vector<Complex> parse_numbers(std::string_view text) {
+  return parse_array(text, false).values;
+}
+
+BadInput too_many_entries() {
+  return {"there are too many entries", "a file may have at most 2^22"};
+}
+
+NumberArray parse_array(std::string_view text, bool in_rows) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
     throw BadInput("the numbers are in UTF-16", "save them as UTF-8");
   refuse_error_cells(text);
@@ -154,10 +194,13 @@ std::vector<Complex> parse_numbers(std::string_view text) {
   if (std::regex_search(header.begin(), header.end(), more_than_values))
     throw BadInput("the header speaks of columns of parts or of indices",
                    "give each value once, and a complex one as 1+2i");
-  std::vector<Complex> numbers;
+  NumberArray array;
+  std::vector<Complex>& numbers = array.values;
   for (const syntax::SignedNumber& number : parts) {
     try {
-      Complex value = Scalar::literal(number.digits).value();
+      const Scalar literal = Scalar::literal(number.digits);
+      array.is_complex = array.is_complex || literal.is_complex();
+      Complex value = literal.value();
       if (number.negative) value = -value;
       if (number.continues) {
         numbers.back() += value;
@@ -169,7 +212,9 @@ std::vector<Complex> parse_numbers(std::string_view text) {
       throw;
     }
   }
-  return numbers;
+  const Size count = count_of(numbers), cols = in_rows && count > 0 ? row_length(text, parts) : 0;
+  array.shape = cols > 0 ? std::vector{count / cols, cols} : std::vector{count};
+  return array;
 }
 
 std::string number_text(const Complex& value, Domain domain) {

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
+#include <span>
 #include <utility>
 #include <variant>
 
@@ -13,6 +15,7 @@
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/edit_distance.hpp"
+#include "formula/text/lambda.hpp"
 #include "formula/text/print.hpp"
 #include "formula/text/syntax.hpp"
 #include "formula/text/vocabulary.hpp"
@@ -23,17 +26,6 @@ namespace {
 using syntax::Expression;
 using syntax::Kind;
 using Value = std::variant<Scalar, Formula>;
-
-/// Runs `read`, and points any error that has no place yet at the given one.
-template <class Read>
-auto at(std::string_view text, std::size_t offset, Read read) {
-  try {
-    return read();
-  } catch (BadInput& error) {
-    error.locate(text, offset);
-    throw;
-  }
-}
 
 Formula as_formula(const Value& value) {
   if (const auto* formula = std::get_if<Formula>(&value)) return *formula;
@@ -46,7 +38,7 @@ Scalar as_scalar(Value value) {
   if (auto* scalar = std::get_if<Scalar>(&value)) return std::move(*scalar);
   throw BadInput(
       fmt::format("expected a number, but {} is a matrix", brief(std::get<Formula>(value))),
-      "matrices are combined with *, (x) and (+); they cannot be added or inverted");
+      "matrices are combined with *, +, (x) and (+); they cannot be inverted");
 }
 
 Size as_integer(const Scalar& scalar) {
@@ -70,10 +62,20 @@ void move_to(std::size_t offset, Expression& e) {
 }
 
 /// What a name stands for takes its place, so that errors point into the text as it was typed.
-void replace_names(std::string_view text, const std::map<std::string, std::string>& names,
+void replace_names(const ReadingContext& context, const std::map<std::string, std::string>& names,
                    Expression& e) {
-  if (e.kind == Kind::Declaration) return replace_names(text, names, e.operands.back());
-  for (Expression& operand : e.operands) replace_names(text, names, operand);
+  if (e.kind == Kind::Declaration) return replace_names(context, names, e.operands.back());
+  if (e.kind == Kind::Lambda) return;
+  // A name like a_1 has been read as a call.
+  if (e.kind == Kind::Call && e.operands.size() == 1 &&
+      names.contains(e.text + '_' + e.operands[0].text))
+    e = {Kind::Name, e.offset,    e.text + '_' + e.operands[0].text, {}, e.operator_offset,
+         e.inverse,  e.juxtaposed};
+  // The first argument of a window is a word of its own.
+  const bool is_window =
+      e.kind == Kind::Call && lower_case(e.text) == "window" && !e.operands.empty();
+  for (Expression& operand : std::span(e.operands).subspan(is_window ? 1 : 0))
+    replace_names(context, names, operand);
   if (e.kind != Kind::Name) return;
   if (const auto named = names.find(e.text); named != names.end()) {
     e.kind = Kind::Call;
@@ -86,23 +88,82 @@ void replace_names(std::string_view text, const std::map<std::string, std::strin
   for (const auto& [name, meaning] : names) known.push_back(name);
   const std::string hint = did_you_mean(e.text, known, "");
   if (!hint.empty() && !is_word(e.text) && e.text.size() > 2)
-    at(text, e.offset, [&] { throw BadInput(fmt::format("unknown name '{:.60}'", e.text), hint); });
+    context.at(e.offset,
+               [&] { throw BadInput(fmt::format("unknown name '{:.60}'", e.text), hint); });
+}
+
+bool has_lambda(const Expression& e) {
+  return e.kind == Kind::Lambda || std::ranges::any_of(e.operands, has_lambda);
+}
+
+BadInput missing_operator() {
+  return {"expected an operator or a comma",
+          "only matrices multiply without a sign; the operators are * for a product, (x) for a "
+          "tensor product, (+) for a direct sum and ^ for a power"};
 }
 
 class Reader {
  public:
-  explicit Reader(std::string_view text) : text_(text) {}
+  explicit Reader(const ReadingContext& context) : context_(context) {}
 
   [[nodiscard]] Formula formula(const Expression& e) const {
-    return at(text_, e.offset, [&] { return as_formula(value(e)); });
+    return context_.at(e.offset, [&] { return as_formula(value(e)); });
   }
 
   [[nodiscard]] Scalar scalar(const Expression& e) const {
-    return at(text_, e.offset, [&] { return as_scalar(value(e)); });
+    return context_.at(e.offset, [&] { return as_scalar(value(e)); });
+  }
+
+  /// A scalar multiplies the matrix on its right, or ends the chain as a multiple of the identity.
+  /// `last_size` is the size of that identity where the chain has no matrix.
+  [[nodiscard]] Value multiplied(std::span<const Expression> operands,
+                                 std::optional<Size> last_size = {}) const {
+    const std::vector<std::optional<Value>> values = factors(operands);
+    Chain chain{product_shape};
+    std::optional<Scalar> pending;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const Value& next = values[i].value();
+      context_.at(i == 0 ? operands[i].offset : place_of(operands[i]), [&] {
+        if (const auto* matrix = std::get_if<Formula>(&next)) {
+          chain.append(pending ? scaled(*pending, *matrix) : *matrix);
+          pending.reset();
+        } else if (operands[i].juxtaposed &&
+                   !(i + 1 < operands.size() && operands[i + 1].juxtaposed)) {
+          throw missing_operator();
+        } else if (operands[i].inverse) {
+          pending = std::move(pending).value_or(Scalar(1)) / std::get<Scalar>(next);
+        } else {
+          pending = pending ? std::move(*pending) * std::get<Scalar>(next) : std::get<Scalar>(next);
+        }
+      });
+    }
+    if (!chain.operands.empty()) last_size = chain.shape.cols;
+    if (!last_size) return pending.value();
+    if (pending) {
+      context_.at(place_of(operands.back()),
+                  [&] { chain.append(scaled(*pending, identity(*last_size))); });
+    }
+    return product(chain.operands);
+  }
+
+  [[nodiscard]] Formula stack(spl::Stack::Kind kind, std::span<const Expression> blocks,
+                              std::optional<Formula> first = {}) const {
+    Chain chain{[kind](const auto&... each) { return stack_shape(kind, each...); }};
+    for (const Expression& block : blocks) {
+      const Formula next = first ? *std::exchange(first, std::nullopt) : formula(block);
+      context_.at(place_of(block),
+                  [&] { chain.append(block.inverse ? scaled(Scalar(-1), next) : next); });
+    }
+    return stacked(kind, chain.operands);
   }
 
  private:
-  using Combine = Shape (*)(const Shape&, const Shape&, const Formula&, const Formula&);
+  using Combine = std::function<Shape(const Shape&, const Shape&, const Formula&, const Formula&)>;
+
+  /// That of the operator before it, if it has one.
+  static std::size_t place_of(const Expression& operand) {
+    return operand.operator_offset > 0 ? operand.operator_offset : operand.offset;
+  }
 
   /// The operands of one operator so far. Each is checked as it comes, to blame the right place.
   struct Chain {
@@ -118,7 +179,7 @@ class Reader {
   };
 
   [[nodiscard]] Value value(const Expression& e) const {
-    return at(text_, e.offset, [&]() -> Value {
+    return context_.at(e.offset, [&]() -> Value {
       switch (e.kind) {
         case Kind::Number: return Scalar::literal(e.text);
         case Kind::Name: return constant(e.text);
@@ -127,10 +188,15 @@ class Reader {
         case Kind::Power: return raised(e.operands[0], e.operands[1]);
         case Kind::Tensor: return tensor(operands(e, tensor_shape));
         case Kind::DirectSum: return direct_sum(operands(e, sum_shape));
-        case Kind::Product: return multiplied(e);
+        case Kind::Product: return multiplied(e.operands);
         case Kind::Sum: return added(e);
         case Kind::Declaration:
           throw BadInput("a declaration cannot stand here", "write it as in Diag(real w[400])");
+        case Kind::File:
+          throw BadInput("a file cannot stand here", "write Mat(@FILE) or Diag(@FILE)");
+        case Kind::Lambda:
+          throw BadInput("an expression with arguments cannot stand here",
+                         "write it as in Map(8, x -> abs2(x))");
         case Kind::List: break;
       }
       throw BadInput(
@@ -140,14 +206,13 @@ class Reader {
   }
 
   static Scalar constant(const std::string& name) {
-    if (lower_case(name) == "pi" || name == "\u03C0") return Scalar::pi();
-    if (name == "i" || name == "j") return Scalar::imaginary_unit();
+    if (std::optional<Scalar> known = Scalar::named(name)) return std::move(*known);
     throw BadInput(fmt::format("{:.60} needs arguments", name),
                    fmt::format("write {}", find_word(name).usage));
   }
 
   [[nodiscard]] Value call(const Expression& e) const {
-    const Arguments arguments(text_, e.operands);
+    const Arguments arguments(context_, e.operands);
     const std::string name = lower_case(e.text);
     if (name == "w" || name == "\u03C9") {
       check_count(e, "w(n, k)", 2, 2);
@@ -167,14 +232,6 @@ class Reader {
     return made;
   }
 
-  static void check_count(const Expression& call, std::string_view usage, Size least, Size most) {
-    const Size count = count_of(call.operands);
-    if (count >= least && count <= most) return;
-    throw BadInput(
-        fmt::format("{} has too {} arguments", call.text, count < least ? "few" : "many"),
-        fmt::format("write {}", usage));
-  }
-
   static Value negation(const Value& operand) {
     if (const auto* scalar = std::get_if<Scalar>(&operand)) return -*scalar;
     return scaled(Scalar(-1), std::get<Formula>(operand));
@@ -183,68 +240,71 @@ class Reader {
   [[nodiscard]] Value raised(const Expression& base, const Expression& exponent) const {
     const Value left = value(base);
     const Scalar right = scalar(exponent);
-    return at(text_, exponent.operator_offset, [&]() -> Value {
+    return context_.at(exponent.operator_offset, [&]() -> Value {
       if (const auto* number = std::get_if<Scalar>(&left)) return power(*number, right);
       return power(std::get<Formula>(left), as_integer(right));
     });
   }
 
-  [[nodiscard]] std::vector<Formula> operands(const Expression& e, Combine combine) const {
+  [[nodiscard]] std::vector<Formula> operands(const Expression& e, const Combine& combine) const {
     Chain chain{combine};
     for (const Expression& operand : e.operands) {
       const Formula next = formula(operand);
-      at(text_, operand.operator_offset, [&] { chain.append(next); });
+      context_.at(operand.operator_offset, [&] { chain.append(next); });
     }
     return chain.operands;
   }
 
-  /// A scalar multiplies the matrix on its right, or ends the chain as a multiple of the identity.
-  [[nodiscard]] Value multiplied(const Expression& e) const {
-    Chain chain{product_shape};
-    std::optional<Scalar> pending;
-    for (const Expression& operand : e.operands) {
-      const Value next = operand.inverse ? scalar(operand) : value(operand);
-      const bool first = &operand == &e.operands.front();
-      at(text_, first ? operand.offset : operand.operator_offset, [&] {
-        if (const auto* matrix = std::get_if<Formula>(&next)) {
-          chain.append(pending ? scaled(*pending, *matrix) : *matrix);
-          pending.reset();
-        } else if (operand.inverse) {
-          pending = std::move(pending).value_or(Scalar(1)) / std::get<Scalar>(next);
-        } else {
-          pending = pending ? std::move(*pending) * std::get<Scalar>(next) : std::get<Scalar>(next);
-        }
-      });
+  /// A Map takes the kind of data that the factors on its right give, so those that have one are
+  /// read last, and from right to left.
+  [[nodiscard]] std::vector<std::optional<Value>> factors(
+      std::span<const Expression> operands) const {
+    std::vector<std::optional<Value>> values;
+    for (const Expression& operand : operands) {
+      if (operand.juxtaposed && operand.kind == Kind::Name && !is_word(operand.text) &&
+          operand.text.size() == 1)
+        context_.at(operand.offset, [] { throw missing_operator(); });
+      values.push_back(operand.inverse       ? std::optional<Value>(scalar(operand))
+                       : has_lambda(operand) ? std::nullopt
+                                             : std::optional(value(operand)));
     }
-    if (chain.operands.empty()) return pending.value();
-    if (pending) {
-      at(text_, e.operands.back().operator_offset,
-         [&] { chain.append(scaled(*pending, identity(chain.shape.cols))); });
+    ReadingContext context = context_;
+    for (Size i = count_of(operands) - 1; i >= 0; --i) {
+      const Value& next =
+          values[i] ? values[i].value() : values[i].emplace(Reader(context).value(operands[i]));
+      if (const auto* matrix = std::get_if<Formula>(&next)) {
+        context.given = matrix->output_for(matrix->input_for(context.given));
+      } else if (std::get<Scalar>(next).is_complex()) {
+        context.given = Domain::Complex;
+      }
     }
-    return product(chain.operands);
+    return values;
   }
 
-  [[nodiscard]] Scalar added(const Expression& e) const {
-    Scalar total = scalar(e.operands.front());
+  [[nodiscard]] Value added(const Expression& e) const {
+    Value first = value(e.operands.front());
+    if (const auto* matrix = std::get_if<Formula>(&first))
+      return stack(spl::Stack::Kind::Sum, e.operands, *matrix);
+    Scalar total = std::get<Scalar>(std::move(first));
     for (auto term = e.operands.begin() + 1; term != e.operands.end(); ++term) {
       total = term->inverse ? std::move(total) - scalar(*term) : std::move(total) + scalar(*term);
     }
     return total;
   }
 
-  std::string_view text_;
+  ReadingContext context_;
 };
 
 /// A name stands for one array wherever it is declared.
-void check_declarations(std::string_view text, const Expression& e,
+void check_declarations(const ReadingContext& context, const Expression& e,
                         std::vector<NamedDiagonal>& known) {
   for (Size i = 0; i < count_of(e.operands); ++i) {
-    check_declarations(text, e.operands[i], known);
+    check_declarations(context, e.operands[i], known);
     if (e.operands[i].kind != Kind::Declaration) continue;
-    const NamedDiagonal next = Arguments(text, e.operands).declaration(i);
+    const NamedDiagonal next = Arguments(context, e.operands).declaration(i);
     const auto earlier = std::ranges::find_if(
         known, [&](const NamedDiagonal& each) { return each.name == next.name; });
-    at(text, e.operands[i].offset, [&] {
+    context.at(e.operands[i].offset, [&] {
       if (earlier == known.end()) {
         known.push_back(next);
       } else if (*earlier != next) {
@@ -260,79 +320,163 @@ void check_declarations(std::string_view text, const Expression& e,
   }
 }
 
-void collect_shapes(std::string_view text, const Expression& e,
+void collect_shapes(const ReadingContext& context, const Expression& e,
                     std::map<std::string, std::vector<Size>>& shapes) {
-  for (const Expression& operand : e.operands) collect_shapes(text, operand, shapes);
+  for (const Expression& operand : e.operands) collect_shapes(context, operand, shapes);
   if (e.kind != Kind::Declaration) return;
   std::vector<Size>& shape = shapes[e.operands[0].text];
-  if (shape.size() < 2) shape = Arguments(text, e.operands).list(1).all(&Arguments::size);
+  if (shape.size() < 2) shape = Arguments(context, e.operands).list(1).all(&Arguments::size);
 }
 
-Formula read_whole(std::string_view text, const Expression& expression) {
-  Formula formula = Reader(text).formula(expression);
-  std::vector<NamedDiagonal> known;
-  check_declarations(text, expression, known);
-  return formula;
+/// A Map that no factor before it gives a kind takes real values, unless only complex ones will do.
+Formula read_whole(ReadingContext context, const Expression& expression) {
+  const auto read = [&] {
+    Formula formula = Reader(context).formula(expression);
+    std::vector<NamedDiagonal> known;
+    check_declarations(context, expression, known);
+    return formula;
+  };
+  try {
+    return read();
+  } catch (const BadInput& for_reals) {
+    if (!has_lambda(expression)) throw;
+    context.given = Domain::Complex;
+    try {
+      return read();
+    } catch (const BadInput&) {
+      throw for_reals;
+    }
+  }
 }
 
 }  // namespace
 
-Formula Arguments::formula(Size i) const { return Reader(text_).formula(items_[i]); }
+Scalar read_scalar(const Expression& e, const ReadingContext& context) {
+  return Reader(context).scalar(e);
+}
 
-Scalar Arguments::scalar(Size i) const { return Reader(text_).scalar(items_[i]); }
+bool is_scalar_function(std::string_view name) {
+  return lower_case(name) == "w" || name == "\u03C9" ||
+         Scalar::function(lower_case(name), Scalar(1)).has_value();
+}
+
+void check_count(const Expression& call, std::string_view usage, Size least, Size most) {
+  const Size count = count_of(call.operands);
+  if (count >= least && count <= most) return;
+  throw BadInput(fmt::format("{} has too {} arguments", call.text, count < least ? "few" : "many"),
+                 fmt::format("write {}", usage));
+}
+
+Domain domain_named(std::string_view name) {
+  for (const Domain domain : {Domain::Real, Domain::Complex}) {
+    if (lower_case(name) == name_of(domain)) return domain;
+  }
+  throw BadInput(fmt::format("'{:.60}' is not a kind of data", name),
+                 "write real or complex; the precision is an option");
+}
+
+Formula Arguments::formula(Size i) const { return Reader(context_).formula(items_[i]); }
+
+Scalar Arguments::scalar(Size i) const { return Reader(context_).scalar(items_[i]); }
 
 Size Arguments::integer(Size i) const {
-  return at(text_, items_[i].offset, [&] { return as_integer(scalar(i)); });
+  return context_.at(items_[i].offset, [&] { return as_integer(scalar(i)); });
 }
 
 Size Arguments::size(Size i) const {
   const Size n = integer(i);
-  at(text_, items_[i].offset, [&] { check_size(n, max_values); });
+  context_.at(items_[i].offset, [&] { check_size(n, max_values); });
   return n;
 }
 
 Schedule Arguments::setting(Size i) const {
-  return at(text_, items_[i].offset, [&] { return parse_setting(items_[i].text); });
+  return context_.at(items_[i].offset, [&] { return parse_setting(items_[i].text); });
 }
 
 NamedDiagonal Arguments::declaration(Size i) const {
   const Expression& e = items_[i];
-  return at(text_, e.offset, [&] {
-    const std::string kind = lower_case(e.text);
-    if (kind != "real" && kind != "complex")
-      throw BadInput(fmt::format("'{:.60}' is not a kind of data", e.text),
-                     "write real or complex; the precision is an option");
+  return context_.at(e.offset, [&] {
+    const Domain domain = domain_named(e.text);
     // Several sizes are those of a row-major array.
-    const Arguments sizes = Arguments(text_, e.operands).list(1);
+    const Arguments sizes = Arguments(context_, e.operands).list(1);
     Size length = sizes.count() > 0 ? 1 : 0;
     for (const Size extent : sizes.all(&Arguments::size)) check_size(length *= extent, max_values);
-    return NamedDiagonal{e.operands[0].text, kind == "real" ? Domain::Real : Domain::Complex,
-                         length};
+    return NamedDiagonal{e.operands[0].text, domain, length};
   });
 }
 
 Arguments Arguments::list(Size i) const {
-  return at(text_, items_[i].offset, [&] {
+  return context_.at(items_[i].offset, [&] {
     if (items_[i].kind != Kind::List) {
       throw BadInput("expected a list", "write a list in square brackets, as in [1, 2, 3]");
     }
-    return Arguments(text_, items_[i].operands);
+    return Arguments(context_, items_[i].operands);
   });
 }
 
+bool Arguments::has_declaration(Size i) const {
+  const Expression& e = items_[i];
+  return (e.kind == Kind::Product ? e.operands.back() : e).kind == Kind::Declaration;
+}
+
+Formula Arguments::run_time_diagonal(Size i) const {
+  if (items_[i].kind == Kind::Declaration) return diagonal(declaration(i));
+  const std::vector<Expression>& factors = items_[i].operands;
+  const NamedDiagonal array = Arguments(context_, factors).declaration(count_of(factors) - 1);
+  const Value through = Reader({context_.text, context_.files, array.domain})
+                            .multiplied(std::span(factors).first(factors.size() - 1), array.length);
+  return context_.at(factors.back().operator_offset, [&] {
+    if (factors.back().inverse)
+      throw BadInput("cannot divide by an array", "use a Map, as in Map(8, x -> 1/x)");
+    return diagonal(std::get<Formula>(through), array);
+  });
+}
+
+std::string Arguments::word(Size i) const {
+  return context_.at(items_[i].offset, [&] {
+    if (items_[i].kind == Kind::Name) return lower_case(items_[i].text);
+    throw BadInput("expected a name", "write it as in Window(hann, 400)");
+  });
+}
+
+Formula Arguments::map(Size n, Size i) const { return read_map(n, items_[i], context_); }
+
+Formula Arguments::in_file(Size i, Formula (*read)(const std::filesystem::path&,
+                                                   const std::string&)) const {
+  const std::string& name = items_[i].text;
+  const std::filesystem::path file = (context_.files->folder / name).lexically_normal();
+  context_.files->read.insert(file);
+  return context_.at(items_[i].offset, [&] {
+    if (name.empty()) throw BadInput("expected the name of a file", "write it as in Mat(@mel.npy)");
+    return read(file, name);
+  });
+}
+
+Formula Arguments::composed() const { return as_formula(Reader(context_).multiplied(items_)); }
+
+Formula Arguments::stack(spl::Stack::Kind kind) const {
+  return Reader(context_).stack(kind, items_);
+}
+
 Formula parse_formula(std::string_view text, const std::map<std::string, std::string>& names) {
+  FormulaFiles files;
   Expression expression = syntax::parse_expression(text);
-  replace_names(text, names, expression);
-  return read_whole(text, expression);
+  replace_names({text, &files}, names, expression);
+  return read_whole({text, &files}, expression);
+}
+
+Formula parse_formula(std::string_view text, FormulaFiles& files) {
+  return read_whole({text, &files}, syntax::parse_expression(text));
 }
 
 Formula parse_formula(std::string_view text) {
-  return read_whole(text, syntax::parse_expression(text));
+  FormulaFiles files;
+  return parse_formula(text, files);
 }
 
 std::map<std::string, std::vector<Size>> declared_shapes(std::string_view text) {
   std::map<std::string, std::vector<Size>> shapes;
-  collect_shapes(text, syntax::parse_expression(text), shapes);
+  collect_shapes({text, nullptr}, syntax::parse_expression(text), shapes);
   return shapes;
 }
 

@@ -3,47 +3,86 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <algorithm>
 
 namespace volute {
 namespace {
 
 /// How tightly the operator at the root of a formula binds.
-enum class Binding { Product, Sum, Tensor, Power, Atom };
+enum class Binding { Addition, Product, Sum, Tensor, Power, Atom };
 
 Binding binding_of(const Formula& f) {
+  if (const auto* node = f.as<spl::Stack>(); node != nullptr && node->kind == spl::Stack::Kind::Sum)
+    return Binding::Addition;
   if (f.is<spl::Product>() || f.is<spl::Scaled>()) return Binding::Product;
   if (f.is<spl::DirectSum>()) return Binding::Sum;
   if (f.is<spl::Tensor>()) return Binding::Tensor;
   return f.is<spl::Power>() ? Binding::Power : Binding::Atom;
 }
 
-/// Right in its first `length` bytes at least. Lists may be cut short after those.
-std::string text_of(const Formula& formula, std::size_t length);
+struct Style {
+  /// The text is right in so many bytes at least. Lists may be cut short after those.
+  std::size_t length = std::string::npos;
+  bool hashes_files = false;
+};
 
-std::string operand_text(const Formula& f, Binding required, std::size_t length) {
-  return binding_of(f) >= required ? text_of(f, length) : '(' + text_of(f, length) + ')';
+std::string text_of(const Formula& formula, const Style& style);
+
+std::string operand_text(const Formula& f, Binding required, const Style& style) {
+  return binding_of(f) >= required ? text_of(f, style) : '(' + text_of(f, style) + ')';
 }
 
 /// Operators inside operators get parentheses even where precedence would do, as papers print them.
-std::string infix(const spl::Operator& node, std::string_view sign, std::size_t length) {
+std::string infix(const spl::Operator& node, std::string_view sign, const Style& style) {
   std::string text;
   for (const Formula& operand : node.operands) {
-    if (text.size() > length) break;
+    if (text.size() > style.length) break;
     if (!text.empty()) text += sign;
-    text += operand_text(operand, Binding::Power, length);
+    text += operand_text(operand, Binding::Power, style);
   }
   return text;
 }
 
 /// The entries in rows of `cols`, each in brackets.
 template <class List>
-std::string rows_text(const List& entries, Size cols, std::size_t length) {
+std::string rows_text(const List& entries, Size cols, const Style& style) {
   std::string text = "[";
-  for (Size i = 0; i < count_of(entries) && text.size() <= length; ++i) {
+  for (Size i = 0; i < count_of(entries) && text.size() <= style.length; ++i) {
     if (i > 0) text += i % cols == 0 ? "], [" : ", ";
     text += entries[i].text();
   }
   return text += ']';
+}
+
+/// `word` with the entries of a leaf, unless those have a name.
+std::string listed_text(std::string_view word, const ScalarList& entries, Size cols,
+                        const Style& style) {
+  if (const std::optional<ScalarList::Spelling>& name = entries.spelling())
+    return name->text + (style.hashes_files ? std::to_string(name->hash) : "");
+  const std::string rows = rows_text(entries, cols, style);
+  return fmt::format("{}({})", word, word == "Mat" ? '[' + rows + ']' : rows);
+}
+
+std::string stack_text(const spl::Stack& node, const Style& style) {
+  const bool is_sum = node.kind == spl::Stack::Kind::Sum;
+  std::string text;
+  for (const Formula& block : node.operands) {
+    const auto* multiple = block.as<spl::Scaled>();
+    const bool minus =
+        is_sum && !text.empty() && multiple != nullptr && multiple->factor.as_integer() == -1;
+    if (!text.empty()) text += minus ? " - " : is_sum ? " + " : ", ";
+    text += operand_text(minus ? multiple->operands[0] : block,
+                         is_sum ? Binding::Product : Binding::Addition, style);
+  }
+  return is_sum ? text
+                : fmt::format("{}Stack({})", node.kind == spl::Stack::Kind::Row ? 'H' : 'V', text);
+}
+
+std::string map_text(const spl::Map& node, const Shape& shape) {
+  const std::string names = fmt::format("{}", fmt::join(node.names, ", "));
+  return fmt::format(
+      "Map({}, {}{} -> {})", shape.rows, shape.input == Domain::Complex ? "complex " : "",
+      node.names.size() > 1 ? '(' + names + ')' : names, to_string(node.expression, node.names));
 }
 
 std::string dft_text(Size n, Size root) {
@@ -68,7 +107,7 @@ std::string transposed_if(bool transposed, const std::string& text) {
   return transposed ? "Transpose(" + text + ')' : text;
 }
 
-std::string text_of(const Formula& formula, std::size_t length) {
+std::string text_of(const Formula& formula, const Style& style) {
   using fmt::format;
   const Size n = formula.rows();
   const Size cols = formula.cols();
@@ -91,29 +130,40 @@ std::string text_of(const Formula& formula, std::size_t length) {
       [&](const spl::Powers& node) {
         return transposed_if(node.transposed, format("Powers({}, {})", n, node.generator));
       },
-      [&](const spl::Resize&) { return format("{}({}, {})", n > cols ? "Pad" : "Take", n, cols); },
+      [&](const spl::Resize& node) {
+        if (node.first == 0) return format("{}({}, {})", n > cols ? "Pad" : "Take", n, cols);
+        return transposed_if(n > cols, format("Slice({}, {}, {})", std::max(n, cols), node.first,
+                                              std::min(n, cols)));
+      },
       [&](const spl::Twiddle& node) { return twiddle_text(n, node); },
       [&](const spl::Phase& node) {
         return format("Phase({}, {}, [{}, {}, {}])", n, node.order,
                       centred(node.constant, node.order), centred(node.linear, node.order),
                       centred(node.quadratic, node.order));
       },
-      [&](const spl::Diagonal& node) {
-        return format("Diag({})", rows_text(node.entries, n, length));
-      },
+      [&](const spl::Diagonal& node) { return listed_text("Diag", node.entries, n, style); },
       [&](const spl::RunTimeDiagonal& node) {
-        const std::string text = format("Diag({})", to_string(node.entries));
+        const std::string text =
+            format("Diag({}{})",
+                   node.through ? operand_text(*node.through, Binding::Product, style) + " * " : "",
+                   to_string(node.entries));
         return node.conjugated ? "Adjoint(" + text + ')' : text;
       },
-      [&](const spl::RowSums& node) { return format("RowSums({})", text_of(node.matrix, length)); },
+      [&](const spl::RowSums& node) { return format("RowSums({})", text_of(node.matrix, style)); },
       [&](const spl::Butterfly&) { return std::string("F(2)"); },
       [&](const spl::Ones&) { return format("Ones({}, {})", n, cols); },
-      [&](const spl::Matrix& node) {
-        return format("Mat([{}])", rows_text(node.entries, cols, length));
-      },
+      [&](const spl::Matrix& node) { return listed_text("Mat", node.entries, cols, style); },
       [&](const spl::Circulant& node) {
-        return format("Circulant({}, {})", n, rows_text(node.taps, n, length));
+        return format("Circulant({}, {})", n, rows_text(node.taps, n, style));
       },
+      [&](const spl::Fir& node) {
+        return format("FIR({}, {})", cols, rows_text(node.taps, cols, style));
+      },
+      [&](const spl::ChirpZ& node) {
+        return format("CZT({}, {}, {}, {})", cols, n, node.first.text(), node.step.text());
+      },
+      [&](const spl::Map& node) { return map_text(node, formula.shape()); },
+      [&](const spl::Stack& node) { return stack_text(node, style); },
       [&](const spl::Pack&) { return format("Pack({})", n); },
       [&](const spl::Unpack&) { return format("Unpack({})", cols); },
       [&](const spl::Conjugate&) { return format("Conj({})", n); },
@@ -123,35 +173,40 @@ std::string text_of(const Formula& formula, std::size_t length) {
         return node.transposed ? "Adjoint(" + text + ')' : text;
       },
       [&](const spl::Adjoint& node) {
-        return format("Adjoint({})", text_of(node.operands[0], length));
+        return format("Adjoint({})", text_of(node.operands[0], style));
       },
-      [&](const spl::Product& node) { return infix(node, " * ", length); },
-      [&](const spl::Tensor& node) { return infix(node, " (x) ", length); },
-      [&](const spl::DirectSum& node) { return infix(node, " (+) ", length); },
+      [&](const spl::Product& node) { return infix(node, " * ", style); },
+      [&](const spl::Tensor& node) { return infix(node, " (x) ", style); },
+      [&](const spl::DirectSum& node) { return infix(node, " (+) ", style); },
       [&](const spl::Power& node) {
-        return format("{}^{}", operand_text(node.operands[0], Binding::Atom, length),
-                      node.exponent);
+        return format("{}^{}", operand_text(node.operands[0], Binding::Atom, style), node.exponent);
       },
       [&](const spl::Scaled& node) {
         return format("{} * {}", node.factor.factor_text(),
-                      operand_text(node.operands[0], Binding::Power, length));
+                      operand_text(node.operands[0], Binding::Power, style));
       },
       [&](const spl::Interleaved& node) {
-        return format("RC({})", text_of(node.operands[0], length));
+        return format("RC({})", text_of(node.operands[0], style));
       },
       [&](const spl::Tagged& node) {
-        return format("Tag({}, {})", text_of(node.operands[0], length),
+        return format("Tag({}, {})", text_of(node.operands[0], style),
                       to_string(node.schedule, ", "));
       });
 }
 
 }  // namespace
 
-std::string to_string(const Formula& formula) { return text_of(formula, std::string::npos); }
+std::string to_string(const Formula& formula) { return text_of(formula, {}); }
+
+std::string key_of(const Formula& formula) { return text_of(formula, {.hashes_files = true}); }
 
 std::string brief(const Formula& formula, std::size_t length) {
-  const std::string text = text_of(formula, length);
-  return text.size() <= length ? text : text.substr(0, length - 3) + "...";
+  std::string text = text_of(formula, {length});
+  if (text.size() <= length) return text;
+  // The name of a file may have characters of several bytes.
+  std::size_t end = length - 3;
+  while ((static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
+  return text.substr(0, end) + "...";
 }
 
 }  // namespace volute

@@ -24,12 +24,14 @@ enum class Kind {
   Call,         ///< a name with arguments
   List,         ///< [a, b, …]
   Declaration,  ///< `text` holds a type, and the operands are a name and a list: real w[n]
-  Negation,     ///< -a
-  Power,        ///< a^b
-  Tensor,       ///< a ⊗ b ⊗ …
-  DirectSum,    ///< a ⊕ b ⊕ …
-  Product,      ///< a · b / c …
-  Sum,          ///< a + b - c …
+  File,         ///< `text` holds a path: @mel.npy
+  Lambda,  ///< `text` may hold a type, and the operands are names and an expression: (a, b) -> a*b
+  Negation,   ///< -a
+  Power,      ///< a^b
+  Tensor,     ///< a ⊗ b ⊗ …
+  DirectSum,  ///< a ⊕ b ⊕ …
+  Product,    ///< a · b / c …
+  Sum,        ///< a + b - c …
 };
 
 struct Expression {
@@ -41,6 +43,8 @@ struct Expression {
   /// In a chain, the place of the operator before this operand, and whether that is `/` or `-`.
   std::size_t operator_offset = 0;
   bool inverse = false;
+  /// In a product, whether no sign stands before this operand.
+  bool juxtaposed = false;
 };
 
 /// Throws BadInput, located in the text, for a syntax error or a text past the limits.

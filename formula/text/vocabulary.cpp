@@ -8,10 +8,12 @@
 #include <utility>
 
 #include "formula/error.hpp"
+#include "formula/spl/blocks.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/edit_distance.hpp"
+#include "formula/text/entry_files.hpp"
 
 namespace volute {
 namespace {
@@ -41,12 +43,29 @@ Formula make_butterfly(Args args) {
   return butterfly();
 }
 
+/// LaTeX leaves out the brackets of a list that is the only argument.
+Arguments entries_in(Args args) { return args.count() > 1 ? args : args.list(0); }
+
 Formula make_diagonal(Args args) {
-  return args.is_declaration(0) ? diagonal(args.declaration(0))
-                                : diagonal(args.list(0).all(&Arguments::scalar));
+  if (args.count() == 1 && args.is_file(0)) return args.in_file(0, diagonal_in_file);
+  if (args.count() == 1 && args.has_declaration(0)) return args.run_time_diagonal(0);
+  return diagonal(entries_in(args).all(&Arguments::scalar));
+}
+
+template <bool inverse>
+Formula make_shift(Args args) {
+  return fft_shift(args.is_list(0) ? args.list(0).all(&Arguments::size) : std::vector{args.size(0)},
+                   inverse);
+}
+
+Formula make_window(Args args) {
+  const std::string name = args.word(0);
+  return window(name, args.size(1),
+                args.count() > 2 ? std::optional(args.scalar(2)) : std::nullopt);
 }
 
 Formula make_matrix(Args args) {
+  if (args.is_file(0)) return args.in_file(0, matrix_in_file);
   const Arguments rows = args.list(0);
   const Size cols = rows.count() > 0 ? rows.list(0).count() : 0;
   std::vector<Scalar> entries;
@@ -93,25 +112,44 @@ constexpr std::array words{
     Word{"DST2(n) or DST2([n1, n2, ...])", 1, 1, make_transform<Family::Dst2>},
     Word{"DST3(n) or DST3([n1, n2, ...])", 1, 1, make_transform<Family::Dst3>},
     Word{"DST4(n) or DST4([n1, n2, ...])", 1, 1, make_transform<Family::Dst4>},
+    Word{"DCT5(n) or DCT5([n1, n2, ...])", 1, 1, make_transform<Family::Dct5>},
+    Word{"DCT6(n) or DCT6([n1, n2, ...])", 1, 1, make_transform<Family::Dct6>},
+    Word{"DCT7(n) or DCT7([n1, n2, ...])", 1, 1, make_transform<Family::Dct7>},
+    Word{"DCT8(n) or DCT8([n1, n2, ...])", 1, 1, make_transform<Family::Dct8>},
+    Word{"DST5(n) or DST5([n1, n2, ...])", 1, 1, make_transform<Family::Dst5>},
+    Word{"DST6(n) or DST6([n1, n2, ...])", 1, 1, make_transform<Family::Dst6>},
+    Word{"DST7(n) or DST7([n1, n2, ...])", 1, 1, make_transform<Family::Dst7>},
+    Word{"DST8(n) or DST8([n1, n2, ...])", 1, 1, make_transform<Family::Dst8>},
     Word{"DHT(n) or DHT([n1, n2, ...])", 1, 1, make_transform<Family::Dht>},
     Word{"R2HC(n) or R2HC([n1, n2, ...])", 1, 1, make_transform<Family::R2hc>},
     Word{"HC2R(n) or HC2R([n1, n2, ...])", 1, 1, make_transform<Family::Hc2r>},
     Word{"WHT(n) or WHT([n1, n2, ...])", 1, 1, make_transform<Family::Wht>},
     Word{"MDCT(n)", 1, 1, make_transform<Family::Mdct>},
     Word{"IMDCT(n)", 1, 1, make_transform<Family::Imdct>},
+    Word{"CZT(n, m, f0, df)", 4, 4,
+         [](Args a) { return chirp_z(a.size(0), a.size(1), a.scalar(2), a.scalar(3)); }},
     Word{"I(n)", 1, 1, [](Args a) { return identity(a.size(0)); }},
     Word{"J(n)", 1, 1, [](Args a) { return reversal(a.size(0)); }},
     Word{"F(2)", 1, 1, make_butterfly},
     Word{"L(n, k)", 2, 2, [](Args a) { return stride(a.size(0), a.integer(1)); }},
     Word{"T(n, m), T(n, m, k) or T(n, m, k, order)", 2, 4, make_twiddles},
-    Word{"Diag([d0, d1, ...]), Diag(real w[n]) or Diag(complex h[n])", 1, 1, make_diagonal},
-    Word{"Mat([[a, b], [c, d]])", 1, 1, make_matrix},
-    Word{"Perm([p0, p1, ...])", 1, 1,
-         [](Args a) { return permutation(a.list(0).all(&Arguments::integer)); }},
+    Word{"Diag([d0, d1, ...]), Diag(@FILE), Diag(real w[n]) or Diag(A * complex h[n])", 1, any_number, make_diagonal},
+    Word{"Mat([[a, b], [c, d]]) or Mat(@FILE)", 1, 1, make_matrix},
+    Word{"Perm([p0, p1, ...])", 1, any_number,
+         [](Args a) { return permutation(entries_in(a).all(&Arguments::integer)); }},
     Word{"Take(k, n)", 2, 2, [](Args a) { return take(a.size(0), a.size(1)); }},
     Word{"Pad(n, k)", 2, 2, [](Args a) { return pad(a.size(0), a.size(1)); }},
     Word{"Circulant(n, [h0, h1, ...])", 2, 2,
          [](Args a) { return circulant(a.size(0), a.list(1).all(&Arguments::scalar)); }},
+    Word{"FIR(n, [h0, h1, ...])", 2, 2,
+         [](Args a) { return fir(a.size(0), a.list(1).all(&Arguments::scalar)); }},
+    Word{"Slice(n, first, count)", 3, 3, [](Args a) { return slice(a.size(0), a.integer(1), a.size(2)); }},
+    Word{"FFTShift(n) or FFTShift([n1, n2, ...])", 1, 1, make_shift<false>},
+    Word{"IFFTShift(n) or IFFTShift([n1, n2, ...])", 1, 1, make_shift<true>},
+    Word{"Window(hann, n) or Window(kaiser, n, beta)", 2, 3, make_window},
+    Word{"Map(n, x -> EXPR) or Map(n, (a, b) -> EXPR)", 2, 2, [](Args a) { return a.map(a.size(0), 1); }},
+    Word{"VStack(A, B, ...)", 1, any_number, [](Args a) { return a.stack(spl::Stack::Kind::Column); }},
+    Word{"HStack(A, B, ...)", 1, any_number, [](Args a) { return a.stack(spl::Stack::Kind::Row); }},
     Word{"Ones(rows, columns)", 2, 2, [](Args a) { return ones(a.size(0), a.size(1)); }},
     Word{"Rotate(n, s)", 2, 2, [](Args a) { return rotation(a.size(0), a.integer(1)); }},
     Word{"Residues(k, m, a, b)", 4, 4,
@@ -132,7 +170,7 @@ constexpr std::array words{
     Word{"DirectSum(A, B, ...)", 1, any_number,
          [](Args a) { return direct_sum(a.all(&Arguments::formula)); }},
     Word{"Compose(A, B, ...)", 1, any_number,
-         [](Args a) { return product(a.all(&Arguments::formula)); }},
+         [](Args a) { return a.composed(); }},
     Word{"Tag(A, setting, ...)", 2, any_number, make_tagged},
 };
 // clang-format on
@@ -146,7 +184,7 @@ std::string canonical(std::string_view name) {
   if (!key.starts_with("dct") && !key.starts_with("dst")) return key;
   // The type may follow a dash of any kind, and may be a Roman numeral.
   const std::string type = key.substr(std::min(key.find_first_of("0123456789iv", 3), key.size()));
-  constexpr std::array numerals{"i", "ii", "iii", "iv"};
+  constexpr std::array numerals{"i", "ii", "iii", "iv", "v", "vi", "vii", "viii"};
   const auto* numeral = std::ranges::find(numerals, type);
   const bool only_dash = std::none_of(key.begin() + 3, key.end() - count_of(type),
                                       [](char c) { return c >= 'a' && c <= 'z'; });
@@ -169,10 +207,13 @@ std::string suggestion(std::string_view key) {
   const Word& nearest = *std::ranges::min_element(
       words, [&](const Word& a, const Word& b) { return distance(a) < distance(b); });
   if (key.starts_with("idct") || key.starts_with("idst") || key == "idht" || key == "iwht") {
-    return "types 2 and 3 of a DCT or DST undo each other, and the other types, DHT and WHT undo "
-           "themselves; with --norm ortho the scale comes out right";
+    return "types 2 and 3 of a DCT or DST undo each other, as do 6 and 7, and the other types, DHT "
+           "and WHT undo themselves; with --norm ortho the scale comes out right";
   }
-  if (key == "dct" || key == "dst") return "give the type, from 1 to 4: the usual DCT is DCT2(n)";
+  if (key == "prdft" || key == "iprdft" || key == "mddft")
+    return "SPIRAL's PRDFT(n, -1) is RC(RDFT(n)) here, and its MDDFT([k, m], -1) is DFT([k, m]); "
+           "without the -1, SPIRAL's exponent has the other sign";
+  if (key == "dct" || key == "dst") return "give the type, from 1 to 8: the usual DCT is DCT2(n)";
   if (distance(nearest) <= 2 && distance(nearest) < key.size()) {
     return fmt::format("did you mean {}?", nearest.usage);
   }

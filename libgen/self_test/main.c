@@ -3,7 +3,7 @@ static int is_right(const Case* test, const void* out) {
   double sums[SUMS][2] = {{0}}, shares = 0;
   for (size_t i = 0; i < test->reals; ++i) {
     const ptrdiff_t at = test->place((ptrdiff_t)i);
-    const double value = test->single ? ((const float*)out)[at] : ((const double*)out)[at];
+    const double value = volute_sketch_get(out, test->out.type, (size_t)at);
     volute_sketch_add(sums[i % SUMS], volute_sketch_sign(i) * value);
   }
   for (size_t i = 0; i < SUMS; ++i) {
@@ -14,21 +14,20 @@ static int is_right(const Case* test, const void* out) {
   return shares <= 1;
 }
 
-/* NULL if all is well. The second array of a split side follows the first. */
+/* NULL if all is well. The arrays of a side follow one another. */
 static const char* fault_of(const Case* test) {
-  const size_t real = test->single ? sizeof(float) : sizeof(double),
-               inputs = test->in.arrays * test->in.length,
+  const size_t inputs = test->in.arrays * test->in.length,
                outputs = test->out.arrays * test->out.length;
-  char* const in = (char*)calloc(inputs > outputs ? inputs : outputs, real);
-  char* const out = test->in_place ? in : (char*)calloc(outputs, real);
+  char* const in =
+      (char*)calloc(inputs > outputs ? inputs : outputs, volute_sketch_bytes(test->in.type));
+  char* const out =
+      test->in_place ? in : (char*)calloc(outputs, volute_sketch_bytes(test->out.type));
   const char* fault = "there is no memory for its arrays";
   if (in && out) {
     for (size_t i = 0; i < inputs; ++i) {
-      if (test->single) {
-        ((float*)in)[i] = (float)(test->scale * volute_sketch_input(i));
-      } else {
-        ((double*)in)[i] = test->scale * volute_sketch_input(i);
-      }
+      const double value =
+          volute_sketch_value(volute_sketch_input(i), test->scale, test->step, test->positive);
+      volute_sketch_put(in, test->in.type, i, value);
     }
     fault = test->call(in, out) != 0 ? "the call gave an error"
             : is_right(test, out)    ? NULL

@@ -42,6 +42,12 @@ class Formula:
             self._parsed = _native.parse(text if isinstance(text, str) else _spelled(text))
 
     @property
+    def _text(self) -> str:
+        """For use in another formula, which reads any files again."""
+        text = str(self)
+        return str(_read_again(text, self._parsed.key)) if "@" in text else text
+
+    @property
     def shape(self) -> tuple[int, int]:
         """Its rows and its columns."""
         return self._parsed.rows, self._parsed.cols
@@ -49,12 +55,12 @@ class Formula:
     @property
     def T(self) -> Formula:
         """The transpose, without conjugation."""
-        return Formula(f"Transpose({self})")
+        return Formula(f"Transpose({self._text})")
 
     @property
     def H(self) -> Formula:
         """The adjoint: for a complex matrix, the conjugate transpose."""
-        return Formula(f"Adjoint({self})")
+        return Formula(f"Adjoint({self._text})")
 
     def matrix(self) -> NDArray[Any]:
         """Its entries. For a map such as IRDFT, which is linear over the reals only and takes
@@ -70,6 +76,12 @@ class Formula:
     def __rmatmul__(self, other: Formula | str | Matrix) -> Formula:
         return _combined("Compose", other, self)
 
+    def __add__(self, other: Formula | str | Matrix) -> Formula:
+        return Formula(f"({self._text}) + ({Formula(other)._text})")
+
+    def __sub__(self, other: Formula | str | Matrix) -> Formula:
+        return Formula(f"({self._text}) - ({Formula(other)._text})")
+
     def __mul__(self, scalar: complex) -> Formula:
         if not isinstance(scalar, numbers.Complex):
             raise TypeError("* multiplies a formula by a number; use @ for a product of formulas")
@@ -77,7 +89,7 @@ class Formula:
         if not np.isfinite(value):
             raise ValueError(f"a formula cannot be multiplied by {scalar}")
         imaginary = "" if isinstance(scalar, numbers.Real) else f" + {value.imag!r}i"
-        return Formula(f"({_spelled_real(value.real)}{imaginary}) * ({self})")
+        return Formula(f"({_spelled_real(value.real)}{imaginary}) * ({self._text})")
 
     __rmul__ = __mul__
 
@@ -85,17 +97,19 @@ class Formula:
         return -1 * self
 
     def __pow__(self, exponent: int) -> Formula:
-        return Formula(f"({self})^({operator.index(exponent)})")
+        return Formula(f"({self._text})^({operator.index(exponent)})")
 
     def __eq__(self, other: object) -> bool:
-        """Whether both have the same canonical text."""
-        return isinstance(other, Formula) and str(self) == str(other)
+        """Whether both have the same canonical text, and the same entries from files."""
+        if not isinstance(other, Formula):
+            return False
+        return (str(self), self._parsed.key) == (str(other), other._parsed.key)
 
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(self) -> tuple[type[Formula], tuple[str]]:
-        return Formula, (str(self),)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _read_again, (str(self), self._parsed.key)
 
     def __str__(self) -> str:
         return self._parsed.text
@@ -105,6 +119,16 @@ class Formula:
 
     def _repr_latex_(self) -> str:
         return f"${_native.latex(self._parsed)}$"
+
+
+def _read_again(text: str, key: str) -> Formula:
+    formula = Formula(text)
+    if "@" in text and formula._parsed.key != key:
+        raise ValueError(
+            f"a file of {text[:60]} has changed since it was read\n"
+            "hint: make the formula again from its text"
+        )
+    return formula
 
 
 def _spelled(matrix: Matrix) -> str:
@@ -150,7 +174,7 @@ def _spelled_complex(value: complex) -> str:
 def _combined(word: str, *operands: Formula | str | Matrix) -> Formula:
     if any(isinstance(each, np.ndarray) and each.ndim == 1 for each in operands):
         raise TypeError("a formula applies to vectors through volute.compile, or as its matrix()")
-    return Formula(f"{word}({', '.join(str(Formula(each)) for each in operands)})")
+    return Formula(f"{word}({', '.join(Formula(each)._text for each in operands)})")
 
 
 def kron(*factors: Formula | str | Matrix) -> Formula:

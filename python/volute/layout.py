@@ -71,7 +71,7 @@ class View(NamedTuple):
 
 def is_usable(array: object) -> bool:
     """Whether generated code can address its values."""
-    return _native.is_plain(array) and all(each % array.itemsize == 0 for each in array.strides)
+    return _native.is_stored(array) and all(each % array.itemsize == 0 for each in array.strides)
 
 
 class Loop(NamedTuple):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -12,12 +12,10 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from volute import _native
 from volute.arguments import axes_from, count_of_workers
+from volute.dtypes import COMPLEX, STORED, precision_of
 from volute.layout import Array
 
 CALL_OPTIONS = "axis", "axes", "workers"
-
-_REALS: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.float32), "f64": np.dtype(np.float64)}
-_COMPLEX: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.complex64), "f64": np.dtype(np.complex128)}
 
 
 class Signature(NamedTuple):
@@ -44,21 +42,29 @@ class Checked(NamedTuple):
     workers: int
 
 
-def precision_of(dtype: np.dtype[Any]) -> str | None:
-    """As in SciPy, halves are computed as floats, and integers as doubles."""
-    if dtype.char in "efF":
-        return "f32"
-    return "f64" if dtype.char in "dD" or dtype.kind in "biu" else None
+def _in_reals(shape: tuple[int, ...], has_parts: bool) -> tuple[int, ...]:
+    return (*shape[:-1], 2 * shape[-1]) if has_parts else shape
 
 
 class Parameters:
-    def __init__(self, parsed: _native.ParsedFormula, fixed_precision: str | None) -> None:
+    def __init__(self, parsed: _native.ParsedFormula, settings: Mapping[str, str]) -> None:
         self._parsed = parsed
-        self._fixed_precision = fixed_precision
+        self._in_type, self._out_type = settings.get("in-type"), settings.get("out-type")
+        #: NumPy has no complex integers or halves, so such a side is its parts in turn.
+        self.packs = parsed.takes_complex and self._in_type not in (None, *COMPLEX)
+        self.unpacks = parsed.gives_complex and self._out_type not in (None, *COMPLEX)
+        self._fixed_precision = settings.get("precision")
+        if self._in_type and not self._fixed_precision:
+            is_half = self._in_type == "bf16"
+            self._fixed_precision = "f32" if is_half else precision_of(STORED[self._in_type])
         self._diagonals = {each.name: each for each in parsed.diagonals}
         #: The shapes of an input and of its output: as an array, and as a vector.
-        self._forms = {parsed.input_shape: parsed.output_shape}
-        self._forms.setdefault((parsed.cols,), (parsed.rows,))
+        self._forms: dict[tuple[int, ...], tuple[int, ...]] = {}
+        for takes, gives in (
+            (parsed.input_shape, parsed.output_shape),
+            ((parsed.cols,), (parsed.rows,)),
+        ):
+            self._forms.setdefault(_in_reals(takes, self.packs), _in_reals(gives, self.unpacks))
 
     def precision(self, dtype: DTypeLike) -> str:
         own = precision_of(np.dtype(dtype))
@@ -69,11 +75,15 @@ class Parameters:
         return self._fixed_precision or own
 
     def signature(self, precision: str) -> Signature:
-        sides = self._parsed.takes_complex, self._parsed.gives_complex
-        return Signature(*((_COMPLEX if side else _REALS)[precision] for side in sides))
+        return self._signature(precision, self._parsed.takes_complex, self._parsed.gives_complex)
+
+    def _signature(self, precision: str, takes_complex: bool, gives_complex: bool) -> Signature:
+        takes = COMPLEX if takes_complex and not self.packs else STORED
+        gives = COMPLEX if gives_complex and not self.unpacks else STORED
+        return Signature(takes[self._in_type or precision], gives[self._out_type or precision])
 
     def diagonal_type(self, name: str, precision: str) -> np.dtype[Any]:
-        return (_COMPLEX if self._diagonals[name].is_complex else _REALS)[precision]
+        return (COMPLEX if self._diagonals[name].is_complex else STORED)[precision]
 
     def check(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Checked:
         """Raises for a call that is not valid."""
@@ -82,10 +92,21 @@ class Parameters:
         precision = self.precision(x.dtype)
         signature = self.signature(precision)
         by_parts = x.dtype.kind == "c" and signature.input.kind != "c"
-        if by_parts and not self._parsed.is_real_matrix:
-            raise TypeError(f"{self.brief()} takes real values, but the array holds {x.dtype}")
+        have_parts = {self._in_type, self._out_type} <= {None, *COMPLEX}
+        if by_parts and not (self._parsed.is_real_matrix and have_parts):
+            hint = "\nhint: a Map takes complex values if it is written `complex x -> ...`"
+            raise TypeError(
+                f"{self.brief()} takes real values, but the array holds {x.dtype}"
+                + hint * ("Map(" in self._parsed.text)
+            )
         if by_parts:
-            signature = Signature(_COMPLEX[precision], _COMPLEX[precision])
+            signature = self._signature(precision, True, True)
+        is_narrow = self._in_type not in (None, *COMPLEX)
+        if is_narrow and x.dtype != signature.input:
+            raise TypeError(
+                f"in_type is {self._in_type}, which takes {signature.input}, but the array holds "
+                f"{x.dtype}\nhint: convert the array, or leave the option out"
+            )
         in_axes = self._axes_of(x, options.get("axis"), options.get("axes"))
         out_axes, shape = self._output_of(x, in_axes)
         if out is not None:

@@ -42,7 +42,7 @@ def _cache_entry(formula: _native.ParsedFormula, settings: Mapping[str, str]) ->
         with contextlib.suppress(OSError):
             files[option] = Path(settings[option]).read_bytes().hex()
     generator = _native.version, cache.identity_of(_native.__file__), _native.isa_on_host(settings)
-    return cache.key_of(generator, formula.text, dict(settings), files) + ".ruletree"
+    return cache.key_of(generator, formula.key, dict(settings), files) + ".ruletree"
 
 
 def _code_for(

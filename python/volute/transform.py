@@ -15,12 +15,13 @@ from numpy.typing import ArrayLike, DTypeLike
 from volute import _native
 from volute.arguments import without_iterators
 from volute.dispatch import Memory, place_of
-from volute.formula import Formula, Matrix
+from volute.dtypes import name_of, stored_as
+from volute.formula import Formula, Matrix, kron
 from volute.layout import AHEAD, Array, Description, Pass, Side, View, is_usable, passes_between
 from volute.parameters import CALL_OPTIONS, Parameters, Signature
 from volute.specialisation import Specialisation, replaying, searching_quickly
 
-Option = str | int | float | bool | os.PathLike[str] | type | np.dtype[Any] | None
+Option = str | int | float | bool | os.PathLike[str] | type | np.dtype[Any] | Sequence[int] | None
 
 #: The options that would change the C function's arguments.
 _FOR_C_ONLY = {
@@ -45,12 +46,30 @@ def _settings_of(options: Mapping[str, Option]) -> dict[str, str]:
                 "hint: the arrays of a call give its layout; `volute gen` writes other code"
             )
         text = str(value)
-        if name == "precision":
-            text = getattr(value, "__name__", text).lower().replace("float", "f")
+        if name in ("precision", "in-type", "out-type"):
+            text = name_of(value)
+        elif name == "inputs" and isinstance(value, list | tuple):
+            text = ",".join(map(str, value))
         elif name == "ruletree" and text.startswith("@"):
             text = Path(text[1:]).read_text(encoding="utf-8-sig")
         settings[name] = text
     return settings
+
+
+def _on_stored_reals(formula: Formula, parameters: Parameters) -> _native.ParsedFormula:
+    """The formula between the reals of its arrays, in their dimensions."""
+    parsed = formula._parsed
+    if not parameters.packs and not parameters.unpacks:
+        return parsed
+
+    def along_last_axis(word: str, shape: tuple[int, ...]) -> Formula:
+        return kron(*(f"I({n})" for n in shape[:-1]), f"{word}({shape[-1]})")
+
+    if parameters.packs:
+        formula = formula @ along_last_axis("Pack", parsed.input_shape)
+    if parameters.unpacks:
+        formula = along_last_axis("Unpack", parsed.output_shape) @ formula
+    return formula._parsed
 
 
 class Transform(_native.Dispatcher):
@@ -62,11 +81,14 @@ class Transform(_native.Dispatcher):
 
     def __init__(self, formula: Formula | str | Matrix, options: Mapping[str, Option]) -> None:
         self.formula = Formula(formula)
-        self._parsed = parsed = self.formula._parsed
-        self._settings = _settings_of(options)
+        self._options = _settings_of(options)
         # The first call settles the precision, and floats have the smaller tables.
-        _native.check(parsed, {"precision": "f32", **self._settings})
-        self._parameters = Parameters(parsed, self._settings.get("precision"))
+        _native.check(self.formula._parsed, {"precision": "f32", **self._options})
+        self._settings = {name: text for name, text in self._options.items() if name != "inputs"}
+        self._parameters = Parameters(self.formula._parsed, self._settings)
+        self._parsed = _on_stored_reals(self.formula, self._parameters)
+        parts = 2 if self._parameters.packs else 1
+        self._inputs = [parts * int(n) for n in self._options.get("inputs", "").split(",") if n]
         #: Those that have code for some layout, the latest last.
         self._precisions: dict[str, None] = {}
         self._specialisations: dict[str, Specialisation] = {}
@@ -80,8 +102,8 @@ class Transform(_native.Dispatcher):
             self,
             x: ArrayLike,
             /,
+            *more: ArrayLike | None,
             out: Array | None = None,
-            *,
             axis: int | None = None,
             axes: Sequence[int] | None = None,
             workers: int | None = None,
@@ -89,10 +111,12 @@ class Transform(_native.Dispatcher):
         ) -> Array: ...
 
     def __reduce__(self) -> tuple[type[Transform], tuple[Formula, dict[str, str]]]:
-        return Transform, (self.formula, self._settings)
+        return Transform, (self.formula, self._options)
 
     def __repr__(self) -> str:
-        options = "".join(f", {name}={value!r}" for name, value in self._settings.items())
+        options = "".join(
+            f", {name.replace('-', '_')}={value!r}" for name, value in self._options.items()
+        )
         return f"volute.compile({str(self.formula)!r}{options})"
 
     @property
@@ -152,15 +176,17 @@ class Transform(_native.Dispatcher):
             self._precisions.setdefault(precision)
             return self._specialisations[precision]
 
-    def _with_code(self, step: Pass, precision: str) -> Pass:
+    def _with_code(self, step: Pass, precision: str, in_type: str | None) -> Pass:
         """The options' search is for a contiguous transform. Other layouts have a quick one."""
         layout = dict(step.settings)
+        if in_type:
+            layout["in-type"] = in_type
         if step.threads > 1 and "threads" in self._settings:
             layout["threads"] = "1"
         if not layout:
             return step._replace(code=self._code_for(precision)._code)
         settings = {**self._settings, "precision": precision}
-        if step.settings == AHEAD:
+        if step.settings == AHEAD or (in_type and not step.settings):
             settings = replaying(self._code_for(precision).ruletree, settings)
         settings = {**searching_quickly(settings), **layout}
         request = precision, *layout.items()
@@ -171,32 +197,53 @@ class Transform(_native.Dispatcher):
     def _default_workers(self) -> int:
         return 1
 
+    def _joined(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Array:
+        """Several inputs as one array. Their other axes are broadcast."""
+        inputs = [np.asarray(each) for each in args[: len(self._inputs)]]
+        if any(kwargs.get(name) is not None for name in ("axis", "axes")):
+            raise TypeError("several inputs are taken along their last axes, so leave out the axis")
+        if [each.shape[-1:] for each in inputs] != [(n,) for n in self._inputs]:
+            raise ValueError(
+                f"the inputs have {self._inputs} values along their last axes, but got the shapes "
+                f"{[each.shape for each in inputs]}"
+            )
+        batch = np.broadcast_shapes(*(each.shape[:-1] for each in inputs))
+        return np.concatenate([np.broadcast_to(x, (*batch, x.shape[-1])) for x in inputs], axis=-1)
+
     def _miss(self, key: bytes | None, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Array:
         """Checks a call, and runs it. One whose arrays a plan cannot take is made anew."""
         if key is None:
             args, kwargs = without_iterators(args, kwargs)
+        if len(self._inputs) > 1 and [np.shape(x)[-1:] for x in args] != [(self._parsed.cols,)]:
+            if len(args) > len(self._inputs):
+                raise TypeError(f"there are {len(self._inputs)} inputs, and out is a keyword")
+            return self(self._joined(args, kwargs), **kwargs)
         call = self._parameters.check(args, kwargs)
         x, out, diagonals = call.x, call.out, call.diagonals
-        if not _native.is_plain(x):
+        if not _native.is_stored(x):
             x = np.array(x, call.signature.input, order="C")
         keywords: dict[str, Any] = {**call.options, **diagonals}
         if out is not None and not _can_write(np.asarray(out), [x, *diagonals.values()]):
             out[...] = self(x, **keywords)
             return out
         is_as_given = x is args[0] and all(each is kwargs[name] for name, each in diagonals.items())
-        if not is_as_given or not (out is None or _native.is_plain(out)):
-            y = self(x, out if out is None else np.asarray(out), **keywords)
+        if not is_as_given or not (out is None or _native.is_stored(out)):
+            y = self(x, out=out if out is None else np.asarray(out), **keywords)
             return y if out is None else out
 
         takes, gives = call.signature
         source, prepare = View.of(x), None
-        if x.dtype != takes or not is_usable(x):
+        # Code can convert the input as it loads it, which saves a copy.
+        converts = x.dtype != takes and is_usable(x) and "in-type" not in self._settings
+        in_type = stored_as(x.dtype, takes.kind == "c") if converts else None
+        if (x.dtype != takes and not in_type) or not is_usable(x):
             source, prepare = View.dense(x.shape, takes), partial(np.array, dtype=takes, order="C")
         output = View.dense(call.out_shape, gives) if out is None else View.of(out)
         views = [each.as_reals() if call.by_parts else each for each in (source, output)]
         sides = Side(views[0], call.in_axes), Side(views[1], call.out_axes)
         passes = [
-            self._with_code(each, call.precision) for each in passes_between(*sides, call.workers)
+            self._with_code(each, call.precision, in_type)
+            for each in passes_between(*sides, call.workers)
         ]
         out_place = 1 if len(args) > 1 else place_of("out", args, kwargs)
         places = 0, out_place, *(place_of(name, args, kwargs) for name in diagonals)

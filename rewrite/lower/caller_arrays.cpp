@@ -3,6 +3,9 @@
 #include <utility>
 
 #include "formula/error.hpp"
+#include "formula/spl/constructors.hpp"
+#include "formula/spl/run_time.hpp"
+#include "formula/text/print.hpp"
 #include "rewrite/lower/fragments.hpp"
 #include "rewrite/lower/merge.hpp"
 #include "rewrite/schedule/in_place.hpp"
@@ -20,6 +23,21 @@ Program with_copy(Program program, Side side, const Arrays& arrays) {
                : in_sequence({std::move(program), std::move(copy)});
 }
 
+std::string name_of_entries(const Formula& diagonal) {
+  const auto& node = *diagonal.as<spl::RunTimeDiagonal>();
+  return node.through ? key_of(unconjugated(diagonal)) : node.entries.name;
+}
+
+void add_buffer_for(const Formula& diagonal, Storage storage, Size offset, Program& program) {
+  const Domain domain = diagonal.shape().output;
+  program.buffers.push_back({.length = diagonal.rows() * parts_of(domain),
+                             .domain = domain,
+                             .storage = storage,
+                             .offset = offset,
+                             .name = name_of_entries(diagonal),
+                             .diagonal = diagonal});
+}
+
 /// Takes the entries of run-time diagonals out of a scaling.
 PointwiseProduct take_operands(Scaling& scaling, const std::vector<Buffer>& buffers) {
   PointwiseProduct product{{}, scaling.domain};
@@ -28,8 +46,8 @@ PointwiseProduct take_operands(Scaling& scaling, const std::vector<Buffer>& buff
     const std::optional<Scale::Entry> entry = factor.take_run_time_entry();
     if (!entry) continue;
     const auto& node = *entry->diagonal.as<spl::RunTimeDiagonal>();
-    const auto buffer = std::ranges::find_if(
-        buffers, [&](const Buffer& each) { return each.name == node.entries.name; });
+    const std::string name = name_of_entries(entry->diagonal);
+    const auto buffer = std::ranges::find(buffers, name, &Buffer::name);
     ensure(buffer != buffers.end(), "each run-time diagonal is a parameter");
     operand = {static_cast<BufferId>(buffer - buffers.begin()), buffer->domain,
                entry->index * parts_of(buffer->domain), node.conjugated};
@@ -38,13 +56,16 @@ PointwiseProduct take_operands(Scaling& scaling, const std::vector<Buffer>& buff
 }
 
 /// Gives each run-time diagonal a buffer, which becomes a source of the stages that scale by it.
-void add_diagonals(Program& program, const std::vector<NamedDiagonal>& diagonals) {
-  if (diagonals.empty()) return;
-  for (const NamedDiagonal& each : diagonals)
-    program.buffers.push_back({.length = each.reals(),
-                               .domain = each.domain,
-                               .storage = Storage::Diagonal,
-                               .name = each.name});
+void add_diagonals(Program& program, const Arrays& arrays) {
+  // A multiple of the reals in a line of any target.
+  constexpr Size alignment = 32;
+  if (arrays.diagonals.empty()) return;
+  for (const NamedDiagonal& each : arrays.diagonals)
+    add_buffer_for(diagonal(each), Storage::Diagonal, 0, program);
+  for (const Formula& each : arrays.computed) {
+    add_buffer_for(each, Storage::Computed, program.computed_length, program);
+    program.computed_length += round_up(program.buffers.back().length, alignment);
+  }
   for (Stage* stage : stages_of(program.steps)) {
     for (LoopNest& nest : stage->nests) {
       for (Operation& operation : std::exchange(nest.body, {})) {
@@ -72,8 +93,9 @@ Program in_arrays(Program program, const Arrays& arrays, Precision precision, Co
                 ? std::move(direct)
                 : with_copy(std::move(program), Side::Scatter, arrays);
   program.in_place = arrays.in_place;
-  add_diagonals(program, arrays.diagonals);
-  for (Buffer& buffer : program.buffers) buffer.type = precision;
+  add_diagonals(program, arrays);
+  for (Buffer& buffer : program.buffers)
+    buffer.type = buffer.map ? buffer.map->type.value_or(precision) : precision;
   return program;
 }
 

@@ -25,6 +25,7 @@ struct Context {
 bool is_one_map(const Chain& chain) {
   return std::ranges::all_of(chain, [&](const Factor& factor) {
     return factor.kind == Factor::Kind::IndexMap && !is_sum_of_two(factor.formula) &&
+           !factor.formula.shape().has_map &&
            (chain.size() == 1 || factor.formula.linearity() != Linearity::OverReals);
   });
 }
@@ -79,6 +80,7 @@ class Flattener {
               const bool maps = std::ranges::all_of(parts, is_one_map);
               push(maps ? Factor::Kind::IndexMap : Factor::Kind::Sum, f, context, std::move(parts));
             },
+            [&](const spl::Stack&) { add(as_direct_sum(f), context); },
             [&](const spl::Power& node) {
               if (f.shape().repeats > most_written_repeats) {
                 return push(Factor::Kind::Power, f, context, parts_of_operator(f, context));

@@ -15,8 +15,8 @@ using Chain = std::vector<Factor>;
 
 struct Factor {
   enum class Kind {
-    IndexMap,  ///< a permutation, a diagonal, a sum of two or the like, which can merge into a
-               ///< codelet
+    IndexMap,  ///< a permutation, a diagonal, a sum of two, a Map or the like, which can merge into
+               ///< a codelet
     Codelet,   ///< straight-line code
     Sum,       ///< a direct sum of chains
     Power,     ///< one chain, applied many times

@@ -160,7 +160,7 @@ Program iterated(Program program, Size exponent, Schedule schedule) {
   append(loop.body, adopt(whole, std::move(program), {state}, {result}));
   append(loop.body, adopt(whole, copy, {result}, {state}));
   append(whole.steps, adopt(whole, copy, {Program::input}, {state}));
-  whole.steps.push_back({std::move(loop)});
+  whole.steps.emplace_back().value = std::move(loop);
   append(whole.steps, adopt(whole, copy, {state}, {Program::output}));
   return whole;
 }

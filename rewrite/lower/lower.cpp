@@ -7,6 +7,7 @@
 #include "formula/spl/constructors.hpp"
 #include "formula/text/print.hpp"
 #include "rewrite/lower/absorb.hpp"
+#include "rewrite/lower/batch.hpp"
 #include "rewrite/lower/fragments.hpp"
 #include "rewrite/lower/fusion.hpp"
 #include "rewrite/lower/merge.hpp"
@@ -212,8 +213,7 @@ class Lowering {
 }  // namespace
 
 Program lower(const Formula& expansion, const Arrays& arrays, const Target& target) {
-  const Size inner = arrays.interleaved_transforms(), outer = arrays.in.transforms() / inner;
-  const Formula formula = tensor({identity(outer), expansion, identity(inner)});
+  const Formula formula = whole_batch(expansion, arrays, target);
   const Domain domain = arrays.in.domain;
   const Buffer input{formula.cols() * parts_of(domain), domain};
   Program program = Lowering(target, input.length).chain(factors_of(formula, domain), input, {});

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formula/spl/constructors.hpp"
+#include "rewrite/lower/maps.hpp"
 #include "rewrite/lower/trace.hpp"
 
 namespace volute {
@@ -16,10 +17,6 @@ constexpr Size most_nests = 20;
 
 /// Follows one index through whatever is merged.
 using Trace = std::function<Origin(Tracer&, const Index&)>;
-
-bool are_parts_of_one_value(const Access& re, const Access& im) {
-  return re && im && *re + 1 == *im && divide(*re, 2).remainder == 0;
-}
 
 /// The scale factors of single accesses as an operation. Nothing if a complex factor belongs to a
 /// value whose parts are not a pair of accesses.
@@ -76,16 +73,6 @@ bool merge_nest(const LoopNest& nest, Side side, const Trace& trace,
   return true;
 }
 
-/// The stages that read the input, or those that write the output.
-std::vector<Stage*> stages_at(Program& program, Side side) {
-  std::vector<Stage*> stages = stages_of(program.steps);
-  std::erase_if(stages, [&](const Stage* stage) {
-    return side == Side::Gather ? stage->source != Program::input
-                                : stage->target != Program::output;
-  });
-  return stages;
-}
-
 /// Moves the program's input or output to the far side of what is traced, where it is this buffer.
 bool merge(Program& program, Side side, const Trace& trace, const Buffer& beyond) {
   std::vector<std::pair<Stage*, std::vector<LoopNest>>> changes;
@@ -123,13 +110,7 @@ void add_twins(LoopNest& nest, Side side, Size distance) {
 
 /// Merges Ones(1, 2) on the side of the input, or its transpose on that of the output.
 bool merge_sum(Program& program, Side side, Factor map) {
-  constexpr Size most_accesses = 128;
-  for (const Stage* stage : stages_at(program, side)) {
-    const auto is_large = [](const LoopNest& nest) {
-      return count_of(nest.gather) + count_of(nest.scatter) > most_accesses;
-    };
-    if (std::ranges::any_of(stage->nests, is_large)) return false;
-  }
+  if (!has_short_bodies(program, side, 2)) return false;
   map.formula = take(1, 2);
   if (!merge(program, side, map)) return false;
   for (Stage* stage : stages_at(program, side)) {
@@ -159,7 +140,49 @@ std::vector<Dimension> digits_of(const ArrayMap& map, std::size_t interleaved_lo
   return digits;
 }
 
+/// `inner` is the number of transforms that are interleaved with the values.
+Index place_among_inputs(Tracer& tracer, const ArrayMap& map, Size inner, bool fixed_part,
+                         const Index& index) {
+  const Size parts = parts_of(map.domain);
+  const Division transform = tracer.split(index, map.reals() * inner);
+  Size array = 0, first = 0;
+  for (; array + map.halves() < map.arrays() &&
+         !tracer.below(transform.remainder, first + map.of_array(array).reals() * inner);
+       array += map.halves())
+    first += map.of_array(array).reals() * inner;
+  if (tracer.failed()) return 0;
+  const Size distance = map.of_array(array).distance();
+  std::vector<Dimension> digits{
+      {parts, map.split ? map.length : 1}, {inner, distance}, {1, map.stride()}};
+  if (inner == 1 && !fixed_part && map.stride() == parts) digits = {{1, 1}};
+  return tracer.place_of(digits, fixed_part, transform.remainder - first) +
+         transform.quotient * distance + array * map.length;
+}
+
 }  // namespace
+
+bool are_parts_of_one_value(const Access& re, const Access& im) {
+  return re && im && *re + 1 == *im && divide(*re, 2).remainder == 0;
+}
+
+std::vector<Stage*> stages_at(Program& program, Side side) {
+  std::vector<Stage*> stages = stages_of(program.steps);
+  std::erase_if(stages, [&](const Stage* stage) {
+    return side == Side::Gather ? stage->source != Program::input
+                                : stage->target != Program::output;
+  });
+  return stages;
+}
+
+bool has_short_bodies(Program& program, Side side, Size copies) {
+  constexpr Size most_accesses = 256;
+  const auto is_short = [&](const LoopNest& nest) {
+    return copies * (count_of(nest.gather) + count_of(nest.scatter)) <= most_accesses;
+  };
+  return std::ranges::all_of(stages_at(program, side), [&](const Stage* stage) {
+    return std::ranges::all_of(stage->nests, is_short);
+  });
+}
 
 void attach(std::vector<Operation>& body, Side side, Scaling scaling) {
   if (std::ranges::all_of(scaling.factors, [](const Scale& s) { return s.is_one(); })) {
@@ -186,6 +209,9 @@ bool merge_arrays(Program& program, Side side, const ArrayMap& map, std::size_t 
   // The part picks the pointer, or stays outside the product with the stride.
   const bool fixed_part = map.domain == Domain::Complex && (map.split || map.run() > 0);
   const auto trace = [&](Tracer& tracer, const Index& index) {
+    if (!map.inputs.empty())
+      return Origin{place_among_inputs(tracer, map, interleaved_loops > 0 ? map.transforms() : 1,
+                                       fixed_part, index)};
     return Origin{map.origin + tracer.place_of(digits, fixed_part, index)};
   };
   if (!merge(program, side, trace,
@@ -199,11 +225,13 @@ bool merge_arrays(Program& program, Side side, const ArrayMap& map, std::size_t 
 }
 
 bool merge_before(Program& program, const Factor& map) {
+  if (map.formula.is<spl::Map>()) return merge_pointwise(program, Side::Gather, map);
   return is_sum_of_two(map.formula) ? merge_sum(program, Side::Gather, map)
                                     : merge(program, Side::Gather, map);
 }
 
 bool merge_after(Program& program, const Factor& map) {
+  if (map.formula.is<spl::Map>()) return merge_pointwise(program, Side::Scatter, map);
   if (map.formula.is<spl::Ones>() && is_sum_of_two(adjoint(map.formula)))
     return merge_sum(program, Side::Scatter, map);
   const std::optional<Factor> back = reversed(map);

@@ -23,4 +23,11 @@ void attach(std::vector<Operation>& body, Side side, Scaling scaling);
 /// The same for the map of the caller's arrays, on the input or the output of a whole batch.
 bool merge_arrays(Program& program, Side side, const ArrayMap& map, std::size_t interleaved_loops);
 
+/// The stages that read the input, or those that write the output.
+std::vector<Stage*> stages_at(Program& program, Side side);
+/// Whether the bodies of those stages stay short enough with so many accesses for each on that
+/// side.
+bool has_short_bodies(Program& program, Side side, Size copies);
+bool are_parts_of_one_value(const Access& re, const Access& im);
+
 }  // namespace volute

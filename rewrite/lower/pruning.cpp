@@ -126,14 +126,15 @@ bool is_analysed(const Program& program, BufferId id) {
   return id != Program::output && program.buffers[id].length <= longest_pruned_buffer;
 }
 
-/// A loop nest without inputs writes zeros.
+/// A loop nest without inputs writes zeros, unless a Map makes something of them.
 void skip_zeros(Program& program, const std::vector<Stage*>& stages) {
   std::map<BufferId, Bits> nonzero;
   for (Stage* stage : stages) {
     if (const auto known = nonzero.find(stage->source); known != nonzero.end())
       trim(*stage, Side::Gather, known->second, program.buffers[stage->source].domain);
     for (const LoopNest& nest : stage->nests) {
-      if (!are_all_absent(nest.gather) || !is_analysed(program, stage->target)) continue;
+      if (!are_all_absent(nest.gather) || nest.has_map() || !is_analysed(program, stage->target))
+        continue;
       Bits& reals = nonzero[stage->target];
       reals.resize(program.buffers[stage->target].length, true);
       mark(nest, nest.scatter, false, reals);

@@ -101,8 +101,11 @@ Access Tracer::source_row(const Formula& gather, const Index& row) {
   if (const auto* node = gather.as<spl::Rotation>()) {
     return row - node->shift + (below(row, node->shift) ? n : 0);
   }
-  if (gather.is<spl::Resize>())
-    return n <= gather.cols() || below(row, gather.cols()) ? Access(row) : Access();
+  if (const auto* node = gather.as<spl::Resize>()) {
+    if (n <= gather.cols()) return row + node->first;
+    const bool is_kept = !below(row, node->first) && below(row, node->first + gather.cols());
+    return is_kept ? Access(row - node->first) : Access();
+  }
   if (gather.is<spl::Ones>()) return Index(0);
   if (gather.is<spl::Permutation>()) return index_of({Opaque::Kind::Lookup, row, n, 0, gather});
   if (const auto* node = gather.as<spl::Powers>()) {

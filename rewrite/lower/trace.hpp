@@ -27,6 +27,10 @@ class Tracer {
   /// the index, the lowest first.
   Index place_of(std::span<const Dimension> digits, bool fixed_part, const Index& index);
 
+  /// Both note the refinement that would help. A comparison that has no one answer fails.
+  Division split(const Index& index, Size divisor);
+  bool below(const Index& index, Size bound);
+
   /// A refinement of the loop nest that would give simpler origins, or make them possible.
   [[nodiscard]] const std::optional<Refinement>& wish() const { return wish_; }
   /// Whether some origin could not be found, so that the results mean nothing.
@@ -46,9 +50,6 @@ class Tracer {
 
   Scale on_imaginary_part(const Index& index, int factor);
   Scale diagonal_at(const Factor& map, const Index& index);
-
-  Division split(const Index& index, Size divisor);
-  bool below(const Index& index, Size bound);
 
   std::optional<Refinement> wish_;
   bool failed_ = false;

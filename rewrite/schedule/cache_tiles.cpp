@@ -95,6 +95,13 @@ std::optional<TilePlan> best_tiles(const Run& run, const ParallelDims& dims, con
   return best;
 }
 
+/// How far the highest digit of a buffer's index reaches at least. In a batch, the last transforms
+/// may overlap the ones before, or be left over from a loop, but any higher digit would double it.
+Size length_to_cover(const Buffer& buffer) {
+  if (!buffer.map) return buffer.length;
+  return buffer.map->transforms() > 1 ? buffer.map->whole_span() / 2 + 1 : buffer.map->whole_span();
+}
+
 class DepthFirst {
  public:
   DepthFirst(Program& program, const Target& target)
@@ -213,8 +220,7 @@ void tile_for_caches(Program& program, const Target& target) {
 
 void order_depth_first(Program& program, const Target& target) {
   std::vector<Size> lengths;
-  for (const Buffer& buffer : program.buffers)
-    lengths.push_back(buffer.map ? buffer.map->whole_span() : buffer.length);
+  for (const Buffer& buffer : program.buffers) lengths.push_back(length_to_cover(buffer));
   program.steps =
       DepthFirst(program, target).in_blocks(std::move(program.steps), lengths, 0, target.threads);
 }

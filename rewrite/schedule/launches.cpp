@@ -96,7 +96,7 @@ std::optional<TilePlan> as_one_launch(const Run& run, ParallelDims dims, const T
 void tile_for_launches(Program& program, const Target& target) {
   for (BufferId id = 0; id < count_of(program.buffers); ++id) {
     Buffer& buffer = program.buffers[id];
-    if (buffer.storage == Storage::Diagonal) continue;
+    if (buffer.is_diagonal()) continue;
     buffer.storage = id == Program::input    ? Storage::Input
                      : id == Program::output ? Storage::Output
                                              : Storage::Work;
@@ -114,9 +114,7 @@ void tile_for_launches(Program& program, const Target& target) {
 void tile_for_one_block(Program& program, const Target& target) {
   const auto is_stage = [](const Step& step) { return std::holds_alternative<Stage>(step.value); };
   if (!std::ranges::all_of(program.steps, is_stage)) return;
-  const auto is_inner = [&](BufferId id) {
-    return program.buffers[id].storage != Storage::Diagonal;
-  };
+  const auto is_inner = [&](BufferId id) { return !program.buffers[id].is_diagonal(); };
   const Tiling block =
       in_shared_memory({program, stages_of(std::as_const(program.steps)), is_inner}, {}).value();
   if (bytes_moved(block, target)) program.steps = {block.apply_to(program)};

@@ -33,6 +33,9 @@ void jam(LoopNest& nest, const LoopNest& other) {
     } else if (auto* product = std::get_if<PointwiseProduct>(&nest.body[i])) {
       const auto& more = std::get<PointwiseProduct>(other.body[i]).operands;
       product->operands.insert(product->operands.end(), more.begin(), more.end());
+    } else if (auto* map = std::get_if<PointwiseMap>(&nest.body[i])) {
+      const std::vector<bool>& more = std::get<PointwiseMap>(other.body[i]).present;
+      map->present.insert(map->present.end(), more.begin(), more.end());
     } else {
       Formula& formula = std::get<Codelet>(nest.body[i]).formula;
       formula = tensor(identity(2), formula);

@@ -37,7 +37,7 @@ std::vector<Transfer> transfers_of(const std::vector<Access>& accesses, const Bu
     auto [array, index] = buffer.in_array(accesses[i].value());
     transfers.push_back({std::move(index), array, {i}});
   }
-  if (buffer.pitch % 2 != 0) return transfers;
+  if (!buffer.has_even_pitch()) return transfers;
 
   std::multimap<Size, Transfer*> evens;
   for (Transfer& transfer : transfers) {
@@ -77,7 +77,9 @@ Size step_in(const std::vector<Transfer>& transfers, const Buffer& buffer, Varia
 }  // namespace
 
 void map_to_gpu_threads(LoopNest& nest, const Buffer& source, const Buffer& target) {
-  if (source.pitch % 2 == 0 && target.pitch % 2 == 0) widen_copy(nest);
+  if (source.has_even_pitch() && target.has_even_pitch() &&
+      (!source.map || source.map->inputs.empty()))
+    widen_copy(nest);
   nest.work = {transfers_of(nest.gather, source), transfers_of(nest.scatter, target)};
 
   const auto unit = static_cast<Variable>(nest.outer.size());

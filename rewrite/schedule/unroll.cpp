@@ -39,7 +39,8 @@ class Unroller {
       std::vector<Step> run(std::make_move_iterator(first), std::make_move_iterator(last));
       const Lifetime span{place_, place_ + count_of(run) - 1};
       if (asks_for_registers(run.front()) && keep_in_registers(run, span)) {
-        result.push_back({OuterLoop{.loop = {.kind = LoopKind::Unrolled}, .body = std::move(run)}});
+        result.emplace_back().value =
+            OuterLoop{.loop = {.kind = LoopKind::Unrolled}, .body = std::move(run)};
       } else {
         std::ranges::move(run, std::back_inserter(result));
       }

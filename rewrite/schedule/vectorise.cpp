@@ -64,7 +64,7 @@ bool can_pair(const LoopNest& nest) {
     return codelet == nullptr || (codelet->domain == Domain::Complex &&
                                   codelet->formula.linearity() != Linearity::OverReals);
   };
-  return in_pairs(nest.gather) && in_pairs(nest.scatter) &&
+  return !nest.has_map() && in_pairs(nest.gather) && in_pairs(nest.scatter) &&
          std::ranges::all_of(nest.body, takes_values);
 }
 
@@ -72,6 +72,17 @@ bool computes(const LoopNest& nest) {
   return std::ranges::any_of(nest.body, [](const Operation& operation) {
     return std::holds_alternative<Codelet>(operation);
   });
+}
+
+double instructions_of(const Pointwise& e) {
+  using enum Pointwise::Kind;
+  constexpr double of_series = 30;
+  const bool complex = !e.operands.empty() && e.operands[0].domain == Domain::Complex;
+  const bool has_series =
+      e.kind == Arg || (e.kind >= Exp && e.kind <= Sin) || (e.kind == Power && !e.whole_exponent());
+  double count = e.operands.empty() ? 0 : (has_series ? of_series : 1) * (complex ? 2 : 1);
+  for (const Pointwise& operand : e.operands) count += instructions_of(operand);
+  return count;
 }
 
 /// The arithmetic of one iteration, taking a codelet for an FFT.
@@ -84,6 +95,10 @@ double arithmetic_of(const LoopNest& nest, const RoughCounts& counts) {
                          const auto reals =
                              static_cast<double>(codelet.formula.cols() * parts_of(codelet.domain));
                          work += counts.butterflies * reals * std::max(1.0, std::log2(reals) - 1);
+                       },
+                       [&](const PointwiseMap& map) {
+                         work += instructions_of(map.expression()) *
+                                 static_cast<double>(std::ranges::count(map.present, true));
                        },
                        [&](const Scaling& scaling) {
                          for (const Scale& factor : scaling.factors) {

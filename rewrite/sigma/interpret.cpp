@@ -5,7 +5,7 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
-#include "formula/spl/run_time.hpp"
+#include "formula/spl/entries.hpp"
 
 namespace volute {
 namespace {
@@ -23,6 +23,20 @@ void multiply(std::vector<Real>& x, std::size_t i, Domain domain, const Complex&
   }
 }
 
+std::vector<Real> mapped(const PointwiseMap& map, const std::vector<Real>& x) {
+  const Size parts = parts_of(map.map.shape().input);
+  std::vector<Real> y;
+  for (Size value = 0; value < count_of(map.present); ++value) {
+    std::vector<Complex> arguments;
+    for (Size i = value * map.reals_in(); i < (value + 1) * map.reals_in(); i += parts)
+      arguments.emplace_back(x[i], parts == 2 ? x[i + 1] : 0);
+    const Complex result = map.present[value] ? evaluate(map.expression(), arguments) : 0;
+    y.push_back(result.real());
+    if (map.reals_out() == 2) y.push_back(result.imag());
+  }
+  return y;
+}
+
 class Interpreter {
  public:
   Interpreter(const Program& program, const std::vector<Real>& input)
@@ -30,9 +44,11 @@ class Interpreter {
     for (BufferId id = 0; id < count_of(program.buffers); ++id) {
       std::vector<Real>& home = memory_[program.home(id)];
       const Buffer& buffer = program.buffers[id];
-      for (Size i = 0; buffer.storage == Storage::Diagonal && i < buffer.length; ++i)
-        home.push_back(
-            stand_in({buffer.name, buffer.domain, buffer.length / parts_of(buffer.domain)}, i));
+      for (Size i = 0; buffer.diagonal && i < buffer.diagonal->rows(); ++i) {
+        const Complex entry = diagonal_entry(*buffer.diagonal, i);
+        home.push_back(entry.real());
+        if (buffer.domain == Domain::Complex) home.push_back(entry.imag());
+      }
       home.resize(std::max(count_of(home), buffer.footprint()), unwritten);
     }
     memory_[Program::input] = input;
@@ -105,6 +121,7 @@ class Interpreter {
     for (const auto& [variable, offset] : lane) shifted[variable] += offset;
     const Overloaded apply{
         [&](const Codelet& codelet) { x = evaluate_reals(codelet.formula, codelet.domain, x); },
+        [&](const PointwiseMap& map) { x = mapped(map, x); },
         [&](const Scaling& scaling) {
           for (std::size_t i = 0; i < scaling.factors.size(); ++i)
             multiply(x, i, scaling.domain, scaling.factors[i].evaluate(shifted));

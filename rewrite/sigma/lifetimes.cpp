@@ -47,7 +47,7 @@ std::vector<Lifetime> lifetimes_of(const Program& program) {
   lifetimes[Program::input] = {-1, -1};
   lifetimes[Program::output].last = never;
   for (BufferId id = 0; id < count_of(lifetimes); ++id) {
-    if (program.buffers[id].storage == Storage::Diagonal) lifetimes[id] = {-1, never};
+    if (program.buffers[id].is_diagonal()) lifetimes[id] = {-1, never};
   }
   Size place = 0;
   for (const Stage* stage : stages_of(program.steps)) {
@@ -62,7 +62,7 @@ std::vector<Lifetime> lifetimes_of(const Program& program) {
 Size output_free_from(const Program& program, const std::vector<Lifetime>& lifetimes,
                       Size footprint) {
   const Buffer& output = program.buffers[Program::output];
-  if (program.batched || !output.is_solid() ||
+  if (program.batched || !output.is_solid() || output.map->type ||
       footprint > output.map->transforms() * output.map->reals())
     return never;
   return program.in_place ? lifetimes[Program::input].last + 1 : 0;

@@ -86,6 +86,16 @@ std::vector<BufferId> Stage::sources() const {
   return all;
 }
 
+bool LoopNest::has_map() const {
+  return std::ranges::any_of(
+      body, [](const Operation& each) { return std::holds_alternative<PointwiseMap>(each); });
+}
+
+bool Buffer::has_even_pitch() const {
+  const auto is_even = [](const ArrayMap& input) { return input.distance() % 2 == 0; };
+  return pitch % 2 == 0 && (!map || std::ranges::all_of(map->inputs, is_even));
+}
+
 Size Buffer::footprint() const {
   if (layout.period > 0) return length + (length - 1) / layout.period * layout.gap;
   return layout.kind == Layout::Kind::Blocked ? round_up(length, 2 * count_of(layout.places))
@@ -93,8 +103,9 @@ Size Buffer::footprint() const {
 }
 
 std::pair<Size, Index> Buffer::in_array(const Index& address) const {
-  if (!map || !map->split || address.lowest() < map->length) return {0, address};
-  return {1, address - map->length};
+  const Size array =
+      map ? std::clamp<Size>(address.lowest() / map->length, 0, map->arrays() - 1) : 0;
+  return {array, array == 0 ? address : address - array * map.value().length};
 }
 
 // A layout is chosen only if every loop steps through whole blocks or whole values of it, so it

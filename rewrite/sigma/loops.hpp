@@ -9,7 +9,8 @@
 // A body is small enough to become straight-line code. Each of its inputs and outputs has its own
 // index, so an access may run backwards, stand still, be zero or be dropped. That is why
 // permutations cost no pass: they change the indices of a neighbour. Constant diagonals become
-// scale factors in the body, and pointwise operations take operands from further buffers.
+// scale factors in the body, and run-time diagonals take operands from further buffers. A Map is an
+// operation of the body too.
 //
 // An outer loop takes several stages through one tile of the data at a time. The digits of the
 // tile's number are variables like any other, which the indices inside may use. A block for the
@@ -32,8 +33,8 @@
 #include <variant>
 #include <vector>
 
+#include "formula/number/types.hpp"
 #include "formula/spl/arrays.hpp"
-#include "machine/types.hpp"
 #include "rewrite/sigma/index.hpp"
 #include "rewrite/sigma/scale.hpp"
 
@@ -109,7 +110,21 @@ struct PointwiseProduct {
   Domain domain;
 };
 
-using Operation = std::variant<Codelet, Scaling, PointwiseProduct>;
+/// Applies the expression of a Map to each value of a body, whose arguments follow one another. A
+/// value that is not present comes out as zero.
+struct PointwiseMap {
+  Formula map;
+  std::vector<bool> present;
+
+  [[nodiscard]] const Pointwise& expression() const { return map.as<spl::Map>()->expression; }
+  /// The reals that one value takes and gives.
+  [[nodiscard]] Size reals_in() const {
+    return map.cols() / map.rows() * parts_of(map.shape().input);
+  }
+  [[nodiscard]] Size reals_out() const { return parts_of(map.shape().output); }
+};
+
+using Operation = std::variant<Codelet, Scaling, PointwiseProduct, PointwiseMap>;
 
 /// Nothing stands for an input that is zero, or for an output that is dropped.
 using Access = std::optional<Index>;
@@ -120,7 +135,7 @@ using Lane = std::vector<std::pair<Variable, Size>>;
 /// One load or store of a GPU's thread: a real, or an aligned pair of them.
 struct Transfer {
   Index index;
-  /// 1 for the imaginary parts of a split side.
+  /// Which of its side's arrays it is in.
   Size array;
   /// The number of each real in the gather or the scatter.
   std::vector<Size> accesses;
@@ -161,6 +176,7 @@ struct LoopNest {
 
   [[nodiscard]] Size width() const { return count_of(lanes) * (paired ? 2 : 1); }
   [[nodiscard]] Size trips() const { return trips_of(loops); }
+  [[nodiscard]] bool has_map() const;
   /// The reals on the larger side of its body.
   [[nodiscard]] Size reals() const { return std::max(count_of(gather), count_of(scatter)); }
   /// A number above that of every variable.
@@ -243,6 +259,8 @@ enum class Storage {
   Input,
   Output,
   Diagonal,  ///< the caller's array for a run-time diagonal
+  /// The entries of Diag(A * b), at the start of the scratch. They are computed before all stages.
+  Computed,
   Work,
   /// The output's memory in a call where that is aligned for vectors, and else scratch.
   AlignedOutput,
@@ -266,19 +284,23 @@ struct Buffer {
   Size pitch = 0;
 
   /// For the program's input and output: how the caller's arrays hold it. Indices are then places
-  /// in those arrays, the second of a split side following the first.
+  /// in those arrays, which follow one another.
   std::optional<ArrayMap> map{};
-  /// For a run-time diagonal.
+  /// For a run-time diagonal: the name of the caller's array, and the leaf that has its entries.
   std::string name{};
+  std::optional<Formula> diagonal{};
 
   [[nodiscard]] bool is_shared() const { return storage == Storage::Shared; }
+  [[nodiscard]] bool is_diagonal() const { return diagonal.has_value(); }
+  /// Whether a pair that is aligned in one copy is so in all.
+  [[nodiscard]] bool has_even_pitch() const;
   /// Whether it is one array in which every real is a value's.
   [[nodiscard]] bool is_solid() const { return !map || (map->is_dense() && !map->split); }
   /// The reals that it occupies, with its gaps and the rest of its last block.
   [[nodiscard]] Size footprint() const;
   /// The place of an index in this buffer's layout.
   [[nodiscard]] Index address(const Index& index) const;
-  /// Which of a split side's arrays has an address, and the address in that.
+  /// Which of a side's arrays has an address, and the address in that.
   [[nodiscard]] std::pair<Size, Index> in_array(const Index& address) const;
 };
 
@@ -293,6 +315,8 @@ struct Program {
   Size threads = 1;
   /// The reals of scratch memory. On a GPU, each transform of the batch has so many.
   Size work_length = 0;
+  /// Those that come before them for the computed diagonals, once for a whole batch.
+  Size computed_length = 0;
   /// Whether a call starts the scratch far from the output's place in a page. A core takes a load
   /// to depend on an earlier store to the same place of any page, and such lines share cache sets.
   bool staggers_scratch = false;

@@ -62,6 +62,11 @@ std::string operation_text(const Program& program, const Operation& operation) {
   };
   return std::visit(
       Overloaded{[](const Codelet& codelet) { return "codelet " + codelet_text(codelet); },
+                 [](const PointwiseMap& map) {
+                   const std::string text = to_string(map.map);
+                   return "map     " +
+                          text.substr(text.find(' ') + 1, text.size() - text.find(' ') - 2);
+                 },
                  [](const Scaling& scaling) {
                    return "scale   " +
                           list_text(scaling.factors, [](const Scale& s) { return to_string(s); });

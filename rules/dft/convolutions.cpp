@@ -28,6 +28,29 @@ std::vector<Size> cyclic_lengths(Size n) {
   return lengths;
 }
 
+std::vector<Size> block_lengths(Size n, Size t) {
+  constexpr Size shortest = 64, most_blocked = 3;
+  std::vector<Size> lengths;
+  for (Size length = shortest; length < n + t - 1 && count_of(lengths) < most_blocked;
+       length *= 2) {
+    if (length >= 2 * t) lengths.push_back(length);
+  }
+  // Blocks take less work where they are so much shorter.
+  if (count_of(lengths) < most_blocked) {
+    const std::vector<Size> whole = convolution_lengths(n + t - 1);
+    lengths.insert(lengths.end(), whole.begin(),
+                   whole.begin() + std::min<Size>(2, count_of(whole)));
+  }
+  return lengths;
+}
+
+Blocks blocks_for(Size n, Size t, Size length) {
+  constexpr Size widest_vector = 16;
+  if (length >= n + t - 1) return {1, n};
+  const Size size = (length - t + 1) / widest_vector * widest_vector;
+  return {ceil_div(n, size), size};
+}
+
 Formula wrapped_kernel(Size n, Size m) {
   if (m == n) return identity(n);
   return direct_sum(pad(m - n + 1, n), take(n - 1, n) * rotation(n, -1)) *

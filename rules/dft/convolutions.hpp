@@ -1,4 +1,4 @@
-// What the rules that turn a DFT of prime size into a convolution have in common.
+// What the rules that turn a transform into a convolution have in common.
 #pragma once
 
 #include <vector>
@@ -20,6 +20,18 @@ std::vector<Size> convolution_lengths(Size least);
 
 /// The sizes of DFTs that can do a cyclic convolution of n points: n, and those that pad it.
 std::vector<Size> cyclic_lengths(Size n);
+
+/// A long sequence in `count` blocks of `size` values, each of which one cyclic convolution takes.
+struct Blocks {
+  Size count;
+  Size size;
+};
+
+/// The lengths of cyclic convolutions for n values and a kernel of t: one that takes all values,
+/// and shorter ones that take a block at a time.
+std::vector<Size> block_lengths(Size n, Size t);
+/// Several blocks are at least half as long as their convolutions, and fill whole vectors.
+Blocks blocks_for(Size n, Size t, Size length);
 
 /// Takes the kernel of a cyclic convolution of n points to that of one of such a length m.
 Formula wrapped_kernel(Size n, Size m);

@@ -12,6 +12,7 @@
 #include "formula/spl/idioms.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"
+#include "rules/dft/convolutions.hpp"
 #include "rules/rule.hpp"
 
 namespace volute::rules {
@@ -248,5 +249,68 @@ extern const Rule diagonalise{
         },
     .is_outdone =
         [](const Formula& f) { return collapsed(f) || RepeatedFilter(f).needs_direct_sums(); }};
+
+extern const Rule direct_fir{
+    .name = "DirectFir",
+    .identity =
+        "FIR(n, h) = (Mat([h]) (x) I(m)) * VStack(Slice(n, t - 1, m), Slice(n, t - 2, m), ...)",
+    .where = "t is the number of the taps h; m = n - t + 1",
+    .applications =
+        [](const Formula& f) {
+          const auto* node = f.as<spl::Fir>();
+          const bool fits = node != nullptr && count_of(places_of(node->taps)) <= most_direct_taps;
+          return std::vector<RuleApplication>(fits ? 1 : 0);
+        },
+    .apply =
+        [](const Formula& f, const RuleApplication&) {
+          const std::vector<Scalar>& taps = f.as<spl::Fir>()->taps;
+          std::vector<Size> places = places_of(taps);
+          if (places.empty()) places = {0};
+          std::vector<Scalar> row;
+          std::vector<Formula> shifts;
+          for (const Size j : places) {
+            row.push_back(taps[j]);
+            shifts.push_back(slice(f.cols(), count_of(taps) - 1 - j, f.rows()));
+          }
+          return tensor(matrix(1, count_of(row), row), identity(f.rows())) * direct_sum(shifts) *
+                 tensor(ones(count_of(row), 1), identity(f.cols()));
+        }};
+
+// Overlap-save. The first t - 1 outputs of each circulant have wrapped round, and are dropped.
+extern const Rule fir_in_blocks{
+    .name = "OverlapSave",
+    .identity =
+        "FIR(n, h) = Take(n - t + 1, kb) * (I(k) (x) Slice(l, t - 1, b) * Circulant(l, h)) * B",
+    .where =
+        "t is the number of the taps h; B cuts the input into k blocks of l values, which start b "
+        "= l - t + 1 apart",
+    .for_loops_only = true,
+    .applications =
+        [](const Formula& f) {
+          std::vector<RuleApplication> applications;
+          const auto* node = f.as<spl::Fir>();
+          if (node == nullptr) return applications;
+          for (const Size length : block_lengths(f.rows(), count_of(node->taps)))
+            applications.push_back({{length}, {circulant(length, node->taps)}});
+          return applications;
+        },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const Size length = application.parameters[0], reach = f.cols() - f.rows();
+          const auto [k, b] = blocks_for(f.rows(), reach + 1, length);
+          const Formula filter = slice(length, reach, b) * application.children[0];
+          if (k == 1) return filter * pad(length, f.cols());
+          // A block reaches into the next, so it is the start of two neighbours side by side.
+          const Size padded = (k + 1) * b;
+          const Formula pairs = tensor(stride(2 * k, k), identity(b)) *
+                                direct_sum(slice(padded, 0, k * b), slice(padded, b, k * b)) *
+                                tensor(ones(2, 1), identity(padded)) * pad(padded, f.cols());
+          return take(f.rows(), k * b) * tensor(identity(k), filter * take(length, 2 * b)) * pairs;
+        },
+    .is_outdone =
+        [](const Formula& f) {
+          return count_of(places_of(f.as<spl::Fir>()->taps)) <= most_cut_taps ||
+                 needs_direct_sums(f.as<spl::Fir>()->taps);
+        }};
 
 }  // namespace volute::rules

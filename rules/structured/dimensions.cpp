@@ -16,7 +16,8 @@ constexpr Size columns_first = 1;
 /// A transform of one point is a constant. Applied axis by axis, such constants would add rounding
 /// errors that no growth of the size allows for, so they become one.
 Formula single_points(Family family, Size count) {
-  const Scalar square(family == Family::Dct4 || family == Family::Dst4 ? 2
+  const Scalar square(has_odd_type(family)                               ? period_of(family, 1)
+                      : family == Family::Dct4 || family == Family::Dst4 ? 2
                       : family == Family::Dct2 || family == Family::Dst1 || family == Family::Dst2
                           ? 4
                           : 1);

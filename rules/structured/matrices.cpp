@@ -1,6 +1,5 @@
 // Constant matrices that are too large for one codelet.
 #include <algorithm>
-#include <map>
 
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/idioms.hpp"
@@ -15,61 +14,10 @@ constexpr Size longest_sum = 16;
 constexpr Size widest_block = 64;
 constexpr Size fewest_blocked_entries = 64;
 
-Size count_nonzeros(const Formula& matrix) { return matrix.as<spl::Matrix>()->entries.nonzeros(); }
-
 /// Whether it is mostly zeros, so that no rule should multiply by them.
 bool is_sparse(const Formula& matrix) {
-  const Size entries = count_nonzeros(matrix);
+  const Size entries = matrix.as<spl::Matrix>()->entries.nonzeros();
   return entries > 0 && 3 * entries <= matrix.rows() * matrix.cols();
-}
-
-struct SparseRow {
-  Size number;
-  /// Those of its entries other than zero.
-  std::vector<Size> columns{};
-};
-
-/// Rows of zeros are left out.
-std::map<Size, std::vector<SparseRow>> rows_by_length(const Formula& matrix) {
-  const ScalarList& entries = matrix.as<spl::Matrix>()->entries;
-  std::map<Size, std::vector<SparseRow>> groups;
-  for (Size i = 0; i < matrix.rows(); ++i) {
-    SparseRow row{i};
-    for (Size j = 0; j < matrix.cols(); ++j) {
-      if (entries[i * matrix.cols() + j].value() != Complex(0)) row.columns.push_back(j);
-    }
-    if (const Size length = count_of(row.columns); length > 0)
-      groups[length].push_back(std::move(row));
-  }
-  return groups;
-}
-
-/// y[i] = x[sources[i]], for n inputs. Each repeat of a source comes from another copy of x.
-Formula selection(const std::vector<Size>& sources, Size n) {
-  std::vector<Size> uses(n), order;
-  order.reserve(sources.size());
-  for (const Size source : sources) order.push_back(uses[source]++ * n + source);
-  const Size copies = *std::ranges::max_element(uses);
-  for (Size i = 0; i < copies * n; ++i) {
-    if (i / n >= uses[i % n]) order.push_back(i);
-  }
-  const Formula moved = std::ranges::is_sorted(order) ? identity(copies * n) : permutation(order);
-  const Formula taken = take(count_of(sources), copies * n) * moved;
-  return copies == 1 ? taken : taken * tensor(ones(copies, 1), identity(n));
-}
-
-/// The first product of each of the rows, then the second, and so on.
-Formula terms_of(const Formula& matrix, const std::vector<SparseRow>& rows) {
-  std::vector<Scalar> factors;
-  std::vector<Size> columns;
-  for (std::size_t term = 0; term < rows.front().columns.size(); ++term) {
-    for (const SparseRow& row : rows) {
-      columns.push_back(row.columns[term]);
-      factors.push_back(
-          matrix.as<spl::Matrix>()->entries[row.number * matrix.cols() + columns.back()]);
-    }
-  }
-  return diagonal(std::move(factors)) * selection(columns, matrix.cols());
 }
 
 }  // namespace
@@ -145,39 +93,5 @@ extern const Rule row_blocks{
                  tensor({identity(k), ones(rows, 1), identity(width)}) * pad(k * width, f.cols());
         },
     .is_outdone = is_sparse};
-
-// The rows with w entries other than zero are one loop, which gathers its inputs through a table.
-extern const Rule sparse{
-    .name = "Sparse",
-    .identity =
-        "A = P * (... (+) (Ones(1, w) (x) I(m)) * Diag(entries) * Gather (+) ...) * (Ones(g, 1) "
-        "(x) I(c))",
-    .where =
-        "A is a matrix of c columns, with its rows in g groups, each of m rows with w entries "
-        "other than zero; "
-        "Gather picks the input of each such entry; "
-        "P puts the rows back in their order",
-    .for_loops_only = true,
-    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
-      if (!f.is<spl::Matrix>()) return {};
-      const Size entries = count_nonzeros(f);
-      if (entries == 0 || entries == f.rows() * f.cols()) return {};
-      RuleApplication application;
-      for (const auto& [length, rows] : rows_by_length(f))
-        application.children.push_back(ones(1, length));
-      return {application};
-    },
-    .apply =
-        [](const Formula& f, const RuleApplication& application) {
-          std::vector<Formula> groups;
-          std::vector<Size> order;
-          for (const auto& [length, rows] : rows_by_length(f)) {
-            groups.push_back(tensor(application.children[groups.size()], identity(count_of(rows))) *
-                             terms_of(f, rows));
-            for (const SparseRow& row : rows) order.push_back(row.number);
-          }
-          return transpose(selection(order, f.rows())) * direct_sum(groups) *
-                 tensor(ones(count_of(groups), 1), identity(f.cols()));
-        }};
 
 }  // namespace volute::rules

@@ -24,7 +24,7 @@ bool collapses(const Formula& f) { return collapsed(f).has_value(); }
 bool is_scaling(const Formula& f) {
   if (f.operands().empty()) return is_diagonal(f) || f.is<spl::Identity>();
   return !f.is<spl::Interleaved>() && !f.is<spl::Tagged>() && !f.is<spl::Adjoint>() &&
-         std::ranges::all_of(f.operands(), is_scaling);
+         !f.is<spl::Stack>() && std::ranges::all_of(f.operands(), is_scaling);
 }
 
 /// The diagonal W for which a transform is Adjoint(its inverse) · W, if there is one.
@@ -34,6 +34,7 @@ std::optional<Formula> adjoint_weights(const Formula& transform) {
   const Scalar one(1), half = one / Scalar(2);
   std::vector<Formula> axes;
   for (const Size n : node->extents) {
+    if (has_odd_type(node->family)) return std::nullopt;
     switch (node->family) {
       case Family::Rdft:
       case Family::R2hc:
@@ -95,7 +96,9 @@ Size kept_by(const Formula& resize) { return std::min(resize.rows(), resize.cols
 
 /// The k for which a DFT of km points has at most m values on the far side of its neighbour.
 std::vector<Size> pruning_factors(const Formula& transform, const Formula& neighbour) {
-  if (!transform.is<spl::Dft>() || !neighbour.is<spl::Resize>()) return {};
+  if (!transform.is<spl::Dft>() || !neighbour.is<spl::Resize>() ||
+      neighbour.as<spl::Resize>()->first > 0)
+    return {};
   std::vector<Size> factors = proper_divisors(transform.rows());
   std::erase_if(factors, [&](Size k) { return k * kept_by(neighbour) > transform.rows(); });
   return factors;

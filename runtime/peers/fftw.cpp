@@ -146,7 +146,8 @@ Fftw in_long_double() { return {"l", sizeof(long double)}; }
 
 bool fftw_offers(const Formula& formula) {
   const std::optional<spl::Transform> named = as_transform(formula);
-  return named && named->family != Family::Wht && !is_lapped(named->family);
+  return named && named->family != Family::Wht && !is_lapped(named->family) &&
+         !has_odd_type(named->family);
 }
 
 std::optional<Formula> fftw_peer(const Formula& formula) {

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "formula/error.hpp"
+#include "formula/text/read_file.hpp"
 #include "runtime/files.hpp"
 
 namespace volute {

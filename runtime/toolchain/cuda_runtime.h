@@ -35,6 +35,10 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+
+// These saturate.
+inline int __double2int_rn(double x) { return (int)fmin(fmax(nearbyint(x), -0x1p31), 0x1p31 - 1); }
+inline int __float2int_rn(float x) { return __double2int_rn(x); }
 #define __syncthreads() volute_shim::barrier(__LINE__)
 
 struct alignas(8) float2 {

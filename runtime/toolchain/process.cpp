@@ -11,6 +11,7 @@
 #include <new>
 #include <thread>
 
+#include "formula/text/read_file.hpp"
 #include "runtime/files.hpp"
 
 namespace volute {

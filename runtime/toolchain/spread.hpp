@@ -3,6 +3,7 @@
 #include <span>
 
 #include "formula/error.hpp"
+#include "formula/spl/arrays.hpp"
 #include "formula/spl/run_time.hpp"
 
 namespace volute {
@@ -10,9 +11,10 @@ namespace volute {
 /// Calls `use` with the pointers of a generated function as separate arguments.
 template <class Use, class... Taken>
 auto spread(std::span<void* const> pointers, Use use, Taken... taken) {
-  constexpr Size most = 4 + max_run_time_diagonals;
+  constexpr Size most = 2 * (max_inputs + 1) + max_run_time_diagonals;
   if constexpr (sizeof...(taken) == 0) {
-    ensure(pointers.size() >= 2 && count_of(pointers) <= most, "each side has one or two arrays");
+    ensure(pointers.size() >= 2 && count_of(pointers) <= most,
+           "a function has arrays on both sides");
     return spread(pointers, use, pointers[0], pointers[1]);
   } else {
     if constexpr (sizeof...(taken) < most) {

@@ -8,6 +8,7 @@
 #include <new>
 
 #include "formula/error.hpp"
+#include "formula/reference/sketch.h"
 #include "formula/spl/run_time.hpp"
 
 namespace volute {
@@ -38,14 +39,15 @@ std::shared_ptr<void> guarded_memory(Size bytes, Size real, Placement placement)
 std::vector<HostArray> buffers_for(const ArrayMap& map, Precision precision, Placement placement) {
   std::vector<HostArray> buffers;
   for (Size array = 0; array < map.arrays(); ++array)
-    buffers.emplace_back(map.length, precision, placement);
+    buffers.emplace_back(map.of_array(array).length, map.type.value_or(precision), placement);
   return buffers;
 }
 
-std::vector<Real> contents_of(const std::vector<HostArray>& buffers) {
+std::vector<Real> contents_of(const std::vector<HostArray>& buffers, Size length) {
   std::vector<Real> contents;
   for (const HostArray& array : buffers) {
-    const std::vector<Real> values = array.values();
+    std::vector<Real> values = array.values();
+    values.resize(length);
     contents.insert(contents.end(), values.begin(), values.end());
   }
   return contents;
@@ -53,37 +55,36 @@ std::vector<Real> contents_of(const std::vector<HostArray>& buffers) {
 
 }  // namespace
 
-HostArray::HostArray(Size length, Precision precision, Placement placement)
-    : length_(length), precision_(precision) {
-  const Size real = bytes_of(precision), bytes = length * real;
+HostArray::HostArray(Size length, ScalarType type, Placement placement)
+    : length_(length), type_(type) {
+  const Size real = bytes_of(type), bytes = length * real;
   memory_ = placement == Placement::Aligned      ? memory_past_line(bytes, 0)
             : placement == Placement::Misaligned ? memory_past_line(bytes, 16)
                                                  : guarded_memory(bytes, real, placement);
   clear();
 }
 
-void HostArray::clear() { std::memset(data(), 0xFF, length_ * bytes_of(precision_)); }
+void HostArray::clear() { std::memset(data(), 0xFF, length_ * bytes_of(type_)); }
 
 void HostArray::assign(const std::vector<Real>& values) {
   ensure(count_of(values) == length_, "an array is filled whole");
-  with_number_type(precision_, [&]<class Number>(Number) {
-    auto* place = static_cast<Number*>(data());
-    for (const Real& value : values) *place++ = static_cast<Number>(value);
-  });
+  for (Size i = 0; i < length_; ++i)
+    volute_sketch_put(data(), number_of(type_), i, static_cast<double>(values[i]));
 }
 
 std::vector<Real> HostArray::values() const {
-  return with_number_type(precision_, [&]<class Number>(Number) {
-    return std::vector<Real>(static_cast<Number*>(data()), static_cast<Number*>(data()) + length_);
-  });
+  std::vector<Real> all(length_);
+  for (Size i = 0; i < length_; ++i) all[i] = volute_sketch_get(data(), number_of(type_), i);
+  return all;
 }
 
 CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement placement)
-    : in_(buffers_for(arrays.in, precision, placement)),
+    : in_length_(arrays.in.length),
+      in_(buffers_for(arrays.in, precision, placement)),
       out_(arrays.in_place ? in_ : std::vector<HostArray>()) {
   out_.erase(out_.begin() + std::min(count_of(out_), arrays.out.arrays()), out_.end());
   while (count_of(out_) < arrays.out.arrays())
-    out_.emplace_back(arrays.out.length, precision, placement);
+    out_.emplace_back(arrays.out.length, arrays.out.type.value_or(precision), placement);
   for (const NamedDiagonal& diagonal : arrays.diagonals) {
     std::vector<Real> entries(diagonal.reals());
     for (Size i = 0; i < count_of(entries); ++i) entries[i] = stand_in(diagonal, i);
@@ -100,17 +101,19 @@ std::vector<void*> CallBuffers::pointers() const {
 }
 
 void CallBuffers::assign_input(const std::vector<Real>& contents) {
-  const Size length = count_of(contents) / count_of(in_);
-  for (Size array = 0; array < count_of(in_); ++array)
-    in_[array].assign({contents.begin() + array * length, contents.begin() + (array + 1) * length});
+  auto first = contents.begin();
+  for (HostArray& array : in_) {
+    array.assign({first, first + array.length()});
+    first += in_length_;
+  }
 }
 
 void CallBuffers::clear_output() {
   for (HostArray& array : out_) array.clear();
 }
 
-std::vector<Real> CallBuffers::input() const { return contents_of(in_); }
+std::vector<Real> CallBuffers::input() const { return contents_of(in_, in_length_); }
 
-std::vector<Real> CallBuffers::output() const { return contents_of(out_); }
+std::vector<Real> CallBuffers::output() const { return contents_of(out_, out_.front().length()); }
 
 }  // namespace volute

@@ -17,15 +17,17 @@ enum class Placement {
   Unaligned,    ///< one real after such a page
 };
 
-/// An array of reals as generated code takes it. It starts as NaNs.
+/// An array of reals as generated code takes it. It starts as NaNs, or as integers of all ones.
 class HostArray {
  public:
-  HostArray(Size length, Precision precision, Placement placement = Placement::Aligned);
+  HostArray(Size length, ScalarType type, Placement placement = Placement::Aligned);
 
   /// Room for so many bytes.
   static HostArray scratch(Size bytes) { return {ceil_div(bytes, 8), Precision::F64}; }
 
   [[nodiscard]] void* data() const { return memory_.get(); }
+  [[nodiscard]] Size length() const { return length_; }
+  /// The values are exact in its type.
   void assign(const std::vector<Real>& values);
   /// Back to NaNs.
   void clear();
@@ -33,11 +35,12 @@ class HostArray {
 
  private:
   Size length_;
-  Precision precision_;
+  ScalarType type_;
   std::shared_ptr<void> memory_;
 };
 
-/// The buffers of one call. The contents of a split side are those of its two arrays in a row.
+/// The buffers of one call. The contents of a side are those of its arrays in a row, each filled up
+/// with zeros to the length of the longest.
 class CallBuffers {
  public:
   CallBuffers(const Arrays& arrays, Precision precision, Placement placement = Placement::Aligned);
@@ -50,6 +53,7 @@ class CallBuffers {
   [[nodiscard]] std::vector<Real> output() const;
 
  private:
+  Size in_length_;
   std::vector<HostArray> in_;
   /// In place, these share the memory of the input's.
   std::vector<HostArray> out_;

@@ -8,6 +8,7 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
+#include "formula/reference/test_inputs.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
 #include "runtime/peers/fftw.hpp"
@@ -23,9 +24,13 @@ constexpr Size most_trials = 16;
 constexpr Size most_reals_tried_twice = Size{1} << 15;
 
 /// A check needs results that neither overflow nor lose their last digits to underflow.
-void check_range(const std::vector<Real>& results, const Tolerance& tolerance,
-                 Precision precision) {
+void check_range(const Formula& formula, const std::vector<Real>& results,
+                 const Tolerance& tolerance, Precision precision) {
   const bool overflow = !is_finite(tolerance.whole);
+  if (overflow && formula.shape().has_map)
+    throw BadInput(
+        "the formula cannot be checked: on random inputs, a Map gives values that are not finite",
+        "keep its functions to where they have values, as in log(max(x, 1e-10))");
   const bool underflow = underflows(norm(results), format_of(precision));
   if (!overflow && !underflow) return;
   throw BadInput(
@@ -94,7 +99,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
              std::uint64_t seed, Spectra spectra)
     : arrays_(specification.arrays()), precision_(precision) {
   const FloatFormat format = format_of(precision);
-  const Real scale = input_scale(specification, format);
+  const TestInputs inputs(specification, precision);
   const Size reals =
       arrays_.in.transforms() * std::max(arrays_.in.reals(), specification.formula.rows());
   const Size trials =
@@ -102,12 +107,16 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
   for (Size trial = 0; trial < trials; ++trial) {
     std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
                                            seed * most_trials + trial, format.digits);
-    for (Real& value : input) value *= scale;
+    for (Size i = 0; i < count_of(input); ++i) {
+      const bool exists = i % arrays_.in.length < arrays_.in.of_array(i / arrays_.in.length).length;
+      input[i] = exists ? inputs(static_cast<double>(input[i])) : 0;
+    }
     if (spectra == Spectra::Hermitian) make_hermitian(input, specification.formula, arrays_.in);
     const std::vector<Real> x = gathered(input, arrays_.in);
     std::vector<Real> results = exact_results(specification, reference, x);
     Tolerance tolerance = tolerance_for(specification, format, x, results);
-    check_range(results, tolerance, precision);
+    check_range(specification.formula, results, tolerance, precision);
+    results = saturated(std::move(results), specification.layout);
     const Real size = norm(results);
     trials_.push_back({std::move(input), std::move(results), size, std::move(tolerance)});
   }

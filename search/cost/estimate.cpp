@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "formula/spl/unrolled.hpp"
+#include "rewrite/lower/batch.hpp"
 #include "search/space/space.hpp"
 
 namespace volute {
@@ -67,9 +68,9 @@ Estimator::Estimator(const Problem& problem, bool paired, bool short_code)
       parts_(paired ? 1 : 2),
       traffic_(traffic_of(problem)) {}
 
-Context Estimator::outermost(const Problem& problem) const {
+Context Estimator::outermost(const Problem& problem, const Schedule& schedule) const {
   Outline::Item whole{Outline::Item::Kind::Child, problem.formula};
-  whole.right = problem.arrays.interleaved_transforms();
+  whole.right = transforms_abreast(problem.arrays, schedule, problem.target);
   whole.left = problem.arrays.in.transforms() / whole.right;
   return inside({.domain = problem.arrays.in.domain}, whole);
 }

@@ -40,7 +40,7 @@ class Estimator {
   friend bool operator==(const Estimator&, const Estimator&) = default;
 
   /// That of a transform in the batch.
-  [[nodiscard]] Context outermost(const Problem& problem) const;
+  [[nodiscard]] Context outermost(const Problem& problem, const Schedule& schedule) const;
   [[nodiscard]] CodeletStyle codelet_style() const {
     return {target_.isa->fma && !counts_operations_, parts_ == 1};
   }

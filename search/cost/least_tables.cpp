@@ -46,7 +46,7 @@ class TableBound {
     if (longest_side_in(formula) < fewest_counted_values ||
         (in_product && formula.is<spl::DirectSum>()))
       return 0;
-    const std::pair key(to_string(formula), in_product);
+    const std::pair key(key_of(formula), in_product);
     if (const auto known = known_.find(key); known != known_.end()) return known->second;
     Size least = std::numeric_limits<Size>::max();
     for (Breakdown& breakdown : problem_.rules.breakdowns(formula)) {

@@ -13,7 +13,9 @@ namespace {
 void count_instruction(const Instruction& instruction, const Target& target, double times,
                        Workload& workload) {
   const Op op = instruction.op;
-  if (op == Op::Add || op == Op::Subtract || op == Op::Negate) workload.additions += times;
+  if (op == Op::Add || op == Op::Subtract || op == Op::Negate || is_nonlinear(op) ||
+      instruction.converts())
+    workload.additions += times;
   if (op == Op::Multiply || is_fused(op)) workload.multiplications += times;
   if (op == Op::Shuffle) workload.shuffles += times;
   const bool moves_blocks =

@@ -29,7 +29,7 @@ struct Site {
 };
 
 void collect(const Ruletree& node, Path& path, bool in_codelet, std::vector<Site>& sites) {
-  sites.push_back({path, node, {to_string(node->formula), in_codelet}});
+  sites.push_back({path, node, {key_of(node->formula), in_codelet}});
   for (std::size_t i = 0; i < node->children.size(); ++i) {
     path.push_back(i);
     collect(node->children[i], path, in_codelet || node->schedule.has(Parameter::Unroll), sites);
@@ -73,7 +73,7 @@ Ruletree Breeder::regrown(const Ruletree& tree) {
   };
   const auto stock = [&](const Formula& formula, bool in_codelet) -> Ruletree {
     std::vector<Site> alike = sites;
-    std::erase_if(alike, [kind = std::pair(to_string(formula), in_codelet)](const Site& each) {
+    std::erase_if(alike, [kind = std::pair(key_of(formula), in_codelet)](const Site& each) {
       return each.kind != kind;
     });
     return !alike.empty() && dice_.chance(reuse_chance) ? dice_.among(alike).node

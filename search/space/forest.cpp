@@ -40,7 +40,7 @@ Forest::Forest(RuleSet rules, std::set<std::string> names)
       }) {}
 
 const std::vector<Forest::Option>& Forest::options_of(const Formula& formula, bool in_codelet) {
-  const auto [known, is_new] = options_.try_emplace({to_string(formula), in_codelet});
+  const auto [known, is_new] = options_.try_emplace({key_of(formula), in_codelet});
   if (is_new) known->second = offer_(*this, formula, in_codelet);
   return known->second;
 }

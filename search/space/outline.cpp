@@ -48,7 +48,7 @@ void walk(const Formula& f, Item place, Outline& outline) {
       if (f.is<spl::Product>() && operand->linearity() != Linearity::RealMatrix)
         place.domain = operand->shape().output;
     }
-  } else if (is_diagonal(f)) {
+  } else if (is_diagonal(f) || f.is<spl::Map>()) {
     add(Kind::Diagonal);
   } else if (f.is<spl::Stride>()) {
     add(Kind::Transposition);

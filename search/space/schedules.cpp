@@ -21,6 +21,22 @@ bool leaves_first_level(const Problem& problem) {
   return problem.data_bytes() > problem.target.machine->caches.first_level_bytes;
 }
 
+/// Transforms fill vectors by themselves, but a listed matrix or permutation needs shuffles.
+bool has_listed_matrix(const Formula& formula) {
+  return formula.is<spl::Matrix>() || formula.is<spl::Permutation>() ||
+         std::ranges::any_of(formula.operands(), has_listed_matrix);
+}
+
+/// Whether a batch has a few vectors' worth of transforms, of which one stays near the first level.
+bool may_run_abreast(const Problem& problem) {
+  constexpr Size fewest_groups = 4;
+  const Target& target = problem.target;
+  return problem.objective == Objective::Time && target.lanes() > 1 &&
+         has_listed_matrix(problem.formula) && problem.arrays.interleaved_transforms() == 1 &&
+         problem.arrays.in.transforms() >= fewest_groups * target.lanes() &&
+         problem.transform_bytes() * target.lanes() <= 2 * target.machine->caches.first_level_bytes;
+}
+
 /// Whether the parameter can make a difference to code for a processor.
 bool matters(Parameter parameter, const Problem& problem) {
   const Target& target = problem.target;
@@ -30,7 +46,9 @@ bool matters(Parameter parameter, const Problem& problem) {
   switch (parameter) {
     case Parameter::Unroll:
     case Parameter::Aligned:
-    case Parameter::Ahead: return false;
+    case Parameter::Ahead:
+    // It needs other trees, so a search starts with it or without it.
+    case Parameter::Abreast: return false;
     case Parameter::DepthFirst:
       return timed && (4 * bytes > target.machine->caches.first_level_bytes || target.threads > 1);
     case Parameter::Registers: return vectors && length <= most_register_vectors;
@@ -150,9 +168,13 @@ std::vector<Schedule> starting_schedules(const Problem& problem) {
   if (problem.objective == Objective::Time) common = common.with(Parameter::Interleaved);
   const bool compact = problem.target.isa->duplicating_loads &&
                        (small_code || 4 * bytes > problem.target.machine->caches.first_level_bytes);
-  return {
-      common | Schedule{Parameter::Blocked},
-      common | Schedule{Parameter::Pairs} | (compact ? Schedule{Parameter::Compact} : Schedule{})};
+  std::vector<Schedule> schedules{common | Schedule{Parameter::Blocked}};
+  if (may_run_abreast(problem))
+    schedules.push_back(schedules.front().with(Parameter::Registers, std::nullopt) |
+                        Schedule{Parameter::Abreast, Parameter::DepthFirst, Parameter::Planar});
+  schedules.push_back(common | Schedule{Parameter::Pairs} |
+                      (compact ? Schedule{Parameter::Compact} : Schedule{}));
+  return schedules;
 }
 
 std::vector<Schedule> variations(Schedule schedule, const Problem& problem) {

@@ -28,7 +28,7 @@ std::vector<Forest::Option> options_for(const Problem& problem, const Formula& f
 
 bool may_unroll(const Formula& formula, Objective objective) {
   const bool counts_operations = objective == Objective::Operations;
-  return formula.shape().constant &&
+  return formula.shape().constant && !formula.shape().has_map &&
          std::min(formula.rows(), formula.cols()) <= (counts_operations ? 256 : 65) &&
          unrolled_size(formula) <= (counts_operations ? 8000 : 1000);
 }

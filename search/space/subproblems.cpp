@@ -42,7 +42,7 @@ std::vector<Breakdown> best_splits(std::vector<Breakdown> all, Size most_of_each
 
 const Subproblem& Subproblems::of(const Formula& formula) {
   constexpr Size bytes_of_outline = 800, bytes_for_each_letter = 16;
-  const auto [place, is_new] = known_.try_emplace(to_string(formula), Subproblem{formula});
+  const auto [place, is_new] = known_.try_emplace(key_of(formula), Subproblem{formula});
   Subproblem& subproblem = place->second;
   if (!is_new) return subproblem;
   checkpoint_.pass();

@@ -21,7 +21,7 @@ Size factors_in(const Formula& diagonal) {
 
 const std::vector<CodeletSearch::Codelet>& CodeletSearch::ranked(const Formula& formula) {
   require_unrollable(formula);
-  const std::string key = to_string(formula);
+  const std::string key = key_of(formula);
   if (const auto known = ranked_.find(key); known != ranked_.end()) return known->second;
 
   std::vector<Breakdown> breakdowns = rules_.for_codelet(formula);

@@ -95,7 +95,7 @@ class DynamicProgramming {
   SearchPoint solve(const SearchPoint& whole, const Path& path, const Context& context) {
     const Ruletree current = subtree_at(whole.structure, path);
     const auto [solution, is_new] =
-        solved_.try_emplace({to_string(current->formula), context, to_string(whole.schedule, ",")});
+        solved_.try_emplace({key_of(current->formula), context, to_string(whole.schedule, ",")});
     std::vector<SearchPoint> rivals{whole}, others;
     for (const Ruletree& tree : is_new ? proposals(whole, current, context) : solution->second)
       others.push_back({replaced(whole.structure, path, tree), whole.schedule});

@@ -37,7 +37,9 @@ class QuickPlanner {
     }
 
     const Estimator estimator(problem, schedule.has(Parameter::Pairs), short_code);
-    return {shortlist_for(estimator).best(1, problem.formula, estimator.outermost(problem)).front(),
+    return {shortlist_for(estimator)
+                .best(1, problem.formula, estimator.outermost(problem, schedule))
+                .front(),
             schedule};
   }
 

@@ -1,6 +1,7 @@
 #include "search/strategies/ranking.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 
 #include "runtime/parallel.hpp"
@@ -79,10 +80,13 @@ std::vector<Candidate> Ranking::explore(Size breadth) {
   spent_ = 0;
   std::vector<Candidate> candidates;
   const std::vector<Schedule> schedules = starting_schedules(problem_);
-  // Each starting schedule has a shortlist of its own.
   std::vector<std::vector<Ruletree>> lists(schedules.size());
-  for_each_in_parallel(schedules.size(), [&](std::size_t i) {
-    lists[i] = shortlist_for(schedules[i]).best(breadth, problem_.formula, outermost(schedules[i]));
+  const std::array shortlists{&separate_.shortlist, &paired_.shortlist};
+  for_each_in_parallel(shortlists.size(), [&](std::size_t own) {
+    for (std::size_t i = 0; i < schedules.size(); ++i) {
+      if (&shortlist_for(schedules[i]) == shortlists.at(own))
+        lists[i] = shortlists.at(own)->best(breadth, problem_.formula, outermost(schedules[i]));
+    }
   });
   std::vector<std::vector<SearchPoint>> places;
   for (std::size_t i = 0; i < schedules.size(); ++i) {

@@ -27,7 +27,7 @@ class Ranking {
   }
   /// The context of the problem's own formula.
   Context outermost(Schedule schedule) {
-    return shortlist_for(schedule).estimator().outermost(problem_);
+    return shortlist_for(schedule).estimator().outermost(problem_, schedule);
   }
 
  private:

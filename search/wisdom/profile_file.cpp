@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formula/text/read_file.hpp"
 #include "machine/host.hpp"
 #include "runtime/files.hpp"
 #include "search/wisdom/stored.hpp"

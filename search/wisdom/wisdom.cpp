@@ -12,6 +12,7 @@
 
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
+#include "formula/text/read_file.hpp"
 #include "runtime/files.hpp"
 #include "runtime/toolchain/gpu.hpp"
 #include "search/wisdom/stored.hpp"
@@ -76,7 +77,8 @@ StoredEntry entry_of(const toml::node& node) {
     stored.entry.cost = number_at(*table, "cost");
   if (table->contains("rigour")) stored.entry.planner = effort_in(*table);
   // A setting has several spellings, and the key is the canonical one.
-  if (std::string& formula = stored.entry.formula; formula.find("Tag(") != std::string::npos)
+  if (std::string& formula = stored.entry.formula;
+      formula.find("Tag(") != std::string::npos && formula.find('@') == std::string::npos)
     formula = to_string(parse_formula(formula));
   for (const auto& [key, value] : *table) stored.places[std::string(key.str())] = value.source();
   stored.entry.line = stored.places.at("ruletree").begin.line;
@@ -211,6 +213,9 @@ std::string options_text(const Problem& problem, bool with_objective, std::strin
   };
   add("in", layout.in, problem.arrays.in);
   add("out", layout.out, problem.arrays.out);
+  if (!layout.inputs.empty()) text += fmt::format(" --inputs {}", fmt::join(layout.inputs, ","));
+  if (layout.in_type) text += fmt::format(" --in-type {}", name_of(*layout.in_type));
+  if (layout.out_type) text += fmt::format(" --out-type {}", name_of(*layout.out_type));
   return text + (layout.split ? " --split" : "") + (layout.in_place ? " --in-place" : "");
 }
 

@@ -128,7 +128,7 @@ TEST_CASE("bad input gets status 2, and changes no file") {
            {"gen 'DCT2(8)' --name f --split", "no complex side"},
            {"gen 'RDFT(8)' --name f --split --in-place --target cuda", "both split and in place"},
            {"gen 'MDCT(8)' --name f --norm ortho", "takes no norm"},
-           {"gen 'DFT(8) * J(8)' --name f --norm forward", "takes no norm"},
+           {"gen 'DFT(8) * DHT(8)' --name f --norm forward", "takes no norm"},
            {"verify 'Diag([1e-50])' --precision f32", "underflow"},
            {"gen @missing --name f", "cannot read"},
            {"gen", "required"},

@@ -5,6 +5,7 @@
 
 #include <csignal>
 
+#include "formula/text/read_file.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

@@ -67,6 +67,10 @@ TEST_CASE("the code for a random pipeline computes it within the bound") {
   check_compiled(random_cases(11, 120, &Random::pipeline));
 }
 
+TEST_CASE("the code for a random chain computes it within the bound") {
+  check_compiled(random_cases(12, 120, &Random::chain));
+}
+
 TEST_CASE("the code for a random formula is clean under AddressSanitizer and UBSan") {
   std::vector<Generated> all = random_cases(10, 50);
   all.push_back(generate_another(dft(8209), {}));  // its tables are filled at run time

@@ -11,6 +11,7 @@
 #include <regex>
 #include <sstream>
 
+#include "formula/text/read_file.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"

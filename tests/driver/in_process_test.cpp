@@ -118,11 +118,13 @@ TEST_CASE("quick gives right code for any formula, whatever it has remembered") 
   std::vector<Generated> all;
   while (all.size() < 150) {
     const Formula formula = random.one_in(3)   ? random.pipeline()
+                            : random.one_in(5) ? random.chain()
                             : random.one_in(4) ? random.formula()
                                                : random.named(3000);
     Options options = options_for(random.target());
     options.search = Strategy::Quick;
     if (random.one_in(3)) options.layout = random.layout(formula);
+    if (random.one_in(4)) options.layout = random.with_storage(options.layout, formula);
     all.push_back(generate_another(formula, options));
   }
   check_machine_code(all);

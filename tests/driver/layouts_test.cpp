@@ -37,6 +37,7 @@ TEST_CASE("a layout may have a stride for each dimension, in any order and direc
     Options options = options_for(random.target());
     options.threads = random.threads();
     options.layout = random.guru_layout(formula);
+    if (random.one_in(4)) options.layout = random.with_storage(options.layout, formula);
     options.search = Strategy::Quick;
     if (random.one_in(2)) options.ruletree = to_string(random.ruletree(formula));
     all.push_back(generate_another(formula, options));
@@ -65,50 +66,64 @@ constexpr std::string_view many_driver = R"(#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include "all.c"
-#define ARRAYS(T, p, in_len, out_len, ins, in_place)                                     \
-  T *p[4];                                                                               \
-  for (int a = 0; a < 4; ++a) {                                                          \
-    const int length = a < ins ? in_len : out_len;                                       \
-    p[a] = in_place && a >= ins ? p[a - ins] : (T *)malloc(length * sizeof(T));          \
-    for (int i = 0; i < length; ++i) p[a][i] = (T)sin(i * i + a);                        \
+#include "formula/reference/sketch.h"
+static void *filled(int type, size_t bytes, int length, int seed) {
+  void *array = malloc(length * bytes);
+  for (int i = 0; i < length; ++i) {
+    const double x = sin(i * i + seed);
+    volute_sketch_put(array, type, i, type < 2 ? x : floor(4 + 3 * x));
   }
-#define COMPARE(name, first, last, length)                                               \
-  double error = 0, size = 0;                                                            \
-  for (int a = first; a < last; ++a) {                                                   \
-    for (int i = 0; i < length; ++i) error += fabs(p[a][i] - q[a][i]), size += fabs(p[a][i]); \
-  }                                                                                      \
-  if (!(error <= 1e-5 * (size + length))) printf("%s differs\n", name);
+  return array;
+}
+static void compare(const char *name, const void *p, const void *q, int type, int length, double tolerance) {
+  double error = 0, size = 0;
+  for (int i = 0; i < length; ++i) {
+    const double x = volute_sketch_get(p, type, i);
+    error += fabs(x - volute_sketch_get(q, type, i)), size += fabs(x);
+  }
+  if (!(error <= tolerance * (size + length))) printf("%s differs\n", name);
+}
 )";
 
 std::string comparison_with_many(const Generated& generated) {
-  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
-  const auto pointers = [count = in.arrays() + out.arrays(),
-                         more = count_of(diagonals)](char array) {
-    std::string list;
-    for (Size i = 0; i < count; ++i) list += fmt::format("{}{}[{}]", i == 0 ? "" : ", ", array, i);
-    for (Size i = 0; i < more; ++i) list += fmt::format(", d{}", i);
-    return list;
+  const Arrays arrays = generated.specification.arrays();
+  const Precision precision = generated.target.precision;
+  const auto filled = [](ScalarType type, Size length, Size seed) {
+    return fmt::format("filled({}, {}, {}, {})", number_of(type), bytes_of(type), length, seed);
+  };
+  std::vector<std::string> pointers;
+  for (const ArrayMap& side : {arrays.in, arrays.out}) {
+    for (Size a = 0; a < side.arrays(); ++a)
+      pointers.push_back(
+          filled(side.type.value_or(precision), side.of_array(a).length, count_of(pointers)));
+  }
+  for (const NamedDiagonal& each : arrays.diagonals)
+    pointers.push_back(filled(precision, each.reals(), count_of(pointers)));
+  const Size first = arrays.in.arrays(), last = first + arrays.out.arrays();
+  std::string text =
+      fmt::format("{{\nvoid *p[] = {{{0}}}, *q[] = {{{0}}};\n", fmt::join(pointers, ", "));
+  for (Size a = first; arrays.in_place && a < last; ++a)
+    text += fmt::format("p[{0}] = p[{1}], q[{0}] = q[{1}];\n", a, a - first);
+
+  const auto list = [&](char array) {
+    std::string words;
+    for (Size i = 0; i < count_of(pointers); ++i)
+      words += fmt::format("{}{}[{}]", i == 0 ? "" : ", ", array, i);
+    return words;
   };
   const auto spacing = [](const ArrayMap& map) {
     return fmt::format("{}, {}", map.stride() / map.value_length(),
                        map.distance() / map.value_length());
   };
   const std::string& name = generated.sources.name;
-  std::string text = "{\n";
-  const char* real = generated.target.precision == Precision::F64 ? "double" : "float";
-  for (std::size_t i = 0; i < diagonals.size(); ++i)
-    text +=
-        fmt::format("{0} d{1}[{2}];\nfor (int i = 0; i < {2}; ++i) d{1}[i] = ({0})cos(i + {1});\n",
-                    real, i, diagonals[i].reals());
-  for (const char array : {'p', 'q'}) {
-    text += fmt::format("ARRAYS({0}, {1}, {2}_IN_LEN, {2}_OUT_LEN, {3}, {4:d})\n", real, array,
-                        macro_prefix(name), in.arrays(), in_place);
-  }
-  return text + fmt::format(
-                    "if ({0}({1}) || {0}_many({2}, {3}, {4}, {5})) return 1;\nCOMPARE(\"{0}\", "
-                    "{6}, {7}, {8})\n}}\n",
-                    name, pointers('p'), pointers('q'), in.transforms(), spacing(in), spacing(out),
-                    in.arrays(), in.arrays() + out.arrays(), out.length);
+  text += fmt::format("if ({0}({1}) || {0}_many({2}, {3}, {4}, {5})) return 1;\n", name, list('p'),
+                      list('q'), arrays.in.transforms(), spacing(arrays.in), spacing(arrays.out));
+  // Two results that differ in their last bits may round to neighbours in a narrow type.
+  const ScalarType type = arrays.out.type.value_or(precision);
+  for (Size a = first; a < last; ++a)
+    text += fmt::format("compare(\"{0}\", p[{1}], q[{1}], {2}, {3}, {4});\n", name, a,
+                        number_of(type), arrays.out.length, is_floating(type) ? 1e-5 : 1e-2);
+  return text + "}\n";
 }
 
 /// Whether, in place, each transform of the batch keeps to memory of its own.
@@ -135,16 +150,20 @@ TEST_CASE("NAME_many does with run-time arguments what NAME does with fixed ones
     const Generated generated = random.combination(target, true);
     const Arrays arrays = generated.specification.arrays();
     if (arrays.in_place && !keeps_transforms_apart(arrays)) continue;
+    // One distance serves all inputs, where the default gives each its own.
+    if (!arrays.in.inputs.empty() && generated.specification.layout.in.distance.empty()) continue;
     main += comparison_with_many(all.emplace_back(generated));
     commands += describe(generated) + '\n';
   }
   const CProject project(all);
   project.write("main.c", main + "return 0;\n}\n");
   INFO(commands);
-  CHECK(project
-            .output_of("cc -O0 -Wall -Wextra -Werror -fopenmp -fsanitize=address main.c -lm && "
-                       "ASAN_OPTIONS=detect_leaks=0 ./a.out")
-            .empty());
+  CHECK(
+      project
+          .output_of("cc -O0 -Wall -Wextra -Werror -fopenmp -fsanitize=address -I'" VOLUTE_CHECKOUT
+                     "' main.c -lm && "
+                     "ASAN_OPTIONS=detect_leaks=0 ./a.out")
+          .empty());
 }
 
 TEST_CASE("NAME_many takes a count of zero, and negative strides") {

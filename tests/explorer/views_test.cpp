@@ -1,10 +1,10 @@
 // The explorer's views and steps, held against the matrices that they show.
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/multiprecision/cpp_int.hpp>
+
 #include "explorer/pictures.hpp"
 #include "explorer/steps.hpp"
 #include "explorer/views.hpp"

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "formula/reference/compare.hpp"
+#include "formula/reference/evaluate.hpp"
 #include "formula/text/number_list.hpp"
 #include "formula/text/print.hpp"
 #include "tests/support/catch.hpp"
@@ -103,6 +104,20 @@ TEST_CASE("the text of any formula parses back to it") {
   }
 }
 
+TEST_CASE("the text of any chain parses back to it") {
+  Random random(2);
+  for (int i = 0; i < 200; ++i) {
+    const Formula original = random.chain();
+    for (const Formula& formula : {original, random.ruletree(original)->expansion}) {
+      const std::string text = to_string(formula);
+      INFO(text);
+      const std::vector<Real> x = input_for(formula);
+      CHECK(
+          is_result_of(parse_formula(text), x, evaluate_reals(formula, formula.shape().input, x)));
+    }
+  }
+}
+
 TEST_CASE("an error shows its place, its cause and a remedy") {
   CHECK(error_for("DFT(8) * L(6, 2)") ==
         "error: cannot multiply: DFT(8) takes 8 values, but L(6, 2) gives 6\n"
@@ -116,7 +131,7 @@ TEST_CASE("what is not a formula is refused") {
   for (const auto& [text, cause] : Pairs{
            {"", "expected a matrix"},
            {"DFT(8", "expected ',' or ')'"},
-           {"DFT(8) DFT(8)", "expected an operator"},
+           {"DFT(8) 8", "expected an operator"},
            {"DFT(0)", "at least 1"},
            {"DFT(2.5)", "expected an integer"},
            {"DFT(8, 2)", "not primitive"},
@@ -132,7 +147,7 @@ TEST_CASE("what is not a formula is refused") {
            {"DFT([])", "0 dimensions"},
            {"DFT([2^20, 2^20, 2^27, 2^27])", "past the limit"},
            {"DCT(8)", "give the type"},
-           {"DCT5(8)", "unknown name"},
+           {"DCT9(8)", "unknown name"},
            {"Transpose(RDFT(8))", "no transpose"},
            {"T(6, 0)", "does not divide"},
            {"F(3)", "only the size 2"},

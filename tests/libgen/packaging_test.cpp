@@ -1,10 +1,12 @@
 // Volute as other CMake projects get it: installed, as a package, and from a git repository.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include <fmt/format.h>
+#include "formula/text/read_file.hpp"
 #include "runtime/loader.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
@@ -108,6 +110,34 @@ TEST_CASE("a library from a manifest follows its inputs, and links only what is 
     CHECK(contains(after_wisdom, "Generating my"));
     CHECK(!contains(after_wisdom, "Building"));
   }
+}
+
+TEST_CASE("a build follows the files that its formulas name") {
+  const CProject folder({});
+  folder.write("CMakeLists.txt", preamble + R"cmake(project(app C)
+find_package(volute REQUIRED)
+volute_add_library(one FORMULA "Mat(@row.txt)" IN_TYPE i16 INPUTS 1,1 ISA scalar)
+volute_add_library(rest MANIFEST m.toml ISA scalar)
+add_executable(app main.c)
+target_link_libraries(app PRIVATE one rest)
+)cmake");
+  folder.write(
+      "m.toml",
+      "name = 'my'\n[[transform]]\nname = 'gain'\nformula = 'Diag(@gain.txt)'\nout_type = 'u8'\n");
+  folder.write("main.c", R"(#include "my.h"
+#include "one.h"
+int main(void) {
+  const int16_t a = 1, b = 10;
+  double sum = 0;
+  uint8_t y = 0;
+  return one(&a, &b, &sum) || my_gain_f64(&sum, &y) ? 0 : y;
+})");
+  folder.write("row.txt", "1 2");
+  folder.write("gain.txt", "2");
+  CHECK(folder.shell(install + configure + "-G Ninja" + make + " && build/app").status == 42);
+  CHECK(!contains(folder.output_of("cmake --build build"), "Generating"));
+  CHECK(folder.shell("echo 3 4 >row.txt && cmake --build build && build/app").status == 86);
+  CHECK(folder.shell("echo 100 >gain.txt && cmake --build build && build/app").status == 255);
 }
 
 TEST_CASE("volute_add_library makes CUDA code and inline codelets") {

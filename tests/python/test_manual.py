@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 CHECKOUT = Path(__file__).parents[2]
+PAGES = "python", "scipy", "pipelines", "chains", "recipes"
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/scipy.md", "docs/pipelines.md"]
-)
-def test_the_examples_of_a_page_run(page):
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in PAGES)])
+def test_the_examples_of_a_page_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", (CHECKOUT / page).read_text(), re.DOTALL)
     assert examples
     exec("".join(examples), {})

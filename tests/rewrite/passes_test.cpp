@@ -58,6 +58,14 @@ TEST_CASE("every pass keeps the matrix of a random formula") {
   }
 }
 
+TEST_CASE("every pass keeps the results of a random chain") {
+  Random random(14);
+  for (int i = 0; i < 200; ++i) {
+    const Ruletree tree = random.ruletree(random.chain());
+    check_every_pass(tree, i % 5 == 0 ? Target{&cuda_isa(), Precision::F64} : random.any_target());
+  }
+}
+
 TEST_CASE("every pass keeps the matrix of a random DFT algorithm") {
   Random random(7);
   for (int i = 0; i < 150; ++i) {

@@ -9,6 +9,7 @@
 #include "driver/choose.hpp"
 #include "driver/settings.hpp"
 #include "formula/text/parse.hpp"
+#include "formula/text/read_file.hpp"
 #include "search/wisdom/profile_file.hpp"
 #include "search/wisdom/wisdom.hpp"
 #include "tests/support/c_project.hpp"

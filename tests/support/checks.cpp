@@ -33,11 +33,15 @@ std::vector<Call> machine_code_of(const Generated& generated) {
 
 }  // namespace
 
+Real reach_of(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y) {
+  return formula.shape().has_map ? norm(x) + norm(y) : error_bound(formula).gain * norm(x);
+}
+
 bool is_result_of(const Formula& formula, const std::vector<Real>& x,
                   const std::vector<Real>& computed) {
   const std::vector<Real> exact = evaluate_reals(formula, formula.shape().input, x);
   return exact.size() == computed.size() &&
-         distance(exact, computed) <= 1e-16 * error_bound(formula).gain * norm(x);
+         distance(exact, computed) <= 1e-16 * reach_of(formula, x, exact);
 }
 
 std::vector<Real> input_for(const Formula& formula) {

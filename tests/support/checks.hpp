@@ -12,6 +12,9 @@
 
 namespace volute::test {
 
+/// The size against which to measure the error of the result y for the input x.
+Real reach_of(const Formula& formula, const std::vector<Real>& x, const std::vector<Real>& y);
+
 /// Whether `computed` is formula · x, to more digits than a double has.
 bool is_result_of(const Formula& formula, const std::vector<Real>& x,
                   const std::vector<Real>& computed);

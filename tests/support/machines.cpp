@@ -16,11 +16,17 @@ constexpr std::uintptr_t largest_page = 65536;
 
 /// The bytes of each distinct array of a call.
 std::vector<Size> array_bytes(const Generated& generated) {
-  const auto [in, out, in_place, diagonals] = generated.specification.arrays();
-  const Size real = bytes_of(generated.target.precision);
-  std::vector<Size> bytes(in.arrays(), in.length * real);
-  if (!in_place) bytes.insert(bytes.end(), out.arrays(), out.length * real);
-  for (const NamedDiagonal& diagonal : diagonals) bytes.push_back(diagonal.reals() * real);
+  const Arrays arrays = generated.specification.arrays();
+  const Precision precision = generated.target.precision;
+  std::vector<Size> bytes;
+  const auto add = [&](const ArrayMap& side) {
+    for (Size a = 0; a < side.arrays(); ++a)
+      bytes.push_back(side.of_array(a).length * bytes_of(side.type.value_or(precision)));
+  };
+  add(arrays.in);
+  if (!arrays.in_place) add(arrays.out);
+  for (const NamedDiagonal& diagonal : arrays.diagonals)
+    bytes.push_back(diagonal.reals() * bytes_of(precision));
   return bytes;
 }
 

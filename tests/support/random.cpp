@@ -24,7 +24,7 @@ std::uint64_t extra_seed() {
 
 std::vector<Family> all_families() {
   std::vector<Family> all;
-  for (int i = 0; i <= static_cast<int>(Family::Imdct); ++i) all.push_back(static_cast<Family>(i));
+  for (int i = 0; i <= static_cast<int>(Family::Dst8); ++i) all.push_back(static_cast<Family>(i));
   return all;
 }
 
@@ -52,11 +52,14 @@ Generated Random::combination(const Target& target, bool many) {
   // Very long code would only make the test slow, but it has to stay rare.
   constexpr int most_draws = 6;
   for (int draw = 0; draw < most_draws; ++draw) {
-    const bool typed = one_in(6);
-    const Formula drawn =
-        typed ? (one_in(2) ? formula() : pipeline()) : named(one_in(8) ? 600 : 70);
+    const bool typed = one_in(3);
+    const Formula drawn = !typed      ? named(one_in(8) ? 600 : 70)
+                          : one_in(2) ? chain()
+                          : one_in(2) ? formula()
+                                      : pipeline();
     Options options = options_for(target);
     options.layout = layout(drawn);
+    if (one_in(3)) options.layout = with_storage(options.layout, drawn);
     options.many = many;
     if (!typed && !is_lapped(as_transform(drawn).value().family)) {
       options.norm =
@@ -152,7 +155,7 @@ std::vector<Scalar> Random::scalars(Size count, bool complex) {
 Formula Random::matrix(Size rows, Size cols, bool complex, int depth) {
   std::vector<Formula> parts;
   const auto add = [&](Size r, Size c) { parts.push_back(matrix(r, c, complex, depth - 1)); };
-  switch (depth == 0 ? 0 : between(0, 11)) {
+  switch (depth == 0 ? 0 : between(0, 12)) {
     case 1:
     case 2:
     case 3: {
@@ -190,6 +193,7 @@ Formula Random::matrix(Size rows, Size cols, bool complex, int depth) {
             rotation(rows, 1) * (complex ? twiddles(rows, divisor_of(rows)) : reversal(rows)), 19);
       add(rows, cols);
       return power(parts[0], between(0, 2));
+    case 12: return stack(rows, cols, complex, depth - 1);
     default: break;
   }
   return leaf(rows, cols, complex);
@@ -199,6 +203,7 @@ Formula Random::leaf(Size rows, Size cols, bool complex) {
   if (rows * cols <= 100 && one_in(4))
     return volute::matrix(rows, cols, scalars(rows * cols, complex));
   if (one_in(12)) return ones(rows, cols);
+  if (one_in(5)) return block(rows, cols, complex);
   if (rows == cols) return square_leaf(rows, complex);
   const Formula square = square_leaf(std::max(rows, cols), complex);
   return rows < cols ? take(rows, cols) * square : square * pad(rows, cols);
@@ -206,8 +211,9 @@ Formula Random::leaf(Size rows, Size cols, bool complex) {
 
 Formula Random::square_leaf(Size n, bool complex) {
   if (one_in(8)) {
-    const auto family = among<Family>(
-        {Family::Dct2, Family::Dct3, Family::Dct4, Family::Dst1, Family::Dst3, Family::Dht});
+    const auto family =
+        among<Family>({Family::Dct2, Family::Dct3, Family::Dct4, Family::Dst1, Family::Dst3,
+                       Family::Dht, Family::Dct5, Family::Dct8, Family::Dst7});
     return transform(family, n);
   }
   switch (between(0, complex ? 14 : 7)) {
@@ -275,8 +281,8 @@ Ruletree Random::ruletree(const Formula& formula) {
 }
 
 Ruletree Random::subtree(const Formula& formula, bool unrolled) {
-  const bool unroll =
-      !unrolled && formula.shape().constant && unrolled_size(formula) <= 80 && !one_in(4);
+  const bool unroll = !unrolled && formula.shape().constant && !formula.shape().has_map &&
+                      unrolled_size(formula) <= 80 && !one_in(4);
   std::vector<const Rule*> rules;
   for (const Rule* rule : all_rules()) {
     const bool fits = unroll || unrolled ? !rule->for_loops_only : !rule->for_codelets_only;

@@ -33,6 +33,8 @@ class Random {
   Formula formula();
   /// The same with run-time diagonals among the leaves, or a pipeline around transforms.
   Formula pipeline();
+  /// Linear formulas around Maps.
+  Formula chain();
   /// Any named transform of about so many points at most, some in several dimensions.
   Formula named(Size points);
   /// Any layout that has a meaning for the formula.
@@ -40,6 +42,8 @@ class Random {
   /// One that may also have a stride for each dimension, in any order and direction, and a batch
   /// of several dimensions.
   DataLayout guru_layout(const Formula& formula);
+  /// The same layout with any types, and perhaps several inputs.
+  DataLayout with_storage(DataLayout layout, const Formula& formula);
   /// Any way of any rule at each node, with any schedules.
   Ruletree ruletree(const Formula& formula);
   /// One that this processor can run, for one thread.
@@ -48,14 +52,19 @@ class Random {
   Target any_target();
   /// Mostly 1.
   Size threads();
-  /// The code for any formula with any layout and norm. Half of them take a random ruletree, and
-  /// not the default.
+  /// The code for any formula with any layout, storage and norm. Half of them take a random
+  /// ruletree, and not the default.
   Generated combination(const Target& target, bool many = false);
 
  private:
   Formula matrix(Size rows, Size cols, bool complex, int depth);
   Formula leaf(Size rows, Size cols, bool complex);
   Formula square_leaf(Size n, bool complex);
+  Formula stack(Size rows, Size cols, bool complex, int depth);
+  Formula block(Size rows, Size cols, bool complex);
+  Formula from_file(Size rows, Size cols, bool complex);
+  Pointwise expression(Size arguments, Domain domain, int depth);
+  Formula map(Size n, Size arguments, Domain domain);
   Formula over_reals(int depth);
   Formula random_diagonal(Size n, bool complex);
   Formula filter(Size n);

@@ -29,8 +29,14 @@ Formula Random::random_diagonal(Size n, bool complex) {
     const Size k = between(1, n - 1);
     return direct_sum(random_diagonal(k, complex), identity(n - k));
   }
-  const std::string name = fmt::format("{}{}_{}", complex ? 'h' : 'w', n, between(0, 1));
-  return diagonal(NamedDiagonal{name, complex ? Domain::Complex : Domain::Real, n});
+  const auto array = [&](Size size) {
+    return NamedDiagonal{fmt::format("{}{}_{}", complex ? 'h' : 'w', size, between(0, 1)),
+                         complex ? Domain::Complex : Domain::Real, size};
+  };
+  if (!one_in(4)) return diagonal(array(n));
+  const Size taps = between(1, n);
+  const Formula spectrum = complex ? dft(n) : transform(Family::Dct2, n);
+  return diagonal(spectrum * pad(n, taps), array(taps));
 }
 
 Formula Random::filter(Size n) {
@@ -60,6 +66,7 @@ Formula Random::pruned(Size n) {
 
 Formula Random::constant_matrix(Size n) {
   const bool complex = one_in(4);
+  if (one_in(5)) return fir(n + 40, scalars(between(1, 40), complex));
   if (one_in(2)) {
     const Formula taps =
         circulant(n, scalars(between(1, std::min<Size>(n, one_in(3) ? 20 : 3)), complex));

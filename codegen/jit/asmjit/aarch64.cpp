@@ -35,10 +35,13 @@ class A64Encoder final : public Encoder {
   }
   static a64::Vec in_lanes(int reg, int lane_bytes) {
     return lane_bytes == 1   ? vector(reg).b16()
+           : lane_bytes == 2 ? vector(reg).h8()
            : lane_bytes == 4 ? vector(reg).s4()
                              : vector(reg).d2();
   }
   static a64::Vec low_part(int reg, int bytes) {
+    if (bytes == 1) return vector(reg).b();
+    if (bytes == 2) return vector(reg).h();
     if (bytes == 4) return vector(reg).s();
     return bytes == 8 ? a64::Vec(vector(reg).d()) : vector(reg).q();
   }
@@ -236,6 +239,12 @@ class A64Encoder final : public Encoder {
       return emit(Arm::kIdIns_v, lane(operation.result, encoding.immediate % 4),
                   lane(operation.sources[1], encoding.immediate / 4));
     }
+    if (encoding.mnemonic == Arm::kIdFcvtl_v)
+      return emit(Arm::kIdFcvtl_v, vector(operation.result).d2(),
+                  vector(operation.sources[0]).s2());
+    if (encoding.mnemonic == Arm::kIdFcvtn_v)
+      return emit(Arm::kIdFcvtn_v, vector(operation.result).s2(),
+                  vector(operation.sources[0]).d2());
     const auto view = [&](int reg) {
       return operation.bytes == operation.real_bytes ? low_part(reg, operation.bytes)
                                                      : in_lanes(reg, lane_bytes);

@@ -47,6 +47,20 @@ Encoding neon_encoding(const Instruction& instruction, int real_bytes) {
     case Op::Negate: return {Neon::kIdFneg_v, one_operand};
     case Op::MultiplyAdd: return {Neon::kIdFmla_v, {2, 0, 1}, true};
     case Op::NegatedMultiplyAdd: return {Neon::kIdFmls_v, {2, 0, 1}, true};
+    case Op::Divide: return {Neon::kIdFdiv_v, two_operands};
+    case Op::SquareRoot: return {Neon::kIdFsqrt_v, one_operand};
+    case Op::Minimum: return {Neon::kIdFminnm_v, two_operands};
+    case Op::Maximum: return {Neon::kIdFmaxnm_v, two_operands};
+    case Op::And: return {.mnemonic = Neon::kIdAnd_v, .order = two_operands, .lane_bytes = 1};
+    case Op::AndNot: return {.mnemonic = Neon::kIdBic_v, .order = {1, 0, -1}, .lane_bytes = 1};
+    case Op::Or: return {.mnemonic = Neon::kIdOrr_v, .order = two_operands, .lane_bytes = 1};
+    case Op::Xor: return {.mnemonic = Neon::kIdEor_v, .order = two_operands, .lane_bytes = 1};
+    case Op::ShiftLeft: return {.mnemonic = Neon::kIdShl_v, .immediate = instruction.immediate};
+    case Op::ShiftRight: return {.mnemonic = Neon::kIdUshr_v, .immediate = instruction.immediate};
+    case Op::Less: return {Neon::kIdFcmgt_v, {1, 0, -1}};
+    case Op::Equal: return {Neon::kIdFcmeq_v, two_operands};
+    case Op::Select:
+      return {.mnemonic = Neon::kIdBsl_v, .order = {0, 1, 2}, .overwrites = true, .lane_bytes = 1};
     case Op::Shuffle: return neon_shuffle(instruction, real_bytes);
     default: throw std::logic_error("an instruction is not one of NEON");
   }
@@ -81,12 +95,15 @@ Node neon_permutation(const Instruction& instruction, Selection& selection) {
 }  // namespace
 
 Node select_for_aarch64(const Instruction& instruction, Selection& selection) {
+  if (instruction.converts()) return convert_on_aarch64(instruction, selection);
   if (instruction.op == Op::Permute) return neon_permutation(instruction, selection);
-  return selection.add({VectorOperation::Kind::Compute,
-                        selection.bytes_for(instruction.lanes),
-                        instruction.operands,
-                        {},
-                        {neon_encoding(instruction, selection.real_bytes())}});
+  // Not all of these have a form for one real.
+  return selection.add(
+      {VectorOperation::Kind::Compute,
+       is_nonlinear(instruction.op) ? least_vector_bytes : selection.bytes_for(instruction.lanes),
+       instruction.operands,
+       {},
+       {neon_encoding(instruction, selection.real_bytes())}});
 }
 
 }  // namespace volute::jit

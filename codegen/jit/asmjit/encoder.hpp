@@ -90,5 +90,8 @@ Backend aarch64_backend();
 
 Node select_for_x86_64(const Instruction& instruction, Selection& selection);
 Node select_for_aarch64(const Instruction& instruction, Selection& selection);
+/// Their parts for the instructions that convert.
+Node convert_on_x86_64(const Instruction& access, Selection& selection);
+Node convert_on_aarch64(const Instruction& access, Selection& selection);
 
 }  // namespace volute::jit

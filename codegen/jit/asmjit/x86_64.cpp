@@ -199,6 +199,10 @@ class X86Encoder final : public Encoder {
     const asmjit::Operand result = vector(operation.result, bytes);
     if (operation.result >= first_mask_register)
       return emit(Inst::kIdKmovw, result, memory_at(place, bytes));
+    if (bytes < 4) {
+      emit(Inst::kIdMovzx, x86::eax, memory_at(place, bytes));
+      return emit(has_avx_ ? Inst::kIdVmovd : Inst::kIdMovd, result, x86::eax);
+    }
     if (operation.spread == Spread::Plain)
       return emit(mover(bytes), result, memory_at(place, bytes));
     if (has_avx_ && real == 8 && bytes <= xmm_bytes)
@@ -216,6 +220,10 @@ class X86Encoder final : public Encoder {
   void store(const VectorOperation& operation, const Place& place) {
     const int bytes = operation.bytes, source = operation.sources[0];
     const x86::Mem memory = memory_at(place, bytes);
+    if (bytes < 4) {
+      emit(has_avx_ ? Inst::kIdVmovd : Inst::kIdMovd, x86::eax, vector(source, bytes));
+      return emit(Inst::kIdMov, memory, bytes == 1 ? x86::Gp(x86::al) : x86::Gp(x86::ax));
+    }
     if (operation.spread == Spread::Plain) return emit(mover(bytes), memory, vector(source, bytes));
     if (bytes < xmm_bytes)
       return emit(has_avx_ ? Inst::kIdVmovhps : Inst::kIdMovhps, memory, vector(source, bytes));
@@ -239,7 +247,7 @@ class X86Encoder final : public Encoder {
                         : i + 1 == encoding.count() && encoding.memory_bytes > 0
                             ? encoding.memory_bytes
                             : operation.bytes;
-      if (reg >= first_mask_register) {
+      if (reg >= first_mask_register && encoding.count() > 1) {
         mask = reg - first_mask_register;
       } else if (reg != no_register) {
         operands.push_back(vector(reg, bytes));

@@ -40,6 +40,42 @@ class X86Selector {
         binary(has_avx_ ? Forms{Id::kIdVxorps, Id::kIdVxorpd} : Forms{Id::kIdXorps, Id::kIdXorpd},
                true);
         break;
+      case Op::Divide:
+        binary(has_avx_ ? Forms{Id::kIdVdivps, Id::kIdVdivpd, Id::kIdVdivss, Id::kIdVdivsd}
+                        : Forms{Id::kIdDivps, Id::kIdDivpd, Id::kIdDivss, Id::kIdDivsd},
+               false);
+        break;
+      case Op::SquareRoot:
+        add(packed({Id::kIdSqrtps, Id::kIdSqrtpd}, {Id::kIdVsqrtps, Id::kIdVsqrtpd}), {0, -1, -1},
+            false);
+        break;
+      case Op::Minimum:
+        binary(packed({Id::kIdMinps, Id::kIdMinpd}, {Id::kIdVminps, Id::kIdVminpd}), false);
+        break;
+      case Op::Maximum:
+        binary(packed({Id::kIdMaxps, Id::kIdMaxpd}, {Id::kIdVmaxps, Id::kIdVmaxpd}), false);
+        break;
+      case Op::And:
+        binary(packed({Id::kIdAndps, Id::kIdAndpd}, {Id::kIdVandps, Id::kIdVandpd}), true);
+        break;
+      case Op::AndNot:
+        binary(packed({Id::kIdAndnps, Id::kIdAndnpd}, {Id::kIdVandnps, Id::kIdVandnpd}), false);
+        break;
+      case Op::Or:
+        binary(packed({Id::kIdOrps, Id::kIdOrpd}, {Id::kIdVorps, Id::kIdVorpd}), true);
+        break;
+      case Op::Xor:
+        binary(packed({Id::kIdXorps, Id::kIdXorpd}, {Id::kIdVxorps, Id::kIdVxorpd}), true);
+        break;
+      case Op::ShiftLeft:
+        shift({Id::kIdPslld, Id::kIdPsllq}, {Id::kIdVpslld, Id::kIdVpsllq});
+        break;
+      case Op::ShiftRight:
+        shift({Id::kIdPsrld, Id::kIdPsrlq}, {Id::kIdVpsrld, Id::kIdVpsrlq});
+        break;
+      case Op::Less:
+      case Op::Equal: compare(); break;
+      case Op::Select: return choose();
       case Op::Shuffle: shuffle(); break;
       case Op::Permute: permute(); break;
       case Op::HighHalf:
@@ -91,6 +127,45 @@ class X86Selector {
 
   void arithmetic(const Forms& sse, const Forms& avx) {
     binary(has_avx_ ? avx : sse, instruction_.op != Op::Subtract);
+  }
+
+  [[nodiscard]] Forms packed(const Forms& sse, const Forms& avx) const {
+    return has_avx_ ? avx : sse;
+  }
+
+  void shift(const Forms& sse, const Forms& avx) {
+    add(packed(sse, avx), {0, -1, -1}, !has_avx_, instruction_.immediate).memory = Memory::Never;
+  }
+
+  /// AVX-512 compares into a mask register, which is then spread over the lanes.
+  void compare() {
+    binary(packed({Id::kIdCmpps, Id::kIdCmppd}, {Id::kIdVcmpps, Id::kIdVcmppd}), false,
+           instruction_.op == Op::Less ? 1 : 0);
+    if (!has_avx512_) return;
+    node_.is_mask = true;
+    const int bytes = node_.bytes;
+    const Node mask = selection_.add(std::move(node_));
+    node_ = {VectorOperation::Kind::Compute,
+             bytes,
+             {mask, no_node, no_node},
+             {},
+             {{real_ == 4 ? Id::kIdVpmovm2d : Id::kIdVpmovm2q}}};
+  }
+
+  Node choose() {
+    constexpr int first_selects = 0xCA;
+    if (has_avx512_) {
+      add({Id::kIdVpternlogd, Id::kIdVpternlogq}, {0, 1, 2}, true, first_selects);
+    } else if (has_avx_) {
+      add({Id::kIdVblendvps, Id::kIdVblendvpd}, {2, 1, 0}, false).memory = Memory::Never;
+    } else {
+      const auto [mask, then, otherwise] = instruction_.operands;
+      const auto bitwise = [&](Op op, Node a, Node b) {
+        return X86Selector({op, instruction_.lanes, {a, b, no_node}}, selection_).select();
+      };
+      return bitwise(Op::Xor, bitwise(Op::And, bitwise(Op::Xor, then, otherwise), mask), otherwise);
+    }
+    return selection_.add(std::move(node_));
   }
 
   /// The digits of a mnemonic say which of its operands are the two factors, and which the addend.
@@ -208,7 +283,8 @@ class X86Selector {
 }  // namespace
 
 Node select_for_x86_64(const Instruction& instruction, Selection& selection) {
-  return X86Selector(instruction, selection).select();
+  return instruction.converts() ? convert_on_x86_64(instruction, selection)
+                                : X86Selector(instruction, selection).select();
 }
 
 }  // namespace volute::jit

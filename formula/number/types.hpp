@@ -1,11 +1,14 @@
 // The types of the values in generated code, as data.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <optional>
 #include <stdexcept>
 #include <string_view>
 
 #include "formula/number/float_format.hpp"
+#include "formula/number/half.hpp"
 #include "formula/number/integers.hpp"
 
 namespace volute {
@@ -14,6 +17,12 @@ namespace volute {
 enum class ScalarType {
   F64,
   F32,
+  // Those in which only a caller's arrays store reals, beside I32.
+  F16,
+  BF16,
+  U8,
+  I8,
+  I16,
   // Complex factors: as tables of floats and of doubles are computed, and as a GPU computes them.
   Complex,
   WideComplex,
@@ -47,6 +56,8 @@ struct ScalarInfo {
   ScalarType gpu_factor = ScalarType::Void;
   /// For one of those: the type of its parts, as far as expressions see them.
   ScalarType part = ScalarType::Void;
+  /// For floating point in an array. C has the floats of 16 bits as integers, with no format.
+  FloatFormat stored_format = format;
 };
 
 inline const ScalarInfo& info_of(ScalarType type) {
@@ -54,6 +65,11 @@ inline const ScalarInfo& info_of(ScalarType type) {
   static constexpr std::array table{
       ScalarInfo{"f64", "double", 8, {53, 1024}, "", "d", WideComplex, Double2},
       ScalarInfo{"f32", "float", 4, {24, 128}, "f", "s", Complex, Float2},
+      ScalarInfo{.name = "f16", .c_name = "uint16_t", .bytes = 2, .stored_format = binary16},
+      ScalarInfo{.name = "bf16", .c_name = "uint16_t", .bytes = 2, .stored_format = bfloat16},
+      ScalarInfo{"u8", "uint8_t", 1},
+      ScalarInfo{"i8", "int8_t", 1},
+      ScalarInfo{"i16", "int16_t", 2},
       ScalarInfo{.name = "complex", .c_name = "volute_complex", .part = F64},
       ScalarInfo{.name = "wide_complex", .c_name = "volute_wide_complex", .part = F64},
       ScalarInfo{.name = "float2", .c_name = "float2", .part = F32},
@@ -75,6 +91,30 @@ inline std::string_view c_name_of(ScalarType type) { return info_of(type).c_name
 inline Size bytes_of(ScalarType type) { return info_of(type).bytes; }
 inline FloatFormat format_of(ScalarType type) { return info_of(type).format; }
 inline bool is_floating(ScalarType type) { return format_of(type).digits > 0; }
+
+inline bool is_half(ScalarType type) { return type == ScalarType::F16 || type == ScalarType::BF16; }
+
+/// Those in which a caller's array can hold reals, in the order of sketch.h.
+inline constexpr std::array stored_types{ScalarType::F64,  ScalarType::F32, ScalarType::F16,
+                                         ScalarType::BF16, ScalarType::U8,  ScalarType::I8,
+                                         ScalarType::I16,  ScalarType::I32};
+
+inline int number_of(ScalarType stored) {
+  return static_cast<int>(std::ranges::find(stored_types, stored) - stored_types.begin());
+}
+
+struct IntegerRange {
+  Size lowest;
+  Size highest;
+};
+
+/// Nothing for a stored type that is floating point.
+inline std::optional<IntegerRange> range_of(ScalarType type) {
+  if (info_of(type).stored_format.digits > 0) return std::nullopt;
+  const Size count = Size{1} << 8 * bytes_of(type),
+             lowest = type == ScalarType::U8 ? 0 : -count / 2;
+  return IntegerRange{lowest, lowest + count - 1};
+}
 
 /// Calls `visit` with a zero of the C++ type for a precision.
 template <class Visit>
