@@ -1,11 +1,13 @@
 #include "codegen/simd/elementary.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <vector>
 
 #include "formula/number/double_double.hpp"
+#include "formula/number/elementary.hpp"
 #include "formula/number/series.hpp"
 
 namespace volute::elementary {
@@ -89,10 +91,60 @@ Exponential exponential_of(const Lanes& x, int factors) {
   DoubleDouble rest = natural_log_of_two().in_units_of(0);
   const Lanes near =
       multiply_add(k, x.constant(-take_leading(rest, x.format().digits - bits_of_k)), bounded);
-  const Lanes r = multiply_add(k, x.constant(-rest.high), near);
+  const Lanes r = multiply_add(k, x.constant(-rest.high), fenced(near));
   return {(multiply_add(r * r, sum_of(Series::Exp, r), r) + 1) *
               power_of_two(multiply_add(share, x.constant(1 - factors), k)),
           std::vector(factors - 1, power_of_two(share))};
+}
+
+/// An angle as quarters·π/2 + rest, less whole turns.
+struct ReducedAngle {
+  Lanes quarters;
+  Lanes rest;
+};
+
+// Payne and Hanek's reduction, for an angle that is not negative. It multiplies the angle by 1/2π
+// in digits so short that their products are exact. The angle has three, and only six of 1/2π
+// matter: earlier ones give whole turns, and later ones too little. Each lane finds its six by
+// bisection.
+ReducedAngle reduced(const Lanes& angle) {
+  constexpr int window = 6;
+  const auto [precision, max_exponent] = angle.format();
+  const int bits = precision / 2, last_start = max_exponent / bits;
+  const double base = std::ldexp(1.0, bits);
+
+  std::vector<Lanes> factors;
+  for (const double digit : digits_of_turns_in_radian(-precision, bits, last_start + window))
+    factors.push_back(angle.constant(digit));
+  Lanes x = angle;
+  for (auto step = static_cast<int>(std::bit_floor<unsigned>(last_start)); step > 0; step /= 2) {
+    const double power = std::ldexp(1.0, bits * step);
+    const Lanes stays = is_less(x, power / 2);
+    x = x * select(stays, x.constant(1), x.constant(1 / power));
+    for (Size i = 0; i + step < count_of(factors); ++i)
+      factors[i] = select(stays, factors[i], factors[i + step]);
+    factors.erase(factors.begin() + step + window - 1, factors.end());
+  }
+
+  // From an angle of ½ on, this is an integer.
+  const Lanes whole = x * std::ldexp(1.0, precision);
+  const Lanes high = nearest_integer(whole * (1 / (base * base))),
+              lower = multiply_add(high, x.constant(-base * base), whole),
+              middle = nearest_integer(lower * (1 / base)),
+              low = multiply_add(middle, x.constant(-base), lower);
+  // In quarter turns.
+  const auto column = [&](int c) {
+    return multiply_add(low, factors[c],
+                        multiply_add(middle, factors[c + 1], high * factors[c + 2])) *
+           std::ldexp(4.0, -bits * (c + 1));
+  };
+  const Lanes first = column(0), second = column(1),
+              quarters = nearest_integer(fenced(first + second));
+  // The addends are exact, and have to cancel before the small columns join them.
+  const Lanes fraction = fenced(fenced(first - quarters) + second) + (column(2) + column(3));
+  // The product with zero is NaN for an angle that is not finite.
+  const Lanes rest = multiply_add(fraction, x.constant(std::numbers::pi / 2), angle * 0);
+  return {quarters, select(is_less(angle, 0.5), angle, rest)};
 }
 
 /// A complex number times a power of two that brings its larger part between 2 and 4.
@@ -179,30 +231,15 @@ Lanes power(const Lanes& x, const Lanes& y) {
                        select(is_equal(from_even, 0), positive, of_fraction)));
 }
 
-// The angle is k·π/2 + r. Both k and π/2 are taken in parts so short that their products are exact.
 ComplexLanes turned(const Lanes& angle) {
-  const int digits = angle.format().digits;
-  const double split = std::ldexp(1.0, digits / 2);
-
-  const Lanes k = nearest_integer(angle * (2 * std::numbers::inv_pi));
-  const Lanes upper = nearest_integer(k * (1 / split)) * split, lower = k - upper;
-  DoubleDouble rest = half_turn * DoubleDouble{0.5};
-  Lanes r = angle;
-  for (int part = 0; part < 3; ++part) {
-    const Lanes factor = r.constant(-take_leading(rest, digits - digits / 2));
-    r = multiply_add(lower, factor, multiply_add(upper, factor, r));
-  }
-  r = multiply_add(k, r.constant(-rest.high), r);
+  const auto [k, r] = reduced(magnitude(angle));
   const Lanes square = r * r, sine = multiply_add(r * square, sum_of(Series::Sine, square), r),
               cosine = multiply_add(square, sum_of(Series::Cosine, square), r.constant(1));
   // With k between -2 and 2 quarter turns, i^k is 1 - |k| + i·k·(2 - |k|).
   const Lanes quarters = k - nearest_integer(k * 0.25) * 4;
   const Lanes along = r.constant(1) - magnitude(quarters), across = quarters * (along + 1);
-  const Lanes is_reduced = is_less(magnitude(angle), std::ldexp(1.0, digits - 2)),
-              not_a_number = r.constant(infinite) | 1.5;
-  const Lanes im = select(is_reduced, multiply_add(sine, along, cosine * across), not_a_number);
-  return {select(is_reduced, cosine * along - sine * across, not_a_number),
-          select(is_equal(angle, 0), angle, im)};
+  return {cosine * along - sine * across,
+          multiply_add(sine, along, cosine * across) ^ sign_bit(angle)};
 }
 
 Lanes abs(const ComplexLanes& z) {

@@ -23,8 +23,7 @@ Lanes exp(const Lanes& x);
 ComplexLanes exp(const ComplexLanes& z);
 /// x^y.
 Lanes power(const Lanes& x, const Lanes& y);
-/// The cosine and the sine. From an angle of 2^(digits - 2) on, where neighbouring numbers are half
-/// a radian apart, both are NaN.
+/// The cosine and the sine.
 ComplexLanes turned(const Lanes& angle);
 
 Lanes abs(const ComplexLanes& z);

@@ -42,7 +42,7 @@ Lanes operator-(const Lanes& a) { return a.emit(Op::Negate, a.node_); }
 // from cancelling the two constants.
 Lanes nearest_integer(const Lanes& a) {
   const double middle = 1.5 * a.unit_base();
-  return ((a + middle) | a.unit_base()) - middle;
+  return fenced(((a + middle) | a.unit_base()) - middle);
 }
 
 Lanes integer_in_bits(const Lanes& a, double offset) {

@@ -66,6 +66,10 @@ Lanes at_least(const Lanes& a, const LanesOrNumber auto& bound) {
 inline Lanes sign_bit(const Lanes& a) { return a & -0.0; }
 inline Lanes magnitude(const Lanes& a) { return a.constant(-0.0).with(Op::AndNot, a); }
 
+/// The same number, if it is below 2^100, but a compiler that may reorder sums cannot see through
+/// it. NaN is lost.
+inline Lanes fenced(const Lanes& a) { return at_most(a, 0x1p100); }
+
 /// The nearest integer, with ties to even, for magnitudes below half the unit base.
 Lanes nearest_integer(const Lanes& a);
 /// The integer that the bits of a vector are, less an offset. It is below the unit base.

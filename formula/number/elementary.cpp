@@ -1,6 +1,8 @@
 #include "formula/number/elementary.hpp"
 
+#include <boost/math/constants/constants.hpp>
 #include <boost/multiprecision/cpp_bin_float.hpp>
+#include <cmath>
 
 #include "formula/error.hpp"
 
@@ -113,6 +115,20 @@ Complex turned_by(const Real& turns) {
              angle = 2 * pi * (steps - round(steps)) / order;
   return root_of_unity(order, static_cast<Size>(round(steps))) *
          Complex(1 - angle * angle / 2, angle);
+}
+
+std::vector<double> digits_of_turns_in_radian(int exponent, int bits, int count) {
+  using Long =
+      precise::number<precise::cpp_bin_float<1280, precise::digit_base_2>, precise::et_off>;
+  static const Long turns = 1 / (2 * boost::math::constants::pi<Long>());
+  Long rest = ldexp(turns, exponent);
+  std::vector<double> digits(count);
+  for (double& digit : digits) {
+    rest = ldexp(rest, bits);
+    digit = std::round(static_cast<double>(rest));
+    rest -= digit;
+  }
+  return digits;
 }
 
 std::optional<Complex> elementary_function(std::string_view name, const Complex& z) {

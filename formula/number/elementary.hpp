@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "formula/number/complex.hpp"
 
@@ -22,6 +23,10 @@ Real arg(const Complex& z);
 
 /// exp(2πi·turns).
 Complex turned_by(const Real& turns);
+
+/// The first digits after the point of 2^exponent/2π in base 2^bits, each within half the base of
+/// zero. They may have up to 1280 bits in all, and the exponent is at most 0.
+std::vector<double> digits_of_turns_in_radian(int exponent, int bits, int count);
 
 /// The function of one number that formulas call so, if there is one.
 std::optional<Complex> elementary_function(std::string_view name, const Complex& z);

@@ -92,12 +92,12 @@ std::vector<T> special_values() {
   return all;
 }
 
-/// Numbers of any size up to 2^highest, small ones, and ones beside 1.
+/// Numbers of any size, small ones, and ones beside 1.
 template <class T>
-T draw_number(std::mt19937_64& dice, int highest) {
+T draw_number(std::mt19937_64& dice) {
   using Limits = std::numeric_limits<T>;
   const double unit = std::ldexp(static_cast<double>(dice() >> 11U), -52) - 1;
-  const int lowest = Limits::min_exponent - Limits::digits;
+  const int lowest = Limits::min_exponent - Limits::digits, highest = Limits::max_exponent;
   switch (dice() % 4) {
     case 0:
       return static_cast<T>(
@@ -134,20 +134,12 @@ struct KnownFunction {
 template <class T>
 void check_function(const KnownFunction& function, const Elementwise& code) {
   const bool takes_complex = function.expression.starts_with("complex");
-  const int highest =
-      function.turns ? std::numeric_limits<T>::digits - 2 : std::numeric_limits<T>::max_exponent;
-  const auto is_within = [&](T angle) {
-    return !function.turns || angle != std::numeric_limits<T>::max() * (angle < 0 ? -1 : 1);
-  };
   std::vector<std::complex<T>> z;
   for (const T re : special_values<T>()) {
-    for (const T im : special_values<T>()) {
-      if (is_within(takes_complex ? im : re)) z.emplace_back(re, im);
-    }
+    for (const T im : special_values<T>()) z.emplace_back(re, im);
   }
   std::mt19937_64 dice(5);
-  while (z.size() < 20000)
-    z.push_back({draw_number<T>(dice, highest), draw_number<T>(dice, highest)});
+  while (z.size() < 20000) z.push_back({draw_number<T>(dice), draw_number<T>(dice)});
 
   const auto results = [&]<class In>(const std::vector<In>& x) {
     if (function.gives_complex) return code.of<std::complex<T>>(x);
@@ -217,11 +209,22 @@ TEST_CASE("the functions of a Map are within 4 ulp, and have C's special values"
   }
 }
 
-TEST_CASE("an angle that is too large to reduce gives NaN") {
+TEST_CASE("angles of every exponent are reduced") {
   for (const auto forms = in_every_form({{"x -> sin(x)"}}); const Elementwise& code : forms[0]) {
     with_number_type(code.precision, [&]<class T>(T) {
-      const T first = std::ldexp(T(1), std::numeric_limits<T>::digits - 2);
-      for (const T y : code.of<T>(std::vector<T>{first, -100 * first, 1e30F})) CHECK(std::isnan(y));
+      std::mt19937_64 dice(7);
+      std::vector<T> x;
+      for (int exponent = -2; exponent < std::numeric_limits<T>::max_exponent; ++exponent) {
+        const T power = std::ldexp(T(1), exponent);
+        x.insert(x.end(), {power, std::nextafter(power, T(0))});
+        for (int i = 0; i < 32; ++i) x.push_back(std::ldexp(static_cast<T>(dice()), exponent - 64));
+      }
+      const std::vector<T> y = code.of<T>(x);
+      double worst = 0;
+      for (std::size_t i = 0; i < x.size(); ++i)
+        worst = std::max(worst, ulps(y[i], std::sin(static_cast<long double>(x[i])), 1));
+      INFO(code.description);
+      CHECK(worst <= 2);
     });
   }
 }

@@ -182,5 +182,31 @@ int main(void) {
   CHECK(!contains(project.read("f.c"), "long double"));
 }
 
+TEST_CASE("a compiler that reorders sums keeps the arguments of exp and sin reduced") {
+  const CProject project(
+      {generate(parse_formula("VStack(Map(64, x -> exp(x)), Map(64, x -> sin(x^8)))"),
+                {.isa = "scalar", .name = "f"})});
+  // The eighth power of a small integer is exact.
+  project.write("main.c", R"(#include <math.h>
+#include "f.h"
+static double x[64], y[128];
+int main(void) {
+  for (int i = 0; i < 64; ++i) x[i] = i;
+  if (f(x, y) != 0) return 2;
+  for (int i = 0; i < 64; ++i) {
+    if (!(fabsl(y[i] / expl(i) - 1) < 0x1p-51 && fabsl(y[64 + i] - sinl(powl(i, 8))) < 0x1p-51))
+      return 1;
+  }
+  return 0;
+})");
+  for (const char* compiler : {"gcc", "clang"}) {
+    INFO(compiler);
+    CHECK(project
+              .output_of(fmt::format("{} -O2 -ffast-math -c f.c && cc main.c f.o -lm && ./a.out",
+                                     compiler))
+              .empty());
+  }
+}
+
 }  // namespace
 }  // namespace volute::test
