@@ -6,7 +6,7 @@
 #include "driver/choose.hpp"
 #include "driver/factor_by_factor.hpp"
 #include "formula/error.hpp"
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/transforms.hpp"
 #include "runtime/peers/fftw.hpp"
 #include "runtime/peers/ipp.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "driver/names.hpp"
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
 #include "formula/spl/constructors.hpp"
 #include "runtime/peers/fftw.hpp"
 #include "runtime/verify/host_array.hpp"

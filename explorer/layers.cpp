@@ -2,8 +2,8 @@
 
 #include "explorer/pictures.hpp"
 #include "formula/error.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "rewrite/identities/identities.hpp"
 
 namespace volute {

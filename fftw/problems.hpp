@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fftw/interface/problem.h"
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute::fftw {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "formula/number/types.hpp"
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute::fftw {
 

@@ -7,8 +7,8 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/compare.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/idioms.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/parse.hpp"

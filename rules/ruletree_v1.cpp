@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formula/error.hpp"
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
 #include "formula/spl/constructors.hpp"
 #include "rules/ruletree_syntax.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "codegen/dag/linear_dag.hpp"
 #include "codegen/simd/code.hpp"
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 #include "rules/rule_set.hpp"
 #include "rules/ruletree.hpp"
 #include "runtime/route.hpp"

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "codegen/c/intrinsics.hpp"
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 #include "formula/error.hpp"
 
 namespace volute {

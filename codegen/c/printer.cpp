@@ -9,7 +9,7 @@
 #include "codegen/c/emit_dispatch.hpp"
 #include "codegen/c/intrinsics.hpp"
 #include "codegen/c/listing.hpp"
-#include "codegen/simd/frame.hpp"
+#include "codegen/simd/registers/frame.hpp"
 #include "formula/overloaded.hpp"
 
 namespace volute {

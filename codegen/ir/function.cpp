@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "codegen/simd/frame.hpp"
+#include "codegen/simd/registers/frame.hpp"
 
 namespace volute {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "codegen/ir/expr.hpp"
 #include "codegen/simd/code.hpp"
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute {
 

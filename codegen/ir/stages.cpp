@@ -6,7 +6,7 @@
 
 #include "codegen/ir/build.hpp"
 #include "codegen/ir/scope.hpp"
-#include "codegen/simd/frame.hpp"
+#include "codegen/simd/registers/frame.hpp"
 
 namespace volute::ir {
 namespace {

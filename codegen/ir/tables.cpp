@@ -7,7 +7,7 @@
 
 #include "codegen/ir/build.hpp"
 #include "codegen/ir/scope.hpp"
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 
 namespace volute::ir {
 namespace {

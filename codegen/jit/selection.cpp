@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 namespace volute::jit {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 #include "formula/error.hpp"
 
 namespace volute::jit {

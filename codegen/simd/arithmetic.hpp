@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "codegen/dag/linear_dag.hpp"
-#include "codegen/simd/lanes.hpp"
+#include "codegen/simd/nonlinear/lanes.hpp"
 #include "codegen/simd/shuffler.hpp"
 
 namespace volute {

@@ -87,8 +87,8 @@ struct Instruction {
   /// blocks, or how many bytes a prefetch looks ahead of its address.
   int immediate = 0;
   ShuffleKind shuffle = ShuffleKind::Select;
-  /// For a load or a store that converts: the type of the elements; see stored.hpp. A store rounds
-  /// to nearest, and gets no value beyond their range but 2^31.
+  /// For a load or a store that converts: the type of the elements; see nonlinear/stored.hpp. A
+  /// store rounds to nearest, and gets no value beyond their range but 2^31.
   ScalarType stored = ScalarType::Void;
 
   [[nodiscard]] bool converts() const { return stored != ScalarType::Void && op != Op::Prefetch; }

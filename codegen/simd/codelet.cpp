@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-#include "codegen/simd/pointwise.hpp"
+#include "codegen/simd/nonlinear/pointwise.hpp"
 
 namespace volute {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "codegen/simd/interleave.hpp"
-#include "codegen/simd/order.hpp"
-#include "codegen/simd/stored.hpp"
+#include "codegen/simd/nonlinear/stored.hpp"
+#include "codegen/simd/registers/interleave.hpp"
+#include "codegen/simd/registers/order.hpp"
 #include "codegen/simd/tables.hpp"
 
 namespace volute {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "codegen/simd/codelet.hpp"
-#include "codegen/simd/lanes.hpp"
 #include "codegen/simd/memory.hpp"
+#include "codegen/simd/nonlinear/lanes.hpp"
 
 namespace volute {
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "codegen/simd/prefetch.hpp"
+#include "codegen/simd/registers/spill.hpp"
 #include "codegen/simd/routine_builder.hpp"
-#include "codegen/simd/spill.hpp"
 
 namespace volute {
 namespace {

@@ -1,7 +1,7 @@
 // How long FFTW's flags let a planner search.
 #pragma once
 
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 #include "search/wisdom/wisdom.hpp"
 
 namespace volute::fftw {

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <span>
 
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 
 namespace volute::fftw {
 namespace {

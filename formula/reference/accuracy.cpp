@@ -6,9 +6,9 @@
 #include <random>
 
 #include "formula/error.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/definitions.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/transforms.hpp"
 
 namespace volute {

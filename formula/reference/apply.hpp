@@ -19,8 +19,8 @@
 #include <utility>
 #include <vector>
 
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/text/print.hpp"
 
 namespace volute {

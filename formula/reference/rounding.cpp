@@ -8,7 +8,7 @@
 #include "formula/number/elementary.hpp"
 #include "formula/reference/exact_numbers.hpp"
 #include "formula/reference/sketch.h"
-#include "formula/spl/filters.hpp"
+#include "formula/spl/analysis/filters.hpp"
 #include "formula/spl/run_time.hpp"
 
 namespace volute {

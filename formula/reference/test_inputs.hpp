@@ -1,7 +1,7 @@
 // The random inputs with which every check calls generated code.
 #pragma once
 
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute {
 

@@ -5,8 +5,8 @@
 
 #include "formula/reference/accuracy.hpp"
 #include "formula/reference/evaluate.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/unrolled.hpp"
 
 namespace volute {
 namespace {

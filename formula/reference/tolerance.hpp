@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "formula/reference/rounding.hpp"
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute {
 

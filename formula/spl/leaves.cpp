@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "formula/error.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/blocks.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"

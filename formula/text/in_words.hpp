@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "formula/spl/specification.hpp"
+#include "formula/spl/specification/specification.hpp"
 
 namespace volute {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "rewrite/identities/identities.hpp"
 
 namespace volute {

@@ -1,7 +1,7 @@
 // The formula of a whole batch.
 #pragma once
 
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "machine/isa.hpp"
 
 namespace volute {

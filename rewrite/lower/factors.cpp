@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "formula/spl/analysis/entries.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
-#include "formula/spl/unrolled.hpp"
 #include "formula/text/print.hpp"
 
 namespace volute {

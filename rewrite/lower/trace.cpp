@@ -4,8 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/transforms.hpp"
 
 namespace volute {

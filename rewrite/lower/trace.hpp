@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "rewrite/lower/factors.hpp"
 #include "rewrite/sigma/loops.hpp"
 

@@ -5,7 +5,7 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 
 namespace volute {
 namespace {

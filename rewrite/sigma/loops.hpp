@@ -34,7 +34,7 @@
 #include <vector>
 
 #include "formula/number/types.hpp"
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "rewrite/sigma/index.hpp"
 #include "rewrite/sigma/scale.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/text/number_list.hpp"
 #include "formula/text/print.hpp"
 

@@ -6,9 +6,9 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
+#include "formula/spl/analysis/filters.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/filters.hpp"
 #include "formula/spl/idioms.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"

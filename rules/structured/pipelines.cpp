@@ -3,9 +3,9 @@
 #include <optional>
 #include <span>
 
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 #include "formula/spl/idioms.hpp"
 #include "formula/spl/transforms.hpp"
 #include "rules/rule.hpp"

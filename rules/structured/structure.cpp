@@ -1,9 +1,9 @@
 // The rules that carry a ruletree through a typed formula, so that it is searched like a named one.
 #include <algorithm>
 
+#include "formula/spl/analysis/entries.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
-#include "formula/spl/unrolled.hpp"
 #include "rules/rule.hpp"
 
 namespace volute::rules {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "formula/spl/arrays.hpp"
 #include "formula/spl/formula.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "machine/isa.hpp"
 
 namespace volute {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "formula/spl/arrays.hpp"
-#include "formula/spl/norm.hpp"
+#include "formula/spl/specification/arrays.hpp"
+#include "formula/spl/specification/norm.hpp"
 #include "machine/isa.hpp"
 #include "runtime/verify/timing.hpp"
 

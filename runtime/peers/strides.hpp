@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 
 namespace volute {
 

@@ -3,8 +3,8 @@
 #include <span>
 
 #include "formula/error.hpp"
-#include "formula/spl/arrays.hpp"
 #include "formula/spl/run_time.hpp"
+#include "formula/spl/specification/arrays.hpp"
 
 namespace volute {
 

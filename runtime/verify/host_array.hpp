@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "formula/number/complex.hpp"
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "machine/isa.hpp"
 
 namespace volute {

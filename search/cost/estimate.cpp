@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "formula/spl/unrolled.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "rewrite/lower/batch.hpp"
 #include "search/space/space.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 #include "search/cost/core.hpp"
 #include "search/cost/footprint.hpp"
 

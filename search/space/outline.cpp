@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
 
 namespace volute {
 namespace {

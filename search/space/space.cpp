@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formula/spl/unrolled.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "search/space/schedules.hpp"
 
 namespace volute {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formula/spl/unrolled.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/text/print.hpp"
 #include "search/space/outline.hpp"
 

@@ -3,9 +3,9 @@
 #include <map>
 
 #include "codegen/dag/linear_dag.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
-#include "formula/spl/unrolled.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
 #include "tests/support/c_project.hpp"

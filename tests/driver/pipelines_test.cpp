@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formula/reference/compare.hpp"
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
 #include "rewrite/passes.hpp"

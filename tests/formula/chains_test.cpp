@@ -6,7 +6,7 @@
 #include "formula/reference/compare.hpp"
 #include "formula/reference/evaluate.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/norm.hpp"
+#include "formula/spl/specification/norm.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/notation.hpp"
 #include "formula/text/parse.hpp"

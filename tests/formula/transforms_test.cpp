@@ -9,7 +9,7 @@
 #include "formula/reference/compare.hpp"
 #include "formula/reference/evaluate.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/norm.hpp"
+#include "formula/spl/specification/norm.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
 #include "runtime/peers/fftw.hpp"

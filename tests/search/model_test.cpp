@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/text/parse.hpp"
 #include "search/cost/core.hpp"

@@ -7,9 +7,9 @@
 #include <string>
 #include <utility>
 
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
-#include "formula/spl/unrolled.hpp"
 #include "tests/support/checks.hpp"
 
 namespace volute::test {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "driver/generate.hpp"
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 #include "machine/isa.hpp"
 #include "rules/ruletree.hpp"
 

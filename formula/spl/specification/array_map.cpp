@@ -5,7 +5,7 @@
 #include <functional>
 #include <numeric>
 
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 
 namespace volute {
 namespace {

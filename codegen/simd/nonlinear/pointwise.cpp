@@ -1,9 +1,9 @@
-#include "codegen/simd/pointwise.hpp"
+#include "codegen/simd/nonlinear/pointwise.hpp"
 
 #include <cmath>
 #include <stdexcept>
 
-#include "codegen/simd/elementary.hpp"
+#include "codegen/simd/nonlinear/elementary.hpp"
 #include "formula/number/elementary.hpp"
 
 namespace volute {

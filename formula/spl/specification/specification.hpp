@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formula/spl/arrays.hpp"
-#include "formula/spl/norm.hpp"
+#include "formula/spl/specification/arrays.hpp"
+#include "formula/spl/specification/norm.hpp"
 
 namespace volute {
 

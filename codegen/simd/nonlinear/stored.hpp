@@ -5,7 +5,7 @@
 // know those formats, or to saturate.
 #pragma once
 
-#include "codegen/simd/lanes.hpp"
+#include "codegen/simd/nonlinear/lanes.hpp"
 
 namespace volute {
 

@@ -1,4 +1,4 @@
-#include "formula/spl/norm.hpp"
+#include "formula/spl/specification/norm.hpp"
 
 #include <fmt/format.h>
 

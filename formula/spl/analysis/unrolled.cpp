@@ -1,4 +1,4 @@
-#include "formula/spl/unrolled.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "formula/error.hpp"
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/print.hpp"
 

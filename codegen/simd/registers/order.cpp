@@ -1,10 +1,10 @@
-#include "codegen/simd/order.hpp"
+#include "codegen/simd/registers/order.hpp"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 namespace volute {
 namespace {

@@ -1,11 +1,11 @@
-#include "codegen/simd/spill.hpp"
+#include "codegen/simd/registers/spill.hpp"
 
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 namespace volute {
 namespace {

@@ -1,5 +1,5 @@
 // From the layout that a user asks for to the maps of the arrays.
-#include "formula/spl/arrays.hpp"
+#include "formula/spl/specification/arrays.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "formula/error.hpp"
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"

@@ -1,4 +1,4 @@
-#include "codegen/simd/lanes.hpp"
+#include "codegen/simd/nonlinear/lanes.hpp"
 
 #include <cmath>
 #include <limits>

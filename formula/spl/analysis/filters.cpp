@@ -1,4 +1,4 @@
-#include "formula/spl/filters.hpp"
+#include "formula/spl/analysis/filters.hpp"
 
 #include "formula/number/magnitudes.hpp"
 

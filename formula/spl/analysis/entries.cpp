@@ -1,4 +1,4 @@
-#include "formula/spl/entries.hpp"
+#include "formula/spl/analysis/entries.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -6,9 +6,9 @@
 
 #include "formula/error.hpp"
 #include "formula/reference/evaluate.hpp"
+#include "formula/spl/analysis/unrolled.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
-#include "formula/spl/unrolled.hpp"
 
 namespace volute {
 namespace {

@@ -1,9 +1,9 @@
-#include "codegen/simd/interleave.hpp"
+#include "codegen/simd/registers/interleave.hpp"
 
 #include <algorithm>
 #include <map>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 namespace volute {
 namespace {

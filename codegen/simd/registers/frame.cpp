@@ -1,8 +1,8 @@
-#include "codegen/simd/frame.hpp"
+#include "codegen/simd/registers/frame.hpp"
 
 #include <algorithm>
 
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 namespace volute {
 namespace {

@@ -1,4 +1,4 @@
-#include "codegen/simd/elementary.hpp"
+#include "codegen/simd/nonlinear/elementary.hpp"
 
 #include <bit>
 #include <cmath>

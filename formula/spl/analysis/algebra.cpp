@@ -1,12 +1,12 @@
-#include "formula/spl/algebra.hpp"
+#include "formula/spl/analysis/algebra.hpp"
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
+#include "formula/spl/analysis/entries.hpp"
+#include "formula/spl/analysis/filters.hpp"
 #include "formula/spl/constructors.hpp"
-#include "formula/spl/entries.hpp"
-#include "formula/spl/filters.hpp"
 #include "formula/spl/idioms.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/print.hpp"

@@ -1,4 +1,4 @@
-#include "codegen/simd/liveness.hpp"
+#include "codegen/simd/registers/liveness.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -5,7 +5,7 @@
 // selected at the end, and give what C's functions do.
 #pragma once
 
-#include "codegen/simd/lanes.hpp"
+#include "codegen/simd/nonlinear/lanes.hpp"
 
 namespace volute::elementary {
 

@@ -1,4 +1,4 @@
-#include "codegen/simd/stored.hpp"
+#include "codegen/simd/nonlinear/stored.hpp"
 
 #include <cmath>
 #include <limits>
