@@ -7,6 +7,18 @@
 namespace volute {
 namespace {
 
+/// Each reduction of an angle is some 150 instructions, beside which a pass costs little.
+constexpr Size most_merged_angles = 16;
+
+Size angles_in(const Pointwise& e) {
+  using enum Pointwise::Kind;
+  const bool is_exponential = e.kind == Exp || (e.kind == Power && !e.whole_exponent());
+  Size count =
+      e.kind == Cos || e.kind == Sin || (is_exponential && e.domain == Domain::Complex) ? 1 : 0;
+  for (const Pointwise& operand : e.operands) count += angles_in(operand);
+  return count;
+}
+
 /// The values of which the accesses are the parts. Nothing if a value has its parts apart.
 std::optional<std::vector<Access>> values_of(const std::vector<Access>& accesses, Domain domain) {
   if (domain == Domain::Real) return accesses;
@@ -38,6 +50,7 @@ bool attach_pointwise(Program& program, Side side, const Factor& map) {
   const bool before = side == Side::Gather;
   const Domain near = before ? map.output_domain() : map.domain,
                far = before ? map.domain : map.output_domain();
+  Size copies = 0;
   for (Stage* stage : stages_at(program, side)) {
     for (LoopNest& nest : stage->nests) {
       std::vector<Access>& accesses = before ? nest.gather : nest.scatter;
@@ -45,10 +58,13 @@ bool attach_pointwise(Program& program, Side side, const Factor& map) {
       if (!values) return false;
       PointwiseMap operation{map.formula, {}};
       for (const Access& value : *values) operation.present.push_back(value.has_value());
+      copies += std::ranges::count(operation.present, true);
       nest.body.emplace(before ? nest.body.begin() : nest.body.end(), std::move(operation));
       accesses = parts_of_values(*values, far);
     }
   }
+  if (copies > 1 && copies * angles_in(map.formula.as<spl::Map>()->expression) > most_merged_angles)
+    return false;
   program.buffers[before ? Program::input : Program::output] = {
       map.left * map.formula.rows() * map.right * parts_of(far), far};
   return true;

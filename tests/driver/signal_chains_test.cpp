@@ -49,6 +49,16 @@ TEST_CASE("a slice, a shift, a window, a Map and a stored type take no pass of t
   }
 }
 
+TEST_CASE("a Map is a pass where a codelet would have many copies of a sine") {
+  const std::string ruletree = "v2:Operands[Base]";
+  std::string sum = "sin(re(x))";
+  for (int k = 2; k <= 17; ++k) {
+    sum += fmt::format(" + sin({} * re(x))", k);
+    INFO(sum);
+    CHECK(stages_for(fmt::format("Map(2, x -> {}) * DFT(2)", sum), ruletree) == (k <= 8 ? 1 : 2));
+  }
+}
+
 TEST_CASE("the power spectrum of 16-bit samples is vector code, and one launch on a GPU") {
   std::vector<Generated> on_cpu, on_gpu;
   for (const Size n : {400, 1024, 4096}) {
