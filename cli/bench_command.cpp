@@ -117,6 +117,7 @@ void print_times(const Generated& generated, const Benchmark& benchmark, bool mi
 
 ExitStatus bench(const Request& request) {
   if (request.options.target == Backend::Cuda) return bench_on_gpu(request);
+  if (request.options.target == Backend::Mpi) return bench_on_ranks(request);
   const std::vector<Formula> formulas = formulas_of(request);
   std::vector<Checker> checkers;
   checkers.reserve(formulas.size());

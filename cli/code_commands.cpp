@@ -9,6 +9,7 @@
 #include "cli/report.hpp"
 #include "driver/check.hpp"
 #include "driver/gpu_check.hpp"
+#include "driver/mpi_check.hpp"
 #include "driver/names.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
@@ -42,7 +43,8 @@ ExitStatus verify_with(const AnyChecker& checker, const Formula& formula, const 
 ExitStatus gen(const Request& request) {
   const std::string& argument = request.formulas.front();
   FormulaFiles named;
-  const Formula formula = parse_formula(text_of_argument(argument), named);
+  const Formula formula =
+      parse_formula(text_of_argument(argument), named, request.options.most_values());
   require_writable(request.folder);
   const Options& options = request.options;
   const std::filesystem::path header =
@@ -71,13 +73,18 @@ ExitStatus gen(const Request& request) {
         title(generated), fmt::join(files.begin(), files.end() - 1, ", "),
         files.size() > 1 ? " and " : "", files.back(), ops.add, ops.mul, ops.fma,
         generated.table_bytes, generated.work_bytes,
-        generated.target.is_gpu() ? " for one transform" : "");
+        generated.target.is_gpu() ? " for one transform"
+        : generated.distributed() != nullptr
+            ? " on each rank, and up to twice its part of the array"
+            : "");
   }
   return ExitStatus::Done;
 }
 
 ExitStatus verify(const Request& request) {
-  const Formula formula = formulas_of(request).front();
+  const Formula formula = formulas_of(request, request.options.most_values()).front();
+  if (request.options.target == Backend::Mpi)
+    return verify_with(MpiChecker(formula, request.options), formula, request);
   if (request.options.target == Backend::Cuda)
     return verify_with(GpuChecker(formula, request.options), formula, request);
   return verify_with(

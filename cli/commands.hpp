@@ -55,6 +55,9 @@ ExitStatus bench(const Request& request);
 // gpu_bench.cpp
 ExitStatus bench_on_gpu(const Request& request);
 
+// mpi_bench.cpp
+ExitStatus bench_on_ranks(const Request& request);
+
 // lib_command.cpp
 ExitStatus lib(const Request& request);
 
@@ -81,6 +84,6 @@ ExitStatus explore(const Request& request);
 /// The argument, or the text of the file that it names after `@`.
 std::string text_of_argument(const std::string& argument);
 /// All of the request's formulas, so that an error in the last comes before work on the first.
-std::vector<Formula> formulas_of(const Request& request);
+std::vector<Formula> formulas_of(const Request& request, Size most_values = max_values);
 
 }  // namespace volute::cli

@@ -156,7 +156,7 @@ void list_ruletrees(const Formula& formula, const Request& request) {
 }  // namespace
 
 ExitStatus show(const Request& request) {
-  const Formula formula = formulas_of(request).front();
+  const Formula formula = formulas_of(request, request.options.most_values()).front();
   const std::filesystem::path file = request.picture;
   const std::string ending = lower_case(file.extension().string());
   const std::set<std::string> endings{"",     ".svg", ".dot", ".gv", ".txt", ".tex",

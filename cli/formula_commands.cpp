@@ -34,11 +34,11 @@ std::string text_of_argument(const std::string& argument) {
                                    : argument;
 }
 
-std::vector<Formula> formulas_of(const Request& request) {
+std::vector<Formula> formulas_of(const Request& request, Size most_values) {
   std::vector<Formula> formulas;
   formulas.reserve(request.formulas.size());
   for (const std::string& argument : request.formulas)
-    formulas.push_back(parse_formula(text_of_argument(argument)));
+    formulas.push_back(parse_formula(text_of_argument(argument), most_values));
   return formulas;
 }
 

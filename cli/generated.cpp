@@ -6,6 +6,28 @@
 #include "formula/text/print.hpp"
 
 namespace volute::cli {
+namespace {
+
+Backend backend_of(const Generated& generated) {
+  if (generated.distributed() != nullptr) return Backend::Mpi;
+  return generated.target.is_gpu() ? Backend::Cuda : Backend::Cpu;
+}
+
+struct ReferenceNames {
+  const char* in_json;
+  const char* in_words;
+};
+
+ReferenceNames names_of(Reference reference) {
+  switch (reference) {
+    case Reference::Fftw: return {"fftw", "FFTW"};
+    case Reference::FftwMpi: return {"fftw-mpi", "FFTW-MPI"};
+    case Reference::Evaluator: break;
+  }
+  return {"evaluator", "the reference evaluator"};
+}
+
+}  // namespace
 
 Generated generate_with_progress(const Formula& formula, const Options& options) {
   return generate(formula, with_reporting(options, formula));
@@ -29,18 +51,27 @@ Json describe(const Generated& generated) {
               {"table_bytes", generated.table_bytes},
               {"ops", json_of(ops)},
               {"vector_share", vector_share(ops)},
-              {"target", generated.target.is_gpu() ? "cuda" : "cpu"}};
+              {"target", name_of(backend_of(generated))}};
+  if (const DistributedFunction* function = generated.distributed()) {
+    const Distribution& distribution = function->distribution;
+    report.update({{"decomposition", name_of(distribution.decomposition)},
+                   {"in_transposed", is_transposed(distribution.input())},
+                   {"out_transposed", is_transposed(distribution.output())},
+                   {"exchanges", distribution.exchanges.size()}});
+  }
   if (generated.target.is_gpu()) report["launches"] = generated.launches;
   return report;
 }
 
 Json describe(const Generated& generated, const Verification& verification) {
   Json report = describe(generated);
-  report["reference"] = verification.reference == Reference::Fftw ? "fftw" : "evaluator";
+  report["reference"] = names_of(verification.reference).in_json;
   report["error"] = verification.verdict.error;
   report["bound"] = verification.verdict.bound;
   report["passed"] = verification.verdict.passed();
   report["jit"] = verification.route == Route::MachineCode;
+  if (verification.ranks > 0) report["ranks"] = verification.ranks;
+  if (!verification.fault.empty()) report["fault"] = verification.fault;
   if (!generated.target.is_gpu()) return report;
   report["ran_on"] = verification.gpu.empty() ? "shim" : "gpu";
   report["batch"] = verification.batch;
@@ -50,6 +81,7 @@ Json describe(const Generated& generated, const Verification& verification) {
 
 std::string verdict_text(const Verification& verification) {
   const Verdict& verdict = verification.verdict;
+  if (!verification.fault.empty()) return "FAILED: " + verification.fault;
   if (!verdict.well_behaved)
     return "FAILED: a call gave an error, or changed its input or the gaps of its output";
   const std::string remark =
@@ -58,11 +90,14 @@ std::string verdict_text(const Verification& verification) {
                         verdict.worst_output, verdict.excess)
       : verdict.bound >= 1 ? ", which says little: the result is no larger than its rounding errors"
                            : "";
-  return fmt::format("{}{} against {}: error {:.2e}, bound {:.2e}{}",
-                     verification.route == Route::MachineCode ? "machine code " : "",
-                     verdict.passed() ? "verified" : "FAILED",
-                     verification.reference == Reference::Fftw ? "FFTW" : "the reference evaluator",
-                     verdict.error, verdict.bound, remark);
+  return fmt::format(
+      "{}{} against {}{}: error {:.2e}, bound {:.2e}{}",
+      verification.route == Route::MachineCode ? "machine code " : "",
+      verdict.passed() ? "verified" : "FAILED", names_of(verification.reference).in_words,
+      verification.ranks == 0
+          ? ""
+          : fmt::format(" on {} rank{}", verification.ranks, verification.ranks == 1 ? "" : "s"),
+      verdict.error, verdict.bound, remark);
 }
 
 std::string title(const Generated& generated) {
@@ -72,6 +107,11 @@ std::string title(const Generated& generated) {
   if (generated.isas != target.isa->name) text += fmt::format(" here (of {})", generated.isas);
   if (target.is_gpu())
     text += fmt::format(", {} launch{}", generated.launches, generated.launches == 1 ? "" : "es");
+  if (const DistributedFunction* function = generated.distributed()) {
+    const std::size_t exchanges = function->distribution.exchanges.size();
+    text += fmt::format(", {}s with {} exchange{}", name_of(function->distribution.decomposition),
+                        exchanges, exchanges == 1 ? "" : "s");
+  }
   if (target.threads > 1)
     text += fmt::format(", {} of {} threads", generated.threads, target.threads);
   return text;

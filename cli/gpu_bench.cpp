@@ -62,7 +62,7 @@ ExitStatus bench_on_gpu(const Request& request) {
   bool passed = true;
   for (const Formula& formula : formulas) {
     const Generated generated = generate_with_progress(formula, options);
-    toolkit.require_room_for(generated.function);
+    toolkit.require_room_for(generated.function());
     const Harness harness{generated.sources, generated.harness};
     const HarnessReport run = toolkit.run(std::span(&harness, 1), true).front();
     passed = passed && run.verdict.passed();

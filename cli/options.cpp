@@ -68,6 +68,8 @@ void add_route_option(CLI::App& app, Request& request) {
 void add_check_options(CLI::App& app, Request& request) {
   add_generator_options(app, request);
   add_route_option(app, request);
+  app.add_option("--ranks", request.options.ranks, "For MPI: how many ranks run the code (2)")
+      ->type_name("N");
 }
 
 void add_library_options(CLI::App& app, Request& request) {

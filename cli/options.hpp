@@ -20,7 +20,7 @@ void add_search_options(CLI::App& app, Request& request);
 void add_generator_options(CLI::App& app, Request& request);
 /// --jit.
 void add_route_option(CLI::App& app, Request& request);
-/// Both of those.
+/// Both of those, and --ranks.
 void add_check_options(CLI::App& app, Request& request);
 /// Those that can hold for all transforms of a manifest.
 void add_library_options(CLI::App& app, Request& request);

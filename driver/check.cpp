@@ -29,7 +29,7 @@ Loader loader_for(const Options& options) {
 
 /// Nothing if there is no compiler.
 std::optional<Callable> through_compiler(const Generated& generated) try {
-  return Loader(Route::Compiler, generated.target).load(generated.function);
+  return Loader(Route::Compiler, generated.target).load(generated.function());
 } catch (const Unavailable&) {
   return std::nullopt;
 }

@@ -19,6 +19,9 @@ struct Verification {
   std::string gpu{};
   Size batch = 0;
   Route route = Route::Compiler;
+  /// For MPI: how many ranks ran it, and what they found wrong with its conduct.
+  Size ranks = 0;
+  std::string fault{};
 };
 
 /// What is timed in the same rounds.
@@ -62,7 +65,7 @@ class Checker {
 
  private:
   [[nodiscard]] Callable compile(const Generated& generated) const {
-    return loader_.load(generated.function);
+    return loader_.load(generated.function());
   }
 
   Loader loader_;

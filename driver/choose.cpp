@@ -71,9 +71,13 @@ void report_failures(const SearchResult& result, const Problem& problem, const O
 
 void check_backend(const Options& options) {
   const bool cuda = options.target == Backend::Cuda;
+  const bool mpi = options.target == Backend::Mpi;
   const auto refuse = [&](bool given, std::string_view flag, std::string_view reason) {
     if (given)
-      throw BadInput(fmt::format("{} has no meaning {}", flag, cuda ? "on a GPU" : "on a CPU"),
+      throw BadInput(fmt::format("{} has no meaning {}", flag,
+                                 cuda  ? "on a GPU"
+                                 : mpi ? "with MPI"
+                                       : "on a CPU"),
                      fmt::format("leave it out{}", reason));
   };
   refuse(cuda && options.isa != "native", "--isa", ": --gpu and nvcc's -arch pick the GPU");
@@ -90,6 +94,37 @@ void check_backend(const Options& options) {
   refuse(!cuda && options.gpu != Gpu().name, "--gpu", ", or add --target cuda");
   refuse(!cuda && options.device_function, "--device-function", ", or add --target cuda");
   refuse(!cuda && options.harness, "--harness", ", or add --target cuda");
+
+  const Spreading& spreading = options.spreading;
+  for (const auto& [given, flag] :
+       {std::pair{spreading.decomposition != Decomposition::Slab, "--decomposition"},
+        {spreading.transposed, "--transposed"},
+        {spreading.in_transposed, "--in-transposed"},
+        {spreading.out_transposed, "--out-transposed"},
+        {options.ranks.has_value(), "--ranks"}})
+    refuse(!mpi && given, flag, ", or add --target mpi");
+  if (!mpi) return;
+  const DataLayout& layout = options.layout;
+  const auto is_spaced = [](const Spacing& side) {
+    return side.stride != PerDimension(1) || !side.distance.empty();
+  };
+  constexpr std::string_view dense = ": a rank's part is one dense array, in the precision";
+  refuse(layout.transforms() != 1, "--batch", ", or write the batch as in I(4) (x) DFT([8, 8])");
+  refuse(is_spaced(layout.in) || is_spaced(layout.out), "a stride or a distance", dense);
+  refuse(layout.split, "--split", dense);
+  refuse(!layout.inputs.empty(), "--inputs", dense);
+  refuse(layout.in_type.value_or(options.precision) != options.precision, "--in-type", dense);
+  refuse(layout.out_type.value_or(options.precision) != options.precision, "--out-type", dense);
+  refuse(layout.in_place, "--in-place", ": any call may pass one array as input and output");
+  refuse(options.many, "--many", ": a call is one transform");
+  refuse(options.is_inline, "--inline", ": the code is too long for a header");
+  refuse(options.route == Route::MachineCode, "--jit", ": mpicc builds the code");
+}
+
+void check_threads(Size threads) {
+  if (threads >= 1 && threads <= max_threads) return;
+  throw BadInput(fmt::format("--threads cannot be {}", threads),
+                 fmt::format("give a count from 1 to {}", max_threads));
 }
 
 /// A machine's speed drifts from one search to the next. Each search times the default first, so
@@ -132,10 +167,7 @@ Target target_of(const Options& options) {
     throw BadInput("this command takes one instruction set at a time",
                    "run it for each, or use 'volute gen' with --search");
   }
-  if (options.threads < 1 || options.threads > max_threads) {
-    throw BadInput(fmt::format("--threads cannot be {}", options.threads),
-                   fmt::format("give a count from 1 to {}", max_threads));
-  }
+  check_threads(options.threads);
   return {isas.front(), options.precision, options.threads};
 }
 
@@ -152,7 +184,16 @@ Specification specification_of(const Formula& formula, const Options& options) {
   return {formula, options.norm, layout};
 }
 
+Distribution distribution_for(const Formula& formula, const Options& options) {
+  check_backend(options);
+  check_threads(options.threads);
+  return distribute(normalised(formula, options.norm), options.spreading, options.precision);
+}
+
 Problem problem_for(const Formula& formula, const Options& options) {
+  if (options.target == Backend::Mpi)
+    throw BadInput("this takes one ruletree, and code for MPI has one for each of its kernels",
+                   "use 'volute gen' with --search; 'volute show --as loops' lists the kernels");
   Problem problem(specification_of(formula, options), target_of(options), options.objective);
   if (const Arrays& arrays = problem.arrays;
       problem.target.is_gpu() && arrays.in_place && arrays.in.split != arrays.out.split) {

@@ -14,6 +14,9 @@ Target target_on_host(Options options);
 /// The table's, and the identities of the file that the options name.
 RuleSet rules_of(const Options& options);
 
+/// For MPI. Throws BadInput for a request that is not valid.
+Distribution distribution_for(const Formula& formula, const Options& options);
+
 /// Reads the files that the options name. Throws BadInput for a request that is not valid.
 Problem problem_for(const Formula& formula, const Options& options);
 

@@ -7,13 +7,14 @@
 
 #include "codegen/cuda/emit_cuda.hpp"
 #include "codegen/cuda/emit_harness.hpp"
+#include "codegen/mpi/emit_mpi.hpp"
 #include "driver/choose.hpp"
+#include "driver/distributed.hpp"
 #include "driver/many.hpp"
 #include "driver/names.hpp"
 #include "driver/ownership.hpp"
 #include "driver/variants.hpp"
 #include "formula/error.hpp"
-#include "formula/spl/run_time.hpp"
 #include "formula/text/print.hpp"
 #include "runtime/borrowed.hpp"
 #include "runtime/files.hpp"
@@ -23,23 +24,6 @@
 
 namespace volute {
 namespace {
-
-std::string checked_name(const Formula& formula, const Options& options) {
-  std::string name = options.name.value_or(default_name(formula, options.precision));
-  check_name(name);
-  if (options.target == Backend::Cuda) check_cuda_name(name);
-  for (const NamedDiagonal& diagonal : run_time_diagonals(formula))
-    check_diagonal_name(diagonal.name, name, options.layout.inputs.size() > 1);
-  return name;
-}
-
-/// A long formula, such as one that lists a large matrix, stays in the user's own file.
-std::string formula_argument(const Formula& formula) {
-  constexpr std::size_t longest = 2000;
-  const std::string text = brief(formula, longest + 1);
-  if (text.size() > longest || text.ends_with("...")) return "@FILE_WITH_THE_FORMULA";
-  return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
-}
 
 /// The command in canonical form: it has the options that differ from their defaults, and no
 /// search.
@@ -85,9 +69,34 @@ void require_own_file(const std::filesystem::path& file) {
                               "give another --name or another folder with -o, or remove that file");
 }
 
+Generated generate_for_mpi(const Formula& formula, const Options& options) {
+  const auto [function, own, isas, ruletrees] = implement_distributed(formula, options);
+  Target target = function.kernels.front().variants[own].code.target;
+  target.threads = function.threads;
+  return {function,
+          function.specification,
+          isas,
+          ruletrees,
+          target,
+          {},
+          emit_mpi(function),
+          function.operations(own),
+          function.threads,
+          function.work_bytes(),
+          function.table_bytes()};
+}
+
 }  // namespace
 
+std::string formula_argument(const Formula& formula) {
+  constexpr std::size_t longest = 2000;
+  const std::string text = brief(formula, longest + 1);
+  if (text.size() > longest || text.ends_with("...")) return "@FILE_WITH_THE_FORMULA";
+  return '\'' + boost::replace_all_copy(text, "'", R"('\'')") + '\'';
+}
+
 void check_request(const Formula& formula, const Options& options) {
+  if (options.target == Backend::Mpi) return check_distributed(formula, options);
   checked_name(formula, options);
   problems_for(formula, options_of_variants(options));
 }
@@ -123,6 +132,7 @@ Implementation implement_function(const Formula& formula, const Options& options
 }
 
 Generated generate(const Formula& formula, const Options& options) {
+  if (options.target == Backend::Mpi) return generate_for_mpi(formula, options);
   const auto [function, trees, own, isas, ruletrees] = implement_function(formula, options);
   const Code& code = function.variants[own].code;
   Generated generated{function,

@@ -3,9 +3,11 @@
 
 #include <filesystem>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "codegen/c/emit_c.hpp"
+#include "codegen/mpi/function.hpp"
 #include "driver/options.hpp"
 
 namespace volute {
@@ -14,12 +16,13 @@ namespace volute {
 constexpr Size most_kept_dag_bytes = Size{8} << 20;
 
 struct Generated {
-  Function function;
+  std::variant<Function, DistributedFunction> implementation;
   Specification specification;
   /// The instruction sets and their ruletrees, as --isa and --ruletree take them.
   std::string isas;
   std::string ruletrees;
-  /// Of the variant that this processor runs, or else of the only one.
+  /// Of the variant that this processor runs, or else of the only one. With MPI, each kernel has a
+  /// ruletree, and the function none.
   Target target;
   Ruletree ruletree;
   Sources sources;
@@ -36,6 +39,13 @@ struct Generated {
   bool has_block = false;
   /// The text of NAME_harness.cu, if it was asked for.
   std::string harness{};
+
+  /// Unless it is for MPI.
+  [[nodiscard]] const Function& function() const { return std::get<Function>(implementation); }
+  /// Null unless it is.
+  [[nodiscard]] const DistributedFunction* distributed() const {
+    return std::get_if<DistributedFunction>(&implementation);
+  }
 };
 
 /// A function that has yet to be printed.
@@ -49,10 +59,14 @@ struct Implementation {
   std::string ruletrees;
 };
 
+/// The formula as an argument in a shell. A long one, such as one that lists a large matrix, stays
+/// in the user's own file.
+std::string formula_argument(const Formula& formula);
+
 /// Throws BadInput for most of what generate() would, but at once.
 void check_request(const Formula& formula, const Options& options);
 
-/// All of generate() but the printing.
+/// All of generate() but the printing, for a processor or a GPU.
 Implementation implement_function(const Formula& formula, const Options& options);
 
 /// Throws BadInput for a request that is not valid, and Unavailable if a timed search cannot run

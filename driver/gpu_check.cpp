@@ -82,7 +82,7 @@ GpuChecker::GpuChecker(const Formula& formula, const Options& options)
 }
 
 Verification GpuChecker::verify(const Generated& generated) const {
-  if (toolkit_) toolkit_->require_room_for(generated.function);
+  if (toolkit_) toolkit_->require_room_for(generated.function());
   const Specification specification = with_checked_batch(generated);
   const Size batch = specification.layout.transforms();
   const Judge judge(specification, generated.target.precision, reference_, seed_);

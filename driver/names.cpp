@@ -11,6 +11,7 @@
 #include "codegen/c/emit_header.hpp"
 #include "codegen/c/prelude.hpp"
 #include "formula/error.hpp"
+#include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/vocabulary.hpp"
 #include "runtime/toolchain/shared_library.hpp"
@@ -75,7 +76,7 @@ constexpr const char* cuda_names =
 constexpr std::string_view not_for_libraries =
     " alloca arm_neon assert complex cpuid ctype cuda cuda_runtime cufft emmintrin endian errno "
     "features fftw3 float "
-    "immintrin intrin limits locale math poll pthread sched signal stdarg stddef stdint stdio "
+    "immintrin intrin limits locale math mpi poll pthread sched signal stdarg stddef stdint stdio "
     "stdlib string "
     "strings time unistd wchar "
     "c m dl rt gomp all clean depend help install package test volute ";
@@ -96,27 +97,6 @@ bool is_taken(const std::string& name) {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_character(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-}  // namespace
-
-std::string default_name(const Formula& formula, Precision precision) {
-  const std::optional<spl::Transform> named = as_transform(formula);
-  if (!named)
-    return fmt::format("{}_{}_{}", formula.is<spl::Dft>() ? "dft" : "formula", formula.cols(),
-                       name_of(precision));
-  return fmt::format("{}_{}_{}", lower_case(name_of(named->family)), fmt::join(named->extents, "x"),
-                     name_of(precision));
-}
-
-void check_identifier(const std::string& name) {
-  if (name.empty() || name.size() > longest_name || is_digit(name.front()) ||
-      !std::ranges::all_of(name, is_word_character)) {
-    throw BadInput(
-        fmt::format("the name '{:.60}' is not a C identifier", name),
-        fmt::format("use up to {} letters, digits and underscores, and start with a letter",
-                    longest_name));
-  }
 }
 
 void check_name(const std::string& name) {
@@ -146,6 +126,61 @@ void check_diagonal_name(const std::string& name, const std::string& function,
                  "choose another, such as window or response");
 }
 
+void check_cuda_name(const std::string& name) {
+  if (std::regex_match(name, std::regex(cuda_names)))
+    throw BadInput(
+        fmt::format("the name '{}' belongs to CUDA or the headers that it includes", name),
+        fmt::format("choose another, such as my_{}_fn", name));
+}
+
+void check_mpi_names(const std::string& name, const std::vector<NamedDiagonal>& diagonals) {
+  const std::regex of_mpi("mpi|string|(P?MPIX?|OMPI|ompi|OPAL|MPICH)_.*");
+  if (std::regex_match(name, of_mpi) || name == "plan" || name == "arrays" ||
+      is_in_prelude(name + "_plan") || is_system_symbol(name + "_create"))
+    throw BadInput(fmt::format("the name '{}' belongs to MPI, C or the generated code", name),
+                   fmt::format("choose another, such as my_{}_fn", name));
+  for (const NamedDiagonal& each : diagonals) {
+    if (each.name == "plan" || each.name.starts_with(name + "_plan") ||
+        std::regex_match(each.name, of_mpi))
+      throw BadInput(fmt::format("a diagonal cannot be called '{}': that is another parameter, or "
+                                 "a name of MPI",
+                                 each.name),
+                     "choose another, such as window or response");
+  }
+}
+
+}  // namespace
+
+std::string default_name(const Formula& formula, Precision precision) {
+  const std::optional<spl::Transform> named = as_transform(formula);
+  if (!named)
+    return fmt::format("{}_{}_{}", formula.is<spl::Dft>() ? "dft" : "formula", formula.cols(),
+                       name_of(precision));
+  return fmt::format("{}_{}_{}", lower_case(name_of(named->family)), fmt::join(named->extents, "x"),
+                     name_of(precision));
+}
+
+void check_identifier(const std::string& name) {
+  if (name.empty() || name.size() > longest_name || is_digit(name.front()) ||
+      !std::ranges::all_of(name, is_word_character)) {
+    throw BadInput(
+        fmt::format("the name '{:.60}' is not a C identifier", name),
+        fmt::format("use up to {} letters, digits and underscores, and start with a letter",
+                    longest_name));
+  }
+}
+
+std::string checked_name(const Formula& formula, const Options& options) {
+  std::string name = options.name.value_or(default_name(formula, options.precision));
+  check_name(name);
+  const std::vector<NamedDiagonal> diagonals = run_time_diagonals(formula);
+  for (const NamedDiagonal& diagonal : diagonals)
+    check_diagonal_name(diagonal.name, name, options.layout.inputs.size() > 1);
+  if (options.target == Backend::Cuda) check_cuda_name(name);
+  if (options.target == Backend::Mpi) check_mpi_names(name, diagonals);
+  return name;
+}
+
 void check_library_name(const std::string& name) {
   check_identifier(name);
   if (!name.starts_with('_') &&
@@ -154,13 +189,6 @@ void check_library_name(const std::string& name) {
   throw BadInput(
       fmt::format("the name '{}' belongs to a system header, a system library or CMake", name),
       fmt::format("choose another, such as my_{}", name));
-}
-
-void check_cuda_name(const std::string& name) {
-  if (std::regex_match(name, std::regex(cuda_names)))
-    throw BadInput(
-        fmt::format("the name '{}' belongs to CUDA or the headers that it includes", name),
-        fmt::format("choose another, such as my_{}_fn", name));
 }
 
 }  // namespace volute

@@ -5,14 +5,15 @@
 #include <optional>
 #include <string>
 
+#include "rewrite/ranks/distribution.hpp"
 #include "search/search.hpp"
 
 namespace volute {
 
-enum class Backend { Cpu, Cuda };
+enum class Backend { Cpu, Cuda, Mpi };
 
 constexpr std::string_view name_of(Backend backend) {
-  return backend == Backend::Cpu ? "cpu" : "cuda";
+  return backend == Backend::Cpu ? "cpu" : backend == Backend::Cuda ? "cuda" : "mpi";
 }
 
 /// docs/commands.md explains these under their flags.
@@ -36,6 +37,9 @@ struct Options {
   /// For CUDA: whether the header has a __device__ function, and whether there is a harness.
   bool device_function = false;
   bool harness = false;
+  /// For MPI: how the ranks divide the arrays, and how many of them a check starts.
+  Spreading spreading{};
+  std::optional<Size> ranks;
   /// How the code is run, by a check or by the caller of compile().
   Route route = Route::Compiler;
 
@@ -66,6 +70,11 @@ struct Options {
   /// second is used in place of a search, the wisdom or the default.
   std::function<void(const Problem&, const SearchResult&)> keep_winner;
   std::function<std::optional<Ruletree>(const Problem&)> earlier_winner;
+
+  /// The most values on a side of a formula.
+  [[nodiscard]] Size most_values() const {
+    return target == Backend::Mpi ? max_distributed_values : max_values;
+  }
 };
 
 }  // namespace volute

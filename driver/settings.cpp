@@ -19,7 +19,7 @@ using Topic = NamedOption::Topic;
 
 /// One of a few words, in any letter case. The first is the default.
 template <class Field, class Value>
-NamedOption word_option(const std::string& name, Topic topic, Field Options::*field,
+NamedOption word_option(const std::string& name, Topic topic, Field field,
                         const std::vector<Value>& values, const std::string& help) {
   std::string list;
   for (const Value value : values)
@@ -29,7 +29,7 @@ NamedOption word_option(const std::string& name, Topic topic, Field Options::*fi
         values, [&](Value value) { return name_of(value) == lower_case(text); });
     if (found == values.end())
       throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text), "choose one of " + list);
-    options.*field = *found;
+    std::invoke(field, options) = *found;
   };
   return {name, Type::Text, topic, list, help, set};
 }
@@ -140,8 +140,9 @@ NamedOption spacing_option(const std::string& name, const std::string& help,
 
 const std::vector<NamedOption>& named_options() {
   static const std::vector<NamedOption> all{
-      word_option("target", Topic::Code, &Options::target, std::vector{Backend::Cpu, Backend::Cuda},
-                  "C for a processor, or CUDA for a GPU"),
+      word_option("target", Topic::Code, &Options::target,
+                  std::vector{Backend::Cpu, Backend::Cuda, Backend::Mpi},
+                  "C for a processor, CUDA for a GPU, or C for the ranks of an MPI program"),
       word_option("precision", Topic::Code, &Options::precision,
                   std::vector{Precision::F64, Precision::F32}, "double or float"),
       word_option("norm", Topic::Code, &Options::norm,
@@ -196,6 +197,19 @@ const std::vector<NamedOption>& named_options() {
       flag_option("many", Topic::Layout,
                   "Adds NAME_many, with count, strides and distances as arguments",
                   [](Options& o, bool on) { o.many = on; }),
+      word_option(
+          "decomposition", Topic::Layout,
+          [](Options & o) -> auto& { return o.spreading.decomposition; },
+          std::vector{Decomposition::Slab, Decomposition::Pencil},
+          "For MPI: the ranks divide one dimension, or two of three"),
+      flag_option(
+          "transposed", Topic::Layout,
+          "For MPI: the spectrum is divided along the second dimension, which saves an exchange",
+          [](Options& o, bool on) { o.spreading.transposed = on; }),
+      flag_option("in-transposed", Topic::Layout, "The same for the input, whatever it holds",
+                  [](Options& o, bool on) { o.spreading.in_transposed = on; }),
+      flag_option("out-transposed", Topic::Layout, "The same for the output",
+                  [](Options& o, bool on) { o.spreading.out_transposed = on; }),
 
       word_option("search", Topic::Search, &Options::search, all_strategies(),
                   "model and quick time nothing; the others run and time candidates"),

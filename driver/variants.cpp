@@ -22,14 +22,7 @@ std::string trimmed(std::string_view text) {
 std::map<std::string, std::string> listed_ruletrees(std::string_view text) {
   std::map<std::string, std::string> listed;
   if (text.find('=') >= text.find(':')) return listed;
-  // A semicolon within a user's identity is between quotes.
-  bool quoted = false;
-  for (std::size_t first = 0, last = 0; last <= text.size(); ++last) {
-    if (last < text.size() && text[last] == '"') quoted = !quoted;
-    if (last < text.size() && (quoted || text[last] != ';')) continue;
-    const std::string item = trimmed(text.substr(first, last - first));
-    first = last + 1;
-    if (item.empty()) continue;
+  for (const std::string& item : items_of_list(text, ';')) {
     const std::size_t sign = item.find('=');
     if (sign >= item.find(':'))
       throw BadInput(fmt::format("'{:.40}' in --ruletree names no instruction set and tree", item),
@@ -52,6 +45,19 @@ std::string ruletree_for(const Isa& isa, const std::string& text) {
 }
 
 }  // namespace
+
+std::vector<std::string> items_of_list(std::string_view text, char separator) {
+  std::vector<std::string> items;
+  bool quoted = false;
+  for (std::size_t first = 0, last = 0; last <= text.size(); ++last) {
+    if (last < text.size() && text[last] == '"') quoted = !quoted;
+    if (last < text.size() && (quoted || text[last] != separator)) continue;
+    if (std::string item = trimmed(text.substr(first, last - first)); !item.empty())
+      items.push_back(std::move(item));
+    first = last + 1;
+  }
+  return items;
+}
 
 std::vector<Options> options_of_variants(const Options& options) {
   if (options.target == Backend::Cuda) return {options};

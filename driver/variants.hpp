@@ -12,6 +12,10 @@ namespace volute {
 /// the variants that it can time here, and leaves the others to wisdom or to the untimed default.
 std::vector<Options> options_of_variants(const Options& options);
 
+/// Of a list of ruletrees, without the space around them. A user's identity is between quotes,
+/// where a separator does not count.
+std::vector<std::string> items_of_list(std::string_view text, char separator);
+
 /// The text for --ruletree: that of the only variant, or `isa=ruletree` for each between
 /// semicolons.
 std::string ruletrees_text(const std::vector<Options>& variants,

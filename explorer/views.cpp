@@ -61,6 +61,8 @@ class Subject {
 };
 
 std::string loops_view(Subject& subject) {
+  if (subject.options.target == Backend::Mpi)
+    return to_string(distribution_for(subject.formula, subject.options));
   const Problem& problem = subject.problem();
   const Formula& expansion = subject.tree()->expansion;
   Program before =

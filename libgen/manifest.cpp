@@ -106,8 +106,9 @@ class ManifestReader {
           : transform.error("n", "the formula has no n", "write the size as n, as in DFT(n)");
     }
     for (const Size n : sizes.empty() ? std::vector<Size>{0} : sizes) {
-      const Formula formula = at_place(transform.place("formula"),
-                                       [&] { return parse_formula(with_size(*text, n), files_); });
+      const Formula formula = at_place(transform.place("formula"), [&] {
+        return parse_formula(with_size(*text, n), files_, options.most_values());
+      });
       for (const Precision precision : own.empty() ? precisions_ : own) {
         options.precision = precision;
         ManifestEntry entry{formula, options, "", n, transform.place()};

@@ -3,5 +3,9 @@ target_link_libraries(volute_runtime PRIVATE nlohmann_json::nlohmann_json Thread
 foreach(header blocks cuda_runtime language runtime_types)
   volute_embed(volute_runtime shim_${header} toolchain/shim/${header}.h)
 endforeach()
+foreach(source check.c fftw_mpi.h parts.h race.c reference.c subject.h)
+  cmake_path(GET source STEM stem)
+  volute_embed(volute_runtime mpi_${stem} verify/mpi/${source})
+endforeach()
 # Tables get the same bits as in C that is built so.
 target_compile_options(volute_runtime PRIVATE -ffp-contract=off)

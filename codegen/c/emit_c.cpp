@@ -84,7 +84,8 @@ Sources emit_c(const Function& function) {
   Definitions own;
   std::string code = with_prelude(emit_code(function, own));
   if (function.is_inline) return {function.name, emit_header(function, code)};
-  return {function.name, emit_header(function, ""), source_opening(function) + std::move(code)};
+  return {function.name, emit_header(function, ""),
+          source_opening(heading_of(function)) + std::move(code)};
 }
 
 }  // namespace volute

@@ -92,12 +92,14 @@ std::string declared_parameters(const Code& code) {
 }
 
 std::string linkage_of(const Function& function) {
-  return function.is_inline ? "VOLUTE_INLINE " : "";
+  return function.is_inline ? "VOLUTE_INLINE " : function.is_part ? "static " : "";
 }
 
 std::string emit_header(const Function& function, const std::string& code) {
-  return fmt::format("{}{}\n{}{}#endif\n", header_opening(function, machine_facts(function)),
-                     declarations_of(function), code, code.empty() ? "" : "\n");
+  return fmt::format(
+      "{}{}\n{}{}#endif\n",
+      header_opening(heading_of(function), contract_facts(function) + machine_facts(function)),
+      declarations_of(function), code, code.empty() ? "" : "\n");
 }
 
 std::string declarations_of(const Function& function) {

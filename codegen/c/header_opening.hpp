@@ -16,12 +16,21 @@ std::string operations_in_words(const Code& code);
 /// What is computed, the scaling, and the arrays.
 std::string contract_facts(const Function& function);
 
-/// The first lines of a source file, up to the one that includes its header.
-std::string source_opening(const Function& function);
+/// What the files of any function start by saying.
+struct Heading {
+  std::string name;
+  Formula formula;
+  std::string command;
+  bool has_source = true;
+};
 
-/// The comment, with these facts after those of the formula and its arrays, and the start of the
-/// include guard.
-std::string header_opening(const Function& function, const std::string& facts);
+Heading heading_of(const Function& function);
+
+/// The first lines of a source file, up to the one that includes its header.
+std::string source_opening(const Heading& heading);
+
+/// The comment, with these facts, and the start of the include guard.
+std::string header_opening(const Heading& heading, const std::string& facts);
 
 /// A line such as `#define NAME_IN_LEN 8` for each input, and one for the output.
 std::string length_macros(const Function& function, std::string_view quantity,

@@ -20,6 +20,14 @@ constexpr std::string_view cuda_prelude =
 #include "cuda_prelude.inc"
     ;
 
+constexpr std::string_view mpi_prelude =
+#include "mpi_boxes.inc"
+#include "mpi_plan.inc"
+#include "mpi_tiles.inc"
+// This one uses all of the others.
+#include "mpi_exchanges.inc"
+    ;
+
 struct PreludeSection {
   /// Code that has any of these needs the text.
   std::vector<std::string> words;
@@ -27,9 +35,11 @@ struct PreludeSection {
 };
 
 /// Each uses only those before it.
-std::vector<PreludeSection> prelude_sections(bool gpu) {
+std::vector<PreludeSection> prelude_sections(Dialect dialect) {
   std::vector<PreludeSection> all;
-  std::istringstream lines(std::string(c_prelude) += gpu ? cuda_prelude : "");
+  std::istringstream lines(std::string(c_prelude) += dialect == Dialect::Cuda  ? cuda_prelude
+                                                     : dialect == Dialect::Mpi ? mpi_prelude
+                                                                               : "");
   for (std::string line; std::getline(lines, line);) {
     if (line.starts_with("//=")) {
       std::istringstream words(line.substr(3));
@@ -47,8 +57,8 @@ std::vector<PreludeSection> prelude_sections(bool gpu) {
 
 }  // namespace
 
-std::string with_prelude(std::string code, bool gpu) {
-  const std::vector<PreludeSection> sections = prelude_sections(gpu);
+std::string with_prelude(std::string code, Dialect dialect) {
+  const std::vector<PreludeSection> sections = prelude_sections(dialect);
   std::string prelude;
   for (auto section = sections.rbegin(); section != sections.rend(); ++section) {
     const auto is_used = [&](std::string_view word) {
@@ -57,15 +67,18 @@ std::string with_prelude(std::string code, bool gpu) {
     if (std::ranges::any_of(section->words, is_used)) prelude.insert(0, section->text + '\n');
   }
   prelude.insert(0, "#include <stddef.h>\n#include <stdint.h>\n\n");
-  return (gpu ? "#include <cuda_runtime.h>\n" : "") + prelude + std::move(code);
+  return (dialect == Dialect::Cuda ? "#include <cuda_runtime.h>\n" : "") + prelude +
+         std::move(code);
 }
 
 bool is_in_prelude(std::string_view name) {
   if (name != "Sleep" && !name.starts_with("volute_") && !name.starts_with("VOLUTE_")) return false;
   const std::regex word("\\b" + std::string(name) + "\\b");
-  const std::vector<PreludeSection> sections = prelude_sections(true);
-  return std::ranges::any_of(
-      sections, [&](const PreludeSection& each) { return std::regex_search(each.text, word); });
+  const auto has_it = [&](const PreludeSection& each) {
+    return std::regex_search(each.text, word);
+  };
+  return std::ranges::any_of(prelude_sections(Dialect::Cuda), has_it) ||
+         std::ranges::any_of(prelude_sections(Dialect::Mpi), has_it);
 }
 
 }  // namespace volute

@@ -69,12 +69,12 @@ std::string emit_cuda_code(const Function& function) {
   writer.verbatim(
       fmt::format("int {}_release(void) {{ return volute_trim_pool(); }}\n\n", module.name));
   printer.print(module.entry_points, true, writer);
-  return with_prelude(writer.take_text(), true);
+  return with_prelude(writer.take_text(), Dialect::Cuda);
 }
 
 Sources emit_cuda(const Function& function) {
   return {function.name, emit_cuda_header(function),
-          source_opening(function) + emit_cuda_code(function), ".cu"};
+          source_opening(heading_of(function)) + emit_cuda_code(function), ".cu"};
 }
 
 }  // namespace volute

@@ -90,7 +90,7 @@ std::string block_text(const Function& function) {
                      arg("threads", block.threads), arg("length", block.shared_length),
                      arg("in_dist", program.buffers[Program::input].pitch),
                      arg("out_dist", program.buffers[Program::output].pitch),
-                     arg("code", with_prelude(writer.take_text(), true)));
+                     arg("code", with_prelude(writer.take_text(), Dialect::Cuda)));
 }
 
 }  // namespace
@@ -121,8 +121,9 @@ std::string gpu_facts(const Code& code) {
 }
 
 std::string emit_cuda_header(const Function& function) {
-  return header_opening(function, gpu_facts(function.code())) + cuda_declarations_of(function) +
-         "\n#endif\n";
+  return header_opening(heading_of(function),
+                        contract_facts(function) + gpu_facts(function.code())) +
+         cuda_declarations_of(function) + "\n#endif\n";
 }
 
 std::string cuda_declarations_of(const Function& function) {

@@ -42,6 +42,7 @@ class EntryBuilder {
                                          ScalarType::Void, Role::EntryPoint})(with_work)}}
             : in_best(transform);
     if (function_.computes_tables()) add_fill();
+    if (function_.is_part) return std::move(module_);
     Procedure main{function_.name, arrays_, with_tables_and_scratch(call), ScalarType::Int,
                    Role::EntryPoint};
     if (is_shorter_than_a_few_calls()) {

@@ -34,6 +34,8 @@ struct Function {
   std::optional<Code> block{};
   /// Whether its header holds all of it.
   bool is_inline = false;
+  /// Whether it only serves the rest of its file, which calls NAME_init and NAME_work.
+  bool is_part = false;
 
   /// The first variant's code, for what they all have in common: the arrays and the target's
   /// precision and threads.

@@ -90,9 +90,9 @@ std::string text_of_request(const ParsedFormula& formula, const Settings& settin
 SharedCode new_code(const ParsedFormula& formula, const Settings& settings,
                     const std::function<void()>& checkpoint) {
   Options options = options_from(settings);
-  if (options.target == Backend::Cuda)
+  if (options.target != Backend::Cpu)
     throw BadInput("compile() is for the processor",
-                   "use generate() for CUDA, and build its files with nvcc");
+                   "use generate() for CUDA or MPI, and build its files with nvcc or mpicc");
   options.route = Route::MachineCode;
   options.checkpoint = {checkpoint};
   const Loader loader = loader_for(formula.state().formula, options);

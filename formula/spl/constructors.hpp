@@ -98,5 +98,7 @@ void require_linear(const Formula& formula, std::string_view lacked = "matrix");
 
 /// Throws BadInput unless a side of n values lies between 1 and the limit.
 void check_size(Size n, Size limit = max_inner_values);
+/// The same for a product of two sides, which it gives.
+Size checked_product(Size a, Size b, Size limit = max_distributed_values);
 
 }  // namespace volute

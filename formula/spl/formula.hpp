@@ -23,6 +23,8 @@ namespace volute {
 constexpr Size max_values = Size{1} << 27;
 /// Rules may go beyond that inside a formula: a convolution pads its input.
 constexpr Size max_inner_values = Size{1} << 30;
+/// The same for an array that ranks hold between them.
+constexpr Size max_distributed_values = Size{1} << 40;
 /// The largest matrix power, where nested exponents multiply.
 constexpr Size max_exponent = Size{1} << 16;
 

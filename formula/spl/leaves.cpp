@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -13,6 +14,17 @@
 
 namespace volute {
 namespace {
+
+constexpr const char* limit_hint =
+    "a formula may have at most 2^27 values on a side; with --target mpi, its dimensions together "
+    "may have 2^40";
+
+/// The shape of a diagonal that lists no entries, and so may be as large as any array.
+Shape unlisted_diagonal(Size n, Domain domain) {
+  check_size(n, max_distributed_values);
+  return {n, n, domain == Domain::Real ? Linearity::RealMatrix : Linearity::ComplexMatrix, domain,
+          domain};
+}
 
 Shape shape_of(Size rows, Size cols, Linearity linearity, Domain input, Domain output) {
   check_size(rows);
@@ -59,9 +71,15 @@ void check_size(Size n, Size limit) {
                    "sizes must be at least 1");
   }
   if (n > limit) {
-    throw BadInput(fmt::format("a side of {} values is past the limit", n),
-                   "a formula may have at most 2^27 values on a side");
+    throw BadInput(fmt::format("a side of {} values is past the limit", n), limit_hint);
   }
+}
+
+Size checked_product(Size a, Size b, Size limit) {
+  if (a > std::numeric_limits<Size>::max() / b)
+    throw BadInput(fmt::format("a side of {} times {} values is past the limit", a, b), limit_hint);
+  check_size(a * b, limit);
+  return a * b;
 }
 
 Formula dft(Size n, Size root) {
@@ -74,7 +92,7 @@ Formula dft(Size n, Size root) {
   return {spl::Dft{n > 2 ? centred(root, n) : root > 0 ? 1 : -1}, shape};
 }
 
-Formula identity(Size n) { return {spl::Identity{}, real_matrix(n, n)}; }
+Formula identity(Size n) { return {spl::Identity{}, unlisted_diagonal(n, Domain::Real)}; }
 
 Formula reversal(Size n) { return {spl::Reversal{}, real_matrix(n, n)}; }
 
@@ -176,8 +194,7 @@ Formula diagonal(ScalarList entries) {
 }
 
 Formula diagonal(const NamedDiagonal& entries) {
-  const Size n = entries.length;
-  Shape shape = entries.domain == Domain::Complex ? complex_matrix(n, n) : real_matrix(n, n);
+  Shape shape = unlisted_diagonal(entries.length, entries.domain);
   shape.constant = false;
   return {spl::RunTimeDiagonal{entries, false}, shape};
 }

@@ -27,8 +27,8 @@ Shape side_by_side(const Shape& a, const Shape& b) {
 }
 
 Shape with_sizes(Shape shape, Size rows, Size cols) {
-  check_size(rows);
-  check_size(cols);
+  check_size(rows, max_distributed_values);
+  check_size(cols, max_distributed_values);
   shape.rows = rows;
   shape.cols = cols;
   return shape;
@@ -91,7 +91,7 @@ Shape tensor_shape(const Shape& a, const Shape& b, const Formula& a_name, const 
                    "a map that changes the kind of its data or conjugates it is linear over the "
                    "reals only, and can be tensored with real matrices alone");
   }
-  return with_sizes(shape, a.rows * b.rows, a.cols * b.cols);
+  return with_sizes(shape, checked_product(a.rows, b.rows), checked_product(a.cols, b.cols));
 }
 
 bool kinds_meet(const Shape& a, const Shape& b) {

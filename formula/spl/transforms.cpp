@@ -39,7 +39,7 @@ void check_extents(Family family, const std::vector<Size>& extents) {
   Size points = 1;
   for (const Size n : extents) {
     check_extent(family, n);
-    check_size(points *= n);
+    points = checked_product(points, n);
   }
 }
 

@@ -51,9 +51,9 @@ Size as_integer(const Scalar& scalar) {
                  "sizes and indices are integers, or expressions such as 2^10 and 3*256");
 }
 
-void check_sides(const Shape& shape) {
-  check_size(shape.rows, max_values);
-  check_size(shape.cols, max_values);
+void check_sides(const Shape& shape, Size limit) {
+  check_size(shape.rows, limit);
+  check_size(shape.cols, limit);
 }
 
 void move_to(std::size_t offset, Expression& e) {
@@ -119,7 +119,7 @@ class Reader {
   [[nodiscard]] Value multiplied(std::span<const Expression> operands,
                                  std::optional<Size> last_size = {}) const {
     const std::vector<std::optional<Value>> values = factors(operands);
-    Chain chain{product_shape};
+    Chain chain{product_shape, context_.most_values};
     std::optional<Scalar> pending;
     for (std::size_t i = 0; i < operands.size(); ++i) {
       const Value& next = values[i].value();
@@ -148,7 +148,8 @@ class Reader {
 
   [[nodiscard]] Formula stack(spl::Stack::Kind kind, std::span<const Expression> blocks,
                               std::optional<Formula> first = {}) const {
-    Chain chain{[kind](const auto&... each) { return stack_shape(kind, each...); }};
+    Chain chain{[kind](const auto&... each) { return stack_shape(kind, each...); },
+                context_.most_values};
     for (const Expression& block : blocks) {
       const Formula next = first ? *std::exchange(first, std::nullopt) : formula(block);
       context_.at(place_of(block),
@@ -168,12 +169,13 @@ class Reader {
   /// The operands of one operator so far. Each is checked as it comes, to blame the right place.
   struct Chain {
     Combine combine;
+    Size most_values;
     std::vector<Formula> operands{};
     Shape shape{};
 
     void append(const Formula& next) {
       shape = operands.empty() ? next.shape() : combine(shape, next.shape(), operands.back(), next);
-      check_sides(shape);
+      check_sides(shape, most_values);
       operands.push_back(next);
     }
   };
@@ -228,7 +230,7 @@ class Reader {
     const Word& word = find_word(e.text);
     check_count(e, word.usage, word.least_arguments, word.most_arguments);
     Formula made = word.make(arguments);
-    check_sides(made.shape());
+    check_sides(made.shape(), context_.most_values);
     return made;
   }
 
@@ -247,7 +249,7 @@ class Reader {
   }
 
   [[nodiscard]] std::vector<Formula> operands(const Expression& e, const Combine& combine) const {
-    Chain chain{combine};
+    Chain chain{combine, context_.most_values};
     for (const Expression& operand : e.operands) {
       const Formula next = formula(operand);
       context_.at(operand.operator_offset, [&] { chain.append(next); });
@@ -400,7 +402,8 @@ NamedDiagonal Arguments::declaration(Size i) const {
     // Several sizes are those of a row-major array.
     const Arguments sizes = Arguments(context_, e.operands).list(1);
     Size length = sizes.count() > 0 ? 1 : 0;
-    for (const Size extent : sizes.all(&Arguments::size)) check_size(length *= extent, max_values);
+    for (const Size extent : sizes.all(&Arguments::size))
+      length = checked_product(length, extent, context_.most_values);
     return NamedDiagonal{e.operands[0].text, domain, length};
   });
 }
@@ -465,13 +468,13 @@ Formula parse_formula(std::string_view text, const std::map<std::string, std::st
   return read_whole({text, &files}, expression);
 }
 
-Formula parse_formula(std::string_view text, FormulaFiles& files) {
-  return read_whole({text, &files}, syntax::parse_expression(text));
+Formula parse_formula(std::string_view text, FormulaFiles& files, Size most_values) {
+  return read_whole({text, &files, Domain::Real, most_values}, syntax::parse_expression(text));
 }
 
-Formula parse_formula(std::string_view text) {
+Formula parse_formula(std::string_view text, Size most_values) {
   FormulaFiles files;
-  return parse_formula(text, files);
+  return parse_formula(text, files, most_values);
 }
 
 std::map<std::string, std::vector<Size>> declared_shapes(std::string_view text) {

@@ -19,8 +19,9 @@ struct FormulaFiles {
 };
 
 /// Reads a formula. Throws BadInput, with its place in the text, if the text is not one.
-Formula parse_formula(std::string_view text);
-Formula parse_formula(std::string_view text, FormulaFiles& files);
+/// `most_values` limits its sides; a single size is never above max_values.
+Formula parse_formula(std::string_view text, Size most_values = max_values);
+Formula parse_formula(std::string_view text, FormulaFiles& files, Size most_values = max_values);
 
 /// The same, where a name without arguments may stand for the text of another formula.
 Formula parse_formula(std::string_view text, const std::map<std::string, std::string>& names);

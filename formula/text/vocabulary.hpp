@@ -18,6 +18,7 @@ struct ReadingContext {
   FormulaFiles* files;
   /// The kind of data that reaches this part, which a Map takes for its arguments.
   Domain given = Domain::Real;
+  Size most_values = max_values;
 
   /// Runs `read`, and points any error that has no place yet at the given one.
   template <class Read>

@@ -20,24 +20,6 @@ constexpr unsigned measure = 0;
 constexpr unsigned preserve_input = 1U << 4U;
 constexpr unsigned estimate = 1U << 6U;
 
-/// The number of a real-to-real kind; nothing for the other families.
-std::optional<int> kind_of(Family family) {
-  switch (family) {
-    case Family::R2hc: return 0;
-    case Family::Hc2r: return 1;
-    case Family::Dht: return 2;
-    case Family::Dct1: return 3;
-    case Family::Dct3: return 4;
-    case Family::Dct2: return 5;
-    case Family::Dct4: return 6;
-    case Family::Dst1: return 7;
-    case Family::Dst3: return 8;
-    case Family::Dst2: return 9;
-    case Family::Dst4: return 10;
-    default: return std::nullopt;
-  }
-}
-
 /// An extent with its strides in the input and in the output, which count values.
 struct IoDim {
   std::ptrdiff_t n;
@@ -98,7 +80,7 @@ class Fftw {
           rest..., flags);
     };
 
-    if (const std::optional<int> kind = kind_of(transform.family))
+    if (const std::optional<int> kind = fftw_real_to_real_kind(transform.family))
       return guru("r2r", p[0], p[1], std::vector<int>(dims.size(), *kind).data());
     const bool split = p.size() > 2;
     if (is_real_dft(transform.family)) {
@@ -144,6 +126,43 @@ Fftw in_long_double() { return {"l", sizeof(long double)}; }
 
 }  // namespace
 
+std::optional<int> fftw_real_to_real_kind(Family family) {
+  switch (family) {
+    case Family::R2hc: return 0;
+    case Family::Hc2r: return 1;
+    case Family::Dht: return 2;
+    case Family::Dct1: return 3;
+    case Family::Dct3: return 4;
+    case Family::Dct2: return 5;
+    case Family::Dct4: return 6;
+    case Family::Dst1: return 7;
+    case Family::Dst3: return 8;
+    case Family::Dst2: return 9;
+    case Family::Dst4: return 10;
+    default: return std::nullopt;
+  }
+}
+
+std::vector<long double> in_long_doubles(const std::vector<Real>& values) {
+  std::vector<long double> all;
+  all.reserve(values.size());
+  for (const Real& value : values) {
+    const auto high = static_cast<double>(value);
+    all.push_back(static_cast<long double>(high) + static_cast<double>(value - high));
+  }
+  return all;
+}
+
+std::vector<Real> from_long_doubles(const std::vector<long double>& values) {
+  std::vector<Real> all;
+  all.reserve(values.size());
+  for (const long double value : values) {
+    const auto high = static_cast<double>(value);
+    all.push_back(Real(high) + static_cast<double>(value - high));
+  }
+  return all;
+}
+
 bool fftw_offers(const Formula& formula) {
   const std::optional<spl::Transform> named = as_transform(formula);
   return named && named->family != Family::Wht && !is_lapped(named->family) &&
@@ -166,23 +185,12 @@ void require_fftw(Precision precision, Size threads) {
 std::vector<Real> fftw_evaluate(const Formula& formula, Size batch, const std::vector<Real>& x) {
   const Fftw fftw = in_long_double();
   const Arrays arrays = arrays_for(formula, {.batch = batch});
-  std::vector<long double> in, out(arrays.out.length);
-  in.reserve(x.size());
-  for (const Real& value : x) {
-    const auto high = static_cast<double>(value);
-    in.push_back(static_cast<long double>(high) + static_cast<double>(value - high));
-  }
+  std::vector<long double> in = in_long_doubles(x), out(arrays.out.length);
   const std::shared_ptr<void> plan = fftw.plan(formula, arrays, {in.data(), out.data()}, estimate);
   ensure(plan != nullptr, "FFTW plans what it offers");
   fftw.execute()(plan.get());
   in = {};
-  std::vector<Real> y;
-  y.reserve(out.size());
-  for (const long double value : out) {
-    const auto high = static_cast<double>(value);
-    y.push_back(Real(high) + static_cast<double>(value - high));
-  }
-  return y;
+  return from_long_doubles(out);
 }
 
 std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formula,

@@ -12,6 +12,12 @@
 
 namespace volute {
 
+/// The number of a real-to-real kind; nothing for the other families.
+std::optional<int> fftw_real_to_real_kind(Family family);
+
+std::vector<long double> in_long_doubles(const std::vector<Real>& values);
+std::vector<Real> from_long_doubles(const std::vector<long double>& values);
+
 /// Whether FFTW has a plan for the formula.
 bool fftw_offers(const Formula& formula);
 

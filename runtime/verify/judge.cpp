@@ -72,18 +72,22 @@ void make_hermitian(std::vector<Real>& contents, const Formula& formula, const A
   }
 }
 
-std::vector<Real> exact_results(const Specification& specification, Reference reference,
+std::vector<Real> exact_results(const Specification& specification, const ExactTransform& exact,
                                 const std::vector<Real>& x) {
   const Shape& shape = specification.formula.shape();
   const Formula batch = identity(specification.layout.transforms());
-  if (reference == Reference::Evaluator)
-    return evaluate_reals(tensor(batch, specification.matrix()), shape.input, x);
-  if (specification.norm == Norm::None)
-    return fftw_evaluate(specification.formula, batch.rows(), x);
+  if (!exact) return evaluate_reals(tensor(batch, specification.matrix()), shape.input, x);
+  if (specification.norm == Norm::None) return exact(x);
   const auto [after, before] = weights_of(specification.formula, specification.norm);
-  const std::vector<Real> y = fftw_evaluate(specification.formula, batch.rows(),
-                                            evaluate_reals(tensor(batch, before), shape.input, x));
+  const std::vector<Real> y = exact(evaluate_reals(tensor(batch, before), shape.input, x));
   return evaluate_reals(tensor(batch, after), shape.output, y);
+}
+
+ExactTransform in_this_process(const Specification& specification, Reference reference) {
+  if (reference == Reference::Evaluator) return {};
+  return [&](const std::vector<Real>& x) {
+    return fftw_evaluate(specification.formula, specification.layout.transforms(), x);
+  };
 }
 
 }  // namespace
@@ -96,6 +100,10 @@ Reference reference_for(const Formula& formula, Precision precision) {
 }
 
 Judge::Judge(const Specification& specification, Precision precision, Reference reference,
+             std::uint64_t seed, Spectra spectra)
+    : Judge(specification, precision, in_this_process(specification, reference), seed, spectra) {}
+
+Judge::Judge(const Specification& specification, Precision precision, const ExactTransform& exact,
              std::uint64_t seed, Spectra spectra)
     : arrays_(specification.arrays()), precision_(precision) {
   const FloatFormat format = format_of(precision);
@@ -113,7 +121,7 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
     }
     if (spectra == Spectra::Hermitian) make_hermitian(input, specification.formula, arrays_.in);
     const std::vector<Real> x = gathered(input, arrays_.in);
-    std::vector<Real> results = exact_results(specification, reference, x);
+    std::vector<Real> results = exact_results(specification, exact, x);
     Tolerance tolerance = tolerance_for(specification, format, x, results);
     check_range(specification.formula, results, tolerance, precision);
     results = saturated(std::move(results), specification.layout);

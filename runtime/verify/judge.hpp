@@ -26,7 +26,10 @@ struct Verdict {
   [[nodiscard]] bool passed() const { return well_behaved && error <= bound && excess <= 1; }
 };
 
-enum class Reference { Fftw, Evaluator };
+enum class Reference { Fftw, FftwMpi, Evaluator };
+
+/// The formula without its norm, on the interleaved reals of all inputs of a batch in a row.
+using ExactTransform = std::function<std::vector<Real>(const std::vector<Real>&)>;
 
 /// FFTW, if it offers the formula and its long double has digits to spare beside the precision.
 Reference reference_for(const Formula& formula, Precision precision);
@@ -41,6 +44,9 @@ class Judge {
   enum class Spectra { Any, Hermitian };
 
   Judge(const Specification& specification, Precision precision, Reference reference,
+        std::uint64_t seed, Spectra spectra = Spectra::Any);
+  /// For a reference that runs elsewhere. Without one, the evaluator is the reference.
+  Judge(const Specification& specification, Precision precision, const ExactTransform& exact,
         std::uint64_t seed, Spectra spectra = Spectra::Any);
 
   /// Calls the function on arrays in each placement. An access beyond a guarded one ends the

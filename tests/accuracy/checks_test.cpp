@@ -202,7 +202,7 @@ TEST_CASE("a peer that computes another transform, or nothing, is far from the r
   CallBuffers buffers(forward.specification.arrays(), Precision::F64, Placement::Misaligned);
   CHECK(reinterpret_cast<std::uintptr_t>(buffers.pointers()[1]) % 64 == 16);
   const auto error_of = [&](const Generated& peer) {
-    return judge.error_of([&] { REQUIRE(loader.load(peer.function)(buffers.pointers()) == 0); },
+    return judge.error_of([&] { REQUIRE(loader.load(peer.function())(buffers.pointers()) == 0); },
                           buffers);
   };
   CHECK(error_of(backward) > 0.5);

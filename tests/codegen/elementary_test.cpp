@@ -77,7 +77,7 @@ std::vector<std::vector<Elementwise>> in_every_form(const std::vector<MapRequest
     }
     add_call("", compiled[next_c++]);
     if (!obstacle_to_machine_code())
-      add_call(" --jit", Loader(Route::MachineCode, target).load(all[i].function));
+      add_call(" --jit", Loader(Route::MachineCode, target).load(all[i].function()));
   }
   return forms;
 }

@@ -146,7 +146,7 @@ TEST_CASE("code for a large GPU gives an error on a smaller one, before it does 
     const Generated generated =
         generate(parse_formula(formula), {.target = Backend::Cuda, .gpu = "sm_90", .name = "f"});
     const std::string bytes =
-        std::to_string(unportable_shared_bytes(generated.function.code()).value());
+        std::to_string(unportable_shared_bytes(generated.function().code()).value());
     CHECK(contains(generated.sources.header,
                    "Made for:   sm_90; on a GPU where a block cannot have " + bytes));
     CHECK(run_in_shim(generated,

@@ -117,7 +117,7 @@ TEST_CASE("bench/cuda refuses an empty list, and results that are no file") {
 }
 
 TEST_CASE("the cycles that are fitted leave out the price of a second launch") {
-  const GpuForecast two = forecast_on_gpu(for_gpu("DFT(2^16)", Precision::F32).function.code());
+  const GpuForecast two = forecast_on_gpu(for_gpu("DFT(2^16)", Precision::F32).function().code());
   CHECK(two.surcharge > 1);
   // Two passes each read and write 2^19 bytes, which takes most of the time.
   const double passes = two.cycles * Gpu().bytes_per_cycle / (1 << 20);

@@ -90,7 +90,7 @@ void check_occupancy(const std::vector<std::pair<std::string, Options>>& cases) 
   const Ptxas ptxas = Ptxas::find().value();
   for (const Generated& generated : all) {
     INFO(describe(generated));
-    const std::vector<GpuKernel> kernels = kernels_of(generated.function.code().program.steps);
+    const std::vector<GpuKernel> kernels = kernels_of(generated.function().code().program.steps);
     const std::vector<KernelUsage> usage =
         ptxas.usage_of(generated.sources, count_of(kernels), generated.target.machine->gpu).value();
     for (std::size_t i = 0; i < kernels.size(); ++i) {
@@ -122,7 +122,7 @@ TEST_CASE("ptxas's report shows the spills of a kernel that is left too few regi
                 {.schedule = Schedule().with(Parameter::ResidentBlocks, Amount::exactly(blocks))});
     const std::vector<KernelUsage> usage =
         Ptxas::find().value().usage_of(generated.sources, 1, Gpu()).value();
-    return std::pair(usage.front(), forecast_on_gpu(generated.function.code(), usage).workload);
+    return std::pair(usage.front(), forecast_on_gpu(generated.function().code(), usage).workload);
   };
   const auto [roomy, little] = forecast_with(1);
   const auto [tight, much] = forecast_with(6);
@@ -142,7 +142,7 @@ double instructions_per_point(Size points, const std::string& gpu) {
   constexpr double instruction_bytes = 16;
   double most = 0;
   int number = 0;
-  for (const GpuKernel& kernel : kernels_of(generated.function.code().program.steps)) {
+  for (const GpuKernel& kernel : kernels_of(generated.function().code().program.steps)) {
     std::smatch text;
     REQUIRE(std::regex_search(
         sections, text,

@@ -25,7 +25,7 @@ std::string file_of(const jit::Image& image, const std::string& entry_point) {
 
 /// What follows the pointers in a call.
 std::string spacings_of(const Generated& generated) {
-  if (!generated.function.has_many()) return "";
+  if (!generated.function().has_many()) return "";
   const DataLayout& layout = generated.specification.layout;
   return fmt::format(", {}, {}, {}, {}, {}", layout.transforms(), layout.in.stride.at(0),
                      layout.in.distance.at(0), layout.out.stride.at(0), layout.out.distance.at(0));
@@ -41,9 +41,9 @@ void check_same_bits(const std::vector<Generated>& all, Architecture architectur
   const CProject project(all);
   std::string calls = "void *load_entry_point(const char *name);\n" + std::string(call_opening);
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const std::string name = all[i].sources.name + (all[i].function.has_many() ? "_many" : "");
+    const std::string name = all[i].sources.name + (all[i].function().has_many() ? "_many" : "");
     project.write(name,
-                  file_of(jit::assemble(ir::module_of(all[i].function), {architecture}), name));
+                  file_of(jit::assemble(ir::module_of(all[i].function()), {architecture}), name));
     calls += fmt::format(
         "  if (number / 2 == {0}) return (number % 2 ? {1} : (__typeof__(&{1}))"
         "load_entry_point(\"{1}\"))({2}{3});\n",
