@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -22,12 +23,14 @@ Json describe_library(const Library& library, const std::vector<File>& files,
               {"files", Json::array()},
               {"written", changes.written},
               {"removed", changes.removed}};
-  for (const Function& function : library.functions) {
+  const auto add = [&](const auto& function) {
     report["functions"].push_back({{"name", function.name},
                                    {"formula", to_string(function.specification.formula)},
                                    {"work_bytes", function.work_bytes()},
                                    {"table_bytes", function.table_bytes()}});
-  }
+  };
+  std::ranges::for_each(library.functions, add);
+  std::ranges::for_each(library.distributed, add);
   for (const File& file : files) report["files"].push_back(file.name);
   return report;
 }
@@ -55,10 +58,10 @@ ExitStatus lib(const Request& request) {
   if (request.json) {
     print_json(describe_library(library, files, changes));
   } else {
+    const std::size_t count = library.functions.size() + library.distributed.size();
     fmt::print("{}: {} function{} in {}\n  files: {} written, {} unchanged, {} removed\n",
-               library.name, library.functions.size(), library.functions.size() == 1 ? "" : "s",
-               request.folder, changes.written.size(), files.size() - changes.written.size(),
-               changes.removed.size());
+               library.name, count, count == 1 ? "" : "s", request.folder, changes.written.size(),
+               files.size() - changes.written.size(), changes.removed.size());
   }
   return ExitStatus::Done;
 }

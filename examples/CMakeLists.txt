@@ -5,3 +5,8 @@ project(volute_examples C CXX)
 foreach(example bare_metal fftw_program image ofdm overlap_save spectrogram)
   add_subdirectory(${example})
 endforeach()
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_FOUND)
+  add_subdirectory(heat_mpi)
+endif()

@@ -49,6 +49,13 @@ constexpr std::string_view cuda_architectures =
 endif()
 )";
 
+// {0} is the name.
+constexpr std::string_view mpi_links = R"(find_package(MPI REQUIRED COMPONENTS C)
+target_link_libraries({0} PUBLIC MPI::MPI_C)
+# In C++, mpi.h would otherwise need the library of MPI's old C++ bindings.
+target_compile_definitions({0} PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+)";
+
 // {0} is the name, {1} the version, and {2} what it links with.
 constexpr std::string_view pkg_config_source = R"(prefix=${{pcfiledir}}/../..
 
@@ -62,10 +69,13 @@ Libs: -L${{prefix}}/lib -l{0}{2}
 struct Needs {
   bool openmp = false;
   bool cuda = false;
+  bool mpi = false;
 };
 
 Needs needs_of(const Library& library) {
-  Needs needs;
+  Needs needs{.mpi = !library.distributed.empty()};
+  for (const DistributedFunction& function : library.distributed)
+    needs.openmp = needs.openmp || function.threads > 1;
   for (const Function& function : library.functions) {
     needs.openmp = needs.openmp || function.is_threaded();
     needs.cuda = needs.cuda || function.code().target.is_gpu();
@@ -89,6 +99,7 @@ File cmake_lists_of(const Library& library, const std::vector<File>& headers,
         "find_package(CUDAToolkit REQUIRED)\ntarget_link_libraries({} PUBLIC "
         "CUDA::cudart_static)\n",
         library.name);
+  if (needs.mpi) links += fmt::format(mpi_links, library.name);
   for (const File& file : headers) header_list += ' ' + file.name;
   for (const File& file : sources) {
     if (needs.cuda || !file.name.ends_with(".cu")) source_list += "\n  " + file.name;

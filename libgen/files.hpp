@@ -22,6 +22,7 @@ File c_header_of(const Library& library);
 File cpp_header_of(const Library& library);
 /// What a source, or the header of an inline function, says of how its code was made.
 std::string origin_of(const Function& function);
+std::string origin_of(const DistributedFunction& function);
 
 // sources.cpp
 /// One for each function and look-up, and one for what each set of functions has in common.

@@ -7,6 +7,7 @@
 #include "codegen/c/header_opening.hpp"
 #include "codegen/c/prelude.hpp"
 #include "codegen/cuda/emit_cuda.hpp"
+#include "codegen/mpi/emit_mpi.hpp"
 #include "formula/text/print.hpp"
 #include "libgen/files.hpp"
 
@@ -71,12 +72,23 @@ std::string_view more_parameters(const Function& function) {
   return function.code().target.is_gpu() ? ", size_t batch, void *stream" : "";
 }
 
+std::string section_comment(const std::string& name, const Formula& formula,
+                            const std::string& facts) {
+  return fmt::format("\n/* {}: {}\n *\n{} */", name, comment_safe(brief(formula, 200)), facts);
+}
+
+std::string origin_comment(const Heading& heading, const std::string& facts) {
+  return fmt::format(
+      "/* {}: {}\n *\n{} *\n * On its own, this command makes the same code:\n *\n *   {}\n */\n",
+      heading.name, comment_safe(brief(heading.formula, 200)), facts,
+      comment_safe(heading.command));
+}
+
 std::string section_of(const Function& function) {
   std::string text =
-      fmt::format("\n/* {}: {}\n *\n{} */", function.name,
-                  comment_safe(brief(function.specification.formula, 200)),
-                  contract_facts(function) +
-                      (function.code().target.is_gpu() ? gpu_needs(function.code()) : ""));
+      section_comment(function.name, function.specification.formula,
+                      contract_facts(function) +
+                          (function.code().target.is_gpu() ? gpu_needs(function.code()) : ""));
   text +=
       function.code().target.is_gpu() ? cuda_declarations_of(function) : declarations_of(function);
   if (!function.is_inline) return text;
@@ -94,17 +106,31 @@ struct TypedPointer {
   Size length;
 };
 
+TypedPointer typed_pointer(const std::string& name, std::string_view constant, ScalarType type,
+                           bool complex, Size reals) {
+  const std::string_view real = c_name_of(type);
+  if (!complex || !is_floating(type))
+    return {name, fmt::format("{}{}", constant, real), name, reals};
+  return {name, fmt::format("{}std::complex<{}>", constant, real),
+          fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name), ceil_div(reals, 2)};
+}
+
+/// Their lengths are not known.
+std::vector<TypedPointer> typed_pointers(const DistributedFunction& function) {
+  const Distribution& distribution = function.distribution;
+  std::vector<TypedPointer> pointers;
+  for (Size side = 0; side < distribution.sides(); ++side)
+    pointers.push_back(typed_pointer(side == 0   ? "in"
+                                     : side == 1 ? "out"
+                                                 : distribution.diagonals[side - 2].name,
+                                     side == 1 ? "" : "const ", function.precision(),
+                                     distribution.arrays[side].domain == Domain::Complex, 0));
+  return pointers;
+}
+
 std::vector<TypedPointer> typed_pointers(const Code& code) {
   std::vector<TypedPointer> pointers;
-  const auto add = [&](const std::string& name, std::string_view constant, ScalarType type,
-                       bool complex, Size reals) {
-    const std::string_view real = c_name_of(type);
-    if (!complex || !is_floating(type))
-      return pointers.push_back({name, fmt::format("{}{}", constant, real), name, reals});
-    pointers.push_back({name, fmt::format("{}std::complex<{}>", constant, real),
-                        fmt::format("reinterpret_cast<{}{} *>({})", constant, real, name),
-                        ceil_div(reals, 2)});
-  };
+  const auto add = [&](const auto&... traits) { pointers.push_back(typed_pointer(traits...)); };
   for (const BufferId side : {Program::input, Program::output}) {
     const ArrayMap& map = code.program.buffers[side].map.value();
     for (Size array = 0; array < map.arrays(); ++array)
@@ -134,16 +160,23 @@ std::string joined(const std::vector<TypedPointer>& pointers, std::string_view p
 }  // namespace
 
 std::string origin_of(const Function& function) {
-  return fmt::format(
-      "/* {}: {}\n *\n{} *\n * On its own, this command makes the same code:\n *\n *   {}\n */\n",
-      function.name, comment_safe(brief(function.specification.formula, 200)),
-      function.code().target.is_gpu() ? gpu_facts(function.code()) : machine_facts(function),
-      comment_safe(function.command));
+  return origin_comment(heading_of(function), function.code().target.is_gpu()
+                                                  ? gpu_facts(function.code())
+                                                  : machine_facts(function));
+}
+
+std::string origin_of(const DistributedFunction& function) {
+  return origin_comment({function.name, function.specification.formula, function.command},
+                        mpi_machine_facts(function));
 }
 
 File c_header_of(const Library& library) {
   std::string declarations;
   for (const Function& function : library.functions) declarations += section_of(function);
+  for (const DistributedFunction& function : library.distributed)
+    declarations += section_comment(function.name, function.specification.formula,
+                                    mpi_contract_facts(function)) +
+                    mpi_declarations_of(function);
   for (const auto& [name, members] : library.lookups) {
     const Function& first = library.functions[members.begin()->second];
     std::vector<Size> sizes;
@@ -180,6 +213,15 @@ File cpp_header_of(const Library& library) {
     spans.line("if ({}) return -1;", joined(pointers, "{name}.size() < {length}", " || "));
     spans.line("return {}({});", function.name, joined(pointers, "{name}.data()"));
     spans.close();
+  }
+  for (const DistributedFunction& function : library.distributed) {
+    const std::vector<TypedPointer> pointers = typed_pointers(function);
+    if (joined(pointers, "{name}") == joined(pointers, "{argument}")) continue;
+    complex.blank();
+    complex.open("inline int {0}({0}_plan *plan, {1})", function.name,
+                 joined(pointers, "{element} *{name}"));
+    complex.line("return {}(plan, {});", function.name, joined(pointers, "{argument}"));
+    complex.close();
   }
   return {library.name + ".hpp",
           fmt::format(cpp_header_source, library.name, complex.text(), spans.text())};

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "driver/choose.hpp"
+#include "driver/distributed.hpp"
 #include "driver/generate.hpp"
 #include "fftw/problems.hpp"
 #include "formula/error.hpp"
@@ -62,11 +63,16 @@ Options with_ruletrees_of(const Implementation& model, Options options) {
 Library make_library(const Manifest& manifest, const LibraryReporter& reporter) {
   const std::vector<ManifestEntry>& entries = manifest.entries;
   std::vector<std::vector<Function>> made(entries.size());
+  std::vector<std::vector<DistributedFunction>> distributed(entries.size());
   std::mutex talking;
   std::size_t done = 0;
   const auto make = [&](std::size_t i) {
     at_place(entries[i].place, [&] {
-      Implementation own = implement_function(entries[i].formula, reporter.options_for(entries[i]));
+      const Options options = reporter.options_for(entries[i]);
+      if (options.target == Backend::Mpi)
+        return distributed[i].push_back(
+            implement_distributed(entries[i].formula, options).function);
+      Implementation own = implement_function(entries[i].formula, options);
       made[i].push_back(std::move(own.function));
       if (const std::optional<ManifestEntry> opposite = opposite_of(entries[i], manifest))
         made[i].push_back(
@@ -74,7 +80,7 @@ Library make_library(const Manifest& manifest, const LibraryReporter& reporter) 
                 .function);
     });
     const std::lock_guard guard(talking);
-    reporter.done(made[i].front().name, ++done, entries.size());
+    reporter.done(entries[i].options.name.value(), ++done, entries.size());
   };
   if (std::ranges::any_of(
           entries, [](const ManifestEntry& entry) { return entry.options.search.has_value(); })) {
@@ -88,6 +94,7 @@ Library make_library(const Manifest& manifest, const LibraryReporter& reporter) 
     if (!entries[i].lookup.empty())
       library.lookups[entries[i].lookup][entries[i].size] = library.functions.size();
     std::ranges::move(made[i], std::back_inserter(library.functions));
+    std::ranges::move(distributed[i], std::back_inserter(library.distributed));
   }
   return library;
 }

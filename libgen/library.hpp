@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "codegen/ir/function.hpp"
+#include "codegen/mpi/function.hpp"
 #include "libgen/manifest.hpp"
 
 namespace volute {
@@ -17,6 +18,8 @@ struct Library {
   /// What a transform that is added to the manifest gets.
   Options defaults;
   std::vector<Function> functions;
+  /// Those for MPI, which are not among the others.
+  std::vector<DistributedFunction> distributed;
   /// For each look-up, the number of its function of each size.
   std::map<std::string, std::map<Size, std::size_t>> lookups;
 };

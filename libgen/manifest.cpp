@@ -88,12 +88,15 @@ class ManifestReader {
                             "add a line such as: formula = \"DFT(1024)\"");
     if (name)
       at_place(transform.place("name"), [&] { check_identifier(manifest_.name + '_' + *name); });
-    // The instruction set and the GPU at the top are for those transforms that have one.
+    // The instruction set, the GPU and the decomposition at the top are for those transforms that
+    // have one.
     const bool leaves_cpu = options.target != manifest_.defaults.target &&
                             options.target == Backend::Cuda && !transform.has("isa");
     if (options.isa.empty() || leaves_cpu)
       options.isa = options.target == Backend::Cuda ? "native" : "portable";
-    if (options.target == Backend::Cpu && !transform.has("gpu")) options.gpu = Options().gpu;
+    if (options.target != Backend::Cuda && !transform.has("gpu")) options.gpu = Options().gpu;
+    if (options.target != Backend::Mpi)
+      options.spreading = with_settings({}, transform.settings()).spreading;
     if (options.ruletree && options.search && transform.has("search"))
       throw transform.error("search", "a ruletree leaves nothing to search for",
                             "give one of the two");
@@ -124,11 +127,17 @@ class ManifestReader {
   }
 
   Manifest finish(const std::filesystem::path& file) {
-    const auto is_for_gpu = [](const ManifestEntry& entry) {
-      return entry.options.target == Backend::Cuda;
+    const auto has_target = [&](Backend target) {
+      return std::ranges::any_of(manifest_.entries, [&](const ManifestEntry& entry) {
+        return entry.options.target == target;
+      });
     };
-    if (manifest_.defaults.gpu != Options().gpu &&
-        std::ranges::none_of(manifest_.entries, is_for_gpu))
+    if (manifest_.defaults.spreading != Spreading() && !has_target(Backend::Mpi))
+      throw BadInput(fmt::format("{}: a decomposition or a transposed side is asked for, and no "
+                                 "transform is for MPI",
+                                 file.string()),
+                     "leave that out, or add: target = \"mpi\"");
+    if (manifest_.defaults.gpu != Options().gpu && !has_target(Backend::Cuda))
       throw BadInput(fmt::format("{}: a GPU is named, and no transform is for CUDA", file.string()),
                      "leave out the GPU, or add: target = \"cuda\"");
     manifest_.inputs.insert(manifest_.inputs.end(), files_.read.begin(), files_.read.end());
@@ -160,7 +169,9 @@ class ManifestReader {
                                        : fmt::format("_{}", entry.formula.cols());
       entry.options.name = fmt::format("{}_{}{}_{}", manifest_.name, stem, size, precision);
     }
-    if (by_n) entry.lookup = fmt::format("{}_{}_{}", manifest_.name, stem, precision);
+    // Each function for MPI has a type of plan of its own.
+    if (by_n && entry.options.target != Backend::Mpi)
+      entry.lookup = fmt::format("{}_{}_{}", manifest_.name, stem, precision);
   }
 
   void check(const ManifestEntry& entry) {
@@ -168,6 +179,9 @@ class ManifestReader {
     if (manifest_.fftw_api && entry.options.target == Backend::Cuda)
       throw BadInput("FFTW's interface has no meaning on a GPU",
                      "leave out fftw_api, or put the CUDA transforms into a library of their own");
+    if (manifest_.fftw_api && entry.options.target == Backend::Mpi)
+      throw BadInput("fftw_api has FFTW's interface for one process, and not that of FFTW-MPI",
+                     "leave it out, or put the MPI transforms into a library of their own");
     claim(entry.options.name.value(), entry);
     if (entry.lookup.empty()) return;
     const auto [first, is_new] = lookups_.try_emplace(entry.lookup, entry);

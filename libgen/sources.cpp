@@ -7,6 +7,7 @@
 #include "codegen/c/emit_header.hpp"
 #include "codegen/c/prelude.hpp"
 #include "codegen/cuda/emit_cuda.hpp"
+#include "codegen/mpi/emit_mpi.hpp"
 #include "formula/stable_hash.hpp"
 #include "libgen/files.hpp"
 #include "runtime/parallel.hpp"
@@ -136,6 +137,8 @@ std::vector<File> sources_of(const Library& library) {
   for_each_in_parallel(files.size(), [&](std::size_t i) {
     files[i] = function_source(library.functions[i], names);
   });
+  for (const DistributedFunction& function : library.distributed)
+    files.push_back({function.name + ".c", origin_of(function) + emit_mpi_code(function)});
   for (const auto& [name, members] : library.lookups) {
     files.push_back(lookup_file(library, name));
     if (!library.functions[members.begin()->second].code().target.is_gpu())

@@ -39,13 +39,12 @@ static const char* fault_of(const Case* test) {
 }
 
 int main(void) {
-  const size_t count = sizeof cases / sizeof *cases;
-  size_t passed = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const char* fault = fault_of(&cases[i]);
-    if (fault) printf("FAILED: %s: %s\n", cases[i].name, fault);
+  size_t count = 0, passed = 0;
+  for (; cases[count].name; ++count) {
+    const char* fault = fault_of(&cases[count]);
+    if (fault) printf("FAILED: %s: %s\n", cases[count].name, fault);
     passed += !fault;
   }
-  printf("%zu of %zu functions passed\n", passed, count);
+  printf("%s%zu of %zu functions passed\n", untested, passed, count);
   return passed != count;
 }

@@ -91,7 +91,7 @@ class Distributor {
   [[nodiscard]] bool takes_planes(const Sweep& sweep) const {
     return result_.decomposition == Decomposition::Slab && last_axis() == 2 &&
            (is_small_plane(at_.extents[1] * std::min(sweep.axes[2].rows(), sweep.axes[2].cols()),
-                           precision_) ||
+                           at_.extents[0], precision_) ||
             (is_idle(sweep.axes[0]) && sweep.axes[2].rows() != sweep.axes[2].cols()));
   }
 

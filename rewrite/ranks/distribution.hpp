@@ -33,6 +33,8 @@ struct Spreading {
   bool transposed = false;
   bool in_transposed = false;
   bool out_transposed = false;
+
+  friend bool operator==(const Spreading&, const Spreading&) = default;
 };
 
 /// Which ranks divide a dimension. For slabs, the grid has one column.

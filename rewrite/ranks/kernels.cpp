@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
@@ -10,18 +9,15 @@
 namespace volute {
 namespace {
 
-Size knob(const char* name, Size usual) {
-  const char* t = std::getenv(name);
-  return t ? std::atol(t) : usual;
-}
-
-/// A tile and its results stay in the second cache.
-const Size most_tile_bytes = knob("K_TILE", Size{256} << 10);
-/// Short rows go in batches of this size, which fill vectors and stay in the first cache.
-const Size row_tile_bytes = knob("K_ROWS", Size{16} << 10);
-/// Columns are gathered in runs of at least a cache line. Past the longer, little is gained.
-const Size shortest_run_bytes = 64, longest_run_bytes = knob("K_RUN", 512);
-const Size most_plane_bytes = knob("K_PLANE", Size{2} << 20);
+/// Short lines fill a tile of this size, which stays near the core with its results.
+constexpr Size usual_tile_bytes = Size{64} << 10;
+/// Columns are gathered in runs. Those of long columns are this long, or at least a cache line if
+/// the tile would be too large.
+constexpr Size usual_run_bytes = 512, shortest_run_bytes = 64;
+constexpr Size most_tile_bytes = Size{4} << 20;
+/// A tile is at most this part of the array, so that it adds little to a rank's
+/// scratch.
+constexpr Size least_tiles = 16;
 
 Size floor_power_of_two(Size n) {
   return static_cast<Size>(std::bit_floor(static_cast<std::uint64_t>(std::max<Size>(n, 1))));
@@ -31,11 +27,14 @@ Size floor_power_of_two(Size n) {
 
 Size lines_in_tile(const Lines& lines, Precision precision) {
   const Size value_bytes = parts_of(lines.domain) * bytes_of(precision);
-  const Size count = lines.are_rows ? row_tile_bytes / value_bytes / lines.length
-                                    : std::clamp(most_tile_bytes / lines.length, shortest_run_bytes,
-                                                 longest_run_bytes) /
-                                          value_bytes;
-  return floor_power_of_two(std::min({count, lines.count, max_values / lines.length}));
+  Size count = usual_tile_bytes / value_bytes / lines.length;
+  if (!lines.are_rows) {
+    const Size run =
+        std::clamp(most_tile_bytes / lines.length, shortest_run_bytes, usual_run_bytes);
+    count = std::max(count, run / value_bytes);
+  }
+  return floor_power_of_two(
+      std::min({count, lines.count / least_tiles, max_values / lines.length}));
 }
 
 Formula tile_formula(const Lines& lines, Size count) {
@@ -64,8 +63,9 @@ Formula tile_formula(const Lines& lines, Size count) {
   return takes_pairs ? tensor(tile, identity(2)) : tile;
 }
 
-bool is_small_plane(Size values, Precision precision) {
-  return 2 * values * bytes_of(precision) <= most_plane_bytes;
+bool is_small_plane(Size values, Size planes, Precision precision) {
+  return 2 * values * bytes_of(precision) <=
+         (planes < least_tiles ? usual_tile_bytes : most_tile_bytes);
 }
 
 Formula plane_formula(const Formula& columns, const Formula& rows) {

@@ -33,8 +33,8 @@ Size lines_in_tile(const Lines& lines, Precision precision);
 /// I(count) ⊗ A for rows and A ⊗ I(count) for columns, for each factor A in turn.
 Formula tile_formula(const Lines& lines, Size count);
 
-/// Whether a plane of so many values is better transformed at once than by rows and then columns.
-bool is_small_plane(Size values, Precision precision);
+/// Whether each of so many planes is better transformed at once than by rows and then columns.
+bool is_small_plane(Size values, Size planes, Precision precision);
 
 /// The two formulas of a sweep for the last two dimensions, as one.
 Formula plane_formula(const Formula& columns, const Formula& rows);

@@ -1,8 +1,8 @@
 /* Times the function, and FFTW-MPI out of place and in place if FIRST_KIND is defined. With
- * SECOND_KIND, that is a convolution. The contenders alternate, a call takes as long as its slowest
- * rank, and the fastest call of each counts. */
+ * SECOND_KIND, that is a convolution. The contenders alternate after two calls each, a call takes
+ * as long as its slowest rank, and the fastest call of each counts. */
 
-enum { settling_rounds = 6, least_rounds = 20 };
+enum { settling_rounds = 3, least_rounds = 10 };
 static const double least_seconds = 2;
 
 typedef struct Contender {
@@ -94,8 +94,9 @@ int main(void) {
   double total = 0;
   for (int round = -settling_rounds; round < least_rounds || total < least_seconds; ++round) {
     for (Contender* each = all; each != all + count; ++each) {
-      const double seconds = time_once(each);
-      total += seconds + 1e-5;
+      const double first = time_once(each), second = time_once(each);
+      const double seconds = first < second ? first : second;
+      total += first + second + 1e-5;
       if (round <= 0 || seconds < each->best) each->best = seconds;
     }
   }
