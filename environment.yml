@@ -37,6 +37,8 @@ dependencies:
   - pkg-config
   - graphviz
   - libxml2
+  - openmpi
+  - fftw=*=mpi_openmpi*
   # cross
   - gcc_impl_linux-aarch64
   - qemu-execve-aarch64

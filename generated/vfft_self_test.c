@@ -4,6 +4,7 @@
 /* Runs each function once, in the variant that this processor picks. The status is 0 if all are right. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A test cannot carry the exact result of a large transform, so it carries a sketch: each output
  * is added to one of a few sums, with a pseudo-random sign. The sketch of an error has about the
@@ -427,7 +428,8 @@ static const Case cases[] = {
      3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05, 3.2e-05,
      3.2e-05, 3.2e-05,},
   },
-};
+  {NULL, NULL, 0, 0, {0, 0, 0}, {0, 0, 0}, 0, NULL, 0, 0, 0, {0}, {0}}};
+static const char untested[] = "";
 
 /* Whether the error, as the sketch shows it, is within the tolerance. */
 static int is_right(const Case* test, const void* out) {
@@ -470,13 +472,12 @@ static const char* fault_of(const Case* test) {
 }
 
 int main(void) {
-  const size_t count = sizeof cases / sizeof *cases;
-  size_t passed = 0;
-  for (size_t i = 0; i < count; ++i) {
-    const char* fault = fault_of(&cases[i]);
-    if (fault) printf("FAILED: %s: %s\n", cases[i].name, fault);
+  size_t count = 0, passed = 0;
+  for (; cases[count].name; ++count) {
+    const char* fault = fault_of(&cases[count]);
+    if (fault) printf("FAILED: %s: %s\n", cases[count].name, fault);
     passed += !fault;
   }
-  printf("%zu of %zu functions passed\n", passed, count);
+  printf("%s%zu of %zu functions passed\n", untested, passed, count);
   return passed != count;
 }

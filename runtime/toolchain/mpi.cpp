@@ -40,6 +40,9 @@ ProcessResult Mpi::run(const Command& program, Size ranks, Size threads) const {
   Command line{"env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
                "OMPI_MCA_rmaps_base_oversubscribe=1",
                "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"};
+  // Two launchers that share a folder for their sessions can remove it under one another.
+  const TemporaryFolder session;
+  line.push_back("OMPI_MCA_orte_tmpdir_base=" + session.path().string());
   if (threads > 1)
     line.insert(line.end(), {"OMPI_MCA_hwloc_base_binding_policy=none",
                              "PRTE_MCA_hwloc_default_binding_policy=none"});

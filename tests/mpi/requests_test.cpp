@@ -58,7 +58,7 @@ TEST_CASE("what cannot be distributed gets status 2 and the reason") {
       {"gen 'IDFT([8, 8]) * Diag(real h[64]) * DFT([8, 8]) * Diag(real h[64])'",
        "two different parts"},
       {"gen 'IDFT([8, 8]) * Diag(real h[64]) * DFT([8, 8])' --transposed", "neither of its sides"},
-      {"gen 'RDFT([8, 8]) * Diag(real h[64]) * IRDFT([8, 8])'", "between two exchanges"},
+      {"gen 'RDFT([8, 8]) * DCT2([8, 8]) * IRDFT([8, 8])'", "between two exchanges"},
       {"gen 'RDFT([8, 8])' --in-transposed", "and not transposed"},
       {"gen 'DFT([2^14, 2^14, 2^13])'", "2^40"},
       {"gen 'DFT([2^20, 2^20]) (x) DFT([2^20, 2^20])'", "2^40"},

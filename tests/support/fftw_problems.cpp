@@ -1,6 +1,7 @@
 #include "tests/support/fftw_problems.hpp"
 
 #include <fmt/format.h>
+#include "formula/reference/accuracy.hpp"
 
 #include <algorithm>
 #include <cmath>
