@@ -73,10 +73,9 @@ ExitStatus gen(const Request& request) {
         title(generated), fmt::join(files.begin(), files.end() - 1, ", "),
         files.size() > 1 ? " and " : "", files.back(), ops.add, ops.mul, ops.fma,
         generated.table_bytes, generated.work_bytes,
-        generated.target.is_gpu() ? " for one transform"
-        : generated.distributed() != nullptr
-            ? " on each rank, and up to twice its part of the array"
-            : "");
+        generated.target.is_gpu()            ? " for one transform"
+        : generated.distributed() != nullptr ? " on each rank, beside two buffers for the exchanges"
+                                             : "");
   }
   return ExitStatus::Done;
 }

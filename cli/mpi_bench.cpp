@@ -45,8 +45,8 @@ ExitStatus bench_on_ranks(const Request& request) {
   if (const Size workers = options.ranks.value_or(default_ranks) * options.threads,
       cores = std::thread::hardware_concurrency();
       workers > cores && cores > 0)
-    fmt::print(stderr, "note: this machine has {} cores, so its times say little about {}\n", cores,
-               workers);
+    fmt::print(stderr, "note: this machine has {} cores, so its times say little about {} {}\n",
+               cores, workers, options.threads > 1 ? "threads" : "ranks");
   Json results = Json::array();
   bool passed = true;
   for (const Formula& formula : formulas) {

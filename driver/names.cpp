@@ -134,7 +134,8 @@ void check_cuda_name(const std::string& name) {
 }
 
 void check_mpi_names(const std::string& name, const std::vector<NamedDiagonal>& diagonals) {
-  const std::regex of_mpi("mpi|string|(P?MPIX?|OMPI|ompi|OPAL|MPICH|MADV|MAP|MS|PROT)_.*");
+  const std::regex of_mpi(
+      "mpi|string|OPEN_MPI|MPICH|(P?MPIX?|OMPI|ompi|OPAL|MPICH|MADV|MAP|MS|PROT)_.*");
   if (std::regex_match(name, of_mpi) || name == "plan" || name == "arrays" ||
       is_in_prelude(name + "_plan") || is_system_symbol(name + "_create"))
     throw BadInput(fmt::format("the name '{}' belongs to MPI, C or the generated code", name),

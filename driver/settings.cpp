@@ -206,9 +206,9 @@ const std::vector<NamedOption>& named_options() {
           "transposed", Topic::Layout,
           "For MPI: the spectrum is divided along the second dimension, which saves an exchange",
           [](Options& o, bool on) { o.spreading.transposed = on; }),
-      flag_option("in-transposed", Topic::Layout, "The same for the input, whatever it holds",
+      flag_option("in-transposed", Topic::Layout, "For MPI: the input is transposed",
                   [](Options& o, bool on) { o.spreading.in_transposed = on; }),
-      flag_option("out-transposed", Topic::Layout, "The same for the output",
+      flag_option("out-transposed", Topic::Layout, "For MPI: the output is transposed",
                   [](Options& o, bool on) { o.spreading.out_transposed = on; }),
 
       word_option("search", Topic::Search, &Options::search, all_strategies(),

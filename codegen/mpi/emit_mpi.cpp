@@ -33,8 +33,7 @@ int {name}({name}_plan *plan, const {real} *in, {real} *out{parameters}) {{
 void {name}_destroy({name}_plan *plan) {{ volute_mpi_destroy((volute_mpi_plan *)plan); }}
 )";
 
-std::vector<Size> three_extents(const DistributedArray& array) {
-  std::vector<Size> extents = array.extents;
+std::vector<Size> three_extents(std::vector<Size> extents) {
   extents.resize(3, 1);
   return extents;
 }
@@ -63,7 +62,7 @@ void print_arrays(const DistributedFunction& function, CWriter& writer) {
       if (array.splits[axis] == Split::Rows) splits[axis] = "VOLUTE_MPI_ROWS";
       if (array.splits[axis] == Split::Columns) splits[axis] = "VOLUTE_MPI_COLUMNS";
     }
-    writer.line("  {{{{{}}}, {{{}}}, {}}},", fmt::join(three_extents(array), ", "),
+    writer.line("  {{{{{}}}, {{{}}}, {}}},", fmt::join(three_extents(array.extents), ", "),
                 fmt::join(splits, ", "), parts_of(array.domain) * bytes_of(function.precision()));
   }
   writer.line("}};");
@@ -81,7 +80,7 @@ void print_steps(const DistributedFunction& function, CWriter& writer) {
                                                                                : -1;
     writer.line("  {{{0}, {1}, {2}, {3}, {{{4}}}, {5}_run, {5}_init, {6}}},", outer, inner,
                 step.lines, step.arrays.size(), fmt::join(step.arrays, ", "), kernel.name,
-                kernel.work_bytes());
+                function.room_bytes(i));
   }
   writer.line("}};");
 }
@@ -100,14 +99,11 @@ void print_program(const DistributedFunction& function, CWriter& writer) {
     exchanges.push_back(fmt::format("{{{}, {}, {}}}", after, from, to));
   writer.line("static const volute_mpi_exchange {}_exchanges[] = {{{}}};", function.name,
               fmt::join(exchanges, ", "));
-  // A real DFT and its inverse choose their grid by the same extents.
   writer.line("static const volute_mpi_program {}_program = {{", function.name);
-  writer.line(
-      "  {{{}}}, {:d}, {}, {}, {}, {}, {},",
-      fmt::join(std::max(three_extents(distribution.input()), three_extents(distribution.output())),
-                ", "),
-      distribution.decomposition == Decomposition::Pencil, bytes_of(function.precision()),
-      function.threads, distribution.sides(), distribution.steps.size(), exchanges.size());
+  writer.line("  {{{}}}, {:d}, {}, {}, {}, {}, {},",
+              fmt::join(three_extents(distribution.points), ", "),
+              distribution.decomposition == Decomposition::Pencil, bytes_of(function.precision()),
+              function.threads, distribution.sides(), distribution.steps.size(), exchanges.size());
   writer.line("  {0}_arrays, {0}_steps, {0}_exchanges}};", function.name);
 }
 

@@ -19,8 +19,8 @@ extern "C" {{
 
 typedef struct {name}_plan {name}_plan;
 
-/* Collective. Gives every rank the same status: 0, or 1 if a rank could not get memory, or 2 for a
- * bad argument such as MPI_COMM_NULL, or 3 if MPI failed. After a failure, *plan is NULL. */
+/* Collective. Gives all ranks 0, or 1 if one of them could not get memory, or 2 for a bad argument
+ * such as MPI_COMM_NULL. A rank on which MPI itself fails gets 3. After a failure, *plan is NULL. */
 int {name}_create(MPI_Comm comm, {name}_plan **plan);
 
 /* Gives this rank's part of an array: its first index and its number of values along each of the

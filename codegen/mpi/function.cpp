@@ -10,20 +10,22 @@ Size DistributedFunction::table_bytes() const {
   return total;
 }
 
-Size DistributedFunction::work_bytes() const {
+Size DistributedFunction::room_bytes(std::size_t step) const {
   constexpr Size cache_line = 64;
-  const auto in_whole_lines = [](Size bytes) { return ceil_div(bytes, cache_line) * cache_line; };
-  Size most = 0;
-  for (std::size_t i = 0; i < kernels.size(); ++i) {
-    const LocalStep& step = distribution.steps[i];
-    Size bytes = in_whole_lines(kernels[i].work_bytes());
-    for (const Size number : step.arrays) {
-      const DistributedArray& array = distribution.arrays[number];
-      bytes += in_whole_lines(array.values() / distribution.lines_of(step) * step.lines *
-                              parts_of(array.domain) * bytes_of(precision()));
-    }
-    most = std::max(most, bytes);
+  const auto padded = [](Size bytes) { return ceil_div(bytes, cache_line) * cache_line; };
+  const LocalStep& own = distribution.steps[step];
+  Size bytes = padded(kernels[step].work_bytes());
+  for (const Size number : own.arrays) {
+    const DistributedArray& array = distribution.arrays[number];
+    bytes += padded(array.values() / distribution.lines_of(own) * own.lines *
+                    parts_of(array.domain) * bytes_of(precision()));
   }
+  return bytes;
+}
+
+Size DistributedFunction::work_bytes() const {
+  Size most = 0;
+  for (std::size_t step = 0; step < kernels.size(); ++step) most = std::max(most, room_bytes(step));
   return threads * most;
 }
 

@@ -24,7 +24,10 @@ struct DistributedFunction {
   [[nodiscard]] Precision precision() const { return kernels.front().code().target.precision; }
   /// Of each rank.
   [[nodiscard]] Size table_bytes() const;
-  /// The scratch of a rank that does not depend on their number: a tile for each thread.
+  /// What a thread needs for a step: a tile of each array and the kernel's scratch, each from the
+  /// start of a cache line.
+  [[nodiscard]] Size room_bytes(std::size_t step) const;
+  /// The scratch of a rank that does not depend on their number: room for each thread.
   [[nodiscard]] Size work_bytes() const;
   /// Of all ranks together, with this variant of the kernels, if all tiles are full.
   [[nodiscard]] OperationCount operations(std::size_t variant) const;

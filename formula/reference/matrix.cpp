@@ -130,7 +130,7 @@ DenseMatrix::DenseMatrix(const Formula& formula)
   const Formula shown = on_pairs ? interleaved(formula) : formula;
   rows = shown.rows();
   cols = shown.cols();
-  if (rows * cols > max_shown_entries)
+  if (rows > max_shown_entries / cols)
     throw BadInput(fmt::format("the matrix of {} has {} by {} entries, and the limit is 2^20",
                                brief(formula), rows, cols),
                    "look at a smaller size");

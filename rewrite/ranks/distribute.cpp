@@ -24,8 +24,8 @@ std::vector<Split> splits_for(Size axis, Size dimensions, Decomposition decompos
   return {splits.begin(), splits.begin() + dimensions};
 }
 
-/// An identity on one value is not worth an exception: it stands for a transform of that size.
-bool is_idle(const Formula& axis) { return axis.is<spl::Identity>() && axis.rows() > 1; }
+/// I(1) does not count, because a norm writes a transform of one point so, and its exchanges stay.
+bool does_nothing(const Formula& axis) { return axis.is<spl::Identity>() && axis.rows() > 1; }
 
 /// A step that may get more factors.
 struct OpenStep {
@@ -47,6 +47,9 @@ class Distributor {
       if (const auto* sweep = std::get_if<Sweep>(&factor)) sweeps_.push_back(sweep);
     }
     for (const Formula& axis : sweeps_.front()->axes) at_.extents.push_back(axis.cols());
+    result_.points = at_.extents;
+    for (const Sweep* sweep : sweeps_)
+      result_.points.back() = std::max(result_.points.back(), sweep->axes.back().rows());
     if (spreading.decomposition == Decomposition::Pencil && last_axis() != 2)
       throw cannot_distribute(formula, "pencils need three dimensions", "use slabs");
     const bool takes_spectrum = sweeps_.front()->is_backward(),
@@ -54,7 +57,7 @@ class Distributor {
     if (spreading.transposed && !takes_spectrum && !gives_spectrum)
       throw cannot_distribute(
           formula, "neither of its sides is a spectrum to leave transposed",
-          "leave out --transposed: between the transforms, the array is anyway");
+          "leave out --transposed: between the transforms, the array is transposed anyway");
     at_.domain = formula.shape().input;
     at_.splits =
         splits_of_side(spreading.in_transposed || (spreading.transposed && takes_spectrum));
@@ -92,7 +95,7 @@ class Distributor {
     return result_.decomposition == Decomposition::Slab && last_axis() == 2 &&
            (is_small_plane(at_.extents[1] * std::min(sweep.axes[2].rows(), sweep.axes[2].cols()),
                            at_.extents[0], precision_) ||
-            (is_idle(sweep.axes[0]) && sweep.axes[2].rows() != sweep.axes[2].cols()));
+            (does_nothing(sweep.axes[0]) && sweep.axes[2].rows() != sweep.axes[2].cols()));
   }
 
   /// It starts with a dimension that is whole, unless the kinds of its data fix the order.
@@ -100,13 +103,14 @@ class Distributor {
     const Shape& last = sweep.axes.back().shape();
     const bool downwards =
         last.input != last.output ? last.input == Domain::Real : !is_transposed(at_);
-    const bool planes = takes_planes(sweep) && !(is_idle(sweep.axes[1]) && is_idle(sweep.axes[2]));
+    const bool planes =
+        takes_planes(sweep) && !(does_nothing(sweep.axes[1]) && does_nothing(sweep.axes[2]));
     const Size count = planes ? 2 : last_axis() + 1;
     for (Size i = 0; i < count; ++i) {
       const Size axis = downwards ? count - 1 - i : i;
       if (planes && axis == 1) {
         add_along(1, 2, plane_formula(sweep.axes[1], sweep.axes[2]));
-      } else if (!is_idle(sweep.axes[axis])) {
+      } else if (!does_nothing(sweep.axes[axis])) {
         add_along(axis, axis, sweep.axes[axis]);
       }
     }
@@ -221,8 +225,8 @@ class Distributor {
         continue;
       throw cannot_distribute(
           formula_, "its rows would change their length or their kind between two exchanges",
-          "real rows are only taken at the start and given at the end, and not transposed; "
-          "otherwise generate a function for each transform");
+          "real rows have to be the formula's own input or output, and not transposed; otherwise "
+          "generate a function for each transform");
     }
   }
 

@@ -72,6 +72,9 @@ struct Exchange {
 
 struct Distribution {
   Decomposition decomposition;
+  /// The largest extents on the way, for which the grid of pencils is chosen. So a real DFT, its
+  /// inverse and their products all have one grid.
+  std::vector<Size> points{};
   /// The first are the sides: the input, the output, and each of the diagonals.
   std::vector<DistributedArray> arrays;
   std::vector<NamedDiagonal> diagonals;

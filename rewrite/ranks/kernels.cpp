@@ -15,8 +15,7 @@ constexpr Size usual_tile_bytes = Size{64} << 10;
 /// the tile would be too large.
 constexpr Size usual_run_bytes = 512, shortest_run_bytes = 64;
 constexpr Size most_tile_bytes = Size{4} << 20;
-/// A tile is at most this part of the array, so that it adds little to a rank's
-/// scratch.
+/// A tile is at most this part of the array, so that it adds little to a rank's scratch.
 constexpr Size least_tiles = 16;
 
 Size floor_power_of_two(Size n) {

@@ -32,8 +32,7 @@ std::vector<Formula> axes_of(const Formula& formula) {
     for (const Formula& operand : formula.operands())
       std::ranges::move(axes_of(operand), std::back_inserter(axes));
   } else if (formula.is<spl::Adjoint>()) {
-    for (const Formula& axis : axes_of(formula.operands().front()))
-      axes.push_back(deferred_adjoint(axis));
+    for (const Formula& axis : axes_of(formula.operands().front())) axes.push_back(adjoint(axis));
   } else if (const auto* named = formula.as<spl::Transform>()) {
     const Family leading = named->family == Family::Rdft    ? Family::Dft
                            : named->family == Family::Irdft ? Family::Idft
@@ -48,6 +47,9 @@ std::vector<Formula> axes_of(const Formula& formula) {
 
 Sweep sweep_of(const Formula& formula) {
   Sweep sweep{axes_of(formula)};
+  if (sweep.axes.size() == 1 && !formula.operands().empty())
+    throw cannot_distribute(formula, "it is not a tensor product of its dimensions",
+                            what_ranks_take);
   if (const Size count = count_of(sweep.axes); count != 2 && count != 3)
     throw cannot_distribute(
         formula, count == 1 ? "it has one dimension" : fmt::format("it has {} dimensions", count),
@@ -92,7 +94,11 @@ std::vector<Size> sides_of(const Sweep& sweep, Size (Formula::*side)() const) {
 
 }  // namespace
 
-bool Sweep::is_backward() const { return std::ranges::any_of(axes, has_backward_transform); }
+bool Sweep::is_backward() const {
+  const Shape& last = axes.back().shape();
+  if (last.input != last.output) return last.output == Domain::Real;
+  return std::ranges::any_of(axes, has_backward_transform);
+}
 
 BadInput cannot_distribute(const Formula& part, const std::string& reason,
                            const std::string& hint) {
@@ -104,7 +110,7 @@ std::vector<ArrayFactor> array_factors_of(const Formula& formula) {
     throw cannot_distribute(formula, "it has a Map",
                             "apply the Map to each rank's part, in a function of its own");
   std::vector<ArrayFactor> factors;
-  append_factors(untagged(formula), factors);
+  append_factors(formula, factors);
   std::vector<Size> given;
   for (const ArrayFactor& factor : factors) {
     const auto* sweep = std::get_if<Sweep>(&factor);

@@ -15,7 +15,8 @@ namespace volute {
 struct Sweep {
   std::vector<Formula> axes;
 
-  /// Whether it has an inverse transform, such as IDFT or DCT3.
+  /// Whether it makes reals of complex values, or keeps their kind and has an inverse transform,
+  /// such as IDFT or DCT3.
   [[nodiscard]] bool is_backward() const;
 };
 

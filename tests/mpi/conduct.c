@@ -56,12 +56,12 @@ static long over_ranks(long value, MPI_Op operation) {
   return value;
 }
 
-/* Prints the least and the most messages of a rank in one call, and the same for the bytes. */
-static void count_traffic(f_plan* plan) {
+/* Prints the messages and the bytes of one call, over all ranks. With `even`, all send alike. */
+static void count_traffic(f_plan* plan, int even) {
   CHECK(f(plan, new_side(plan, 0), new_side(plan, 1)) == 0);
-  const long found[4] = {over_ranks(messages, MPI_MIN), over_ranks(messages, MPI_MAX),
-                         over_ranks(sent, MPI_MIN), over_ranks(sent, MPI_MAX)};
-  if (rank == 0) printf("%ld %ld %ld %ld\n", found[0], found[1], found[2], found[3]);
+  const long all_messages = over_ranks(messages, MPI_SUM), all_bytes = over_ranks(sent, MPI_SUM);
+  CHECK(!even || (messages * ranks == all_messages && sent * ranks == all_bytes));
+  if (rank == 0) printf("%ld %ld\n", all_messages, all_bytes);
 }
 
 static void count_memory(f_plan* plan) {
@@ -122,8 +122,8 @@ int main(int count, char** arguments) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   CHECK(f_create(MPI_COMM_WORLD, &plan) == 0);
-  if (strcmp(arguments[1], "traffic") == 0) {
-    count_traffic(plan);
+  if (strcmp(arguments[1], "each") == 0 || strcmp(arguments[1], "mean") == 0) {
+    count_traffic(plan, strcmp(arguments[1], "each") == 0);
   } else if (strcmp(arguments[1], "memory") == 0) {
     count_memory(plan);
   } else if (strcmp(arguments[1], "boxes") == 0) {

@@ -55,6 +55,7 @@ TEST_CASE("convolutions and mixed transforms are distributed") {
       {6}, {.spreading = in_pencils});
   check_on_ranks("RDFT([9, 40, 12]) * Diag(real h[9, 40, 12]) * IRDFT([9, 40, 12])", {4},
                  {.spreading = {Decomposition::Pencil, true}});
+  check_on_ranks("Adjoint(RDFT([7, 6, 10]))", {3}, {.spreading = {.transposed = true}});
   check_on_ranks("DCT2(12) (x) RDFT([10, 9])", {5});
   check_on_ranks("I(5) (x) DFT(200)", {2});
 }

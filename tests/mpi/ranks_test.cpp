@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "formula/text/read_file.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
@@ -61,31 +63,31 @@ TEST_CASE("a rank sends the messages and the bytes that the manual's formulas gi
   const std::string manual = read_file(VOLUTE_CHECKOUT "/docs/mpi.md");
   for (const char* row :
        {"| slabs | P − 1 | S · (P − 1) / P |", "| C − 1 | S · (C − 1) / C |",
-        "| R − 1 | S · (R − 1) / R |", "| R, or R − 1 | S, or S · (R − 1) / R |", "S = N · b / P"})
+        "| R − 1 | S · (R − 1) / R |", "| (R + C − gcd(R, C)) · (P − 1) / P | S · (P − 1) / P |",
+        "S = N · b / P"})
     CHECK(contains(manual, row));
 
   const CProject folder({});
-  const auto traffic = [&](Size ranks) {
-    return folder.output_of(on_ranks(ranks) + "./conduct traffic");
-  };
-  const auto line = [](Size least, Size most, Size least_bytes, Size most_bytes) {
-    return fmt::format("{} {} {} {}\n", least, most, least_bytes, most_bytes);
-  };
   constexpr Size whole = Size{24} * 24 * 24 * 16;
+  // Over all ranks, so P times the manual's.
+  const auto check_traffic = [&](Size ranks, const std::string& mode, Size messages, Size bytes) {
+    CHECK(folder.output_of(on_ranks(ranks) + "./conduct " + mode) ==
+          fmt::format("{} {}\n", messages, bytes));
+  };
   build_conduct(folder, "'RDFT([24, 24, 46])'");
-  for (const Size p : {1, 3, 4}) {
-    const Size bytes = 2 * (whole / p * (p - 1) / p);
-    CHECK(traffic(p) == line(2 * (p - 1), 2 * (p - 1), bytes, bytes));
-  }
+  for (const Size p : {1, 3, 4}) check_traffic(p, "each", 2 * p * (p - 1), 2 * whole * (p - 1) / p);
   build_conduct(folder, "'DFT([24, 24, 24])' --transposed", "-DVOLUTE_MPI_CHUNKS=3");
-  CHECK(traffic(4) == line(9, 9, whole / 4 * 3 / 4, whole / 4 * 3 / 4));
+  check_traffic(4, "each", Size{3} * 4 * (4 - 1), whole * (4 - 1) / 4);
 
-  build_conduct(folder, "'DFT([24, 24, 24])' --decomposition pencil");
-  for (const auto& [r, c] : {std::pair<Size, Size>{2, 2}, {4, 2}, {3, 3}}) {
-    const Size share = whole / (r * c), there = share * (c - 1) / c + share * (r - 1) / r;
-    const Size messages = (c - 1) + (r - 1);
-    CHECK(traffic(r * c) ==
-          line(messages + r - 1, messages + r, there + share * (r - 1) / r, there + share));
+  for (const bool transposed : {true, false}) {
+    build_conduct(folder, fmt::format("'DFT([24, 24, 24])' --decomposition pencil{}",
+                                      transposed ? " --transposed" : ""));
+    for (const auto& [r, c] : {std::pair<Size, Size>{2, 2}, {3, 2}, {4, 2}}) {
+      const Size p = r * c, back = transposed ? 0 : p - 1;
+      check_traffic(p, transposed ? "each" : "mean",
+                    p * (c - 1) + p * (r - 1) + (r + c - std::gcd(r, c)) * back,
+                    whole * (c - 1) / c + whole * (r - 1) / r + whole * back / p);
+    }
   }
 }
 

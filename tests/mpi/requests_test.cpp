@@ -37,6 +37,18 @@ TEST_CASE("a transposed spectrum saves an exchange, and a convolution two") {
   }
 }
 
+TEST_CASE("all functions of one size choose their grid of pencils for the same extents") {
+  for (const char* text : {"RDFT([8, 6, 10])", "IRDFT([8, 6, 10])", "DCT3(8) (x) RDFT([6, 10])",
+                           "RDFT([8, 6, 10]) * Diag(real w[480]) * IRDFT([8, 6, 10])"})
+    CHECK(distributed(text, {Decomposition::Pencil, true}).points == std::vector<Size>{8, 6, 10});
+}
+
+TEST_CASE("kernels keep the tags of their dimensions, and an adjoint is of any size") {
+  CHECK(contains(to_string(distributed("Tag(DFT(8), unroll) (x) DFT(8)")), "Tag(DFT(8), unroll)"));
+  CHECK(generate(parse_formula("Adjoint(RDFT([2048, 2048]))"), {.target = Backend::Mpi})
+            .operations.total() > 0);
+}
+
 TEST_CASE("a diagonal at an end of the formula is divided like that side") {
   const Distribution made = distributed("Diag(complex a[64]) * IDFT([8, 8]) * Diag(complex b[64])");
   CHECK(made.arrays[2] == made.output());
@@ -48,6 +60,8 @@ TEST_CASE("what cannot be distributed gets status 2 and the reason") {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"gen 'DFT(1024)'", "it has one dimension"},
       {"gen 'DFT([4, 4, 4, 4])'", "it has 4 dimensions"},
+      {"gen 'DFT([8, 8])^2'", "not a tensor product"},
+      {"show 'DFT([2^16, 2^16])' --as matrix", "the limit is 2^20"},
       {"gen 'Diag(real w[8, 8])'", "it has no dimensions"},
       {"gen 'DFT([8, 8])' --decomposition pencil", "pencils need three"},
       {"gen 'Map(64, x -> abs2(x)) * DFT([8, 8])'", "it has a Map"},

@@ -187,8 +187,10 @@ ProcessResult RankProgram::run(Size ranks, Size threads) const {
   ProcessResult result =
       mpi_.run({(folder() / "the-program").string(), folder().string()}, ranks, threads);
   if (lines_after("started", result.output).empty())
-    throw Unavailable(fmt::format("cannot start {} ranks: {:.2000}", ranks, result.output),
-                      "give fewer with --ranks, or name another launcher in MPIEXEC");
+    throw Unavailable(
+        fmt::format("cannot start {} ranks: the launcher ended with status {} {:.2000}", ranks,
+                    result.status, result.output),
+        "give fewer with --ranks, or name another launcher in MPIEXEC");
   if (const auto reasons = lines_after("unavailable: ", result.output); !reasons.empty())
     throw Unavailable(reasons.front(), "use a smaller size, and a TMPDIR that all ranks can reach");
   return result;
