@@ -115,7 +115,7 @@ Formula definition_of(const Formula& formula) {
   const std::vector<Size> leading(extents.begin(), extents.end() - 1);
   if (!is_real_dft(family)) return tensor(transform(family, leading), last);
   const bool forward = family == Family::Rdft;
-  const Formula others = transform(forward ? Family::Dft : Family::Idft, leading);
+  const Formula others = transform(leading_family(family), leading);
   const Formula rows = tensor(identity(others.rows()), last);
   const Formula columns = tensor(others, identity(bins_of(extents.back())));
   return forward ? columns * rows : rows * columns;

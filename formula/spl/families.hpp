@@ -65,6 +65,10 @@ constexpr Ends outputs_on_symmetry(Family family) {
 constexpr bool is_real_dft(Family family) {
   return family == Family::Rdft || family == Family::Irdft;
 }
+/// What a transform in several dimensions does along all but the last.
+constexpr Family leading_family(Family family) {
+  return family == Family::Rdft ? Family::Dft : family == Family::Irdft ? Family::Idft : family;
+}
 constexpr bool is_halfcomplex(Family family) {
   return family == Family::R2hc || family == Family::Hc2r;
 }

@@ -32,8 +32,11 @@ Size lines_in_tile(const Lines& lines, Precision precision) {
         std::clamp(most_tile_bytes / lines.length, shortest_run_bytes, usual_run_bytes);
     count = std::max(count, run / value_bytes);
   }
-  return floor_power_of_two(
-      std::min({count, lines.count / least_tiles, max_values / lines.length}));
+  // Even a small array gives a tile the lines to fill a vector.
+  const Size for_vectors = std::min({lines.count, shortest_run_bytes / value_bytes,
+                                     usual_tile_bytes / value_bytes / lines.length});
+  const Size most = std::max(lines.count / least_tiles, for_vectors);
+  return floor_power_of_two(std::min({count, most, max_values / lines.length}));
 }
 
 Formula tile_formula(const Lines& lines, Size count) {
@@ -69,10 +72,7 @@ bool is_small_plane(Size values, Size planes, Precision precision) {
 
 Formula plane_formula(const Formula& columns, const Formula& rows) {
   const std::optional<spl::Transform> first = as_transform(columns), last = as_transform(rows);
-  if (first && last && !is_lapped(last->family) &&
-      first->family == (last->family == Family::Rdft    ? Family::Dft
-                        : last->family == Family::Irdft ? Family::Idft
-                                                        : last->family))
+  if (first && last && !is_lapped(last->family) && first->family == leading_family(last->family))
     return transform(last->family, {first->extents.front(), last->extents.front()});
   if (rows.linearity() != Linearity::OverReals || columns.linearity() == Linearity::RealMatrix)
     return tensor(columns, rows);

@@ -34,9 +34,7 @@ std::vector<Formula> axes_of(const Formula& formula) {
   } else if (formula.is<spl::Adjoint>()) {
     for (const Formula& axis : axes_of(formula.operands().front())) axes.push_back(adjoint(axis));
   } else if (const auto* named = formula.as<spl::Transform>()) {
-    const Family leading = named->family == Family::Rdft    ? Family::Dft
-                           : named->family == Family::Irdft ? Family::Idft
-                                                            : named->family;
+    const Family leading = leading_family(named->family);
     for (const Size& n : named->extents)
       axes.push_back(transform(&n == &named->extents.back() ? named->family : leading, n));
   } else {

@@ -49,6 +49,15 @@ TEST_CASE("kernels keep the tags of their dimensions, and an adjoint is of any s
             .operations.total() > 0);
 }
 
+TEST_CASE("the kernels of a small array are vector code") {
+  for (const char* text : {"DCT2([8, 8])", "DST1([9, 12])", "RDFT([6, 20, 18])"}) {
+    const OperationCount ops =
+        generate(parse_formula(text), {.target = Backend::Mpi, .isa = "avx2"}).operations;
+    INFO(text);
+    CHECK(10 * ops.in_vectors >= 9 * ops.total());
+  }
+}
+
 TEST_CASE("a diagonal at an end of the formula is divided like that side") {
   const Distribution made = distributed("Diag(complex a[64]) * IDFT([8, 8]) * Diag(complex b[64])");
   CHECK(made.arrays[2] == made.output());
