@@ -30,6 +30,7 @@ constexpr std::array comparisons{
     Comparison{Entrant::OneThread, "one_thread_seconds", "alone",
                "the threads are {:.2f} times as fast as one"},
     Comparison{Entrant::Untimed, "untimed_seconds", "model", "the code is {:.2f} times as fast"},
+    Comparison{Entrant::Floats, "f32_seconds", "f32", "the code is {:.2f} times as fast"},
     Comparison{Entrant::Factors, "factors_seconds", "apart",
                "the code is {:.2f} times as fast as its factors in turn"},
     Comparison{Entrant::Transforms, "transforms_seconds", "bare",
@@ -56,6 +57,15 @@ std::map<Entrant, Generated> alternatives_to(const Generated& generated, const O
     untimed.wisdom.reset();
     untimed.earlier_winner = nullptr;
     alternatives.emplace(Entrant::Untimed, generate(formula, untimed));
+  }
+  if (generated.target.is_fixed_point()) {
+    Options floats = options;
+    floats.precision = Precision::F32;
+    floats.shift = std::nullopt;
+    floats.ruletree = std::nullopt;
+    floats.schedule = {};
+    floats.layout.in_type = floats.layout.out_type = std::nullopt;
+    alternatives.emplace(Entrant::Floats, generate_with_progress(formula, floats));
   }
   return alternatives;
 }

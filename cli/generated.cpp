@@ -60,6 +60,12 @@ Json describe(const Generated& generated) {
                    {"exchanges", distribution.exchanges.size()}});
   }
   if (generated.target.is_gpu()) report["launches"] = generated.launches;
+  if (const std::optional<Shift>& shift = generated.specification.layout.shift) {
+    const RoundingError error = generated.function().rounding_error().value();
+    report.update({{"shift", shift->bits},
+                   {"noise", error.noise},
+                   {"snr_db", error.noise > 0 ? Json(error.decibels()) : Json()}});
+  }
   return report;
 }
 
@@ -105,6 +111,8 @@ std::string title(const Generated& generated) {
   std::string text = fmt::format("{}, {}, {}", brief(generated.specification.formula),
                                  name_of(target.precision), target.isa->name);
   if (generated.isas != target.isa->name) text += fmt::format(" here (of {})", generated.isas);
+  if (const std::optional<Shift>& shift = generated.specification.layout.shift)
+    text += fmt::format(", shift {}", shift->bits);
   if (target.is_gpu())
     text += fmt::format(", {} launch{}", generated.launches, generated.launches == 1 ? "" : "es");
   if (const DistributedFunction* function = generated.distributed()) {

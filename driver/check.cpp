@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "driver/choose.hpp"
 #include "driver/factor_by_factor.hpp"
@@ -23,8 +24,17 @@ constexpr double least_seconds = 0.4;
 Loader loader_for(const Options& options) {
   Loader loader(options.route, target_on_host(options));
   if (loader.route() != options.route && options.note)
-    options.note(obstacle_to_machine_code().value_or("") + ", so the C compiler is used");
+    options.note(obstacle_to_machine_code(options.precision).value_or("") +
+                 ", so the C compiler is used");
   return loader;
+}
+
+RoundingError stated_error(const Generated& generated) {
+  return generated.function().rounding_error().value_or(RoundingError());
+}
+
+Precision peer_precision(Precision precision) {
+  return is_fixed_point(precision) ? Precision::F32 : precision;
 }
 
 /// Nothing if there is no compiler.
@@ -65,12 +75,15 @@ Checker::Checker(const Formula& formula, const Options& options, Purpose purpose
       reference_(reference_for(formula, options.precision)),
       seed_(options.seed) {
   if (reference_ == Reference::Fftw || (purpose == Purpose::Bench && fftw_peer(formula)))
-    require_fftw(options.precision, purpose == Purpose::Bench ? options.threads : 1);
+    require_fftw(peer_precision(options.precision),
+                 purpose == Purpose::Bench ? options.threads : 1);
 }
 
 Verification Checker::verify(const Generated& generated) const {
   const Judge judge(generated.specification, generated.target.precision, reference_, seed_);
-  return {.verdict = judge(compile(generated)), .reference = reference_, .route = loader_.route()};
+  return {.verdict = judge(compile(generated), stated_error(generated)),
+          .reference = reference_,
+          .route = loader_.route()};
 }
 
 Benchmark Checker::bench(const Generated& generated,
@@ -80,7 +93,9 @@ Benchmark Checker::bench(const Generated& generated,
   const Precision precision = generated.target.precision;
   const Judge judge(specification, precision, reference_, seed_);
   const Callable function = compile(generated);
-  Benchmark result{{.verdict = judge(function), .reference = reference_, .route = loader_.route()}};
+  Benchmark result{{.verdict = judge(function, stated_error(generated)),
+                    .reference = reference_,
+                    .route = loader_.route()}};
   if (!result.verification.verdict.passed()) return result;
 
   CallBuffers buffers(specification.arrays(), precision, placement);
@@ -102,8 +117,16 @@ Benchmark Checker::bench(const Generated& generated,
   if (const std::optional<Callable> compiled =
           loader_.route() == Route::MachineCode ? through_compiler(generated) : std::nullopt)
     enter(Entrant::Compiled, contender_for(*compiled, pointers, work.data()));
-  for (const auto& [entrant, other] : alternatives)
-    enter(entrant, contender_for(compile(other), pointers, work.data()));
+  std::list<CallBuffers> of_other_types;
+  for (const auto& [entrant, other] : alternatives) {
+    const Precision own = other.target.precision;
+    if (own != precision)
+      of_other_types.emplace_back(other.specification.arrays(), own, placement)
+          .assign_input(judge.input());
+    enter(entrant, contender_for(compile(other),
+                                 own == precision ? pointers : of_other_types.back().pointers(),
+                                 work.data()));
+  }
   const Arrays arrays = specification.arrays();
   const Size threads = generated.target.threads;
   if (specification.layout.is_plain()) result.peer = fftw_peer(specification.formula);

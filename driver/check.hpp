@@ -31,6 +31,7 @@ enum class Entrant {
   Compiled,    ///< the C of the same ruletree, beside machine code
   OneThread,   ///< the same transform, generated for one thread
   Untimed,     ///< the same transform, generated without the search
+  Floats,      ///< the same transform in f32, beside one in fixed point
   Factors,     ///< the code for each factor of a product in turn
   Transforms,  ///< the same without the diagonals, if all other factors are transforms
   Fftw,        ///< for a product, in place of the factors that it offers

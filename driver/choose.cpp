@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "driver/fixed_point.hpp"
 #include "formula/error.hpp"
 #include "formula/text/print.hpp"
 #include "formula/text/read_file.hpp"
@@ -89,6 +90,8 @@ void check_backend(const Options& options) {
   if (cuda && !options.layout.is_simple())
     throw BadInput("a GPU takes one batch size, stride and distance, which go forwards",
                    "give each as a single positive number");
+  refuse(cuda && options.objective == Objective::Ram, "--objective ram",
+         ": a GPU's threads have no stack to speak of");
   refuse(cuda && options.profile, "--profile", ": a profile describes a processor");
   refuse(cuda && options.route == Route::MachineCode, "--jit", ": nvcc builds the code");
   refuse(!cuda && options.gpu != Gpu().name, "--gpu", ", or add --target cuda");
@@ -162,7 +165,7 @@ Target target_of(const Options& options) {
   check_backend(options);
   if (options.target == Backend::Cuda)
     return {&cuda_isa(), options.precision, 1, &machine_with_gpu(options.gpu)};
-  const std::vector<const Isa*> isas = find_isas(options.isa);
+  const std::vector<const Isa*> isas = find_isas(options.isa, options.precision);
   if (isas.size() > 1) {
     throw BadInput("this command takes one instruction set at a time",
                    "run it for each, or use 'volute gen' with --search");
@@ -172,14 +175,15 @@ Target target_of(const Options& options) {
 }
 
 Target target_on_host(Options options) {
-  options.isa = pick_for_host(find_isas(options.isa)).name;
+  options.isa = pick_for_host(find_isas(options.isa, options.precision)).name;
   return target_of(options);
 }
 
 Specification specification_of(const Formula& formula, const Options& options) {
   DataLayout layout = options.layout;
-  if (layout.in_type == options.precision) layout.in_type.reset();
-  if (layout.out_type == options.precision) layout.out_type.reset();
+  layout.shift = shift_for({formula, options.norm}, options);
+  if (layout.in_type == stored_type_of(options.precision)) layout.in_type.reset();
+  if (layout.out_type == stored_type_of(options.precision)) layout.out_type.reset();
   if (layout.inputs == std::vector{formula.cols()}) layout.inputs.clear();
   return {formula, options.norm, layout};
 }
@@ -187,6 +191,7 @@ Specification specification_of(const Formula& formula, const Options& options) {
 Distribution distribution_for(const Formula& formula, const Options& options) {
   check_backend(options);
   check_threads(options.threads);
+  shift_for({formula, options.norm}, options);
   return distribute(normalised(formula, options.norm), options.spreading, options.precision);
 }
 
@@ -212,11 +217,15 @@ Problem problem_for(const Formula& formula, const Options& options) {
   problem.rules = rules_of(options);
   problem.checkpoint = options.checkpoint;
   problem.route = options.route;
+  if (options.objective == Objective::Bytes) problem.sharers = options.sharers;
   return problem;
 }
 
 RuleSet rules_of(const Options& options) {
-  RuleSet rules = options.target == Backend::Cuda ? RuleSet::for_gpu() : RuleSet();
+  RuleSet rules = options.target == Backend::Cuda ? RuleSet::for_gpu()
+                  : options.objective == Objective::Ram && options.layout.in_place
+                      ? RuleSet::for_one_array()
+                      : RuleSet();
   if (!options.rules) return rules;
   const std::string text = read_file(*options.rules, syntax::max_text_bytes);
   at_place(options.rules->string(), [&] { rules.add_identities(text); });

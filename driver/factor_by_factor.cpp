@@ -32,7 +32,8 @@ std::vector<Generated> generate_factors(const Formula& formula, const Options& o
   collect_factors(formula, operands);
   const Arrays arrays = arrays_for(formula, options.layout);
   const bool contiguous = arrays.in.is_contiguous() && arrays.out.is_contiguous() &&
-                          !arrays.in_place && options.layout.is_plain();
+                          !arrays.in_place && options.layout.is_plain() &&
+                          !is_fixed_point(options.precision);
   if (operands.size() < 2 || operands.size() > most_factors || !contiguous ||
       std::ranges::none_of(operands, fftw_offers))
     return {};

@@ -111,9 +111,21 @@ Implementation implement_function(const Formula& formula, const Options& options
   std::size_t own = 0;
   const Borrowed<DagCache> borrowed(most_kept_dag_bytes);
   DagCache& dags = *borrowed;
+  // All variants take the ruletree of the widest where they have to give the same bits, or are to
+  // have the same tables.
+  std::optional<Ruletree> common;
+  if ((is_fixed_point(options.precision) || problems.front().sharers > 1) && !options.ruletree) {
+    const auto widest = std::ranges::max_element(problems, {}, [&](const Problem& each) {
+      return std::pair(options.search && each.target.isa->on_host(), each.target.lanes());
+    });
+    Options alone = options;
+    alone.isa = widest->target.isa->name;
+    common = choose_ruletree(*widest, alone, dags);
+  }
   for (const Options& each : all_options) {
     const Problem& problem = problems[variants.size()];
-    const Ruletree& tree = trees.emplace_back(choose_ruletree(problem, each, dags));
+    const Ruletree& tree =
+        trees.emplace_back(common ? *common : choose_ruletree(problem, each, dags));
     if (problem.target.isa->on_host()) own = variants.size();
     variants.push_back({implement(tree, problem.arrays, problem.target, dags, problem.checkpoint)});
     if (options.many) variants.back().many = many_code(problem, tree, options.schedule, dags);

@@ -65,7 +65,7 @@ std::string block_caller_for(const Generated& generated, const Arrays& arrays) {
 Verdict verdict_through_host(const Callable& function, const Judge& judge, Size batch) {
   return judge(
       [&](const std::vector<void*>& pointers) { return function.through_host(pointers, batch); },
-      {Placement::BeforeGuard});
+      {}, {Placement::BeforeGuard});
 }
 
 }  // namespace

@@ -27,7 +27,9 @@ std::optional<Code> tile_code(const Problem& one, const Schedule& schedule, cons
                               OpenSpacing open, DagCache& dags) {
   const Target& target = one.target;
   const Size room = target.machine->caches.first_level_bytes / 2 / one.transform_bytes();
-  if (one.objective != Objective::Time || target.lanes() == 1 || room < target.lanes())
+  // In fixed point, a tile with a ruletree of its own would give other bits.
+  if (one.objective != Objective::Time || target.lanes() == 1 || room < target.lanes() ||
+      target.is_fixed_point())
     return std::nullopt;
 
   Problem batch = one;

@@ -63,7 +63,7 @@ std::vector<Verification> MpiChecker::verify(const Generated& generated,
       if (fault) verification.fault = *fault;
       return fault ? 1 : 0;
     };
-    verification.verdict = judge(call, {Placement::Aligned});
+    verification.verdict = judge(call, {}, {Placement::Aligned});
   }
   return all;
 }

@@ -19,6 +19,8 @@ constexpr std::string_view name_of(Backend backend) {
 /// docs/commands.md explains these under their flags.
 struct Options {
   Precision precision = Precision::F64;
+  /// In fixed point. The default is the least at which nothing can overflow.
+  std::optional<int> shift;
   Backend target = Backend::Cpu;
   /// One name, or `portable` or names between commas for a function with several variants.
   std::string isa = "native";
@@ -46,6 +48,8 @@ struct Options {
   /// Without one, the wisdom's entry is used if there is one, and else the untimed default.
   std::optional<Strategy> search;
   Objective objective = Objective::Time;
+  /// How many functions of its library have the same objective and precision.
+  Size sharers = 1;
   double budget_seconds = 60;
   std::optional<Size> most_evaluations;
   std::uint64_t seed = 0;

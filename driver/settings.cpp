@@ -144,7 +144,12 @@ const std::vector<NamedOption>& named_options() {
                   std::vector{Backend::Cpu, Backend::Cuda, Backend::Mpi},
                   "C for a processor, CUDA for a GPU, or C for the ranks of an MPI program"),
       word_option("precision", Topic::Code, &Options::precision,
-                  std::vector{Precision::F64, Precision::F32}, "double or float"),
+                  std::vector(all_precisions.begin(), all_precisions.end()),
+                  "double, float, or fixed point in int16_t or int32_t"),
+      number_option<int>("shift", Topic::Code,
+                         "In fixed point: the output is the result times 2^-N (the least N at "
+                         "which no input can overflow)",
+                         [](Options& o, int n) { o.shift = n; }),
       word_option("norm", Topic::Code, &Options::norm,
                   std::vector{Norm::None, Norm::Backward, Norm::Ortho, Norm::Forward},
                   "Scales a transform as SciPy does"),
@@ -213,9 +218,10 @@ const std::vector<NamedOption>& named_options() {
 
       word_option("search", Topic::Search, &Options::search, all_strategies(),
                   "model and quick time nothing; the others run and time candidates"),
-      word_option("objective", Topic::Search, &Options::objective,
-                  std::vector{Objective::Time, Objective::Operations, Objective::Bytes},
-                  "What search minimises"),
+      word_option(
+          "objective", Topic::Search, &Options::objective,
+          std::vector{Objective::Time, Objective::Operations, Objective::Bytes, Objective::Ram},
+          "What search minimises"),
       number_option<double>("budget", Topic::Search, "The most time to take (60)",
                             [](Options& o, double seconds) { o.budget_seconds = seconds; }),
       number_option<Size>("evaluations", Topic::Search, "The most ruletrees to try",

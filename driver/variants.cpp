@@ -61,7 +61,7 @@ std::vector<std::string> items_of_list(std::string_view text, char separator) {
 
 std::vector<Options> options_of_variants(const Options& options) {
   if (options.target == Backend::Cuda) return {options};
-  const std::vector<const Isa*> isas = find_isas(options.isa);
+  const std::vector<const Isa*> isas = find_isas(options.isa, options.precision);
   const bool timed =
       options.objective == Objective::Time && is_timed(options.search.value_or(Strategy::Model));
   // Where a processor runs vector code, the scalar variant is not meant for it.

@@ -1,8 +1,9 @@
-# All examples. Each folder is also a project of its own, to copy.
+# All examples but bare_metal, which is for another machine.
+# Each folder is also a project of its own, to copy.
 cmake_minimum_required(VERSION 3.21)
 project(volute_examples C CXX)
 
-foreach(example bare_metal fftw_program image ofdm overlap_save spectrogram)
+foreach(example fftw_program image ofdm overlap_save spectrogram)
   add_subdirectory(${example})
 endforeach()
 

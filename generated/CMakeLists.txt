@@ -32,7 +32,6 @@ add_library(vfft
   vfft_rdft_f32_work.c
   vfft_shared_59688bbe1e6a.c
   vfft_shared_f08077323de5.c
-  vfft_shared_793aadcfcfa3.c
   vfft_shared_97c2930184a6.c
   vfft_fftw_api.c
   vfft_fftwf_api.c)

@@ -50,7 +50,7 @@ void vfft_dft_16_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_DFT_64_F32_IN_LEN 128 /* floats at each input pointer */
 #define VFFT_DFT_64_F32_OUT_LEN 128 /* floats at each output pointer */
-#define VFFT_DFT_64_F32_WORK_BYTES 576 /* scratch that vfft_dft_64_f32_work needs */
+#define VFFT_DFT_64_F32_WORK_BYTES 0 /* scratch that vfft_dft_64_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -114,7 +114,7 @@ void vfft_dft_256_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_DFT_1024_F32_IN_LEN 2048 /* floats at each input pointer */
 #define VFFT_DFT_1024_F32_OUT_LEN 2048 /* floats at each output pointer */
-#define VFFT_DFT_1024_F32_WORK_BYTES 8256 /* scratch that vfft_dft_1024_f32_work needs */
+#define VFFT_DFT_1024_F32_WORK_BYTES 0 /* scratch that vfft_dft_1024_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -178,7 +178,7 @@ void vfft_idft_16_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IDFT_64_F32_IN_LEN 128 /* floats at each input pointer */
 #define VFFT_IDFT_64_F32_OUT_LEN 128 /* floats at each output pointer */
-#define VFFT_IDFT_64_F32_WORK_BYTES 576 /* scratch that vfft_idft_64_f32_work needs */
+#define VFFT_IDFT_64_F32_WORK_BYTES 0 /* scratch that vfft_idft_64_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -242,7 +242,7 @@ void vfft_idft_256_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IDFT_1024_F32_IN_LEN 2048 /* floats at each input pointer */
 #define VFFT_IDFT_1024_F32_OUT_LEN 2048 /* floats at each output pointer */
-#define VFFT_IDFT_1024_F32_WORK_BYTES 8256 /* scratch that vfft_idft_1024_f32_work needs */
+#define VFFT_IDFT_1024_F32_WORK_BYTES 0 /* scratch that vfft_idft_1024_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -306,7 +306,7 @@ void vfft_rdft_256_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_RDFT_400_F32_IN_LEN 400 /* floats at each input pointer */
 #define VFFT_RDFT_400_F32_OUT_LEN 402 /* floats at each output pointer */
-#define VFFT_RDFT_400_F32_WORK_BYTES 1824 /* scratch that vfft_rdft_400_f32_work needs */
+#define VFFT_RDFT_400_F32_WORK_BYTES 1728 /* scratch that vfft_rdft_400_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -338,7 +338,7 @@ void vfft_rdft_400_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_RDFT_512_F32_IN_LEN 512 /* floats at each input pointer */
 #define VFFT_RDFT_512_F32_OUT_LEN 514 /* floats at each output pointer */
-#define VFFT_RDFT_512_F32_WORK_BYTES 4480 /* scratch that vfft_rdft_512_f32_work needs */
+#define VFFT_RDFT_512_F32_WORK_BYTES 2240 /* scratch that vfft_rdft_512_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {
@@ -470,7 +470,7 @@ void vfft_irdft_256_f32_work(const float *in, float *out, void *work);
  */
 #define VFFT_IRDFT_512_F32_IN_LEN 514 /* floats at each input pointer */
 #define VFFT_IRDFT_512_F32_OUT_LEN 512 /* floats at each output pointer */
-#define VFFT_IRDFT_512_F32_WORK_BYTES 4480 /* scratch that vfft_irdft_512_f32_work needs */
+#define VFFT_IRDFT_512_F32_WORK_BYTES 4320 /* scratch that vfft_irdft_512_f32_work needs */
 
 #ifdef __cplusplus
 extern "C" {

@@ -4,13 +4,13 @@
 /* vfft_idft_1024_f32: IDFT(1024)
  *
  * Processor:  any; the last of these variants that it can run is used
- * scalar:     26240 additions, 9984 multiplications and 0 fused multiply-adds
+ * scalar:     26112 additions, 9728 multiplications and 0 fused multiply-adds
  * avx2:       13056 additions, 3584 multiplications and 13056 fused multiply-adds
  * neon:       10240 additions, 1984 multiplications and 15552 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:Stockham(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],Stockham(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];avx2=v2:CooleyTukey(8,128){pairs,interleaved}[CooleyTukey(2,4){unroll,loadsfirst}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v2:CooleyTukey(32,32){pairs,interleaved}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
+ *   volute gen 'IDFT(1024)' --name vfft_idft_1024_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:CooleyTukey(8,128)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];avx2=v2:CooleyTukey(8,128){pairs,interleaved}[CooleyTukey(2,4){unroll,loadsfirst}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]];neon=v2:CooleyTukey(32,32){pairs,interleaved}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -73,6 +73,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -152,7 +157,41 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-static const float vfft_idft_1024_f32_scalar_table0[1792] = {
+static const float vfft_idft_1024_f32_scalar_table0[224] = {
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.99879545f,
+  0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f, 0.19509032f,
+  0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9951847f,
+  0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f, 0.38268343f,
+  0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f, 0.9891765f,
+  0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.8314696f, 0.55557024f,
+  0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f, 0.8577286f, 0.98078525f, 0.19509032f,
+  0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f, 0.70710677f, 0.70710677f, 0.55557024f,
+  0.8314696f, 0.38268343f, 0.9238795f, 0.19509032f, 0.98078525f, 0.97003126f, 0.24298018f,
+  0.8819213f, 0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
+  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, 0.95694035f, 0.29028466f, 0.8314696f,
+  0.55557024f, 0.6343933f, 0.77301043f, 0.38268343f, 0.9238795f, 0.09801714f, 0.9951847f,
+  -0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, 0.94154406f, 0.33688986f, 0.77301043f,
+  0.6343933f, 0.51410276f, 0.8577286f, 0.19509032f, 0.98078525f, -0.14673047f, 0.9891765f,
+  -0.47139674f, 0.8819213f, -0.7409511f, 0.671559f, 0.9238795f, 0.38268343f, 0.70710677f,
+  0.70710677f, 0.38268343f, 0.9238795f, 0.0f, 1.0f, -0.38268343f, 0.9238795f, -0.70710677f,
+  0.70710677f, -0.9238795f, 0.38268343f, 0.9039893f, 0.42755508f, 0.6343933f, 0.77301043f,
+  0.24298018f, 0.97003126f, -0.19509032f, 0.98078525f, -0.5956993f, 0.8032075f, -0.8819213f,
+  0.47139674f, -0.99879545f, 0.049067676f, 0.8819213f, 0.47139674f, 0.55557024f, 0.8314696f,
+  0.09801714f, 0.9951847f, -0.38268343f, 0.9238795f, -0.77301043f, 0.6343933f, -0.98078525f,
+  0.19509032f, -0.95694035f, -0.29028466f, 0.8577286f, 0.51410276f, 0.47139674f, 0.8819213f,
+  -0.049067676f, 0.99879545f, -0.55557024f, 0.8314696f, -0.9039893f, 0.42755508f, -0.9951847f,
+  -0.09801714f, -0.8032075f, -0.5956993f, 0.8314696f, 0.55557024f, 0.38268343f, 0.9238795f,
+  -0.19509032f, 0.98078525f, -0.70710677f, 0.70710677f, -0.98078525f, 0.19509032f, -0.9238795f,
+  -0.38268343f, -0.55557024f, -0.8314696f, 0.8032075f, 0.5956993f, 0.29028466f, 0.95694035f,
+  -0.33688986f, 0.94154406f, -0.8314696f, 0.55557024f, -0.99879545f, -0.049067676f, -0.77301043f,
+  -0.6343933f, -0.24298018f, -0.97003126f, 0.77301043f, 0.6343933f, 0.19509032f, 0.98078525f,
+  -0.47139674f, 0.8819213f, -0.9238795f, 0.38268343f, -0.95694035f, -0.29028466f, -0.55557024f,
+  -0.8314696f, 0.09801714f, -0.9951847f, 0.7409511f, 0.671559f, 0.09801714f, 0.9951847f,
+  -0.5956993f, 0.8032075f, -0.98078525f, 0.19509032f, -0.8577286f, -0.51410276f, -0.29028466f,
+  -0.95694035f, 0.42755508f, -0.9039893f,
+};
+
+static const float vfft_idft_1024_f32_scalar_table1[1792] = {
   1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.99998116f,
   0.0061358847f, 0.9999247f, 0.012271538f, 0.9998306f, 0.01840673f, 0.9996988f, 0.024541229f,
   0.9995294f, 0.030674804f, 0.99932235f, 0.036807224f, 0.99907774f, 0.04293826f, 0.9999247f,
@@ -406,311 +445,264 @@ static const float vfft_idft_1024_f32_scalar_table0[1792] = {
   -0.72846437f, -0.6850837f, -0.036807224f, -0.99932235f, 0.6760927f, -0.7368166f,
 };
 
-static const float vfft_idft_1024_f32_scalar_table1[240] = {
-  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
-  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.99879545f,
-  0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f, 0.19509032f,
-  0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9238795f,
-  0.38268343f, 0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f, 0.8577286f, 0.51410276f,
-  0.8314696f, 0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f, 0.7409511f, 0.671559f,
-  0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f,
-  0.38268343f, 0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f,
-  0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f, 0.8314696f, 0.47139674f,
-  0.8819213f, 0.38268343f, 0.9238795f, 0.29028466f, 0.95694035f, 0.19509032f, 0.98078525f,
-  0.09801714f, 0.9951847f, 0.9891765f, 0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f,
-  0.42755508f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f,
-  0.8577286f, 0.38268343f, 0.9238795f, 0.24298018f, 0.97003126f, 0.09801714f, 0.9951847f,
-  -0.049067676f, 0.99879545f, -0.19509032f, 0.98078525f, -0.33688986f, 0.94154406f, -0.47139674f,
-  0.8819213f, -0.5956993f, 0.8032075f, 0.98078525f, 0.19509032f, 0.9238795f, 0.38268343f,
-  0.8314696f, 0.55557024f, 0.70710677f, 0.70710677f, 0.55557024f, 0.8314696f, 0.38268343f,
-  0.9238795f, 0.19509032f, 0.98078525f, 0.0f, 1.0f, -0.19509032f, 0.98078525f, -0.38268343f,
-  0.9238795f, -0.55557024f, 0.8314696f, -0.70710677f, 0.70710677f, -0.8314696f, 0.55557024f,
-  -0.9238795f, 0.38268343f, -0.98078525f, 0.19509032f, 0.97003126f, 0.24298018f, 0.8819213f,
-  0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
-  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, -0.38268343f, 0.9238795f, -0.5956993f,
-  0.8032075f, -0.77301043f, 0.6343933f, -0.9039893f, 0.42755508f, -0.98078525f, 0.19509032f,
-  -0.99879545f, -0.049067676f, -0.95694035f, -0.29028466f, -0.8577286f, -0.51410276f, 0.95694035f,
-  0.29028466f, 0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f, 0.38268343f, 0.9238795f,
-  0.09801714f, 0.9951847f, -0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, -0.70710677f,
-  0.70710677f, -0.8819213f, 0.47139674f, -0.98078525f, 0.19509032f, -0.9951847f, -0.09801714f,
-  -0.9238795f, -0.38268343f, -0.77301043f, -0.6343933f, -0.55557024f, -0.8314696f, -0.29028466f,
-  -0.95694035f, 0.94154406f, 0.33688986f, 0.77301043f, 0.6343933f, 0.51410276f, 0.8577286f,
-  0.19509032f, 0.98078525f, -0.14673047f, 0.9891765f, -0.47139674f, 0.8819213f, -0.7409511f,
-  0.671559f, -0.9238795f, 0.38268343f, -0.99879545f, 0.049067676f, -0.95694035f, -0.29028466f,
-  -0.8032075f, -0.5956993f, -0.55557024f, -0.8314696f, -0.24298018f, -0.97003126f, 0.09801714f,
-  -0.9951847f, 0.42755508f, -0.9039893f,
-};
-
-/* IDFT(8) (x) I(128), with the diagonals next to it */
-static void vfft_idft_1024_f32_scalar_stage0(const float *x, float *y, const float *scales) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 128; ++i0) {
-    const float *w = scales + 14*i0;
-    const float *p0 = x + 2*i0;
-    float *p1 = y + 2*i0;
-    const float k0 = 0.70710677f;
-    const float t0 = p0[0];
-    const float t1 = p0[1024];
-    const float t2 = t0 + t1;
-    const float t3 = t0 - t1;
-    const float t4 = p0[512];
-    const float t5 = p0[1536];
-    const float t6 = t4 + t5;
-    const float t7 = t4 - t5;
-    const float t8 = t2 + t6;
-    const float t9 = t2 - t6;
-    const float t10 = p0[256];
-    const float t11 = p0[1280];
-    const float t12 = t10 + t11;
-    const float t13 = t10 - t11;
-    const float t14 = p0[768];
-    const float t15 = p0[1792];
-    const float t16 = t14 + t15;
-    const float t17 = t14 - t15;
-    const float t18 = t12 + t16;
-    const float t19 = t12 - t16;
-    const float t20 = t8 + t18;
-    const float t21 = t8 - t18;
-    p1[0] = t20;
-    const float t22 = p0[1];
-    const float t23 = p0[1025];
-    const float t24 = t22 + t23;
-    const float t25 = t22 - t23;
-    const float t26 = t25 + t7;
-    const float t27 = t25 - t7;
-    const float t28 = p0[513];
-    const float t29 = p0[1537];
-    const float t30 = t28 + t29;
-    const float t31 = t28 - t29;
-    const float t32 = t3 - t31;
-    const float t33 = t3 + t31;
-    const float t34 = t24 + t30;
-    const float t35 = t24 - t30;
-    const float t36 = t35 + t19;
-    const float t37 = t35 - t19;
-    const float t38 = p0[257];
-    const float t39 = p0[1281];
-    const float t40 = t38 + t39;
-    const float t41 = t38 - t39;
-    const float t42 = t41 + t17;
-    const float t43 = t41 - t17;
-    const float t44 = p0[769];
-    const float t45 = p0[1793];
-    const float t46 = t44 + t45;
-    const float t47 = t44 - t45;
-    const float t48 = t13 - t47;
-    const float t49 = t13 + t47;
-    const float t50 = t49 + t43;
-    const float t51 = t49 - t43;
-    const float t52 = k0 * t51;
-    const float t53 = t27 + t52;
-    const float t54 = t27 - t52;
-    const float t55 = k0 * t50;
-    const float t56 = t33 - t55;
-    const float t57 = t33 + t55;
-    const float t58 = t48 - t42;
-    const float t59 = t48 + t42;
-    const float t60 = k0 * t59;
-    const float t61 = t26 + t60;
-    const float t62 = t26 - t60;
-    const float t63 = k0 * t58;
-    const float t64 = t32 + t63;
-    const float t65 = t32 - t63;
-    const float t66 = t40 + t46;
-    const float t67 = t40 - t46;
-    const float t68 = t9 - t67;
-    const float t69 = t9 + t67;
-    const float t70 = t34 + t66;
-    const float t71 = t34 - t66;
-    p1[1] = t70;
-    const float t72 = w[0];
-    const float t73 = t72 * t64;
-    const float t74 = w[1];
-    const float t75 = t74 * t64;
-    const float t76 = t74 * t61;
-    const float t77 = t72 * t61;
-    const float t78 = t77 + t75;
-    p1[257] = t78;
-    const float t79 = t73 - t76;
-    p1[256] = t79;
-    const float t80 = w[2];
-    const float t81 = t80 * t68;
-    const float t82 = w[3];
-    const float t83 = t82 * t68;
-    const float t84 = t82 * t36;
-    const float t85 = t80 * t36;
-    const float t86 = t85 + t83;
-    p1[513] = t86;
-    const float t87 = t81 - t84;
-    p1[512] = t87;
-    const float t88 = w[4];
-    const float t89 = t88 * t56;
-    const float t90 = w[5];
-    const float t91 = t90 * t56;
-    const float t92 = t90 * t53;
-    const float t93 = t88 * t53;
-    const float t94 = t93 + t91;
-    p1[769] = t94;
-    const float t95 = t89 - t92;
-    p1[768] = t95;
-    const float t96 = w[6];
-    const float t97 = t96 * t21;
-    const float t98 = w[7];
-    const float t99 = t98 * t21;
-    const float t100 = t98 * t71;
-    const float t101 = t96 * t71;
-    const float t102 = t101 + t99;
-    p1[1025] = t102;
-    const float t103 = t97 - t100;
-    p1[1024] = t103;
-    const float t104 = w[8];
-    const float t105 = t104 * t65;
-    const float t106 = w[9];
-    const float t107 = t106 * t65;
-    const float t108 = t106 * t62;
-    const float t109 = t104 * t62;
-    const float t110 = t109 + t107;
-    p1[1281] = t110;
-    const float t111 = t105 - t108;
-    p1[1280] = t111;
-    const float t112 = w[10];
-    const float t113 = t112 * t69;
-    const float t114 = w[11];
-    const float t115 = t114 * t69;
-    const float t116 = t114 * t37;
-    const float t117 = t112 * t37;
-    const float t118 = t117 + t115;
-    p1[1537] = t118;
-    const float t119 = t113 - t116;
-    p1[1536] = t119;
-    const float t120 = w[12];
-    const float t121 = t120 * t57;
-    const float t122 = w[13];
-    const float t123 = t122 * t57;
-    const float t124 = t122 * t54;
-    const float t125 = t120 * t54;
-    const float t126 = t125 + t123;
-    p1[1793] = t126;
-    const float t127 = t121 - t124;
-    p1[1792] = t127;
-  }
-}
-
-/* IDFT(8) (x) I(128) */
-static void vfft_idft_1024_f32_scalar_stage1(const float *x, float *y) {
+/* I(64) (x) IDFT(16) */
+static void vfft_idft_1024_f32_scalar_stage0(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
-    for (ptrdiff_t i1 = 0; i1 < 16; ++i1) {
-      const float *p0 = x + (256*i0 + 2*i1);
-      float *p1 = y + (2*i0 + 16*i1);
+    for (ptrdiff_t i1 = 0; i1 < 8; ++i1) {
+      const float *p0 = x + (16*i0 + 2*i1);
+      float *p1 = y + (32*i0 + 256*i1);
       const float k0 = 0.70710677f;
+      const float k1 = 0.9238795f;
+      const float k2 = 0.38268343f;
       const float t0 = p0[0];
-      const float t1 = p0[128];
+      const float t1 = p0[1024];
       const float t2 = t0 + t1;
       const float t3 = t0 - t1;
-      const float t4 = p0[64];
-      const float t5 = p0[192];
+      const float t4 = p0[512];
+      const float t5 = p0[1536];
       const float t6 = t4 + t5;
       const float t7 = t4 - t5;
       const float t8 = t2 + t6;
       const float t9 = t2 - t6;
-      const float t10 = p0[32];
-      const float t11 = p0[160];
+      const float t10 = p0[256];
+      const float t11 = p0[1280];
       const float t12 = t10 + t11;
       const float t13 = t10 - t11;
-      const float t14 = p0[96];
-      const float t15 = p0[224];
+      const float t14 = p0[768];
+      const float t15 = p0[1792];
       const float t16 = t14 + t15;
       const float t17 = t14 - t15;
       const float t18 = t12 + t16;
       const float t19 = t12 - t16;
       const float t20 = t8 + t18;
       const float t21 = t8 - t18;
-      p1[1024] = t21;
-      p1[0] = t20;
-      const float t22 = p0[1];
-      const float t23 = p0[129];
+      const float t22 = p0[128];
+      const float t23 = p0[1152];
       const float t24 = t22 + t23;
       const float t25 = t22 - t23;
-      const float t26 = t25 + t7;
-      const float t27 = t25 - t7;
-      const float t28 = p0[65];
-      const float t29 = p0[193];
-      const float t30 = t28 + t29;
-      const float t31 = t28 - t29;
-      const float t32 = t3 - t31;
-      const float t33 = t3 + t31;
-      const float t34 = t24 + t30;
-      const float t35 = t24 - t30;
-      const float t36 = t35 + t19;
-      const float t37 = t35 - t19;
-      p1[1537] = t37;
-      p1[513] = t36;
-      const float t38 = p0[33];
-      const float t39 = p0[161];
-      const float t40 = t38 + t39;
-      const float t41 = t38 - t39;
-      const float t42 = t41 + t17;
-      const float t43 = t41 - t17;
-      const float t44 = p0[97];
-      const float t45 = p0[225];
-      const float t46 = t44 + t45;
-      const float t47 = t44 - t45;
-      const float t48 = t13 - t47;
-      const float t49 = t13 + t47;
-      const float t50 = t49 + t43;
-      const float t51 = t49 - t43;
-      const float t52 = k0 * t51;
-      const float t53 = t27 + t52;
-      const float t54 = t27 - t52;
-      p1[1793] = t54;
-      p1[769] = t53;
-      const float t55 = k0 * t50;
-      const float t56 = t33 - t55;
-      const float t57 = t33 + t55;
-      p1[1792] = t57;
-      p1[768] = t56;
-      const float t58 = t48 - t42;
-      const float t59 = t48 + t42;
-      const float t60 = k0 * t59;
-      const float t61 = t26 + t60;
-      const float t62 = t26 - t60;
-      p1[1281] = t62;
-      p1[257] = t61;
-      const float t63 = k0 * t58;
-      const float t64 = t32 + t63;
-      const float t65 = t32 - t63;
-      p1[1280] = t65;
-      p1[256] = t64;
-      const float t66 = t40 + t46;
-      const float t67 = t40 - t46;
-      const float t68 = t9 - t67;
-      const float t69 = t9 + t67;
-      p1[1536] = t69;
-      p1[512] = t68;
-      const float t70 = t34 + t66;
-      const float t71 = t34 - t66;
-      p1[1025] = t71;
-      p1[1] = t70;
+      const float t26 = p0[640];
+      const float t27 = p0[1664];
+      const float t28 = t26 + t27;
+      const float t29 = t26 - t27;
+      const float t30 = t24 + t28;
+      const float t31 = t24 - t28;
+      const float t32 = p0[384];
+      const float t33 = p0[1408];
+      const float t34 = t32 + t33;
+      const float t35 = t32 - t33;
+      const float t36 = p0[896];
+      const float t37 = p0[1920];
+      const float t38 = t36 + t37;
+      const float t39 = t36 - t37;
+      const float t40 = t34 + t38;
+      const float t41 = t34 - t38;
+      const float t42 = t30 + t40;
+      const float t43 = t30 - t40;
+      const float t44 = t20 + t42;
+      const float t45 = t20 - t42;
+      p1[16] = t45;
+      p1[0] = t44;
+      const float t46 = p0[1];
+      const float t47 = p0[1025];
+      const float t48 = t46 + t47;
+      const float t49 = t46 - t47;
+      const float t50 = t49 + t7;
+      const float t51 = t49 - t7;
+      const float t52 = p0[513];
+      const float t53 = p0[1537];
+      const float t54 = t52 + t53;
+      const float t55 = t52 - t53;
+      const float t56 = t3 - t55;
+      const float t57 = t3 + t55;
+      const float t58 = t48 + t54;
+      const float t59 = t48 - t54;
+      const float t60 = t59 + t19;
+      const float t61 = t59 - t19;
+      const float t62 = p0[257];
+      const float t63 = p0[1281];
+      const float t64 = t62 + t63;
+      const float t65 = t62 - t63;
+      const float t66 = t65 + t17;
+      const float t67 = t65 - t17;
+      const float t68 = p0[769];
+      const float t69 = p0[1793];
+      const float t70 = t68 + t69;
+      const float t71 = t68 - t69;
+      const float t72 = t13 - t71;
+      const float t73 = t13 + t71;
+      const float t74 = t73 + t67;
+      const float t75 = t73 - t67;
+      const float t76 = k0 * t75;
+      const float t77 = t51 + t76;
+      const float t78 = t51 - t76;
+      const float t79 = k0 * t74;
+      const float t80 = t57 - t79;
+      const float t81 = t57 + t79;
+      const float t82 = t72 - t66;
+      const float t83 = t72 + t66;
+      const float t84 = k0 * t83;
+      const float t85 = t50 + t84;
+      const float t86 = t50 - t84;
+      const float t87 = k0 * t82;
+      const float t88 = t56 + t87;
+      const float t89 = t56 - t87;
+      const float t90 = t64 + t70;
+      const float t91 = t64 - t70;
+      const float t92 = t9 - t91;
+      const float t93 = t9 + t91;
+      const float t94 = t58 + t90;
+      const float t95 = t58 - t90;
+      const float t96 = t95 + t43;
+      const float t97 = t95 - t43;
+      p1[25] = t97;
+      p1[9] = t96;
+      const float t98 = p0[129];
+      const float t99 = p0[1153];
+      const float t100 = t98 + t99;
+      const float t101 = t98 - t99;
+      const float t102 = t101 + t29;
+      const float t103 = t101 - t29;
+      const float t104 = p0[641];
+      const float t105 = p0[1665];
+      const float t106 = t104 + t105;
+      const float t107 = t104 - t105;
+      const float t108 = t25 - t107;
+      const float t109 = t25 + t107;
+      const float t110 = t100 + t106;
+      const float t111 = t100 - t106;
+      const float t112 = t31 - t111;
+      const float t113 = t31 + t111;
+      const float t114 = p0[385];
+      const float t115 = p0[1409];
+      const float t116 = t114 + t115;
+      const float t117 = t114 - t115;
+      const float t118 = t117 + t39;
+      const float t119 = t117 - t39;
+      const float t120 = p0[897];
+      const float t121 = p0[1921];
+      const float t122 = t120 + t121;
+      const float t123 = t120 - t121;
+      const float t124 = t35 - t123;
+      const float t125 = t35 + t123;
+      const float t126 = t116 + t122;
+      const float t127 = t116 - t122;
+      const float t128 = t41 + t127;
+      const float t129 = t41 - t127;
+      const float t130 = t113 + t129;
+      const float t131 = t113 - t129;
+      const float t132 = k0 * t131;
+      const float t133 = t93 - t132;
+      const float t134 = t93 + t132;
+      p1[28] = t134;
+      p1[12] = t133;
+      const float t135 = k0 * t130;
+      const float t136 = t60 + t135;
+      const float t137 = t60 - t135;
+      p1[21] = t137;
+      p1[5] = t136;
+      const float t138 = t112 - t128;
+      const float t139 = t112 + t128;
+      const float t140 = k0 * t139;
+      const float t141 = t61 + t140;
+      const float t142 = t61 - t140;
+      p1[29] = t142;
+      p1[13] = t141;
+      const float t143 = k0 * t138;
+      const float t144 = t92 + t143;
+      const float t145 = t92 - t143;
+      p1[20] = t145;
+      p1[4] = t144;
+      const float t146 = t110 + t126;
+      const float t147 = t110 - t126;
+      const float t148 = t21 - t147;
+      const float t149 = t21 + t147;
+      p1[24] = t149;
+      p1[8] = t148;
+      const float t150 = t94 + t146;
+      const float t151 = t94 - t146;
+      p1[17] = t151;
+      p1[1] = t150;
+      const float t152 = k1 * t108;
+      const float t153 = k2 * t108;
+      const float t154 = k2 * t102;
+      const float t155 = k1 * t102;
+      const float t156 = t155 + t153;
+      const float t157 = t152 - t154;
+      const float t158 = k2 * t124;
+      const float t159 = k1 * t124;
+      const float t160 = k1 * t118;
+      const float t161 = k2 * t118;
+      const float t162 = t161 + t159;
+      const float t163 = t156 + t162;
+      const float t164 = t156 - t162;
+      const float t165 = t89 - t164;
+      const float t166 = t89 + t164;
+      p1[26] = t166;
+      p1[10] = t165;
+      const float t167 = t85 + t163;
+      const float t168 = t85 - t163;
+      p1[19] = t168;
+      p1[3] = t167;
+      const float t169 = t158 - t160;
+      const float t170 = t157 + t169;
+      const float t171 = t157 - t169;
+      const float t172 = t86 + t171;
+      const float t173 = t86 - t171;
+      p1[27] = t173;
+      p1[11] = t172;
+      const float t174 = t88 + t170;
+      const float t175 = t88 - t170;
+      p1[18] = t175;
+      p1[2] = t174;
+      const float t176 = k2 * t109;
+      const float t177 = k1 * t109;
+      const float t178 = k1 * t103;
+      const float t179 = k2 * t103;
+      const float t180 = t179 + t177;
+      const float t181 = t176 - t178;
+      const float t182 = k2 * t119;
+      const float t183 = k1 * t119;
+      const float t184 = k1 * t125;
+      const float t185 = k2 * t125;
+      const float t186 = t183 + t185;
+      const float t187 = t180 - t186;
+      const float t188 = t180 + t186;
+      const float t189 = t81 - t188;
+      const float t190 = t81 + t188;
+      p1[30] = t190;
+      p1[14] = t189;
+      const float t191 = t77 + t187;
+      const float t192 = t77 - t187;
+      p1[23] = t192;
+      p1[7] = t191;
+      const float t193 = t182 - t184;
+      const float t194 = t181 + t193;
+      const float t195 = t181 - t193;
+      const float t196 = t78 + t195;
+      const float t197 = t78 - t195;
+      p1[31] = t197;
+      p1[15] = t196;
+      const float t198 = t80 + t194;
+      const float t199 = t80 - t194;
+      p1[22] = t199;
+      p1[6] = t198;
     }
   }
 }
 
-/* IDFT(16) (x) I(64), with the diagonals next to it */
-static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const float *scales) {
+/* I(8) (x) IDFT(8) (x) I(16), with the diagonals next to it */
+static void vfft_idft_1024_f32_scalar_stage1(float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
-    for (ptrdiff_t i1 = 0; i1 < 8; ++i1) {
-      const float *w = scales + 30*i0;
-      const float *p0 = x + (2*i1 + 256*i0);
-      float *p1 = y + (2*i1 + 16*i0);
+    for (ptrdiff_t i1 = 0; i1 < 16; ++i1) {
+      const float *w = scales + 14*i1;
+      float *p0 = y + (2*i1 + 256*i0);
       const float k0 = 0.70710677f;
-      const float k1 = 0.9238795f;
-      const float k2 = 0.38268343f;
       const float t0 = p0[128];
-      const float t1 = w[14];
+      const float t1 = w[6];
       const float t2 = t1 * t0;
-      const float t3 = w[15];
+      const float t3 = w[7];
       const float t4 = t3 * t0;
       const float t5 = p0[129];
       const float t6 = t3 * t5;
@@ -721,9 +713,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t11 = t10 + t9;
       const float t12 = t10 - t9;
       const float t13 = p0[64];
-      const float t14 = w[6];
+      const float t14 = w[2];
       const float t15 = t14 * t13;
-      const float t16 = w[7];
+      const float t16 = w[3];
       const float t17 = t16 * t13;
       const float t18 = p0[65];
       const float t19 = t16 * t18;
@@ -731,9 +723,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t21 = t20 + t17;
       const float t22 = t15 - t19;
       const float t23 = p0[192];
-      const float t24 = w[22];
+      const float t24 = w[10];
       const float t25 = t24 * t23;
-      const float t26 = w[23];
+      const float t26 = w[11];
       const float t27 = t26 * t23;
       const float t28 = p0[193];
       const float t29 = t26 * t28;
@@ -749,9 +741,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t39 = t11 + t37;
       const float t40 = t11 - t37;
       const float t41 = p0[32];
-      const float t42 = w[2];
+      const float t42 = w[0];
       const float t43 = t42 * t41;
-      const float t44 = w[3];
+      const float t44 = w[1];
       const float t45 = t44 * t41;
       const float t46 = p0[33];
       const float t47 = t44 * t46;
@@ -759,9 +751,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t49 = t48 + t45;
       const float t50 = t43 - t47;
       const float t51 = p0[160];
-      const float t52 = w[18];
+      const float t52 = w[8];
       const float t53 = t52 * t51;
-      const float t54 = w[19];
+      const float t54 = w[9];
       const float t55 = t54 * t51;
       const float t56 = p0[161];
       const float t57 = t54 * t56;
@@ -773,9 +765,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t63 = t50 + t62;
       const float t64 = t50 - t62;
       const float t65 = p0[96];
-      const float t66 = w[10];
+      const float t66 = w[4];
       const float t67 = t66 * t65;
-      const float t68 = w[11];
+      const float t68 = w[5];
       const float t69 = t68 * t65;
       const float t70 = p0[97];
       const float t71 = t68 * t70;
@@ -783,9 +775,9 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t73 = t72 + t69;
       const float t74 = t67 - t71;
       const float t75 = p0[224];
-      const float t76 = w[26];
+      const float t76 = w[12];
       const float t77 = t76 * t75;
-      const float t78 = w[27];
+      const float t78 = w[13];
       const float t79 = t78 * t75;
       const float t80 = p0[225];
       const float t81 = t78 * t80;
@@ -820,254 +812,199 @@ static void vfft_idft_1024_f32_scalar_stage2(const float *x, float *y, const flo
       const float t110 = t63 - t93;
       const float t111 = t39 + t109;
       const float t112 = t39 - t109;
-      const float t113 = p0[16];
-      const float t114 = w[0];
-      const float t115 = t114 * t113;
-      const float t116 = w[1];
-      const float t117 = t116 * t113;
-      const float t118 = p0[17];
-      const float t119 = t116 * t118;
-      const float t120 = t114 * t118;
-      const float t121 = t120 + t117;
-      const float t122 = t115 - t119;
-      const float t123 = p0[144];
-      const float t124 = w[16];
-      const float t125 = t124 * t123;
-      const float t126 = w[17];
-      const float t127 = t126 * t123;
-      const float t128 = p0[145];
-      const float t129 = t126 * t128;
-      const float t130 = t124 * t128;
-      const float t131 = t130 + t127;
-      const float t132 = t121 + t131;
-      const float t133 = t121 - t131;
-      const float t134 = t125 - t129;
-      const float t135 = t122 + t134;
-      const float t136 = t122 - t134;
-      const float t137 = p0[80];
-      const float t138 = w[8];
-      const float t139 = t138 * t137;
-      const float t140 = w[9];
-      const float t141 = t140 * t137;
-      const float t142 = p0[81];
-      const float t143 = t140 * t142;
-      const float t144 = t138 * t142;
-      const float t145 = t144 + t141;
-      const float t146 = t139 - t143;
-      const float t147 = p0[208];
-      const float t148 = w[24];
-      const float t149 = t148 * t147;
-      const float t150 = w[25];
-      const float t151 = t150 * t147;
-      const float t152 = p0[209];
-      const float t153 = t150 * t152;
-      const float t154 = t148 * t152;
-      const float t155 = t154 + t151;
-      const float t156 = t145 + t155;
-      const float t157 = t145 - t155;
-      const float t158 = t136 - t157;
-      const float t159 = t136 + t157;
-      const float t160 = t132 + t156;
-      const float t161 = t132 - t156;
-      const float t162 = t149 - t153;
-      const float t163 = t146 + t162;
-      const float t164 = t146 - t162;
-      const float t165 = t133 + t164;
-      const float t166 = t133 - t164;
-      const float t167 = t135 + t163;
-      const float t168 = t135 - t163;
-      const float t169 = t168 - t161;
-      const float t170 = t168 + t161;
-      const float t171 = p0[48];
-      const float t172 = w[4];
-      const float t173 = t172 * t171;
-      const float t174 = w[5];
-      const float t175 = t174 * t171;
-      const float t176 = p0[49];
-      const float t177 = t174 * t176;
-      const float t178 = t172 * t176;
-      const float t179 = t178 + t175;
-      const float t180 = t173 - t177;
-      const float t181 = p0[176];
-      const float t182 = w[20];
-      const float t183 = t182 * t181;
-      const float t184 = w[21];
-      const float t185 = t184 * t181;
-      const float t186 = p0[177];
-      const float t187 = t184 * t186;
-      const float t188 = t182 * t186;
-      const float t189 = t188 + t185;
-      const float t190 = t179 + t189;
-      const float t191 = t179 - t189;
-      const float t192 = t183 - t187;
-      const float t193 = t180 + t192;
-      const float t194 = t180 - t192;
-      const float t195 = p0[112];
-      const float t196 = w[12];
-      const float t197 = t196 * t195;
-      const float t198 = w[13];
-      const float t199 = t198 * t195;
-      const float t200 = p0[113];
-      const float t201 = t198 * t200;
-      const float t202 = t196 * t200;
-      const float t203 = t202 + t199;
-      const float t204 = t197 - t201;
-      const float t205 = p0[240];
-      const float t206 = w[28];
-      const float t207 = t206 * t205;
-      const float t208 = w[29];
-      const float t209 = t208 * t205;
-      const float t210 = p0[241];
-      const float t211 = t208 * t210;
-      const float t212 = t206 * t210;
-      const float t213 = t212 + t209;
-      const float t214 = t203 + t213;
-      const float t215 = t203 - t213;
-      const float t216 = t194 - t215;
-      const float t217 = t194 + t215;
-      const float t218 = t190 + t214;
-      const float t219 = t190 - t214;
-      const float t220 = t160 + t218;
-      const float t221 = t160 - t218;
-      const float t222 = t112 - t221;
-      const float t223 = t112 + t221;
-      p1[1536] = t223;
-      p1[512] = t222;
-      const float t224 = t207 - t211;
-      const float t225 = t204 + t224;
-      const float t226 = t204 - t224;
-      const float t227 = t191 + t226;
-      const float t228 = t191 - t226;
-      const float t229 = t193 + t225;
-      const float t230 = t193 - t225;
-      const float t231 = t230 + t219;
-      const float t232 = t230 - t219;
-      const float t233 = t170 + t232;
-      const float t234 = t170 - t232;
-      const float t235 = k0 * t234;
-      const float t236 = t91 - t235;
-      const float t237 = t91 + t235;
-      p1[1792] = t237;
-      p1[768] = t236;
-      const float t238 = k0 * t233;
-      const float t239 = t169 - t231;
-      const float t240 = t169 + t231;
-      const float t241 = k0 * t240;
-      const float t242 = k0 * t239;
-      const float t243 = t90 + t242;
-      const float t244 = t90 - t242;
-      p1[1280] = t244;
-      p1[256] = t243;
-      const float t245 = t167 + t229;
-      const float t246 = t167 - t229;
-      const float t247 = t111 + t245;
-      const float t248 = t111 - t245;
-      p1[1024] = t248;
-      p1[0] = t247;
-      const float t249 = p0[1];
-      const float t250 = t249 + t8;
-      const float t251 = t249 - t8;
-      const float t252 = t251 + t38;
-      const float t253 = t251 - t38;
-      const float t254 = t253 + t99;
-      const float t255 = t253 - t99;
-      const float t256 = t252 + t105;
-      const float t257 = t252 - t105;
-      const float t258 = t250 + t32;
-      const float t259 = t250 - t32;
-      const float t260 = t259 + t110;
-      const float t261 = t259 - t110;
-      const float t262 = t261 + t241;
-      const float t263 = t261 - t241;
-      p1[1793] = t263;
-      p1[769] = t262;
-      const float t264 = t260 + t238;
-      const float t265 = t260 - t238;
-      p1[1281] = t265;
-      p1[257] = t264;
-      const float t266 = t258 + t88;
-      const float t267 = t258 - t88;
-      const float t268 = t267 + t246;
-      const float t269 = t267 - t246;
-      p1[1537] = t269;
-      p1[513] = t268;
-      const float t270 = t266 + t220;
-      const float t271 = t266 - t220;
-      p1[1025] = t271;
-      p1[1] = t270;
-      const float t272 = k1 * t158;
-      const float t273 = k2 * t158;
-      const float t274 = k2 * t165;
-      const float t275 = k1 * t165;
-      const float t276 = t275 + t273;
-      const float t277 = t272 - t274;
-      const float t278 = k2 * t216;
-      const float t279 = k1 * t216;
-      const float t280 = k1 * t227;
-      const float t281 = k2 * t227;
-      const float t282 = t281 + t279;
-      const float t283 = t276 + t282;
-      const float t284 = t276 - t282;
-      const float t285 = t108 - t284;
-      const float t286 = t108 + t284;
-      p1[1664] = t286;
-      p1[640] = t285;
-      const float t287 = t256 + t283;
-      const float t288 = t256 - t283;
-      p1[1153] = t288;
-      p1[129] = t287;
-      const float t289 = t278 - t280;
-      const float t290 = t277 + t289;
-      const float t291 = t277 - t289;
-      const float t292 = t257 + t291;
-      const float t293 = t257 - t291;
-      p1[1665] = t293;
-      p1[641] = t292;
-      const float t294 = t107 + t290;
-      const float t295 = t107 - t290;
-      p1[1152] = t295;
-      p1[128] = t294;
-      const float t296 = k2 * t159;
-      const float t297 = k1 * t159;
-      const float t298 = k1 * t166;
-      const float t299 = k2 * t166;
-      const float t300 = t299 + t297;
-      const float t301 = t296 - t298;
-      const float t302 = k2 * t228;
-      const float t303 = k1 * t228;
-      const float t304 = k1 * t217;
-      const float t305 = k2 * t217;
-      const float t306 = t303 + t305;
-      const float t307 = t300 - t306;
-      const float t308 = t300 + t306;
-      const float t309 = t102 - t308;
-      const float t310 = t102 + t308;
-      p1[1920] = t310;
-      p1[896] = t309;
-      const float t311 = t254 + t307;
-      const float t312 = t254 - t307;
-      p1[1409] = t312;
-      p1[385] = t311;
-      const float t313 = t302 - t304;
-      const float t314 = t301 + t313;
-      const float t315 = t301 - t313;
-      const float t316 = t255 + t315;
-      const float t317 = t255 - t315;
-      p1[1921] = t317;
-      p1[897] = t316;
-      const float t318 = t101 + t314;
-      const float t319 = t101 - t314;
-      p1[1408] = t319;
-      p1[384] = t318;
+      const float t113 = p0[1];
+      const float t114 = t113 + t8;
+      const float t115 = t113 - t8;
+      const float t116 = t115 + t38;
+      const float t117 = t115 - t38;
+      const float t118 = t117 + t99;
+      const float t119 = t117 - t99;
+      p0[225] = t119;
+      p0[97] = t118;
+      const float t120 = t116 + t105;
+      const float t121 = t116 - t105;
+      p0[161] = t121;
+      p0[33] = t120;
+      const float t122 = t114 + t32;
+      const float t123 = t114 - t32;
+      const float t124 = t123 + t110;
+      const float t125 = t123 - t110;
+      p0[193] = t125;
+      p0[65] = t124;
+      const float t126 = t122 + t88;
+      const float t127 = t122 - t88;
+      p0[129] = t127;
+      p0[1] = t126;
+      p0[0] = t111;
+      p0[32] = t107;
+      p0[64] = t90;
+      p0[96] = t101;
+      p0[128] = t112;
+      p0[160] = t108;
+      p0[192] = t91;
+      p0[224] = t102;
     }
   }
 }
 
-static void vfft_idft_1024_f32_scalar_work(const float *in, float *out, void *work) {
-  float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
-  vfft_idft_1024_f32_scalar_stage0(in, out, vfft_idft_1024_f32_scalar_table0);
-  vfft_idft_1024_f32_scalar_stage1(out, scratch);
-  vfft_idft_1024_f32_scalar_stage2(scratch, out, vfft_idft_1024_f32_scalar_table1);
+/* IDFT(8) (x) I(128), with the diagonals next to it */
+static void vfft_idft_1024_f32_scalar_stage2(float *y, const float *scales) {
+  VOLUTE_HAS_EFFECTS();
+  for (ptrdiff_t i0 = 0; i0 < 128; ++i0) {
+    const float *w = scales + 14*i0;
+    float *p0 = y + 2*i0;
+    const float k0 = 0.70710677f;
+    const float t0 = p0[1024];
+    const float t1 = w[6];
+    const float t2 = t1 * t0;
+    const float t3 = w[7];
+    const float t4 = t3 * t0;
+    const float t5 = p0[1025];
+    const float t6 = t3 * t5;
+    const float t7 = t1 * t5;
+    const float t8 = t7 + t4;
+    const float t9 = t2 - t6;
+    const float t10 = p0[0];
+    const float t11 = t10 + t9;
+    const float t12 = t10 - t9;
+    const float t13 = p0[512];
+    const float t14 = w[2];
+    const float t15 = t14 * t13;
+    const float t16 = w[3];
+    const float t17 = t16 * t13;
+    const float t18 = p0[513];
+    const float t19 = t16 * t18;
+    const float t20 = t14 * t18;
+    const float t21 = t20 + t17;
+    const float t22 = t15 - t19;
+    const float t23 = p0[1536];
+    const float t24 = w[10];
+    const float t25 = t24 * t23;
+    const float t26 = w[11];
+    const float t27 = t26 * t23;
+    const float t28 = p0[1537];
+    const float t29 = t26 * t28;
+    const float t30 = t24 * t28;
+    const float t31 = t30 + t27;
+    const float t32 = t21 + t31;
+    const float t33 = t21 - t31;
+    const float t34 = t12 - t33;
+    const float t35 = t12 + t33;
+    const float t36 = t25 - t29;
+    const float t37 = t22 + t36;
+    const float t38 = t22 - t36;
+    const float t39 = t11 + t37;
+    const float t40 = t11 - t37;
+    const float t41 = p0[256];
+    const float t42 = w[0];
+    const float t43 = t42 * t41;
+    const float t44 = w[1];
+    const float t45 = t44 * t41;
+    const float t46 = p0[257];
+    const float t47 = t44 * t46;
+    const float t48 = t42 * t46;
+    const float t49 = t48 + t45;
+    const float t50 = t43 - t47;
+    const float t51 = p0[1280];
+    const float t52 = w[8];
+    const float t53 = t52 * t51;
+    const float t54 = w[9];
+    const float t55 = t54 * t51;
+    const float t56 = p0[1281];
+    const float t57 = t54 * t56;
+    const float t58 = t52 * t56;
+    const float t59 = t58 + t55;
+    const float t60 = t49 + t59;
+    const float t61 = t49 - t59;
+    const float t62 = t53 - t57;
+    const float t63 = t50 + t62;
+    const float t64 = t50 - t62;
+    const float t65 = p0[768];
+    const float t66 = w[4];
+    const float t67 = t66 * t65;
+    const float t68 = w[5];
+    const float t69 = t68 * t65;
+    const float t70 = p0[769];
+    const float t71 = t68 * t70;
+    const float t72 = t66 * t70;
+    const float t73 = t72 + t69;
+    const float t74 = t67 - t71;
+    const float t75 = p0[1792];
+    const float t76 = w[12];
+    const float t77 = t76 * t75;
+    const float t78 = w[13];
+    const float t79 = t78 * t75;
+    const float t80 = p0[1793];
+    const float t81 = t78 * t80;
+    const float t82 = t76 * t80;
+    const float t83 = t82 + t79;
+    const float t84 = t73 + t83;
+    const float t85 = t73 - t83;
+    const float t86 = t64 - t85;
+    const float t87 = t64 + t85;
+    const float t88 = t60 + t84;
+    const float t89 = t60 - t84;
+    const float t90 = t40 - t89;
+    const float t91 = t40 + t89;
+    const float t92 = t77 - t81;
+    const float t93 = t74 + t92;
+    const float t94 = t74 - t92;
+    const float t95 = t61 + t94;
+    const float t96 = t61 - t94;
+    const float t97 = t87 + t96;
+    const float t98 = t87 - t96;
+    const float t99 = k0 * t98;
+    const float t100 = k0 * t97;
+    const float t101 = t35 - t100;
+    const float t102 = t35 + t100;
+    const float t103 = t86 - t95;
+    const float t104 = t86 + t95;
+    const float t105 = k0 * t104;
+    const float t106 = k0 * t103;
+    const float t107 = t34 + t106;
+    const float t108 = t34 - t106;
+    const float t109 = t63 + t93;
+    const float t110 = t63 - t93;
+    const float t111 = t39 + t109;
+    const float t112 = t39 - t109;
+    const float t113 = p0[1];
+    const float t114 = t113 + t8;
+    const float t115 = t113 - t8;
+    const float t116 = t115 + t38;
+    const float t117 = t115 - t38;
+    const float t118 = t117 + t99;
+    const float t119 = t117 - t99;
+    p0[1793] = t119;
+    p0[769] = t118;
+    const float t120 = t116 + t105;
+    const float t121 = t116 - t105;
+    p0[1281] = t121;
+    p0[257] = t120;
+    const float t122 = t114 + t32;
+    const float t123 = t114 - t32;
+    const float t124 = t123 + t110;
+    const float t125 = t123 - t110;
+    p0[1537] = t125;
+    p0[513] = t124;
+    const float t126 = t122 + t88;
+    const float t127 = t122 - t88;
+    p0[1025] = t127;
+    p0[1] = t126;
+    p0[0] = t111;
+    p0[256] = t107;
+    p0[512] = t90;
+    p0[768] = t101;
+    p0[1024] = t112;
+    p0[1280] = t108;
+    p0[1536] = t91;
+    p0[1792] = t102;
+  }
+}
+
+static void vfft_idft_1024_f32_scalar_work(const float *in, float *out) {
+  vfft_idft_1024_f32_scalar_stage0(in, out);
+  vfft_idft_1024_f32_scalar_stage1(out, vfft_idft_1024_f32_scalar_table0);
+  vfft_idft_1024_f32_scalar_stage2(out, vfft_idft_1024_f32_scalar_table1);
 }
 
 #endif
@@ -1091,6 +1028,7 @@ static void vfft_idft_1024_f32_scalar_work(const float *in, float *out, void *wo
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 VOLUTE_ALIGNED static const float vfft_idft_1024_f32_avx2_table0[448] = {
@@ -3364,19 +3302,19 @@ void vfft_idft_1024_f32_work(const float *in, float *out, void *work) {
       break;
     }
     default: {
-      vfft_idft_1024_f32_scalar_work(in, out, work);
+      vfft_idft_1024_f32_scalar_work(in, out);
       break;
     }
   }
 #elif VOLUTE_AARCH64 && VOLUTE_OPTIMISED
   vfft_idft_1024_f32_neon_work(in, out);
 #else
-  vfft_idft_1024_f32_scalar_work(in, out, work);
+  vfft_idft_1024_f32_scalar_work(in, out);
 #endif
 }
 
 int vfft_idft_1024_f32(const float *in, float *out) {
-  float work[2064];
+  void *work = 0;
   vfft_idft_1024_f32_work(in, out, work);
   return 0;
 }

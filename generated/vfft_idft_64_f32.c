@@ -10,7 +10,7 @@
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IDFT(64)' --name vfft_idft_64_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:CooleyTukeyDif(8,8)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]];avx2=v2:CooleyTukey(4,16){pairs,registers,interleaved}[SplitRadix[Base{unroll},Base],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]];neon=v2:CooleyTukey(32,2){pairs,registers,interleaved}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],Base{unroll}]'
+ *   volute gen 'IDFT(64)' --name vfft_idft_64_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:CooleyTukey(8,8)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]]];avx2=v2:CooleyTukey(4,16){pairs,registers,interleaved}[SplitRadix[Base{unroll},Base],CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]];neon=v2:CooleyTukey(32,2){pairs,registers,interleaved}[SplitRadix{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]],Base{unroll}]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -73,6 +73,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -170,12 +175,12 @@ static const float vfft_idft_64_f32_scalar_table0[112] = {
   -0.29028466f, -0.55557024f, -0.8314696f, 0.09801714f, -0.9951847f,
 };
 
-/* IDFT(8) (x) I(8) */
+/* I(8) (x) IDFT(8) */
 static void vfft_idft_64_f32_scalar_stage0(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
     const float *p0 = x + 2*i0;
-    float *p1 = y + 2*i0;
+    float *p1 = y + 16*i0;
     const float k0 = 0.70710677f;
     const float t0 = p0[0];
     const float t1 = p0[64];
@@ -199,7 +204,7 @@ static void vfft_idft_64_f32_scalar_stage0(const float *x, float *y) {
     const float t19 = t12 - t16;
     const float t20 = t8 + t18;
     const float t21 = t8 - t18;
-    p1[64] = t21;
+    p1[8] = t21;
     p1[0] = t20;
     const float t22 = p0[1];
     const float t23 = p0[65];
@@ -217,8 +222,8 @@ static void vfft_idft_64_f32_scalar_stage0(const float *x, float *y) {
     const float t35 = t24 - t30;
     const float t36 = t35 + t19;
     const float t37 = t35 - t19;
-    p1[97] = t37;
-    p1[33] = t36;
+    p1[13] = t37;
+    p1[5] = t36;
     const float t38 = p0[17];
     const float t39 = p0[81];
     const float t40 = t38 + t39;
@@ -236,52 +241,51 @@ static void vfft_idft_64_f32_scalar_stage0(const float *x, float *y) {
     const float t52 = k0 * t51;
     const float t53 = t27 + t52;
     const float t54 = t27 - t52;
-    p1[113] = t54;
-    p1[49] = t53;
+    p1[15] = t54;
+    p1[7] = t53;
     const float t55 = k0 * t50;
     const float t56 = t33 - t55;
     const float t57 = t33 + t55;
-    p1[112] = t57;
-    p1[48] = t56;
+    p1[14] = t57;
+    p1[6] = t56;
     const float t58 = t48 - t42;
     const float t59 = t48 + t42;
     const float t60 = k0 * t59;
     const float t61 = t26 + t60;
     const float t62 = t26 - t60;
-    p1[81] = t62;
-    p1[17] = t61;
+    p1[11] = t62;
+    p1[3] = t61;
     const float t63 = k0 * t58;
     const float t64 = t32 + t63;
     const float t65 = t32 - t63;
-    p1[80] = t65;
-    p1[16] = t64;
+    p1[10] = t65;
+    p1[2] = t64;
     const float t66 = t40 + t46;
     const float t67 = t40 - t46;
     const float t68 = t9 - t67;
     const float t69 = t9 + t67;
-    p1[96] = t69;
-    p1[32] = t68;
+    p1[12] = t69;
+    p1[4] = t68;
     const float t70 = t34 + t66;
     const float t71 = t34 - t66;
-    p1[65] = t71;
+    p1[9] = t71;
     p1[1] = t70;
   }
 }
 
-/* I(8) (x) IDFT(8), with the diagonals next to it */
-static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float *scales) {
+/* IDFT(8) (x) I(8), with the diagonals next to it */
+static void vfft_idft_64_f32_scalar_stage1(float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
   for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
     const float *w = scales + 14*i0;
-    const float *p0 = x + 16*i0;
-    float *p1 = y + 2*i0;
+    float *p0 = y + 2*i0;
     const float k0 = 0.70710677f;
-    const float t0 = p0[8];
+    const float t0 = p0[64];
     const float t1 = w[6];
     const float t2 = t1 * t0;
     const float t3 = w[7];
     const float t4 = t3 * t0;
-    const float t5 = p0[9];
+    const float t5 = p0[65];
     const float t6 = t3 * t5;
     const float t7 = t1 * t5;
     const float t8 = t7 + t4;
@@ -289,22 +293,22 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t10 = p0[0];
     const float t11 = t10 + t9;
     const float t12 = t10 - t9;
-    const float t13 = p0[4];
+    const float t13 = p0[32];
     const float t14 = w[2];
     const float t15 = t14 * t13;
     const float t16 = w[3];
     const float t17 = t16 * t13;
-    const float t18 = p0[5];
+    const float t18 = p0[33];
     const float t19 = t16 * t18;
     const float t20 = t14 * t18;
     const float t21 = t20 + t17;
     const float t22 = t15 - t19;
-    const float t23 = p0[12];
+    const float t23 = p0[96];
     const float t24 = w[10];
     const float t25 = t24 * t23;
     const float t26 = w[11];
     const float t27 = t26 * t23;
-    const float t28 = p0[13];
+    const float t28 = p0[97];
     const float t29 = t26 * t28;
     const float t30 = t24 * t28;
     const float t31 = t30 + t27;
@@ -317,22 +321,22 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t38 = t22 - t36;
     const float t39 = t11 + t37;
     const float t40 = t11 - t37;
-    const float t41 = p0[2];
+    const float t41 = p0[16];
     const float t42 = w[0];
     const float t43 = t42 * t41;
     const float t44 = w[1];
     const float t45 = t44 * t41;
-    const float t46 = p0[3];
+    const float t46 = p0[17];
     const float t47 = t44 * t46;
     const float t48 = t42 * t46;
     const float t49 = t48 + t45;
     const float t50 = t43 - t47;
-    const float t51 = p0[10];
+    const float t51 = p0[80];
     const float t52 = w[8];
     const float t53 = t52 * t51;
     const float t54 = w[9];
     const float t55 = t54 * t51;
-    const float t56 = p0[11];
+    const float t56 = p0[81];
     const float t57 = t54 * t56;
     const float t58 = t52 * t56;
     const float t59 = t58 + t55;
@@ -341,22 +345,22 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t62 = t53 - t57;
     const float t63 = t50 + t62;
     const float t64 = t50 - t62;
-    const float t65 = p0[6];
+    const float t65 = p0[48];
     const float t66 = w[4];
     const float t67 = t66 * t65;
     const float t68 = w[5];
     const float t69 = t68 * t65;
-    const float t70 = p0[7];
+    const float t70 = p0[49];
     const float t71 = t68 * t70;
     const float t72 = t66 * t70;
     const float t73 = t72 + t69;
     const float t74 = t67 - t71;
-    const float t75 = p0[14];
+    const float t75 = p0[112];
     const float t76 = w[12];
     const float t77 = t76 * t75;
     const float t78 = w[13];
     const float t79 = t78 * t75;
-    const float t80 = p0[15];
+    const float t80 = p0[113];
     const float t81 = t78 * t80;
     const float t82 = t76 * t80;
     const float t83 = t82 + t79;
@@ -368,8 +372,6 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t89 = t60 - t84;
     const float t90 = t40 - t89;
     const float t91 = t40 + t89;
-    p1[96] = t91;
-    p1[32] = t90;
     const float t92 = t77 - t81;
     const float t93 = t74 + t92;
     const float t94 = t74 - t92;
@@ -381,22 +383,16 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t100 = k0 * t97;
     const float t101 = t35 - t100;
     const float t102 = t35 + t100;
-    p1[112] = t102;
-    p1[48] = t101;
     const float t103 = t86 - t95;
     const float t104 = t86 + t95;
     const float t105 = k0 * t104;
     const float t106 = k0 * t103;
     const float t107 = t34 + t106;
     const float t108 = t34 - t106;
-    p1[80] = t108;
-    p1[16] = t107;
     const float t109 = t63 + t93;
     const float t110 = t63 - t93;
     const float t111 = t39 + t109;
     const float t112 = t39 - t109;
-    p1[64] = t112;
-    p1[0] = t111;
     const float t113 = p0[1];
     const float t114 = t113 + t8;
     const float t115 = t113 - t8;
@@ -404,29 +400,36 @@ static void vfft_idft_64_f32_scalar_stage1(const float *x, float *y, const float
     const float t117 = t115 - t38;
     const float t118 = t117 + t99;
     const float t119 = t117 - t99;
-    p1[113] = t119;
-    p1[49] = t118;
+    p0[113] = t119;
+    p0[49] = t118;
     const float t120 = t116 + t105;
     const float t121 = t116 - t105;
-    p1[81] = t121;
-    p1[17] = t120;
+    p0[81] = t121;
+    p0[17] = t120;
     const float t122 = t114 + t32;
     const float t123 = t114 - t32;
     const float t124 = t123 + t110;
     const float t125 = t123 - t110;
-    p1[97] = t125;
-    p1[33] = t124;
+    p0[97] = t125;
+    p0[33] = t124;
     const float t126 = t122 + t88;
     const float t127 = t122 - t88;
-    p1[65] = t127;
-    p1[1] = t126;
+    p0[65] = t127;
+    p0[1] = t126;
+    p0[0] = t111;
+    p0[16] = t107;
+    p0[32] = t90;
+    p0[48] = t101;
+    p0[64] = t112;
+    p0[80] = t108;
+    p0[96] = t91;
+    p0[112] = t102;
   }
 }
 
-static void vfft_idft_64_f32_scalar_work(const float *in, float *out, void *work) {
-  float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
-  vfft_idft_64_f32_scalar_stage0(in, scratch);
-  vfft_idft_64_f32_scalar_stage1(scratch, out, vfft_idft_64_f32_scalar_table0);
+static void vfft_idft_64_f32_scalar_work(const float *in, float *out) {
+  vfft_idft_64_f32_scalar_stage0(in, out);
+  vfft_idft_64_f32_scalar_stage1(out, vfft_idft_64_f32_scalar_table0);
 }
 
 #endif
@@ -450,6 +453,7 @@ static void vfft_idft_64_f32_scalar_work(const float *in, float *out, void *work
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 /* I(4) (x) IDFT(16), then IDFT(2) (x) I(16) (+) ..., then (F(2) (x) I(2)) * (I(2) (+) (Phase(2, 4, [0, 1, 0]) * F(2))) (x) I(16) */
@@ -1180,19 +1184,19 @@ void vfft_idft_64_f32_work(const float *in, float *out, void *work) {
       break;
     }
     default: {
-      vfft_idft_64_f32_scalar_work(in, out, work);
+      vfft_idft_64_f32_scalar_work(in, out);
       break;
     }
   }
 #elif VOLUTE_AARCH64 && VOLUTE_OPTIMISED
   vfft_idft_64_f32_neon_work(in, out);
 #else
-  vfft_idft_64_f32_scalar_work(in, out, work);
+  vfft_idft_64_f32_scalar_work(in, out);
 #endif
 }
 
 int vfft_idft_64_f32(const float *in, float *out) {
-  float work[144];
+  void *work = 0;
   vfft_idft_64_f32_work(in, out, work);
   return 0;
 }

@@ -81,6 +81,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -411,7 +416,7 @@ static const float vfft_irdft_2048_f32_scalar_table0[1778] = {
   0.72000253f, -0.9154487f, 0.40243465f,
 };
 
-extern VOLUTE_HIDDEN const float vfft_table_7894b2b03ca0[210];
+extern VOLUTE_HIDDEN const float vfft_table_7894b2b03ca0[];
 
 /* Adjoint(DFT(8)) (x) I(129) */
 static void vfft_irdft_2048_f32_scalar_stage0(const float *x, float *y) {
@@ -1442,6 +1447,7 @@ static void vfft_irdft_2048_f32_scalar_work(const float *in, float *out, void *w
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_avx2_table0[1792] = {
@@ -1722,7 +1728,7 @@ VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_avx2_table1[186] = {
   0.8032075f, 0.7242471f, 0.68954057f, 0.049067676f, 0.99879545f, -0.65317285f, 0.7572088f,
 };
 
-VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_b314549dc75a[42];
+VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_b314549dc75a[];
 
 /* Adjoint(DFT(8)) (x) I(129) */
 VOLUTE_TARGET("avx2,fma")
@@ -2779,7 +2785,7 @@ VOLUTE_ALIGNED static const float vfft_irdft_2048_f32_neon_table0[1792] = {
   0.40243465f,
 };
 
-VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[210];
+VOLUTE_ALIGNED extern VOLUTE_HIDDEN const float vfft_table_e91c83574be9[];
 
 /* Adjoint(DFT(8)) (x) I(129) */
 static void vfft_irdft_2048_f32_neon_stage0(const float *x, float *y) {

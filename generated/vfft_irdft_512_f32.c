@@ -4,13 +4,13 @@
 /* vfft_irdft_512_f32: IRDFT(512)
  *
  * Processor:  any; the last of these variants that it can run is used
- * scalar:     5488 additions, 2496 multiplications and 0 fused multiply-adds
+ * scalar:     5502 additions, 2340 multiplications and 0 fused multiply-adds
  * avx2:       2982 additions, 1032 multiplications and 2424 fused multiply-adds
  * neon:       3598 additions, 1284 multiplications and 1844 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'IRDFT(512)' --name vfft_irdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:Adjoint[RealCooleyTukey(8,64)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],RealCooleyTukey(4,16)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]]]];avx2=v2:Adjoint{blocked,registers}[RealCooleyTukey(8,64)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];neon=v2:Adjoint{blocked,interleaved}[RealCooleyTukey(4,128)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(4,32)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
+ *   volute gen 'IRDFT(512)' --name vfft_irdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:Adjoint[RealCooleyTukey(16,32)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]];avx2=v2:Adjoint{blocked,registers}[RealCooleyTukey(8,64)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]];neon=v2:Adjoint{blocked,interleaved}[RealCooleyTukey(4,128)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(4,32)[CooleyTukey(2,2){unroll}[Base,Base],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]]]]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -73,6 +73,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -152,86 +157,86 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-static const float vfft_irdft_512_f32_scalar_table0[434] = {
+static const float vfft_irdft_512_f32_scalar_table0[512] = {
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
+  1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f,
   0.9999247f, 0.012271538f, 0.9996988f, 0.024541229f, 0.99932235f, 0.036807224f, 0.99879545f,
   0.049067676f, 0.9981181f, 0.061320737f, 0.99729043f, 0.07356457f, 0.9963126f, 0.08579731f,
-  0.9996988f, 0.024541229f, 0.99879545f, 0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f,
-  0.09801714f, 0.99247956f, 0.12241068f, 0.9891765f, 0.14673047f, 0.98527765f, 0.17096189f,
-  0.99932235f, 0.036807224f, 0.99729043f, 0.07356457f, 0.993907f, 0.110222206f, 0.9891765f,
-  0.14673047f, 0.9831055f, 0.18303989f, 0.9757021f, 0.21910124f, 0.96697646f, 0.25486565f,
-  0.99879545f, 0.049067676f, 0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f,
-  0.19509032f, 0.97003126f, 0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f,
-  0.9981181f, 0.061320737f, 0.99247956f, 0.12241068f, 0.9831055f, 0.18303989f, 0.97003126f,
-  0.24298018f, 0.953306f, 0.30200595f, 0.9329928f, 0.35989505f, 0.909168f, 0.41642955f, 0.99729043f,
-  0.07356457f, 0.9891765f, 0.14673047f, 0.9757021f, 0.21910124f, 0.95694035f, 0.29028466f,
-  0.9329928f, 0.35989505f, 0.9039893f, 0.42755508f, 0.87008697f, 0.4928982f, 0.9963126f,
-  0.08579731f, 0.98527765f, 0.17096189f, 0.96697646f, 0.25486565f, 0.94154406f, 0.33688986f,
-  0.909168f, 0.41642955f, 0.87008697f, 0.4928982f, 0.8245893f, 0.5657318f, 0.9951847f, 0.09801714f,
-  0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f, 0.38268343f, 0.8819213f,
-  0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f, 0.6343933f, 0.993907f, 0.110222206f,
-  0.9757021f, 0.21910124f, 0.9456073f, 0.3253103f, 0.9039893f, 0.42755508f, 0.8513552f, 0.52458966f,
-  0.7883464f, 0.6152316f, 0.71573085f, 0.69837624f, 0.99247956f, 0.12241068f, 0.97003126f,
-  0.24298018f, 0.9329928f, 0.35989505f, 0.8819213f, 0.47139674f, 0.8175848f, 0.57580817f,
-  0.7409511f, 0.671559f, 0.65317285f, 0.7572088f, 0.99090266f, 0.1345807f, 0.96377605f, 0.26671275f,
-  0.9191139f, 0.39399204f, 0.8577286f, 0.51410276f, 0.7807372f, 0.6248595f, 0.68954057f, 0.7242471f,
-  0.58579785f, 0.81045717f, 0.9891765f, 0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f,
-  0.42755508f, 0.8314696f, 0.55557024f, 0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f,
-  0.8577286f, 0.9873014f, 0.15885815f, 0.94952816f, 0.31368175f, 0.88763964f, 0.46053872f,
-  0.8032075f, 0.5956993f, 0.69837624f, 0.71573085f, 0.57580817f, 0.8175848f, 0.43861625f,
-  0.8986745f, 0.98527765f, 0.17096189f, 0.94154406f, 0.33688986f, 0.87008697f, 0.4928982f,
-  0.77301043f, 0.6343933f, 0.65317285f, 0.7572088f, 0.51410276f, 0.8577286f, 0.35989505f,
-  0.9329928f, 0.9831055f, 0.18303989f, 0.9329928f, 0.35989505f, 0.8513552f, 0.52458966f, 0.7409511f,
-  0.671559f, 0.60551107f, 0.7958369f, 0.44961134f, 0.8932243f, 0.2785197f, 0.9604305f, 0.98078525f,
-  0.19509032f, 0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f, 0.70710677f, 0.70710677f,
-  0.55557024f, 0.8314696f, 0.38268343f, 0.9238795f, 0.19509032f, 0.98078525f, 0.9783174f,
-  0.20711137f, 0.9142098f, 0.4052413f, 0.81045717f, 0.58579785f, 0.671559f, 0.7409511f, 0.50353837f,
-  0.86397284f, 0.31368175f, 0.94952816f, 0.110222206f, 0.993907f, 0.9757021f, 0.21910124f,
-  0.9039893f, 0.42755508f, 0.7883464f, 0.6152316f, 0.6343933f, 0.77301043f, 0.44961134f, 0.8932243f,
-  0.24298018f, 0.97003126f, 0.024541229f, 0.9996988f, 0.97293997f, 0.2310581f, 0.8932243f,
-  0.44961134f, 0.76516724f, 0.64383155f, 0.5956993f, 0.8032075f, 0.39399204f, 0.9191139f,
-  0.17096189f, 0.98527765f, -0.061320737f, 0.9981181f, 0.97003126f, 0.24298018f, 0.8819213f,
-  0.47139674f, 0.7409511f, 0.671559f, 0.55557024f, 0.8314696f, 0.33688986f, 0.94154406f,
-  0.09801714f, 0.9951847f, -0.14673047f, 0.9891765f, 0.96697646f, 0.25486565f, 0.87008697f,
-  0.4928982f, 0.71573085f, 0.69837624f, 0.51410276f, 0.8577286f, 0.2785197f, 0.9604305f,
-  0.024541229f, 0.9996988f, -0.2310581f, 0.97293997f, 0.96377605f, 0.26671275f, 0.8577286f,
-  0.51410276f, 0.68954057f, 0.7242471f, 0.47139674f, 0.8819213f, 0.21910124f, 0.9757021f,
-  -0.049067676f, 0.99879545f, -0.31368175f, 0.94952816f, 0.9604305f, 0.2785197f, 0.8448536f,
-  0.53499764f, 0.6624158f, 0.7491364f, 0.42755508f, 0.9039893f, 0.15885815f, 0.9873014f,
-  -0.12241068f, 0.99247956f, -0.39399204f, 0.9191139f, 0.95694035f, 0.29028466f, 0.8314696f,
-  0.55557024f, 0.6343933f, 0.77301043f, 0.38268343f, 0.9238795f, 0.09801714f, 0.9951847f,
-  -0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f, 0.953306f, 0.30200595f, 0.8175848f,
-  0.57580817f, 0.60551107f, 0.7958369f, 0.33688986f, 0.94154406f, 0.036807224f, 0.99932235f,
-  -0.26671275f, 0.96377605f, -0.545325f, 0.8382247f, 0.94952816f, 0.31368175f, 0.8032075f,
-  0.5956993f, 0.57580817f, 0.8175848f, 0.29028466f, 0.95694035f, -0.024541229f, 0.9996988f,
-  -0.33688986f, 0.94154406f, -0.6152316f, 0.7883464f, 0.9456073f, 0.3253103f, 0.7883464f,
-  0.6152316f, 0.545325f, 0.8382247f, 0.24298018f, 0.97003126f, -0.08579731f, 0.9963126f,
-  -0.4052413f, 0.9142098f, -0.680601f, 0.7326543f, 0.94154406f, 0.33688986f, 0.77301043f,
-  0.6343933f, 0.51410276f, 0.8577286f, 0.19509032f, 0.98078525f, -0.14673047f, 0.9891765f,
-  -0.47139674f, 0.8819213f, -0.7409511f, 0.671559f, 0.937339f, 0.34841868f, 0.7572088f, 0.65317285f,
-  0.48218378f, 0.8760701f, 0.14673047f, 0.9891765f, -0.20711137f, 0.9783174f, -0.53499764f,
-  0.8448536f, -0.7958369f, 0.60551107f, 0.9329928f, 0.35989505f, 0.7409511f, 0.671559f, 0.44961134f,
-  0.8932243f, 0.09801714f, 0.9951847f, -0.26671275f, 0.96377605f, -0.5956993f, 0.8032075f,
-  -0.8448536f, 0.53499764f, 0.9285061f, 0.3713172f, 0.7242471f, 0.68954057f, 0.41642955f, 0.909168f,
-  0.049067676f, 0.99879545f, -0.3253103f, 0.9456073f, -0.65317285f, 0.7572088f, -0.88763964f,
-  0.46053872f,
+  0.9951847f, 0.09801714f, 0.993907f, 0.110222206f, 0.99247956f, 0.12241068f, 0.99090266f,
+  0.1345807f, 0.9891765f, 0.14673047f, 0.9873014f, 0.15885815f, 0.98527765f, 0.17096189f,
+  0.9831055f, 0.18303989f, 0.98078525f, 0.19509032f, 0.9996988f, 0.024541229f, 0.99879545f,
+  0.049067676f, 0.99729043f, 0.07356457f, 0.9951847f, 0.09801714f, 0.99247956f, 0.12241068f,
+  0.9891765f, 0.14673047f, 0.98527765f, 0.17096189f, 0.98078525f, 0.19509032f, 0.9757021f,
+  0.21910124f, 0.97003126f, 0.24298018f, 0.96377605f, 0.26671275f, 0.95694035f, 0.29028466f,
+  0.94952816f, 0.31368175f, 0.94154406f, 0.33688986f, 0.9329928f, 0.35989505f, 0.9238795f,
+  0.38268343f, 0.99932235f, 0.036807224f, 0.99729043f, 0.07356457f, 0.993907f, 0.110222206f,
+  0.9891765f, 0.14673047f, 0.9831055f, 0.18303989f, 0.9757021f, 0.21910124f, 0.96697646f,
+  0.25486565f, 0.95694035f, 0.29028466f, 0.9456073f, 0.3253103f, 0.9329928f, 0.35989505f,
+  0.9191139f, 0.39399204f, 0.9039893f, 0.42755508f, 0.88763964f, 0.46053872f, 0.87008697f,
+  0.4928982f, 0.8513552f, 0.52458966f, 0.8314696f, 0.55557024f, 0.99879545f, 0.049067676f,
+  0.9951847f, 0.09801714f, 0.9891765f, 0.14673047f, 0.98078525f, 0.19509032f, 0.97003126f,
+  0.24298018f, 0.95694035f, 0.29028466f, 0.94154406f, 0.33688986f, 0.9238795f, 0.38268343f,
+  0.9039893f, 0.42755508f, 0.8819213f, 0.47139674f, 0.8577286f, 0.51410276f, 0.8314696f,
+  0.55557024f, 0.8032075f, 0.5956993f, 0.77301043f, 0.6343933f, 0.7409511f, 0.671559f, 0.70710677f,
+  0.70710677f, 0.9981181f, 0.061320737f, 0.99247956f, 0.12241068f, 0.9831055f, 0.18303989f,
+  0.97003126f, 0.24298018f, 0.953306f, 0.30200595f, 0.9329928f, 0.35989505f, 0.909168f, 0.41642955f,
+  0.8819213f, 0.47139674f, 0.8513552f, 0.52458966f, 0.8175848f, 0.57580817f, 0.7807372f, 0.6248595f,
+  0.7409511f, 0.671559f, 0.69837624f, 0.71573085f, 0.65317285f, 0.7572088f, 0.60551107f, 0.7958369f,
+  0.55557024f, 0.8314696f, 0.99729043f, 0.07356457f, 0.9891765f, 0.14673047f, 0.9757021f,
+  0.21910124f, 0.95694035f, 0.29028466f, 0.9329928f, 0.35989505f, 0.9039893f, 0.42755508f,
+  0.87008697f, 0.4928982f, 0.8314696f, 0.55557024f, 0.7883464f, 0.6152316f, 0.7409511f, 0.671559f,
+  0.68954057f, 0.7242471f, 0.6343933f, 0.77301043f, 0.57580817f, 0.8175848f, 0.51410276f,
+  0.8577286f, 0.44961134f, 0.8932243f, 0.38268343f, 0.9238795f, 0.9963126f, 0.08579731f,
+  0.98527765f, 0.17096189f, 0.96697646f, 0.25486565f, 0.94154406f, 0.33688986f, 0.909168f,
+  0.41642955f, 0.87008697f, 0.4928982f, 0.8245893f, 0.5657318f, 0.77301043f, 0.6343933f,
+  0.71573085f, 0.69837624f, 0.65317285f, 0.7572088f, 0.58579785f, 0.81045717f, 0.51410276f,
+  0.8577286f, 0.43861625f, 0.8986745f, 0.35989505f, 0.9329928f, 0.2785197f, 0.9604305f, 0.19509032f,
+  0.98078525f, 0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f,
+  0.9238795f, 0.38268343f, 0.8819213f, 0.47139674f, 0.8314696f, 0.55557024f, 0.77301043f,
+  0.6343933f, 0.70710677f, 0.70710677f, 0.6343933f, 0.77301043f, 0.55557024f, 0.8314696f,
+  0.47139674f, 0.8819213f, 0.38268343f, 0.9238795f, 0.29028466f, 0.95694035f, 0.19509032f,
+  0.98078525f, 0.09801714f, 0.9951847f, 0.0f, 1.0f, 0.993907f, 0.110222206f, 0.9757021f,
+  0.21910124f, 0.9456073f, 0.3253103f, 0.9039893f, 0.42755508f, 0.8513552f, 0.52458966f, 0.7883464f,
+  0.6152316f, 0.71573085f, 0.69837624f, 0.6343933f, 0.77301043f, 0.545325f, 0.8382247f, 0.44961134f,
+  0.8932243f, 0.34841868f, 0.937339f, 0.24298018f, 0.97003126f, 0.1345807f, 0.99090266f,
+  0.024541229f, 0.9996988f, -0.08579731f, 0.9963126f, -0.19509032f, 0.98078525f, 0.99247956f,
+  0.12241068f, 0.97003126f, 0.24298018f, 0.9329928f, 0.35989505f, 0.8819213f, 0.47139674f,
+  0.8175848f, 0.57580817f, 0.7409511f, 0.671559f, 0.65317285f, 0.7572088f, 0.55557024f, 0.8314696f,
+  0.44961134f, 0.8932243f, 0.33688986f, 0.94154406f, 0.21910124f, 0.9757021f, 0.09801714f,
+  0.9951847f, -0.024541229f, 0.9996988f, -0.14673047f, 0.9891765f, -0.26671275f, 0.96377605f,
+  -0.38268343f, 0.9238795f, 0.99090266f, 0.1345807f, 0.96377605f, 0.26671275f, 0.9191139f,
+  0.39399204f, 0.8577286f, 0.51410276f, 0.7807372f, 0.6248595f, 0.68954057f, 0.7242471f,
+  0.58579785f, 0.81045717f, 0.47139674f, 0.8819213f, 0.34841868f, 0.937339f, 0.21910124f,
+  0.9757021f, 0.08579731f, 0.9963126f, -0.049067676f, 0.99879545f, -0.18303989f, 0.9831055f,
+  -0.31368175f, 0.94952816f, -0.43861625f, 0.8986745f, -0.55557024f, 0.8314696f, 0.9891765f,
+  0.14673047f, 0.95694035f, 0.29028466f, 0.9039893f, 0.42755508f, 0.8314696f, 0.55557024f,
+  0.7409511f, 0.671559f, 0.6343933f, 0.77301043f, 0.51410276f, 0.8577286f, 0.38268343f, 0.9238795f,
+  0.24298018f, 0.97003126f, 0.09801714f, 0.9951847f, -0.049067676f, 0.99879545f, -0.19509032f,
+  0.98078525f, -0.33688986f, 0.94154406f, -0.47139674f, 0.8819213f, -0.5956993f, 0.8032075f,
+  -0.70710677f, 0.70710677f, 0.9873014f, 0.15885815f, 0.94952816f, 0.31368175f, 0.88763964f,
+  0.46053872f, 0.8032075f, 0.5956993f, 0.69837624f, 0.71573085f, 0.57580817f, 0.8175848f,
+  0.43861625f, 0.8986745f, 0.29028466f, 0.95694035f, 0.1345807f, 0.99090266f, -0.024541229f,
+  0.9996988f, -0.18303989f, 0.9831055f, -0.33688986f, 0.94154406f, -0.48218378f, 0.8760701f,
+  -0.6152316f, 0.7883464f, -0.7326543f, 0.680601f, -0.8314696f, 0.55557024f, 0.98527765f,
+  0.17096189f, 0.94154406f, 0.33688986f, 0.87008697f, 0.4928982f, 0.77301043f, 0.6343933f,
+  0.65317285f, 0.7572088f, 0.51410276f, 0.8577286f, 0.35989505f, 0.9329928f, 0.19509032f,
+  0.98078525f, 0.024541229f, 0.9996988f, -0.14673047f, 0.9891765f, -0.31368175f, 0.94952816f,
+  -0.47139674f, 0.8819213f, -0.6152316f, 0.7883464f, -0.7409511f, 0.671559f, -0.8448536f,
+  0.53499764f, -0.9238795f, 0.38268343f, 0.9831055f, 0.18303989f, 0.9329928f, 0.35989505f,
+  0.8513552f, 0.52458966f, 0.7409511f, 0.671559f, 0.60551107f, 0.7958369f, 0.44961134f, 0.8932243f,
+  0.2785197f, 0.9604305f, 0.09801714f, 0.9951847f, -0.08579731f, 0.9963126f, -0.26671275f,
+  0.96377605f, -0.43861625f, 0.8986745f, -0.5956993f, 0.8032075f, -0.7326543f, 0.680601f,
+  -0.8448536f, 0.53499764f, -0.9285061f, 0.3713172f, -0.98078525f, 0.19509032f,
 };
 
-static const float vfft_irdft_512_f32_scalar_table1[42] = {
-  0.9951847f, 0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.98078525f,
-  0.19509032f, 0.9238795f, 0.38268343f, 0.8314696f, 0.55557024f, 0.95694035f, 0.29028466f,
-  0.8314696f, 0.55557024f, 0.6343933f, 0.77301043f, 0.9238795f, 0.38268343f, 0.70710677f,
-  0.70710677f, 0.38268343f, 0.9238795f, 0.8819213f, 0.47139674f, 0.55557024f, 0.8314696f,
-  0.09801714f, 0.9951847f, 0.8314696f, 0.55557024f, 0.38268343f, 0.9238795f, -0.19509032f,
-  0.98078525f, 0.77301043f, 0.6343933f, 0.19509032f, 0.98078525f, -0.47139674f, 0.8819213f,
-};
-
-/* Adjoint(DFT(8)) (x) I(33) */
+/* Adjoint(DFT(16)) (x) I(17) */
 static void vfft_irdft_512_f32_scalar_stage0(const float *x, float *y) {
   const float *p0 = x;
   float *p1 = y;
   const float k0 = 2.0f;
   const float k1 = 1.4142135f;
-  const float k2 = -2.0f;
+  const float k2 = 1.847759f;
+  const float k3 = 0.76536685f;
   const float t0 = p0[0];
   const float t1 = p0[512];
   const float t2 = t0 + t1;
@@ -246,244 +251,460 @@ static void vfft_irdft_512_f32_scalar_stage0(const float *x, float *y) {
   const float t11 = k0 * t10;
   const float t12 = t6 + t11;
   const float t13 = t6 - t11;
-  p1[8] = t13;
-  p1[0] = t12;
-  const float t14 = p0[129];
-  const float t15 = p0[385];
+  const float t14 = p0[64];
+  const float t15 = p0[320];
   const float t16 = t14 + t15;
-  const float t17 = p0[257];
-  const float t18 = t17 + t16;
-  const float t19 = t17 - t16;
-  const float t20 = k0 * t19;
-  p1[9] = t20;
-  const float t21 = k0 * t18;
-  p1[1] = t21;
-  const float t22 = t8 - t14;
-  const float t23 = t8 + t14;
-  const float t24 = t14 - t15;
-  const float t25 = k0 * t24;
-  const float t26 = t7 - t25;
-  const float t27 = t7 + t25;
-  p1[12] = t27;
-  p1[4] = t26;
-  const float t28 = t8 - t9;
-  const float t29 = t9 + t15;
-  const float t30 = t9 - t15;
-  const float t31 = t23 + t30;
-  const float t32 = t23 - t30;
-  const float t33 = k1 * t32;
-  const float t34 = k1 * t31;
-  const float t35 = t22 - t29;
-  const float t36 = t22 + t29;
-  const float t37 = k1 * t36;
-  const float t38 = k1 * t35;
-  const float t39 = k0 * t17;
-  const float t40 = t28 - t17;
-  const float t41 = t17 + t28;
-  const float t42 = k2 * t41;
-  p1[13] = t42;
-  const float t43 = k0 * t40;
-  p1[5] = t43;
-  const float t44 = t3 - t39;
-  const float t45 = t3 + t39;
-  const float t46 = t45 - t33;
-  const float t47 = t45 + t33;
-  p1[14] = t47;
-  p1[6] = t46;
-  const float t48 = t44 + t38;
-  const float t49 = t44 - t38;
-  p1[10] = t49;
-  p1[2] = t48;
-  const float t50 = t5 + t34;
-  const float t51 = t5 - t34;
-  const float t52 = t37 - t5;
-  const float t53 = t5 + t37;
-  const float t54 = -t53;
-  p1[15] = t54;
-  p1[7] = t52;
-  p1[11] = t51;
-  p1[3] = t50;
+  const float t17 = p0[192];
+  const float t18 = p0[448];
+  const float t19 = t17 + t18;
+  const float t20 = t16 + t19;
+  const float t21 = t16 - t19;
+  const float t22 = k0 * t20;
+  const float t23 = t12 + t22;
+  const float t24 = t12 - t22;
+  p1[272] = t24;
+  p1[0] = t23;
+  const float t25 = p0[129];
+  const float t26 = p0[385];
+  const float t27 = t25 + t26;
+  const float t28 = p0[257];
+  const float t29 = t28 + t27;
+  const float t30 = t28 - t27;
+  const float t31 = t30 + t21;
+  const float t32 = t30 - t21;
+  const float t33 = k0 * t32;
+  p1[409] = t33;
+  const float t34 = k0 * t31;
+  p1[137] = t34;
+  const float t35 = p0[65];
+  const float t36 = p0[321];
+  const float t37 = t35 + t36;
+  const float t38 = p0[193];
+  const float t39 = p0[449];
+  const float t40 = t38 + t39;
+  const float t41 = t37 + t40;
+  const float t42 = t37 - t40;
+  const float t43 = k0 * t42;
+  const float t44 = t13 - t43;
+  const float t45 = t13 + t43;
+  p1[408] = t45;
+  p1[136] = t44;
+  const float t46 = t29 + t41;
+  const float t47 = t29 - t41;
+  const float t48 = k0 * t47;
+  p1[273] = t48;
+  const float t49 = k0 * t46;
+  p1[1] = t49;
+  const float t50 = t8 - t26;
+  const float t51 = t8 + t26;
+  const float t52 = t25 - t26;
+  const float t53 = k0 * t52;
+  const float t54 = t7 - t53;
+  const float t55 = t7 + t53;
+  const float t56 = t8 - t9;
+  const float t57 = t25 + t9;
+  const float t58 = t25 - t9;
+  const float t59 = t51 + t58;
+  const float t60 = t51 - t58;
+  const float t61 = k1 * t60;
+  const float t62 = k1 * t59;
+  const float t63 = t50 - t57;
+  const float t64 = t50 + t57;
+  const float t65 = k1 * t64;
+  const float t66 = k1 * t63;
+  const float t67 = k0 * t28;
+  const float t68 = t56 - t28;
+  const float t69 = t28 + t56;
+  const float t70 = k0 * t69;
+  const float t71 = k0 * t68;
+  const float t72 = t3 - t67;
+  const float t73 = t3 + t67;
+  const float t74 = t73 - t62;
+  const float t75 = t73 + t62;
+  const float t76 = t72 + t66;
+  const float t77 = t72 - t66;
+  const float t78 = t14 - t36;
+  const float t79 = t14 + t36;
+  const float t80 = t35 - t36;
+  const float t81 = t14 - t15;
+  const float t82 = t35 + t15;
+  const float t83 = t35 - t15;
+  const float t84 = t81 - t80;
+  const float t85 = t81 + t80;
+  const float t86 = k2 * t78;
+  const float t87 = k3 * t78;
+  const float t88 = k3 * t82;
+  const float t89 = k2 * t82;
+  const float t90 = t89 + t87;
+  const float t91 = t86 - t88;
+  const float t92 = t17 - t39;
+  const float t93 = t17 + t39;
+  const float t94 = t38 - t39;
+  const float t95 = t17 - t18;
+  const float t96 = t38 + t18;
+  const float t97 = t38 - t18;
+  const float t98 = t95 + t94;
+  const float t99 = t95 - t94;
+  const float t100 = t85 + t99;
+  const float t101 = t85 - t99;
+  const float t102 = k1 * t101;
+  const float t103 = t55 - t102;
+  const float t104 = t55 + t102;
+  p1[476] = t104;
+  p1[204] = t103;
+  const float t105 = k1 * t100;
+  const float t106 = t71 + t105;
+  const float t107 = t71 - t105;
+  p1[341] = t107;
+  p1[69] = t106;
+  const float t108 = t84 - t98;
+  const float t109 = t84 + t98;
+  const float t110 = k1 * t109;
+  const float t111 = t110 - t70;
+  const float t112 = t70 + t110;
+  const float t113 = -t112;
+  p1[477] = t113;
+  p1[205] = t111;
+  const float t114 = k1 * t108;
+  const float t115 = t54 + t114;
+  const float t116 = t54 - t114;
+  p1[340] = t116;
+  p1[68] = t115;
+  const float t117 = k3 * t92;
+  const float t118 = k2 * t92;
+  const float t119 = k2 * t96;
+  const float t120 = k3 * t96;
+  const float t121 = t120 + t118;
+  const float t122 = t90 + t121;
+  const float t123 = t90 - t121;
+  const float t124 = t77 - t123;
+  const float t125 = t77 + t123;
+  p1[442] = t125;
+  p1[170] = t124;
+  const float t126 = t117 - t119;
+  const float t127 = t91 + t126;
+  const float t128 = t91 - t126;
+  const float t129 = t76 + t127;
+  const float t130 = t76 - t127;
+  p1[306] = t130;
+  p1[34] = t129;
+  const float t131 = t5 + t65;
+  const float t132 = t5 - t65;
+  const float t133 = t61 - t5;
+  const float t134 = t5 + t61;
+  const float t135 = t132 + t128;
+  const float t136 = t132 - t128;
+  p1[443] = t136;
+  p1[171] = t135;
+  const float t137 = t131 + t122;
+  const float t138 = t131 - t122;
+  p1[307] = t138;
+  p1[35] = t137;
+  const float t139 = k3 * t79;
+  const float t140 = k2 * t79;
+  const float t141 = k2 * t83;
+  const float t142 = k3 * t83;
+  const float t143 = t142 + t140;
+  const float t144 = t139 - t141;
+  const float t145 = k3 * t97;
+  const float t146 = k2 * t97;
+  const float t147 = k2 * t93;
+  const float t148 = k3 * t93;
+  const float t149 = t146 + t148;
+  const float t150 = t143 - t149;
+  const float t151 = t143 + t149;
+  const float t152 = t75 - t151;
+  const float t153 = t75 + t151;
+  p1[510] = t153;
+  p1[238] = t152;
+  const float t154 = t133 + t150;
+  const float t155 = t133 - t150;
+  p1[375] = t155;
+  p1[103] = t154;
+  const float t156 = t145 - t147;
+  const float t157 = t144 + t156;
+  const float t158 = t144 - t156;
+  const float t159 = t158 - t134;
+  const float t160 = t134 + t158;
+  const float t161 = -t160;
+  p1[511] = t161;
+  p1[239] = t159;
+  const float t162 = t74 + t157;
+  const float t163 = t74 - t157;
+  p1[374] = t163;
+  p1[102] = t162;
 }
 
-/* Adjoint(DFT(8)) (x) I(33), with the diagonals next to it */
-static void vfft_irdft_512_f32_scalar_stage1(const float *x, float *y, const float *scales) {
+/* Adjoint(DFT(16)) (x) I(17) */
+static void vfft_irdft_512_f32_scalar_stage1(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 31; ++i0) {
-    const float *w = scales + 14*i0;
+  for (ptrdiff_t i0 = 0; i0 < 15; ++i0) {
     const float *p0 = x + (2*i0 + 2);
-    const float *p1 = x + (-(2*i0) + 126);
-    float *p2 = y + (16*i0 + 16);
+    const float *p1 = x + (-(2*i0) + 62);
+    float *p2 = y + (2*i0 + 2);
     const float k0 = 2.0f;
     const float k1 = 1.4142135f;
+    const float k2 = 1.847759f;
+    const float k3 = 0.76536685f;
     const float t0 = p0[0];
-    const float t1 = p1[384];
+    const float t1 = p1[448];
     const float t2 = t0 + t1;
     const float t3 = t0 - t1;
     const float t4 = p0[256];
-    const float t5 = p1[128];
+    const float t5 = p1[192];
     const float t6 = t4 + t5;
     const float t7 = t4 - t5;
     const float t8 = t2 + t6;
     const float t9 = t2 - t6;
     const float t10 = p0[128];
-    const float t11 = p1[256];
+    const float t11 = p1[320];
     const float t12 = t10 + t11;
     const float t13 = t10 - t11;
     const float t14 = p0[384];
-    const float t15 = p1[0];
+    const float t15 = p1[64];
     const float t16 = t14 + t15;
     const float t17 = t14 - t15;
     const float t18 = t12 + t16;
     const float t19 = t12 - t16;
     const float t20 = t8 + t18;
     const float t21 = t8 - t18;
-    const float t22 = k0 * t20;
-    p2[0] = t22;
-    const float t23 = p0[1];
-    const float t24 = p1[385];
-    const float t25 = t23 - t24;
-    const float t26 = t23 + t24;
-    const float t27 = t26 + t7;
-    const float t28 = t26 - t7;
-    const float t29 = k0 * t28;
-    const float t30 = k0 * t27;
-    const float t31 = p0[257];
-    const float t32 = p1[129];
-    const float t33 = t31 - t32;
-    const float t34 = t31 + t32;
-    const float t35 = t3 - t34;
-    const float t36 = t3 + t34;
-    const float t37 = k0 * t36;
-    const float t38 = k0 * t35;
-    const float t39 = t25 + t33;
-    const float t40 = t25 - t33;
-    const float t41 = t40 + t19;
-    const float t42 = t40 - t19;
-    const float t43 = p0[129];
-    const float t44 = p1[257];
-    const float t45 = t43 - t44;
-    const float t46 = t43 + t44;
-    const float t47 = t13 - t46;
-    const float t48 = t13 + t46;
-    const float t49 = p0[385];
-    const float t50 = p1[1];
-    const float t51 = t49 - t50;
-    const float t52 = t49 + t50;
-    const float t53 = t17 + t52;
-    const float t54 = t17 - t52;
-    const float t55 = t48 + t54;
-    const float t56 = t48 - t54;
-    const float t57 = k1 * t56;
-    const float t58 = t37 - t57;
-    const float t59 = t37 + t57;
-    const float t60 = k1 * t55;
-    const float t61 = t30 + t60;
-    const float t62 = t30 - t60;
-    const float t63 = t47 - t53;
-    const float t64 = t47 + t53;
-    const float t65 = k1 * t64;
-    const float t66 = t29 + t65;
-    const float t67 = t29 - t65;
-    const float t68 = k1 * t63;
-    const float t69 = t38 + t68;
-    const float t70 = t38 - t68;
-    const float t71 = t45 + t51;
-    const float t72 = t45 - t51;
-    const float t73 = t9 - t72;
-    const float t74 = t9 + t72;
-    const float t75 = t39 + t71;
-    const float t76 = t39 - t71;
-    const float t77 = k0 * t75;
-    p2[1] = t77;
-    const float t78 = w[0];
-    const float t79 = t78 * t69;
-    const float t80 = w[1];
-    const float t81 = t80 * t69;
-    const float t82 = t80 * t61;
-    const float t83 = t78 * t61;
-    const float t84 = t83 + t81;
-    p2[3] = t84;
-    const float t85 = t79 - t82;
-    p2[2] = t85;
-    const float t86 = w[2];
-    const float t87 = t86 * t73;
-    const float t88 = w[3];
-    const float t89 = t88 * t73;
-    const float t90 = t88 * t41;
-    const float t91 = t86 * t41;
-    const float t92 = t91 + t89;
-    const float t93 = k0 * t92;
-    p2[5] = t93;
-    const float t94 = t87 - t90;
-    const float t95 = k0 * t94;
-    p2[4] = t95;
-    const float t96 = w[4];
-    const float t97 = t96 * t58;
-    const float t98 = w[5];
-    const float t99 = t98 * t58;
-    const float t100 = t98 * t66;
-    const float t101 = t96 * t66;
-    const float t102 = t101 + t99;
-    p2[7] = t102;
-    const float t103 = t97 - t100;
-    p2[6] = t103;
-    const float t104 = w[6];
-    const float t105 = t104 * t21;
-    const float t106 = w[7];
-    const float t107 = t106 * t21;
-    const float t108 = t106 * t76;
-    const float t109 = t104 * t76;
-    const float t110 = t109 + t107;
-    const float t111 = k0 * t110;
-    p2[9] = t111;
-    const float t112 = t105 - t108;
-    const float t113 = k0 * t112;
-    p2[8] = t113;
-    const float t114 = w[8];
-    const float t115 = t114 * t70;
-    const float t116 = w[9];
-    const float t117 = t116 * t70;
-    const float t118 = t116 * t62;
-    const float t119 = t114 * t62;
-    const float t120 = t119 + t117;
-    p2[11] = t120;
-    const float t121 = t115 - t118;
-    p2[10] = t121;
-    const float t122 = w[10];
-    const float t123 = t122 * t74;
-    const float t124 = w[11];
-    const float t125 = t124 * t74;
-    const float t126 = t124 * t42;
-    const float t127 = t122 * t42;
-    const float t128 = t127 + t125;
-    const float t129 = k0 * t128;
-    p2[13] = t129;
-    const float t130 = t123 - t126;
-    const float t131 = k0 * t130;
-    p2[12] = t131;
-    const float t132 = w[12];
-    const float t133 = t132 * t59;
-    const float t134 = w[13];
-    const float t135 = t134 * t59;
-    const float t136 = t134 * t67;
-    const float t137 = t132 * t67;
-    const float t138 = t137 + t135;
-    p2[15] = t138;
-    const float t139 = t133 - t136;
-    p2[14] = t139;
+    const float t22 = p0[64];
+    const float t23 = p1[384];
+    const float t24 = t22 + t23;
+    const float t25 = t22 - t23;
+    const float t26 = p0[320];
+    const float t27 = p1[128];
+    const float t28 = t26 + t27;
+    const float t29 = t26 - t27;
+    const float t30 = t24 + t28;
+    const float t31 = t24 - t28;
+    const float t32 = p0[192];
+    const float t33 = p1[256];
+    const float t34 = t32 + t33;
+    const float t35 = t32 - t33;
+    const float t36 = p0[448];
+    const float t37 = p1[0];
+    const float t38 = t36 + t37;
+    const float t39 = t36 - t37;
+    const float t40 = t34 + t38;
+    const float t41 = t34 - t38;
+    const float t42 = t30 + t40;
+    const float t43 = t30 - t40;
+    const float t44 = t20 + t42;
+    const float t45 = t20 - t42;
+    const float t46 = k0 * t45;
+    p2[272] = t46;
+    const float t47 = k0 * t44;
+    p2[0] = t47;
+    const float t48 = p0[1];
+    const float t49 = p1[449];
+    const float t50 = t48 - t49;
+    const float t51 = t48 + t49;
+    const float t52 = t51 + t7;
+    const float t53 = t51 - t7;
+    const float t54 = k0 * t53;
+    const float t55 = k0 * t52;
+    const float t56 = p0[257];
+    const float t57 = p1[193];
+    const float t58 = t56 - t57;
+    const float t59 = t56 + t57;
+    const float t60 = t3 - t59;
+    const float t61 = t3 + t59;
+    const float t62 = k0 * t61;
+    const float t63 = k0 * t60;
+    const float t64 = t50 + t58;
+    const float t65 = t50 - t58;
+    const float t66 = t65 + t19;
+    const float t67 = t65 - t19;
+    const float t68 = k0 * t67;
+    const float t69 = k0 * t66;
+    const float t70 = p0[129];
+    const float t71 = p1[321];
+    const float t72 = t70 - t71;
+    const float t73 = t70 + t71;
+    const float t74 = t73 + t17;
+    const float t75 = t73 - t17;
+    const float t76 = p0[385];
+    const float t77 = p1[65];
+    const float t78 = t76 - t77;
+    const float t79 = t76 + t77;
+    const float t80 = t13 - t79;
+    const float t81 = t13 + t79;
+    const float t82 = t81 + t75;
+    const float t83 = t81 - t75;
+    const float t84 = k1 * t83;
+    const float t85 = t54 + t84;
+    const float t86 = t54 - t84;
+    const float t87 = k1 * t82;
+    const float t88 = t62 - t87;
+    const float t89 = t62 + t87;
+    const float t90 = t80 - t74;
+    const float t91 = t80 + t74;
+    const float t92 = k1 * t91;
+    const float t93 = t55 + t92;
+    const float t94 = t55 - t92;
+    const float t95 = k1 * t90;
+    const float t96 = t63 + t95;
+    const float t97 = t63 - t95;
+    const float t98 = t72 + t78;
+    const float t99 = t72 - t78;
+    const float t100 = t9 - t99;
+    const float t101 = t9 + t99;
+    const float t102 = k0 * t101;
+    const float t103 = k0 * t100;
+    const float t104 = t64 + t98;
+    const float t105 = t64 - t98;
+    const float t106 = t105 + t43;
+    const float t107 = t105 - t43;
+    const float t108 = k0 * t107;
+    p2[409] = t108;
+    const float t109 = k0 * t106;
+    p2[137] = t109;
+    const float t110 = p0[65];
+    const float t111 = p1[385];
+    const float t112 = t110 - t111;
+    const float t113 = t110 + t111;
+    const float t114 = t113 + t29;
+    const float t115 = t113 - t29;
+    const float t116 = p0[321];
+    const float t117 = p1[129];
+    const float t118 = t116 - t117;
+    const float t119 = t116 + t117;
+    const float t120 = t25 - t119;
+    const float t121 = t25 + t119;
+    const float t122 = t112 + t118;
+    const float t123 = t112 - t118;
+    const float t124 = t31 - t123;
+    const float t125 = t31 + t123;
+    const float t126 = p0[193];
+    const float t127 = p1[257];
+    const float t128 = t126 - t127;
+    const float t129 = t126 + t127;
+    const float t130 = t129 + t39;
+    const float t131 = t129 - t39;
+    const float t132 = p0[449];
+    const float t133 = p1[1];
+    const float t134 = t132 - t133;
+    const float t135 = t132 + t133;
+    const float t136 = t35 - t135;
+    const float t137 = t35 + t135;
+    const float t138 = t128 + t134;
+    const float t139 = t128 - t134;
+    const float t140 = t41 + t139;
+    const float t141 = t41 - t139;
+    const float t142 = t125 + t141;
+    const float t143 = t125 - t141;
+    const float t144 = k1 * t143;
+    const float t145 = t102 - t144;
+    const float t146 = t102 + t144;
+    p2[476] = t146;
+    p2[204] = t145;
+    const float t147 = k1 * t142;
+    const float t148 = t69 + t147;
+    const float t149 = t69 - t147;
+    p2[341] = t149;
+    p2[69] = t148;
+    const float t150 = t124 - t140;
+    const float t151 = t124 + t140;
+    const float t152 = k1 * t151;
+    const float t153 = t68 + t152;
+    const float t154 = t68 - t152;
+    p2[477] = t154;
+    p2[205] = t153;
+    const float t155 = k1 * t150;
+    const float t156 = t103 + t155;
+    const float t157 = t103 - t155;
+    p2[340] = t157;
+    p2[68] = t156;
+    const float t158 = t122 + t138;
+    const float t159 = t122 - t138;
+    const float t160 = t21 - t159;
+    const float t161 = t21 + t159;
+    const float t162 = k0 * t161;
+    p2[408] = t162;
+    const float t163 = k0 * t160;
+    p2[136] = t163;
+    const float t164 = t104 + t158;
+    const float t165 = t104 - t158;
+    const float t166 = k0 * t165;
+    p2[273] = t166;
+    const float t167 = k0 * t164;
+    p2[1] = t167;
+    const float t168 = k2 * t120;
+    const float t169 = k3 * t120;
+    const float t170 = k3 * t114;
+    const float t171 = k2 * t114;
+    const float t172 = t171 + t169;
+    const float t173 = t168 - t170;
+    const float t174 = k3 * t136;
+    const float t175 = k2 * t136;
+    const float t176 = k2 * t130;
+    const float t177 = k3 * t130;
+    const float t178 = t177 + t175;
+    const float t179 = t172 + t178;
+    const float t180 = t172 - t178;
+    const float t181 = t97 - t180;
+    const float t182 = t97 + t180;
+    p2[442] = t182;
+    p2[170] = t181;
+    const float t183 = t93 + t179;
+    const float t184 = t93 - t179;
+    p2[307] = t184;
+    p2[35] = t183;
+    const float t185 = t174 - t176;
+    const float t186 = t173 + t185;
+    const float t187 = t173 - t185;
+    const float t188 = t94 + t187;
+    const float t189 = t94 - t187;
+    p2[443] = t189;
+    p2[171] = t188;
+    const float t190 = t96 + t186;
+    const float t191 = t96 - t186;
+    p2[306] = t191;
+    p2[34] = t190;
+    const float t192 = k3 * t121;
+    const float t193 = k2 * t121;
+    const float t194 = k2 * t115;
+    const float t195 = k3 * t115;
+    const float t196 = t195 + t193;
+    const float t197 = t192 - t194;
+    const float t198 = k3 * t131;
+    const float t199 = k2 * t131;
+    const float t200 = k2 * t137;
+    const float t201 = k3 * t137;
+    const float t202 = t199 + t201;
+    const float t203 = t196 - t202;
+    const float t204 = t196 + t202;
+    const float t205 = t89 - t204;
+    const float t206 = t89 + t204;
+    p2[510] = t206;
+    p2[238] = t205;
+    const float t207 = t85 + t203;
+    const float t208 = t85 - t203;
+    p2[375] = t208;
+    p2[103] = t207;
+    const float t209 = t198 - t200;
+    const float t210 = t197 + t209;
+    const float t211 = t197 - t209;
+    const float t212 = t86 + t211;
+    const float t213 = t86 - t211;
+    p2[511] = t213;
+    p2[239] = t212;
+    const float t214 = t88 + t210;
+    const float t215 = t88 - t210;
+    p2[374] = t215;
+    p2[102] = t214;
   }
 }
 
-/* Adjoint(DFT(8)) (x) I(33) */
+/* Adjoint(DFT(16)) (x) I(17) */
 static void vfft_irdft_512_f32_scalar_stage2(const float *x, float *y) {
-  const float *p0 = x + 64;
-  float *p1 = y + 512;
+  const float *p0 = x + 32;
+  float *p1 = y + 32;
   const float k0 = 2.0f;
-  const float k1 = -2.0f;
-  const float k2 = 1.4142135f;
-  const float k3 = -1.4142135f;
-  const float k4 = 0.9238795f;
-  const float k5 = 0.38268343f;
+  const float k1 = 1.4142135f;
+  const float k2 = 1.847759f;
+  const float k3 = 0.76536685f;
   const float t0 = p0[0];
   const float t1 = p0[256];
   const float t2 = t0 + t1;
@@ -492,371 +713,619 @@ static void vfft_irdft_512_f32_scalar_stage2(const float *x, float *y) {
   const float t5 = t3 + t4;
   const float t6 = t2 + t5;
   const float t7 = t2 - t5;
-  const float t8 = k0 * t7;
-  p1[9] = t8;
-  const float t9 = k0 * t6;
-  p1[0] = t9;
-  const float t10 = p0[1];
-  const float t11 = p0[257];
-  const float t12 = t10 + t11;
-  const float t13 = p0[129];
-  const float t14 = p0[385];
-  const float t15 = t13 + t14;
-  const float t16 = t12 + t15;
-  const float t17 = t12 - t15;
-  const float t18 = k1 * t17;
-  p1[8] = t18;
+  const float t8 = p0[64];
+  const float t9 = p0[320];
+  const float t10 = t8 + t9;
+  const float t11 = p0[192];
+  const float t12 = p0[448];
+  const float t13 = t11 + t12;
+  const float t14 = t10 + t13;
+  const float t15 = t10 - t13;
+  const float t16 = t6 + t14;
+  const float t17 = t6 - t14;
+  const float t18 = k0 * t17;
+  p1[272] = t18;
   const float t19 = k0 * t16;
-  p1[1] = t19;
-  const float t20 = t3 - t13;
-  const float t21 = t3 + t13;
-  const float t22 = t13 - t14;
-  const float t23 = t3 - t4;
-  const float t24 = t4 + t14;
-  const float t25 = t4 - t14;
-  const float t26 = t21 + t25;
-  const float t27 = t21 - t25;
-  const float t28 = k2 * t27;
-  const float t29 = k2 * t26;
-  const float t30 = t20 - t24;
-  const float t31 = t20 + t24;
-  const float t32 = k2 * t31;
-  const float t33 = k2 * t30;
-  const float t34 = t0 - t11;
-  const float t35 = t0 + t11;
-  const float t36 = t10 - t11;
-  const float t37 = t36 + t23;
-  const float t38 = t36 - t23;
-  const float t39 = t0 - t1;
-  const float t40 = t10 + t1;
-  const float t41 = t10 - t1;
+  p1[0] = t19;
+  const float t20 = p0[1];
+  const float t21 = p0[257];
+  const float t22 = t20 + t21;
+  const float t23 = p0[129];
+  const float t24 = p0[385];
+  const float t25 = t23 + t24;
+  const float t26 = t22 + t25;
+  const float t27 = t22 - t25;
+  const float t28 = t27 + t15;
+  const float t29 = t27 - t15;
+  const float t30 = k0 * t29;
+  p1[409] = t30;
+  const float t31 = k0 * t28;
+  p1[137] = t31;
+  const float t32 = p0[65];
+  const float t33 = p0[321];
+  const float t34 = t32 + t33;
+  const float t35 = p0[193];
+  const float t36 = p0[449];
+  const float t37 = t35 + t36;
+  const float t38 = t34 + t37;
+  const float t39 = t34 - t37;
+  const float t40 = t7 - t39;
+  const float t41 = t7 + t39;
   const float t42 = k0 * t41;
-  const float t43 = t42 + t32;
-  const float t44 = t42 - t32;
-  const float t45 = k0 * t40;
-  const float t46 = t45 + t29;
-  const float t47 = t45 - t29;
-  const float t48 = t39 - t22;
-  const float t49 = t39 + t22;
-  const float t50 = t49 + t38;
-  const float t51 = t49 - t38;
-  const float t52 = k2 * t51;
-  p1[13] = t52;
-  const float t53 = k3 * t50;
-  p1[12] = t53;
-  const float t54 = t48 - t37;
-  const float t55 = t48 + t37;
-  const float t56 = k2 * t55;
-  p1[5] = t56;
-  const float t57 = k2 * t54;
-  p1[4] = t57;
-  const float t58 = k0 * t35;
-  const float t59 = t58 - t28;
-  const float t60 = t58 + t28;
-  const float t61 = k0 * t34;
-  const float t62 = t61 + t33;
-  const float t63 = t61 - t33;
-  const float t64 = k4 * t62;
-  const float t65 = k5 * t62;
-  const float t66 = k5 * t46;
-  const float t67 = k4 * t46;
-  const float t68 = t67 + t65;
-  p1[3] = t68;
-  const float t69 = t64 - t66;
-  p1[2] = t69;
-  const float t70 = k5 * t59;
-  const float t71 = k4 * t59;
-  const float t72 = k4 * t43;
-  const float t73 = k5 * t43;
-  const float t74 = t73 + t71;
-  p1[7] = t74;
-  const float t75 = t70 - t72;
-  p1[6] = t75;
-  const float t76 = k5 * t63;
-  const float t77 = k4 * t63;
-  const float t78 = k4 * t47;
-  const float t79 = k5 * t47;
-  const float t80 = t77 - t79;
-  p1[11] = t80;
-  const float t81 = t76 + t78;
-  const float t82 = -t81;
-  p1[10] = t82;
-  const float t83 = k4 * t60;
-  const float t84 = k5 * t60;
-  const float t85 = k5 * t44;
-  const float t86 = k4 * t44;
-  const float t87 = t84 - t86;
-  p1[15] = t87;
-  const float t88 = t83 + t85;
-  const float t89 = -t88;
-  p1[14] = t89;
+  p1[408] = t42;
+  const float t43 = k0 * t40;
+  p1[136] = t43;
+  const float t44 = t26 + t38;
+  const float t45 = t26 - t38;
+  const float t46 = k0 * t45;
+  p1[273] = t46;
+  const float t47 = k0 * t44;
+  p1[1] = t47;
+  const float t48 = t3 - t24;
+  const float t49 = t3 + t24;
+  const float t50 = t23 - t24;
+  const float t51 = t3 - t4;
+  const float t52 = t23 + t4;
+  const float t53 = t23 - t4;
+  const float t54 = t49 + t53;
+  const float t55 = t49 - t53;
+  const float t56 = k1 * t55;
+  const float t57 = k1 * t54;
+  const float t58 = t48 - t52;
+  const float t59 = t48 + t52;
+  const float t60 = k1 * t59;
+  const float t61 = k1 * t58;
+  const float t62 = t0 - t21;
+  const float t63 = t0 + t21;
+  const float t64 = t20 - t21;
+  const float t65 = t64 + t51;
+  const float t66 = t64 - t51;
+  const float t67 = k0 * t66;
+  const float t68 = k0 * t65;
+  const float t69 = t0 - t1;
+  const float t70 = t20 + t1;
+  const float t71 = t20 - t1;
+  const float t72 = k0 * t71;
+  const float t73 = t72 + t56;
+  const float t74 = t72 - t56;
+  const float t75 = k0 * t70;
+  const float t76 = t75 + t60;
+  const float t77 = t75 - t60;
+  const float t78 = t69 - t50;
+  const float t79 = t69 + t50;
+  const float t80 = k0 * t79;
+  const float t81 = k0 * t78;
+  const float t82 = k0 * t63;
+  const float t83 = t82 - t57;
+  const float t84 = t82 + t57;
+  const float t85 = k0 * t62;
+  const float t86 = t85 + t61;
+  const float t87 = t85 - t61;
+  const float t88 = t8 - t33;
+  const float t89 = t8 + t33;
+  const float t90 = t32 - t33;
+  const float t91 = t8 - t9;
+  const float t92 = t32 + t9;
+  const float t93 = t32 - t9;
+  const float t94 = t91 - t90;
+  const float t95 = t91 + t90;
+  const float t96 = k2 * t88;
+  const float t97 = k3 * t88;
+  const float t98 = k3 * t92;
+  const float t99 = k2 * t92;
+  const float t100 = t99 + t97;
+  const float t101 = t96 - t98;
+  const float t102 = t11 - t36;
+  const float t103 = t11 + t36;
+  const float t104 = t35 - t36;
+  const float t105 = t11 - t12;
+  const float t106 = t35 + t12;
+  const float t107 = t35 - t12;
+  const float t108 = t105 + t104;
+  const float t109 = t105 - t104;
+  const float t110 = t95 + t109;
+  const float t111 = t95 - t109;
+  const float t112 = k1 * t111;
+  const float t113 = t80 - t112;
+  const float t114 = t80 + t112;
+  p1[476] = t114;
+  p1[204] = t113;
+  const float t115 = k1 * t110;
+  const float t116 = t68 + t115;
+  const float t117 = t68 - t115;
+  p1[341] = t117;
+  p1[69] = t116;
+  const float t118 = t94 - t108;
+  const float t119 = t94 + t108;
+  const float t120 = k1 * t119;
+  const float t121 = t67 + t120;
+  const float t122 = t67 - t120;
+  p1[477] = t122;
+  p1[205] = t121;
+  const float t123 = k1 * t118;
+  const float t124 = t81 + t123;
+  const float t125 = t81 - t123;
+  p1[340] = t125;
+  p1[68] = t124;
+  const float t126 = k3 * t102;
+  const float t127 = k2 * t102;
+  const float t128 = k2 * t106;
+  const float t129 = k3 * t106;
+  const float t130 = t129 + t127;
+  const float t131 = t100 + t130;
+  const float t132 = t100 - t130;
+  const float t133 = t87 - t132;
+  const float t134 = t87 + t132;
+  p1[442] = t134;
+  p1[170] = t133;
+  const float t135 = t76 + t131;
+  const float t136 = t76 - t131;
+  p1[307] = t136;
+  p1[35] = t135;
+  const float t137 = t126 - t128;
+  const float t138 = t101 + t137;
+  const float t139 = t101 - t137;
+  const float t140 = t77 + t139;
+  const float t141 = t77 - t139;
+  p1[443] = t141;
+  p1[171] = t140;
+  const float t142 = t86 + t138;
+  const float t143 = t86 - t138;
+  p1[306] = t143;
+  p1[34] = t142;
+  const float t144 = k3 * t89;
+  const float t145 = k2 * t89;
+  const float t146 = k2 * t93;
+  const float t147 = k3 * t93;
+  const float t148 = t147 + t145;
+  const float t149 = t144 - t146;
+  const float t150 = k3 * t107;
+  const float t151 = k2 * t107;
+  const float t152 = k2 * t103;
+  const float t153 = k3 * t103;
+  const float t154 = t151 + t153;
+  const float t155 = t148 - t154;
+  const float t156 = t148 + t154;
+  const float t157 = t84 - t156;
+  const float t158 = t84 + t156;
+  p1[510] = t158;
+  p1[238] = t157;
+  const float t159 = t73 + t155;
+  const float t160 = t73 - t155;
+  p1[375] = t160;
+  p1[103] = t159;
+  const float t161 = t150 - t152;
+  const float t162 = t149 + t161;
+  const float t163 = t149 - t161;
+  const float t164 = t74 + t163;
+  const float t165 = t74 - t163;
+  p1[511] = t165;
+  p1[239] = t164;
+  const float t166 = t83 + t162;
+  const float t167 = t83 - t162;
+  p1[374] = t167;
+  p1[102] = t166;
 }
 
-/* Adjoint(DFT(4)) (x) I(72) */
-static void vfft_irdft_512_f32_scalar_stage3(const float *x, float *y) {
+/* Adjoint(RDFT(32)) (x) I(16), with the diagonals next to it */
+static void vfft_irdft_512_f32_scalar_stage3(const float *x, float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
-    const float *p0 = x + 2*i0;
-    float *p1 = y + 2*i0;
-    const float t0 = p0[0];
-    const float t1 = p0[512];
-    const float t2 = t0 + t1;
-    const float t3 = t0 - t1;
-    const float t4 = p0[256];
-    p1[17] = t4;
-    const float t5 = t4 + t2;
-    const float t6 = t2 - t4;
-    const float t7 = -t4;
-    p1[49] = t7;
-    p1[32] = t6;
-    p1[0] = t5;
-    const float t8 = p0[257];
-    p1[1] = t8;
-    const float t9 = t3 - t8;
-    const float t10 = t8 + t3;
-    const float t11 = -t8;
-    p1[33] = t11;
-    p1[48] = t10;
-    p1[16] = t9;
-  }
-}
-
-/* Adjoint(DFT(4)) (x) I(72), with the diagonals next to it */
-static void vfft_irdft_512_f32_scalar_stage4(const float *x, float *y, const float *scales) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 7; ++i0) {
-    for (ptrdiff_t i1 = 0; i1 < 8; ++i1) {
-      const float *w = scales + 6*i0;
-      const float *p0 = x + (2*i1 + 16*i0 + 16);
-      const float *p1 = x + (2*i1 - 16*i0 + 240);
-      float *p2 = y + (2*i1 + 64*i0 + 64);
-      const float t0 = p0[0];
-      const float t1 = p1[256];
-      const float t2 = t0 + t1;
-      const float t3 = t0 - t1;
-      const float t4 = p0[256];
-      const float t5 = p1[0];
-      const float t6 = t4 + t5;
-      const float t7 = t4 - t5;
-      const float t8 = t2 + t6;
-      const float t9 = t2 - t6;
-      p2[0] = t8;
-      const float t10 = p0[1];
-      const float t11 = p1[257];
-      const float t12 = t10 - t11;
-      const float t13 = t10 + t11;
-      const float t14 = t13 + t7;
-      const float t15 = t13 - t7;
-      const float t16 = p0[257];
-      const float t17 = p1[1];
-      const float t18 = t16 - t17;
-      const float t19 = t16 + t17;
-      const float t20 = t3 - t19;
-      const float t21 = t3 + t19;
-      const float t22 = t12 + t18;
-      const float t23 = t12 - t18;
-      p2[1] = t22;
-      const float t24 = w[0];
-      const float t25 = t24 * t20;
-      const float t26 = w[1];
-      const float t27 = t26 * t20;
-      const float t28 = t26 * t14;
-      const float t29 = t24 * t14;
-      const float t30 = t29 + t27;
-      p2[17] = t30;
-      const float t31 = t25 - t28;
-      p2[16] = t31;
-      const float t32 = w[2];
-      const float t33 = t32 * t9;
-      const float t34 = w[3];
-      const float t35 = t34 * t9;
-      const float t36 = t34 * t23;
-      const float t37 = t32 * t23;
-      const float t38 = t37 + t35;
-      p2[33] = t38;
-      const float t39 = t33 - t36;
-      p2[32] = t39;
-      const float t40 = w[4];
-      const float t41 = t40 * t21;
-      const float t42 = w[5];
-      const float t43 = t42 * t21;
-      const float t44 = t42 * t15;
-      const float t45 = t40 * t15;
-      const float t46 = t45 + t43;
-      p2[49] = t46;
-      const float t47 = t41 - t44;
-      p2[48] = t47;
-    }
-  }
-}
-
-/* Adjoint(DFT(4)) (x) I(72) */
-static void vfft_irdft_512_f32_scalar_stage5(const float *x, float *y) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 8; ++i0) {
-    const float *p0 = x + (2*i0 + 128);
-    float *p1 = y + (2*i0 + 512);
-    const float k0 = 0.70710677f;
-    const float k1 = -0.70710677f;
-    const float t0 = p0[0];
-    const float t1 = p0[256];
-    const float t2 = t0 + t1;
-    p1[0] = t2;
-    const float t3 = p0[1];
-    const float t4 = p0[257];
-    const float t5 = t3 + t4;
-    p1[1] = t5;
-    const float t6 = t0 - t4;
-    const float t7 = t0 + t4;
-    const float t8 = t3 - t4;
-    const float t9 = -t8;
-    p1[32] = t9;
-    const float t10 = t0 - t1;
-    const float t11 = t3 + t1;
-    const float t12 = t3 - t1;
-    const float t13 = t7 + t12;
-    const float t14 = t7 - t12;
-    const float t15 = k0 * t14;
-    p1[49] = t15;
-    const float t16 = k1 * t13;
-    p1[48] = t16;
-    const float t17 = t6 - t11;
-    const float t18 = t6 + t11;
-    const float t19 = k0 * t18;
-    p1[17] = t19;
-    const float t20 = k0 * t17;
-    p1[16] = t20;
-    p1[33] = t10;
-  }
-}
-
-/* Adjoint(RDFT(16)) (x) I(32) */
-static void vfft_irdft_512_f32_scalar_stage6(const float *x, float *y) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 32; ++i0) {
-    const float *p0 = x + 2*i0;
+  for (ptrdiff_t i0 = 0; i0 < 16; ++i0) {
+    const float *w = scales + 32*i0;
+    const float *p0 = x + 34*i0;
     float *p1 = y + i0;
     const float k0 = 0.70710677f;
     const float k1 = 0.38268343f;
     const float k2 = 0.9238795f;
-    const float t0 = p0[0];
-    const float t1 = p0[512];
-    const float t2 = t0 + t1;
-    const float t3 = t0 - t1;
-    const float t4 = p0[256];
-    const float t5 = t4 + t2;
-    const float t6 = t2 - t4;
-    const float t7 = p0[128];
-    const float t8 = p0[384];
-    const float t9 = t7 - t8;
-    const float t10 = t7 + t8;
-    const float t11 = t5 + t10;
-    const float t12 = t5 - t10;
-    const float t13 = p0[320];
-    const float t14 = p0[448];
-    const float t15 = t13 + t14;
-    const float t16 = p0[192];
-    const float t17 = t16 + t15;
-    const float t18 = p0[64];
-    const float t19 = t18 + t17;
-    const float t20 = t11 + t19;
-    const float t21 = t11 - t19;
-    p1[256] = t21;
-    p1[0] = t20;
-    const float t22 = p0[129];
-    const float t23 = p0[385];
-    const float t24 = t22 + t23;
-    const float t25 = t22 - t23;
-    const float t26 = t6 - t25;
-    const float t27 = t6 + t25;
-    const float t28 = t9 - t24;
-    const float t29 = t24 + t9;
-    const float t30 = k0 * t29;
-    const float t31 = k0 * t28;
-    const float t32 = p0[257];
-    const float t33 = t3 - t32;
-    const float t34 = t32 + t3;
-    const float t35 = t34 - t30;
-    const float t36 = t34 + t30;
-    const float t37 = t33 + t31;
-    const float t38 = t33 - t31;
-    const float t39 = t16 - t13;
-    const float t40 = t13 - t14;
-    const float t41 = t18 - t14;
-    const float t42 = t16 + t40;
-    const float t43 = t42 - t18;
-    const float t44 = p0[65];
-    const float t45 = p0[449];
-    const float t46 = t44 + t45;
-    const float t47 = t39 - t46;
-    const float t48 = t39 + t46;
-    const float t49 = k1 * t47;
-    const float t50 = k2 * t47;
-    const float t51 = p0[193];
-    const float t52 = p0[321];
-    const float t53 = t51 + t52;
-    const float t54 = t52 + t45;
-    const float t55 = t52 - t45;
-    const float t56 = t55 - t51;
-    const float t57 = t51 - t54;
-    const float t58 = t44 + t57;
-    const float t59 = t44 + t56;
-    const float t60 = t12 - t59;
-    const float t61 = t12 + t59;
-    p1[384] = t61;
-    p1[128] = t60;
-    const float t62 = t43 + t58;
-    const float t63 = t58 - t43;
-    const float t64 = k0 * t63;
-    const float t65 = t27 - t64;
-    const float t66 = t27 + t64;
-    p1[448] = t66;
-    p1[192] = t65;
-    const float t67 = k0 * t62;
-    const float t68 = t26 - t67;
-    const float t69 = t26 + t67;
-    p1[320] = t69;
-    p1[64] = t68;
-    const float t70 = t53 - t41;
-    const float t71 = t53 + t41;
-    const float t72 = k2 * t70;
-    const float t73 = k1 * t70;
-    const float t74 = t50 + t73;
-    const float t75 = t38 + t74;
-    const float t76 = t38 - t74;
-    p1[416] = t76;
-    p1[160] = t75;
-    const float t77 = t49 - t72;
-    const float t78 = t37 + t77;
-    const float t79 = t37 - t77;
-    p1[288] = t79;
-    p1[32] = t78;
-    const float t80 = k1 * t71;
-    const float t81 = k2 * t71;
-    const float t82 = k2 * t48;
-    const float t83 = k1 * t48;
-    const float t84 = t83 + t81;
-    const float t85 = t36 - t84;
-    const float t86 = t36 + t84;
-    p1[480] = t86;
-    p1[224] = t85;
-    const float t87 = t80 - t82;
-    const float t88 = t35 + t87;
-    const float t89 = t35 - t87;
-    p1[352] = t89;
-    p1[96] = t88;
+    const float k3 = 0.55557024f;
+    const float k4 = 0.8314696f;
+    const float k5 = 0.19509032f;
+    const float k6 = 0.98078525f;
+    const float t0 = p0[32];
+    const float t1 = w[30];
+    const float t2 = t1 * t0;
+    const float t3 = p0[33];
+    const float t4 = w[31];
+    const float t5 = t4 * t3;
+    const float t6 = t2 - t5;
+    const float t7 = p0[0];
+    const float t8 = t7 + t6;
+    const float t9 = t7 - t6;
+    const float t10 = p0[16];
+    const float t11 = w[14];
+    const float t12 = t11 * t10;
+    const float t13 = w[15];
+    const float t14 = t13 * t10;
+    const float t15 = p0[17];
+    const float t16 = t13 * t15;
+    const float t17 = t11 * t15;
+    const float t18 = t17 + t14;
+    const float t19 = t9 - t18;
+    const float t20 = t18 + t9;
+    const float t21 = t12 - t16;
+    const float t22 = t21 + t8;
+    const float t23 = t8 - t21;
+    const float t24 = p0[8];
+    const float t25 = w[6];
+    const float t26 = t25 * t24;
+    const float t27 = w[7];
+    const float t28 = t27 * t24;
+    const float t29 = p0[9];
+    const float t30 = t27 * t29;
+    const float t31 = t25 * t29;
+    const float t32 = t31 + t28;
+    const float t33 = t26 - t30;
+    const float t34 = p0[24];
+    const float t35 = w[22];
+    const float t36 = t35 * t34;
+    const float t37 = w[23];
+    const float t38 = t37 * t34;
+    const float t39 = p0[25];
+    const float t40 = t37 * t39;
+    const float t41 = t35 * t39;
+    const float t42 = t41 + t38;
+    const float t43 = t32 + t42;
+    const float t44 = t32 - t42;
+    const float t45 = t23 - t44;
+    const float t46 = t23 + t44;
+    const float t47 = t36 - t40;
+    const float t48 = t33 - t47;
+    const float t49 = t33 + t47;
+    const float t50 = t22 + t49;
+    const float t51 = t22 - t49;
+    const float t52 = t48 - t43;
+    const float t53 = t43 + t48;
+    const float t54 = k0 * t53;
+    const float t55 = t20 - t54;
+    const float t56 = t20 + t54;
+    const float t57 = k0 * t52;
+    const float t58 = t19 + t57;
+    const float t59 = t19 - t57;
+    const float t60 = p0[20];
+    const float t61 = w[18];
+    const float t62 = t61 * t60;
+    const float t63 = w[19];
+    const float t64 = t63 * t60;
+    const float t65 = p0[21];
+    const float t66 = t63 * t65;
+    const float t67 = t61 * t65;
+    const float t68 = t67 + t64;
+    const float t69 = t62 - t66;
+    const float t70 = p0[28];
+    const float t71 = w[26];
+    const float t72 = t71 * t70;
+    const float t73 = w[27];
+    const float t74 = t73 * t70;
+    const float t75 = p0[29];
+    const float t76 = t73 * t75;
+    const float t77 = t71 * t75;
+    const float t78 = t77 + t74;
+    const float t79 = t72 - t76;
+    const float t80 = t69 + t79;
+    const float t81 = p0[12];
+    const float t82 = w[10];
+    const float t83 = t82 * t81;
+    const float t84 = w[11];
+    const float t85 = t84 * t81;
+    const float t86 = p0[13];
+    const float t87 = t84 * t86;
+    const float t88 = t82 * t86;
+    const float t89 = t88 + t85;
+    const float t90 = t83 - t87;
+    const float t91 = t90 + t80;
+    const float t92 = p0[4];
+    const float t93 = w[2];
+    const float t94 = t93 * t92;
+    const float t95 = w[3];
+    const float t96 = t95 * t92;
+    const float t97 = p0[5];
+    const float t98 = t95 * t97;
+    const float t99 = t93 * t97;
+    const float t100 = t99 + t96;
+    const float t101 = t94 - t98;
+    const float t102 = t101 + t91;
+    const float t103 = t50 + t102;
+    const float t104 = t50 - t102;
+    const float t105 = p0[10];
+    const float t106 = w[8];
+    const float t107 = t106 * t105;
+    const float t108 = w[9];
+    const float t109 = t108 * t105;
+    const float t110 = p0[11];
+    const float t111 = t108 * t110;
+    const float t112 = t106 * t110;
+    const float t113 = t112 + t109;
+    const float t114 = t107 - t111;
+    const float t115 = p0[22];
+    const float t116 = w[20];
+    const float t117 = t116 * t115;
+    const float t118 = w[21];
+    const float t119 = t118 * t115;
+    const float t120 = p0[23];
+    const float t121 = t118 * t120;
+    const float t122 = t116 * t120;
+    const float t123 = t122 + t119;
+    const float t124 = t113 + t123;
+    const float t125 = t113 - t123;
+    const float t126 = t117 - t121;
+    const float t127 = t114 - t126;
+    const float t128 = t114 + t126;
+    const float t129 = p0[6];
+    const float t130 = w[4];
+    const float t131 = t130 * t129;
+    const float t132 = w[5];
+    const float t133 = t132 * t129;
+    const float t134 = p0[7];
+    const float t135 = t132 * t134;
+    const float t136 = t130 * t134;
+    const float t137 = t136 + t133;
+    const float t138 = t131 - t135;
+    const float t139 = p0[26];
+    const float t140 = w[24];
+    const float t141 = t140 * t139;
+    const float t142 = w[25];
+    const float t143 = t142 * t139;
+    const float t144 = p0[27];
+    const float t145 = t142 * t144;
+    const float t146 = t140 * t144;
+    const float t147 = t146 + t143;
+    const float t148 = t137 + t147;
+    const float t149 = t137 - t147;
+    const float t150 = t149 - t125;
+    const float t151 = t125 + t149;
+    const float t152 = t127 - t148;
+    const float t153 = t127 + t148;
+    const float t154 = t141 - t145;
+    const float t155 = t138 - t154;
+    const float t156 = t138 + t154;
+    const float t157 = t128 + t156;
+    const float t158 = t156 - t128;
+    const float t159 = t124 - t155;
+    const float t160 = t124 + t155;
+    const float t161 = p0[14];
+    const float t162 = w[12];
+    const float t163 = t162 * t161;
+    const float t164 = w[13];
+    const float t165 = t164 * t161;
+    const float t166 = p0[15];
+    const float t167 = t164 * t166;
+    const float t168 = t162 * t166;
+    const float t169 = t168 + t165;
+    const float t170 = t163 - t167;
+    const float t171 = p0[18];
+    const float t172 = w[16];
+    const float t173 = t172 * t171;
+    const float t174 = w[17];
+    const float t175 = t174 * t171;
+    const float t176 = p0[19];
+    const float t177 = t174 * t176;
+    const float t178 = t172 * t176;
+    const float t179 = t178 + t175;
+    const float t180 = t169 + t179;
+    const float t181 = t169 - t179;
+    const float t182 = t173 - t177;
+    const float t183 = t170 - t182;
+    const float t184 = t170 + t182;
+    const float t185 = p0[2];
+    const float t186 = w[0];
+    const float t187 = t186 * t185;
+    const float t188 = w[1];
+    const float t189 = t188 * t185;
+    const float t190 = p0[3];
+    const float t191 = t188 * t190;
+    const float t192 = t186 * t190;
+    const float t193 = t192 + t189;
+    const float t194 = t187 - t191;
+    const float t195 = p0[30];
+    const float t196 = w[28];
+    const float t197 = t196 * t195;
+    const float t198 = w[29];
+    const float t199 = t198 * t195;
+    const float t200 = p0[31];
+    const float t201 = t198 * t200;
+    const float t202 = t196 * t200;
+    const float t203 = t202 + t199;
+    const float t204 = t193 + t203;
+    const float t205 = t193 - t203;
+    const float t206 = t181 - t205;
+    const float t207 = t181 + t205;
+    const float t208 = t158 - t207;
+    const float t209 = t158 + t207;
+    const float t210 = t150 - t206;
+    const float t211 = t150 + t206;
+    const float t212 = t104 + t211;
+    const float t213 = t104 - t211;
+    p1[384] = t213;
+    p1[128] = t212;
+    const float t214 = t183 - t204;
+    const float t215 = t183 + t204;
+    const float t216 = t197 - t201;
+    const float t217 = t194 - t216;
+    const float t218 = t194 + t216;
+    const float t219 = t184 + t218;
+    const float t220 = t184 - t218;
+    const float t221 = t151 + t220;
+    const float t222 = t151 - t220;
+    const float t223 = t157 - t219;
+    const float t224 = t157 + t219;
+    const float t225 = t103 + t224;
+    const float t226 = t103 - t224;
+    p1[256] = t226;
+    p1[0] = t225;
+    const float t227 = t223 + t210;
+    const float t228 = t210 - t223;
+    const float t229 = k0 * t228;
+    const float t230 = k0 * t227;
+    const float t231 = t180 - t217;
+    const float t232 = t180 + t217;
+    const float t233 = t69 + t78;
+    const float t234 = t90 - t233;
+    const float t235 = t234 - t100;
+    const float t236 = k1 * t235;
+    const float t237 = k2 * t235;
+    const float t238 = t68 + t79;
+    const float t239 = t69 - t79;
+    const float t240 = t68 - t79;
+    const float t241 = t89 + t240;
+    const float t242 = t89 + t238;
+    const float t243 = t242 - t101;
+    const float t244 = t101 + t241;
+    const float t245 = t78 - t69;
+    const float t246 = t68 + t78;
+    const float t247 = t68 - t78;
+    const float t248 = t247 - t89;
+    const float t249 = t89 - t246;
+    const float t250 = t100 + t249;
+    const float t251 = t100 + t248;
+    const float t252 = t51 - t251;
+    const float t253 = t51 + t251;
+    const float t254 = t253 - t229;
+    const float t255 = t253 + t229;
+    p1[448] = t255;
+    p1[192] = t254;
+    const float t256 = t252 - t230;
+    const float t257 = t252 + t230;
+    p1[320] = t257;
+    p1[64] = t256;
+    const float t258 = t90 + t245;
+    const float t259 = t90 + t239;
+    const float t260 = t259 - t101;
+    const float t261 = t260 + t250;
+    const float t262 = t260 - t250;
+    const float t263 = k0 * t262;
+    const float t264 = t46 + t263;
+    const float t265 = t46 - t263;
+    const float t266 = k0 * t261;
+    const float t267 = t45 - t266;
+    const float t268 = t45 + t266;
+    const float t269 = t100 + t258;
+    const float t270 = k2 * t243;
+    const float t271 = k1 * t243;
+    const float t272 = t237 + t271;
+    const float t273 = t59 + t272;
+    const float t274 = t59 - t272;
+    const float t275 = t236 - t270;
+    const float t276 = t58 + t275;
+    const float t277 = t58 - t275;
+    const float t278 = k3 * t152;
+    const float t279 = k4 * t152;
+    const float t280 = k4 * t159;
+    const float t281 = k3 * t159;
+    const float t282 = t279 + t281;
+    const float t283 = t278 - t280;
+    const float t284 = k5 * t214;
+    const float t285 = k6 * t214;
+    const float t286 = k6 * t231;
+    const float t287 = k5 * t231;
+    const float t288 = t285 + t287;
+    const float t289 = t282 + t288;
+    const float t290 = t282 - t288;
+    const float t291 = t277 - t290;
+    const float t292 = t277 + t290;
+    p1[400] = t292;
+    p1[144] = t291;
+    const float t293 = t284 - t286;
+    const float t294 = t283 - t293;
+    const float t295 = t283 + t293;
+    const float t296 = t276 + t295;
+    const float t297 = t276 - t295;
+    p1[272] = t297;
+    p1[16] = t296;
+    const float t298 = t289 - t294;
+    const float t299 = t294 + t289;
+    const float t300 = k0 * t299;
+    const float t301 = t274 + t300;
+    const float t302 = t274 - t300;
+    p1[464] = t302;
+    p1[208] = t301;
+    const float t303 = k0 * t298;
+    const float t304 = t273 + t303;
+    const float t305 = t273 - t303;
+    p1[336] = t305;
+    p1[80] = t304;
+    const float t306 = k1 * t208;
+    const float t307 = k2 * t208;
+    const float t308 = k2 * t221;
+    const float t309 = k1 * t221;
+    const float t310 = t307 + t309;
+    const float t311 = t268 + t310;
+    const float t312 = t268 - t310;
+    p1[416] = t312;
+    p1[160] = t311;
+    const float t313 = t306 - t308;
+    const float t314 = t267 + t313;
+    const float t315 = t267 - t313;
+    p1[288] = t315;
+    p1[32] = t314;
+    const float t316 = k1 * t244;
+    const float t317 = k2 * t244;
+    const float t318 = k2 * t269;
+    const float t319 = k1 * t269;
+    const float t320 = t319 + t317;
+    const float t321 = t56 - t320;
+    const float t322 = t56 + t320;
+    const float t323 = t316 - t318;
+    const float t324 = t55 + t323;
+    const float t325 = t55 - t323;
+    const float t326 = k4 * t232;
+    const float t327 = k3 * t232;
+    const float t328 = k3 * t215;
+    const float t329 = k4 * t215;
+    const float t330 = t329 + t327;
+    const float t331 = t326 - t328;
+    const float t332 = k6 * t153;
+    const float t333 = k5 * t153;
+    const float t334 = k5 * t160;
+    const float t335 = k6 * t160;
+    const float t336 = t333 - t335;
+    const float t337 = t330 - t336;
+    const float t338 = t336 + t330;
+    const float t339 = t325 - t338;
+    const float t340 = t325 + t338;
+    p1[432] = t340;
+    p1[176] = t339;
+    const float t341 = t332 + t334;
+    const float t342 = t341 + t331;
+    const float t343 = t331 - t341;
+    const float t344 = t324 + t343;
+    const float t345 = t324 - t343;
+    p1[304] = t345;
+    p1[48] = t344;
+    const float t346 = t342 - t337;
+    const float t347 = t342 + t337;
+    const float t348 = k0 * t347;
+    const float t349 = t322 - t348;
+    const float t350 = t322 + t348;
+    p1[496] = t350;
+    p1[240] = t349;
+    const float t351 = k0 * t346;
+    const float t352 = t321 + t351;
+    const float t353 = t321 - t351;
+    p1[368] = t353;
+    p1[112] = t352;
+    const float t354 = k1 * t222;
+    const float t355 = k2 * t222;
+    const float t356 = k2 * t209;
+    const float t357 = k1 * t209;
+    const float t358 = t357 + t355;
+    const float t359 = t265 - t358;
+    const float t360 = t265 + t358;
+    p1[480] = t360;
+    p1[224] = t359;
+    const float t361 = t354 - t356;
+    const float t362 = t264 + t361;
+    const float t363 = t264 - t361;
+    p1[352] = t363;
+    p1[96] = t362;
   }
 }
 
 static void vfft_irdft_512_f32_scalar_work(const float *in, float *out, void *work) {
   float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
-  vfft_irdft_512_f32_scalar_stage0(in, scratch + 576);
-  vfft_irdft_512_f32_scalar_stage1(in, scratch + 576, vfft_irdft_512_f32_scalar_table0);
-  vfft_irdft_512_f32_scalar_stage2(in, scratch + 576);
-  vfft_irdft_512_f32_scalar_stage3(scratch + 576, scratch);
-  vfft_irdft_512_f32_scalar_stage4(scratch + 576, scratch, vfft_irdft_512_f32_scalar_table1);
-  vfft_irdft_512_f32_scalar_stage5(scratch + 576, scratch);
-  vfft_irdft_512_f32_scalar_stage6(scratch, out);
+  vfft_irdft_512_f32_scalar_stage0(in, scratch);
+  vfft_irdft_512_f32_scalar_stage1(in, scratch);
+  vfft_irdft_512_f32_scalar_stage2(in, scratch);
+  vfft_irdft_512_f32_scalar_stage3(scratch, out, vfft_irdft_512_f32_scalar_table0);
 }
 
 #endif
@@ -880,6 +1349,7 @@ static void vfft_irdft_512_f32_scalar_work(const float *in, float *out, void *wo
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 /* Adjoint(DFT(8)) (x) I(33), then Adjoint(RDFT(64)) (x) I(8) */
@@ -2962,7 +3432,7 @@ void vfft_irdft_512_f32_work(const float *in, float *out, void *work) {
 }
 
 int vfft_irdft_512_f32(const float *in, float *out) {
-  float work[1120];
+  float work[1080];
   vfft_irdft_512_f32_work(in, out, work);
   return 0;
 }

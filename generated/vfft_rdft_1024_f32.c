@@ -48,14 +48,6 @@
 #endif
 #endif
 
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #ifndef VOLUTE_ALIGNED
 #ifdef _MSC_VER
 #define VOLUTE_ALIGNED __declspec(align(64))
@@ -81,6 +73,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -160,7 +157,22 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-extern VOLUTE_HIDDEN const float vfft_table_0846a8c78656[98];
+static const float vfft_rdft_1024_f32_scalar_table0[98] = {
+  0.99879545f, -0.049067676f, 0.9951847f, -0.09801714f, 0.9891765f, -0.14673047f, 0.98078525f,
+  -0.19509032f, 0.97003126f, -0.24298018f, 0.95694035f, -0.29028466f, 0.94154406f, -0.33688986f,
+  0.9951847f, -0.09801714f, 0.98078525f, -0.19509032f, 0.95694035f, -0.29028466f, 0.9238795f,
+  -0.38268343f, 0.8819213f, -0.47139674f, 0.8314696f, -0.55557024f, 0.77301043f, -0.6343933f,
+  0.9891765f, -0.14673047f, 0.95694035f, -0.29028466f, 0.9039893f, -0.42755508f, 0.8314696f,
+  -0.55557024f, 0.7409511f, -0.671559f, 0.6343933f, -0.77301043f, 0.51410276f, -0.8577286f,
+  0.98078525f, -0.19509032f, 0.9238795f, -0.38268343f, 0.8314696f, -0.55557024f, 0.70710677f,
+  -0.70710677f, 0.55557024f, -0.8314696f, 0.38268343f, -0.9238795f, 0.19509032f, -0.98078525f,
+  0.97003126f, -0.24298018f, 0.8819213f, -0.47139674f, 0.7409511f, -0.671559f, 0.55557024f,
+  -0.8314696f, 0.33688986f, -0.94154406f, 0.09801714f, -0.9951847f, -0.14673047f, -0.9891765f,
+  0.95694035f, -0.29028466f, 0.8314696f, -0.55557024f, 0.6343933f, -0.77301043f, 0.38268343f,
+  -0.9238795f, 0.09801714f, -0.9951847f, -0.19509032f, -0.98078525f, -0.47139674f, -0.8819213f,
+  0.94154406f, -0.33688986f, 0.77301043f, -0.6343933f, 0.51410276f, -0.8577286f, 0.19509032f,
+  -0.98078525f, -0.14673047f, -0.9891765f, -0.47139674f, -0.8819213f, -0.7409511f, -0.671559f,
+};
 
 static const float vfft_rdft_1024_f32_scalar_table1[882] = {
   0.99998116f, -0.0061358847f, 0.9999247f, -0.012271538f, 0.9998306f, -0.01840673f, 0.9996988f,
@@ -1006,7 +1018,7 @@ static void vfft_rdft_1024_f32_scalar_work(const float *in, float *out, void *wo
   float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
   vfft_rdft_1024_f32_scalar_stage0(in, scratch + 1184);
   vfft_rdft_1024_f32_scalar_stage1(scratch + 1184, scratch);
-  vfft_rdft_1024_f32_scalar_stage2(scratch + 1184, scratch, vfft_table_0846a8c78656);
+  vfft_rdft_1024_f32_scalar_stage2(scratch + 1184, scratch, vfft_rdft_1024_f32_scalar_table0);
   vfft_rdft_1024_f32_scalar_stage3(scratch + 1184, scratch);
   vfft_rdft_1024_f32_scalar_stage4(scratch, out);
   vfft_rdft_1024_f32_scalar_stage5(scratch, out, vfft_rdft_1024_f32_scalar_table1);
@@ -1034,6 +1046,7 @@ static void vfft_rdft_1024_f32_scalar_work(const float *in, float *out, void *wo
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 VOLUTE_ALIGNED static const float vfft_rdft_1024_f32_avx2_table0[64] = {

@@ -81,6 +81,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -160,7 +165,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[210];
+extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[];
 
 static const float vfft_rdft_2048_f32_scalar_table1[1778] = {
   0.9999953f, -0.0030679568f, 0.99998116f, -0.0061358847f, 0.9999576f, -0.009203754f, 0.9999247f,
@@ -1331,6 +1336,7 @@ static void vfft_rdft_2048_f32_scalar_work(const float *in, float *out, void *wo
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 VOLUTE_ALIGNED static const float vfft_rdft_2048_f32_avx2_table0[42] = {

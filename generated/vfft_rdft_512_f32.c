@@ -4,13 +4,13 @@
 /* vfft_rdft_512_f32: RDFT(512)
  *
  * Processor:  any; the last of these variants that it can run is used
- * scalar:     5335 additions, 2107 multiplications and 0 fused multiply-adds
+ * scalar:     5286 additions, 1995 multiplications and 0 fused multiply-adds
  * avx2:       3052 additions, 454 multiplications and 2310 fused multiply-adds
  * neon:       3052 additions, 454 multiplications and 2310 fused multiply-adds
  *
  * On its own, this command makes the same code:
  *
- *   volute gen 'RDFT(512)' --name vfft_rdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:RealCooleyTukey(4,128)[CooleyTukey(2,2){unroll}[Base,Base],RealCooleyTukey(8,16)[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]]]]];avx2=v2:RealCooleyTukey(8,64){planar,registers,loadsfirst,interleaved=200%}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]];neon=v2:RealCooleyTukey(8,64){blocked,interleaved}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]'
+ *   volute gen 'RDFT(512)' --name vfft_rdft_512_f32 --precision f32 --isa scalar,avx2,neon --ruletree 'scalar=v2:RealCooleyTukey(16,32)[CooleyTukey(4,4){unroll}[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[SplitRadix[CooleyTukey(4,4)[CooleyTukey(2,2)[Base,Base],CooleyTukey(2,2)[Base,Base]],CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]]]];avx2=v2:RealCooleyTukey(8,64){planar,registers,loadsfirst,interleaved=200%}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]];neon=v2:RealCooleyTukey(8,64){blocked,interleaved}[CooleyTukey(2,4){unroll}[Base,CooleyTukey(2,2)[Base,Base]],ComplexDft{unroll}[ModifiedSplitRadix]]'
  */
 #include <stddef.h>
 #include <stdint.h>
@@ -48,14 +48,6 @@
 #endif
 #endif
 
-#ifndef VOLUTE_HIDDEN
-#if defined(__GNUC__) && defined(__ELF__)
-#define VOLUTE_HIDDEN __attribute__((visibility("hidden")))
-#else
-#define VOLUTE_HIDDEN
-#endif
-#endif
-
 #ifndef VOLUTE_ALIGNED
 #ifdef _MSC_VER
 #define VOLUTE_ALIGNED __declspec(align(64))
@@ -81,6 +73,11 @@
 #define VOLUTE_PIN(value) \
   __extension__({ __auto_type pinned = value; __asm__ __volatile__("" : "+v"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
+#elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
+/* With Helium's eight registers, so would GCC. */
+#define VOLUTE_PIN(value) \
+  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+#define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value
 #define VOLUTE_ALIGN_FRAME() (void)0
@@ -160,75 +157,88 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-extern VOLUTE_HIDDEN const float vfft_table_0846a8c78656[98];
-
-static const float vfft_rdft_512_f32_scalar_table1[378] = {
-  0.9999247f, -0.012271538f, 0.9996988f, -0.024541229f, 0.99932235f, -0.036807224f, 0.9996988f,
-  -0.024541229f, 0.99879545f, -0.049067676f, 0.99729043f, -0.07356457f, 0.99932235f, -0.036807224f,
-  0.99729043f, -0.07356457f, 0.993907f, -0.110222206f, 0.99879545f, -0.049067676f, 0.9951847f,
-  -0.09801714f, 0.9891765f, -0.14673047f, 0.9981181f, -0.061320737f, 0.99247956f, -0.12241068f,
-  0.9831055f, -0.18303989f, 0.99729043f, -0.07356457f, 0.9891765f, -0.14673047f, 0.9757021f,
-  -0.21910124f, 0.9963126f, -0.08579731f, 0.98527765f, -0.17096189f, 0.96697646f, -0.25486565f,
-  0.9951847f, -0.09801714f, 0.98078525f, -0.19509032f, 0.95694035f, -0.29028466f, 0.993907f,
-  -0.110222206f, 0.9757021f, -0.21910124f, 0.9456073f, -0.3253103f, 0.99247956f, -0.12241068f,
-  0.97003126f, -0.24298018f, 0.9329928f, -0.35989505f, 0.99090266f, -0.1345807f, 0.96377605f,
-  -0.26671275f, 0.9191139f, -0.39399204f, 0.9891765f, -0.14673047f, 0.95694035f, -0.29028466f,
-  0.9039893f, -0.42755508f, 0.9873014f, -0.15885815f, 0.94952816f, -0.31368175f, 0.88763964f,
-  -0.46053872f, 0.98527765f, -0.17096189f, 0.94154406f, -0.33688986f, 0.87008697f, -0.4928982f,
-  0.9831055f, -0.18303989f, 0.9329928f, -0.35989505f, 0.8513552f, -0.52458966f, 0.98078525f,
-  -0.19509032f, 0.9238795f, -0.38268343f, 0.8314696f, -0.55557024f, 0.9783174f, -0.20711137f,
-  0.9142098f, -0.4052413f, 0.81045717f, -0.58579785f, 0.9757021f, -0.21910124f, 0.9039893f,
-  -0.42755508f, 0.7883464f, -0.6152316f, 0.97293997f, -0.2310581f, 0.8932243f, -0.44961134f,
-  0.76516724f, -0.64383155f, 0.97003126f, -0.24298018f, 0.8819213f, -0.47139674f, 0.7409511f,
-  -0.671559f, 0.96697646f, -0.25486565f, 0.87008697f, -0.4928982f, 0.71573085f, -0.69837624f,
-  0.96377605f, -0.26671275f, 0.8577286f, -0.51410276f, 0.68954057f, -0.7242471f, 0.9604305f,
-  -0.2785197f, 0.8448536f, -0.53499764f, 0.6624158f, -0.7491364f, 0.95694035f, -0.29028466f,
-  0.8314696f, -0.55557024f, 0.6343933f, -0.77301043f, 0.953306f, -0.30200595f, 0.8175848f,
-  -0.57580817f, 0.60551107f, -0.7958369f, 0.94952816f, -0.31368175f, 0.8032075f, -0.5956993f,
-  0.57580817f, -0.8175848f, 0.9456073f, -0.3253103f, 0.7883464f, -0.6152316f, 0.545325f,
-  -0.8382247f, 0.94154406f, -0.33688986f, 0.77301043f, -0.6343933f, 0.51410276f, -0.8577286f,
-  0.937339f, -0.34841868f, 0.7572088f, -0.65317285f, 0.48218378f, -0.8760701f, 0.9329928f,
-  -0.35989505f, 0.7409511f, -0.671559f, 0.44961134f, -0.8932243f, 0.9285061f, -0.3713172f,
-  0.7242471f, -0.68954057f, 0.41642955f, -0.909168f, 0.9238795f, -0.38268343f, 0.70710677f,
-  -0.70710677f, 0.38268343f, -0.9238795f, 0.9191139f, -0.39399204f, 0.68954057f, -0.7242471f,
-  0.34841868f, -0.937339f, 0.9142098f, -0.4052413f, 0.671559f, -0.7409511f, 0.31368175f,
-  -0.94952816f, 0.909168f, -0.41642955f, 0.65317285f, -0.7572088f, 0.2785197f, -0.9604305f,
-  0.9039893f, -0.42755508f, 0.6343933f, -0.77301043f, 0.24298018f, -0.97003126f, 0.8986745f,
-  -0.43861625f, 0.6152316f, -0.7883464f, 0.20711137f, -0.9783174f, 0.8932243f, -0.44961134f,
-  0.5956993f, -0.8032075f, 0.17096189f, -0.98527765f, 0.88763964f, -0.46053872f, 0.57580817f,
-  -0.8175848f, 0.1345807f, -0.99090266f, 0.8819213f, -0.47139674f, 0.55557024f, -0.8314696f,
-  0.09801714f, -0.9951847f, 0.8760701f, -0.48218378f, 0.53499764f, -0.8448536f, 0.061320737f,
-  -0.9981181f, 0.87008697f, -0.4928982f, 0.51410276f, -0.8577286f, 0.024541229f, -0.9996988f,
-  0.86397284f, -0.50353837f, 0.4928982f, -0.87008697f, -0.012271538f, -0.9999247f, 0.8577286f,
-  -0.51410276f, 0.47139674f, -0.8819213f, -0.049067676f, -0.99879545f, 0.8513552f, -0.52458966f,
-  0.44961134f, -0.8932243f, -0.08579731f, -0.9963126f, 0.8448536f, -0.53499764f, 0.42755508f,
-  -0.9039893f, -0.12241068f, -0.99247956f, 0.8382247f, -0.545325f, 0.4052413f, -0.9142098f,
-  -0.15885815f, -0.9873014f, 0.8314696f, -0.55557024f, 0.38268343f, -0.9238795f, -0.19509032f,
-  -0.98078525f, 0.8245893f, -0.5657318f, 0.35989505f, -0.9329928f, -0.2310581f, -0.97293997f,
-  0.8175848f, -0.57580817f, 0.33688986f, -0.94154406f, -0.26671275f, -0.96377605f, 0.81045717f,
-  -0.58579785f, 0.31368175f, -0.94952816f, -0.30200595f, -0.953306f, 0.8032075f, -0.5956993f,
-  0.29028466f, -0.95694035f, -0.33688986f, -0.94154406f, 0.7958369f, -0.60551107f, 0.26671275f,
-  -0.96377605f, -0.3713172f, -0.9285061f, 0.7883464f, -0.6152316f, 0.24298018f, -0.97003126f,
-  -0.4052413f, -0.9142098f, 0.7807372f, -0.6248595f, 0.21910124f, -0.9757021f, -0.43861625f,
-  -0.8986745f, 0.77301043f, -0.6343933f, 0.19509032f, -0.98078525f, -0.47139674f, -0.8819213f,
-  0.76516724f, -0.64383155f, 0.17096189f, -0.98527765f, -0.50353837f, -0.86397284f, 0.7572088f,
-  -0.65317285f, 0.14673047f, -0.9891765f, -0.53499764f, -0.8448536f, 0.7491364f, -0.6624158f,
-  0.12241068f, -0.99247956f, -0.5657318f, -0.8245893f, 0.7409511f, -0.671559f, 0.09801714f,
-  -0.9951847f, -0.5956993f, -0.8032075f, 0.7326543f, -0.680601f, 0.07356457f, -0.99729043f,
-  -0.6248595f, -0.7807372f, 0.7242471f, -0.68954057f, 0.049067676f, -0.99879545f, -0.65317285f,
-  -0.7572088f, 0.71573085f, -0.69837624f, 0.024541229f, -0.9996988f, -0.680601f, -0.7326543f,
+static const float vfft_rdft_512_f32_scalar_table0[450] = {
+  0.9999247f, -0.012271538f, 0.9996988f, -0.024541229f, 0.99932235f, -0.036807224f, 0.99879545f,
+  -0.049067676f, 0.9981181f, -0.061320737f, 0.99729043f, -0.07356457f, 0.9963126f, -0.08579731f,
+  0.9951847f, -0.09801714f, 0.993907f, -0.110222206f, 0.99247956f, -0.12241068f, 0.99090266f,
+  -0.1345807f, 0.9891765f, -0.14673047f, 0.9873014f, -0.15885815f, 0.98527765f, -0.17096189f,
+  0.9831055f, -0.18303989f, 0.9996988f, -0.024541229f, 0.99879545f, -0.049067676f, 0.99729043f,
+  -0.07356457f, 0.9951847f, -0.09801714f, 0.99247956f, -0.12241068f, 0.9891765f, -0.14673047f,
+  0.98527765f, -0.17096189f, 0.98078525f, -0.19509032f, 0.9757021f, -0.21910124f, 0.97003126f,
+  -0.24298018f, 0.96377605f, -0.26671275f, 0.95694035f, -0.29028466f, 0.94952816f, -0.31368175f,
+  0.94154406f, -0.33688986f, 0.9329928f, -0.35989505f, 0.99932235f, -0.036807224f, 0.99729043f,
+  -0.07356457f, 0.993907f, -0.110222206f, 0.9891765f, -0.14673047f, 0.9831055f, -0.18303989f,
+  0.9757021f, -0.21910124f, 0.96697646f, -0.25486565f, 0.95694035f, -0.29028466f, 0.9456073f,
+  -0.3253103f, 0.9329928f, -0.35989505f, 0.9191139f, -0.39399204f, 0.9039893f, -0.42755508f,
+  0.88763964f, -0.46053872f, 0.87008697f, -0.4928982f, 0.8513552f, -0.52458966f, 0.99879545f,
+  -0.049067676f, 0.9951847f, -0.09801714f, 0.9891765f, -0.14673047f, 0.98078525f, -0.19509032f,
+  0.97003126f, -0.24298018f, 0.95694035f, -0.29028466f, 0.94154406f, -0.33688986f, 0.9238795f,
+  -0.38268343f, 0.9039893f, -0.42755508f, 0.8819213f, -0.47139674f, 0.8577286f, -0.51410276f,
+  0.8314696f, -0.55557024f, 0.8032075f, -0.5956993f, 0.77301043f, -0.6343933f, 0.7409511f,
+  -0.671559f, 0.9981181f, -0.061320737f, 0.99247956f, -0.12241068f, 0.9831055f, -0.18303989f,
+  0.97003126f, -0.24298018f, 0.953306f, -0.30200595f, 0.9329928f, -0.35989505f, 0.909168f,
+  -0.41642955f, 0.8819213f, -0.47139674f, 0.8513552f, -0.52458966f, 0.8175848f, -0.57580817f,
+  0.7807372f, -0.6248595f, 0.7409511f, -0.671559f, 0.69837624f, -0.71573085f, 0.65317285f,
+  -0.7572088f, 0.60551107f, -0.7958369f, 0.99729043f, -0.07356457f, 0.9891765f, -0.14673047f,
+  0.9757021f, -0.21910124f, 0.95694035f, -0.29028466f, 0.9329928f, -0.35989505f, 0.9039893f,
+  -0.42755508f, 0.87008697f, -0.4928982f, 0.8314696f, -0.55557024f, 0.7883464f, -0.6152316f,
+  0.7409511f, -0.671559f, 0.68954057f, -0.7242471f, 0.6343933f, -0.77301043f, 0.57580817f,
+  -0.8175848f, 0.51410276f, -0.8577286f, 0.44961134f, -0.8932243f, 0.9963126f, -0.08579731f,
+  0.98527765f, -0.17096189f, 0.96697646f, -0.25486565f, 0.94154406f, -0.33688986f, 0.909168f,
+  -0.41642955f, 0.87008697f, -0.4928982f, 0.8245893f, -0.5657318f, 0.77301043f, -0.6343933f,
+  0.71573085f, -0.69837624f, 0.65317285f, -0.7572088f, 0.58579785f, -0.81045717f, 0.51410276f,
+  -0.8577286f, 0.43861625f, -0.8986745f, 0.35989505f, -0.9329928f, 0.2785197f, -0.9604305f,
+  0.9951847f, -0.09801714f, 0.98078525f, -0.19509032f, 0.95694035f, -0.29028466f, 0.9238795f,
+  -0.38268343f, 0.8819213f, -0.47139674f, 0.8314696f, -0.55557024f, 0.77301043f, -0.6343933f,
+  0.70710677f, -0.70710677f, 0.6343933f, -0.77301043f, 0.55557024f, -0.8314696f, 0.47139674f,
+  -0.8819213f, 0.38268343f, -0.9238795f, 0.29028466f, -0.95694035f, 0.19509032f, -0.98078525f,
+  0.09801714f, -0.9951847f, 0.993907f, -0.110222206f, 0.9757021f, -0.21910124f, 0.9456073f,
+  -0.3253103f, 0.9039893f, -0.42755508f, 0.8513552f, -0.52458966f, 0.7883464f, -0.6152316f,
+  0.71573085f, -0.69837624f, 0.6343933f, -0.77301043f, 0.545325f, -0.8382247f, 0.44961134f,
+  -0.8932243f, 0.34841868f, -0.937339f, 0.24298018f, -0.97003126f, 0.1345807f, -0.99090266f,
+  0.024541229f, -0.9996988f, -0.08579731f, -0.9963126f, 0.99247956f, -0.12241068f, 0.97003126f,
+  -0.24298018f, 0.9329928f, -0.35989505f, 0.8819213f, -0.47139674f, 0.8175848f, -0.57580817f,
+  0.7409511f, -0.671559f, 0.65317285f, -0.7572088f, 0.55557024f, -0.8314696f, 0.44961134f,
+  -0.8932243f, 0.33688986f, -0.94154406f, 0.21910124f, -0.9757021f, 0.09801714f, -0.9951847f,
+  -0.024541229f, -0.9996988f, -0.14673047f, -0.9891765f, -0.26671275f, -0.96377605f, 0.99090266f,
+  -0.1345807f, 0.96377605f, -0.26671275f, 0.9191139f, -0.39399204f, 0.8577286f, -0.51410276f,
+  0.7807372f, -0.6248595f, 0.68954057f, -0.7242471f, 0.58579785f, -0.81045717f, 0.47139674f,
+  -0.8819213f, 0.34841868f, -0.937339f, 0.21910124f, -0.9757021f, 0.08579731f, -0.9963126f,
+  -0.049067676f, -0.99879545f, -0.18303989f, -0.9831055f, -0.31368175f, -0.94952816f, -0.43861625f,
+  -0.8986745f, 0.9891765f, -0.14673047f, 0.95694035f, -0.29028466f, 0.9039893f, -0.42755508f,
+  0.8314696f, -0.55557024f, 0.7409511f, -0.671559f, 0.6343933f, -0.77301043f, 0.51410276f,
+  -0.8577286f, 0.38268343f, -0.9238795f, 0.24298018f, -0.97003126f, 0.09801714f, -0.9951847f,
+  -0.049067676f, -0.99879545f, -0.19509032f, -0.98078525f, -0.33688986f, -0.94154406f, -0.47139674f,
+  -0.8819213f, -0.5956993f, -0.8032075f, 0.9873014f, -0.15885815f, 0.94952816f, -0.31368175f,
+  0.88763964f, -0.46053872f, 0.8032075f, -0.5956993f, 0.69837624f, -0.71573085f, 0.57580817f,
+  -0.8175848f, 0.43861625f, -0.8986745f, 0.29028466f, -0.95694035f, 0.1345807f, -0.99090266f,
+  -0.024541229f, -0.9996988f, -0.18303989f, -0.9831055f, -0.33688986f, -0.94154406f, -0.48218378f,
+  -0.8760701f, -0.6152316f, -0.7883464f, -0.7326543f, -0.680601f, 0.98527765f, -0.17096189f,
+  0.94154406f, -0.33688986f, 0.87008697f, -0.4928982f, 0.77301043f, -0.6343933f, 0.65317285f,
+  -0.7572088f, 0.51410276f, -0.8577286f, 0.35989505f, -0.9329928f, 0.19509032f, -0.98078525f,
+  0.024541229f, -0.9996988f, -0.14673047f, -0.9891765f, -0.31368175f, -0.94952816f, -0.47139674f,
+  -0.8819213f, -0.6152316f, -0.7883464f, -0.7409511f, -0.671559f, -0.8448536f, -0.53499764f,
+  0.9831055f, -0.18303989f, 0.9329928f, -0.35989505f, 0.8513552f, -0.52458966f, 0.7409511f,
+  -0.671559f, 0.60551107f, -0.7958369f, 0.44961134f, -0.8932243f, 0.2785197f, -0.9604305f,
+  0.09801714f, -0.9951847f, -0.08579731f, -0.9963126f, -0.26671275f, -0.96377605f, -0.43861625f,
+  -0.8986745f, -0.5956993f, -0.8032075f, -0.7326543f, -0.680601f, -0.8448536f, -0.53499764f,
+  -0.9285061f, -0.3713172f,
 };
 
-/* RDFT(16) (x) I(32) */
+/* RDFT(32) (x) I(16) */
 static void vfft_rdft_512_f32_scalar_stage0(const float *x, float *y) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 32; ++i0) {
+  for (ptrdiff_t i0 = 0; i0 < 16; ++i0) {
     const float *p0 = x + i0;
     float *p1 = y + 2*i0;
     const float k0 = 0.70710677f;
     const float k1 = 0.0f;
-    const float k2 = 0.9238795f;
-    const float k3 = 0.38268343f;
+    const float k2 = 0.98078525f;
+    const float k3 = 0.19509032f;
+    const float k4 = 0.8314696f;
+    const float k5 = 0.55557024f;
+    const float k6 = 0.9238795f;
+    const float k7 = 0.38268343f;
     const float t0 = p0[0];
     const float t1 = p0[256];
     const float t2 = t0 + t1;
@@ -259,7 +269,6 @@ static void vfft_rdft_512_f32_scalar_stage0(const float *x, float *y) {
     const float t27 = t12 - t16;
     const float t28 = t8 + t26;
     const float t29 = t8 - t26;
-    p1[256] = t29;
     const float t30 = p0[32];
     const float t31 = p0[288];
     const float t32 = t30 + t31;
@@ -285,399 +294,366 @@ static void vfft_rdft_512_f32_scalar_stage0(const float *x, float *y) {
     const float t52 = k0 * t51;
     const float t53 = t27 + t52;
     const float t54 = t52 - t27;
-    const float t55 = -t54;
-    p1[385] = t55;
-    const float t56 = -t53;
-    p1[129] = t56;
-    const float t57 = k0 * t50;
-    const float t58 = t9 + t57;
-    const float t59 = t9 - t57;
-    p1[384] = t59;
-    p1[128] = t58;
-    const float t60 = t38 + t48;
-    const float t61 = t38 - t48;
-    const float t62 = -t61;
-    p1[257] = t62;
-    const float t63 = t28 + t60;
-    const float t64 = t28 - t60;
-    p1[512] = t64;
-    p1[0] = t63;
+    const float t55 = k0 * t50;
+    const float t56 = t9 + t55;
+    const float t57 = t9 - t55;
+    const float t58 = t38 + t48;
+    const float t59 = t38 - t48;
+    const float t60 = t28 + t58;
+    const float t61 = t28 - t58;
+    p1[256] = t61;
+    const float t62 = p0[16];
+    const float t63 = p0[272];
+    const float t64 = t62 + t63;
+    const float t65 = t62 - t63;
+    const float t66 = p0[144];
+    const float t67 = p0[400];
+    const float t68 = t66 + t67;
+    const float t69 = t66 - t67;
+    const float t70 = t64 + t68;
+    const float t71 = t64 - t68;
+    const float t72 = p0[80];
+    const float t73 = p0[336];
+    const float t74 = t72 + t73;
+    const float t75 = t72 - t73;
+    const float t76 = p0[208];
+    const float t77 = p0[464];
+    const float t78 = t76 + t77;
+    const float t79 = t76 - t77;
+    const float t80 = t75 - t79;
+    const float t81 = t75 + t79;
+    const float t82 = k0 * t81;
+    const float t83 = t69 + t82;
+    const float t84 = t82 - t69;
+    const float t85 = k0 * t80;
+    const float t86 = t65 + t85;
+    const float t87 = t65 - t85;
+    const float t88 = t74 + t78;
+    const float t89 = t74 - t78;
+    const float t90 = t70 + t88;
+    const float t91 = t70 - t88;
+    const float t92 = p0[48];
+    const float t93 = p0[304];
+    const float t94 = t92 + t93;
+    const float t95 = t92 - t93;
+    const float t96 = p0[176];
+    const float t97 = p0[432];
+    const float t98 = t96 + t97;
+    const float t99 = t96 - t97;
+    const float t100 = t94 + t98;
+    const float t101 = t94 - t98;
+    const float t102 = p0[112];
+    const float t103 = p0[368];
+    const float t104 = t102 + t103;
+    const float t105 = t102 - t103;
+    const float t106 = p0[240];
+    const float t107 = p0[496];
+    const float t108 = t106 + t107;
+    const float t109 = t106 - t107;
+    const float t110 = t105 - t109;
+    const float t111 = t105 + t109;
+    const float t112 = k0 * t111;
+    const float t113 = t99 + t112;
+    const float t114 = t112 - t99;
+    const float t115 = k0 * t110;
+    const float t116 = t95 + t115;
+    const float t117 = t95 - t115;
+    const float t118 = t104 + t108;
+    const float t119 = t104 - t108;
+    const float t120 = t100 + t118;
+    const float t121 = t100 - t118;
+    const float t122 = t91 - t121;
+    const float t123 = t91 + t121;
+    const float t124 = k0 * t123;
+    const float t125 = t59 + t124;
+    const float t126 = t124 - t59;
+    const float t127 = -t126;
+    p1[385] = t127;
+    const float t128 = -t125;
+    p1[129] = t128;
+    const float t129 = k0 * t122;
+    const float t130 = t29 + t129;
+    const float t131 = t29 - t129;
+    p1[384] = t131;
+    p1[128] = t130;
+    const float t132 = t90 + t120;
+    const float t133 = t90 - t120;
+    const float t134 = -t133;
+    p1[257] = t134;
+    const float t135 = t60 + t132;
+    const float t136 = t60 - t132;
+    p1[512] = t136;
+    p1[0] = t135;
     p1[1] = k1;
     p1[513] = k1;
-    const float t65 = k2 * t33;
-    const float t66 = k3 * t33;
-    const float t67 = k3 * t37;
-    const float t68 = k2 * t37;
-    const float t69 = t68 + t66;
-    const float t70 = t65 - t67;
-    const float t71 = k3 * t43;
-    const float t72 = k2 * t43;
-    const float t73 = k2 * t47;
-    const float t74 = k3 * t47;
-    const float t75 = t74 + t72;
-    const float t76 = t69 + t75;
-    const float t77 = t75 - t69;
-    const float t78 = t25 + t77;
-    const float t79 = t25 - t77;
-    p1[192] = t79;
-    p1[320] = t78;
-    const float t80 = t21 + t76;
-    const float t81 = t76 - t21;
-    const float t82 = -t81;
-    p1[449] = t82;
-    const float t83 = -t80;
-    p1[65] = t83;
-    const float t84 = t71 - t73;
-    const float t85 = t70 + t84;
-    const float t86 = t70 - t84;
-    const float t87 = t22 - t86;
-    const float t88 = t22 + t86;
-    const float t89 = -t88;
-    p1[193] = t89;
-    p1[321] = t87;
-    const float t90 = t24 + t85;
-    const float t91 = t24 - t85;
-    p1[448] = t91;
-    p1[64] = t90;
+    const float t137 = k2 * t86;
+    const float t138 = k3 * t86;
+    const float t139 = k3 * t83;
+    const float t140 = k2 * t83;
+    const float t141 = t140 + t138;
+    const float t142 = t137 - t139;
+    const float t143 = k4 * t116;
+    const float t144 = k5 * t116;
+    const float t145 = k5 * t113;
+    const float t146 = k4 * t113;
+    const float t147 = t146 + t144;
+    const float t148 = t141 + t147;
+    const float t149 = t147 - t141;
+    const float t150 = t143 - t145;
+    const float t151 = t142 + t150;
+    const float t152 = t142 - t150;
+    const float t153 = k6 * t33;
+    const float t154 = k7 * t33;
+    const float t155 = k7 * t37;
+    const float t156 = k6 * t37;
+    const float t157 = t156 + t154;
+    const float t158 = t153 - t155;
+    const float t159 = k7 * t43;
+    const float t160 = k6 * t43;
+    const float t161 = k6 * t47;
+    const float t162 = k7 * t47;
+    const float t163 = t162 + t160;
+    const float t164 = t157 + t163;
+    const float t165 = t163 - t157;
+    const float t166 = t25 + t165;
+    const float t167 = t25 - t165;
+    const float t168 = t21 + t164;
+    const float t169 = t164 - t21;
+    const float t170 = t169 - t152;
+    const float t171 = t169 + t152;
+    const float t172 = -t171;
+    p1[225] = t172;
+    p1[289] = t170;
+    const float t173 = t168 + t148;
+    const float t174 = t148 - t168;
+    const float t175 = -t174;
+    p1[481] = t175;
+    const float t176 = -t173;
+    p1[33] = t176;
+    const float t177 = t159 - t161;
+    const float t178 = t158 + t177;
+    const float t179 = t158 - t177;
+    const float t180 = t22 - t179;
+    const float t181 = t22 + t179;
+    const float t182 = t24 + t178;
+    const float t183 = t24 - t178;
+    const float t184 = t183 + t149;
+    const float t185 = t183 - t149;
+    p1[224] = t185;
+    p1[288] = t184;
+    const float t186 = t182 + t151;
+    const float t187 = t182 - t151;
+    p1[480] = t187;
+    p1[32] = t186;
+    const float t188 = k6 * t71;
+    const float t189 = k7 * t71;
+    const float t190 = k7 * t89;
+    const float t191 = k6 * t89;
+    const float t192 = t191 + t189;
+    const float t193 = t188 - t190;
+    const float t194 = k7 * t101;
+    const float t195 = k6 * t101;
+    const float t196 = k6 * t119;
+    const float t197 = k7 * t119;
+    const float t198 = t197 + t195;
+    const float t199 = t192 + t198;
+    const float t200 = t198 - t192;
+    const float t201 = t57 + t200;
+    const float t202 = t57 - t200;
+    p1[192] = t202;
+    p1[320] = t201;
+    const float t203 = t53 + t199;
+    const float t204 = t199 - t53;
+    const float t205 = -t204;
+    p1[449] = t205;
+    const float t206 = -t203;
+    p1[65] = t206;
+    const float t207 = t194 - t196;
+    const float t208 = t193 + t207;
+    const float t209 = t193 - t207;
+    const float t210 = t54 - t209;
+    const float t211 = t54 + t209;
+    const float t212 = -t211;
+    p1[193] = t212;
+    p1[321] = t210;
+    const float t213 = t56 + t208;
+    const float t214 = t56 - t208;
+    p1[448] = t214;
+    p1[64] = t213;
+    const float t215 = k4 * t87;
+    const float t216 = k5 * t87;
+    const float t217 = k5 * t84;
+    const float t218 = k4 * t84;
+    const float t219 = t218 + t216;
+    const float t220 = t215 - t217;
+    const float t221 = k3 * t117;
+    const float t222 = k2 * t117;
+    const float t223 = k2 * t114;
+    const float t224 = k3 * t114;
+    const float t225 = t224 - t222;
+    const float t226 = t225 - t219;
+    const float t227 = t219 + t225;
+    const float t228 = t166 - t227;
+    const float t229 = t166 + t227;
+    p1[160] = t229;
+    p1[352] = t228;
+    const float t230 = t226 - t181;
+    const float t231 = t181 + t226;
+    p1[417] = t231;
+    p1[97] = t230;
+    const float t232 = t221 + t223;
+    const float t233 = t220 - t232;
+    const float t234 = t220 + t232;
+    const float t235 = t180 + t234;
+    const float t236 = t234 - t180;
+    const float t237 = -t236;
+    p1[161] = t237;
+    const float t238 = -t235;
+    p1[353] = t238;
+    const float t239 = t167 + t233;
+    const float t240 = t167 - t233;
+    p1[416] = t240;
+    p1[96] = t239;
   }
 }
 
-/* DFT(8) (x) I(36) */
+/* DFT(16) (x) I(17) */
 static void vfft_rdft_512_f32_scalar_stage1(const float *x, float *y) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 4; ++i0) {
-    const float *p0 = x + 2*i0;
-    float *p1 = y + 2*i0;
-    const float k0 = 0.70710677f;
-    const float k1 = 0.0f;
-    const float t0 = p0[0];
-    const float t1 = p0[32];
-    const float t2 = t0 + t1;
-    const float t3 = t0 - t1;
-    const float t4 = p0[16];
-    const float t5 = p0[48];
-    const float t6 = t4 + t5;
-    const float t7 = t4 - t5;
-    const float t8 = t2 + t6;
-    const float t9 = t2 - t6;
-    p1[256] = t9;
-    const float t10 = p0[8];
-    const float t11 = p0[40];
-    const float t12 = t10 + t11;
-    const float t13 = t10 - t11;
-    const float t14 = p0[24];
-    const float t15 = p0[56];
-    const float t16 = t14 + t15;
-    const float t17 = t14 - t15;
-    const float t18 = t13 - t17;
-    const float t19 = t13 + t17;
-    const float t20 = k0 * t19;
-    const float t21 = t7 + t20;
-    const float t22 = t20 - t7;
-    const float t23 = -t22;
-    p1[385] = t23;
-    const float t24 = -t21;
-    p1[129] = t24;
-    const float t25 = k0 * t18;
-    const float t26 = t3 + t25;
-    const float t27 = t3 - t25;
-    p1[384] = t27;
-    p1[128] = t26;
-    const float t28 = t12 + t16;
-    const float t29 = t12 - t16;
-    const float t30 = -t29;
-    p1[257] = t30;
-    const float t31 = t8 + t28;
-    const float t32 = t8 - t28;
-    p1[512] = t32;
-    p1[0] = t31;
-    p1[1] = k1;
-    p1[513] = k1;
-  }
+  const float *p0 = x;
+  float *p1 = y;
+  const float k0 = 0.70710677f;
+  const float k1 = 0.0f;
+  const float k2 = 0.9238795f;
+  const float k3 = 0.38268343f;
+  const float t0 = p0[0];
+  const float t1 = p0[16];
+  const float t2 = t0 + t1;
+  const float t3 = t0 - t1;
+  const float t4 = p0[8];
+  const float t5 = p0[24];
+  const float t6 = t4 + t5;
+  const float t7 = t4 - t5;
+  const float t8 = t2 + t6;
+  const float t9 = t2 - t6;
+  const float t10 = p0[4];
+  const float t11 = p0[20];
+  const float t12 = t10 + t11;
+  const float t13 = t10 - t11;
+  const float t14 = p0[12];
+  const float t15 = p0[28];
+  const float t16 = t14 + t15;
+  const float t17 = t14 - t15;
+  const float t18 = t13 - t17;
+  const float t19 = t13 + t17;
+  const float t20 = k0 * t19;
+  const float t21 = t7 + t20;
+  const float t22 = t20 - t7;
+  const float t23 = k0 * t18;
+  const float t24 = t3 + t23;
+  const float t25 = t3 - t23;
+  const float t26 = t12 + t16;
+  const float t27 = t12 - t16;
+  const float t28 = t8 + t26;
+  const float t29 = t8 - t26;
+  p1[256] = t29;
+  const float t30 = p0[2];
+  const float t31 = p0[18];
+  const float t32 = t30 + t31;
+  const float t33 = t30 - t31;
+  const float t34 = p0[10];
+  const float t35 = p0[26];
+  const float t36 = t34 + t35;
+  const float t37 = t34 - t35;
+  const float t38 = t32 + t36;
+  const float t39 = t32 - t36;
+  const float t40 = p0[6];
+  const float t41 = p0[22];
+  const float t42 = t40 + t41;
+  const float t43 = t40 - t41;
+  const float t44 = p0[14];
+  const float t45 = p0[30];
+  const float t46 = t44 + t45;
+  const float t47 = t44 - t45;
+  const float t48 = t42 + t46;
+  const float t49 = t42 - t46;
+  const float t50 = t39 - t49;
+  const float t51 = t39 + t49;
+  const float t52 = k0 * t51;
+  const float t53 = t27 + t52;
+  const float t54 = t52 - t27;
+  const float t55 = -t54;
+  p1[385] = t55;
+  const float t56 = -t53;
+  p1[129] = t56;
+  const float t57 = k0 * t50;
+  const float t58 = t9 + t57;
+  const float t59 = t9 - t57;
+  p1[384] = t59;
+  p1[128] = t58;
+  const float t60 = t38 + t48;
+  const float t61 = t38 - t48;
+  const float t62 = -t61;
+  p1[257] = t62;
+  const float t63 = t28 + t60;
+  const float t64 = t28 - t60;
+  p1[512] = t64;
+  p1[0] = t63;
+  p1[1] = k1;
+  p1[513] = k1;
+  const float t65 = k2 * t33;
+  const float t66 = k3 * t33;
+  const float t67 = k3 * t37;
+  const float t68 = k2 * t37;
+  const float t69 = t68 + t66;
+  const float t70 = t65 - t67;
+  const float t71 = k3 * t43;
+  const float t72 = k2 * t43;
+  const float t73 = k2 * t47;
+  const float t74 = k3 * t47;
+  const float t75 = t74 + t72;
+  const float t76 = t69 + t75;
+  const float t77 = t75 - t69;
+  const float t78 = t25 + t77;
+  const float t79 = t25 - t77;
+  p1[192] = t79;
+  p1[320] = t78;
+  const float t80 = t21 + t76;
+  const float t81 = t76 - t21;
+  const float t82 = -t81;
+  p1[449] = t82;
+  const float t83 = -t80;
+  p1[65] = t83;
+  const float t84 = t71 - t73;
+  const float t85 = t70 + t84;
+  const float t86 = t70 - t84;
+  const float t87 = t22 - t86;
+  const float t88 = t22 + t86;
+  const float t89 = -t88;
+  p1[193] = t89;
+  p1[321] = t87;
+  const float t90 = t24 + t85;
+  const float t91 = t24 - t85;
+  p1[448] = t91;
+  p1[64] = t90;
 }
 
-/* DFT(8) (x) I(36), with the diagonals next to it */
+/* DFT(16) (x) I(17), with the diagonals next to it */
 static void vfft_rdft_512_f32_scalar_stage2(const float *x, float *y, const float *scales) {
   VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 7; ++i0) {
-    for (ptrdiff_t i1 = 0; i1 < 4; ++i1) {
-      const float *w = scales + 14*i0;
-      const float *p0 = x + (2*i1 + 64*i0 + 64);
-      float *p1 = y + (2*i1 + 8*i0 + 8);
-      float *p2 = y + (2*i1 - 8*i0 + 120);
-      const float k0 = 0.70710677f;
-      const float t0 = p0[32];
-      const float t1 = w[6];
-      const float t2 = t1 * t0;
-      const float t3 = w[7];
-      const float t4 = t3 * t0;
-      const float t5 = p0[33];
-      const float t6 = t3 * t5;
-      const float t7 = t1 * t5;
-      const float t8 = t7 + t4;
-      const float t9 = t2 - t6;
-      const float t10 = p0[0];
-      const float t11 = t10 + t9;
-      const float t12 = t10 - t9;
-      const float t13 = p0[16];
-      const float t14 = w[2];
-      const float t15 = t14 * t13;
-      const float t16 = w[3];
-      const float t17 = t16 * t13;
-      const float t18 = p0[17];
-      const float t19 = t16 * t18;
-      const float t20 = t14 * t18;
-      const float t21 = t20 + t17;
-      const float t22 = t15 - t19;
-      const float t23 = p0[48];
-      const float t24 = w[10];
-      const float t25 = t24 * t23;
-      const float t26 = w[11];
-      const float t27 = t26 * t23;
-      const float t28 = p0[49];
-      const float t29 = t26 * t28;
-      const float t30 = t24 * t28;
-      const float t31 = t30 + t27;
-      const float t32 = t21 + t31;
-      const float t33 = t21 - t31;
-      const float t34 = t12 + t33;
-      const float t35 = t12 - t33;
-      const float t36 = t25 - t29;
-      const float t37 = t22 + t36;
-      const float t38 = t22 - t36;
-      const float t39 = t11 + t37;
-      const float t40 = t11 - t37;
-      const float t41 = p0[8];
-      const float t42 = w[0];
-      const float t43 = t42 * t41;
-      const float t44 = w[1];
-      const float t45 = t44 * t41;
-      const float t46 = p0[9];
-      const float t47 = t44 * t46;
-      const float t48 = t42 * t46;
-      const float t49 = t48 + t45;
-      const float t50 = t43 - t47;
-      const float t51 = p0[40];
-      const float t52 = w[8];
-      const float t53 = t52 * t51;
-      const float t54 = w[9];
-      const float t55 = t54 * t51;
-      const float t56 = p0[41];
-      const float t57 = t54 * t56;
-      const float t58 = t52 * t56;
-      const float t59 = t58 + t55;
-      const float t60 = t49 + t59;
-      const float t61 = t49 - t59;
-      const float t62 = t53 - t57;
-      const float t63 = t50 + t62;
-      const float t64 = t50 - t62;
-      const float t65 = p0[24];
-      const float t66 = w[4];
-      const float t67 = t66 * t65;
-      const float t68 = w[5];
-      const float t69 = t68 * t65;
-      const float t70 = p0[25];
-      const float t71 = t68 * t70;
-      const float t72 = t66 * t70;
-      const float t73 = t72 + t69;
-      const float t74 = t67 - t71;
-      const float t75 = p0[56];
-      const float t76 = w[12];
-      const float t77 = t76 * t75;
-      const float t78 = w[13];
-      const float t79 = t78 * t75;
-      const float t80 = p0[57];
-      const float t81 = t78 * t80;
-      const float t82 = t76 * t80;
-      const float t83 = t82 + t79;
-      const float t84 = t73 + t83;
-      const float t85 = t73 - t83;
-      const float t86 = t64 + t85;
-      const float t87 = t64 - t85;
-      const float t88 = t60 + t84;
-      const float t89 = t60 - t84;
-      const float t90 = t40 + t89;
-      const float t91 = t40 - t89;
-      p2[128] = t91;
-      p1[256] = t90;
-      const float t92 = t77 - t81;
-      const float t93 = t74 + t92;
-      const float t94 = t74 - t92;
-      const float t95 = t61 - t94;
-      const float t96 = t61 + t94;
-      const float t97 = t96 - t87;
-      const float t98 = t87 + t96;
-      const float t99 = k0 * t98;
-      const float t100 = k0 * t97;
-      const float t101 = t35 + t100;
-      const float t102 = t35 - t100;
-      p2[0] = t102;
-      p1[384] = t101;
-      const float t103 = t86 + t95;
-      const float t104 = t95 - t86;
-      const float t105 = k0 * t104;
-      const float t106 = k0 * t103;
-      const float t107 = t34 + t106;
-      const float t108 = t34 - t106;
-      p2[256] = t108;
-      p1[128] = t107;
-      const float t109 = t63 + t93;
-      const float t110 = t63 - t93;
-      const float t111 = t39 + t109;
-      const float t112 = t39 - t109;
-      p2[384] = t112;
-      p1[0] = t111;
-      const float t113 = p0[1];
-      const float t114 = t113 + t8;
-      const float t115 = t113 - t8;
-      const float t116 = t115 - t38;
-      const float t117 = t115 + t38;
-      const float t118 = t117 - t99;
-      const float t119 = t117 + t99;
-      const float t120 = -t119;
-      p2[1] = t120;
-      p1[385] = t118;
-      const float t121 = t116 + t105;
-      const float t122 = t116 - t105;
-      const float t123 = -t122;
-      p2[257] = t123;
-      p1[129] = t121;
-      const float t124 = t114 + t32;
-      const float t125 = t114 - t32;
-      const float t126 = t125 - t110;
-      const float t127 = t125 + t110;
-      const float t128 = -t127;
-      p2[129] = t128;
-      p1[257] = t126;
-      const float t129 = t124 + t88;
-      const float t130 = t124 - t88;
-      const float t131 = -t130;
-      p2[385] = t131;
-      p1[1] = t129;
-    }
-  }
-}
-
-/* DFT(8) (x) I(36) */
-static void vfft_rdft_512_f32_scalar_stage3(const float *x, float *y) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 4; ++i0) {
-    const float *p0 = x + (2*i0 + 512);
-    float *p1 = y + (2*i0 + 64);
+  for (ptrdiff_t i0 = 0; i0 < 15; ++i0) {
+    const float *w = scales + 30*i0;
+    const float *p0 = x + (32*i0 + 32);
+    float *p1 = y + (2*i0 + 2);
+    float *p2 = y + (-(2*i0) + 62);
     const float k0 = 0.70710677f;
     const float k1 = 0.9238795f;
     const float k2 = 0.38268343f;
     const float t0 = p0[16];
-    const float t1 = p0[48];
-    const float t2 = t0 - t1;
-    const float t3 = t0 + t1;
-    const float t4 = t1 - t0;
-    const float t5 = k0 * t4;
-    const float t6 = k0 * t3;
-    const float t7 = k0 * t2;
-    const float t8 = p0[0];
-    const float t9 = t8 + t7;
-    const float t10 = t8 - t7;
-    const float t11 = t8 + t5;
-    const float t12 = t8 - t5;
-    const float t13 = p0[8];
-    const float t14 = k1 * t13;
-    const float t15 = k2 * t13;
-    const float t16 = p0[40];
-    const float t17 = k2 * t16;
-    const float t18 = k1 * t16;
-    const float t19 = t15 + t18;
-    const float t20 = t18 - t15;
-    const float t21 = t14 - t17;
-    const float t22 = t14 + t17;
-    const float t23 = p0[24];
-    const float t24 = k2 * t23;
-    const float t25 = k1 * t23;
-    const float t26 = p0[56];
-    const float t27 = k1 * t26;
-    const float t28 = k2 * t26;
-    const float t29 = t25 + t28;
-    const float t30 = t28 - t25;
-    const float t31 = t22 + t30;
-    const float t32 = t22 - t30;
-    const float t33 = t19 + t29;
-    const float t34 = t29 - t19;
-    const float t35 = t10 + t34;
-    p1[256] = t35;
-    const float t36 = t24 - t27;
-    const float t37 = t24 + t27;
-    const float t38 = t20 - t37;
-    const float t39 = t20 + t37;
-    const float t40 = t39 - t32;
-    const float t41 = t32 + t39;
-    const float t42 = k0 * t41;
-    const float t43 = k0 * t40;
-    const float t44 = t12 + t43;
-    p1[384] = t44;
-    const float t45 = t31 + t38;
-    const float t46 = t38 - t31;
-    const float t47 = k0 * t46;
-    const float t48 = k0 * t45;
-    const float t49 = t11 + t48;
-    p1[128] = t49;
-    const float t50 = t21 + t36;
-    const float t51 = t21 - t36;
-    const float t52 = t9 + t50;
-    p1[0] = t52;
-    const float t53 = p0[32];
-    const float t54 = t53 + t6;
-    const float t55 = t6 - t53;
-    const float t56 = t53 - t6;
-    const float t57 = t56 + t47;
-    p1[129] = t57;
-    const float t58 = t55 - t51;
-    p1[257] = t58;
-    const float t59 = t54 + t33;
-    const float t60 = t54 - t42;
-    p1[385] = t60;
-    const float t61 = -t59;
-    p1[1] = t61;
-  }
-}
-
-/* DFT(4) (x) I(65) */
-static void vfft_rdft_512_f32_scalar_stage4(const float *x, float *y) {
-  const float *p0 = x;
-  float *p1 = y;
-  const float k0 = 0.0f;
-  const float t0 = p0[0];
-  const float t1 = p0[4];
-  const float t2 = t0 + t1;
-  const float t3 = t0 - t1;
-  p1[256] = t3;
-  const float t4 = p0[2];
-  const float t5 = p0[6];
-  const float t6 = t4 + t5;
-  const float t7 = t4 - t5;
-  const float t8 = -t7;
-  p1[257] = t8;
-  const float t9 = t2 + t6;
-  const float t10 = t2 - t6;
-  p1[512] = t10;
-  p1[0] = t9;
-  p1[1] = k0;
-  p1[513] = k0;
-}
-
-/* DFT(4) (x) I(65), with the diagonals next to it */
-static void vfft_rdft_512_f32_scalar_stage5(const float *x, float *y, const float *scales) {
-  VOLUTE_HAS_EFFECTS();
-  for (ptrdiff_t i0 = 0; i0 < 63; ++i0) {
-    const float *w = scales + 6*i0;
-    const float *p0 = x + (8*i0 + 8);
-    float *p1 = y + (2*i0 + 2);
-    float *p2 = y + (-(2*i0) + 254);
-    const float t0 = p0[4];
-    const float t1 = w[2];
+    const float t1 = w[14];
     const float t2 = t1 * t0;
-    const float t3 = w[3];
+    const float t3 = w[15];
     const float t4 = t3 * t0;
-    const float t5 = p0[5];
+    const float t5 = p0[17];
     const float t6 = t3 * t5;
     const float t7 = t1 * t5;
     const float t8 = t7 + t4;
@@ -685,22 +661,22 @@ static void vfft_rdft_512_f32_scalar_stage5(const float *x, float *y, const floa
     const float t10 = p0[0];
     const float t11 = t10 + t9;
     const float t12 = t10 - t9;
-    const float t13 = p0[2];
-    const float t14 = w[0];
+    const float t13 = p0[8];
+    const float t14 = w[6];
     const float t15 = t14 * t13;
-    const float t16 = w[1];
+    const float t16 = w[7];
     const float t17 = t16 * t13;
-    const float t18 = p0[3];
+    const float t18 = p0[9];
     const float t19 = t16 * t18;
     const float t20 = t14 * t18;
     const float t21 = t20 + t17;
     const float t22 = t15 - t19;
-    const float t23 = p0[6];
-    const float t24 = w[4];
+    const float t23 = p0[24];
+    const float t24 = w[22];
     const float t25 = t24 * t23;
-    const float t26 = w[5];
+    const float t26 = w[23];
     const float t27 = t26 * t23;
-    const float t28 = p0[7];
+    const float t28 = p0[25];
     const float t29 = t26 * t28;
     const float t30 = t24 * t28;
     const float t31 = t30 + t27;
@@ -708,38 +684,346 @@ static void vfft_rdft_512_f32_scalar_stage5(const float *x, float *y, const floa
     const float t33 = t21 - t31;
     const float t34 = t12 + t33;
     const float t35 = t12 - t33;
-    p2[0] = t35;
-    p1[256] = t34;
     const float t36 = t25 - t29;
     const float t37 = t22 + t36;
     const float t38 = t22 - t36;
     const float t39 = t11 + t37;
     const float t40 = t11 - t37;
-    p2[256] = t40;
-    p1[0] = t39;
-    const float t41 = p0[1];
-    const float t42 = t41 + t8;
-    const float t43 = t41 - t8;
-    const float t44 = t43 - t38;
-    const float t45 = t43 + t38;
-    const float t46 = -t45;
-    p2[1] = t46;
-    p1[257] = t44;
-    const float t47 = t42 + t32;
-    const float t48 = t42 - t32;
-    const float t49 = -t48;
-    p2[257] = t49;
-    p1[1] = t47;
+    const float t41 = p0[4];
+    const float t42 = w[2];
+    const float t43 = t42 * t41;
+    const float t44 = w[3];
+    const float t45 = t44 * t41;
+    const float t46 = p0[5];
+    const float t47 = t44 * t46;
+    const float t48 = t42 * t46;
+    const float t49 = t48 + t45;
+    const float t50 = t43 - t47;
+    const float t51 = p0[20];
+    const float t52 = w[18];
+    const float t53 = t52 * t51;
+    const float t54 = w[19];
+    const float t55 = t54 * t51;
+    const float t56 = p0[21];
+    const float t57 = t54 * t56;
+    const float t58 = t52 * t56;
+    const float t59 = t58 + t55;
+    const float t60 = t49 + t59;
+    const float t61 = t49 - t59;
+    const float t62 = t53 - t57;
+    const float t63 = t50 + t62;
+    const float t64 = t50 - t62;
+    const float t65 = p0[12];
+    const float t66 = w[10];
+    const float t67 = t66 * t65;
+    const float t68 = w[11];
+    const float t69 = t68 * t65;
+    const float t70 = p0[13];
+    const float t71 = t68 * t70;
+    const float t72 = t66 * t70;
+    const float t73 = t72 + t69;
+    const float t74 = t67 - t71;
+    const float t75 = p0[28];
+    const float t76 = w[26];
+    const float t77 = t76 * t75;
+    const float t78 = w[27];
+    const float t79 = t78 * t75;
+    const float t80 = p0[29];
+    const float t81 = t78 * t80;
+    const float t82 = t76 * t80;
+    const float t83 = t82 + t79;
+    const float t84 = t73 + t83;
+    const float t85 = t73 - t83;
+    const float t86 = t64 + t85;
+    const float t87 = t64 - t85;
+    const float t88 = t60 + t84;
+    const float t89 = t60 - t84;
+    const float t90 = t40 + t89;
+    const float t91 = t40 - t89;
+    const float t92 = t77 - t81;
+    const float t93 = t74 + t92;
+    const float t94 = t74 - t92;
+    const float t95 = t61 - t94;
+    const float t96 = t61 + t94;
+    const float t97 = t96 - t87;
+    const float t98 = t87 + t96;
+    const float t99 = k0 * t98;
+    const float t100 = k0 * t97;
+    const float t101 = t35 + t100;
+    const float t102 = t35 - t100;
+    const float t103 = t86 + t95;
+    const float t104 = t95 - t86;
+    const float t105 = k0 * t104;
+    const float t106 = k0 * t103;
+    const float t107 = t34 + t106;
+    const float t108 = t34 - t106;
+    const float t109 = t63 + t93;
+    const float t110 = t63 - t93;
+    const float t111 = t39 + t109;
+    const float t112 = t39 - t109;
+    const float t113 = p0[2];
+    const float t114 = w[0];
+    const float t115 = t114 * t113;
+    const float t116 = w[1];
+    const float t117 = t116 * t113;
+    const float t118 = p0[3];
+    const float t119 = t116 * t118;
+    const float t120 = t114 * t118;
+    const float t121 = t120 + t117;
+    const float t122 = t115 - t119;
+    const float t123 = p0[18];
+    const float t124 = w[16];
+    const float t125 = t124 * t123;
+    const float t126 = w[17];
+    const float t127 = t126 * t123;
+    const float t128 = p0[19];
+    const float t129 = t126 * t128;
+    const float t130 = t124 * t128;
+    const float t131 = t130 + t127;
+    const float t132 = t121 + t131;
+    const float t133 = t121 - t131;
+    const float t134 = t125 - t129;
+    const float t135 = t122 + t134;
+    const float t136 = t122 - t134;
+    const float t137 = p0[10];
+    const float t138 = w[8];
+    const float t139 = t138 * t137;
+    const float t140 = w[9];
+    const float t141 = t140 * t137;
+    const float t142 = p0[11];
+    const float t143 = t140 * t142;
+    const float t144 = t138 * t142;
+    const float t145 = t144 + t141;
+    const float t146 = t139 - t143;
+    const float t147 = p0[26];
+    const float t148 = w[24];
+    const float t149 = t148 * t147;
+    const float t150 = w[25];
+    const float t151 = t150 * t147;
+    const float t152 = p0[27];
+    const float t153 = t150 * t152;
+    const float t154 = t148 * t152;
+    const float t155 = t154 + t151;
+    const float t156 = t145 + t155;
+    const float t157 = t145 - t155;
+    const float t158 = t136 + t157;
+    const float t159 = t136 - t157;
+    const float t160 = t132 + t156;
+    const float t161 = t132 - t156;
+    const float t162 = t149 - t153;
+    const float t163 = t146 + t162;
+    const float t164 = t146 - t162;
+    const float t165 = t133 - t164;
+    const float t166 = t133 + t164;
+    const float t167 = t135 + t163;
+    const float t168 = t135 - t163;
+    const float t169 = t168 + t161;
+    const float t170 = t161 - t168;
+    const float t171 = p0[6];
+    const float t172 = w[4];
+    const float t173 = t172 * t171;
+    const float t174 = w[5];
+    const float t175 = t174 * t171;
+    const float t176 = p0[7];
+    const float t177 = t174 * t176;
+    const float t178 = t172 * t176;
+    const float t179 = t178 + t175;
+    const float t180 = t173 - t177;
+    const float t181 = p0[22];
+    const float t182 = w[20];
+    const float t183 = t182 * t181;
+    const float t184 = w[21];
+    const float t185 = t184 * t181;
+    const float t186 = p0[23];
+    const float t187 = t184 * t186;
+    const float t188 = t182 * t186;
+    const float t189 = t188 + t185;
+    const float t190 = t179 + t189;
+    const float t191 = t179 - t189;
+    const float t192 = t183 - t187;
+    const float t193 = t180 + t192;
+    const float t194 = t180 - t192;
+    const float t195 = p0[14];
+    const float t196 = w[12];
+    const float t197 = t196 * t195;
+    const float t198 = w[13];
+    const float t199 = t198 * t195;
+    const float t200 = p0[15];
+    const float t201 = t198 * t200;
+    const float t202 = t196 * t200;
+    const float t203 = t202 + t199;
+    const float t204 = t197 - t201;
+    const float t205 = p0[30];
+    const float t206 = w[28];
+    const float t207 = t206 * t205;
+    const float t208 = w[29];
+    const float t209 = t208 * t205;
+    const float t210 = p0[31];
+    const float t211 = t208 * t210;
+    const float t212 = t206 * t210;
+    const float t213 = t212 + t209;
+    const float t214 = t203 + t213;
+    const float t215 = t203 - t213;
+    const float t216 = t194 + t215;
+    const float t217 = t194 - t215;
+    const float t218 = t190 + t214;
+    const float t219 = t190 - t214;
+    const float t220 = t160 + t218;
+    const float t221 = t160 - t218;
+    const float t222 = t112 + t221;
+    const float t223 = t112 - t221;
+    p2[192] = t223;
+    p1[256] = t222;
+    const float t224 = t207 - t211;
+    const float t225 = t204 + t224;
+    const float t226 = t204 - t224;
+    const float t227 = t191 - t226;
+    const float t228 = t191 + t226;
+    const float t229 = t193 + t225;
+    const float t230 = t193 - t225;
+    const float t231 = t219 - t230;
+    const float t232 = t230 + t219;
+    const float t233 = t170 - t232;
+    const float t234 = t170 + t232;
+    const float t235 = k0 * t234;
+    const float t236 = t91 + t235;
+    const float t237 = t91 - t235;
+    p2[64] = t237;
+    p1[384] = t236;
+    const float t238 = k0 * t233;
+    const float t239 = t169 + t231;
+    const float t240 = t169 - t231;
+    const float t241 = k0 * t240;
+    const float t242 = k0 * t239;
+    const float t243 = t90 + t242;
+    const float t244 = t90 - t242;
+    p2[320] = t244;
+    p1[128] = t243;
+    const float t245 = t167 + t229;
+    const float t246 = t167 - t229;
+    const float t247 = t111 + t245;
+    const float t248 = t111 - t245;
+    p2[448] = t248;
+    p1[0] = t247;
+    const float t249 = p0[1];
+    const float t250 = t249 + t8;
+    const float t251 = t249 - t8;
+    const float t252 = t251 - t38;
+    const float t253 = t251 + t38;
+    const float t254 = t253 - t99;
+    const float t255 = t253 + t99;
+    const float t256 = t252 + t105;
+    const float t257 = t252 - t105;
+    const float t258 = t250 + t32;
+    const float t259 = t250 - t32;
+    const float t260 = t259 - t110;
+    const float t261 = t259 + t110;
+    const float t262 = t261 - t241;
+    const float t263 = t261 + t241;
+    const float t264 = -t263;
+    p2[65] = t264;
+    p1[385] = t262;
+    const float t265 = t260 + t238;
+    const float t266 = t260 - t238;
+    const float t267 = -t266;
+    p2[321] = t267;
+    p1[129] = t265;
+    const float t268 = t258 + t88;
+    const float t269 = t258 - t88;
+    const float t270 = t269 - t246;
+    const float t271 = t269 + t246;
+    const float t272 = -t271;
+    p2[193] = t272;
+    p1[257] = t270;
+    const float t273 = t268 + t220;
+    const float t274 = t268 - t220;
+    const float t275 = -t274;
+    p2[449] = t275;
+    p1[1] = t273;
+    const float t276 = k1 * t158;
+    const float t277 = k2 * t158;
+    const float t278 = k2 * t165;
+    const float t279 = k1 * t165;
+    const float t280 = t279 - t277;
+    const float t281 = t276 + t278;
+    const float t282 = k2 * t216;
+    const float t283 = k1 * t216;
+    const float t284 = k1 * t227;
+    const float t285 = k2 * t227;
+    const float t286 = t285 - t283;
+    const float t287 = t280 + t286;
+    const float t288 = t280 - t286;
+    const float t289 = t108 + t288;
+    const float t290 = t108 - t288;
+    p2[128] = t290;
+    p1[320] = t289;
+    const float t291 = t256 + t287;
+    const float t292 = t256 - t287;
+    const float t293 = -t292;
+    p2[385] = t293;
+    p1[65] = t291;
+    const float t294 = t282 + t284;
+    const float t295 = t281 + t294;
+    const float t296 = t281 - t294;
+    const float t297 = t257 - t296;
+    const float t298 = t257 + t296;
+    const float t299 = -t298;
+    p2[129] = t299;
+    p1[321] = t297;
+    const float t300 = t107 + t295;
+    const float t301 = t107 - t295;
+    p2[384] = t301;
+    p1[64] = t300;
+    const float t302 = k2 * t159;
+    const float t303 = k1 * t159;
+    const float t304 = k1 * t166;
+    const float t305 = k2 * t166;
+    const float t306 = t305 - t303;
+    const float t307 = t302 + t304;
+    const float t308 = k1 * t217;
+    const float t309 = k2 * t217;
+    const float t310 = k2 * t228;
+    const float t311 = k1 * t228;
+    const float t312 = t309 - t311;
+    const float t313 = t306 + t312;
+    const float t314 = t306 - t312;
+    const float t315 = t102 + t314;
+    const float t316 = t102 - t314;
+    p2[0] = t316;
+    p1[448] = t315;
+    const float t317 = t254 + t313;
+    const float t318 = t254 - t313;
+    const float t319 = -t318;
+    p2[257] = t319;
+    p1[193] = t317;
+    const float t320 = t308 + t310;
+    const float t321 = t307 - t320;
+    const float t322 = t307 + t320;
+    const float t323 = t255 - t322;
+    const float t324 = t255 + t322;
+    const float t325 = -t324;
+    p2[1] = t325;
+    p1[449] = t323;
+    const float t326 = t101 + t321;
+    const float t327 = t101 - t321;
+    p2[256] = t327;
+    p1[192] = t326;
   }
 }
 
-/* DFT(4) (x) I(65) */
-static void vfft_rdft_512_f32_scalar_stage6(const float *x, float *y) {
+/* DFT(16) (x) I(17) */
+static void vfft_rdft_512_f32_scalar_stage3(const float *x, float *y) {
   const float *p0 = x + 512;
-  float *p1 = y + 128;
+  float *p1 = y + 32;
   const float k0 = 0.70710677f;
-  const float t0 = p0[2];
-  const float t1 = p0[6];
+  const float k1 = 0.9238795f;
+  const float k2 = 0.38268343f;
+  const float k3 = 0.98078525f;
+  const float k4 = 0.19509032f;
+  const float k5 = 0.55557024f;
+  const float k6 = 0.8314696f;
+  const float t0 = p0[8];
+  const float t1 = p0[24];
   const float t2 = t0 - t1;
   const float t3 = t0 + t1;
   const float t4 = t1 - t0;
@@ -748,26 +1032,210 @@ static void vfft_rdft_512_f32_scalar_stage6(const float *x, float *y) {
   const float t7 = k0 * t2;
   const float t8 = p0[0];
   const float t9 = t8 + t7;
-  const float t10 = t8 + t5;
-  p1[256] = t10;
-  p1[0] = t9;
-  const float t11 = p0[4];
-  const float t12 = t11 + t6;
-  const float t13 = t11 - t6;
-  p1[257] = t13;
-  const float t14 = -t12;
-  p1[1] = t14;
+  const float t10 = t8 - t7;
+  const float t11 = t8 + t5;
+  const float t12 = t8 - t5;
+  const float t13 = p0[4];
+  const float t14 = k1 * t13;
+  const float t15 = k2 * t13;
+  const float t16 = p0[20];
+  const float t17 = k2 * t16;
+  const float t18 = k1 * t16;
+  const float t19 = t15 + t18;
+  const float t20 = t18 - t15;
+  const float t21 = t14 - t17;
+  const float t22 = t14 + t17;
+  const float t23 = p0[12];
+  const float t24 = k2 * t23;
+  const float t25 = k1 * t23;
+  const float t26 = p0[28];
+  const float t27 = k1 * t26;
+  const float t28 = k2 * t26;
+  const float t29 = t25 + t28;
+  const float t30 = t28 - t25;
+  const float t31 = t22 + t30;
+  const float t32 = t22 - t30;
+  const float t33 = t19 + t29;
+  const float t34 = t29 - t19;
+  const float t35 = t10 + t34;
+  const float t36 = t10 - t34;
+  const float t37 = t24 - t27;
+  const float t38 = t24 + t27;
+  const float t39 = t20 - t38;
+  const float t40 = t20 + t38;
+  const float t41 = t40 - t32;
+  const float t42 = t32 + t40;
+  const float t43 = k0 * t42;
+  const float t44 = k0 * t41;
+  const float t45 = t12 + t44;
+  const float t46 = t12 - t44;
+  const float t47 = t31 + t39;
+  const float t48 = t39 - t31;
+  const float t49 = k0 * t48;
+  const float t50 = k0 * t47;
+  const float t51 = t11 + t50;
+  const float t52 = t11 - t50;
+  const float t53 = t21 + t37;
+  const float t54 = t21 - t37;
+  const float t55 = t9 + t53;
+  const float t56 = t9 - t53;
+  const float t57 = p0[2];
+  const float t58 = k3 * t57;
+  const float t59 = k4 * t57;
+  const float t60 = p0[18];
+  const float t61 = k4 * t60;
+  const float t62 = k3 * t60;
+  const float t63 = t59 + t62;
+  const float t64 = t62 - t59;
+  const float t65 = t58 - t61;
+  const float t66 = t58 + t61;
+  const float t67 = p0[10];
+  const float t68 = k5 * t67;
+  const float t69 = k6 * t67;
+  const float t70 = p0[26];
+  const float t71 = k6 * t70;
+  const float t72 = k5 * t70;
+  const float t73 = t69 + t72;
+  const float t74 = t72 - t69;
+  const float t75 = t66 + t74;
+  const float t76 = t66 - t74;
+  const float t77 = t63 + t73;
+  const float t78 = t73 - t63;
+  const float t79 = t68 - t71;
+  const float t80 = t68 + t71;
+  const float t81 = t64 - t80;
+  const float t82 = t64 + t80;
+  const float t83 = t65 + t79;
+  const float t84 = t65 - t79;
+  const float t85 = t84 + t78;
+  const float t86 = t78 - t84;
+  const float t87 = p0[6];
+  const float t88 = k6 * t87;
+  const float t89 = k5 * t87;
+  const float t90 = p0[22];
+  const float t91 = k5 * t90;
+  const float t92 = k6 * t90;
+  const float t93 = t89 + t92;
+  const float t94 = t92 - t89;
+  const float t95 = t88 - t91;
+  const float t96 = t88 + t91;
+  const float t97 = p0[14];
+  const float t98 = k4 * t97;
+  const float t99 = k3 * t97;
+  const float t100 = p0[30];
+  const float t101 = k3 * t100;
+  const float t102 = k4 * t100;
+  const float t103 = t99 + t102;
+  const float t104 = t102 - t99;
+  const float t105 = t96 + t104;
+  const float t106 = t96 - t104;
+  const float t107 = t93 + t103;
+  const float t108 = t103 - t93;
+  const float t109 = t77 + t107;
+  const float t110 = t107 - t77;
+  const float t111 = t56 + t110;
+  p1[256] = t111;
+  const float t112 = t98 - t101;
+  const float t113 = t98 + t101;
+  const float t114 = t94 - t113;
+  const float t115 = t94 + t113;
+  const float t116 = t95 + t112;
+  const float t117 = t95 - t112;
+  const float t118 = t108 - t117;
+  const float t119 = t117 + t108;
+  const float t120 = t86 - t119;
+  const float t121 = t86 + t119;
+  const float t122 = k0 * t121;
+  const float t123 = t36 + t122;
+  p1[384] = t123;
+  const float t124 = k0 * t120;
+  const float t125 = t85 + t118;
+  const float t126 = t85 - t118;
+  const float t127 = k0 * t126;
+  const float t128 = k0 * t125;
+  const float t129 = t35 + t128;
+  p1[128] = t129;
+  const float t130 = t83 + t116;
+  const float t131 = t83 - t116;
+  const float t132 = t55 + t130;
+  p1[0] = t132;
+  const float t133 = p0[16];
+  const float t134 = t133 + t6;
+  const float t135 = t6 - t133;
+  const float t136 = t133 - t6;
+  const float t137 = t136 + t49;
+  const float t138 = t136 - t49;
+  const float t139 = t135 - t54;
+  const float t140 = t135 + t54;
+  const float t141 = t140 - t127;
+  p1[385] = t141;
+  const float t142 = t139 + t124;
+  p1[129] = t142;
+  const float t143 = t134 + t33;
+  const float t144 = t33 - t134;
+  const float t145 = t134 - t43;
+  const float t146 = t134 + t43;
+  const float t147 = t144 - t131;
+  p1[257] = t147;
+  const float t148 = t143 + t109;
+  const float t149 = -t148;
+  p1[1] = t149;
+  const float t150 = k1 * t75;
+  const float t151 = k2 * t75;
+  const float t152 = k2 * t81;
+  const float t153 = k1 * t81;
+  const float t154 = t153 - t151;
+  const float t155 = t150 + t152;
+  const float t156 = k2 * t105;
+  const float t157 = k1 * t105;
+  const float t158 = k1 * t114;
+  const float t159 = k2 * t114;
+  const float t160 = t159 - t157;
+  const float t161 = t154 + t160;
+  const float t162 = t154 - t160;
+  const float t163 = t52 + t162;
+  p1[320] = t163;
+  const float t164 = t137 + t161;
+  p1[65] = t164;
+  const float t165 = t156 + t158;
+  const float t166 = t155 + t165;
+  const float t167 = t155 - t165;
+  const float t168 = t138 - t167;
+  p1[321] = t168;
+  const float t169 = t51 + t166;
+  p1[64] = t169;
+  const float t170 = k2 * t76;
+  const float t171 = k1 * t76;
+  const float t172 = k1 * t82;
+  const float t173 = k2 * t82;
+  const float t174 = t173 - t171;
+  const float t175 = t170 + t172;
+  const float t176 = k1 * t106;
+  const float t177 = k2 * t106;
+  const float t178 = k2 * t115;
+  const float t179 = k1 * t115;
+  const float t180 = t177 - t179;
+  const float t181 = t174 + t180;
+  const float t182 = t174 - t180;
+  const float t183 = t46 + t182;
+  p1[448] = t183;
+  const float t184 = t145 + t181;
+  p1[193] = t184;
+  const float t185 = t176 + t178;
+  const float t186 = t175 - t185;
+  const float t187 = t175 + t185;
+  const float t188 = t146 - t187;
+  p1[449] = t188;
+  const float t189 = t45 + t186;
+  p1[192] = t189;
 }
 
 static void vfft_rdft_512_f32_scalar_work(const float *in, float *out, void *work) {
   float *scratch = (float *)((char *)work + ((uintptr_t)0 - (uintptr_t)work) % 64);
-  vfft_rdft_512_f32_scalar_stage0(in, scratch + 528);
-  vfft_rdft_512_f32_scalar_stage1(scratch + 528, scratch);
-  vfft_rdft_512_f32_scalar_stage2(scratch + 528, scratch, vfft_table_0846a8c78656);
-  vfft_rdft_512_f32_scalar_stage3(scratch + 528, scratch);
-  vfft_rdft_512_f32_scalar_stage4(scratch, out);
-  vfft_rdft_512_f32_scalar_stage5(scratch, out, vfft_rdft_512_f32_scalar_table1);
-  vfft_rdft_512_f32_scalar_stage6(scratch, out);
+  vfft_rdft_512_f32_scalar_stage0(in, scratch);
+  vfft_rdft_512_f32_scalar_stage1(scratch, out);
+  vfft_rdft_512_f32_scalar_stage2(scratch, out, vfft_rdft_512_f32_scalar_table0);
+  vfft_rdft_512_f32_scalar_stage3(scratch, out);
 }
 
 #endif
@@ -791,6 +1259,7 @@ static void vfft_rdft_512_f32_scalar_work(const float *in, float *out, void *wor
 #include <fmaintrin.h>
 #include <avx512fintrin.h>
 #include <avx512dqintrin.h>
+#include <avx512bwintrin.h>
 #endif
 
 /* RDFT(64) (x) I(8), then DFT(8) (x) I(33) */
@@ -3272,7 +3741,7 @@ void vfft_rdft_512_f32_work(const float *in, float *out, void *work) {
 }
 
 int vfft_rdft_512_f32(const float *in, float *out) {
-  float work[1120];
+  float work[560];
   vfft_rdft_512_f32_work(in, out, work);
   return 0;
 }

@@ -34,7 +34,7 @@
 #endif
 
 #if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
-extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[210];
+extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[];
 const float vfft_table_0e27d35ba2b2[210] = {
   0.9996988f, -0.024541229f, 0.99879545f, -0.049067676f, 0.99729043f, -0.07356457f, 0.9951847f,
   -0.09801714f, 0.99247956f, -0.12241068f, 0.9891765f, -0.14673047f, 0.98527765f, -0.17096189f,

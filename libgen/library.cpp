@@ -46,6 +46,13 @@ std::optional<ManifestEntry> opposite_of(const ManifestEntry& entry, const Manif
   return std::ranges::none_of(manifest.entries, serves) ? std::optional(opposite) : std::nullopt;
 }
 
+bool can_share(const Options& a, const Options& b) {
+  const auto is_apart = [](const Options& each) {
+    return each.target != Backend::Cpu || each.is_inline;
+  };
+  return !is_apart(a) && !is_apart(b) && a.objective == b.objective && a.precision == b.precision;
+}
+
 bool has_given_rule(const Ruletree& tree) {
   return tree->rule == &rules::given || std::ranges::any_of(tree->children, has_given_rule);
 }
@@ -68,7 +75,11 @@ Library make_library(const Manifest& manifest, const LibraryReporter& reporter) 
   std::size_t done = 0;
   const auto make = [&](std::size_t i) {
     at_place(entries[i].place, [&] {
-      const Options options = reporter.options_for(entries[i]);
+      Options options = reporter.options_for(entries[i]);
+      options.sharers = std::ranges::count_if(entries, [&](const ManifestEntry& each) {
+        return can_share(each.options, entries[i].options);
+      });
+      options.sharers = std::max<Size>(options.sharers, 1);
       if (options.target == Backend::Mpi)
         return distributed[i].push_back(
             implement_distributed(entries[i].formula, options).function);

@@ -171,16 +171,17 @@ void list_sums(const std::vector<Real>& sums, int digits, CWriter& writer) {
 }
 
 std::string case_of(const std::string& name, const Specification& specification, const ArrayMap& in,
-                    const ArrayMap& out, Precision precision, std::size_t number) {
-  const FloatFormat format = format_of(precision);
+                    const ArrayMap& out, Precision precision, std::size_t number,
+                    const std::optional<RoundingError>& stated = {}) {
   const TestInputs inputs(specification, precision);
   std::vector<Real> x;
   for (Size i = 0; i < in.transforms() * in.reals(); ++i)
     x.emplace_back(inputs(volute_sketch_input(in.place_of(i / in.reals(), i % in.reals()))));
   std::vector<Real> y =
       evaluate_reals(tensor(identity(in.transforms()), specification.matrix()), in.domain, x);
-  const Tolerance tolerance = tolerance_for(specification, format, x, y);
-  y = saturated(std::move(y), specification.layout);
+  const Tolerance tolerance = stated ? tolerance_for(*stated, count_of(y))
+                                     : tolerance_for(specification, format_of(precision), x, y);
+  y = as_stored(std::move(y), specification.layout, precision);
   // Rounding to another type comes near its bound in every output, and so may a sum's error.
   const int room = specification.layout.out_type ? 4 : 1;
 
@@ -190,7 +191,7 @@ std::string case_of(const std::string& name, const Specification& specification,
     limits[i % self_test_sums] += raised(room * tolerance.of_output(i), 2);
   }
   // The sums are written with more digits than the precision has, or with those of a double.
-  const int bits = std::min(format_of(precision).digits + 6, 52);
+  const int bits = std::min(digits_of(precision) + 6, 52);
   const Real written = std::ldexp(1.0, -bits);
   for (std::size_t i = 0; i < sums.size(); ++i)
     limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
@@ -226,7 +227,7 @@ File self_test_of(const Library& library) {
       const Code& code = function.code();
       calls[i] = call_of(function, i);
       cases[i] = case_of(function.name, function.specification, code.input(), code.output(),
-                         code.target.precision, i);
+                         code.target.precision, i, function.rounding_error());
     } else {
       const DistributedFunction& function = *distributed[i - local];
       const Arrays arrays = function.specification.arrays();

@@ -22,12 +22,45 @@ constexpr std::size_t shortest_shared_body = 400;
 struct Usage {
   Definitions::Use use;
   std::set<std::string> users;
+  /// The tables that are the start of this one, which it stands for.
+  std::vector<Definition> starts;
 };
 
 using Usages = std::map<Definition, Usage>;
 
 bool has_own_c_code(const Function& function) {
   return !function.is_inline && !function.code().target.is_gpu();
+}
+
+void add_use(Usage& usage, const Definitions::Use& use, const std::set<std::string>& users) {
+  if (usage.users.empty()) usage.use.comment = use.comment;
+  usage.use.count += use.count;
+  usage.use.conditions.insert(use.conditions.begin(), use.conditions.end());
+  usage.users.insert(users.begin(), users.end());
+}
+
+/// In the order of their contents, a table that starts others comes just before one of them.
+void merge_tables_with_their_starts(Usages& all) {
+  std::vector<Usages::iterator> tables;
+  for (auto each = all.begin(); each != all.end(); ++each) {
+    if (!each->first.contents.empty()) tables.push_back(each);
+  }
+  std::ranges::sort(tables, {}, [](Usages::iterator each) {
+    return std::tie(each->first.attribute, each->first.type, each->first.contents,
+                    each->first.length);
+  });
+  for (std::size_t i = 0; i + 1 < tables.size(); ++i) {
+    const auto& [start, own] = *tables[i];
+    auto& [whole, usage] = *tables[i + 1];
+    if (start.attribute != whole.attribute || start.type != whole.type ||
+        start.length > whole.length ||
+        std::ranges::mismatch(start.contents, whole.contents).in1 != start.contents.end())
+      continue;
+    add_use(usage, own.use, own.users);
+    usage.starts = own.starts;
+    usage.starts.push_back(start);
+    all.erase(tables[i]);
+  }
 }
 
 /// The definitions that occur more than once.
@@ -38,16 +71,14 @@ Usages repeated_definitions(const std::vector<Function>& functions) {
   });
   Usages all;
   for (std::size_t i = 0; i < functions.size(); ++i) {
-    for (const auto& [definition, use] : each[i].uses()) {
-      Usage& usage = all[definition];
-      if (usage.users.empty()) usage.use.comment = use.comment;
-      usage.use.count += use.count;
-      usage.use.conditions.insert(use.conditions.begin(), use.conditions.end());
-      usage.users.insert(functions[i].name);
-    }
+    for (const auto& [definition, use] : each[i].uses())
+      add_use(all[definition], use, {functions[i].name});
   }
+  merge_tables_with_their_starts(all);
   std::erase_if(all, [](const auto& item) {
-    return item.second.use.count < 2 || item.first.body.size() < shortest_shared_body;
+    const auto& [definition, usage] = item;
+    return usage.use.count < 2 ||
+           (definition.contents.empty() && definition.body.size() < shortest_shared_body);
   });
   return all;
 }
@@ -129,9 +160,11 @@ File work_lookup_file(const Library& library, const std::string& name) {
 std::vector<File> sources_of(const Library& library) {
   const Usages usages = repeated_definitions(library.functions);
   Definitions::Names names;
-  for (const auto& [definition, usage] : usages)
+  for (const auto& [definition, usage] : usages) {
     names[definition] = hashed_name(library.name, definition.type == "void" ? "stage" : "table",
                                     definition.preamble + definition.text("", ""));
+    for (const Definition& start : usage.starts) names[start] = names[definition];
+  }
 
   std::vector<File> files(library.functions.size());
   for_each_in_parallel(files.size(), [&](std::size_t i) {

@@ -7,63 +7,10 @@
 #include <string>
 
 #include "formula/error.hpp"
+#include "machine/shuffles.hpp"
 
 namespace volute {
 namespace {
-
-std::vector<Shuffle> sse2_shuffles(Size block_lanes) {
-  if (block_lanes == 2) {
-    return {{ShuffleKind::InterleaveLow, 0, 0, {0, 2}},
-            {ShuffleKind::InterleaveHigh, 0, 0, {1, 3}},
-            {ShuffleKind::Select, 1, 2, {1, 2}},
-            {ShuffleKind::Select, 2, 2, {0, 3}}};
-  }
-  std::vector<Shuffle> shuffles{{ShuffleKind::InterleaveLow, 0, 0, {0, 4, 1, 5}},
-                                {ShuffleKind::InterleaveHigh, 0, 0, {2, 6, 3, 7}}};
-  for (int bits = 0; bits < 256; ++bits) {
-    shuffles.push_back(
-        {ShuffleKind::Select, bits, 0, {bits % 4, bits / 4 % 4, 4 + bits / 16 % 4, 4 + bits / 64}});
-  }
-  return shuffles;
-}
-
-std::vector<Shuffle> avx_shuffles(Size block_lanes) {
-  const auto lanes = static_cast<int>(block_lanes);
-  std::vector<Shuffle> shuffles;
-  for (int mask = 1; mask + 1 < 1 << lanes; ++mask) {
-    Shuffle& blend = shuffles.emplace_back(Shuffle{ShuffleKind::Blend, mask, lanes, {}});
-    for (int lane = 0; lane < lanes; ++lane)
-      blend.pattern.push_back(lane + (mask >> lane & 1) * lanes);
-  }
-  const std::vector<Shuffle> older = sse2_shuffles(block_lanes);
-  shuffles.insert(shuffles.end(), older.begin(), older.end());
-  return shuffles;
-}
-
-std::vector<Shuffle> neon_shuffles(Size block_lanes) {
-  using Kind = ShuffleKind;
-  if (block_lanes == 2) {
-    return {{Kind::InterleaveLow, 0, 0, {0, 2}},
-            {Kind::InterleaveHigh, 0, 0, {1, 3}},
-            {Kind::Slide, 1, 0, {1, 2}},
-            {Kind::Insert, 1 + 4 * 1, 0, {0, 3}}};
-  }
-  std::vector<Shuffle> shuffles{
-      {Kind::SwapNeighbours, 0, 0, {1, 0, 3, 2}}, {Kind::InterleaveLow, 0, 0, {0, 4, 1, 5}},
-      {Kind::InterleaveHigh, 0, 0, {2, 6, 3, 7}}, {Kind::InterleaveEven, 0, 0, {0, 4, 2, 6}},
-      {Kind::InterleaveOdd, 0, 0, {1, 5, 3, 7}},  {Kind::EvenLanes, 0, 0, {0, 2, 4, 6}},
-      {Kind::OddLanes, 0, 0, {1, 3, 5, 7}},       {Kind::LowHalves, 0, 0, {0, 1, 4, 5}},
-      {Kind::HighHalves, 0, 0, {2, 3, 6, 7}}};
-  for (int by = 1; by < 4; ++by)
-    shuffles.push_back({Kind::Slide, by, 0, {by, by + 1, by + 2, by + 3}});
-  // The immediate of an insertion is the lane that it writes, plus four times the one that it
-  // reads.
-  for (int lanes = 0; lanes < 16; ++lanes) {
-    shuffles.push_back({Kind::Insert, lanes, 0, {0, 1, 2, 3}});
-    shuffles.back().pattern[lanes % 4] = 4 + lanes / 4;
-  }
-  return shuffles;
-}
 
 bool always() { return true; }
 bool never() { return false; }
@@ -73,7 +20,8 @@ constexpr auto host_has_sse2 = always, host_has_neon = never;
 bool host_has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 bool host_has_avx512() {
   return host_has_avx2() && __builtin_cpu_supports("avx512f") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+         __builtin_cpu_supports("avx512bw");
 }
 #elif defined(__AARCH64EL__)
 constexpr auto host_has_neon = always, host_has_sse2 = never, host_has_avx2 = never,
@@ -82,6 +30,38 @@ constexpr auto host_has_neon = always, host_has_sse2 = never, host_has_avx2 = ne
 constexpr auto host_has_neon = never, host_has_sse2 = never, host_has_avx2 = never,
                host_has_avx512 = never;
 #endif
+
+/// Scalar code works on pairs, which for q15 are the packed instructions of a Cortex-M4. SSE2 has
+/// no rounded product.
+std::optional<Isa> on_integers(Isa isa, Precision precision) {
+  isa.fma = isa.negated_addends = isa.duplicating_loads = isa.broadcasting_operands = false;
+  isa.halving_adds = isa.architecture != Architecture::X86_64;
+  if (isa.name == "sse2") return std::nullopt;
+  if (isa.architecture == Architecture::X86_64) isa.shuffles = avx_integer_shuffles;
+  if (isa.architecture == Architecture::AArch64) isa.shuffles = neon_integer_shuffles;
+  if (isa.architecture) return isa;
+  isa.vector_bytes = isa.block_bytes = 2 * bytes_of(precision);
+  isa.registers = precision == Precision::Q15 ? 10 : 5;
+  isa.complex_arithmetic = isa.microcontroller = true;
+  isa.reach = 4095 / bytes_of(precision);
+  isa.shuffles = sse2_shuffles;
+  return isa;
+}
+
+std::vector<std::optional<Isa>> all_on_integers(Precision precision) {
+  std::vector<std::optional<Isa>> all;
+  for (const Isa& isa : all_isas()) all.push_back(on_integers(isa, precision));
+  return all;
+}
+
+std::string names_of_isas(std::optional<Precision> precision) {
+  std::string names = "native";
+  for (const Isa& isa : all_isas()) {
+    if (!precision || for_precision(isa, *precision) != nullptr)
+      names += fmt::format(", {}", isa.name);
+  }
+  return names;
+}
 
 }  // namespace
 
@@ -94,7 +74,7 @@ const std::vector<Isa>& all_isas() {
   // Scalar comes first, and those of one architecture follow one another, the best last.
   // The table is never destroyed, because a program's destructors may still plan.
   static const auto& isas = *new std::vector<Isa>{
-      {.name = "scalar", .on_host = always},
+      {.name = "scalar", .reach = 255, .on_host = always},
       {.name = "sse2",
        .architecture = Architecture::X86_64,
        .vector_bytes = 16,
@@ -131,8 +111,32 @@ const std::vector<Isa>& all_isas() {
        .permutes = true,
        .shuffles = neon_shuffles,
        .on_host = host_has_neon},
+      {.name = "helium",
+       .architecture = Architecture::ArmM,
+       .vector_bytes = 16,
+       .block_bytes = 16,
+       .registers = 8,
+       .fma = true,
+       .permutes = true,
+       .complex_arithmetic = true,
+       .gathers = true,
+       .microcontroller = true,
+       .reach = 127,
+       .shuffles = helium_shuffles,
+       .on_host = never},
   };
   return isas;
+}
+
+const Isa* for_precision(const Isa& isa, Precision precision) {
+  if (!is_fixed_point(precision))
+    return precision == Precision::F64 && isa.architecture == Architecture::ArmM ? nullptr : &isa;
+  static const auto &narrow = *new auto(all_on_integers(Precision::Q15)),
+                    &wide = *new auto(all_on_integers(Precision::Q31));
+  for (const std::optional<Isa>& each : precision == Precision::Q15 ? narrow : wide) {
+    if (each && each->name == isa.name) return &*each;
+  }
+  return nullptr;
 }
 
 const Isa& cuda_isa() {
@@ -145,33 +149,39 @@ const Isa& cuda_isa() {
   return isa;
 }
 
-const Isa& find_isa(std::string_view name) {
+const Isa& find_isa(std::string_view name, std::optional<Precision> precision) {
+  const auto offered = [&](const Isa& isa) {
+    return precision ? for_precision(isa, *precision) : &isa;
+  };
   const std::vector<Isa>& isas = all_isas();
   const auto found = std::find_if(isas.rbegin(), isas.rend(), [&](const Isa& isa) {
-    return name == "native" ? isa.on_host() : name == isa.name;
+    return name == "native" ? isa.on_host() && offered(isa) != nullptr : name == isa.name;
   });
-  if (found != isas.rend()) return *found;
-  std::string known = "native";
-  for (const Isa& isa : isas) known += fmt::format(", {}", isa.name);
-  throw BadInput(fmt::format("unknown instruction set '{:.60}'", name),
-                 "choose one of " + known + ", several between commas, or portable");
+  if (found != isas.rend() && offered(*found) != nullptr) return *offered(*found);
+  throw BadInput(
+      found == isas.rend()
+          ? fmt::format("unknown instruction set '{:.60}'", name)
+          : fmt::format("{} has no instructions for {}", name, name_of(precision.value())),
+      "choose one of " + names_of_isas(precision) + ", several between commas, or portable");
 }
 
-std::vector<const Isa*> find_isas(std::string_view names) {
+std::vector<const Isa*> find_isas(std::string_view names, std::optional<Precision> precision) {
   const bool portable = names == "portable";
-  if (!portable && names.find(',') == std::string_view::npos) return {&find_isa(names)};
-  std::set<const Isa*> named{&find_isa("scalar")};
+  if (!portable && names.find(',') == std::string_view::npos) return {&find_isa(names, precision)};
+  std::set<std::string_view> named{"scalar"};
   for (std::size_t first = 0, last = 0; !portable && first <= names.size(); first = last + 1) {
     last = std::min(names.find(',', first), names.size());
     const std::string_view name = names.substr(first, last - first);
     if (name.empty() || name == "portable")
       throw BadInput(fmt::format("'{:.60}' is not a list of instruction sets", names),
-                     "write a list like sse2,avx2; portable stands alone, and means all of them");
-    named.insert(&find_isa(name));
+                     "write a list like sse2,avx2; portable stands alone");
+    named.insert(find_isa(name, precision).name);
   }
   std::vector<const Isa*> isas;
   for (const Isa& isa : all_isas()) {
-    if (portable || named.contains(&isa)) isas.push_back(&isa);
+    const Isa* const offered = precision ? for_precision(isa, *precision) : &isa;
+    if (portable ? offered != nullptr && !isa.microcontroller : named.contains(isa.name))
+      isas.push_back(offered);
   }
   return isas;
 }

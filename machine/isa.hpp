@@ -31,6 +31,7 @@ enum class ShuffleKind {
 /// An instruction that rearranges two vectors, alike in each of their blocks.
 struct Shuffle {
   ShuffleKind kind;
+  /// In fixed point, that of an interleaving is the bits of the elements that it moves.
   int immediate;
   /// How many bits of the immediate each block takes; 0 if all blocks share them.
   int bits_per_block;
@@ -39,7 +40,7 @@ struct Shuffle {
   std::vector<int> pattern;
 };
 
-enum class Architecture { X86_64, AArch64 };
+enum class Architecture { X86_64, AArch64, ArmM };
 
 /// That of the processor that runs this program, if it is one of those.
 std::optional<Architecture> host_architecture();
@@ -63,6 +64,16 @@ struct Isa {
   bool duplicating_loads = false;
   /// An operand in memory can be one real for all lanes.
   bool broadcasting_operands = false;
+  /// In fixed point, one instruction gives half of a sum or of a difference.
+  bool halving_adds = false;
+  /// With a complex value in each two lanes, it has a product and a ± i·b.
+  bool complex_arithmetic = false;
+  /// One load or store takes its lanes from a list of offsets.
+  bool gathers = false;
+  /// It runs one instruction after the other, from memory without caches.
+  bool microcontroller = false;
+  /// On a microcontroller: the most reals by which a load or a store reaches beyond its pointer.
+  Size reach = 0;
   /// The shuffles for blocks of so many lanes, cheapest first.
   std::vector<Shuffle> (*shuffles)(Size block_lanes) = nullptr;
   /// Whether the processor that runs this program has the instructions.
@@ -74,17 +85,22 @@ struct Isa {
 /// Every instruction set. Of those that one processor can run, the later is the faster.
 const std::vector<Isa>& all_isas();
 
+/// What one of those offers for a precision: itself for floating point, and its integer
+/// instructions for fixed point. Null if it lacks the precision.
+const Isa* for_precision(const Isa& isa, Precision precision);
+
 /// That of --target cuda. It is not among all_isas(), which are those of processors.
 const Isa& cuda_isa();
 
 /// The instruction set with this name, where `native` is the fastest one on this processor. Throws
-/// BadInput for an unknown name.
-const Isa& find_isa(std::string_view name);
+/// BadInput for an unknown name, and if it lacks the precision.
+const Isa& find_isa(std::string_view name, std::optional<Precision> precision = {});
 
 /// The variants of a function, in the order of all_isas(): one for a name, and several for
 /// `portable` or for names between commas. Several always include the scalar one, which runs where
-/// no other does.
-std::vector<const Isa*> find_isas(std::string_view names);
+/// no other does. `portable` leaves out those of microcontrollers, and those that lack the
+/// precision.
+std::vector<const Isa*> find_isas(std::string_view names, std::optional<Precision> precision = {});
 
 /// The fastest of the variants that this processor runs, or the last if it runs none.
 const Isa& pick_for_host(const std::vector<const Isa*>& isas);
@@ -100,6 +116,7 @@ struct Target {
   const Machine* machine = &generic_machine;
 
   [[nodiscard]] bool is_gpu() const { return isa->gpu; }
+  [[nodiscard]] bool is_fixed_point() const { return volute::is_fixed_point(precision); }
   /// The lanes of a whole vector, and of one block.
   [[nodiscard]] Size lanes() const { return lanes_in(isa->vector_bytes); }
   [[nodiscard]] Size block_lanes() const { return lanes_in(isa->block_bytes); }

@@ -91,7 +91,8 @@ Record files_of(const Argument& code) {
       .with("source", files.source)
       .with("additions", files.additions)
       .with("multiplications", files.multiplications)
-      .with("multiply_adds", files.multiply_adds);
+      .with("multiply_adds", files.multiply_adds)
+      .with("shift", static_cast<std::size_t>(files.shift));
 }
 
 std::string assembly_of(const Argument& code) {

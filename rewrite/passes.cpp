@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "rewrite/fixed/lower_fixed.hpp"
 #include "rewrite/identities/identities.hpp"
 #include "rewrite/lower/caller_arrays.hpp"
 #include "rewrite/lower/lower.hpp"
@@ -64,10 +65,13 @@ void tile_stages(Program& program, const Target& target) {
 Program to_loops(const Formula& expansion, const Arrays& arrays, Target target,
                  const PassObserver& observer) {
   if (asks_for(Parameter::Serial, expansion)) target.threads = 1;
-  const Program dense = lower(simplify(expansion), arrays, target);
+  const Program dense = target.is_fixed_point()
+                            ? lower_in_fixed_point(simplify(expansion), arrays, target.precision)
+                            : lower(simplify(expansion), arrays, target);
   const auto scheduled = [&](Copies copies) {
     Program program = in_arrays(dense, arrays, target.precision, copies);
     program.batched = target.is_gpu();
+    program.error = dense.error;
     if (observer) observer("lower and merge", program);
     run_passes(loop_passes, program, target, observer);
     return program;

@@ -37,6 +37,9 @@ struct Rule {
   bool for_codelets_only = false;
   /// It only arranges another rule's work for the blocks of a GPU.
   bool for_gpus_only = false;
+  /// It only arranges the work so that no stage needs a second array. Where that is what counts,
+  /// search tries no other rule for loops beside it.
+  bool for_one_array_only = false;
   /// None if the rule does not apply.
   std::vector<RuleApplication> (*applications)(const Formula&) = nullptr;
   /// The right side of the identity. Each child of the application may have been replaced by an

@@ -25,12 +25,21 @@ class RuleSet {
     return rules;
   }
 
+  /// With the rules that need no second array.
+  static RuleSet for_one_array() {
+    RuleSet rules;
+    rules.for_one_array_ = true;
+    return rules;
+  }
+
   /// Adds the identities `A = B` of a text. Each starts on the line that has its equals sign, and
   /// may go on over the next ones. Throws BadInput, with the line, for one that is not true, or
   /// that leads back to itself.
   void add_identities(std::string_view text);
   /// Whether it is the same as RuleSet().
-  [[nodiscard]] bool is_default() const { return identities_.empty() && !for_gpu_; }
+  [[nodiscard]] bool is_default() const {
+    return identities_.empty() && !for_gpu_ && !for_one_array_;
+  }
 
   /// At least one, for any formula.
   [[nodiscard]] std::vector<Breakdown> breakdowns(const Formula& formula) const;
@@ -43,6 +52,7 @@ class RuleSet {
   [[nodiscard]] bool leads_to(const Formula& start, const std::string& goal) const;
 
   bool for_gpu_ = false;
+  bool for_one_array_ = false;
   /// The right sides, by the text of the left one.
   std::multimap<std::string, Formula> identities_;
 };

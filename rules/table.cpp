@@ -5,9 +5,9 @@
 namespace volute {
 namespace rules {
 
-extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, split_radix,
-    good_thomas, modified_split_radix, pairing, definition, rader, bluestein, complex_dft,
-    half_size, real_cooley_tukey, real_rader, real_odd_cosine, symmetric_cooley_tukey,
+extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, self_sorting,
+    split_radix, good_thomas, modified_split_radix, pairing, definition, rader, bluestein,
+    complex_dft, half_size, real_cooley_tukey, real_rader, real_odd_cosine, symmetric_cooley_tukey,
     symmetric_rader, half_complex, hartley, makhoul, even_odd, half_size_cosine, odd_cosine,
     sine_as_cosine, cosine_extension, sine_extension, splitting, folding, backwards, squeeze,
     row_column, vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil,
@@ -77,7 +77,8 @@ std::span<const Rule* const> all_rules() {
                                     &direct_fir,
                                     &fir_in_blocks,
                                     &chirp_blocks,
-                                    &sparse_slices};
+                                    &sparse_slices,
+                                    &self_sorting};
   return table;
 }
 

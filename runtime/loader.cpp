@@ -28,7 +28,8 @@ Callable as_machine_code(const Function& function, const std::function<void()>& 
 
 }  // namespace
 
-std::optional<std::string> obstacle_to_machine_code() {
+std::optional<std::string> obstacle_to_machine_code(Precision precision) {
+  if (is_fixed_point(precision)) return "Volute makes no machine code for fixed point";
   if (!jit::has_assembler()) return "this Volute was built without asmjit";
   if (!host_architecture()) return "this processor is neither x86-64 nor AArch64";
   if (!jit::allows_machine_code()) return "this system refuses executable memory";
@@ -38,7 +39,7 @@ std::optional<std::string> obstacle_to_machine_code() {
 Loader::Loader(Route route, const Target& target) {
   require_host_support(target);
   const std::optional<std::string> obstacle =
-      route == Route::MachineCode ? obstacle_to_machine_code() : std::nullopt;
+      route == Route::MachineCode ? obstacle_to_machine_code(target.precision) : std::nullopt;
   if (route == Route::MachineCode && !obstacle) return;
   try {
     compiler_ = Compiler::find(target.threads);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "codegen/simd/select.hpp"
 #include "codegen/simd/tables.hpp"
@@ -51,9 +52,7 @@ void check_tables(Size bytes, const Formula& formula, Precision precision) {
 }
 
 std::string_view name_of(Objective objective) {
-  return objective == Objective::Time         ? "time"
-         : objective == Objective::Operations ? "ops"
-                                              : "size";
+  return std::array{"time", "ops", "size", "ram"}.at(static_cast<std::size_t>(objective));
 }
 
 Size Problem::transform_bytes() const {
@@ -62,7 +61,7 @@ Size Problem::transform_bytes() const {
 
 bool Problem::wants_vectors() const {
   constexpr Size fewest_values = 64;
-  return objective == Objective::Time && target.lanes() > 1 &&
+  return objective == Objective::Time && target.lanes() > 1 && target.isa->architecture &&
          std::max(formula.rows(), formula.cols()) >= fewest_values;
 }
 

@@ -17,6 +17,7 @@ enum class Objective {
   Time,
   Operations,  ///< real additions plus multiplications
   Bytes,       ///< of code and tables
+  Ram,         ///< the bytes of scratch, stack and computed tables
 };
 
 /// As the command line spells it.
@@ -50,6 +51,8 @@ struct Problem {
   RuleSet rules;
   Profile profile = built_in_profile();
   Checkpoint checkpoint{};
+  /// For the objective Bytes: how many functions of a library share their codelets and tables.
+  Size sharers = 1;
   /// How the winner will run, and so how a timed search holds its final.
   Route route = Route::Compiler;
 

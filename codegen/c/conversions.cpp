@@ -122,12 +122,33 @@ std::string neon_store(const Elements& elements, Precision precision) {
                 8 * elements.size(), x);
 }
 
+/// Helium has no doubles, so those go one by one.
+std::string helium_load(const Elements& elements) {
+  if (elements.type == ScalarType::F64)
+    return format("VOLUTE_VECTOR(float32x4_t, (float)$m, {}, 0, 0)",
+                  elements.count > 1 ? "(float)($p)[1]" : "0");
+  const char sign = elements.is_unsigned() ? 'u' : 's';
+  return format("vcvtq_f32_{0}32(vldr{1}q_z_{0}32((const {2}int{3}_t *)($p), vctp32q($L)))", sign,
+                "bh w"[elements.size() - 1], elements.is_unsigned() ? "u" : "",
+                8 * elements.size());
+}
+
+std::string helium_store(const Elements& elements) {
+  if (elements.type == ScalarType::F64)
+    return format("$m = vgetq_lane_f32($a, 0){}",
+                  elements.count > 1 ? ", ($p)[1] = vgetq_lane_f32($a, 1)" : "");
+  return format("vstr{}q_p_s32((int{}_t *)($p), vcvtnq_s32_f32($a), vctp32q($L))",
+                "bh w"[elements.size() - 1], 8 * elements.size());
+}
+
 }  // namespace
 
 std::string converting_access(const Instruction& instruction, const Target& target) {
   const Elements elements{instruction.stored, instruction.lanes};
   const bool loads = instruction.op == Op::Load;
   if (!target.isa->architecture) return loads ? "($T)$m" : scalar_store(elements.type, "$a");
+  if (target.isa->architecture == Architecture::ArmM)
+    return (loads ? helium_load : helium_store)(elements);
   if (target.isa->architecture == Architecture::AArch64)
     return (loads ? neon_load : neon_store)(elements, target.precision);
   return loads ? x86_load(elements, target.precision, target.isa->vector_bytes > 16)

@@ -7,7 +7,8 @@ std::string Definition::text(std::string_view linkage, std::string_view name) co
 }
 
 std::string Definition::declaration(std::string_view name) const {
-  return fmt::format("{}extern VOLUTE_HIDDEN {} {}{};\n", attribute, type, name, declarator);
+  return fmt::format("{}extern VOLUTE_HIDDEN {} {}{};\n", attribute, type, name,
+                     contents.empty() ? declarator : "[]");
 }
 
 std::string Definitions::define(const Definition& definition, const std::string& name,

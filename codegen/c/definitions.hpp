@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "codegen/c/writer.hpp"
 
@@ -20,6 +21,9 @@ struct Definition {
   std::string type;
   std::string declarator;
   std::string body;
+  /// For a table: the elements that are used, and how many may be loaded.
+  std::vector<double> contents{};
+  Size length = 0;
 
   friend auto operator<=>(const Definition&, const Definition&) = default;
 

@@ -13,7 +13,7 @@ namespace volute {
 namespace {
 
 constexpr std::string_view declarations_source = R"({includes}
-{lengths}#define {macro}_WORK_BYTES {work_bytes} /* scratch that {name}_work needs */
+{lengths}{shift}#define {macro}_WORK_BYTES {work_bytes} /* scratch that {name}_work needs */
 
 #ifdef __cplusplus
 extern "C" {{
@@ -105,6 +105,7 @@ std::string emit_header(const Function& function, const std::string& code) {
 std::string declarations_of(const Function& function) {
   using fmt::arg;
   const Code& code = function.code();
+  const std::optional<Shift>& shift = function.specification.layout.shift;
   return fmt::format(
       fmt::runtime(declarations_source), arg("name", function.name),
       arg("macro", macro_prefix(function.name)), arg("linkage", linkage_of(function)),
@@ -115,6 +116,10 @@ std::string declarations_of(const Function& function) {
                                   function.is_inline ? inline_macro : "")),
       arg("lengths", length_macros(
                          function, "LEN", [](const ArrayMap& map) { return map.length; }, true)),
+      arg("shift", shift ? fmt::format("#define {}_SHIFT {} /* the output is the result times "
+                                       "2^-{} */\n",
+                                       macro_prefix(function.name), shift->bits, shift->bits)
+                         : ""),
       arg("waiting", function.is_threaded() ? "Only OpenMP allocates or waits."
                                             : "It never allocates or waits."),
       arg("work_bytes", function.work_bytes()), arg("parameters", declared_parameters(code)),

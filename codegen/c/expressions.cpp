@@ -52,6 +52,7 @@ constexpr std::array operator_rows{
                 "({type} *)((char *){0} + ((uintptr_t){2} - (uintptr_t){0}) % {1})", Prefix,
                 Prefix},
     OperatorRow{Operator::Unhoisted, "volute_unhoisted({all})"},
+    OperatorRow{Operator::Advance, "VOLUTE_ADVANCE({all})"},
     OperatorRow{Operator::PowerModulo, "volute_power({all})"},
     OperatorRow{Operator::MakeComplex, "volute_{kind}_of({all})"},
     OperatorRow{Operator::Root, "volute_{kind}_root({all})"},

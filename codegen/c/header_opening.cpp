@@ -24,6 +24,26 @@ constexpr std::string_view opening_source = R"(/* {name}: {formula}
 #define {name}_H_INCLUDED
 )";
 
+std::string fixed_point_facts(const Function& function) {
+  const std::optional<Shift>& shift = function.specification.layout.shift;
+  if (!shift) return "";
+  const RoundingError error = function.rounding_error().value();
+  const bool safe = shift->missing_bits() == 0;
+  const std::string smaller = fmt::format("2^-{} of the range", shift->missing_bits());
+  return fact("Shift", fmt::format("the output is that times 2^-{}, rounded. {}", shift->bits,
+                                   safe ? "No input can overflow"
+                                        : "Inputs within " + smaller +
+                                              " cannot overflow; with larger ones, what "
+                                              "overflows saturates")) +
+         fact("Accuracy",
+              error.noise == 0
+                  ? "exact"
+                  : fmt::format("a signal-to-noise ratio of about {:.0f} dB is expected for white "
+                                "noise that fills {}. That is an error of {:.2g} in the last bit, "
+                                "as a root mean square",
+                                error.decibels(), safe ? "the range" : smaller, error.noise));
+}
+
 }  // namespace
 
 std::string fact(std::string_view label, const std::string& text) {
@@ -63,7 +83,7 @@ std::string contract_facts(const Function& function) {
                             : "")
           : "the input and the output must not overlap";
   return fact("Computes", meaning_in_words(specification.formula)) +
-         fact("Scaling", scaling_in_words(specification)) +
+         fact("Scaling", scaling_in_words(specification)) + fixed_point_facts(function) +
          fact("Input", side_in_words(code.input(), code.target.precision, End::Input)) +
          fact("Output", side_in_words(code.output(), code.target.precision, End::Output)) +
          (diagonals.empty() ? "" : fact("Diagonals", diagonals_in_words(diagonals, real))) +
@@ -95,7 +115,7 @@ std::string length_macros(const Function& function, std::string_view quantity,
 
 std::string includes_for(const Function& function) {
   const DataLayout& layout = function.specification.layout;
-  return layout.in_type || layout.out_type ? "\n#include <stdint.h>\n" : "";
+  return layout.in_type || layout.out_type || layout.shift ? "\n#include <stdint.h>\n" : "";
 }
 
 Heading heading_of(const Function& function) {

@@ -131,7 +131,8 @@ bool needs_listing(const ir::RunCodelet& codelet) {
   // A scalar value or a pointer takes up to 8 bytes. Intrinsics take hundreds each, and MinGW's GCC
   // does not even align them.
   constexpr Size most_variables = 1024;
-  return !codelet.target.is_gpu() &&
+  return !codelet.target.is_gpu() && !codelet.target.is_fixed_point() &&
+         !codelet.target.isa->microcontroller &&
          (codelet.target.lanes() > 1 ||
           count_of(codelet.block.instructions) + count_of(codelet.pointers) > most_variables);
 }

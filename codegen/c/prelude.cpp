@@ -14,7 +14,10 @@ namespace {
 constexpr std::string_view c_prelude =
 #include "c_prelude.inc"
 #include "factors.inc"
+#include "fixed_point.inc"
 #include "lanes.inc"
+// This one uses lanes.inc.
+#include "helium.inc"
     ;
 constexpr std::string_view cuda_prelude =
 #include "cuda_prelude.inc"

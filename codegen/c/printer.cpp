@@ -29,8 +29,8 @@ constexpr std::array<std::array<std::string_view, 2>, 4> pool_patterns{{
 
 /// What a function needs before it to use the instructions, as a whole line or nothing. A build may
 /// define that macro as empty, to run the code on an emulation of the intrinsics.
-std::string target_attribute(const Isa* isa) {
-  const std::string_view features = isa != nullptr ? Intrinsics({isa}).features() : "";
+std::string target_attribute(const Isa* isa, Precision precision) {
+  const std::string_view features = isa != nullptr ? Intrinsics({isa, precision}).features() : "";
   return features.empty() ? "" : fmt::format("VOLUTE_TARGET(\"{}\")\n", features);
 }
 
@@ -82,6 +82,8 @@ void Printer::print(const ir::Global& global, CWriter& writer) {
   CWriter initialiser;
   initialiser.array("", global.length, [&](Size i) { return c_literal(global.contents[i], type); });
   definition.body = initialiser.take_text();
+  definition.contents.assign(global.contents.begin(), global.contents.end() - global.slack);
+  definition.length = global.length;
   shared_names_[global.variable->name] =
       definitions_.define(definition, global.variable->name, "", writer);
 }
@@ -100,7 +102,8 @@ void Printer::print(ir::Procedure procedure, CWriter& writer) {
     body.line("VOLUTE_HAS_EFFECTS();");
   print(procedure.body, body);
 
-  Definition definition{preamble_of(procedure.isa), target_attribute(procedure.isa),
+  Definition definition{preamble_of(procedure.isa),
+                        target_attribute(procedure.isa, module_.entry_points.target.precision),
                         std::string(c_name_of(procedure.result)), "",
                         " {\n" + body.take_text() + "}\n"};
   if (procedure.inlining != ir::Procedure::Inlining::Usual)

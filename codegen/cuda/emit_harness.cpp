@@ -129,7 +129,7 @@ Sketch::Sketch(const Specification& specification, Precision precision)
     for (Size i = 0; i < count_of(x); ++i)
       x[i] = inputs(volute_sketch_input(input * count_of(x) + i));
     const std::vector<Real> exact = evaluate_reals(specification.matrix(), arrays.in.domain, x),
-                            y = saturated(exact, specification.layout);
+                            y = as_stored(exact, specification.layout, precision);
     sums.resize(sums.size() + used);
     for (Size i = 0; i < reals; ++i)
       sums[input * reals + i % used] += volute_sketch_sign(input * reals + i) * y[i];

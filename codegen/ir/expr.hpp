@@ -48,6 +48,7 @@ enum class Operator {
   // What each back end supplies.
   Align,        ///< the first address from a on that is a multiple of b bytes away from c
   Unhoisted,    ///< a, from which nothing may be computed before the current trip of a loop
+  Advance,      ///< adds b to the pointer variable a, which keeps a register of its own
   PowerModulo,  ///< a^b mod c
   MakeComplex,  ///< a + bi, and in a wide type plus c + di
   Root,         ///< exp(2πi·a/b); for a table, by way of c, which lists the roots of an octant

@@ -57,6 +57,13 @@ Scratch Function::scratch() const {
   return work_bytes() <= room ? Scratch::Stack : Scratch::Heap;
 }
 
+std::optional<RoundingError> Function::rounding_error() const {
+  const auto noise_of = [](const Code* each) {
+    return each->program.error.value_or(RoundingError()).noise;
+  };
+  return std::ranges::max(codes(), {}, noise_of)->program.error;
+}
+
 Size most_batch(const Code& code) {
   constexpr Size most_blocks = (Size{1} << 31) - 1, most_reals = Size{1} << 59;
   Size most = most_reals / std::max({code.input().distance(), code.output().distance(),

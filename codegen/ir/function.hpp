@@ -48,6 +48,8 @@ struct Function {
   [[nodiscard]] Size table_bytes() const;
   [[nodiscard]] bool computes_tables() const;
   [[nodiscard]] Scratch scratch() const;
+  /// In fixed point: that of its noisiest code.
+  [[nodiscard]] std::optional<RoundingError> rounding_error() const;
 };
 
 /// The most transforms that one call on a GPU takes.

@@ -149,34 +149,25 @@ class Interpreter {
       if (is_new) sources->second = lane_sources(each, codelet.block, codelet.target);
       const auto result = [&, pointer = pointer, offset = offset,
                            sources = sources](Size lane) -> double {
-        const auto product = [&] { return operand(0, lane) * operand(1, lane); };
-        if (is_nonlinear(each.op))
-          return nonlinear_result(each, codelet.target.precision,
-                                  {operand(0, lane), operand(1, lane), operand(2, lane)});
+        const Size place =
+            offset + (each.scattered
+                          ? static_cast<Size>(codelet.block.constants[each.immediate][lane])
+                          : lane);
+        if (each.op != Op::Constant && !accesses_memory(each.op) && !moves_lanes(each.op))
+          return arithmetic_result(each, codelet.target.precision, lane, operand);
         switch (each.op) {
           case Op::Constant:
             return codelet.block
                 .constants[each.immediate][lane % codelet.block.constants[each.immediate].size()];
-          case Op::Load: return load(pointers.at(pointer), offset + lane);
+          case Op::Load: return load(pointers.at(pointer), place);
           case Op::Broadcast: return load(pointers.at(pointer), offset);
           case Op::LoadDuplicated:
             return load(pointers.at(pointer), offset + lane),
                    load(pointers.at(pointer), offset + lane / 2 * 2);
           case Op::Prefetch: return 0;
           case Op::Store:
-            return store(pointers.at(pointer), offset + lane,
-                         element_for(operand(0, lane), each.stored)),
+            return store(pointers.at(pointer), place, element_for(operand(0, lane), each.stored)),
                    0;
-          case Op::Add: return operand(0, lane) + operand(1, lane);
-          case Op::Subtract: return operand(0, lane) - operand(1, lane);
-          case Op::Multiply: return product();
-          case Op::Negate: return -operand(0, lane);
-          case Op::MultiplyAdd: return product() + operand(2, lane);
-          case Op::MultiplySubtract: return product() - operand(2, lane);
-          case Op::NegatedMultiplyAdd: return -product() + operand(2, lane);
-          case Op::NegatedMultiplySubtract: return -product() - operand(2, lane);
-          case Op::MultiplyAlternate:
-            return product() + (lane % 2 == 0 ? -1 : 1) * operand(2, lane);
           default: return operand(sources->second[lane].first, sources->second[lane].second);
         }
       };
@@ -232,6 +223,7 @@ class Interpreter {
     operands.reserve(expr->operands.size());
     for (const Expr& operand : expr->operands) operands.push_back(evaluate(operand, variables));
     Datum result = apply(expr, operands);
+    if (expr->op == Operator::Advance) variables.at(expr->operands[0]->name) = result;
     const Type type = expr->type;
     if (type == Type{ScalarType::Unsigned} ||
         (type == Type{ScalarType::Int} && expr->op == Operator::Cast))
@@ -254,6 +246,7 @@ class Interpreter {
         return {is_floating(expr->type.scalar) || std::isnan(cell) ? 0 : static_cast<Size>(cell),
                 cell};
       }
+      case Operator::Advance:
       case Operator::Add: return {a + b, {}, x[0].memory};
       case Operator::Subtract: return {a - b};
       case Operator::Multiply: return {a * b};

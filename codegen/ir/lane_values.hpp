@@ -1,17 +1,20 @@
-// What the instructions for Maps and stored types make of one lane, for the interpreter.
+// What instructions make of one lane, for the interpreter.
 #pragma once
 
-#include <array>
+#include <functional>
 
 #include "codegen/simd/code.hpp"
 
 namespace volute::ir {
 
-/// A mask is 1 or 0.
-double nonlinear_result(const Instruction& instruction, Precision precision,
-                        const std::array<double, 3>& operands);
+/// Gives a lane of an operand.
+using LaneReader = std::function<double(int operand, Size lane)>;
 
-/// A real as a type holds it; Void leaves it as it is.
+/// For an instruction that neither reaches memory nor only moves lanes. A mask is 1 or 0.
+double arithmetic_result(const Instruction& instruction, Precision precision, Size lane,
+                         const LaneReader& operand);
+
+/// A real as a type holds it; Void and fixed point leave it as it is.
 double element_for(double real, ScalarType type);
 
 /// Operator::Widen and Operator::Narrow.

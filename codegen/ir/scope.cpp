@@ -84,7 +84,12 @@ Expr Scope::operator()(const Index& index) const {
 Expr Scope::row_of(const Table& table) const {
   Expr row;
   Size stride = trips_of(table.loops) * table.row_step();
-  for (const Loop& loop : table.loops) row = row + (stride /= loop.trips()) * counter(loop);
+  for (const Loop& loop : table.loops) {
+    // A table may have a row for each lane, of a loop that has just one trip.
+    stride /= loop.trips();
+    if (values_.contains(loop.variable))
+      row = row + stride * (loop.step == 1 ? values_ : trips_).at(loop.variable);
+  }
   return row;
 }
 

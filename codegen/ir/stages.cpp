@@ -4,23 +4,15 @@
 
 #include <algorithm>
 
+#include "codegen/ir/bindings.hpp"
 #include "codegen/ir/build.hpp"
 #include "codegen/ir/scope.hpp"
+#include "codegen/ir/shared_stage.hpp"
+#include "codegen/simd/registers/cursors.hpp"
 #include "codegen/simd/registers/frame.hpp"
 
 namespace volute::ir {
 namespace {
-
-/// The parameters of a procedure, with the arguments of its call.
-struct Bindings {
-  std::vector<Expr> parameters;
-  std::vector<Expr> arguments;
-
-  Expr add(const std::string& name, Type type, const Expr& argument) {
-    arguments.push_back(argument);
-    return parameters.emplace_back(variable(name, type));
-  }
-};
 
 Expr share() { return variable("share", {ScalarType::Offset}); }
 
@@ -184,9 +176,18 @@ class StageBuilder {
 
   Statements call(const Routine& routine) {
     if (routine.body.instructions.empty()) return {};
+    if (can_be_shared(routine, code_)) {
+      std::vector<Expr> arrays;
+      for (const Argument& each : routine.arguments) arrays.push_back(start_of(each));
+      return call_shared_stage(routine, code_, arrays, tables_.arrays, section_);
+    }
     Bindings bindings;
     Scope scope(ScalarType::Offset);
-    Statements body = scope.enter(routine.loops);
+    const std::vector<Address> cursors = cursors_of(routine, code_);
+    const std::span<const Loop> loops =
+        std::span(routine.loops).first(routine.loops.size() - (cursors.empty() ? 0 : 1));
+    Statements body = scope.enter(loops);
+    if (!cursors.empty()) scope.bind(routine.loops.back().variable, 0);
     std::vector<Pointer> pointers = routine.pointers;
     std::vector<std::pair<Expr, Expr>> arrays;
     for (const Argument& each : routine.arguments) {
@@ -221,7 +222,8 @@ class StageBuilder {
         return at[column];
       };
     body += point(codelet, pointers, arrays, scope);
-    body.push_back({std::move(codelet)});
+    body += cursors.empty() ? Statements{{std::move(codelet)}}
+                            : with_cursors(std::move(codelet), routine, cursors);
 
     // A routine that stands apart is one trip, and its loops are the caller's.
     const bool apart = stands_apart(routine, code_);
@@ -234,12 +236,40 @@ class StageBuilder {
     const Callee stage = section_.add_once(
         {.name = "stage",
          .parameters = bindings.parameters,
-         .body = apart ? std::move(body) : scope.repeat(routine.loops, std::move(body), range),
+         .body = apart ? std::move(body) : scope.repeat(loops, std::move(body), range),
          .isa = code_.target.isa,
-         .inlining = apart ? Procedure::Inlining::Never : Procedure::Inlining::Usual,
+         .inlining = apart || code_.target.isa->gathers ? Procedure::Inlining::Never
+                                                        : Procedure::Inlining::Usual,
          .computes = routine.label});
     const Statements own{{stage(bindings.arguments)}};
     return apart ? scope.repeat(routine.loops, own, range) : own;
+  }
+
+  /// The innermost loop around a codelet whose pointers are those of the first trip.
+  [[nodiscard]] Statements with_cursors(RunCodelet codelet, const Routine& routine,
+                                        const std::vector<Address>& cursors) const {
+    Statements definitions, advances;
+    const std::map<int, Expr> pointers = std::exchange(codelet.pointers, {});
+    for (std::size_t i = 0; i < codelet.block.instructions.size(); ++i) {
+      Instruction& each = codelet.block.instructions[i];
+      if (!accesses_memory(each.op)) continue;
+      const Address own = routine.body.instructions[i].address;
+      const auto cursor = std::ranges::upper_bound(cursors, own) - 1;
+      const auto number = static_cast<int>(cursor - cursors.begin());
+      const Size offset = own.offset - cursor->offset;
+      if (!codelet.pointers.contains(number)) {
+        const Expr start = pointers.at(own.pointer) + (each.address.offset - offset),
+                   named = codelet.pointers[number] =
+                       variable(fmt::format("c{}", number), start->type);
+        definitions.push_back({Let{named, start, false}});
+        if (const Size step = routine.step_of(own.pointer, code_.tables); step != 0)
+          advances.push_back({operation(Operator::Advance, named->type, {named, step})});
+      }
+      each.address = {number, offset};
+    }
+    return std::move(definitions) +
+           Statements{{For{variable("n", {ScalarType::Offset}), 0, routine.loops.back().trips(),
+                           Statements{{std::move(codelet)}} + std::move(advances)}}};
   }
 
   /// Gives a codelet its pointers, each to the lowest address that it reaches, and defines their

@@ -186,6 +186,8 @@ struct Global {
   std::vector<double> contents{};
   bool aligned = false;
   bool on_device = false;
+  /// So many of its last elements are loaded, but not used.
+  Size slack = 0;
 };
 
 /// A procedure as its callers see it.

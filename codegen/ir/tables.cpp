@@ -217,7 +217,9 @@ Tables add_tables(const Code& code, Section& section) {
   std::vector<Expr> on_host;
   for (const Table& table : code.tables) {
     const ScalarType type = table.holds_indices() ? ScalarType::I32 : code.target.precision;
-    Global global{{}, table.length(), {}, code.target.lanes() > 1, gpu};
+    Global global{{},  table.length(),
+                  {},  code.target.isa->architecture && !code.target.isa->microcontroller,
+                  gpu, table.slack};
     for (const Real& value : filled || table.computed ? std::vector<Real>{} : contents_of(table))
       global.contents.push_back(rounded(value, table.holds_indices() ? Precision::F64 : type));
     on_host.push_back(tables.arrays.emplace_back(

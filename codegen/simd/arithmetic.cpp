@@ -128,6 +128,15 @@ Value Arithmetic::add_rotated(Value a, Value b) {
   if (!is_zero(a))
     a = abs(b.weight) > 2 * abs(a.weight) ? with_unit_weight(a) : with_weight_near_one(a);
   if (!Magnitudes(b.weight).is_safe()) b = with_unit_weight(b);
+  if (builder_.target().isa->complex_arithmetic && !is_zero(a)) {
+    const Real ratio = b.weight / a.weight;
+    return {same_magnitude(ratio, 1)
+                ? builder_.emit(ratio > 0 ? Op::AddRotated : Op::SubtractRotated, lanes_, a.node,
+                                b.node)
+                : builder_.emit(Op::MultiplyAddRotated, lanes_, builder_.constant(lanes_, {ratio}),
+                                b.node, a.node),
+            a.weight};
+  }
   const Node exchanged = swapped(b).node;
   const auto alternating = [&](const Real& magnitude) {
     std::vector<Real> values(lanes_, magnitude);
@@ -163,6 +172,12 @@ Value Arithmetic::multiply_pairs(Value x, Node re, Node im, const Real& sign) {
   x = with_weight_near_one(x);
   return {builder_.emit(Op::MultiplyAlternate, lanes_, re, x.node, multiply(swapped(x), im).node),
           x.weight};
+}
+
+Value Arithmetic::multiply_complex(Value x, Node u) {
+  if (is_zero(x)) return x;
+  x = with_weight_near_one(x);
+  return {builder_.emit(Op::MultiplyComplex, lanes_, u, x.node), x.weight};
 }
 
 Value Arithmetic::fuse(const Real& product_sign, Node a, Node b, const Value& c) {

@@ -58,6 +58,8 @@ class Arithmetic {
   Value swapped(const Value& x);
   /// x · (re + sign · i · im), where each factor stands in both lanes of its value.
   Value multiply_pairs(Value x, Node re, Node im, const Real& sign = 1);
+  /// x · u, for an instruction set with complex arithmetic.
+  Value multiply_complex(Value x, Node u);
 
  private:
   /// ±a·b + c, with the sign of the number, and times the magnitude of c's weight.

@@ -7,7 +7,8 @@
 namespace volute {
 
 std::size_t BlockBuilder::Hash::operator()(const Instruction& instruction) const {
-  const auto& [op, lanes, operands, address, immediate, shuffle, stored] = instruction;
+  const auto& [op, lanes, operands, address, immediate, shuffle, stored, saturates, scattered] =
+      instruction;
   auto hash = static_cast<std::size_t>(address.offset);
   for (const int field :
        {static_cast<int>(op), operands[0], operands[1], operands[2], address.pointer, immediate})
@@ -31,9 +32,7 @@ Node BlockBuilder::constant(Size lanes, const std::vector<Real>& values) {
 }
 
 Node BlockBuilder::exact_constant(Size lanes, double value) {
-  const double held = with_number_type(target_.precision, [&]<class Number>(Number) -> double {
-    return static_cast<Number>(value);
-  });
+  const double held = target_.precision == Precision::F32 ? static_cast<float>(value) : value;
   return emit(
       {.op = Op::Constant, .lanes = static_cast<int>(lanes), .immediate = number_of({held})});
 }
@@ -43,6 +42,16 @@ Node BlockBuilder::permutation(Node a, Node b, const std::vector<int>& pattern) 
                .lanes = static_cast<int>(pattern.size()),
                .operands = {a, b, no_node},
                .immediate = number_of({pattern.begin(), pattern.end()})});
+}
+
+Node BlockBuilder::scattered_access(Op op, Address address, const std::vector<int>& offsets,
+                                    Node value) {
+  return emit({.op = op,
+               .lanes = static_cast<int>(offsets.size()),
+               .operands = {value, no_node, no_node},
+               .address = address,
+               .immediate = number_of({offsets.begin(), offsets.end()}),
+               .scattered = true});
 }
 
 int BlockBuilder::number_of(const std::vector<double>& constant) {

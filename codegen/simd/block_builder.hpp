@@ -25,9 +25,12 @@ class BlockBuilder {
                  .address = address,
                  .stored = stored});
   }
+  /// An access to lanes that lie so far from the address.
+  Node scattered_access(Op op, Address address, const std::vector<int>& offsets,
+                        Node value = no_node);
   /// One value for each lane, or one for all.
   Node constant(Size lanes, const std::vector<Real>& values);
-  /// One for all lanes, which may be infinite or a negative zero.
+  /// One for all lanes, as they hold it. It may be infinite or a negative zero.
   Node exact_constant(Size lanes, double value);
   /// A whole vector with these lanes of `a`, or from the number of lanes on, of `b`.
   Node permutation(Node a, Node b, const std::vector<int>& pattern);

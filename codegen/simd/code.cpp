@@ -83,6 +83,15 @@ Size Routine::executions() const {
   return executions;
 }
 
+Size Routine::step_of(int pointer, const std::vector<Table>& all_tables) const {
+  const Loop& inner = loops.back();
+  if (pointer >= 0) return pointers[pointer].offset.stride(inner.variable) * inner.step;
+  const Table& table = all_tables[scale_tables.at(pointer)];
+  const auto own = std::ranges::find(table.loops, inner.variable, &Loop::variable);
+  if (own == table.loops.end()) return 0;
+  return table.row_step() * trips_of({own + 1, table.loops.end()}) * inner.step / own->step;
+}
+
 std::vector<int> Routine::tables() const {
   std::vector<int> numbers;
   for (const auto& [pointer, number] : scale_tables) numbers.push_back(number);
@@ -127,7 +136,9 @@ OperationCount count_operations(const Code& code) {
     const Size executions = routine.executions();
     for (const Instruction& instruction : routine.body.instructions) {
       const Size before = count.total(), operations = executions * instruction.lanes;
-      if (instruction.op == Op::Add || instruction.op == Op::Subtract) count.add += operations;
+      if (is_addition(instruction.op) || instruction.op == Op::MultiplyComplex)
+        count.add += operations;
+      if (instruction.op == Op::MultiplyComplex) count.mul += 2 * operations;
       if (instruction.op == Op::Multiply || instruction.op == Op::Divide ||
           instruction.op == Op::SquareRoot)
         count.mul += operations;
@@ -171,7 +182,7 @@ std::size_t fingerprint_of(const Code& code) {
       add(pointer.argument, to_string(pointer.offset), to_string(pointer.runs));
     for (const Instruction& each : routine.body.instructions)
       add(each.op, each.lanes, each.operands, each.address.pointer, each.address.offset,
-          each.immediate, each.shuffle);
+          each.immediate, each.shuffle, each.saturates);
   }
   for (const Table& table : code.tables) add(table.computed);
   for (const auto& [launch, count] : launches_of(code.program.steps))
@@ -181,6 +192,8 @@ std::size_t fingerprint_of(const Code& code) {
 }
 
 double rounded(const Real& value, Precision precision) {
+  if (is_fixed_point(precision))
+    return static_cast<double>(as_fraction(value, fraction_bits_of(precision)));
   return with_number_type(precision, [&]<class Number>(Number zero) -> double {
     if (abs(value) <= std::numeric_limits<Number>::max()) return static_cast<Number>(value) + zero;
     throw BadInput(fmt::format("the formula needs the constant {}, which is too large for {}",

@@ -25,13 +25,24 @@ enum class Op {
   Store,
   Add,
   Subtract,
-  Multiply,
+  Multiply,  ///< in fixed point, that of two fractions, rounded to nearest
   Negate,
   MultiplyAdd,              ///< a·b + c
   MultiplySubtract,         ///< a·b - c
   NegatedMultiplyAdd,       ///< -a·b + c
   NegatedMultiplySubtract,  ///< -a·b - c
   MultiplyAlternate,        ///< a·b - c in even lanes, and a·b + c in odd ones
+  // On whole complex values, with the real parts in the even lanes.
+  AddRotated,          ///< a + i·b
+  SubtractRotated,     ///< a - i·b
+  MultiplyAddRotated,  ///< i·a·b + c, for a real a
+  MultiplyComplex,     ///< a·b, with one rounding for each part in fixed point
+  // In fixed point: half of the result, rounded down.
+  HalfAdd,
+  HalfSubtract,
+  HalfAddRotated,
+  HalfSubtractRotated,
+  Average,  ///< of two lanes without a sign, rounded up
   // For Maps and stored types.
   Divide,
   SquareRoot,
@@ -47,7 +58,7 @@ enum class Op {
   Equal,
   Select,   ///< b where the mask a holds, and else c
   Shuffle,  ///< within blocks
-  Permute,  ///< any lanes of two whole vectors
+  Permute,  ///< any lanes of two whole vectors, or those within the blocks of one vector
   LowHalf,
   HighHalf,
   JoinHalves,
@@ -61,7 +72,16 @@ constexpr bool has_result(Op op) { return op != Op::Store && op != Op::Prefetch;
 constexpr bool accesses_memory(Op op) { return reads_memory(op) || !has_result(op); }
 constexpr bool moves_lanes(Op op) { return op >= Op::Shuffle; }
 constexpr bool is_nonlinear(Op op) { return op >= Op::Divide && op <= Op::Select; }
-constexpr bool is_fused(Op op) { return op >= Op::MultiplyAdd && op <= Op::MultiplyAlternate; }
+constexpr bool is_fused(Op op) {
+  return (op >= Op::MultiplyAdd && op <= Op::MultiplyAlternate) || op == Op::MultiplyAddRotated;
+}
+constexpr bool is_addition(Op op) {
+  return op == Op::Add || op == Op::Subtract || op == Op::AddRotated || op == Op::SubtractRotated ||
+         (op >= Op::HalfAdd && op <= Op::Average);
+}
+constexpr bool is_product(Op op) {
+  return op == Op::Multiply || op == Op::MultiplyComplex || is_fused(op);
+}
 
 /// The place of an instruction in its block, which also names its result.
 using Node = int;
@@ -90,6 +110,11 @@ struct Instruction {
   /// For a load or a store that converts: the type of the elements; see nonlinear/stored.hpp. A
   /// store rounds to nearest, and gets no value beyond their range but 2^31.
   ScalarType stored = ScalarType::Void;
+  /// In fixed point: whether a result beyond the range becomes its end. No other result is beyond.
+  bool saturates = false;
+  /// For a load or a store: whether the immediate is the number of a list, which says how far from
+  /// the address each lane lies.
+  bool scattered = false;
 
   [[nodiscard]] bool converts() const { return stored != ScalarType::Void && op != Op::Prefetch; }
 
@@ -99,7 +124,7 @@ struct Instruction {
 /// Straight-line code.
 struct BasicBlock {
   std::vector<Instruction> instructions;
-  /// A value for each lane, or one for all, rounded to the target's precision; or a permutation.
+  /// A value for each lane, or one for all, as the target holds it; or a list of lanes or offsets.
   std::vector<std::vector<double>> constants;
 
   friend bool operator==(const BasicBlock&, const BasicBlock&) = default;
@@ -193,9 +218,13 @@ struct Routine {
   Size calls = 1;
   /// The part of its work that the busiest thread does.
   double load = 1;
+  /// Whether its counts and strides are parameters, so that other sizes can call it too.
+  bool shared = false;
 
   /// How often one transform runs the body.
   [[nodiscard]] Size executions() const;
+  /// How far a trip of the innermost loop moves an address of the body.
+  [[nodiscard]] Size step_of(int pointer, const std::vector<Table>& all_tables) const;
   [[nodiscard]] std::vector<int> tables() const;
 };
 
@@ -236,8 +265,11 @@ struct Code {
   /// With room to align the start. On a GPU, for one transform.
   [[nodiscard]] Size work_bytes() const;
   [[nodiscard]] Size table_bytes() const;
-  /// Whether the tables are filled at run time, because they are too large to be constants.
-  [[nodiscard]] bool computes_tables() const { return table_bytes() > Size{256} << 10; }
+  /// Whether the tables are filled at run time, because they are too large to be constants. That
+  /// takes floating point, so it is never done for fixed point.
+  [[nodiscard]] bool computes_tables() const {
+    return table_bytes() > Size{256} << 10 && !target.is_fixed_point();
+  }
 };
 
 /// The real operations of one call, where an instruction counts once for each lane in use. A
@@ -263,7 +295,8 @@ Size estimate_bytes(const Code& code);
 /// A hash of all that the running code depends on. Code with the same one runs alike.
 std::size_t fingerprint_of(const Code& code);
 
-/// A constant as the target holds it. Throws BadInput if it is too large for that.
+/// A constant as the target holds it, which in fixed point is an integer. Throws BadInput if it is
+/// too large for floating point.
 double rounded(const Real& value, Precision precision);
 
 }  // namespace volute

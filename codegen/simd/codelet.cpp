@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "codegen/simd/fixed_codelet.hpp"
 #include "codegen/simd/nonlinear/pointwise.hpp"
 
 namespace volute {
@@ -19,9 +20,8 @@ class CodeletBuilder {
         schedule_(schedule),
         context_(context),
         width_(nest.width()),
-        arithmetic_(context.builder, context.shuffler, width_) {
-    for (const Lane& lane : nest.lanes) lanes_.push_back(at_lane(nest, lane));
-  }
+        arithmetic_(context.builder, context.shuffler, width_),
+        factors_(nest, context.scales, context.builder, context.shuffler) {}
 
   std::vector<Node> build(const std::vector<Node>& inputs) {
     std::vector<Value> x(inputs.size());
@@ -53,6 +53,16 @@ class CodeletBuilder {
     for (std::size_t i = 0; 2 * i < x.size(); ++i)
       x[i] = arithmetic_.add_rotated(x[2 * i], x[2 * i + 1]);
     x.resize(x.size() / 2);
+  }
+
+  /// It is all of its body, so no value has a weight.
+  void apply(const FixedCodelet& codelet, std::vector<Value>& x) {
+    std::vector<Node> nodes(x.size());
+    std::ranges::transform(x, nodes.begin(), &Value::node);
+    x.clear();
+    for (const Node node :
+         build_fixed_codelet(nest_, codelet, nodes, factors_, context_.builder, context_.shuffler))
+      x.push_back(Arithmetic::of(node));
   }
 
   void apply(const PointwiseMap& map, std::vector<Value>& x) {
@@ -111,7 +121,7 @@ class CodeletBuilder {
   [[nodiscard]] std::vector<OperandReal> reals_of(const Operand& first, const Operand& second,
                                                   Size part) const {
     std::vector<OperandReal> reals;
-    for (const Substitution& lane : lanes_) {
+    for (const Substitution& lane : factors_.lanes()) {
       for (const Operand* each : nest_.paired ? std::vector{&first, &second} : std::vector{&first})
         reals.push_back({each->buffer, each->index.substitute(lane) + part});
     }
@@ -134,120 +144,85 @@ class CodeletBuilder {
       return;
     }
     for (std::size_t i = 0; i < scaling.factors.size(); ++i) {
-      if (scaling.factors[i].is_one()) continue;
-      const std::vector<Scale> factors = in_lanes(scaling.factors[i]);
+      const Scale& factor = scaling.factors[i];
+      if (factor.is_one()) continue;
       if (nest_.paired || scaling.domain == Domain::Real) {
-        x[i] = scale_vector(x[i], factors);
+        x[i] = scale_vector(x[i], factor);
       } else {
-        std::tie(x[2 * i], x[2 * i + 1]) = scale_parts(x[2 * i], x[2 * i + 1], factors);
+        std::tie(x[2 * i], x[2 * i + 1]) = scale_parts(x[2 * i], x[2 * i + 1], factor);
       }
     }
   }
 
-  /// The factor of each lane, or the one that all lanes have.
-  [[nodiscard]] std::vector<Scale> in_lanes(const Scale& scale) const {
-    if (scale.is_constant()) return {scale};
-    std::vector<Scale> factors;
-    factors.reserve(lanes_.size());
-    for (const Substitution& lane : lanes_) factors.push_back(scale.substitute(lane));
-    if (std::ranges::adjacent_find(factors, std::not_equal_to<>()) == factors.end())
-      factors.resize(1);
-    return factors;
-  }
-
   /// For reals, or for whole complex values.
-  Value scale_vector(const Value& x, std::vector<Scale> factors) {
+  Value scale_vector(const Value& x, const Scale& factor) {
+    using enum Table::Cell::Part;
+    const Isa& isa = *context_.builder.target().isa;
+    const LaneFactors factors = factors_.in_lanes({factor});
     if (is_one_constant(factors)) {
-      const Complex c = factors[0].constant;
+      const Complex c = factors.all[0].constant;
       const Value along = arithmetic_.scaled(x, c.real());
       return arithmetic_.add_rotated(along, arithmetic_.scaled(x, c.imag()));
     }
-    const bool shared = factors.size() == 1;
-    if (are_real(factors)) {
-      return arithmetic_.fusable_product(
-          x,
-          fetch(factors, nest_.paired && !shared ? Arrangement::RealPairs : Arrangement::Reals)[0]);
+    if (factors.are_real()) return arithmetic_.fusable_product(x, fetch(factors, {in_all(Re)})[0]);
+    if (isa.complex_arithmetic)
+      return arithmetic_.multiply_complex(x, fetch(factors, {{{Re}, {Im}}})[0]);
+    const bool compact = schedule_.has(Parameter::Compact) && isa.duplicating_loads &&
+                         !factors.are_constant() && !factors.are_uniform();
+    if (is_shared(factors) || (isa.negated_addends && (factors.are_uniform() || compact))) {
+      const auto [re, im, sign] = compact && !is_shared(factors)
+                                      ? factors_.fetch_duplicated(factors, table_)
+                                      : fetch_parts(factor, factors);
+      return arithmetic_.multiply_pairs(x, re, im, sign);
     }
-    const Isa& isa = *context_.builder.target().isa;
-    const bool compact =
-        schedule_.has(Parameter::Compact) && isa.duplicating_loads && !are_constant(factors);
-    if (isa.negated_addends && (shared || compact)) {
-      const std::vector<Node> w =
-          fetch(factors, shared ? Arrangement::Parts : Arrangement::Interleaved);
-      return arithmetic_.multiply_pairs(x, w[0], w[1]);
-    }
-    factors.resize(nest_.lanes.size(), factors[0]);
-    const std::vector<Node> w = fetch(factors, Arrangement::SignedPairs);
+    const std::vector<Node> w = fetch(factors, {in_all(Re), {{MinusIm}, {Im}}});
     return arithmetic_.dot(x, w[0], arithmetic_.swapped(x), w[1]);
   }
 
   /// For whole values whose parts have a real factor each.
   Value scale_pairs(const Value& x, const Scale& re, const Scale& im) {
-    if (re == im) return scale_vector(x, in_lanes(re));
-    std::vector<Scale> factors;
-    for (const Substitution& lane : lanes_) {
-      for (const Scale* part : {&re, &im}) factors.push_back(part->substitute(lane));
-    }
-    return arithmetic_.multiply(x, fetch(factors, Arrangement::Reals)[0]);
+    using enum Table::Cell::Part;
+    if (re == im) return scale_vector(x, re);
+    return arithmetic_.multiply(x, fetch(factors_.in_lanes({re, im}), {{{Re, 0}, {Re, 1}}})[0]);
   }
 
-  std::pair<Value, Value> scale_parts(const Value& re, const Value& im,
-                                      const std::vector<Scale>& factors) {
+  std::pair<Value, Value> scale_parts(const Value& re, const Value& im, const Scale& factor) {
+    const LaneFactors factors = factors_.in_lanes({factor});
     if (is_one_constant(factors)) {
-      const Real a = factors[0].constant.real(), b = factors[0].constant.imag();
+      const Real a = factors.all[0].constant.real(), b = factors.all[0].constant.imag();
       return {arithmetic_.weighted_sum(re, a, im, -b), arithmetic_.weighted_sum(im, a, re, b)};
     }
-    if (are_real(factors)) {
-      const Node a = fetch(factors, Arrangement::Reals)[0];
+    if (factors.are_real()) {
+      const Node a = fetch(factors, {in_all(Table::Cell::Part::Re)})[0];
       return {arithmetic_.fusable_product(re, a), arithmetic_.fusable_product(im, a)};
     }
-    const std::vector<Node> w = fetch(factors, Arrangement::Parts);
-    return arithmetic_.multiply_parts(re, im, w[0], w[1]);
+    const FactorLoader::ComplexFactor w = fetch_parts(factor, factors);
+    return arithmetic_.multiply_parts(re, im, w.re, w.im, w.sign);
   }
 
-  /// The vectors of an arrangement: constants if the factors are, and loads from the table if not.
-  std::vector<Node> fetch(const std::vector<Scale>& factors, Arrangement arrangement) {
-    BlockBuilder& builder = context_.builder;
-    const bool broadcast = factors.size() == 1 && arrangement != Arrangement::SignedPairs;
-    const Size length = broadcast ? 1 : width_;
-    const std::vector<Table::Cell> cells =
-        arrange(arrangement, 0, static_cast<int>(factors.size()));
-    std::vector<Node> vectors;
-    if (are_constant(factors)) {
-      for (auto cell = cells.begin(); cell != cells.end();) {
-        std::vector<Real> values;
-        for (; count_of(values) < length; ++cell)
-          values.push_back(value_of(cell->part, factors[cell->scale].constant));
-        vectors.push_back(builder.constant(width_, values));
-      }
-      return vectors;
-    }
-
-    ScaleRow& row = context_.scales[table_];
-    // A GPU's thread keeps a factor that several of its values have.
-    const std::optional<Size> known =
-        builder.target().is_gpu() ? place_of(factors.front(), row.table) : std::nullopt;
-    const Size place = known ? *known : append_factors(row.table, factors, arrangement, length);
-    row.width = std::max(row.width, length);
-    if (arrangement == Arrangement::Interleaved) {
-      return {builder.access(Op::LoadDuplicated, width_, {Address::table(table_), place}),
-              builder.access(Op::LoadDuplicated, width_, {Address::table(table_), place + 1})};
-    }
-    for (Size offset = 0; offset < count_of(cells); offset += length) {
-      vectors.push_back(builder.access(length < width_ ? Op::Broadcast : Op::Load, width_,
-                                       {Address::table(table_), place + offset}));
-    }
-    return vectors;
+  FactorLoader::ComplexFactor fetch_parts(const Scale& factor, const LaneFactors& factors) {
+    using enum Table::Cell::Part;
+    if (is_shared(factors)) return factors_.fetch_shared(factor);
+    const std::vector<Node> w = fetch(factors, {in_all(Re), in_all(Im)});
+    return {w[0], w[1]};
   }
 
-  static bool are_real(const std::vector<Scale>& factors) {
-    return std::ranges::all_of(factors, std::mem_fn(&Scale::is_real));
+  std::vector<Node> fetch(const LaneFactors& factors, const std::vector<Pattern>& patterns) {
+    return factors_.fetch(factors, patterns, table_);
   }
-  static bool are_constant(const std::vector<Scale>& factors) {
-    return std::ranges::all_of(factors, std::mem_fn(&Scale::is_constant));
+
+  /// One part of a factor in each place that a lane of the loop nest has.
+  [[nodiscard]] Pattern in_all(Table::Cell::Part part) const {
+    return Pattern(nest_.paired ? 2 : 1, {part});
   }
-  static bool is_one_constant(const std::vector<Scale>& factors) {
-    return factors.size() == 1 && are_constant(factors);
+
+  [[nodiscard]] bool is_shared(const LaneFactors& factors) const {
+    return schedule_.has(Parameter::Shared) && !factors.are_constant() &&
+           !context_.builder.target().is_gpu();
+  }
+
+  static bool is_one_constant(const LaneFactors& factors) {
+    return factors.are_uniform() && factors.are_constant();
   }
 
   const LoopNest& nest_;
@@ -255,7 +230,7 @@ class CodeletBuilder {
   const CodeletContext& context_;
   Size width_;
   Arithmetic arithmetic_;
-  std::vector<Substitution> lanes_;
+  FactorLoader factors_;
   /// That of the scaling in hand.
   int table_ = 0;
 };

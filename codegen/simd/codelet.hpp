@@ -6,16 +6,9 @@
 #include <vector>
 
 #include "codegen/simd/arithmetic.hpp"
-#include "codegen/simd/tables.hpp"
+#include "codegen/simd/factors.hpp"
 
 namespace volute {
-
-/// A table of scale factors in the making.
-struct ScaleRow {
-  Table table;
-  /// The widest vector that has been put into it.
-  Size width = 1;
-};
 
 /// One real of an operand.
 struct OperandReal {

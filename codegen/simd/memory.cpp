@@ -56,6 +56,14 @@ bool has_stride(const Places& places, Size stride) {
   return true;
 }
 
+/// Whether the lanes have the reals at 0, 0, 2, 2, …
+bool is_duplicated(const Places& places) {
+  for (Size lane = 0; lane < count_of(places); ++lane) {
+    if (places[lane] != advanced(places[0], lane / 2 * 2)) return false;
+  }
+  return true;
+}
+
 /// Moves consecutive reals. Elements that are wider than a real may take two accesses.
 struct Mover {
   ScalarType stored;
@@ -79,6 +87,22 @@ struct Mover {
     if (fits(lanes)) return void(builder.access(Op::Store, lanes, first, node, stored));
     for (const Size start : {Size{0}, lanes / 2})
       store(lanes / 2, advanced(first, start), shuffler.assemble(lanes_of(node, start, lanes / 2)));
+  }
+
+  /// Whether one instruction reaches these places through a list of offsets, which has 16 bits.
+  [[nodiscard]] bool gathers(const Places& places) const {
+    if (!builder.target().isa->gathers || stored != ScalarType::Void || places.empty())
+      return false;
+    const auto [first, last] = std::ranges::minmax(places);
+    return first.pointer == last.pointer && last.offset - first.offset < Size{1} << 16;
+  }
+
+  [[nodiscard]] Node scattered(Op op, const Places& places, Node value = no_node) const {
+    const Address first = std::ranges::min(places);
+    std::vector<int> offsets;
+    for (const Address& each : places)
+      offsets.push_back(static_cast<int>(each.offset - first.offset));
+    return builder.scattered_access(op, first, offsets, value);
   }
 
  private:
@@ -122,6 +146,11 @@ class Loader {
     if (lanes == 0) return no_node;
     if (has_stride(places, 1)) return mover_.load(lanes, places[0]);
     if (has_stride(places, 0)) return mover_.broadcast(lanes, places[0]);
+    if (mover_.gathers(places)) return mover_.scattered(Op::Load, places);
+    // A table has a real to spare at its end.
+    if (builder_.target().isa->duplicating_loads && places[0].is_in_table() && lanes >= block_ &&
+        is_duplicated(places))
+      return builder_.access(Op::LoadDuplicated, lanes, places[0]);
 
     // If the parts of a vector are made alike, their chunks are joined first, which a load does for
     // less than a shuffle across blocks, and are then shuffled together.
@@ -201,6 +230,10 @@ void store_vectors(const std::vector<Places>& vectors, const std::vector<Node>& 
     width = std::max(width, count_of(places));
     if (!places.empty() && has_stride(places, 1)) {
       mover.store(count_of(places), places[0], nodes[i]);
+      continue;
+    }
+    if (mover.gathers(places)) {
+      (void)mover.scattered(Op::Store, places, nodes[i]);
       continue;
     }
     for (int lane = 0; lane < count_of(places); ++lane)

@@ -105,6 +105,7 @@ Routine RoutineBuilder::finish(std::string label, const std::vector<Loop>& outer
   const bool gpu = code_.target.is_gpu();
   routine_.label = std::move(label);
   routine_.outer = outer;
+  routine_.shared = !gpu && schedule_.has(Parameter::Shared);
   std::ranges::copy_if(loops, std::back_inserter(routine_.loops),
                        [&](const Loop& loop) { return gpu || loop.trips() > 1; });
   const std::vector<Pointer> registers{
@@ -162,7 +163,9 @@ ScalarType RoutineBuilder::stored_type(BufferId id) const {
 std::vector<Node> RoutineBuilder::converted(std::vector<Node> nodes,
                                             Lanes (*convert)(const Lanes&, ScalarType), BufferId id,
                                             Size width) {
-  if (code_.target.is_gpu() && is_half(program_.buffers[id].type)) return nodes;
+  if (code_.target.is_fixed_point() ||
+      (code_.target.is_gpu() && is_half(program_.buffers[id].type)))
+    return nodes;
   for (Node& node : nodes) {
     if (node != no_node) node = convert({builder_, width, node}, program_.buffers[id].type).node();
   }

@@ -36,6 +36,76 @@ std::vector<int> half_around(const std::set<int>& wanted, int lanes, int span) {
   return {};
 }
 
+/// What one vector, of `lanes`, takes of two sources so that it has all that is wanted of them.
+/// Each span takes a half from both, with the first of the spans that allows it.
+std::vector<Element> taken_from(const std::array<Node, 2>& sources,
+                                const std::vector<Element>& elements, int lanes,
+                                std::initializer_list<int> spans) {
+  std::array<std::set<int>, 2> wanted;
+  std::vector<Element> taken;
+  for (std::size_t i = 0; i < 2; ++i) {
+    for (const auto& [node, lane] : elements) {
+      if (node == sources.at(i)) wanted.at(i).insert(lane);
+    }
+    for (const int lane : wanted.at(i)) taken.push_back({sources.at(i), lane});
+  }
+  for (const int span : spans) {
+    const std::array halves{half_around(wanted[0], lanes, span),
+                            half_around(wanted[1], lanes, span)};
+    if (halves[0].empty() || halves[1].empty()) continue;
+    taken.clear();
+    for (int place = 0; place < lanes; ++place) {
+      const int source = place % span / (span / 2);
+      taken.push_back(
+          {sources.at(source), halves.at(source)[place / span * (span / 2) + place % (span / 2)]});
+    }
+    break;
+  }
+  return taken;
+}
+
+/// The same for an interleaving of two blocks, if what is wanted is one of its elements from each.
+std::optional<std::vector<Element>> interleaving_of(const std::array<Node, 2>& sources,
+                                                    const std::vector<Element>& elements,
+                                                    int lanes) {
+  std::array<std::set<int>, 2> wanted;
+  for (const auto& [node, lane] : elements) {
+    if (node == sources[0] || node == sources[1])
+      wanted.at(node == sources[0] ? 0 : 1).insert(lane);
+  }
+  const int size = static_cast<int>(wanted[0].size()), first = *wanted[0].begin();
+  if (wanted[0] != wanted[1] || !is_power_of_two(size) || first % size != 0 ||
+      *wanted[0].rbegin() != first + size - 1)
+    return std::nullopt;
+  std::vector<Element> taken;
+  for (int place = 0; place < lanes; ++place) {
+    taken.push_back({sources.at(place / size % 2),
+                     first - first % (lanes / 2) + place / (2 * size) * size + place % size});
+  }
+  return taken;
+}
+
+/// Lets the elements come from a vector that holds these others.
+void redirect(std::vector<Element>& elements, const std::vector<Element>& held, Node vector) {
+  for (Element& element : elements) {
+    const auto place = std::ranges::find(held, element);
+    if (place != held.end() && element.node != no_node)
+      element = {vector, static_cast<int>(place - held.begin())};
+  }
+}
+
+/// Takes the sources two at a time, until there are no more than two. `join` gives a vector for a
+/// pair of them, and what that holds.
+template <class Join>
+void bring_together(std::vector<Element>& elements, Join join) {
+  for (std::vector<Node> sources; (sources = sources_of(elements)).size() > 2;) {
+    for (std::size_t i = 0; i + 1 < sources.size(); i += 2) {
+      const auto [both, held] = join({sources[i], sources[i + 1]});
+      redirect(elements, held, both);
+    }
+  }
+}
+
 }  // namespace
 
 Shuffler::Shuffler(BlockBuilder& builder)
@@ -83,6 +153,7 @@ Node Shuffler::within_blocks(const std::vector<Element>& elements, int lanes) {
   if (const std::optional<Node> node = in_one_step(elements, lanes)) return *node;
   if (builder_.target().isa->permutes && lanes == whole_lanes_ && sources_of(elements).size() <= 2)
     return permuted(elements);
+  if (block_lanes_ == 8) return within_long_blocks(elements, lanes);
 
   // Bring each two neighbours into one vector first. It takes along the other lane of each one's
   // aligned pair, which is what the next row of a transposition wants.
@@ -98,6 +169,60 @@ Node Shuffler::within_blocks(const std::vector<Element>& elements, int lanes) {
     gathered[i + 1] = {both, 2 + b.lane % 2};
   }
   return within_blocks(gathered, lanes);
+}
+
+Node Shuffler::within_long_blocks(std::vector<Element> elements, int lanes) {
+  const std::vector<Node> sources = sources_of(elements);
+  if (sources.size() > 2) {
+    bring_together(elements, [&](const std::array<Node, 2>& two) {
+      std::vector<Element> taken =
+          interleaving_of(two, elements, block_lanes_)
+              .value_or(taken_from(two, elements, block_lanes_, {block_lanes_}));
+      taken.resize(block_lanes_, {no_node, 0});
+      return std::pair(within_blocks(taken, lanes), taken);
+    });
+    return within_blocks(elements, lanes);
+  }
+  if (sources.size() == 1) {
+    std::vector<int> pattern(lanes);
+    for (int i = 0; i < lanes; ++i)
+      pattern[i] = i - i % block_lanes_ + elements[i % block_lanes_].lane;
+    return builder_.permutation(sources[0], sources[0], pattern);
+  }
+
+  // Each source puts what is wanted of it in order. If that is within a half of each, the other
+  // half goes along, for the next row of a transposition. Otherwise the two are blended.
+  std::vector<Element> taken =
+      taken_from({sources[0], sources[1]}, elements, block_lanes_, {block_lanes_});
+  const int half = block_lanes_ / 2;
+  const bool halves = count_of(taken) == block_lanes_ && taken[half - 1].node != taken[half].node;
+  std::optional<Node> both = halves ? in_one_step(taken, lanes) : std::nullopt;
+  std::vector<Element> sorted = halves ? taken : elements;
+  for (auto source = sources.begin(); !both && source != sources.end(); ++source) {
+    std::vector<Element> own;
+    for (int lane = 0; lane < block_lanes_; ++lane) {
+      const bool is_placed = !halves && elements[lane].node == *source;
+      own.push_back({*source, is_placed ? elements[lane].lane : lane});
+    }
+    const auto is_taken = [&](const Element& each) {
+      return std::ranges::find(taken, each) != taken.end();
+    };
+    if (halves)
+      std::ranges::stable_partition(own, [&](const Element& each) {
+        return is_taken(each) == is_taken({*source, 0});
+      });
+    const Node ordered = within_blocks(own, lanes);
+    for (int lane = 0; lane < block_lanes_; ++lane) {
+      if (sorted[lane].node != *source) continue;
+      const auto place = std::ranges::find(own, sorted[lane]) - own.begin();
+      sorted[lane] = {ordered, halves ? static_cast<int>(place) : lane};
+    }
+  }
+  if (!both) both = in_one_step(sorted, lanes);
+  ensure(both.has_value(), "any two halves can be joined, and any lanes blended");
+  if (!halves) return both.value_or(no_node);
+  redirect(elements, taken, both.value_or(no_node));
+  return within_blocks(elements, lanes);
 }
 
 std::optional<Node> Shuffler::in_one_step(const std::vector<Element>& elements, int lanes) {
@@ -158,41 +283,13 @@ Node Shuffler::join(BlockOf low, BlockOf high) {
 
 Node Shuffler::across_blocks(std::vector<Element> elements) {
   for (Element& element : elements) element.node = widened(element.node);
-  for (std::vector<Node> sources; (sources = sources_of(elements)).size() > 2;) {
-    for (std::size_t i = 0; i + 1 < sources.size(); i += 2)
-      bring_together(sources[i], sources[i + 1], elements);
-  }
+  // More ports can shuffle within blocks, so that is tried first.
+  bring_together(elements, [&](const std::array<Node, 2>& two) {
+    const std::vector<Element> taken =
+        taken_from(two, elements, whole_lanes_, {block_lanes_, whole_lanes_});
+    return std::pair(permuted(taken), taken);
+  });
   return permuted(std::move(elements));
-}
-
-void Shuffler::bring_together(Node a, Node b, std::vector<Element>& elements) {
-  const std::array sources{a, b};
-  std::array<std::set<int>, 2> lanes;
-  std::vector<Element> taken;
-  for (std::size_t i = 0; i < 2; ++i) {
-    for (const auto& [node, lane] : elements) {
-      if (node == sources.at(i)) lanes.at(i).insert(lane);
-    }
-    for (const int lane : lanes.at(i)) taken.push_back({sources.at(i), lane});
-  }
-  // Each span takes a half from both. More ports can shuffle within blocks, so that is tried first.
-  for (const int span : {block_lanes_, whole_lanes_}) {
-    const std::array halves{half_around(lanes[0], whole_lanes_, span),
-                            half_around(lanes[1], whole_lanes_, span)};
-    if (halves[0].empty() || halves[1].empty()) continue;
-    taken.clear();
-    for (int place = 0; place < whole_lanes_; ++place) {
-      const int source = place % span / (span / 2);
-      taken.push_back(
-          {sources.at(source), halves.at(source)[place / span * (span / 2) + place % (span / 2)]});
-    }
-    break;
-  }
-  const Node both = permuted(taken);
-  for (Element& element : elements) {
-    const auto place = std::ranges::find(taken, element);
-    if (place != taken.end()) element = {both, static_cast<int>(place - taken.begin())};
-  }
 }
 
 Node Shuffler::permuted(std::vector<Element> elements) {

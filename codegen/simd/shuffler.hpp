@@ -39,6 +39,8 @@ class Shuffler {
   BlockOf assemble_block(std::span<const Element> elements);
   /// The elements' lanes count within a block, and the result has them in each of its blocks.
   Node within_blocks(const std::vector<Element>& elements, int lanes);
+  /// The same for blocks of eight lanes, where one instruction permutes the blocks of one vector.
+  Node within_long_blocks(std::vector<Element> elements, int lanes);
   /// The same in one instruction or none, if there is such a way. Elements without a node are free.
   std::optional<Node> in_one_step(const std::vector<Element>& elements, int lanes);
 
@@ -50,8 +52,6 @@ class Shuffler {
 
   /// Takes the sources two at a time, until one permutation is left.
   Node across_blocks(std::vector<Element> elements);
-  /// Moves the elements that come from two of the sources into one vector.
-  void bring_together(Node a, Node b, std::vector<Element>& elements);
   /// For elements from one or two sources. A shuffle within blocks serves if it can.
   Node permuted(std::vector<Element> elements);
   /// Two blocks of one vector and two of another, which needs no list of lanes and overwrites no

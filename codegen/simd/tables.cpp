@@ -26,29 +26,6 @@ bool same_table(const Table& a, const Table& b) {
 
 }  // namespace
 
-std::vector<Table::Cell> arrange(Arrangement arrangement, int first, int count) {
-  std::vector<Table::Cell> cells;
-  const auto vector_of = [&](std::initializer_list<CellPart> parts) {
-    for (int scale = first; scale < first + count; ++scale) {
-      for (const CellPart part : parts) cells.push_back({part, scale});
-    }
-  };
-  switch (arrangement) {
-    case Arrangement::Reals: vector_of({CellPart::Re}); break;
-    case Arrangement::RealPairs: vector_of({CellPart::Re, CellPart::Re}); break;
-    case Arrangement::Interleaved: vector_of({CellPart::Re, CellPart::Im}); break;
-    case Arrangement::Parts:
-      vector_of({CellPart::Re});
-      vector_of({CellPart::Im});
-      break;
-    case Arrangement::SignedPairs:
-      vector_of({CellPart::Re, CellPart::Re});
-      vector_of({CellPart::MinusIm, CellPart::Im});
-      break;
-  }
-  return cells;
-}
-
 Real value_of(CellPart part, const Complex& factor) {
   switch (part) {
     case CellPart::Re: return factor.real();
@@ -59,15 +36,13 @@ Real value_of(CellPart part, const Complex& factor) {
   return 0;
 }
 
-Size append_factors(Table& table, const std::vector<Scale>& factors, Arrangement arrangement,
-                    Size width) {
+Size append_factors(Table& table, const std::vector<Scale>& factors,
+                    const std::vector<Table::Cell>& cells, Size width) {
   const Size place = round_up(count_of(table.cells), width);
-  const std::vector<Table::Cell> cells =
-      arrange(arrangement, static_cast<int>(table.scales.size()), static_cast<int>(factors.size()));
   table.cells.resize(place);
-  table.cells.insert(table.cells.end(), cells.begin(), cells.end());
+  for (const auto& [part, scale] : cells)
+    table.cells.push_back({part, scale + static_cast<int>(table.scales.size())});
   table.scales.insert(table.scales.end(), factors.begin(), factors.end());
-  if (arrangement == Arrangement::Interleaved) table.slack = 1;
   return place;
 }
 
@@ -80,6 +55,7 @@ std::optional<Size> place_of(const Scale& factor, const Table& table) {
 
 Table finish_table(Table table, const std::vector<Loop>& loops, Size width) {
   table.cells.resize(round_up(count_of(table.cells), width));
+  if (!table.loops.empty()) return table;
   std::ranges::copy_if(loops, std::back_inserter(table.loops),
                        [&](const Loop& loop) { return depends_on(table, loop.variable); });
   return table;
@@ -91,6 +67,28 @@ int number_among(Table table, std::vector<Table>& tables) {
       tables.begin());
   if (number == count_of(tables)) tables.push_back(std::move(table));
   return number;
+}
+
+Size turn_of(const Scale& factor, Variable variable) {
+  Size turn = 0;
+  for (const auto& [order, a, b] : factor.roots)
+    turn += centred(a.stride(variable) * b.highest() + b.stride(variable) * a.highest(), order);
+  return turn;
+}
+
+std::optional<Size> order_of_roots_in(const Table& table) {
+  if (table.scales.size() != 1 || table.loops.empty()) return std::nullopt;
+  const Scale& factor = table.scales.front();
+  if (factor.constant != Complex(1) || !factor.entries.empty() || factor.roots.size() != 1)
+    return std::nullopt;
+  const auto& [order, a, b] = factor.roots.front();
+  const Size step = turn_of(factor, table.loops.back().variable);
+  bool in_turn =
+      (a.is_constant() || b.is_constant()) && a.constant() * b.constant() == 0 && step != 0;
+  for (auto loop = table.loops.begin(); loop != table.loops.end(); ++loop)
+    in_turn = in_turn &&
+              turn_of(factor, loop->variable) == step * trips_of({loop + 1, table.loops.end()});
+  return in_turn && order % step == 0 ? std::optional(order / std::abs(step)) : std::nullopt;
 }
 
 std::vector<Real> contents_of(const Table& table) {

@@ -7,33 +7,28 @@
 
 namespace volute {
 
-/// How the factors of the lanes become vectors.
-enum class Arrangement {
-  Reals,        ///< a, a', …
-  RealPairs,    ///< a, a, a', a', …
-  Parts,        ///< a, a', … and then b, b', …, for the factors a + bi
-  Interleaved,  ///< a, b, a', b', …
-  SignedPairs,  ///< a, a, a', a', … and then -b, b, -b', b', …
-};
-
-/// The cells that hold `count` factors, numbered from `first`.
-std::vector<Table::Cell> arrange(Arrangement arrangement, int first, int count);
-
 Real value_of(Table::Cell::Part part, const Complex& factor);
 
-/// Appends factors to the row of a table, and gives the place of their first cell. A vector of
-/// `width` reals that starts there does not straddle two aligned ones.
-Size append_factors(Table& table, const std::vector<Scale>& factors, Arrangement arrangement,
-                    Size width);
+/// Appends factors and their cells to the row of a table, and gives the place of the first cell. A
+/// vector of `width` reals that starts there does not straddle two aligned ones.
+Size append_factors(Table& table, const std::vector<Scale>& factors,
+                    const std::vector<Table::Cell>& cells, Size width);
 
 /// The first cell of a factor in the row of a table, if it is there.
 std::optional<Size> place_of(const Scale& factor, const Table& table);
 
-/// Gives a table those of the loops that it depends on, and rows of whole vectors.
+/// Gives a table those of the loops that it depends on, unless it has them, and rows of whole
+/// vectors.
 Table finish_table(Table table, const std::vector<Loop>& loops, Size width);
 
 /// Adds a table to the list unless it is there already, and gives its place.
 int number_among(Table table, std::vector<Table>& tables);
+
+/// How far one step of a variable turns a factor, in roots of unity of its order.
+Size turn_of(const Scale& factor, Variable variable);
+
+/// The n of a table that holds 1, w, w², … for w = exp(±2πi/n), and nothing else.
+std::optional<Size> order_of_roots_in(const Table& table);
 
 /// All of a table's entries.
 std::vector<Real> contents_of(const Table& table);

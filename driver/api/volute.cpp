@@ -47,7 +47,7 @@ Options options_from(const Settings& settings) {
 }
 
 GeneratedFiles files_from(const Sources& sources, const std::string& ruletrees,
-                          const OperationCount& ops) {
+                          const OperationCount& ops, const Specification& specification) {
   return {sources.name,
           sources.header,
           sources.source,
@@ -55,7 +55,8 @@ GeneratedFiles files_from(const Sources& sources, const std::string& ruletrees,
           ruletrees,
           static_cast<std::size_t>(ops.add),
           static_cast<std::size_t>(ops.mul),
-          static_cast<std::size_t>(ops.fma)};
+          static_cast<std::size_t>(ops.fma),
+          specification.layout.shift.value_or(Shift{}).bits};
 }
 
 /// What the machine lacks is found before any long work, but what is wrong with a request comes
@@ -208,7 +209,8 @@ const GeneratedFiles& CompiledFunction::files(const std::function<void()>& check
     std::call_once(state->is_written, [&] {
       const Implementation& made = state->implementation;
       state->files = files_from(emit_c(made.function), made.ruletrees,
-                                count_operations(made.function.variants[made.own].code));
+                                count_operations(made.function.variants[made.own].code),
+                                made.function.specification);
     });
   });
   return state_->files;
@@ -297,7 +299,8 @@ GeneratedFiles generate(const ParsedFormula& formula, const Settings& settings,
     Options options = options_from(settings);
     options.checkpoint = {own};
     const Generated generated = generate(formula.state().formula, options);
-    return files_from(generated.sources, generated.ruletrees, generated.operations);
+    return files_from(generated.sources, generated.ruletrees, generated.operations,
+                      generated.specification);
   });
 }
 

@@ -43,6 +43,8 @@ struct GeneratedFiles {
   std::size_t additions = 0;
   std::size_t multiplications = 0;
   std::size_t multiply_adds = 0;
+  /// In fixed point, the output is the result times 2^-shift.
+  int shift = 0;
 };
 
 /// A parameter of the function, as in Diag(real w[400]).

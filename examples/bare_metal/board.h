@@ -2,7 +2,9 @@
 #ifndef BOARD_H
 #define BOARD_H
 
-float read_sample(void);
+#include <stdint.h>
+
+int16_t read_sample(void);
 void report(int value);
 
 /* The board calls this after a reset. */

@@ -1,18 +1,17 @@
-/* Finds the strongest tone in 64 samples. */
+/* Finds the strongest tone in 256 samples. */
 #include "bins.h"
 #include "board.h"
 
 void firmware(void) {
-  static float samples[BINS_IN_LEN], spectrum[BINS_OUT_LEN],
-      work[BINS_WORK_BYTES / sizeof(float) + 1];
-  for (int i = 0; i < BINS_IN_LEN; ++i) samples[i] = read_sample();
-  bins_work(samples, spectrum, work);
+  /* The samples, and then their spectrum. The transform needs no scratch. */
+  static int16_t values[BINS_OUT_LEN];
+  for (int i = 0; i < 256; ++i) values[i] = read_sample();
+  bins(values, values);
 
   int strongest = 0;
-  float most = 0;
+  int64_t most = 0;
   for (int k = 1; 2 * k < BINS_OUT_LEN; ++k) {
-    const float power =
-        spectrum[2 * k] * spectrum[2 * k] + spectrum[2 * k + 1] * spectrum[2 * k + 1];
+    const int64_t re = values[2 * k], im = values[2 * k + 1], power = re * re + im * im;
     if (power > most) {
       most = power;
       strongest = k;

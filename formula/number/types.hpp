@@ -17,6 +17,9 @@ namespace volute {
 enum class ScalarType {
   F64,
   F32,
+  // Fixed point: integers that stand for fractions from -1 to 1.
+  Q15,
+  Q31,
   // Those in which only a caller's arrays store reals, beside I32.
   F16,
   BF16,
@@ -58,6 +61,8 @@ struct ScalarInfo {
   ScalarType part = ScalarType::Void;
   /// For floating point in an array. C has the floats of 16 bits as integers, with no format.
   FloatFormat stored_format = format;
+  /// For fixed point: the bits after the sign.
+  int fraction_bits = 0;
 };
 
 inline const ScalarInfo& info_of(ScalarType type) {
@@ -65,6 +70,8 @@ inline const ScalarInfo& info_of(ScalarType type) {
   static constexpr std::array table{
       ScalarInfo{"f64", "double", 8, {53, 1024}, "", "d", WideComplex, Double2},
       ScalarInfo{"f32", "float", 4, {24, 128}, "f", "s", Complex, Float2},
+      ScalarInfo{.name = "q15", .c_name = "int16_t", .bytes = 2, .fraction_bits = 15},
+      ScalarInfo{.name = "q31", .c_name = "int32_t", .bytes = 4, .fraction_bits = 31},
       ScalarInfo{.name = "f16", .c_name = "uint16_t", .bytes = 2, .stored_format = binary16},
       ScalarInfo{.name = "bf16", .c_name = "uint16_t", .bytes = 2, .stored_format = bfloat16},
       ScalarInfo{"u8", "uint8_t", 1},
@@ -91,6 +98,15 @@ inline std::string_view c_name_of(ScalarType type) { return info_of(type).c_name
 inline Size bytes_of(ScalarType type) { return info_of(type).bytes; }
 inline FloatFormat format_of(ScalarType type) { return info_of(type).format; }
 inline bool is_floating(ScalarType type) { return format_of(type).digits > 0; }
+inline int fraction_bits_of(ScalarType type) { return info_of(type).fraction_bits; }
+inline bool is_fixed_point(ScalarType type) { return fraction_bits_of(type) > 0; }
+/// The significant bits of a precision.
+inline int digits_of(ScalarType type) {
+  return is_fixed_point(type) ? fraction_bits_of(type) + 1 : format_of(type).digits;
+}
+
+inline constexpr std::array all_precisions{Precision::F64, Precision::F32, Precision::Q15,
+                                           Precision::Q31};
 
 inline bool is_half(ScalarType type) { return type == ScalarType::F16 || type == ScalarType::BF16; }
 
@@ -99,8 +115,16 @@ inline constexpr std::array stored_types{ScalarType::F64,  ScalarType::F32, Scal
                                          ScalarType::BF16, ScalarType::U8,  ScalarType::I8,
                                          ScalarType::I16,  ScalarType::I32};
 
+/// The one of those that holds a type.
+inline ScalarType stored_type_of(ScalarType type) {
+  return type == ScalarType::Q15   ? ScalarType::I16
+         : type == ScalarType::Q31 ? ScalarType::I32
+                                   : type;
+}
+
 inline int number_of(ScalarType stored) {
-  return static_cast<int>(std::ranges::find(stored_types, stored) - stored_types.begin());
+  return static_cast<int>(std::ranges::find(stored_types, stored_type_of(stored)) -
+                          stored_types.begin());
 }
 
 struct IntegerRange {
@@ -116,7 +140,7 @@ inline std::optional<IntegerRange> range_of(ScalarType type) {
   return IntegerRange{lowest, lowest + count - 1};
 }
 
-/// Calls `visit` with a zero of the C++ type for a precision.
+/// Calls `visit` with a zero of the C++ type for a floating-point precision.
 template <class Visit>
 auto with_number_type(Precision precision, Visit visit) {
   switch (precision) {

@@ -8,6 +8,7 @@
 //   bool is_zero(Part)
 //   optional<Values> whole(f, x)   the action of a formula that it does not want taken apart, as
 //                                  a named transform and a Map cannot be
+//   Value product(Complex, Value)  optionally, for a constant that is neither real nor imaginary
 //
 // Real data is complex data whose imaginary parts are zero.
 #pragma once
@@ -115,6 +116,10 @@ class Application {
  private:
   /// Adds weight · x to the value that the next call of total() gives.
   void accumulate(const Complex& weight, const Value& x) {
+    if constexpr (requires { algebra_.product(weight, x); }) {
+      if (weight.real() != 0 && weight.imag() != 0)
+        return accumulate(1, algebra_.product(weight, x));
+    }
     if (weight.real() != 0) {
       re_.push_back({weight.real(), x.re});
       im_.push_back({weight.real(), x.im});

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "formula/reference/accuracy.hpp"
 #include "formula/reference/evaluate.hpp"
+#include "formula/reference/gain.hpp"
 #include "formula/reference/sketch.h"
 #include "formula/reference/tolerance.hpp"
 
@@ -48,6 +50,11 @@ bool fit(const std::vector<Real>& y, ScalarType out, Precision precision) {
 TestInputs::TestInputs(const Specification& specification, Precision precision) {
   const DataLayout& layout = specification.layout;
   const Formula formula = specification.matrix();
+  if (layout.shift) {
+    scale = std::ldexp(1.0, fraction_bits_of(precision) - layout.shift->missing_bits());
+    step = 1;
+    return;
+  }
   if (!layout.in_type && !layout.out_type && !formula.shape().has_map) {
     scale = input_scale(specification, format_of(precision));
     return;
@@ -90,12 +97,42 @@ double TestInputs::operator()(double draw) const {
   return volute_sketch_value(draw, scale, step, positive ? 1 : 0);
 }
 
-std::vector<Real> saturated(std::vector<Real> results, const DataLayout& layout) {
-  if (const std::optional<IntegerRange> range =
-          layout.out_type ? range_of(*layout.out_type) : std::nullopt) {
-    for (Real& each : results) each = std::clamp<Real>(each, range->lowest, range->highest);
+std::vector<Real> as_stored(std::vector<Real> results, const DataLayout& layout,
+                            Precision precision) {
+  if (const std::optional<IntegerRange> range = range_of(layout.out_type.value_or(precision))) {
+    const int shift = layout.shift.value_or(Shift()).bits;
+    for (Real& each : results)
+      each = std::clamp<Real>(ldexp(each, -shift), range->lowest, range->highest);
   }
   return results;
+}
+
+std::vector<std::vector<Real>> extreme_inputs(const Specification& specification,
+                                              Precision precision, std::uint64_t seed) {
+  constexpr Size most_entries = Size{1} << 15, fewest_rows = 2;
+  const Formula formula = specification.matrix();
+  const Size rows = formula.rows() * parts_of(formula.shape().output),
+             count = std::max(fewest_rows, most_entries / std::max(rows, formula.cols()) /
+                                               specification.layout.transforms());
+  std::vector<Size> chosen(rows);
+  if (count < rows) {
+    chosen = leading_rows(specification);
+    chosen.resize(std::min(count_of(chosen), count / 2 + 1));
+    for (const Real& draw : random_reals(count / 2, seed))
+      chosen.push_back(static_cast<Size>(floor((draw + 1) / 2 * rows)));
+  } else {
+    std::iota(chosen.begin(), chosen.end(), 0);
+  }
+  const double lowest = -TestInputs(specification, precision).scale;
+  std::vector<std::vector<Real>> inputs;
+  for (const Size row : chosen) {
+    const std::vector<int> signs = signs_of_row(formula, row);
+    for (const int direction : {1, -1}) {
+      std::vector<Real>& x = inputs.emplace_back();
+      for (const int sign : signs) x.emplace_back(sign == direction ? -lowest - 1 : lowest);
+    }
+  }
+  return inputs;
 }
 
 }  // namespace volute

@@ -22,7 +22,13 @@ struct TestInputs {
   bool positive = false;
 };
 
-/// Exact results, within the range of the output's integers.
-std::vector<Real> saturated(std::vector<Real> results, const DataLayout& layout);
+/// Exact results as the output has them: with any shift, and within the range of its integers.
+std::vector<Real> as_stored(std::vector<Real> results, const DataLayout& layout,
+                            Precision precision);
+
+/// In fixed point: inputs of one transform, each of which drives one real of the results as far as
+/// it can go, up or down. There are two for every real, unless the formula is large.
+std::vector<std::vector<Real>> extreme_inputs(const Specification& specification,
+                                              Precision precision, std::uint64_t seed);
 
 }  // namespace volute

@@ -96,6 +96,14 @@ Tolerance tolerance_for(const Specification& specification, const FloatFormat& f
   return {computing.whole + norm(roundings), std::move(singles)};
 }
 
+Tolerance tolerance_for(const RoundingError& stated, Size reals) {
+  // The estimate takes all errors to be independent, which a few reals need not bear out.
+  constexpr double of_estimate = 1.5, of_few_reals = 4, of_reference = 1e-3;
+  const double whole =
+      stated.noise * (of_estimate * std::sqrt(reals) + of_few_reals) + of_reference;
+  return {whole, {std::min(stated.worst, of_few_reals * whole) + of_reference}};
+}
+
 bool underflows(const Real& size, const FloatFormat& format) {
   constexpr int room = 8;
   return size != 0 && exponent_of(size) < room - format.max_exponent;

@@ -27,6 +27,9 @@ struct Tolerance {
 Tolerance tolerance_for(const Specification& specification, const FloatFormat& format,
                         const std::vector<Real>& x, const std::vector<Real>& y);
 
+/// In fixed point, for so many reals of the results: what the code's header states, with a margin.
+Tolerance tolerance_for(const RoundingError& stated, Size reals);
+
 /// Whether results with this norm are so small that they lose digits.
 bool underflows(const Real& size, const FloatFormat& format);
 

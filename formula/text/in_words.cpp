@@ -207,7 +207,7 @@ std::string side_in_words(const ArrayMap& map, Precision precision, End end) {
   if (is_half(type))
     text += type == ScalarType::F16 ? ". Each uint16_t holds the bits of an IEEE binary16"
                                     : ". Each uint16_t holds the bits of a bfloat16";
-  if (range_of(type) && end == End::Output)
+  if (map.type && range_of(type) && end == End::Output)
     text += ". Results are rounded to nearest and saturated, and a NaN gives 0";
   return text;
 }

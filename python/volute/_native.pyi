@@ -45,6 +45,7 @@ class GeneratedFiles:
     additions: int
     multiplications: int
     multiply_adds: int
+    shift: int
 
 @type_check_only
 class CompiledFunction:

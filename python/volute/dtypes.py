@@ -18,6 +18,8 @@ STORED: dict[str, np.dtype[Any]] = {
     "i32": np.dtype(np.int32),
 }
 COMPLEX: dict[str, np.dtype[Any]] = {"f32": np.dtype(np.complex64), "f64": np.dtype(np.complex128)}
+#: What the arrays hold in each such precision.
+FIXED_POINT = {"q15": "i16", "q31": "i32"}
 
 
 def name_of(option: object) -> str:

@@ -108,6 +108,11 @@ class Specialisation:
         files = self._files
         return {"add": files.additions, "mul": files.multiplications, "fma": files.multiply_adds}
 
+    @property
+    def shift(self) -> int:
+        """In fixed point, the output is the result times 2**-shift."""
+        return self._files.shift
+
     @cached_property
     def assembly(self) -> str:
         return _native.assembly(self._code)

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from volute import _native
 from volute.arguments import without_iterators
 from volute.dispatch import Memory, place_of
-from volute.dtypes import name_of, stored_as
+from volute.dtypes import FIXED_POINT, name_of, stored_as
 from volute.formula import Formula, Matrix, kron
 from volute.layout import AHEAD, Array, Description, Pass, Side, View, is_usable, passes_between
 from volute.parameters import CALL_OPTIONS, Parameters, Signature
@@ -53,6 +53,8 @@ def _settings_of(options: Mapping[str, Option]) -> dict[str, str]:
         elif name == "ruletree" and text.startswith("@"):
             text = Path(text[1:]).read_text(encoding="utf-8-sig")
         settings[name] = text
+    if stored := FIXED_POINT.get(settings.get("precision", "")):
+        return {"in-type": stored, "out-type": stored, **settings}
     return settings
 
 
@@ -145,6 +147,10 @@ class Transform(_native.Dispatcher):
     @property
     def ops(self) -> dict[str, int]:
         return self.specialise().ops
+
+    @property
+    def shift(self) -> int:
+        return self.specialise().shift
 
     @property
     def header(self) -> str:

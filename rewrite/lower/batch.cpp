@@ -24,7 +24,9 @@ Formula copy_in_blocks(Size n, Domain domain, Size columns, const Target& target
 
 Size transforms_abreast(const Arrays& arrays, const Schedule& schedule, const Target& target) {
   const Size interleaved = arrays.interleaved_transforms();
-  if (interleaved > 1 || !schedule.has(Parameter::Abreast) || target.is_gpu()) return interleaved;
+  if (interleaved > 1 || !schedule.has(Parameter::Abreast) || target.is_gpu() ||
+      target.is_fixed_point())
+    return interleaved;
   const Size wanted =
       std::clamp<Size>(schedule.amount(Parameter::Abreast, target.lanes()), 1, most_abreast);
   return wanted <= arrays.in.transforms() ? wanted : 1;

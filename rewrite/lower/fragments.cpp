@@ -149,6 +149,28 @@ Program repeated(Program program, Size count) {
   return program;
 }
 
+Program abreast(Program program, Size count) {
+  if (count == 1) return program;
+  for (Stage* stage : stages_of(program.steps)) {
+    stage->label = fmt::format("{} (x) I({})", stage->label, count);
+    for (LoopNest& nest : stage->nests) {
+      const Index column = Index::variable(nest.free_variable(), count);
+      nest.loops.push_back({nest.free_variable(), count});
+      for (const auto& [accesses, id] :
+           {std::pair(&nest.gather, stage->source), std::pair(&nest.scatter, stage->target)}) {
+        const Size parts = parts_of(program.buffers[id].domain);
+        for (Access& access : *accesses) {
+          if (!access) continue;
+          const Division value = divide(*access, parts);
+          access = (value.quotient * count + column) * parts + value.remainder;
+        }
+      }
+    }
+  }
+  for (Buffer& buffer : program.buffers) buffer.length *= count;
+  return program;
+}
+
 Program iterated(Program program, Size exponent, Schedule schedule) {
   const Buffer buffer = program.buffers[Program::input];
   const Program copy = copy_program(buffer, schedule);

@@ -23,6 +23,9 @@ Program side_by_side(std::vector<Program> programs);
 /// I(count) ⊗ program, as one more loop in every loop nest.
 Program repeated(Program program, Size count);
 
+/// program ⊗ I(count), in the same way.
+Program abreast(Program program, Size count);
+
 /// program^exponent, as a loop around its stages.
 Program iterated(Program program, Size exponent, Schedule schedule);
 

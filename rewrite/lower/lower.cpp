@@ -213,10 +213,12 @@ class Lowering {
 }  // namespace
 
 Program lower(const Formula& expansion, const Arrays& arrays, const Target& target) {
-  const Formula formula = whole_batch(expansion, arrays, target);
-  const Domain domain = arrays.in.domain;
-  const Buffer input{formula.cols() * parts_of(domain), domain};
-  Program program = Lowering(target, input.length).chain(factors_of(formula, domain), input, {});
+  return lower_one(whole_batch(expansion, arrays, target), arrays.in.domain, target);
+}
+
+Program lower_one(const Formula& expansion, Domain domain, const Target& target) {
+  const Buffer input{expansion.cols() * parts_of(domain), domain};
+  Program program = Lowering(target, input.length).chain(factors_of(expansion, domain), input, {});
   prune(program);
   return program;
 }

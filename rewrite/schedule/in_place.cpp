@@ -8,15 +8,29 @@
 namespace volute {
 namespace {
 
-std::vector<Index> sorted_addresses(const LoopNest& nest, const std::vector<Access>& accesses,
-                                    const Buffer& buffer) {
+std::vector<Index> all_addresses(const LoopNest& nest, const std::vector<Access>& accesses,
+                                 const Buffer& buffer) {
   std::vector<Index> all;
   for (std::vector<Index>& access : addresses(nest, accesses, buffer)) {
     std::ranges::move(access, std::back_inserter(all));
   }
-  std::ranges::stable_sort(
-      all, [](const Index& a, const Index& b) { return a.constant() < b.constant(); });
+  std::ranges::stable_sort(all, {}, &Index::constant);
   return all;
+}
+
+/// Whether each address of one side of a loop nest is one of its other side too, or else lies apart
+/// from that side of all loop nests.
+bool are_own_or_free(const std::vector<Index>& some, const std::vector<Index>& own,
+                     const std::vector<std::vector<Index>>& all) {
+  return std::ranges::all_of(some, [&](const Index& address) {
+    const auto meets = [&](const Index& other) {
+      return other.lowest() <= address.highest() && address.lowest() <= other.highest();
+    };
+    const auto like = std::ranges::equal_range(own, address.constant(), {}, &Index::constant);
+    return std::ranges::find(like, address) != like.end() ||
+           std::ranges::none_of(all,
+                                [&](const auto& side) { return std::ranges::any_of(side, meets); });
+  });
 }
 
 /// Whether a loop nest's iterations keep to separate stretches of memory, the same for both sides.
@@ -62,6 +76,17 @@ std::vector<Passage> passages_of(Program& program) {
   return passages;
 }
 
+/// Whether the input and the output are one, and the only stage that reads it can write a buffer
+/// over it.
+bool may_overwrite_input(const Program& program, const std::vector<Lifetime>& lifetimes,
+                         BufferId id) {
+  const Stage& stage = *stages_of(program.steps).front();
+  return program.in_place && lifetimes[Program::input].last == 0 && stage.target == id &&
+         stage.source == Program::input && !stage.schedule.has(Parameter::Registers) &&
+         std::holds_alternative<Stage>(program.steps.front().value) &&
+         program.buffers[Program::input].is_solid() && can_run_in_place(program, stage);
+}
+
 /// Goes backwards through the passages that could overwrite their source, because it dies there and
 /// their target is born there. `share` makes the two one if it wants to, and says so.
 template <class Share>
@@ -69,9 +94,10 @@ void share_where_possible(Program& program, Share share) {
   std::vector<Lifetime> lifetimes = lifetimes_of(program);
   for (const Passage& passage : passages_of(program)) {
     const BufferId source = passage.first->source, home = program.home(passage.last->target);
-    const bool fits = home != Program::output ||
-                      lifetimes[source].first >=
-                          output_free_from(program, lifetimes, program.buffers[source].footprint());
+    const bool fits =
+        home != Program::output ||
+        lifetimes[source].first + (may_overwrite_input(program, lifetimes, source) ? 1 : 0) >=
+            output_free_from(program, lifetimes, program.buffers[source].footprint());
     if (source != home && source != Program::input && lifetimes[source].last == passage.span.last &&
         lifetimes[home].first == passage.span.first && fits && share(passage)) {
       lifetimes[home].first = lifetimes[source].first;
@@ -82,11 +108,18 @@ void share_where_possible(Program& program, Share share) {
 }  // namespace
 
 bool can_run_in_place(const Program& program, const Stage& stage) {
-  return std::ranges::all_of(stage.nests, [&](const LoopNest& nest) {
-    return std::ranges::none_of(nest.loops, [](const Loop& loop) { return loop.overlaps(); }) &&
-           sorted_addresses(nest, nest.gather, program.buffers[stage.source]) ==
-               sorted_addresses(nest, nest.scatter, program.buffers[stage.target]);
-  });
+  std::vector<std::vector<Index>> read, written;
+  for (const LoopNest& nest : stage.nests) {
+    if (std::ranges::any_of(nest.loops, &Loop::overlaps)) return false;
+    read.push_back(all_addresses(nest, nest.gather, program.buffers[stage.source]));
+    written.push_back(all_addresses(nest, nest.scatter, program.buffers[stage.target]));
+  }
+  for (std::size_t i = 0; i < read.size(); ++i) {
+    if (!are_own_or_free(read[i], written[i], written) ||
+        !are_own_or_free(written[i], read[i], read))
+      return false;
+  }
+  return true;
 }
 
 bool reads_before_it_writes(const Program& program) {

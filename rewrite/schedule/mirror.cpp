@@ -30,6 +30,9 @@ void jam(LoopNest& nest, const LoopNest& other) {
     if (auto* scaling = std::get_if<Scaling>(&nest.body[i])) {
       const std::vector<Scale>& more = std::get<Scaling>(other.body[i]).factors;
       scaling->factors.insert(scaling->factors.end(), more.begin(), more.end());
+    } else if (auto* codelet = std::get_if<FixedCodelet>(&nest.body[i])) {
+      const std::vector<Scale>& more = std::get<FixedCodelet>(other.body[i]).factors;
+      codelet->factors.insert(codelet->factors.end(), more.begin(), more.end());
     } else if (auto* product = std::get_if<PointwiseProduct>(&nest.body[i])) {
       const auto& more = std::get<PointwiseProduct>(other.body[i]).operands;
       product->operands.insert(product->operands.end(), more.begin(), more.end());

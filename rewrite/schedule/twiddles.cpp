@@ -145,10 +145,50 @@ std::vector<LoopNest> with_smallest_tables(const LoopNest& nest, Size fewest, bo
   return best;
 }
 
+/// For w = exp(2πi/n), the table of w^k starts that of a size n/k, which a library is likely to
+/// have for any k up to this. Higher powers are the product of two.
+constexpr Size highest_shared_power = 4;
+
+/// The constant side of a factor's only root.
+Index* power_in(Scale& factor) {
+  if (factor.roots.size() != 1) return nullptr;
+  auto& [order, a, b] = factor.roots.front();
+  return a.is_constant() ? &a : b.is_constant() ? &b : nullptr;
+}
+
+/// Takes that power out of the higher ones of a scaling that has it, and gives what it took.
+std::optional<Scaling> take_shared_power(Scaling& scaling) {
+  Scaling taken{std::vector<Scale>(scaling.factors.size()), scaling.domain};
+  bool any = false;
+  for (std::size_t i = 0; i < scaling.factors.size(); ++i) {
+    Index* const power = power_in(scaling.factors[i]);
+    if (power == nullptr || std::abs(power->constant()) <= highest_shared_power) continue;
+    const Size lower = power->constant() < 0 ? -highest_shared_power : highest_shared_power;
+    Scale part{.roots = scaling.factors[i].roots};
+    *power_in(part) = lower;
+    if (std::ranges::find(scaling.factors, part) == scaling.factors.end()) continue;
+    *power += -lower;
+    taken.factors[i] = part;
+    any = true;
+  }
+  return any ? std::optional(taken) : std::nullopt;
+}
+
+void keep_to_shared_powers(LoopNest& nest) {
+  for (Operation& operation : std::exchange(nest.body, {})) {
+    auto* const scaling = std::get_if<Scaling>(&operation);
+    if (const auto taken = scaling != nullptr ? take_shared_power(*scaling) : std::nullopt)
+      nest.body.emplace_back(*taken);
+    nest.body.push_back(std::move(operation));
+  }
+}
+
 }  // namespace
 
 void factor_twiddles(Program& program, const Target& target) {
   for (Stage* stage : stages_of(program.steps)) {
+    if (stage->schedule.has(Parameter::Shared) && !target.is_gpu())
+      std::ranges::for_each(stage->nests, keep_to_shared_powers);
     if (!stage->schedule.has(Parameter::Factored)) continue;
     // A small table stays in the cache, where a second multiplication would cost more than it
     // saves.

@@ -16,6 +16,9 @@ namespace {
 // The estimates here count instructions, roughly. They only rank the mappings of one loop nest, or
 // the ways to merge one index map; the cost model judges the finished code.
 
+/// A gather is one instruction, but it takes several times as long as a load.
+constexpr double price_of_gathering = 0.4;
+
 /// `count` consecutive values of a loop's variable.
 struct Digit {
   Loop loop;
@@ -60,6 +63,10 @@ bool can_pair(const LoopNest& nest) {
              std::ranges::none_of(scaling->factors,
                                   [](const Scale& s) { return s.constant == Complex(0); });
     }
+    if (const auto* fixed = std::get_if<FixedCodelet>(&operation)) {
+      const FixedDag& dag = *fixed->dag;
+      return dag.on_values && dag.inputs % 2 == 0 && dag.outputs.size() % 2 == 0;
+    }
     const auto* codelet = std::get_if<Codelet>(&operation);
     return codelet == nullptr || (codelet->domain == Domain::Complex &&
                                   codelet->formula.linearity() != Linearity::OverReals);
@@ -70,7 +77,8 @@ bool can_pair(const LoopNest& nest) {
 
 bool computes(const LoopNest& nest) {
   return std::ranges::any_of(nest.body, [](const Operation& operation) {
-    return std::holds_alternative<Codelet>(operation);
+    return std::holds_alternative<Codelet>(operation) ||
+           std::holds_alternative<FixedCodelet>(operation);
   });
 }
 
@@ -91,27 +99,33 @@ double arithmetic_of(const LoopNest& nest, const RoughCounts& counts) {
   const auto add_product = [&](bool by_real, Domain domain) {
     work += by_real ? static_cast<double>(parts_of(domain)) : counts.complex_product;
   };
-  const Overloaded add{[&](const Codelet& codelet) {
-                         const auto reals =
-                             static_cast<double>(codelet.formula.cols() * parts_of(codelet.domain));
-                         work += counts.butterflies * reals * std::max(1.0, std::log2(reals) - 1);
-                       },
-                       [&](const PointwiseMap& map) {
-                         work += instructions_of(map.expression()) *
-                                 static_cast<double>(std::ranges::count(map.present, true));
-                       },
-                       [&](const Scaling& scaling) {
-                         for (const Scale& factor : scaling.factors) {
-                           if (!factor.is_constant() || factor.constant.imag() != 0)
-                             add_product(factor.is_real(), scaling.domain);
-                         }
-                       },
-                       [&](const PointwiseProduct& product) {
-                         for (const std::optional<Operand>& operand : product.operands) {
-                           if (operand)
-                             add_product(operand->domain == Domain::Real, product.domain);
-                         }
-                       }};
+  const Overloaded add{
+      [&](const Codelet& codelet) {
+        const auto reals = static_cast<double>(codelet.formula.cols() * parts_of(codelet.domain));
+        work += counts.butterflies * reals * std::max(1.0, std::log2(reals) - 1);
+      },
+      [&](const FixedCodelet& codelet) {
+        const FixedDag& dag = *codelet.dag;
+        const Size own = count_of(dag.nodes) - dag.inputs +
+                         std::ranges::count_if(dag.nodes, &FixedDag::Node::rotates);
+        const Size copies = count_of(nest.gather) / dag.inputs;
+        work += static_cast<double>(own * copies);
+      },
+      [&](const PointwiseMap& map) {
+        work += instructions_of(map.expression()) *
+                static_cast<double>(std::ranges::count(map.present, true));
+      },
+      [&](const Scaling& scaling) {
+        for (const Scale& factor : scaling.factors) {
+          if (!factor.is_constant() || factor.constant.imag() != 0)
+            add_product(factor.is_real(), scaling.domain);
+        }
+      },
+      [&](const PointwiseProduct& product) {
+        for (const std::optional<Operand>& operand : product.operands) {
+          if (operand) add_product(operand->domain == Domain::Real, product.domain);
+        }
+      }};
   for (const Operation& operation : nest.body) std::visit(add, operation);
   return work;
 }
@@ -207,6 +221,10 @@ class Mapper {
       if (!accesses[i]) continue;
       const Index& index = accesses[i].value();
       cost += (paired ? 0.5 : 1) * (index.is_affine() ? 1 : counts_.indexed_access);
+      if (target_.isa->gathers && !hides_any(index, digits)) {
+        cost += is_contiguous(accesses, i, digits, paired) ? 0 : price_of_gathering;
+        continue;
+      }
       if (lies_along(index, digits) && !leaves_gaps(accesses, i, digits)) continue;
 
       const Size first = index.constant() + far * 64 *
@@ -225,6 +243,19 @@ class Mapper {
       }
     }
     return cost + transfer_cost(std::move(scattered), gap);
+  }
+
+  static bool hides_any(const Index& index, const std::vector<Digit>& digits) {
+    return std::ranges::any_of(digits,
+                               [&](const Digit& each) { return index.hides(each.loop.variable); });
+  }
+
+  /// Whether an access, with the next one if they are a pair, is one stretch of memory.
+  static bool is_contiguous(const std::vector<Access>& accesses, std::size_t i,
+                            const std::vector<Digit>& digits, bool paired) {
+    const Index& index = accesses[i].value();
+    return digits.empty() || (index.stride(digits.front().loop.variable) == (paired ? 2 : 1) &&
+                              lies_along(index, digits) && !leaves_gaps(accesses, i, digits));
   }
 
   /// Whether the lanes read one real, or consecutive reals or complex values in either direction.
@@ -317,6 +348,8 @@ void map_nest(LoopNest nest, Schedule schedule, bool may_overlap, const Target& 
     for (std::size_t place = 0; place < lanes.size(); ++place)
       nest.lanes[place] = lanes[order[place]];
   }
+  // Without caches, all that the order of the loops changes is how often one is entered.
+  if (target.isa->microcontroller) std::ranges::stable_sort(nest.loops, {}, &Loop::trips);
   mapped.push_back(std::move(nest));
   if (tail) map_nest(std::move(*tail), schedule, false, target, mapped);
 }
@@ -353,8 +386,9 @@ void vectorise(Program& program, const Target& target) {
     const bool overwrites =
         stage->source == stage->target ||
         (program.in_place && stage->source == Program::input && stage->target == Program::output);
-    const bool may_overlap = !overwrites && (buffered || stage->source == Program::input ||
-                                             !can_run_in_place(program, *stage));
+    const bool may_overlap =
+        !overwrites && (buffered || (stage->source == Program::input && !program.in_place) ||
+                        !can_run_in_place(program, *stage));
     std::vector<LoopNest> mapped;
     for (LoopNest& nest : stage->nests)
       map_nest(std::move(nest), stage->schedule, may_overlap, target, mapped);

@@ -122,6 +122,12 @@ class Interpreter {
     const Overloaded apply{
         [&](const Codelet& codelet) { x = evaluate_reals(codelet.formula, codelet.domain, x); },
         [&](const PointwiseMap& map) { x = mapped(map, x); },
+        [&](const FixedCodelet& codelet) {
+          std::vector<Size> integers;
+          for (const Real& each : x) integers.push_back(static_cast<Size>(each));
+          integers = evaluate(codelet, shifted, integers);
+          x.assign(integers.begin(), integers.end());
+        },
         [&](const Scaling& scaling) {
           for (std::size_t i = 0; i < scaling.factors.size(); ++i)
             multiply(x, i, scaling.domain, scaling.factors[i].evaluate(shifted));

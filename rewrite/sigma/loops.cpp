@@ -37,6 +37,16 @@ void for_each_operand(Body& body, const Visit& visit) {
   }
 }
 
+template <class Body, class Visit>
+void for_each_factor(Body& body, const Visit& visit) {
+  for (auto& operation : body) {
+    if (auto* scaling = std::get_if<Scaling>(&operation))
+      std::ranges::for_each(scaling->factors, visit);
+    if (auto* codelet = std::get_if<FixedCodelet>(&operation))
+      std::ranges::for_each(codelet->factors, visit);
+  }
+}
+
 /// The loop nest with one loop replaced by others, and its variable by an index in theirs.
 LoopNest with_loop_replaced(LoopNest nest, Variable variable, std::vector<Loop> loops,
                             const Index& value) {
@@ -191,14 +201,10 @@ int rounds_of(const Step& step) {
 void for_each_index(const std::vector<Operation>& body,
                     const std::function<void(const Index&)>& visit) {
   for_each_operand(body, [&](const Operand& operand) { visit(operand.index); });
-  for (const Operation& operation : body) {
-    const auto* scaling = std::get_if<Scaling>(&operation);
-    if (scaling == nullptr) continue;
-    for (const Scale& scale : scaling->factors) {
-      for (const Scale::Root& root : scale.roots) visit(root.a), visit(root.b);
-      for (const Scale::Entry& entry : scale.entries) visit(entry.index);
-    }
-  }
+  for_each_factor(body, [&](const Scale& scale) {
+    for (const Scale::Root& root : scale.roots) visit(root.a), visit(root.b);
+    for (const Scale::Entry& entry : scale.entries) visit(entry.index);
+  });
 }
 
 bool body_depends_on(const LoopNest& nest, Variable variable) {
@@ -215,11 +221,7 @@ void substitute(LoopNest& nest, const Substitution& replacement) {
       if (access) access = access->substitute(replacement);
     }
   }
-  for (Operation& operation : nest.body) {
-    if (auto* scaling = std::get_if<Scaling>(&operation)) {
-      for (Scale& factor : scaling->factors) factor = factor.substitute(replacement);
-    }
-  }
+  for_each_factor(nest.body, [&](Scale& factor) { factor = factor.substitute(replacement); });
 }
 
 std::vector<LoopNest> refine(const LoopNest& nest, const Refinement& refinement) {

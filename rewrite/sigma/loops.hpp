@@ -10,7 +10,7 @@
 // index, so an access may run backwards, stand still, be zero or be dropped. That is why
 // permutations cost no pass: they change the indices of a neighbour. Constant diagonals become
 // scale factors in the body, and run-time diagonals take operands from further buffers. A Map is an
-// operation of the body too.
+// operation of the body too. In fixed point, one operation on integers replaces all of a body.
 //
 // An outer loop takes several stages through one tile of the data at a time. The digits of the
 // tile's number are variables like any other, which the indices inside may use. A block for the
@@ -35,6 +35,7 @@
 
 #include "formula/number/types.hpp"
 #include "formula/spl/specification/arrays.hpp"
+#include "rewrite/sigma/fixed_codelet.hpp"
 #include "rewrite/sigma/index.hpp"
 #include "rewrite/sigma/scale.hpp"
 
@@ -124,7 +125,7 @@ struct PointwiseMap {
   [[nodiscard]] Size reals_out() const { return parts_of(map.shape().output); }
 };
 
-using Operation = std::variant<Codelet, Scaling, PointwiseProduct, PointwiseMap>;
+using Operation = std::variant<Codelet, Scaling, PointwiseProduct, PointwiseMap, FixedCodelet>;
 
 /// Nothing stands for an input that is zero, or for an output that is dropped.
 using Access = std::optional<Index>;
@@ -327,6 +328,8 @@ struct Program {
   bool in_place = false;
   /// Whether the transforms of a batch run at once, so that none can borrow the output's memory.
   bool batched = false;
+  /// In fixed point.
+  std::optional<RoundingError> error{};
 
   /// The buffer whose memory this one uses; it may be the buffer itself.
   [[nodiscard]] BufferId home(BufferId id) const { return buffers[id].host.value_or(id); }

@@ -67,6 +67,13 @@ std::string operation_text(const Program& program, const Operation& operation) {
                    return "map     " +
                           text.substr(text.find(' ') + 1, text.size() - text.find(' ') - 2);
                  },
+                 [](const FixedCodelet& codelet) {
+                   return fmt::format(
+                       "fixed   {} sums, {} of them halved, and products with {}",
+                       std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::adds),
+                       std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::halves),
+                       list_text(codelet.factors, [](const Scale& s) { return to_string(s); }));
+                 },
                  [](const Scaling& scaling) {
                    return "scale   " +
                           list_text(scaling.factors, [](const Scale& s) { return to_string(s); });

@@ -90,6 +90,43 @@ extern const Rule stockham{
              tensor(dft_k, identity(m));
     }};
 
+// The self-sorting algorithm of Johnson and Burrus. A first step in frequency and a last one in
+// time leave only the highest and the lowest digit of the index to be exchanged. One codelet does
+// that for a square of values, so every stage writes just where it has read.
+extern const Rule self_sorting{
+    .name = "SelfSorting",
+    .identity =
+        "DFT(kmk) = (DFT(k) (x) I(mk)) * (T(km, m) (x) I(k)) * (I(k) (x) DFT(m) (x) I(k)) * "
+        "Exchange * T(kmk, mk) * (DFT(k) (x) I(mk))",
+    .where =
+        "Exchange is (I(k) (x) L(km, m)) * L(kmk, k), which exchanges the two digits of size k",
+    .for_loops_only = true,
+    .for_one_array_only = true,
+    .applications =
+        [](const Formula& f) {
+          std::vector<RuleApplication> applications;
+          for (const Size k : {2, 3, 4, 5, 7}) {
+            if (const Size m = f.rows() / (k * k); f.is<spl::Dft>() && f.rows() % (k * k) == 0)
+              applications.push_back(
+                  {{k, m}, {dft(k, root_of(f)), dft(m, root_of(f)), dft(k, root_of(f))}});
+          }
+          return applications;
+        },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const auto [last, dft_m, k, m, root] = Split(f, application);
+          const Formula square =
+              tagged(tensor(application.children[2], identity(k)), {Parameter::Unroll});
+          const Formula columns = tensor(identity(k), stride(m * k, m)) *
+                                  tensor(square, identity(m)) *
+                                  tensor(identity(k), stride(m * k, k));
+          const Formula exchange = tensor(identity(k), stride(k * m, m)) * stride(k * m * k, k);
+          return tensor(last, identity(m * k)) * tensor(twiddles(k * m, m, root), identity(k)) *
+                 tensor({identity(k), dft_m, identity(k)}) *
+                 tagged(exchange * twiddles(k * m * k, m * k, root) * columns,
+                        {Parameter::Enclosed});
+        }};
+
 // One radix-2 step on the even inputs, and one radix-4 step on the odd ones. With w the root of
 // DFT(4m), W(s) is the diagonal of w^(sj), and B = (F(2) ⊗ I(2)) · (I(2) ⊕ diag(1, w^m) · F(2)).
 extern const Rule split_radix{

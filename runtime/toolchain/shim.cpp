@@ -90,18 +90,18 @@ Verdict Shim::check(const Callable& function, const Judge& judge, Size batch) {
     return none != 0 ? none : function.launch(pointers, batch);
   };
   order = 0;
-  Verdict worst = judge(launch, {Placement::AfterGuard});
+  Verdict worst = judge(launch, {}, {Placement::AfterGuard});
   const auto take = [&](const Verdict& verdict) {
     if (worst.passed() && !(verdict.passed() && verdict.error <= worst.error)) worst = verdict;
   };
   order = 1;
-  take(judge(launch, {Placement::BeforeGuard}));
+  take(judge(launch, {}, {Placement::BeforeGuard}));
   order = 2;
-  take(judge(launch, {Placement::Unaligned}));
+  take(judge(launch, {}, {Placement::Unaligned}));
   order = 3;
   take(judge(
       [&](const std::vector<void*>& pointers) { return function.through_host(pointers, batch); },
-      {Placement::BeforeGuard}));
+      {}, {Placement::BeforeGuard}));
   return worst;
 }
 

@@ -95,7 +95,7 @@ ExactTransform in_this_process(const Specification& specification, Reference ref
 Reference reference_for(const Formula& formula, Precision precision) {
   constexpr int spare_digits = 8;
   const bool finer =
-      std::numeric_limits<long double>::digits >= format_of(precision).digits + spare_digits;
+      std::numeric_limits<long double>::digits >= digits_of(precision) + spare_digits;
   return finer && fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator;
 }
 
@@ -106,7 +106,6 @@ Judge::Judge(const Specification& specification, Precision precision, Reference 
 Judge::Judge(const Specification& specification, Precision precision, const ExactTransform& exact,
              std::uint64_t seed, Spectra spectra)
     : arrays_(specification.arrays()), precision_(precision) {
-  const FloatFormat format = format_of(precision);
   const TestInputs inputs(specification, precision);
   const Size reals =
       arrays_.in.transforms() * std::max(arrays_.in.reals(), specification.formula.rows());
@@ -114,27 +113,46 @@ Judge::Judge(const Specification& specification, Precision precision, const Exac
       std::clamp<Size>(sample_reals / reals, reals <= most_reals_tried_twice ? 2 : 1, most_trials);
   for (Size trial = 0; trial < trials; ++trial) {
     std::vector<Real> input = random_reals(arrays_.in.arrays() * arrays_.in.length,
-                                           seed * most_trials + trial, format.digits);
+                                           seed * most_trials + trial, digits_of(precision));
     for (Size i = 0; i < count_of(input); ++i) {
       const bool exists = i % arrays_.in.length < arrays_.in.of_array(i / arrays_.in.length).length;
       input[i] = exists ? inputs(static_cast<double>(input[i])) : 0;
     }
     if (spectra == Spectra::Hermitian) make_hermitian(input, specification.formula, arrays_.in);
-    const std::vector<Real> x = gathered(input, arrays_.in);
-    std::vector<Real> results = exact_results(specification, exact, x);
-    Tolerance tolerance = tolerance_for(specification, format, x, results);
-    check_range(specification.formula, results, tolerance, precision);
-    results = saturated(std::move(results), specification.layout);
-    const Real size = norm(results);
-    trials_.push_back({std::move(input), std::move(results), size, std::move(tolerance)});
+    trials_.push_back(trial_for(std::move(input), specification, exact));
+  }
+  if (!is_fixed_point(precision)) return;
+  for (const std::vector<Real>& x : extreme_inputs(specification, precision, seed)) {
+    std::vector<Real> input = trials_.front().input;
+    for (Size transform = 0; transform < arrays_.in.transforms(); ++transform) {
+      for (Size real = 0; real < count_of(x); ++real)
+        input[arrays_.in.place_of(transform, real)] = x[real];
+    }
+    trials_.emplace_back(trial_for(std::move(input), specification, exact)).is_extreme = true;
   }
 }
 
-Verdict Judge::operator()(const Call& function, const std::vector<Placement>& placements) const {
+Judge::Trial Judge::trial_for(std::vector<Real> input, const Specification& specification,
+                              const ExactTransform& exact) const {
+  const std::vector<Real> x = gathered(input, arrays_.in);
+  Trial trial{std::move(input), exact_results(specification, exact, x)};
+  if (!is_fixed_point(precision_)) {
+    trial.tolerance = tolerance_for(specification, format_of(precision_), x, trial.results);
+    check_range(specification.formula, trial.results, *trial.tolerance, precision_);
+  }
+  trial.results = as_stored(std::move(trial.results), specification.layout, precision_);
+  trial.size = norm(trial.results);
+  return trial;
+}
+
+Verdict Judge::operator()(const Call& function, const RoundingError& stated,
+                          const std::vector<Placement>& placements) const {
   Verdict verdict;
   Real errors, allowed, size;
+  const Tolerance in_fixed_point = tolerance_for(stated, count_of(trials_.front().results));
   for (std::size_t run = 0; run < std::max(trials_.size(), placements.size()); ++run) {
     const Trial& trial = trials_[run % trials_.size()];
+    const Tolerance& tolerance = trial.tolerance ? *trial.tolerance : in_fixed_point;
     CallBuffers buffers(arrays_, precision_, placements[run % placements.size()]);
     buffers.assign_input(trial.input);
     const std::vector<Real> before = buffers.output();
@@ -147,13 +165,14 @@ Verdict Judge::operator()(const Call& function, const std::vector<Placement>& pl
     const std::vector<Real> computed = gathered(after, arrays_.out);
     for (Size i = 0; i < count_of(computed); ++i) {
       const Real error = computed[i] - trial.results[i];
-      errors += error * error;
-      const auto excess = static_cast<double>(abs(error) / trial.tolerance.of_output(i));
+      if (!trial.is_extreme) errors += error * error;
+      const auto excess = static_cast<double>(abs(error) / tolerance.of_output(i));
       if (!(excess > verdict.excess)) continue;
       verdict.excess = excess;
       verdict.worst_output = i;
     }
-    allowed = hypot(allowed, trial.tolerance.whole);
+    if (trial.is_extreme) continue;
+    allowed = hypot(allowed, tolerance.whole);
     size = hypot(size, trial.size);
   }
   const auto relative = [&](const Real& x) {

@@ -50,8 +50,8 @@ class Judge {
         std::uint64_t seed, Spectra spectra = Spectra::Any);
 
   /// Calls the function on arrays in each placement. An access beyond a guarded one ends the
-  /// process.
-  [[nodiscard]] Verdict operator()(const Call& function,
+  /// process. Code in fixed point is held to the error that it states.
+  [[nodiscard]] Verdict operator()(const Call& function, const RoundingError& stated = {},
                                    const std::vector<Placement>& placements = {
                                        Placement::AfterGuard, Placement::BeforeGuard,
                                        Placement::Unaligned}) const;
@@ -68,8 +68,15 @@ class Judge {
     /// The transforms of the batch in a row.
     std::vector<Real> results;
     Real size;
-    Tolerance tolerance;
+    /// In floating point.
+    std::optional<Tolerance> tolerance{};
+    /// Whether the input drives a result as far as it can go. Its errors are no sample of those on
+    /// noise, so only each by itself is judged.
+    bool is_extreme = false;
   };
+
+  Trial trial_for(std::vector<Real> input, const Specification& specification,
+                  const ExactTransform& exact) const;
 
   Arrays arrays_;
   Precision precision_;

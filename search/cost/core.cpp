@@ -4,6 +4,16 @@
 
 namespace volute {
 
+double further_instructions(const Instruction& instruction, const Target& target) {
+  if (!target.is_fixed_point()) return 0;
+  if (instruction.op == Op::MultiplyComplex) return 11;
+  if (target.isa->halving_adds || target.precision == Precision::Q15) return 0;
+  return instruction.op == Op::Multiply                                        ? 7
+         : instruction.saturates                                               ? 6
+         : instruction.op == Op::HalfAdd || instruction.op == Op::HalfSubtract ? 3
+                                                                               : 0;
+}
+
 // A value that was loaded and is used once goes straight into its user, and constants need no
 // store.
 double spills_of(const BasicBlock& block, int registers) {
@@ -61,7 +71,7 @@ double port_cycles(const BasicBlock& block, double spills, const Ports& ports) {
     else if (moves_lanes(op))
       ++(op == Op::Shuffle ? shuffles : block_moves);
     else
-      ++(op == Op::Multiply || is_fused(op) ? multiplications : additions);
+      ++(is_product(op) ? multiplications : additions);
   }
   const double arithmetic = additions + multiplications, moves = shuffles + block_moves;
   // About half of the loads are operands of other instructions.

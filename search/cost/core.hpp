@@ -6,6 +6,9 @@
 
 namespace volute {
 
+/// How many instructions it takes beyond the first. x86 lacks some of those for fixed point.
+double further_instructions(const Instruction& instruction, const Target& target);
+
 /// The values that have to be stored and loaded again, if the one that is needed last makes room.
 double spills_of(const BasicBlock& block, int registers);
 

@@ -8,16 +8,20 @@
 
 #include "formula/spl/analysis/unrolled.hpp"
 #include "rewrite/lower/batch.hpp"
+#include "search/cost/microcontroller.hpp"
 #include "search/space/space.hpp"
 
 namespace volute {
 namespace {
 
 constexpr double bytes_per_stage = 100;
+/// The cycles that a real of scratch is worth, where RAM is what counts.
+constexpr double price_of_scratch = 100;
 /// The largest codelets that are worth their spills. A real DFT's save a stage with awkward ends.
 constexpr double most_codelet_reals = 65;
 constexpr double most_real_dft_reals = 81;
 constexpr double most_short_reals = 33;
+constexpr double most_little_reals = 21;
 constexpr Size largest_short_prime = 31;
 /// A real codelet with no loop around it is scalar code. One of this size is a small part of a
 /// transform that wants vectors.
@@ -42,10 +46,22 @@ bool is_beyond_cache(const Problem& problem) {
                                           : problem.target.machine->caches.second_level_bytes);
 }
 
+/// Codelets stay small where registers are few, and where they have to recur in a library.
+double most_reals_of(const Problem& problem) {
+  const Size reals = problem.transform_bytes() / bytes_of(problem.target.precision);
+  const bool is_one_codelet = static_cast<double>(reals) <= most_codelet_reals;
+  if (problem.objective == Objective::Ram || problem.sharers > 1) return most_little_reals;
+  if (problem.objective == Objective::Operations || is_one_codelet ||
+      !is_for_microcontroller(problem.target, problem.data_bytes()))
+    return std::numeric_limits<double>::infinity();
+  return problem.target.lanes() > 1 ? most_little_reals : most_short_reals;
+}
+
 double traffic_of(const Problem& problem) {
   const auto& [core, caches, counts, gpu] = *problem.target.machine;
   if (problem.target.is_gpu()) return gpu.exchange_instructions * core.cycles_per_instruction;
-  const Size bytes = 2 * problem.data_bytes();
+  const Size bytes =
+      is_for_microcontroller(problem.target, problem.data_bytes()) ? 0 : 2 * problem.data_bytes();
   const double per_line = bytes <= caches.first_level_bytes    ? 0
                           : bytes <= caches.second_level_bytes ? 1
                                                                : 2;
@@ -60,10 +76,12 @@ double traffic_of(const Problem& problem) {
 Estimator::Estimator(const Problem& problem, bool paired, bool short_code)
     : objective_(problem.objective),
       counts_operations_(problem.objective == Objective::Operations),
-      counts_bytes_(problem.objective == Objective::Bytes),
+      counts_bytes_(problem.objective == Objective::Bytes && problem.sharers == 1),
       wants_vectors_(problem.wants_vectors()),
       beyond_cache_(is_beyond_cache(problem)),
+      has_no_caches_(is_for_microcontroller(problem.target, problem.data_bytes())),
       short_code_(short_code),
+      most_reals_(most_reals_of(problem)),
       target_(problem.target),
       lanes_(counts_operations_ ? 1 : ceil_div(target_.lanes(), paired ? 2 : 1)),
       parts_(paired ? 1 : 2),
@@ -104,6 +122,9 @@ bool Estimator::is_worth_unrolling(const Formula& formula, const Context& contex
   if (short_code_ && !counts_operations_ && mean_reals(formula, context) > most_short_reals &&
       !(is_prime(formula.cols()) && formula.cols() <= largest_short_prime) &&
       context.left * context.right > 1)
+    return false;
+  if (mean_reals(formula, context) > most_reals_ &&
+      !(is_prime(formula.cols()) && formula.cols() <= largest_short_prime))
     return false;
   return counts_operations_
              ? std::max(formula.rows(), formula.cols()) <= 256
@@ -150,11 +171,12 @@ double Estimator::codelet(const Formula& formula, double instructions,
   const bool fits =
       formula.cols() * context.right * parts_of(context.domain) % target_.lanes() == 0;
   const Size extent = is_power_of_two(context.right) ? context.left * context.right : context.left;
-  return std::min(along, (cycles + vectors * (fits ? 0.6 : 1.0)) / filled(extent));
+  const double transposing = target_.isa->gathers ? 0.3 : fits ? 0.6 : 1.0;
+  return std::min(along, (cycles + vectors * transposing) / filled(extent));
 }
 
 double Estimator::crowding(const Outline::Item& item, const Context& context) const {
-  if (counts_operations_ || counts_bytes_ || target_.is_gpu()) return 1;
+  if (counts_operations_ || counts_bytes_ || target_.is_gpu() || has_no_caches_) return 1;
   const Size way_bytes =
       target_.machine->caches.first_level_bytes / target_.machine->caches.first_level_ways;
   const Size stride = item.right * parts_of(context.domain) * bytes_of(target_.precision);
@@ -174,8 +196,8 @@ bool Estimator::has_summands(const Formula& formula, const Outline& outline,
 
 double Estimator::sprawl(const Formula& formula, const Outline& outline,
                          const Context& context) const {
-  return short_code_ && !counts_operations_ && outline.application.children.size() > 1 &&
-                 has_summands(formula, outline, context)
+  return (short_code_ || most_reals_ <= most_short_reals) && !counts_operations_ &&
+                 outline.application.children.size() > 1 && has_summands(formula, outline, context)
              ? 1.3
              : 1;
 }
@@ -231,7 +253,8 @@ double Estimator::overflow(const Formula& formula, const Outline& outline,
                            const Context& context) const {
   // A rule that arranges passes has nothing to offer within a block.
   if (!beyond_cache_ && outline.rule->for_gpus_only) return std::numeric_limits<float>::max();
-  if (!beyond_cache_ || counts_operations_ || counts_bytes_) return 0;
+  const bool counts_ram = objective_ == Objective::Ram;
+  if ((!beyond_cache_ && !counts_ram) || counts_operations_ || counts_bytes_) return 0;
   if (target_.is_gpu()) return launches(formula, outline, context);
   const Size sides = std::max(formula.cols() * parts_of(context.domain),
                               formula.rows() * parts_of(formula.output_for(context.domain)));
@@ -239,6 +262,7 @@ double Estimator::overflow(const Formula& formula, const Outline& outline,
   for (const Outline::Item& item : outline.items)
     most = std::max(most, item.left * (is_stencil(item.formula) ? 1 : item.formula.cols()) *
                               item.right * parts_of(inside(context, item).domain));
+  if (counts_ram) return most > sides ? price_of_scratch * static_cast<double>(most) : 0;
   return most > sides
              ? 2 * traffic_ * static_cast<double>(most) / static_cast<double>(target_.lanes())
              : 0;
@@ -265,6 +289,9 @@ double Estimator::move(const Outline::Item& item, const Context& context) const 
   // Whole vectors move for nothing, but for an address from a table, which no prefetcher follows.
   if (context.right >= lanes_ && lanes_ > 1)
     return item.kind == Kind::Scattering ? values * traffic_ / static_cast<double>(lanes_) : 0;
+  // A gather takes the place of the shuffles.
+  if (target_.isa->gathers && item.kind == Kind::Transposition)
+    return values * 0.2 / static_cast<double>(lanes_);
   if (item.kind == Kind::Scattering) return values * (lanes_ > 1 ? 0.9 : 0.4);
   return lanes_ > 1 ? values * parts_ * 0.65 / static_cast<double>(lanes_) : 0;
 }

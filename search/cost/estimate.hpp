@@ -109,7 +109,10 @@ class Estimator {
   bool counts_bytes_;
   bool wants_vectors_;
   bool beyond_cache_;
+  bool has_no_caches_;
   bool short_code_;
+  /// Of a codelet, unless its size is a small prime.
+  double most_reals_;
   Target target_;
   /// The iterations in a full vector, and the vectors that they take for one complex value each.
   Size lanes_;

@@ -13,10 +13,9 @@ namespace {
 void count_instruction(const Instruction& instruction, const Target& target, double times,
                        Workload& workload) {
   const Op op = instruction.op;
-  if (op == Op::Add || op == Op::Subtract || op == Op::Negate || is_nonlinear(op) ||
-      instruction.converts())
+  if (is_addition(op) || op == Op::Negate || is_nonlinear(op) || instruction.converts())
     workload.additions += times;
-  if (op == Op::Multiply || is_fused(op)) workload.multiplications += times;
+  if (is_product(op)) workload.multiplications += times;
   if (op == Op::Shuffle) workload.shuffles += times;
   const bool moves_blocks =
       op == Op::HighHalf || op == Op::JoinHalves || op == Op::SelectBlocks || op == Op::Permute;
@@ -77,7 +76,12 @@ Workload workload_of(const Code& code) {
       const bool wide = slot_bytes(routine.body, code.target) > 32;
       return times * port_cycles(routine.body, spills, wide ? maker.wide : maker.narrow);
     };
-    const double intel = cycles_on(core.intel), amd = cycles_on(core.amd);
+    double further = 0;
+    for (const Instruction& instruction : routine.body.instructions)
+      further += times * further_instructions(instruction, code.target);
+    workload.additions += further;
+    further *= core.cycles_per_instruction;
+    const double intel = cycles_on(core.intel) + further, amd = cycles_on(core.amd) + further;
     const double busy = std::min(intel, amd);
     workload.intel_port_cycles += intel;
     workload.amd_port_cycles += amd;

@@ -37,8 +37,9 @@ Stopwatch::Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags)
     : problem_(problem),
       dags_(dags),
       final_loader_(problem.route, problem.target),
-      loader_(obstacle_to_machine_code() ? final_loader_
-                                         : Loader(Route::MachineCode, problem.target)),
+      loader_(obstacle_to_machine_code(problem.target.precision)
+                  ? final_loader_
+                  : Loader(Route::MachineCode, problem.target)),
       judge_(problem.specification, problem.target.precision, Reference::Evaluator, seed) {
   const auto reals_of = [](const ArrayMap& side) { return side.arrays() * side.length; };
   const Size bytes = std::max(reals_of(problem.arrays.in), reals_of(problem.arrays.out)) *
@@ -47,10 +48,11 @@ Stopwatch::Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags)
   for (Size i = 0; i < tracks; ++i) tracks_.emplace_back(problem_, judge_.input(), i);
 }
 
-std::string Stopwatch::fault_of(const Callable& function, Route route) const {
+std::string Stopwatch::fault_of(const Entrant& entrant, Route route) const {
   constexpr std::array faults{"", "its rounding error is past the bound", "it gives wrong results"};
   const auto judge = [&] {
-    const Verdict verdict = judge_(function, {Placement::BeforeGuard});
+    const Verdict verdict =
+        judge_(entrant.runner.function, entrant.error, {Placement::BeforeGuard});
     const bool near =
         verdict.error <= plainly_wrong * verdict.bound && verdict.excess <= plainly_wrong;
     return verdict.passed() ? 0 : verdict.well_behaved && near ? 1 : 2;
@@ -92,7 +94,7 @@ std::vector<Reading> Stopwatch::prepare(std::span<const Candidate> candidates, c
   }
   for (std::size_t i = 0; i < places.size(); ++i)
     entrants.emplace(candidates[places[i]].fingerprint,
-                     Entrant{{loaded[i], functions[i].work_bytes()}});
+                     Entrant{{loaded[i], functions[i].work_bytes()}, candidates[places[i]].error});
   return readings;
 }
 
@@ -107,7 +109,7 @@ void Stopwatch::check(std::span<const Candidate> candidates, Route route, Entran
   const auto judge = [&](std::size_t i) {
     problem_.checkpoint.pass();
     const auto [entrant, reading] = unchecked[i];
-    const std::string fault = fault_of(entrant->runner.function, route);
+    const std::string fault = fault_of(*entrant, route);
     if (!(entrant->is_right = fault.empty())) *reading = {never, fault};
   };
   // A judge holds several copies of the data, in numbers of twice the size.

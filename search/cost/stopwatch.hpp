@@ -29,6 +29,7 @@ class Stopwatch final : public Meter {
  private:
   struct Entrant {
     Runner runner;
+    RoundingError error;
     double seconds = never;
     bool is_right = false;
   };
@@ -38,7 +39,7 @@ class Stopwatch final : public Meter {
   /// Makes an entrant of each candidate that has none, or says why it cannot.
   std::vector<Reading> prepare(std::span<const Candidate> candidates, const Loader& loader,
                                Entrants& entrants);
-  [[nodiscard]] std::string fault_of(const Callable& function, Route route) const;
+  [[nodiscard]] std::string fault_of(const Entrant& entrant, Route route) const;
   /// Drops the entrants that are wrong, and says why in their readings.
   void check(std::span<const Candidate> candidates, Route route, Entrants& entrants,
              std::vector<Reading>& readings) const;

@@ -29,6 +29,9 @@ struct Candidate : SearchPoint {
   bool falls_back = false;
   /// Whether it takes more scratch than the manual allows a named transform.
   bool wastes_memory = false;
+  /// In fixed point: its error, and what any cost is multiplied by for that.
+  RoundingError error{};
+  double price_of_noise = 1;
   Size instructions = 0;
   /// Of a GPU's code.
   Size kernels = 0;

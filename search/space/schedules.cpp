@@ -31,7 +31,7 @@ bool has_listed_matrix(const Formula& formula) {
 bool may_run_abreast(const Problem& problem) {
   constexpr Size fewest_groups = 4;
   const Target& target = problem.target;
-  return problem.objective == Objective::Time && target.lanes() > 1 &&
+  return problem.objective == Objective::Time && target.lanes() > 1 && !target.is_fixed_point() &&
          has_listed_matrix(problem.formula) && problem.arrays.interleaved_transforms() == 1 &&
          problem.arrays.in.transforms() >= fewest_groups * target.lanes() &&
          problem.transform_bytes() * target.lanes() <= 2 * target.machine->caches.first_level_bytes;
@@ -43,7 +43,15 @@ bool matters(Parameter parameter, const Problem& problem) {
   const bool timed = problem.objective == Objective::Time, vectors = target.lanes() > 1;
   const Size bytes = problem.data_bytes(),
              length = vectors ? ceil_div(problem.transform_bytes(), target.isa->vector_bytes) : 0;
+  if (problem.sharers > 1 && parameter != Parameter::Factored && parameter != Parameter::Serial)
+    return false;
+  if (target.isa->microcontroller)
+    return parameter == Parameter::Pairs || parameter == Parameter::Blocked ||
+           parameter == Parameter::Overlap ||
+           (parameter == Parameter::Serial && target.threads > 1);
   switch (parameter) {
+    case Parameter::Prescaled: return target.is_fixed_point();
+    case Parameter::Shared:
     case Parameter::Unroll:
     case Parameter::Aligned:
     case Parameter::Ahead:
@@ -64,7 +72,8 @@ bool matters(Parameter parameter, const Problem& problem) {
     case Parameter::Planar: return vectors;
     case Parameter::Tiled: return timed && (leaves_first_level(problem) || target.threads > 1);
     case Parameter::Factored:
-      return problem.objective != Objective::Operations && leaves_first_level(problem);
+      return problem.objective != Objective::Operations && leaves_first_level(problem) &&
+             !target.is_fixed_point();
     case Parameter::Streamed:
     case Parameter::Prefetch: return timed && vectors && leaves_first_level(problem);
     case Parameter::Serial: return target.threads > 1;
@@ -138,33 +147,41 @@ std::vector<Schedule> free_settings(const Problem& problem) {
 }
 
 Schedule standing_settings(const Problem& problem) {
+  const Target& target = problem.target;
+  if (problem.sharers > 1 && !target.is_gpu()) return {Parameter::Shared};
   // The wider the vectors, the more of them span two lines. Within the first-level cache, that
   // costs less than a third array would.
-  const Target& target = problem.target;
   const bool aligns = problem.objective == Objective::Time && !target.is_gpu() &&
                       4 * problem.data_bytes() * target.isa->vector_bytes >
                           target.machine->caches.first_level_bytes * Caches::line_bytes;
-  return aligns ? Schedule{Parameter::Aligned} : Schedule{};
+  return aligns && !target.isa->microcontroller ? Schedule{Parameter::Aligned} : Schedule{};
 }
 
 std::vector<Schedule> starting_schedules(const Problem& problem) {
   const Size vector_bytes = problem.target.isa->vector_bytes, bytes = problem.data_bytes();
-  const bool small_code = problem.objective == Objective::Bytes;
+  const bool small_code =
+      problem.objective == Objective::Bytes || problem.objective == Objective::Ram;
   if (problem.target.is_gpu()) return {{Parameter::Computed}};
-  Schedule common;
+  Schedule common = standing_settings(problem);
+  if (problem.target.isa->microcontroller)
+    return {common.with(Parameter::Blocked), common.with(Parameter::Pairs)};
   if ((bytes > problem.target.machine->caches.first_level_bytes || problem.target.threads > 1) &&
       !small_code)
-    common = {Parameter::DepthFirst};
+    common = common.with(Parameter::DepthFirst);
   if (problem.transform_bytes() > problem.target.machine->caches.second_level_bytes &&
       problem.objective != Objective::Operations)
     common = common | Schedule{Parameter::Tiled, Parameter::Factored, Parameter::Prefetch};
   if (vector_bytes == 0) return {common};
+  // Codelets of one kind recur more often, and so do those without tails.
+  if (problem.sharers > 1 && !problem.target.is_fixed_point())
+    return {common | Schedule{Parameter::Pairs, Parameter::Overlap}};
   if (2 * problem.transform_bytes() >= problem.target.machine->caches.last_level_bytes &&
       problem.objective == Objective::Time)
     common = common.with(Parameter::Streamed);
   if (problem.transform_bytes() <= usual_register_vectors * vector_bytes && !small_code)
     common = {Parameter::Registers};
   common = common | standing_settings(problem);
+  if (problem.target.is_fixed_point()) common = common.with(Parameter::Prescaled);
   if (problem.objective == Objective::Time) common = common.with(Parameter::Interleaved);
   const bool compact = problem.target.isa->duplicating_loads &&
                        (small_code || 4 * bytes > problem.target.machine->caches.first_level_bytes);
@@ -180,7 +197,7 @@ std::vector<Schedule> starting_schedules(const Problem& problem) {
 std::vector<Schedule> variations(Schedule schedule, const Problem& problem) {
   std::vector<Schedule> schedules;
   for (const Schedule& setting : free_settings(problem)) schedules.push_back(schedule ^ setting);
-  if (problem.target.lanes() > 1) {
+  if (matters(Parameter::Pairs, problem)) {
     for (const Parameter other : {Parameter::Planar, Parameter::Pairs})
       schedules.push_back(schedule ^ Schedule{Parameter::Blocked, other});
   }
@@ -224,7 +241,7 @@ std::vector<Schedule> predictable_variations(Schedule schedule, const Problem& p
     return !change.has(Parameter::DepthFirst) && !change.has(Parameter::Registers) &&
            !change.has(Parameter::VectorBytes) && !change.has(Parameter::Tiled) &&
            !change.has(Parameter::Factored) && !change.has(Parameter::Prefetch) &&
-           !change.has(Parameter::Serial);
+           !change.has(Parameter::Serial) && !change.has(Parameter::Prescaled);
   });
   return schedules;
 }

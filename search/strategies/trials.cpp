@@ -34,7 +34,7 @@ constexpr std::size_t most_kept_drafts = 64;
 
 Unit unit_of(const Problem& problem, Strategy strategy) {
   if (problem.objective != Objective::Time)
-    return problem.objective == Objective::Bytes ? Unit::Bytes : Unit::Operations;
+    return problem.objective == Objective::Operations ? Unit::Operations : Unit::Bytes;
   const bool timed = is_timed(strategy) && (!problem.target.is_gpu() || find_gpu());
   return timed ? Unit::Seconds : Unit::PredictedCycles;
 }
@@ -159,7 +159,8 @@ bool Trials::may_run(const Candidate& candidate) const {
       unit_ == Unit::Seconds &&
       candidate.instructions > 2 * standard.instructions + most_extra_instructions;
   return candidate.is_feasible() && !too_long && (!candidate.falls_back || standard.falls_back) &&
-         (!candidate.wastes_memory || standard.wastes_memory);
+         (!candidate.wastes_memory || standard.wastes_memory) &&
+         candidate.price_of_noise <= standard.price_of_noise;
 }
 
 bool Trials::is_worth_trying(const SearchPoint& point) {

@@ -203,6 +203,8 @@ std::string options_text(const Problem& problem, bool with_objective, std::strin
   if (problem.target.threads > 1) text += fmt::format(" --threads {}", problem.target.threads);
   if (with_objective && problem.objective != Objective::Time)
     text += fmt::format(" --objective {}", name_of(problem.objective));
+  if (layout.shift && layout.shift->bits != layout.shift->safe_bits())
+    text += fmt::format(" --shift {}", layout.shift->bits);
   if (specification.norm != Norm::None)
     text += fmt::format(" --norm {}", name_of(specification.norm));
   const bool batched = layout.transforms() > 1;

@@ -88,6 +88,16 @@ TEST_CASE("the statement tree of a random formula computes it on every processor
   }
 }
 
+TEST_CASE("the statement tree of a random formula computes it with Helium") {
+  Random random(34);
+  for (int i = 0; i < 100; ++i) {
+    const Function function =
+        random_function(random, {.precision = Precision::F32, .isa = "helium"}, 300);
+    INFO(function.command);
+    check_entry_point(function, ir::module_of(function), "", function.specification.layout, {});
+  }
+}
+
 TEST_CASE("the statement tree of a random formula computes it on a GPU") {
   Random random(32);
   for (int i = 0; i < 200; ++i) {

@@ -45,16 +45,27 @@ TEST_CASE("a layout may have a stride for each dimension, in any order and direc
   check_compiled(all);
 }
 
+TEST_CASE("200 transforms in any layout are within the bound with Helium", "[.sweep]") {
+  Random random(24);
+  const Isa& isa = find_isa("helium");
+  for (int round = 0; round < 10; ++round) {
+    std::vector<Generated> all;
+    while (all.size() < 20) all.push_back(random.combination({&isa, Precision::F32}));
+    check_on(emulator_of(isa), all);
+  }
+}
+
 TEST_CASE("any transform in any layout is within the bound on emulated instruction sets") {
   Random random(19);
   for (const Isa& isa : all_isas()) {
     // These two are emulated everywhere, so that the emulation is tested too.
     if (isa.on_host() && isa.name != "avx512" && isa.name != "neon") continue;
     std::vector<Generated> all;
-    while (all.size() < 40) {
+    while (all.size() < (isa.microcontroller ? 12 : 40)) {
       Target target = random.any_target();
       target.isa = &isa;
-      all.push_back(random.combination(target));
+      all.push_back(
+          random.combination(isa.microcontroller ? Target{&isa, Precision::F32} : target));
     }
     check_on(emulator_of(isa), all);
   }

@@ -269,8 +269,24 @@ TEST_CASE("the examples build with the installed package, and do what they say")
   CHECK(folder.output_of("build/fftw_program/heat_with_volute") ==
         folder.output_of("build/fftw_program/heat_with_fftw"));
   CHECK(!contains(folder.output_of("ldd build/fftw_program/heat_with_volute"), "libfftw"));
-  CHECK(folder.shell("build/bare_metal/firmware").status == 11);
-  CHECK(!contains(folder.output_of("nm build/bare_metal/firmware"), "alloc"));
+}
+
+TEST_CASE("the example of firmware finds its tone on a Cortex-M4 and on a Cortex-M55") {
+  for (const auto& [options, board] :
+       {std::pair("", "mps2-an386"), {"-DCORE=m55 -DISA=helium", "mps3-an547"}}) {
+    const CProject folder({});
+    CHECK(!contains(
+        folder.output_of(install + "export CFLAGS='-Wall -Wextra' && " + configure + options +
+                         " -G Ninja --toolchain cortex_m.cmake -DCMAKE_BUILD_TYPE=Release -S "
+                         "prefix/share/doc/volute/examples/bare_metal" +
+                         make),
+        "warning"));
+    CHECK(folder
+              .shell(std::string("qemu-system-arm -nographic -semihosting -kernel build/firmware "
+                                 "</dev/null -machine ") +
+                     board)
+              .status == 11);
+  }
 }
 
 }  // namespace

@@ -30,6 +30,18 @@ def test_the_types_can_be_fixed():
     assert_array_equal(halves, (np.arange(3) / 3).astype(np.float16))
 
 
+@pytest.mark.parametrize(("precision", "dtype"), [("q15", np.int16), ("q31", np.int32)])
+def test_fixed_point_takes_and_gives_integers(precision, dtype):
+    f = volute.compile("RDFT(64)", precision=precision)
+    x = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (3, 64), dtype)
+    y = f(x)
+    assert (y.dtype, f.shift) == (dtype, 6)
+    assert_allclose(y, np.fft.rfft(x).view(float) / 64, atol=3)
+    assert_array_equal(f(x[1]), y[1])
+    with pytest.raises(TypeError, match="takes int"):
+        f(np.ones(64))
+
+
 def test_several_inputs_are_several_arguments():
     f = volute.compile("HStack(2 * I(3), Pad(3, 2))", inputs=[3, 2])
     assert_array_equal(f([[1, 2, 3], [0, 0, 0]], [10, 20]), [[12, 24, 6], [10, 20, 0]])

@@ -16,8 +16,9 @@ void check_calls(const Generated& generated, const std::vector<Call>& calls) {
   const Formula& formula = generated.specification.formula;
   const Precision precision = generated.target.precision;
   const Judge judge(generated.specification, precision, reference_for(formula, precision), 1);
+  const RoundingError stated = generated.function().rounding_error().value_or(RoundingError{});
   for (std::size_t i = 0; i < calls.size(); ++i) {
-    const Verdict verdict = judge(calls[i]);
+    const Verdict verdict = judge(calls[i], stated);
     INFO(describe(generated) << ", in form " << i + 1 << " of " << calls.size());
     CHECK(verdict.well_behaved);
     CHECK(verdict.error <= verdict.bound);
@@ -27,7 +28,7 @@ void check_calls(const Generated& generated, const std::vector<Call>& calls) {
 
 /// None if Volute can make none.
 std::vector<Call> machine_code_of(const Generated& generated) {
-  if (obstacle_to_machine_code()) return {};
+  if (obstacle_to_machine_code(generated.target.precision)) return {};
   return {Loader(Route::MachineCode, generated.target).load(generated.function())};
 }
 

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <memory>
 
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
@@ -94,26 +95,40 @@ Machine qemu(const std::string& architecture, const std::string& processor) {
           fmt::format("qemu-{0} -L /usr/{0}-linux-gnu -cpu {1}", architecture, processor)};
 }
 
+Machine cortex(const std::string& core) {
+  const std::string folder = "'" VOLUTE_CHECKOUT "'/tests/support/cortex_m";
+  return {fmt::format("{0}/board {1} cc -O2 {0}/reset.c", folder, core),
+          fmt::format("{}/board {} run", folder, core)};
+}
+
 Machine emulator_of(const Isa& isa) {
+  if (isa.name == "helium") return cortex("m55");
   if (isa.name == "neon") return qemu("aarch64", "cortex-a53");
   return {
       "cc -O0 -DVOLUTE_OPTIMISED -fopenmp -Wno-psabi '-DVOLUTE_TARGET(features)=' -isystem "
       "'" VOLUTE_SIMDE_HEADERS "'"};
 }
 
-void check_on(const Machine& machine, const std::vector<Generated>& all) {
-  const CProject project(all);
-  std::string calls(call_opening);
-  for (std::size_t i = 0; i < all.size(); ++i)
-    calls += fmt::format("  if (number == {}) return {}({});\n", i, all[i].sources.name,
-                         pointers_of(all[i]));
-  project.write("main.c", std::string(driver_source) + calls + "  return 1;\n}\n");
-  CHECK(project.output_of(machine.compiler + " -Wall -Wextra main.c -lm").empty());
+std::vector<Call> calls_on(const Machine& machine, const std::vector<Generated>& all) {
+  const auto project = std::make_shared<const CProject>(all);
+  std::string cases(call_opening);
+  std::vector<Call> calls;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    check_call(all[i], [&](const std::vector<void*>& pointers) {
-      return call_in(project, fmt::format("{} ./a.out {}", machine.launcher, i), all[i], pointers);
+    cases += fmt::format("  if (number == {}) return {}({});\n", i, all[i].sources.name,
+                         pointers_of(all[i]));
+    calls.emplace_back([project, command = fmt::format("{} ./a.out {}", machine.launcher, i),
+                        generated = all[i]](const std::vector<void*>& pointers) {
+      return call_in(*project, command, generated, pointers);
     });
   }
+  project->write("main.c", std::string(driver_source) + cases + "  return 1;\n}\n");
+  CHECK(project->output_of(machine.compiler + " -Wall -Wextra main.c -lm").empty());
+  return calls;
+}
+
+void check_on(const Machine& machine, const std::vector<Generated>& all) {
+  const std::vector<Call> calls = calls_on(machine, all);
+  for (std::size_t i = 0; i < all.size(); ++i) check_call(all[i], calls[i]);
 }
 
 }  // namespace volute::test

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/verify/judge.hpp"
 #include "tests/support/c_project.hpp"
 
 namespace volute::test {
@@ -18,10 +19,17 @@ struct Machine {
 /// QEMU, with a processor such as `Nehalem` or `cortex-a53`.
 Machine qemu(const std::string& architecture, const std::string& processor);
 
-/// Runs the instruction set on any processor: NEON through QEMU, and those of x86 through SIMDe.
+/// One of QEMU's boards, with the core `m4` or `m55`.
+Machine cortex(const std::string& core);
+
+/// Runs the instruction set on any processor: those of Arm through QEMU, and those of x86 through
+/// SIMDe.
 Machine emulator_of(const Isa& isa);
 
-/// Builds all for the machine, without warnings, and checks each there against its bound.
+/// Builds all for the machine, without warnings. Each call runs one of them there.
+std::vector<Call> calls_on(const Machine& machine, const std::vector<Generated>& all);
+
+/// Checks each of those against its bound.
 void check_on(const Machine& machine, const std::vector<Generated>& all);
 
 // The parts of that.

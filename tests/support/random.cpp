@@ -42,15 +42,19 @@ std::vector<Target> host_targets() {
 Target Random::target() { return among(host_targets()); }
 
 Target Random::any_target() {
-  return {&all_isas()[between(0, count_of(all_isas()) - 1)],
-          one_in(2) ? Precision::F64 : Precision::F32, threads()};
+  std::vector<const Isa*> isas;
+  for (const Isa& isa : all_isas()) {
+    if (!isa.microcontroller) isas.push_back(&isa);
+  }
+  return {among(isas), one_in(2) ? Precision::F64 : Precision::F32, threads()};
 }
 
 Size Random::threads() { return one_in(3) ? among<Size>({2, 3, 4, 8, 64}) : 1; }
 
 Generated Random::combination(const Target& target, bool many) {
-  // Very long code would only make the test slow, but it has to stay rare.
-  constexpr int most_draws = 6;
+  // Very long code would only make the test slow, but it has to stay rare. NAME_many has several
+  // copies of the code, so there about every other draw is long.
+  const int most_draws = many ? 12 : 6;
   for (int draw = 0; draw < most_draws; ++draw) {
     const bool typed = one_in(3);
     const Formula drawn = !typed      ? named(one_in(8) ? 600 : 70)
@@ -259,7 +263,8 @@ Schedule Random::schedule() {
   const Schedule common{Parameter::Pairs, Parameter::Blocked, Parameter::Compact,
                         Parameter::DepthFirst, Parameter::Tiled};
   // What is drawn from a copy of the engine leaves the other draws of a seed as they are.
-  const Schedule drawn_aside{Parameter::Enclosed, Parameter::ResidentBlocks};
+  const Schedule drawn_aside{Parameter::Enclosed, Parameter::ResidentBlocks, Parameter::Prescaled,
+                             Parameter::Shared};
   Random aside = *this;
   Schedule schedule;
   for (const auto& [parameter, name, targets, unit, tried] : all_parameters) {

@@ -48,7 +48,7 @@ class Random {
   Ruletree ruletree(const Formula& formula);
   /// One that this processor can run, for one thread.
   Target target();
-  /// Any instruction set, with one thread or several.
+  /// Any instruction set that has both f32 and f64, with one thread or several.
   Target any_target();
   /// Mostly 1.
   Size threads();

@@ -214,8 +214,11 @@ Arrays arrays_for(const Formula& formula, const DataLayout& layout) {
   Arrays arrays{layout.inputs.size() > 1
                     ? map_of_inputs(formula, layout)
                     : map_of(formula, extents.in, shape.input, layout.in, layout),
-                map_of(formula, extents.out, shape.output, layout.out, layout), layout.in_place,
-                run_time_diagonals(formula), computed_diagonals(formula)};
+                map_of(formula, extents.out, shape.output, layout.out, layout),
+                layout.in_place,
+                run_time_diagonals(formula),
+                computed_diagonals(formula),
+                layout.shift};
   arrays.in.type = layout.in_type;
   arrays.out.type = layout.out_type;
   if (layout.in_place && layout.in_type != layout.out_type)

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "formula/number/fixed_point.hpp"
 #include "formula/number/types.hpp"
 #include "formula/spl/formula.hpp"
 
@@ -47,10 +48,12 @@ struct DataLayout {
   std::optional<ScalarType> out_type{};
   /// If there are several input arrays: how many values of each transform each holds.
   std::vector<Size> inputs{};
+  /// In fixed point.
+  std::optional<Shift> shift{};
 
   [[nodiscard]] Size transforms() const { return batch.product(); }
   /// Whether each side is what another library's transform would take: one array of the precision.
-  [[nodiscard]] bool is_plain() const { return !in_type && !out_type && inputs.empty(); }
+  [[nodiscard]] bool is_plain() const { return !in_type && !out_type && inputs.empty() && !shift; }
   /// Whether each side has one positive stride, and at most one distance, which is not negative.
   [[nodiscard]] bool is_simple() const;
 };
@@ -134,6 +137,7 @@ struct Arrays {
   std::vector<NamedDiagonal> diagonals{};
   /// The leaves whose entries are computed from those.
   std::vector<Formula> computed{};
+  std::optional<Shift> shift{};
 
   /// How many of the batch's last dimensions are interleaved with the transform: along those, like
   /// values of neighbouring transforms are closer than neighbouring values.

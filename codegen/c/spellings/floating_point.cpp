@@ -1,0 +1,157 @@
+#include <array>
+
+#include "codegen/c/spellings/syntax.hpp"
+
+namespace volute::spelling {
+namespace {
+
+constexpr std::array c_rows{
+    Row{Op::Load, "$m"},
+    Row{Op::Store, "$m = $a"},
+    Row{Op::Add, "$a + $b"},
+    Row{Op::Subtract, "$a - $b"},
+    Row{Op::Multiply, "$a * $b"},
+    Row{Op::Negate, "-$a"},
+    Row{Op::SquareRoot, "volute_sqrt_f$e($a)"},
+    Row{Op::Divide, "$a / $b"},
+    Row{Op::Minimum, "$a < $b ? $a : $b"},
+    Row{Op::Maximum, "$a > $b ? $a : $b"},
+    Row{Op::And, "volute_real_f$e(volute_bits_f$e($a) & volute_bits_f$e($b))"},
+    Row{Op::AndNot, "volute_real_f$e(~volute_bits_f$e($a) & volute_bits_f$e($b))"},
+    Row{Op::Or, "volute_real_f$e(volute_bits_f$e($a) | volute_bits_f$e($b))"},
+    Row{Op::Xor, "volute_real_f$e(volute_bits_f$e($a) ^ volute_bits_f$e($b))"},
+    Row{Op::ShiftLeft, "volute_real_f$e(volute_bits_f$e($a) << $i)"},
+    Row{Op::ShiftRight, "volute_real_f$e(volute_bits_f$e($a) >> $i)"},
+    Row{Op::Less, "($T)($a < $b)"},
+    Row{Op::Equal, "($T)($a == $b)"},
+    Row{Op::Select, "$a != 0 ? $b : $c"},
+};
+
+/// They come before those of C.
+constexpr std::array cuda_rows{
+    Row{Op::SquareRoot, "sqrt($a)"},
+    Row{Op::MultiplyAdd, "fma($a, $b, $c)"},
+    Row{Op::MultiplySubtract, "fma($a, $b, -$c)"},
+    Row{Op::NegatedMultiplyAdd, "fma(-$a, $b, $c)"},
+    Row{Op::NegatedMultiplySubtract, "fma(-$a, $b, -$c)"},
+};
+
+constexpr std::array x86_rows{
+    Row{Op::Load, "_mm_load_s$t($p)", Width::OneLane},
+    Row{Op::Load, "_mm_castsi128_ps(_mm_loadl_epi64((const __m128i *)($p)))", Width::HalfBlock},
+    Row{Op::Load, "_mm$w_loadu_p$t($p)"},
+    Row{Op::Broadcast, "_mm$w_set1_p$t($m)"},
+    Row{Op::LoadDuplicated, "_mm$w_move$ldup_p$t(_mm$w_loadu_p$t($p))"},
+    Row{Op::Prefetch, prefetch_pattern},
+    Row{Op::Store, "_mm_store_s$t($p, $a)", Width::OneLane},
+    Row{Op::Store, "_mm_storel_epi64((__m128i *)($p), _mm_castps_si128($a))", Width::HalfBlock},
+    Row{Op::Store, "_mm$w_storeu_p$t($p, $a)"},
+    Row{Op::Add, "_mm$w_add_$x$t($a, $b)"},
+    Row{Op::Subtract, "_mm$w_sub_$x$t($a, $b)"},
+    Row{Op::Multiply, "_mm$w_mul_$x$t($a, $b)"},
+    Row{Op::Negate, "_mm$w_xor_p$t($a, _mm$w_set1_p$t(-0.0f))"},
+    Row{Op::MultiplyAdd, "_mm$w_fmadd_$x$t($a, $b, $c)"},
+    Row{Op::MultiplySubtract, "_mm$w_fmsub_$x$t($a, $b, $c)"},
+    Row{Op::NegatedMultiplyAdd, "_mm$w_fnmadd_$x$t($a, $b, $c)"},
+    Row{Op::NegatedMultiplySubtract, "_mm$w_fnmsub_$x$t($a, $b, $c)"},
+    Row{Op::MultiplyAlternate, "_mm$w_fmaddsub_p$t($a, $b, $c)"},
+    Row{Op::Divide, "_mm$w_div_$x$t($a, $b)"},
+    Row{Op::SquareRoot, "_mm$w_sqrt_p$t($a)"},
+    Row{Op::Minimum, "_mm$w_min_p$t($a, $b)"},
+    Row{Op::Maximum, "_mm$w_max_p$t($a, $b)"},
+    Row{Op::And, "_mm$w_and_p$t($a, $b)"},
+    Row{Op::AndNot, "_mm$w_andnot_p$t($a, $b)"},
+    Row{Op::Or, "_mm$w_or_p$t($a, $b)"},
+    Row{Op::Xor, "_mm$w_xor_p$t($a, $b)"},
+    Row{Op::ShiftLeft, "_mm$w_castsi$r_p$t(_mm$w_slli_epi$e(_mm$w_castp$t_si$r($a), $i))"},
+    Row{Op::ShiftRight, "_mm$w_castsi$r_p$t(_mm$w_srli_epi$e(_mm$w_castp$t_si$r($a), $i))"},
+    Row{Op::Less,
+        "_mm512_castsi512_p$t(_mm512_movm_epi$e(_mm512_cmp_p$t_mask($a, $b, _CMP_LT_OQ)))",
+        Width::FourBlocks},
+    Row{Op::Less, "_mm256_cmp_p$t($a, $b, _CMP_LT_OQ)", Width::TwoBlocks},
+    Row{Op::Less, "_mm_cmplt_p$t($a, $b)"},
+    Row{Op::Equal,
+        "_mm512_castsi512_p$t(_mm512_movm_epi$e(_mm512_cmp_p$t_mask($a, $b, _CMP_EQ_OQ)))",
+        Width::FourBlocks},
+    Row{Op::Equal, "_mm256_cmp_p$t($a, $b, _CMP_EQ_OQ)", Width::TwoBlocks},
+    Row{Op::Equal, "_mm_cmpeq_p$t($a, $b)"},
+    Row{Op::Select, "_mm256_blendv_p$t($c, $b, $a)", Width::TwoBlocks},
+    Row{Op::Select, "_mm$w_or_p$t(_mm$w_and_p$t($a, $b), _mm$w_andnot_p$t($a, $c))"},
+    Row{Op::Shuffle, "_mm$w_unpacklo_p$t($a, $b)", Width::Any, ShuffleKind::InterleaveLow},
+    Row{Op::Shuffle, "_mm$w_unpackhi_p$t($a, $b)", Width::Any, ShuffleKind::InterleaveHigh},
+    Row{Op::Shuffle, "_mm512_mask_blend_p$t($i, $a, $b)", Width::FourBlocks, ShuffleKind::Blend},
+    Row{Op::Shuffle, "_mm$w_blend_p$t($a, $b, $i)", Width::Any, ShuffleKind::Blend},
+    Row{Op::Shuffle, "_mm$w_shuffle_p$t($a, $b, $i)", Width::Any, ShuffleKind::Select},
+    Row{.op = Op::Permute,
+        .pattern = "_mm512_permutexvar_p$t(_mm512_setr_epi$e($n), $a)",
+        .only = Trait::OneSource},
+    Row{Op::Permute, "_mm512_permutex2var_p$t($a, _mm512_setr_epi$e($n), $b)"},
+    Row{Op::LowHalf, "_mm$R_castp$t$R_p$t$r($a)"},
+    Row{Op::HighHalf, "_mm256_extractf128_p$t($a, 1)"},
+    Row{Op::JoinHalves, "_mm512_insertf$h(_mm512_castp$t256_p$t512($a), $b, 1)", Width::FourBlocks},
+    Row{Op::JoinHalves, "_mm256_insertf128_p$t(_mm256_castp$t128_p$t256($a), $b, 1)"},
+    Row{Op::SelectBlocks, "_mm512_shuffle_f$q($a, $b, $i)", Width::FourBlocks},
+    // If Clang sees that the operands are one, it takes an instruction that is slower on AMD.
+    Row{.op = Op::SelectBlocks,
+        .pattern = "_mm256_permute2f128_p$t($a, VOLUTE_PIN($a), $i)",
+        .only = Trait::OneSource},
+    Row{Op::SelectBlocks, "_mm256_permute2f128_p$t($a, $b, $i)"},
+};
+
+// Arithmetic on fewer lanes than a vector has is done on all of them.
+constexpr std::array neon_rows{
+    Row{Op::Load, "vld1q_dup_f$e($p)", Width::OneLane},
+    Row{Op::Load, "vcombine_f32(vld1_f32($p), vdup_n_f32(0))", Width::HalfBlock},
+    Row{Op::Load, "vld1q_f$e($p)"},
+    Row{Op::Broadcast, "vld1q_dup_f$e($p)"},
+    Row{Op::Prefetch, prefetch_pattern},
+    Row{Op::Store, "vst1q_lane_f$e($p, $a, 0)", Width::OneLane},
+    Row{Op::Store, "vst1_f32($p, vget_low_f32($a))", Width::HalfBlock},
+    Row{Op::Store, "vst1q_f$e($p, $a)"},
+    Row{Op::Add, "vaddq_f$e($a, $b)"},
+    Row{Op::Subtract, "vsubq_f$e($a, $b)"},
+    Row{Op::Multiply, "vmulq_f$e($a, $b)"},
+    Row{Op::Negate, "vnegq_f$e($a)"},
+    Row{Op::MultiplyAdd, "vfmaq_f$e($c, $a, $b)"},
+    Row{Op::NegatedMultiplyAdd, "vfmsq_f$e($c, $a, $b)"},
+    Row{Op::Divide, "vdivq_f$e($a, $b)"},
+    Row{Op::SquareRoot, "vsqrtq_f$e($a)"},
+    Row{Op::Minimum, "vminnmq_f$e($a, $b)"},
+    Row{Op::Maximum, "vmaxnmq_f$e($a, $b)"},
+    Row{Op::And,
+        "vreinterpretq_f$e_u$e(vandq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::AndNot,
+        "vreinterpretq_f$e_u$e(vbicq_u$e(vreinterpretq_u$e_f$e($b), vreinterpretq_u$e_f$e($a)))"},
+    Row{Op::Or,
+        "vreinterpretq_f$e_u$e(vorrq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::Xor,
+        "vreinterpretq_f$e_u$e(veorq_u$e(vreinterpretq_u$e_f$e($a), vreinterpretq_u$e_f$e($b)))"},
+    Row{Op::ShiftLeft, "vreinterpretq_f$e_u$e(vshlq_n_u$e(vreinterpretq_u$e_f$e($a), $i))"},
+    Row{Op::ShiftRight, "vreinterpretq_f$e_u$e(vshrq_n_u$e(vreinterpretq_u$e_f$e($a), $i))"},
+    Row{Op::Less, "vreinterpretq_f$e_u$e(vcltq_f$e($a, $b))"},
+    Row{Op::Equal, "vreinterpretq_f$e_u$e(vceqq_f$e($a, $b))"},
+    Row{Op::Select, "vbslq_f$e(vreinterpretq_u$e_f$e($a), $b, $c)"},
+    Row{Op::Shuffle, "vzip1q_f$e($a, $b)", Width::Any, ShuffleKind::InterleaveLow},
+    Row{Op::Shuffle, "vzip2q_f$e($a, $b)", Width::Any, ShuffleKind::InterleaveHigh},
+    Row{Op::Shuffle, "vtrn1q_f32($a, $b)", Width::Any, ShuffleKind::InterleaveEven},
+    Row{Op::Shuffle, "vtrn2q_f32($a, $b)", Width::Any, ShuffleKind::InterleaveOdd},
+    Row{Op::Shuffle, "vuzp1q_f32($a, $b)", Width::Any, ShuffleKind::EvenLanes},
+    Row{Op::Shuffle, "vuzp2q_f32($a, $b)", Width::Any, ShuffleKind::OddLanes},
+    Row{Op::Shuffle, "vcombine_f32(vget_low_f32($a), vget_low_f32($b))", Width::Any,
+        ShuffleKind::LowHalves},
+    Row{Op::Shuffle, "vcombine_f32(vget_high_f32($a), vget_high_f32($b))", Width::Any,
+        ShuffleKind::HighHalves},
+    Row{Op::Shuffle, "vrev64q_f32($a)", Width::Any, ShuffleKind::SwapNeighbours},
+    Row{Op::Shuffle, "vextq_f$e($a, $b, $j)", Width::Any, ShuffleKind::Slide},
+    Row{Op::Shuffle, "vcopyq_laneq_f$e($a, $j, $b, $k)", Width::Any, ShuffleKind::Insert},
+    Row{Op::Permute, "volute_permute($a, $b, $n)"},
+};
+
+}  // namespace
+
+constexpr Syntax c{"", "$a", "", c_rows};
+constexpr Syntax cuda{"", "$a", "", cuda_rows, false, c_rows};
+constexpr Syntax x86{"__m$r$d", "_mm$w_set1_p$t($a)", "_mm$w_setr_p$t($a)", x86_rows, true};
+constexpr Syntax neon{"float$v_t", "vdupq_n_f$e($a)", "volute_lanes_f$e($a)", neon_rows};
+
+}  // namespace volute::spelling

@@ -1,0 +1,6 @@
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR arm)
+set(CORE m4 CACHE STRING "What follows cortex- in -mcpu")
+set(CMAKE_C_COMPILER arm-none-eabi-gcc)
+set(CMAKE_C_FLAGS_INIT "-mcpu=cortex-${CORE} -mthumb -mfloat-abi=hard")
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

@@ -1,0 +1,81 @@
+// One ruletree in fixed point gives the same bits wherever it runs.
+#include "formula/text/parse.hpp"
+#include "runtime/toolchain/compiler.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/checks.hpp"
+#include "tests/support/fixed_point.hpp"
+#include "tests/support/machines.hpp"
+
+namespace volute::test {
+namespace {
+
+std::vector<Generated> code_of(const std::vector<FixedPointCase>& cases, const std::string& isa) {
+  std::vector<Generated> all;
+  all.reserve(cases.size());
+  for (const FixedPointCase& each : cases) all.push_back(each.generate_for(isa));
+  return all;
+}
+
+/// Noise, and a square wave between the two ends of the range.
+std::vector<std::vector<Real>> outputs_of(const Generated& generated, const Call& call) {
+  const std::vector<Real> noise = full_scale_noise(generated);
+  const Real top = ldexp(Real(1), fraction_bits_of(generated.target.precision));
+  std::vector<Real> square(noise.size());
+  for (std::size_t i = 0; i < square.size(); ++i) square[i] = i / 4 % 2 == 0 ? -top : top - 1;
+  return {output_for(generated, call, noise), output_for(generated, call, square)};
+}
+
+void check_equal_bits(const std::vector<FixedPointCase>& cases) {
+  const std::vector<Generated> plain = code_of(cases, "scalar");
+  const std::vector<Call> calls = calls_on({"cc -O1"}, plain);
+  std::vector<std::vector<std::vector<Real>>> expected;
+  for (std::size_t i = 0; i < cases.size(); ++i) expected.push_back(outputs_of(plain[i], calls[i]));
+
+  const auto here = [](const char* name) {
+    const Isa& isa = find_isa(name);
+    return isa.on_host() ? Machine{"cc -O1"} : emulator_of(isa);
+  };
+  for (const auto& [isa, machine] : {std::pair("avx2", here("avx2")),
+                                     {"avx512", here("avx512")},
+                                     {"neon", here("neon")},
+                                     {"scalar", cortex("m4")},
+                                     {"helium", cortex("m55")}}) {
+    const std::vector<Generated> all = code_of(cases, isa);
+    const std::vector<Call> there = calls_on(machine, all);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      INFO(describe(all[i]) << "\nwith " << machine.compiler);
+      CHECK((outputs_of(all[i], there[i]) == expected[i]));
+    }
+  }
+}
+
+/// Every fourth has a shift so small that its results saturate.
+std::vector<FixedPointCase> sample_of(std::uint64_t seed, int count) {
+  Random random(seed);
+  std::vector<FixedPointCase> cases;
+  for (int i = 0; i < count; ++i) {
+    FixedPointCase& drawn = cases.emplace_back(FixedPointCase::draw(random));
+    const Generated safe = drawn.generate_for("scalar");
+    if (i % 4 == 3)
+      drawn.options.shift = std::max(0, safe.specification.layout.shift.value().bits - 4);
+  }
+  return cases;
+}
+
+TEST_CASE("in fixed point, every instruction set gives the bits of scalar code") {
+  std::vector<FixedPointCase> cases = sample_of(1, 8);
+  for (const char* text : {"DFT(256)", "RDFT(160)"}) {
+    FixedPointCase& each =
+        cases.emplace_back(FixedPointCase{parse_formula(text), {.precision = Precision::Q15}});
+    each.options.ruletree = each.generate_for("helium").ruletrees;
+  }
+  check_equal_bits(cases);
+}
+
+TEST_CASE("in fixed point, every instruction set gives the bits of scalar code in 200 cases",
+          "[.sweep]") {
+  for (std::uint64_t seed = 2; seed < 12; ++seed) check_equal_bits(sample_of(seed, 20));
+}
+
+}  // namespace
+}  // namespace volute::test
