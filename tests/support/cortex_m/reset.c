@@ -16,3 +16,10 @@ static void fault(void) { _Exit(99); }
 /* The stack pointer, and the handlers up to that of a hard fault. */
 __attribute__((section(".vectors"))) void (*const vectors[])(void) = {(void (*)(void))0x20010000,
                                                                       reset, fault, fault};
+
+/* The heap is in the board's large memory, whose address comes from the linker. */
+void* _sbrk(intptr_t bytes) {
+  extern char heap[];
+  static char* end = heap;
+  return (end += bytes) - bytes;
+}
