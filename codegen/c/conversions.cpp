@@ -137,8 +137,9 @@ std::string helium_store(const Elements& elements) {
   if (elements.type == ScalarType::F64)
     return format("$m = vgetq_lane_f32($a, 0){}",
                   elements.count > 1 ? ", ($p)[1] = vgetq_lane_f32($a, 1)" : "");
-  return format("VOLUTE_STORE_SOME(vstr{}q_p_s32, (int{}_t *)($p), vcvtnq_s32_f32($a), vctp32q($L))",
-                "bh w"[elements.size() - 1], 8 * elements.size());
+  return format(
+      "VOLUTE_STORE_SOME(vstr{}q_p_s32, (int{}_t *)($p), vcvtnq_s32_f32($a), vctp32q($L))",
+      "bh w"[elements.size() - 1], 8 * elements.size());
 }
 
 }  // namespace

@@ -250,6 +250,7 @@ class StageBuilder {
                                         const std::vector<Address>& cursors) const {
     Statements definitions, advances;
     const std::map<int, Expr> pointers = std::exchange(codelet.pointers, {});
+    const std::optional<int> spills = codelet.spills;
     for (std::size_t i = 0; i < codelet.block.instructions.size(); ++i) {
       Instruction& each = codelet.block.instructions[i];
       if (!accesses_memory(each.op)) continue;
@@ -257,6 +258,7 @@ class StageBuilder {
       const auto cursor = std::ranges::upper_bound(cursors, own) - 1;
       const auto number = static_cast<int>(cursor - cursors.begin());
       const Size offset = own.offset - cursor->offset;
+      if (own.pointer == spills) codelet.spills = number;
       if (!codelet.pointers.contains(number)) {
         const Expr start = pointers.at(own.pointer) + (each.address.offset - offset),
                    named = codelet.pointers[number] =

@@ -23,7 +23,7 @@ std::vector<Address> rows_in_reach(const Routine& routine, const Code& code) {
 std::vector<Address> cursors_of(const Routine& routine, const Code& code) {
   // Of 13 registers, the rest count the loops, or hold the values of scalar code.
   const std::size_t most = code.target.isa->gathers ? 11 : 4;
-  const auto is_plain = [](const Pointer& each) { return !each.for_spills && each.runs == 0; };
+  const auto is_plain = [](const Pointer& each) { return each.runs == 0; };
   if (!code.target.isa->microcontroller || routine.loops.empty() ||
       routine.loops.back().overlaps() || threaded_loop(routine.loops) != nullptr ||
       routine.index_table || !std::ranges::all_of(routine.pointers, is_plain) ||

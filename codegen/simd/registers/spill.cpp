@@ -13,15 +13,41 @@ namespace {
 /// The most that the live values of a routine may take.
 constexpr Size most_live_bytes = Size{12} << 10;
 
+/// What the live values of a routine have to fit.
+struct Room {
+  Size slots;
+  bool are_registers = false;
+
+  /// With Helium, a constant is in an ordinary register, or is loaded where it is used.
+  [[nodiscard]] bool holds(const Instruction& instruction) const {
+    return !are_registers || instruction.op != Op::Constant;
+  }
+  /// Whether the result cannot take the place of an operand.
+  [[nodiscard]] bool needs_own_slot(const Instruction& instruction) const {
+    return are_registers &&
+           (instruction.op == Op::MultiplyComplex || instruction.op == Op::AddRotated ||
+            instruction.op == Op::SubtractRotated);
+  }
+};
+
+/// GCC takes several instructions for each spill of a vector of Helium, so there a loop keeps to
+/// the registers, less one for the offsets of any gather.
+Room room_for(const Routine& routine, const Target& target) {
+  if (!target.isa->gathers || routine.loops.empty())
+    return {most_live_bytes / slot_bytes(routine.body, target)};
+  const bool gathers = std::ranges::any_of(routine.body.instructions, &Instruction::scattered);
+  return {target.isa->registers - (gathers ? 1 : 0), true};
+}
+
 /// Belady's rule: the value whose next use is the furthest away goes to memory.
 class Spiller {
  public:
-  Spiller(const BasicBlock& block, int pointer, const Target& target)
+  Spiller(const BasicBlock& block, int pointer, Room room, const Target& target)
       : old_(block.instructions),
         users_(users_in(block)),
         pointer_(pointer),
         lanes_(widest_lanes(block, target)),
-        room_(most_live_bytes / slot_bytes(block, target)),
+        room_(room),
         places_(old_.size(), no_node),
         homes_(old_.size()) {}
 
@@ -31,6 +57,7 @@ class Spiller {
       for (Node& operand : instruction.operands) {
         if (operand != no_node) operand = fetch(operand);
       }
+      if (room_.needs_own_slot(instruction)) free_a_slot();
       for (const Node operand : old_[node].operands) {
         if (operand != no_node) use(operand, node);
       }
@@ -48,15 +75,17 @@ class Spiller {
   }
 
   void append(Node node, const Instruction& instruction) {
-    if (!users_[node].empty()) {
-      if (count_of(live_) == room_) evict(live_.extract(std::prev(live_.end())).value().second);
+    if (!users_[node].empty() && room_.holds(instruction)) {
+      free_a_slot();
       live_.emplace(users_[node].back(), node);
     }
     places_[node] = static_cast<Node>(new_.size());
     new_.push_back(instruction);
   }
 
-  void evict(Node node) {
+  void free_a_slot() {
+    if (count_of(live_) < room_.slots) return;
+    const Node node = live_.extract(std::prev(live_.end())).value().second;
     if (old_[node].op != Op::Constant && !homes_[node]) {
       homes_[node] = memory_.take();
       new_.push_back(
@@ -88,7 +117,7 @@ class Spiller {
   std::vector<Nodes> users_;
   int pointer_;
   Size lanes_;
-  Size room_;
+  Room room_;
   /// For each old instruction: the new one that has its value now, and its slot in memory.
   std::vector<Node> places_;
   std::vector<std::optional<int>> homes_;
@@ -123,10 +152,11 @@ void spill_to_scratch(Code& code) {
   const auto buffer = static_cast<BufferId>(code.program.buffers.size());
   Size length = 0;
   for (Routine& routine : code.routines) {
-    const Size room = most_live_bytes / slot_bytes(routine.body, code.target);
-    if (count_of(routine.body.instructions) <= room || assign_slots(routine.body).count <= room)
+    const Room room = room_for(routine, code.target);
+    if (count_of(routine.body.instructions) <= room.slots ||
+        (!room.are_registers && assign_slots(routine.body).count <= room.slots))
       continue;
-    Spiller spiller(routine.body, static_cast<int>(routine.pointers.size()), code.target);
+    Spiller spiller(routine.body, static_cast<int>(routine.pointers.size()), room, code.target);
     routine.body.instructions = spiller.run();
     if (spiller.length() == 0) continue;  // Constants are made again, and not stored.
     routine.pointers.push_back({.argument = static_cast<int>(routine.arguments.size()),

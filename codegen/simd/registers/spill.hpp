@@ -4,7 +4,8 @@
 
 namespace volute {
 
-/// Where a routine has too many live values for the stack, it keeps the rest in the scratch.
+/// Where a routine has too many live values for the stack, or with Helium for the registers, it
+/// keeps the rest in the scratch.
 void spill_to_scratch(Code& code);
 
 }  // namespace volute
