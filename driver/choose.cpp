@@ -191,7 +191,7 @@ Specification specification_of(const Formula& formula, const Options& options) {
 Distribution distribution_for(const Formula& formula, const Options& options) {
   check_backend(options);
   check_threads(options.threads);
-  shift_for({formula, options.norm}, options);
+  check_fixed_point(formula, options);
   return distribute(normalised(formula, options.norm), options.spreading, options.precision);
 }
 
@@ -222,10 +222,9 @@ Problem problem_for(const Formula& formula, const Options& options) {
 }
 
 RuleSet rules_of(const Options& options) {
-  RuleSet rules = options.target == Backend::Cuda ? RuleSet::for_gpu()
-                  : options.objective == Objective::Ram && options.layout.in_place
-                      ? RuleSet::for_one_array()
-                      : RuleSet();
+  RuleSet rules({.gpu = options.target == Backend::Cuda,
+                 .one_array = options.objective == Objective::Ram && options.layout.in_place,
+                 .fixed_point = is_fixed_point(options.precision)});
   if (!options.rules) return rules;
   const std::string text = read_file(*options.rules, syntax::max_text_bytes);
   at_place(options.rules->string(), [&] { rules.add_identities(text); });

@@ -73,14 +73,19 @@ void check_options(const Options& options) {
 
 }  // namespace
 
-std::optional<Shift> shift_for(const Specification& specification, const Options& options) {
-  if (!is_fixed_point(options.precision)) {
-    if (!options.shift) return std::nullopt;
+void check_fixed_point(const Formula& formula, const Options& options) {
+  if (is_fixed_point(options.precision)) {
+    check_options(options);
+    check_formula(formula, options.precision);
+  } else if (options.shift) {
     throw BadInput(fmt::format("--shift has no meaning in {}", name_of(options.precision)),
                    "leave it out, or use --precision q15 or q31");
   }
-  check_options(options);
-  check_formula(specification.formula, options.precision);
+}
+
+std::optional<Shift> shift_for(const Specification& specification, const Options& options) {
+  check_fixed_point(specification.formula, options);
+  if (!is_fixed_point(options.precision)) return std::nullopt;
   Shift shift{.gain = largest_gain(specification)};
   const int bits = fraction_bits_of(options.precision);
   const bool vanishes = shift.gain > 0 && shift.gain < std::ldexp(1.0, -bits);

@@ -5,6 +5,9 @@
 
 namespace volute {
 
+/// Throws BadInput if the formula or an option does not suit the precision.
+void check_fixed_point(const Formula& formula, const Options& options);
+
 /// The most values on a side of a transform. Its tables are constants in the source.
 constexpr Size max_fixed_point_values = Size{1} << 22;
 

@@ -83,8 +83,13 @@
 #define VOLUTE_ALIGN_FRAME() VOLUTE_ALIGNED char frame; __asm__ __volatile__("" : "=m"(frame))
 #elif defined(__ARM_FEATURE_MVE) && defined(__GNUC__) && !defined(__clang__)
 /* With Helium's eight registers, so would GCC. */
+#ifdef __cplusplus
+#define VOLUTE_AUTO auto
+#else
+#define VOLUTE_AUTO __auto_type
+#endif
 #define VOLUTE_PIN(value) \
-  __extension__({ __typeof__(value) pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
+  __extension__({ VOLUTE_AUTO pinned = value; __asm__ __volatile__("" : "+w"(pinned)); pinned; })
 #define VOLUTE_ALIGN_FRAME() (void)0
 #else
 #define VOLUTE_PIN(value) value

@@ -49,6 +49,11 @@ constexpr std::string_view work_lookup_source = R"(
 typedef void (*{0}_work_fn)({1}, void *work);
 {0}_work_fn {0}_work(size_t n, size_t *work_bytes);)";
 
+constexpr std::string_view shift_lookup_source = R"(
+/* The shift of the function for a size, or -1. */
+int {0}_shift(size_t n);
+)";
+
 // {0} is the name, {1} the overloads for pointers, and {2} those for spans.
 constexpr std::string_view cpp_header_source = R"(/* Overloads of the functions in {0}.h. */
 #ifndef {0}_HPP_INCLUDED
@@ -188,6 +193,8 @@ File c_header_of(const Library& library) {
                     first.code().target.is_gpu()
                         ? ""
                         : fmt::format(work_lookup_source, name, declared_parameters(first.code())));
+    if (first.code().target.is_fixed_point())
+      declarations += fmt::format(shift_lookup_source, name);
   }
   return {library.name + ".h",
           fmt::format(c_header_source, library.name, VOLUTE_VERSION, declarations)};

@@ -115,6 +115,8 @@ class ManifestReader {
       for (const Precision precision : own.empty() ? precisions_ : own) {
         options.precision = precision;
         ManifestEntry entry{formula, options, "", n, transform.place()};
+        // The shift at the top is for the precisions that have one.
+        if (!is_fixed_point(precision) && !transform.has("shift")) entry.options.shift.reset();
         give_names(entry, name, !sizes.empty());
         at_place(entry.place, [&] { check(entry); });
         manifest_.entries.push_back(std::move(entry));
@@ -140,6 +142,16 @@ class ManifestReader {
     if (manifest_.defaults.gpu != Options().gpu && !has_target(Backend::Cuda))
       throw BadInput(fmt::format("{}: a GPU is named, and no transform is for CUDA", file.string()),
                      "leave out the GPU, or add: target = \"cuda\"");
+    const auto fixed_point = std::ranges::count_if(
+        manifest_.entries,
+        [](const ManifestEntry& entry) { return is_fixed_point(entry.options.precision); });
+    if (manifest_.defaults.shift && fixed_point == 0)
+      throw BadInput(
+          fmt::format("{}: a shift is given, and no transform is in fixed point", file.string()),
+          "leave out the shift, or add: precision = \"q15\"");
+    if (manifest_.fftw_api && fixed_point > 0 && fixed_point == count_of(manifest_.entries))
+      throw BadInput(fmt::format("{}: FFTW's interface has no fixed point", file.string()),
+                     "leave out fftw_api, or add transforms in f32 or f64");
     manifest_.inputs.insert(manifest_.inputs.end(), files_.read.begin(), files_.read.end());
     manifest_.inputs.push_back(file);
     return std::move(manifest_);

@@ -155,6 +155,17 @@ File work_lookup_file(const Library& library, const std::string& name) {
   return {name + "_work.c", writer.text()};
 }
 
+File shift_lookup_file(const Library& library, const std::string& name) {
+  CWriter writer;
+  writer.open("int {}_shift(size_t n)", name);
+  writer.open("switch (n)");
+  for (const auto& [size, number] : library.lookups.at(name))
+    writer.line("case {}: return {}_SHIFT;", size, macro_prefix(library.functions[number].name));
+  writer.line("default: return -1;");
+  writer.close(2);
+  return {name + "_shift.c", writer.text()};
+}
+
 }  // namespace
 
 std::vector<File> sources_of(const Library& library) {
@@ -174,8 +185,9 @@ std::vector<File> sources_of(const Library& library) {
     files.push_back({function.name + ".c", origin_of(function) + emit_mpi_code(function)});
   for (const auto& [name, members] : library.lookups) {
     files.push_back(lookup_file(library, name));
-    if (!library.functions[members.begin()->second].code().target.is_gpu())
-      files.push_back(work_lookup_file(library, name));
+    const Target& target = library.functions[members.begin()->second].code().target;
+    if (!target.is_gpu()) files.push_back(work_lookup_file(library, name));
+    if (target.is_fixed_point()) files.push_back(shift_lookup_file(library, name));
   }
   for (File& file : shared_sources(library.name, usages, names)) files.push_back(std::move(file));
   return files;

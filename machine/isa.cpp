@@ -158,11 +158,12 @@ const Isa& find_isa(std::string_view name, std::optional<Precision> precision) {
     return name == "native" ? isa.on_host() && offered(isa) != nullptr : name == isa.name;
   });
   if (found != isas.rend() && offered(*found) != nullptr) return *offered(*found);
-  throw BadInput(
-      found == isas.rend()
-          ? fmt::format("unknown instruction set '{:.60}'", name)
-          : fmt::format("{} has no instructions for {}", name, name_of(precision.value())),
-      "choose one of " + names_of_isas(precision) + ", several between commas, or portable");
+  const std::string others =
+      "choose one of " + names_of_isas(precision) + ", several between commas, or portable";
+  if (found == isas.rend())
+    throw BadInput(fmt::format("unknown instruction set '{:.60}'", name), others);
+  throw BadInput(fmt::format("{} has no instructions for {}", name, name_of(precision.value())),
+                 "use --precision f32, or " + others);
 }
 
 std::vector<const Isa*> find_isas(std::string_view names, std::optional<Precision> precision) {

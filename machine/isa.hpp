@@ -117,6 +117,8 @@ struct Target {
 
   [[nodiscard]] bool is_gpu() const { return isa->gpu; }
   [[nodiscard]] bool is_fixed_point() const { return volute::is_fixed_point(precision); }
+  /// Whether its vectors are the two parts of a complex integer, in ordinary registers.
+  [[nodiscard]] bool is_packed() const { return is_fixed_point() && lanes() == 2; }
   /// The lanes of a whole vector, and of one block.
   [[nodiscard]] Size lanes() const { return lanes_in(isa->vector_bytes); }
   [[nodiscard]] Size block_lanes() const { return lanes_in(isa->block_bytes); }

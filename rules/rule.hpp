@@ -40,6 +40,8 @@ struct Rule {
   /// It only arranges the work so that no stage needs a second array. Where that is what counts,
   /// search tries no other rule for loops beside it.
   bool for_one_array_only = false;
+  /// It takes more operations than another rule, for less noise in fixed point.
+  bool for_fixed_point_only = false;
   /// None if the rule does not apply.
   std::vector<RuleApplication> (*applications)(const Formula&) = nullptr;
   /// The right side of the identity. Each child of the application may have been replaced by an

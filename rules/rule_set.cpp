@@ -159,10 +159,11 @@ std::vector<Breakdown> RuleSet::for_codelet(const Formula& formula) const {
 std::vector<Breakdown> RuleSet::for_loops(const Formula& formula) const {
   std::vector<Breakdown> useful = worth_trying(formula, breakdowns(formula));
   std::erase_if(useful, [&](const Breakdown& each) {
-    return each.rule->for_codelets_only || (each.rule->for_gpus_only && !for_gpu_);
+    return each.rule->for_codelets_only || (each.rule->for_gpus_only && !purposes_.gpu) ||
+           (each.rule->for_fixed_point_only && !purposes_.fixed_point);
   });
   const auto is_for_one_array = [](const Breakdown& each) { return each.rule->for_one_array_only; };
-  const bool only_those = for_one_array_ && std::ranges::any_of(useful, is_for_one_array);
+  const bool only_those = purposes_.one_array && std::ranges::any_of(useful, is_for_one_array);
   std::erase_if(useful,
                 [&](const Breakdown& each) { return is_for_one_array(each) != only_those; });
   return useful;

@@ -18,28 +18,24 @@ struct Breakdown {
 
 class RuleSet {
  public:
-  /// With the rules that are for GPUs only.
-  static RuleSet for_gpu() {
-    RuleSet rules;
-    rules.for_gpu_ = true;
-    return rules;
-  }
+  /// Which of the rules for special purposes it has.
+  struct Purposes {
+    bool gpu = false;
+    bool one_array = false;
+    bool fixed_point = false;
 
-  /// With the rules that need no second array.
-  static RuleSet for_one_array() {
-    RuleSet rules;
-    rules.for_one_array_ = true;
-    return rules;
-  }
+    friend bool operator==(const Purposes&, const Purposes&) = default;
+  };
+
+  RuleSet() = default;
+  explicit RuleSet(Purposes purposes) : purposes_(purposes) {}
 
   /// Adds the identities `A = B` of a text. Each starts on the line that has its equals sign, and
   /// may go on over the next ones. Throws BadInput, with the line, for one that is not true, or
   /// that leads back to itself.
   void add_identities(std::string_view text);
   /// Whether it is the same as RuleSet().
-  [[nodiscard]] bool is_default() const {
-    return identities_.empty() && !for_gpu_ && !for_one_array_;
-  }
+  [[nodiscard]] bool is_default() const { return identities_.empty() && purposes_ == Purposes(); }
 
   /// At least one, for any formula.
   [[nodiscard]] std::vector<Breakdown> breakdowns(const Formula& formula) const;
@@ -51,8 +47,7 @@ class RuleSet {
   void add_identity(const Formula& left, const Formula& right);
   [[nodiscard]] bool leads_to(const Formula& start, const std::string& goal) const;
 
-  bool for_gpu_ = false;
-  bool for_one_array_ = false;
+  Purposes purposes_;
   /// The right sides, by the text of the left one.
   std::multimap<std::string, Formula> identities_;
 };

@@ -12,7 +12,7 @@ extern const Rule cooley_tukey, cooley_tukey_in_frequency, four_step, stockham, 
     sine_as_cosine, cosine_extension, sine_extension, splitting, folding, backwards, squeeze,
     row_column, vector_radix, hadamard, matrix_vector, sum_tree, row_blocks, sparse, stencil,
     sliding, convolution, diagonalise, pruned_input, pruned_output, odd_type_extension,
-    odd_type_reflection, direct_fir, fir_in_blocks, chirp_blocks, sparse_slices,
+    odd_type_reflection, direct_fir, tap_groups, fir_in_blocks, chirp_blocks, sparse_slices,
     bluestein_four_step, real_four_step;
 
 }  // namespace rules
@@ -75,6 +75,7 @@ std::span<const Rule* const> all_rules() {
                                     &odd_type_extension,
                                     &odd_type_reflection,
                                     &direct_fir,
+                                    &tap_groups,
                                     &fir_in_blocks,
                                     &chirp_blocks,
                                     &sparse_slices,

@@ -39,7 +39,7 @@ struct Problem {
         arrays(where.is_gpu() ? what.arrays_of_one() : what.arrays()),
         target(where),
         objective(measure),
-        rules(where.is_gpu() ? RuleSet::for_gpu() : RuleSet()) {}
+        rules({.gpu = where.is_gpu(), .fixed_point = where.is_fixed_point()}) {}
 
   Specification specification;
   /// What a ruletree breaks down: one transform of the batch, with its norm.

@@ -29,19 +29,25 @@ std::string fixed_point_facts(const Function& function) {
   if (!shift) return "";
   const RoundingError error = function.rounding_error().value();
   const bool safe = shift->missing_bits() == 0;
-  const std::string smaller = fmt::format("2^-{} of the range", shift->missing_bits());
-  return fact("Shift", fmt::format("the output is that times 2^-{}, rounded. {}", shift->bits,
-                                   safe ? "No input can overflow"
-                                        : "Inputs within " + smaller +
-                                              " cannot overflow; with larger ones, what "
-                                              "overflows saturates")) +
-         fact("Accuracy",
-              error.noise == 0
-                  ? "exact"
-                  : fmt::format("a signal-to-noise ratio of about {:.0f} dB is expected for white "
-                                "noise that fills {}. That is an error of {:.2g} in the last bit, "
-                                "as a root mean square",
-                                error.decibels(), safe ? "the range" : smaller, error.noise));
+  const std::string range =
+      safe ? "the range" : fmt::format("1/{} of the range", Size{1} << shift->missing_bits());
+  const std::string scaling =
+      shift->bits == 0 ? "none"
+                       : fmt::format("the output is that times 2^-{}, rounded", shift->bits);
+  const std::string overflow =
+      safe ? "No input can overflow"
+           : "Inputs that keep to " + range +
+                 " cannot overflow. With larger ones, values on the way may saturate, and then any "
+                 "output may be wrong";
+  const std::string accuracy =
+      error.noise > 0 ? fmt::format(
+                            "a signal-to-noise ratio of about {:.0f} dB is expected for white "
+                            "noise that fills {}. That is an error of {:.2g} in the last bit, "
+                            "as a root mean square",
+                            error.decibels(), range, error.noise)
+      : error.worst > 0 ? "exact, but for the last bit at the ends of the range"
+                        : "exact";
+  return fact("Shift", scaling + ". " + overflow) + fact("Accuracy", accuracy);
 }
 
 }  // namespace

@@ -43,6 +43,11 @@ constexpr std::string_view immintrin =
 constexpr std::string_view x86_64 = "VOLUTE_X86_64 && VOLUTE_OPTIMISED";
 constexpr std::string_view aarch64 = "VOLUTE_AARCH64 && VOLUTE_OPTIMISED";
 constexpr std::string_view mve = "#include <arm_mve.h>\n";
+constexpr std::string_view mve_for_floats = R"(#include <arm_mve.h>
+#if !(__ARM_FEATURE_MVE & 2)
+#error "This code needs Helium with floating point. Generate it with --isa scalar, or in q15 or q31."
+#endif
+)";
 
 // Leaf 1: FMA, OSXSAVE and AVX. Leaf 7: AVX2, and AVX-512 F, DQ, VL and BW.
 constexpr unsigned avx_bits = 1U << 12U | 1U << 27U | 1U << 28U;
@@ -182,7 +187,7 @@ Intrinsics::Intrinsics(const Target& target) : target_(target) {
       Dialect{
           "helium",
           false,
-          mve,
+          mve_for_floats,
           "",
           helium,
           {"Cortex-M with Helium for floating point", "VOLUTE_HELIUM >= 2 && VOLUTE_OPTIMISED"}},

@@ -101,22 +101,21 @@ class SharedStageBuilder {
     const Loop& loop = loops_[level];
     const auto named = [&](const char* stem) { return fmt::format("{}{}", stem, level); };
     const Expr trip = trips_.at(level) = values_.at(level) = variable(named("n"), offset_type);
-    if (loop.step == 1) return bindings_.add(named("count"), offset_type, loop.extent);
-    const Expr count = bindings_.add(named("count"), offset_type, loop.extent),
-               last = count - loop.step;
+    Expr count = bindings_.add(named("count"), offset_type, loop.extent);
+    if (loop.step == 1) return count;
+    const Expr last = count - loop.step;
     values_.at(level) = variable(named("i"), offset_type);
     body_.push_back(
         {Let{values_.at(level), select(less(loop.step * trip, last), loop.step * trip, last)}});
     return (count + (loop.step - 1)) / loop.step;
   }
 
-  /// A step to the next row or less is the same for any size. Strides that are equal for all
-  /// tables are one parameter.
-  Expr stride_for(const std::string& pointer, std::size_t level, Size stride, Size step,
-                  const Rows& rows) {
+  /// An inner loop that walks through adjacent values does so at every size, so its stride stays a
+  /// constant. Any other is a parameter, which the pointers of one group share if it is equal.
+  Expr stride_for(const std::string& pointer, const std::string& group, std::size_t level,
+                  Size stride, Size step, const Rows& rows) {
     if (level == 1 && std::abs(stride) * step <= rows.length) return stride;
-    const bool of_table = pointer.starts_with('w');
-    const auto [known, is_new] = strides_.try_emplace({of_table ? "" : pointer, level, stride});
+    const auto [known, is_new] = strides_.try_emplace({group, level, stride});
     if (is_new)
       known->second =
           bindings_.add(fmt::format("{}_stride{}", pointer, level), offset_type, stride);
@@ -140,7 +139,7 @@ class SharedStageBuilder {
       const Size stride = pointer.offset.stride(loop.variable);
       rest = rest.substitute(
           [&](Variable v) { return v == loop.variable ? std::optional<Index>(0) : std::nullopt; });
-      offset = offset + stride_for(name, level, stride, loop.step, rows) * values_.at(level);
+      offset = offset + stride_for(name, name, level, stride, loop.step, rows) * values_.at(level);
     }
     return define(name, pointer_to(code_.program.buffers[argument.buffer].type, argument.written),
                   arrays[pointer.argument] + caller_(rest), offset);
@@ -155,7 +154,7 @@ class SharedStageBuilder {
       const auto loop = std::ranges::find(table.loops, loops_[level].variable, &Loop::variable);
       const bool varies = loop != table.loops.end(), by_trip = varies && loop->step > 1;
       const Size stride = varies ? table.row_step() * trips_of({loop + 1, table.loops.end()}) : 0;
-      offset = offset + stride_for(name, level, stride, by_trip ? 1 : loops_[level].step,
+      offset = offset + stride_for(name, "tables", level, stride, by_trip ? 1 : loops_[level].step,
                                    {.length = std::max(rows.length, table.row_step())}) *
                             (by_trip ? trips_ : values_).at(level);
     }

@@ -10,9 +10,6 @@ namespace {
 
 using FactorPart = Table::Cell::Part;
 
-/// The numbers of shared tables start here, after those that scalings give.
-constexpr int first_shared_table = 4;
-
 }  // namespace
 
 bool LaneFactors::are_real() const { return std::ranges::all_of(all, &Scale::is_real); }
@@ -94,7 +91,7 @@ FactorLoader::ComplexFactor FactorLoader::fetch_shared(const Scale& factor) {
   const bool backward = !table.loops.empty() && turn_of(factor, table.loops.back().variable) > 0;
   table.cells = {{FactorPart::Re}, {backward ? FactorPart::MinusIm : FactorPart::Im}};
 
-  int number = first_shared_table;
+  int number = Scaling::most_tables;
   while (rows_.contains(number) && rows_[number].table.scales != table.scales) ++number;
   std::vector<Places> parts(2);
   for (const Lane& lane : nest_.lanes) {

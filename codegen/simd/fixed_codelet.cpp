@@ -43,7 +43,7 @@ class IntegerArithmetic {
                 &last = factors_[std::rbegin(nodes)->factor];
     const bool one = first == last;
     // Two lanes in one word have a halving sum, but no product.
-    if (builder_.target().lanes() == 2 && one && first == Scale{Real(0.5)})
+    if (builder_.target().is_packed() && one && first == Scale{Real(0.5)})
       return emit(Op::HalfAdd, x, builder_.exact_constant(width_, 1));
     Pattern pattern;
     for (const DagNode& node : nodes) {
@@ -79,9 +79,11 @@ class IntegerArithmetic {
 
  private:
   [[nodiscard]] int bits() const { return fraction_bits_of(builder_.target().precision); }
+  /// Nothing else in fixed point takes an exclusive or.
   [[nodiscard]] bool is_flipped(Node x) const { return builder_[x].op == Op::Xor; }
 
-  /// The largest integer less x, which has no sign. Their average is that of half the sum.
+  /// x86 has no halving sum, but an average of unsigned integers that rounds up. The largest
+  /// integer less x is unsigned, and the average of two such is the same of ⌊(a + b)/2⌋.
   Node flipped(Node x) {
     if (is_flipped(x)) return builder_[x].operands[0];
     return emit(Op::Xor, x, builder_.exact_constant(width_, std::ldexp(1.0, bits()) - 1));
@@ -161,21 +163,10 @@ class Pairing {
         shuffler_(shuffler),
         isa_(isa),
         products_(products_in(dag)) {
-    std::map<std::pair<int, int>, int> kin;
-    for (const DagNode& node : nodes_) {
-      const bool leaf = node.op <= DagOp::Zero;
-      const int a = leaf ? -2 - node.a / 2 : states_[node.a].kin,
-                b = node.adds() ? states_[node.b].kin
-                                : -1 - static_cast<int>(node.scales()    ? DagOp::TimesRe
-                                                        : node.rotates() ? DagOp::ProductRe
-                                                                         : node.op);
-      const int side = node.op == DagOp::Input ? node.a % 2
-                       : leaf || node.rotates()
-                           ? (node.op == DagOp::ProductIm ? 1 : 0)
-                           : states_[is_zero(node.a) && node.adds() ? node.b : node.a].side;
-      const auto key = node.adds() ? std::pair<int, int>(std::minmax(a, b)) : std::pair(a, b);
-      states_.push_back({kin.try_emplace(key, kin.size()).first->second, side});
-    }
+    std::map<Descent, int> kin;
+    for (const DagNode& node : nodes_)
+      states_.push_back(
+          {kin.try_emplace(descent_of(node), kin.size()).first->second, side_of(node)});
   }
 
   Node pair(int even, int odd) {
@@ -198,6 +189,22 @@ class Pairing {
     /// The first lane that has it.
     Element place{no_node, 0};
   };
+
+  /// A kind of operation, and the kin of its operands, or the number of a complex input.
+  using Descent = std::tuple<DagOp, int, int>;
+
+  [[nodiscard]] Descent descent_of(const DagNode& node) const {
+    if (node.op <= DagOp::Zero) return {node.op, node.a / 2, 0};
+    const int a = states_[node.a].kin;
+    if (!node.adds()) return {node.scales() ? DagOp::TimesRe : DagOp::ProductRe, a, 0};
+    return {DagOp::Add, std::min(a, states_[node.b].kin), std::max(a, states_[node.b].kin)};
+  }
+
+  [[nodiscard]] int side_of(const DagNode& node) const {
+    if (node.op == DagOp::Input) return node.a % 2;
+    if (node.op == DagOp::Zero || node.rotates()) return node.op == DagOp::ProductIm ? 1 : 0;
+    return states_[is_zero(node.a) && node.adds() ? node.b : node.a].side;
+  }
 
   [[nodiscard]] bool is_placed(int node) const { return states_[node].place.node != no_node; }
   [[nodiscard]] bool is_zero(int node) const { return nodes_[node].op == DagOp::Zero; }

@@ -101,7 +101,8 @@ Tolerance tolerance_for(const RoundingError& stated, Size reals) {
   constexpr double of_estimate = 1.5, of_few_reals = 4, of_reference = 1e-3;
   const double whole =
       stated.noise * (of_estimate * std::sqrt(reals) + of_few_reals) + of_reference;
-  return {whole, {std::min(stated.worst, of_few_reals * whole) + of_reference}};
+  // Code with no noise may still negate the lowest integer, which is then off by one.
+  return {whole, {std::min(stated.worst, std::max(of_few_reals * whole, 1.0)) + of_reference}};
 }
 
 bool underflows(const Real& size, const FloatFormat& format) {

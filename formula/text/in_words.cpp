@@ -100,13 +100,14 @@ std::string layout_in_words(const ArrayMap& map, std::string_view real) {
   const Size values = map.reals() / parts_of(map.domain);
   const bool batched = map.transforms() > 1;
   std::string text = batched ? fmt::format("{} transforms of ", map.transforms()) : "";
+  const std::string one = fmt::format("{} {}", real.starts_with('i') ? "an" : "a", real);
   if (map.domain == Domain::Real) {
-    text += fmt::format("{} real values, each a {}", values, real);
+    text += fmt::format("{} real values, each {}", values, one);
   } else if (map.split) {
     text += fmt::format(
-        "{} complex values, as a {} in the array of real parts and one in the array of imaginary "
+        "{} complex values, as {} in the array of real parts and one in the array of imaginary "
         "parts",
-        values, real);
+        values, one);
   } else {
     text += fmt::format("{} complex values, each two {}s: the real part, then the imaginary part",
                         values, real);

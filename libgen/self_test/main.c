@@ -39,12 +39,12 @@ static const char* fault_of(const Case* test) {
 }
 
 int main(void) {
-  size_t count = 0, passed = 0;
+  int count = 0, passed = 0;
   for (; cases[count].name; ++count) {
     const char* fault = fault_of(&cases[count]);
     if (fault) printf("FAILED: %s: %s\n", cases[count].name, fault);
     passed += !fault;
   }
-  printf("%s%zu of %zu functions passed\n", untested, passed, count);
+  printf("%s%d of %d functions passed\n", untested, passed, count);
   return passed != count;
 }

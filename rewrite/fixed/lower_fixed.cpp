@@ -3,12 +3,17 @@
 #include "formula/spl/constructors.hpp"
 #include "rewrite/fixed/cohorts.hpp"
 #include "rewrite/fixed/shifts.hpp"
+#include "rewrite/fixed/spectra.hpp"
 #include "rewrite/lower/fragments.hpp"
 #include "rewrite/lower/lower.hpp"
 #include "rewrite/lower/merge.hpp"
 
 namespace volute {
 namespace {
+
+/// The analysis takes errors to be independent. But each factor of a power has the same biases and
+/// the same rounded constants, so up to this share of their squared errors adds up in step.
+constexpr double share_in_step = 0.25;
 
 Formula without_powers(const Formula& formula) {
   if (formula.shape().repeats == 1) return formula;
@@ -147,8 +152,10 @@ class RangeAnalysis {
 Program lower_in_fixed_point(const Formula& expansion, const Arrays& arrays, Precision precision) {
   // Where a diagonal merges decides what is rounded, so one target decides that for all.
   const Target for_all{&find_isa("avx2"), Precision::F32};
-  Program program = lower_one(without_powers(expansion), arrays.in.domain, for_all);
-  const RoundingError error = RangeAnalysis(program, precision, arrays.shift.value()).run();
+  Program program =
+      lower_one(without_powers(with_level_spectra(expansion)), arrays.in.domain, for_all);
+  RoundingError error = RangeAnalysis(program, precision, arrays.shift.value()).run();
+  error.noise *= std::sqrt(1 + share_in_step * static_cast<double>(expansion.shape().repeats - 1));
   const Size interleaved = arrays.interleaved_transforms();
   program =
       repeated(abreast(std::move(program), interleaved), arrays.in.transforms() / interleaved);

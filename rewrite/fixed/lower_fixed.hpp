@@ -5,6 +5,7 @@
 // can overflow it. A sum is halved only where that exponent grows, and a product takes its shift
 // into its factor.
 //
+//   spectra.hpp   keeps the factors of one loop to a like size
 //   cohorts.hpp   which reals of a buffer have to share an exponent
 //   ranges.hpp    each body as sums and products, and how large each of them can get
 //   shifts.hpp    the same on integers, and the errors of their roundings

@@ -169,8 +169,8 @@ class RangeBuilder {
 
   /// A factor that varies is known by its modulus alone, so the forms start anew after it.
   void scale(const Scaling& scaling, std::vector<Part>& x) {
-    const bool varies = !std::ranges::all_of(scaling.factors, &Scale::is_constant);
-    std::vector<ValueRange> ranges = varies ? ranges_of(x) : std::vector<ValueRange>();
+    const bool any_varies = !std::ranges::all_of(scaling.factors, &Scale::is_constant);
+    std::vector<ValueRange> ranges = any_varies ? ranges_of(x) : std::vector<ValueRange>();
     for (std::size_t i = 0; i < scaling.factors.size(); ++i) {
       if (scaling.domain == Domain::Real) {
         x[i] = times(x[i], scaling.factors[i]);
@@ -180,7 +180,7 @@ class RangeBuilder {
       x[2 * i] = y.re;
       x[2 * i + 1] = y.im;
     }
-    if (!varies) return;
+    if (!any_varies) return;
     const std::vector<ValueRange> before = ranges;
     for (std::size_t i = 0; i < x.size(); ++i) {
       const auto& [factor, largest, mean_square] =

@@ -58,7 +58,7 @@ class ShiftPlacer {
   struct Plan {
     /// First the lowest that a user wants, and then its own. None if it has no user.
     std::optional<int> exponent;
-    /// That to which its operands are brought.
+    /// The exponent that its operands are shifted to.
     int operands = 0;
 
     friend bool operator==(const Plan&, const Plan&) = default;
@@ -91,8 +91,8 @@ class ShiftPlacer {
                node.exponent + halving_levels <= shift_.bits) {
       // Each level that a shift goes ahead doubles its noise, and each level after it halves that.
       const int ahead = wanted - node.exponent;
-      own = operands =
-          ahead <= 1 || wanted + ahead + halving_levels < shift_.bits ? wanted : node.exponent;
+      const bool noise_fades = ahead <= 1 || wanted + ahead + halving_levels < shift_.bits;
+      own = operands = noise_fades ? wanted : node.exponent;
     } else {
       own = std::clamp(wanted, highest, highest + 1);
     }
@@ -168,17 +168,28 @@ class ShiftPlacer {
     return nullptr;
   }
 
+  /// A halving instruction rounds down. Subtracting its result from an operand rounds up.
+  [[nodiscard]] bool should_round_up(const RangedDag::Node& node, const RangedDag::Node* sibling,
+                                     const Held& half, double bias_of_sum) const {
+    const double bit = last_bit(half.exponent);
+    // That subtraction cannot saturate.
+    if (may_overflow(half)) return false;
+    // Alone, it takes a second instruction, as on x86 any halved difference does.
+    if (sibling == nullptr)
+      return half.bias < -harmless_bias * bit || (prescaled_ && node.subtracts());
+    // One output of a butterfly goes each way. After shifts, the sum goes against its bias.
+    if (prescaled_) return node.subtracts() == (bias_of_sum > -bias_of_halving * bit / 2);
+    // Otherwise the earlier and the later output take turns, from one level to the next.
+    return (sibling < &node) == ((shift_.bits - half.exponent) % 2 == 0);
+  }
+
   Held half_of(const RangedDag::Node& node, const Held& a, const Held& b) {
     Held half = exact_sum(node.op, a, b, node.bound);
     const double bit = last_bit(++half.exponent);
     half.worst_error += rounding_error * bit;
     half.noise += noise_of_halving * bit * bit;
     const RangedDag::Node* const sibling = sibling_of(node);
-    const bool rounds_up =
-        !may_overflow(half) &&
-        (sibling == nullptr ? half.bias < -harmless_bias * bit || (prescaled_ && node.subtracts())
-         : prescaled_       ? node.subtracts() == (a.bias + b.bias > -bias_of_halving * bit / 2)
-                            : (sibling < &node) == ((shift_.bits - half.exponent) % 2 == 0));
+    const bool rounds_up = should_round_up(node, sibling, half, a.bias + b.bias);
     half.bias += (rounds_up ? bias_of_halving : -bias_of_halving) * bit;
     const bool reversed = sibling != nullptr && sibling->a != node.a;
     const int first = reversed ? b.node : a.node, second = reversed ? a.node : b.node;

@@ -4,10 +4,10 @@
 // is then the first operand less that half, which rounds the other way and needs no halving. The
 // two change roles from one level to the next, so that their biases do not add up.
 //
-// x86 has no such instructions, so with the setting `prescaled` the operands are shifted instead,
-// a few levels of butterflies ahead and mostly within their twiddles. That makes more noise, which
-// each later level halves, so the last levels still halve their sums. The four products of a
-// twiddle are then rounded one by one.
+// Arm halves a sum in one instruction, but x86 takes several. So with the setting `prescaled` the
+// operands are shifted instead, a few levels of butterflies ahead and mostly within their twiddles.
+// That makes more noise, which each later level halves, so the last levels still halve their sums.
+// The four products of a twiddle are then rounded one by one.
 #pragma once
 
 #include <vector>

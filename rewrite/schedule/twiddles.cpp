@@ -19,6 +19,7 @@ constexpr Size shortest_fast_loop = 16;
 constexpr int fast_table = 0;
 constexpr int slow_table = 1;
 constexpr int whole_table = 2;
+static_assert(whole_table < Scaling::most_tables);
 
 using Variables = std::vector<Variable>;
 

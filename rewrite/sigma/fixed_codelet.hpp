@@ -46,7 +46,7 @@ struct FixedDag {
     friend auto operator<=>(const Node&, const Node&) = default;
   };
 
-  /// Those after the sign.
+  /// Of the fraction: 15 or 31.
   int bits = 0;
   Size inputs = 0;
   Size factors = 0;
@@ -57,7 +57,8 @@ struct FixedDag {
   bool on_values = false;
 };
 
-/// A DAG, once for each so many of a body's inputs as it takes, and each time with its own factors.
+/// A body with k times as many inputs as the DAG runs it k times, on one group of them after the
+/// other. `factors` has those of each run in turn.
 struct FixedCodelet {
   std::shared_ptr<const FixedDag> dag;
   std::vector<Scale> factors;

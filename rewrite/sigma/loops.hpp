@@ -94,6 +94,8 @@ struct Scaling {
   Domain domain;
   /// Scalings of one loop nest that have the same number keep their factors in the same table.
   int table = 0;
+  /// On a processor, that number is below this.
+  static constexpr int most_tables = 3;
 };
 
 /// A value from another source than the stage's own. A complex one has its imaginary part next.

@@ -61,26 +61,29 @@ std::string operation_text(const Program& program, const Operation& operation) {
                        program.buffers[each->buffer].name, to_string(each->index));
   };
   return std::visit(
-      Overloaded{[](const Codelet& codelet) { return "codelet " + codelet_text(codelet); },
-                 [](const PointwiseMap& map) {
-                   const std::string text = to_string(map.map);
-                   return "map     " +
-                          text.substr(text.find(' ') + 1, text.size() - text.find(' ') - 2);
-                 },
-                 [](const FixedCodelet& codelet) {
-                   return fmt::format(
-                       "fixed   {} sums, {} of them halved, and products with {}",
-                       std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::adds),
-                       std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::halves),
-                       list_text(codelet.factors, [](const Scale& s) { return to_string(s); }));
-                 },
-                 [](const Scaling& scaling) {
-                   return "scale   " +
-                          list_text(scaling.factors, [](const Scale& s) { return to_string(s); });
-                 },
-                 [&](const PointwiseProduct& product) {
-                   return "times   " + list_text(product.operands, operand_text);
-                 }},
+      Overloaded{
+          [](const Codelet& codelet) { return "codelet " + codelet_text(codelet); },
+          [](const PointwiseMap& map) {
+            const std::string text = to_string(map.map);
+            return "map     " + text.substr(text.find(' ') + 1, text.size() - text.find(' ') - 2);
+          },
+          [](const FixedCodelet& codelet) {
+            return fmt::format(
+                "fixed   {} sums, {} of them halved{}",
+                std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::adds),
+                std::ranges::count_if(codelet.dag->nodes, &FixedDag::Node::halves),
+                codelet.factors.empty()
+                    ? ""
+                    : ", and products with " +
+                          list_text(codelet.factors, [](const Scale& s) { return to_string(s); }));
+          },
+          [](const Scaling& scaling) {
+            return "scale   " +
+                   list_text(scaling.factors, [](const Scale& s) { return to_string(s); });
+          },
+          [&](const PointwiseProduct& product) {
+            return "times   " + list_text(product.operands, operand_text);
+          }},
       operation);
 }
 

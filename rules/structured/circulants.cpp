@@ -276,6 +276,37 @@ extern const Rule direct_fir{
                  tensor(ones(count_of(row), 1), identity(f.cols()));
         }};
 
+// In fixed point, a filter through DFTs loses some 30 dB beside its direct sums.
+extern const Rule tap_groups{
+    .name = "TapGroups",
+    .identity = "FIR(n, h) = FIR(n, h1) + FIR(n, h2) + ..., and so Circulant(n, h)",
+    .where = "h1, h2, ... are h with all but some of its taps set to zero",
+    .for_loops_only = true,
+    .for_fixed_point_only = true,
+    .applications = [](const Formula& f) -> std::vector<RuleApplication> {
+      constexpr Size most_groups = 16;
+      if (!f.is<spl::Fir>() && !f.is<spl::Circulant>()) return {};
+      const std::vector<Scalar>& taps =
+          f.is<spl::Fir>() ? f.as<spl::Fir>()->taps : f.as<spl::Circulant>()->taps;
+      const std::vector<Size> places = places_of(taps);
+      const Size count = ceil_div(count_of(places), most_direct_taps);
+      if (count < 2 || count > most_groups) return {};
+      std::vector groups(count, std::vector(taps.size(), Scalar(0)));
+      for (Size i = 0; i < count_of(places); ++i)
+        groups[i * count / count_of(places)][places[i]] = taps[places[i]];
+      std::vector<Formula> filters;
+      filters.reserve(count);
+      for (const std::vector<Scalar>& group : groups)
+        filters.push_back(f.is<spl::Fir>() ? fir(f.cols(), group) : circulant(f.cols(), group));
+      return one_application(filters);
+    },
+    .apply =
+        [](const Formula& f, const RuleApplication& application) {
+          const Size count = count_of(application.children);
+          return tensor(ones(1, count), identity(f.rows())) * direct_sum(application.children) *
+                 tensor(ones(count, 1), identity(f.cols()));
+        }};
+
 // Overlap-save. The first t - 1 outputs of each circulant have wrapped round, and are dropped.
 extern const Rule fir_in_blocks{
     .name = "OverlapSave",

@@ -37,6 +37,13 @@ double mean_reals(const Formula& formula, const Context& context) {
 /// A row of constants is taken to run over shifts of one stream.
 bool is_stencil(const Formula& formula) { return formula.is<spl::Matrix>() && formula.rows() == 1; }
 
+/// In fixed point, a convolution through DFTs costs 10 dB or more, which the search prices so high.
+constexpr double price_of_convolving = 30;
+
+bool has_spectrum(const Formula& formula) {
+  return formula.is<spl::RowSums>() || std::ranges::any_of(formula.operands(), has_spectrum);
+}
+
 /// The largest codelets that leave a GPU thread room for everything else, in 32-bit registers.
 constexpr double most_codelet_words = 68;
 
@@ -194,12 +201,14 @@ bool Estimator::has_summands(const Formula& formula, const Outline& outline,
   });
 }
 
-double Estimator::sprawl(const Formula& formula, const Outline& outline,
-                         const Context& context) const {
-  return (short_code_ || most_reals_ <= most_short_reals) && !counts_operations_ &&
-                 outline.application.children.size() > 1 && has_summands(formula, outline, context)
-             ? 1.3
-             : 1;
+double Estimator::surcharge(const Formula& formula, const Outline& outline,
+                            const Context& context) const {
+  const bool sprawls = (short_code_ || most_reals_ <= most_short_reals) && !counts_operations_ &&
+                       outline.application.children.size() > 1 &&
+                       has_summands(formula, outline, context);
+  const bool is_noisy = target_.is_fixed_point() &&
+                        std::ranges::any_of(outline.items, has_spectrum, &Outline::Item::formula);
+  return (sprawls ? 1.3 : 1) * (is_noisy ? price_of_convolving : 1);
 }
 
 double Estimator::launches(const Formula& formula, const Outline& outline,

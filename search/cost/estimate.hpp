@@ -82,10 +82,10 @@ class Estimator {
   [[nodiscard]] double overflow(const Formula& formula, const Outline& outline,
                                 const Context& context) const;
 
-  /// What the cost of a breakdown is multiplied by, where the code has to be short, because each of
-  /// its summands has code of its own.
-  [[nodiscard]] double sprawl(const Formula& formula, const Outline& outline,
-                              const Context& context) const;
+  /// What the cost of a breakdown is multiplied by: where the code has to be short, because each of
+  /// its summands has code of its own, and in fixed point for its noise.
+  [[nodiscard]] double surcharge(const Formula& formula, const Outline& outline,
+                                 const Context& context) const;
 
   /// Estimates for a GPU are, because they know nothing of sectors and occupancy.
   [[nodiscard]] bool is_rough() const { return target_.is_gpu(); }

@@ -14,19 +14,18 @@ constexpr int float_registers = 32;
 
 double instructions_for(const Instruction& instruction, const Target& target) {
   // A pair of reals in ordinary registers has no product of its own.
-  const bool in_words = target.lanes() == 2;
+  const bool packed = target.is_packed();
   switch (instruction.op) {
     case Op::Constant: return 0;
-    case Op::Multiply: return in_words ? 4 : 1;
-    case Op::MultiplyComplex: return in_words ? 4 : 2;
+    case Op::Multiply: return packed ? 4 : 1;
+    case Op::MultiplyComplex: return packed ? 4 : 2;
     case Op::Broadcast: return 2;
     case Op::Permute: return 2.0 * instruction.lanes;
     // A gather takes no offset, and fewer lanes take a predicate.
     default:
-      return instruction.scattered ? 2
-             : accesses_memory(instruction.op) && instruction.lanes < target.lanes() && !in_words
-                 ? 2
-                 : 1;
+      return instruction.scattered                                                              ? 2
+             : accesses_memory(instruction.op) && instruction.lanes < target.lanes() && !packed ? 2
+                                                                                                : 1;
   }
 }
 
@@ -58,12 +57,12 @@ double executed_instructions(const Code& code) {
     const BasicBlock& body = routine.body;
     // A loop keeps its constants and its lists of offsets in registers, or else loads them again.
     // With Helium, one value for all lanes needs no vector, and GCC spills in two instructions.
-    const bool in_words = !code.target.isa->gathers;
+    const bool is_helium = code.target.isa->gathers;
     const int registers = code.target.lanes() == 1 ? float_registers : code.target.isa->registers;
     const auto constants = static_cast<int>(std::ranges::count_if(
         body.constants,
-        [&](const std::vector<double>& each) { return in_words || each.size() > 1; }));
-    const double of_spill = in_words ? 2 : 4,
+        [&](const std::vector<double>& each) { return !is_helium || each.size() > 1; }));
+    const double of_spill = is_helium ? 4 : 2,
                  kept = of_spill * spills_of(body, std::max(registers - constants, 2)),
                  loaded = of_spill * spills_of(body, registers) + 2 * constants;
     double each = per_trip + std::min(kept, loaded) + address_instructions(routine, code);

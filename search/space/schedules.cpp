@@ -237,7 +237,10 @@ std::vector<Schedule> predictable_variations(Schedule schedule, const Problem& p
     if (other.has(Parameter::Registers) && other.has(Parameter::Tiled)) return true;
     if (change == Schedule{Parameter::Overlap}) return registers;
     if (change == Schedule{Parameter::Compact}) return registers || !pairs;
-    if (change == Schedule{Parameter::Blocked, Parameter::Planar}) return pairs;
+    // In fixed point, the model overrates what planar data saves in conflicts.
+    if (change == Schedule{Parameter::Blocked, Parameter::Planar})
+      return pairs ||
+             (problem.target.is_fixed_point() && problem.arrays.in.domain == Domain::Complex);
     return !change.has(Parameter::DepthFirst) && !change.has(Parameter::Registers) &&
            !change.has(Parameter::VectorBytes) && !change.has(Parameter::Tiled) &&
            !change.has(Parameter::Factored) && !change.has(Parameter::Prefetch) &&

@@ -200,7 +200,7 @@ Shortlist::Entry Shortlist::combine(const Subproblem& subproblem, const Outline&
                                                                  : estimator_.move(item, inner));
   }
 
-  const double sprawl = estimator_.sprawl(subproblem.formula, outline, context);
+  const double surcharge = estimator_.surcharge(subproblem.formula, outline, context);
 
   // Gives the cost without the surcharges, which only grows down the list of a child.
   const auto add_up = [&] {
@@ -218,7 +218,7 @@ Shortlist::Entry Shortlist::combine(const Subproblem& subproblem, const Outline&
       entry.signature += child.signature;
       plain += estimator_.weight(item) * child.cost;
     }
-    entry.cost *= sprawl;
+    entry.cost *= surcharge;
     return plain;
   };
   add_up();

@@ -72,6 +72,18 @@ TEST_CASE("in fixed point, every instruction set gives the bits of scalar code")
   check_equal_bits(cases);
 }
 
+TEST_CASE("code for Cortex-M builds as C++ too") {
+  const auto code_for = [](const char* isa, Precision precision) {
+    return generate_another(parse_formula("RDFT(40)"), {.precision = precision, .isa = isa});
+  };
+  const CProject project({code_for("helium", Precision::Q15), code_for("helium", Precision::F32),
+                          code_for("scalar", Precision::Q15)});
+  CHECK(project
+            .output_of("arm-none-eabi-g++ -mcpu=cortex-m55 -mfloat-abi=hard -O2 -Wall -Wextra -c "
+                       "-x c++ all.c")
+            .empty());
+}
+
 TEST_CASE("in fixed point, every instruction set gives the bits of scalar code in 200 cases",
           "[.sweep]") {
   for (std::uint64_t seed = 2; seed < 12; ++seed) check_equal_bits(sample_of(seed, 20));

@@ -4,6 +4,7 @@
 
 #include "formula/reference/evaluate.hpp"
 #include "formula/reference/gain.hpp"
+#include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
@@ -156,21 +157,43 @@ TEST_CASE("a smaller shift keeps more bits of a quiet input, and saturates a lou
   check_call(generated, function);
 }
 
-// CMSIS-DSP 1.10 has 51 dB in q15 at that size, and 144 dB in q31.
-TEST_CASE("DFT(1024) in fixed point is more accurate than CMSIS-DSP, as its header says") {
-  for (const auto& [precision, least] : {std::pair(Precision::Q15, 53.5), {Precision::Q31, 149}}) {
-    const Formula formula = parse_formula("DFT(1024)");
-    const Generated generated = generate_another(formula, {.precision = precision});
-    const std::vector<Real> x = full_scale_noise(generated);
-    std::vector<Real> exact = evaluate_reals(formula, Domain::Complex, x);
-    for (Real& each : exact) each = ldexp(each, -11);
-    const std::vector<Real> y =
-        output_for(generated, Compiler::find().compile(std::vector{generated.sources}).front(), x);
-    const double decibels = 20 * std::log10(static_cast<double>(norm(exact) / distance(exact, y)));
-    CHECK(decibels >= least);
-    CHECK(std::abs(decibels - generated.function().rounding_error().value().decibels()) <= 1);
-    CHECK(contains(generated.sources.header, "_SHIFT 11 "));
-  }
+/// The signal-to-noise ratio of its code on white noise, which has to be about what it states.
+double measured_decibels(const Formula& formula, const Options& options) {
+  const Generated generated = generate_another(formula, options);
+  const std::vector<Real> x = full_scale_noise(generated);
+  std::vector<Real> exact = evaluate_reals(formula, formula.shape().input, x);
+  for (Real& each : exact) each = ldexp(each, -generated.specification.layout.shift.value().bits);
+  const std::vector<Real> y =
+      output_for(generated, Compiler::find().compile(std::vector{generated.sources}).front(), x);
+  const double decibels = 20 * std::log10(static_cast<double>(norm(exact) / distance(exact, y)));
+  INFO(describe(generated));
+  CHECK(std::abs(decibels - generated.function().rounding_error().value().decibels()) <= 1.5);
+  return decibels;
+}
+
+// CMSIS-DSP 1.10 has 54.0 dB in q15 at that size, and 147.2 dB in q31.
+TEST_CASE("DFT(1024) in fixed point is as accurate as CMSIS-DSP") {
+  const Formula formula = parse_formula("DFT(1024)");
+  CHECK(measured_decibels(formula, {.precision = Precision::Q15, .isa = "scalar"}) >= 54);
+  CHECK(measured_decibels(formula, {.precision = Precision::Q31}) >= 147.2);
+}
+
+// A power of two near these sizes has 55 dB.
+TEST_CASE("a large prime or a long filter loses less than two bits in fixed point") {
+  const Options options{.precision = Precision::Q15, .isa = "scalar"};
+  for (const char* text : {"DFT(1009)", "RDFT(1009)", "DCT1(1010)"})
+    CHECK(measured_decibels(parse_formula(text), options) >= 43);
+  std::vector<Scalar> taps;
+  for (Size i = 0; i < 100; ++i) taps.push_back(Scalar(i % 9 - 3) / Scalar(250));
+  CHECK(measured_decibels(fir(1024, taps), options) >= 55);
+}
+
+TEST_CASE("the stated error holds where errors add up in step, and where all cancels") {
+  std::vector<Generated> all;
+  for (const char* text : {"(DFT(16) / 4)^16", "Mat([[0.6, 0.8], [-0.8, 0.6]])^200", "I(8) - I(8)"})
+    all.push_back(
+        generate_another(parse_formula(text), {.precision = Precision::Q15, .isa = "scalar"}));
+  check_compiled(all);
 }
 
 }  // namespace

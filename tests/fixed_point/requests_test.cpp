@@ -30,6 +30,27 @@ TEST_CASE("a request that fixed point cannot serve gets status 2 and the reason"
   CHECK(folder.shell("test -e out").status == 1);
 }
 
+TEST_CASE("a library tells the shift of each size, and gives its own only to fixed point") {
+  const CProject folder({});
+  folder.write("m.toml", R"toml(name = "my"
+isa = "scalar"
+[[transform]]
+formula = "RDFT(n)"
+n = [8, 20]
+precision = ["f32", "q15"]
+)toml");
+  folder.write("main.c", R"(#include <stdio.h>
+#include "out/part0.c"
+int main(void) { printf("%d %d %d", my_rdft_q15_shift(8), my_rdft_q15_shift(20), my_rdft_q15_shift(9)); }
+)");
+  const auto shifts = [&](const std::string& options) {
+    return folder.output_of("volute lib m.toml -o out --parts 1 " + options +
+                            " >/dev/null 2>&1 && cc main.c && ./a.out");
+  };
+  CHECK(shifts("") == "3 5 -1");
+  CHECK(shifts("--shift 2") == "2 2 -1");
+}
+
 TEST_CASE("a timed search in fixed point gives no noisier code than the default") {
   const CProject folder({});
   const auto noise = [&](const std::string& options) {

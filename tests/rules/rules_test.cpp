@@ -41,6 +41,9 @@ std::vector<Formula> samples() {
         "Mat([[1, 2, 0], [0, 0, 0], [0, 3, 0], [0, 4, 5], [6, 0, 7], [0, 0, 8]])"}) {
     formulas.push_back(parse_formula(text));
   }
+  std::vector<Scalar> taps;
+  for (Size i = 0; i < 140; ++i) taps.emplace_back(i % 7 - 2);
+  formulas.insert(formulas.end(), {fir(150, taps), circulant(150, taps)});
   return formulas;
 }
 
