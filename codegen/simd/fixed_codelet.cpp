@@ -43,7 +43,10 @@ class IntegerArithmetic {
                 &last = factors_[std::rbegin(nodes)->factor];
     const bool one = first == last;
     // Two lanes in one word have a halving sum, but no product.
-    if (builder_.target().is_packed() && one && first == Scale{Real(0.5)})
+    const auto halves = [&](const DagNode& node) {
+      return node.op == DagOp::TimesRe && factors_[node.factor] == Scale{Real(0.5)};
+    };
+    if (builder_.target().is_packed() && std::ranges::all_of(nodes, halves))
       return emit(Op::HalfAdd, x, builder_.exact_constant(width_, 1));
     Pattern pattern;
     for (const DagNode& node : nodes) {

@@ -156,6 +156,9 @@ Program lower_in_fixed_point(const Formula& expansion, const Arrays& arrays, Pre
       lower_one(without_powers(with_level_spectra(expansion)), arrays.in.domain, for_all);
   RoundingError error = RangeAnalysis(program, precision, arrays.shift.value()).run();
   error.noise *= std::sqrt(1 + share_in_step * static_cast<double>(expansion.shape().repeats - 1));
+  // A stage may take complex values for twice as many reals, but the caller interleaves them whole.
+  program.buffers[Program::input].domain = arrays.in.domain;
+  program.buffers[Program::output].domain = arrays.out.domain;
   const Size interleaved = arrays.interleaved_transforms();
   program =
       repeated(abreast(std::move(program), interleaved), arrays.in.transforms() / interleaved);

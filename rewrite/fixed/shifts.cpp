@@ -12,6 +12,8 @@ constexpr int halving_levels = 2;
 // and variances.
 constexpr double rounding_error = 0.5, factor_error = 1, bias_of_halving = 0.25;
 constexpr double noise_of_halving = 1.0 / 16, noise_of_product = 1.0 / 12;
+/// Of uniform noise between -1 and 1.
+constexpr double power_of_loudest_noise = 1.0 / 3;
 /// A sum that has no difference beside it takes a second instruction to undo more bias than this.
 constexpr double harmless_bias = 0.4;
 
@@ -219,7 +221,11 @@ class ShiftPlacer {
            emit({part, x.node, -1, number_of(factor.scale, x.exponent, exponent)}),
            factor.largest * x.bound};
     if (factor.scale.is_constant()) {
-      y.bias = static_cast<double>(c.real()) * x.bias;
+      const auto real = static_cast<double>(c.real());
+      y.bias = real * x.bias;
+      // No factor reaches 1 or -1, so a loud operand shows that they are off by a whole bit.
+      if (std::ldexp(std::abs(real), x.exponent) > std::ldexp(1.0, exponent) - bit / 2)
+        y.noise += power_of_loudest_noise * bit * bit;
     } else {
       y.noise += factor.mean_square * x.bias * x.bias;
     }

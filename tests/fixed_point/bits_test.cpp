@@ -72,6 +72,16 @@ TEST_CASE("in fixed point, every instruction set gives the bits of scalar code")
   check_equal_bits(cases);
 }
 
+TEST_CASE("packed code tells the two parts of a factor of one half apart") {
+  check_equal_bits({{parse_formula("IDFT([8, 1, 4])"),
+                     {.precision = Precision::Q15,
+                      .norm = Norm::Ortho,
+                      .ruletree = "v2:Operands{pairs,registers,interleaved,prescaled}[Operands,"
+                                  "RowColumn(0)[CooleyTukey(4,2)[CooleyTukey(2,2){unroll}[Base,"
+                                  "Base],Base{unroll}],RowColumn(0){unroll}[Base,CooleyTukey(2,2)["
+                                  "Base,Base]]]]"}}});
+}
+
 TEST_CASE("code for Cortex-M builds as C++ too") {
   const auto code_for = [](const char* isa, Precision precision) {
     return generate_another(parse_formula("RDFT(40)"), {.precision = precision, .isa = isa});

@@ -21,7 +21,8 @@ namespace {
 /// Code in doubles gives the signs of the matrix, and the exact results.
 template <class Integer>
 double error_at_extremes(const Generated& generated, const Callable& function) {
-  const Generated doubles = generate_another(generated.specification.formula, {});
+  const Generated doubles =
+      generate_another(generated.specification.formula, {.search = Strategy::Quick});
   const Callable exact =
       Loader(obstacle_to_machine_code() ? Route::Compiler : Route::MachineCode, doubles.target)
           .load(doubles.function());
@@ -108,12 +109,15 @@ TEST_CASE("no input overflows any transform in q31", "[.sweep]") {
   check_every_transform(Precision::Q31);
 }
 
+const DataLayout interleaved{4, {4, 1}, {4, 1}};
+
 void check_random_formulas(std::uint64_t seed, std::size_t count) {
   Random random(seed);
   std::vector<Generated> all;
   while (all.size() < count) {
     FixedPointCase drawn = FixedPointCase::draw(random);
     drawn.options.threads = random.threads();
+    if (all.size() % 4 == 3) drawn.options.layout = interleaved;
     all.push_back(drawn.generate_for(random.one_in(2) ? "scalar" : "native"));
   }
   check_compiled(all);
@@ -193,6 +197,19 @@ TEST_CASE("the stated error holds where errors add up in step, and where all can
   for (const char* text : {"(DFT(16) / 4)^16", "Mat([[0.6, 0.8], [-0.8, 0.6]])^200", "I(8) - I(8)"})
     all.push_back(
         generate_another(parse_formula(text), {.precision = Precision::Q15, .isa = "scalar"}));
+  check_compiled(all);
+}
+
+TEST_CASE("the stated error allows for a factor of -1, which is off by a whole bit") {
+  const Options options{.precision = Precision::Q31, .isa = "scalar", .layout = {.batch = 64}};
+  check_compiled({generate_another(parse_formula("Mat([[-2]])"), options)});
+}
+
+TEST_CASE("in fixed point, an interleaved batch keeps the parts of each value together") {
+  const Options options{.precision = Precision::Q15, .isa = "scalar", .layout = interleaved};
+  std::vector<Generated> all;
+  for (const char* text : {"(DCT2(40) (x) I(3)) * DFT(120)", "DFT(120) * (DHT(40) (x) I(3))"})
+    all.push_back(generate_another(parse_formula(text), options));
   check_compiled(all);
 }
 

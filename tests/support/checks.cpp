@@ -65,7 +65,9 @@ Generated generate_another(const Formula& formula, Options options) {
 std::string describe(const Generated& generated) {
   const std::string& header = generated.sources.header;
   const std::size_t start = header.find("volute gen");
-  return header.substr(start, header.find('\n', start) - start);
+  const std::string command = header.substr(start, header.find('\n', start) - start);
+  return contains(command, "@FILE") ? command + " on " + to_string(generated.specification.formula)
+                                    : command;
 }
 
 void check_vectorised(const std::vector<Generated>& all) {
