@@ -110,8 +110,8 @@ std::vector<Shuffle> neon_shuffles(Size block_lanes) {
 std::vector<Shuffle> helium_shuffles(Size block_lanes) {
   // Only one blend has an instruction.
   std::vector<Shuffle> shuffles = blends(block_lanes, 0);
-  std::ranges::stable_partition(shuffles,
-                                [](const Shuffle& each) { return each.immediate == 0xAA; });
+  std::stable_partition(shuffles.begin(), shuffles.end(),
+                        [](const Shuffle& each) { return each.immediate == 0xAA; });
   shuffles.push_back(
       of_elements(ShuffleKind::SwapNeighbours, static_cast<int>(block_lanes), block_lanes));
   return shuffles;

@@ -208,7 +208,7 @@ Node Shuffler::within_long_blocks(std::vector<Element> elements, int lanes) {
       return std::ranges::find(taken, each) != taken.end();
     };
     if (halves)
-      std::ranges::stable_partition(own, [&](const Element& each) {
+      std::stable_partition(own.begin(), own.end(), [&](const Element& each) {
         return is_taken(each) == is_taken({*source, 0});
       });
     const Node ordered = within_blocks(own, lanes);

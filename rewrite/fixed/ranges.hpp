@@ -15,6 +15,7 @@ struct RangedDag {
     int exponent = 0;
   };
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): moving a small_vector allocates nothing.
   struct Factor {
     Scale scale;
     /// Of its modulus, over all iterations.

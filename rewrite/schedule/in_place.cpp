@@ -26,8 +26,9 @@ bool are_own_or_free(const std::vector<Index>& some, const std::vector<Index>& o
     const auto meets = [&](const Index& other) {
       return other.lowest() <= address.highest() && address.lowest() <= other.highest();
     };
-    const auto like = std::ranges::equal_range(own, address.constant(), {}, &Index::constant);
-    return std::ranges::find(like, address) != like.end() ||
+    const auto first = std::ranges::lower_bound(own, address.constant(), {}, &Index::constant),
+               last = std::ranges::upper_bound(own, address.constant(), {}, &Index::constant);
+    return std::find(first, last, address) != last ||
            std::ranges::none_of(all,
                                 [&](const auto& side) { return std::ranges::any_of(side, meets); });
   });

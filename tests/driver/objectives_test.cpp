@@ -1,4 +1,6 @@
 // Code that is made for little memory: little RAM, or a small library.
+#include <fmt/format.h>
+
 #include "formula/text/parse.hpp"
 #include "tests/support/c_project.hpp"
 #include "tests/support/catch.hpp"
@@ -31,9 +33,9 @@ TEST_CASE("with the objective ram, a power of two runs in place on half a kiloby
   for (const Generated& each : all) {
     const std::string& name = each.sources.name;
     INFO(describe(each));
-    CHECK(std::stoi(project.output_of(board.compiler + " -fstack-usage -c " + name +
-                                      ".c && awk -F'\\t' '{s += $2} END {print s}' " + name +
-                                      ".su")) <= 512);
+    CHECK(std::stoi(project.output_of(fmt::format(
+              "{0} -fstack-usage -c {1}.c && awk -F'\\t' '{{s += $2}} END {{print s}}' {1}.su",
+              board.compiler, name))) <= 512);
   }
 }
 

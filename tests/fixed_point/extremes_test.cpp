@@ -109,7 +109,7 @@ TEST_CASE("no input overflows any transform in q31", "[.sweep]") {
   check_every_transform(Precision::Q31);
 }
 
-const DataLayout interleaved{4, {4, 1}, {4, 1}};
+const DataLayout four_interleaved{4, {4, 1}, {4, 1}};
 
 void check_random_formulas(std::uint64_t seed, std::size_t count) {
   Random random(seed);
@@ -117,7 +117,7 @@ void check_random_formulas(std::uint64_t seed, std::size_t count) {
   while (all.size() < count) {
     FixedPointCase drawn = FixedPointCase::draw(random);
     drawn.options.threads = random.threads();
-    if (all.size() % 4 == 3) drawn.options.layout = interleaved;
+    if (all.size() % 4 == 3) drawn.options.layout = four_interleaved;
     all.push_back(drawn.generate_for(random.one_in(2) ? "scalar" : "native"));
   }
   check_compiled(all);
@@ -206,7 +206,7 @@ TEST_CASE("the stated error allows for a factor of -1, which is off by a whole b
 }
 
 TEST_CASE("in fixed point, an interleaved batch keeps the parts of each value together") {
-  const Options options{.precision = Precision::Q15, .isa = "scalar", .layout = interleaved};
+  const Options options{.precision = Precision::Q15, .isa = "scalar", .layout = four_interleaved};
   std::vector<Generated> all;
   for (const char* text : {"(DCT2(40) (x) I(3)) * DFT(120)", "DFT(120) * (DHT(40) (x) I(3))"})
     all.push_back(generate_another(parse_formula(text), options));

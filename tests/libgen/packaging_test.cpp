@@ -275,12 +275,12 @@ TEST_CASE("the example of firmware finds its tone on a Cortex-M4 and on a Cortex
   for (const auto& [options, board] :
        {std::pair("", "mps2-an386"), {"-DCORE=m55 -DISA=helium", "mps3-an547"}}) {
     const CProject folder({});
-    CHECK(!contains(
-        folder.output_of(install + "export CFLAGS='-Wall -Wextra' && " + configure + options +
-                         " -G Ninja --toolchain cortex_m.cmake -DCMAKE_BUILD_TYPE=Release -S "
-                         "prefix/share/doc/volute/examples/bare_metal" +
-                         make),
-        "warning"));
+    CHECK(
+        !contains(folder.output_of(fmt::format(
+                      "{}export CFLAGS='-Wall -Wextra' && {}{} -G Ninja --toolchain cortex_m.cmake "
+                      "-DCMAKE_BUILD_TYPE=Release -S prefix/share/doc/volute/examples/bare_metal{}",
+                      install, configure, options, make)),
+                  "warning"));
     CHECK(folder
               .shell(std::string("qemu-system-arm -nographic -semihosting -kernel build/firmware "
                                  "</dev/null -machine ") +
