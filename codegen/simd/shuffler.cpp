@@ -43,6 +43,7 @@ std::vector<Element> taken_from(const std::array<Node, 2>& sources,
                                 std::initializer_list<int> spans) {
   std::array<std::set<int>, 2> wanted;
   std::vector<Element> taken;
+  taken.reserve(lanes);
   for (std::size_t i = 0; i < 2; ++i) {
     for (const auto& [node, lane] : elements) {
       if (node == sources.at(i)) wanted.at(i).insert(lane);
@@ -78,6 +79,7 @@ std::optional<std::vector<Element>> interleaving_of(const std::array<Node, 2>& s
       *wanted[0].rbegin() != first + size - 1)
     return std::nullopt;
   std::vector<Element> taken;
+  taken.reserve(lanes);
   for (int place = 0; place < lanes; ++place) {
     taken.push_back({sources.at(place / size % 2),
                      first - first % (lanes / 2) + place / (2 * size) * size + place % size});

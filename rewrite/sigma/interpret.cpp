@@ -124,6 +124,7 @@ class Interpreter {
         [&](const PointwiseMap& map) { x = mapped(map, x); },
         [&](const FixedCodelet& codelet) {
           std::vector<Size> integers;
+          integers.reserve(x.size());
           for (const Real& each : x) integers.push_back(static_cast<Size>(each));
           integers = evaluate(codelet, shifted, integers);
           x.assign(integers.begin(), integers.end());
