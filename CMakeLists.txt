@@ -5,6 +5,9 @@ project(volute VERSION 0.1.0 LANGUAGES CXX
 option(VOLUTE_TESTS "Build the tests" OFF)
 option(VOLUTE_PYTHON "Build the Python package" OFF)
 option(VOLUTE_STANDALONE "Link all libraries into the wheel, as scripts/wheel does" OFF)
+option(VOLUTE_STATIC "Link the program statically, as scripts/release does" OFF)
+option(VOLUTE_FETCH_ALL "Download all dependencies, and use none of the system's" ${VOLUTE_STATIC})
+option(VOLUTE_JIT "Make machine code in process, with asmjit, on Linux" ON)
 option(VOLUTE_WERROR "Treat compiler warnings as errors" OFF)
 
 # As part of another project, Volute is a tool of the build. One for another machine cannot run here.
@@ -26,6 +29,17 @@ if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
   set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 endif()
 
+# libvolute, libvolute_fftw and the Python package are for Linux. Other systems get the program.
+set(VOLUTE_LIBRARIES OFF)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT VOLUTE_STATIC)
+  set(VOLUTE_LIBRARIES ON)
+elseif(VOLUTE_TESTS OR VOLUTE_PYTHON OR SKBUILD)
+  message(FATAL_ERROR "The Python package and the C++ tests need Linux, and a build without VOLUTE_STATIC")
+endif()
+if(WIN32)
+  enable_language(RC)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 if(VOLUTE_STANDALONE)
@@ -35,6 +49,7 @@ include(cmake/Layers.cmake)
 
 # Each layer may use only those before it.
 add_subdirectory(formula)
+add_subdirectory(os)
 add_subdirectory(machine)
 add_subdirectory(rules)
 add_subdirectory(rewrite)
@@ -52,7 +67,9 @@ if(VOLUTE_PYTHON OR SKBUILD)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT SKBUILD)
-  add_subdirectory(bench)
+  if(VOLUTE_LIBRARIES)
+    add_subdirectory(bench)
+  endif()
   include(cmake/Install.cmake)
 endif()
 

@@ -10,6 +10,7 @@
 #include "cli/generated.hpp"
 #include "driver/check.hpp"
 #include "driver/factor_by_factor.hpp"
+#include "driver/wasm_check.hpp"
 #include "formula/text/print.hpp"
 
 namespace volute::cli {
@@ -31,6 +32,7 @@ constexpr std::array comparisons{
                "the threads are {:.2f} times as fast as one"},
     Comparison{Entrant::Untimed, "untimed_seconds", "model", "the code is {:.2f} times as fast"},
     Comparison{Entrant::Floats, "f32_seconds", "f32", "the code is {:.2f} times as fast"},
+    Comparison{Entrant::Scalar, "scalar_seconds", "scalar", "the code is {:.2f} times as fast"},
     Comparison{Entrant::Factors, "factors_seconds", "apart",
                "the code is {:.2f} times as fast as its factors in turn"},
     Comparison{Entrant::Transforms, "transforms_seconds", "bare",
@@ -116,11 +118,35 @@ void print_times(const Generated& generated, const Benchmark& benchmark, bool mi
     if (times.contains(each.entrant))
       line(each.label, each.entrant, fmt::format(fmt::runtime(each.remark), ratio(each.entrant)));
   }
+  if (times.contains(Entrant::Scalar)) return;
   if (!times.contains(Entrant::Fftw)) return fmt::print("  FFTW has no plan for this\n");
   const Formula& peer = benchmark.peer.value();
   line("FFTW", Entrant::Fftw,
        same(peer, generated.specification.formula) ? "" : "for " + brief(peer));
   fmt::print("  ratio  {:7.2f}    above 1 is faster than FFTW\n", ratio(Entrant::Fftw));
+}
+
+/// Times the code for one formula.
+using Bench = std::function<Benchmark(const Generated&)>;
+
+/// Throws Unavailable at once if this machine lacks anything for that.
+Bench bench_for(const Formula& formula, const Request& request) {
+  const Options& options = request.options;
+  const Placement placement = request.misaligned ? Placement::Misaligned : Placement::Aligned;
+  if (is_for_wasm(options)) {
+    Options scalar = options;
+    scalar.isa = "scalar";
+    scalar.ruletree = std::nullopt;
+    scalar.schedule = {};
+    return [=, checker = WasmChecker(formula, options)](const Generated& generated) {
+      return checker.bench(generated, generate(formula, scalar), placement);
+    };
+  }
+  const Checker checker(formula, with_reporting(options, formula), Checker::Purpose::Bench);
+  return [=](const Generated& generated) {
+    return checker.bench(generated, alternatives_to(generated, options),
+                         generate_factors(formula, options), placement);
+  };
 }
 
 }  // namespace
@@ -129,20 +155,15 @@ ExitStatus bench(const Request& request) {
   if (request.options.target == Backend::Cuda) return bench_on_gpu(request);
   if (request.options.target == Backend::Mpi) return bench_on_ranks(request);
   const std::vector<Formula> formulas = formulas_of(request);
-  std::vector<Checker> checkers;
-  checkers.reserve(formulas.size());
-  for (const Formula& formula : formulas)
-    checkers.emplace_back(formula, with_reporting(request.options, formula),
-                          Checker::Purpose::Bench);
+  std::vector<Bench> benches;
+  benches.reserve(formulas.size());
+  for (const Formula& formula : formulas) benches.push_back(bench_for(formula, request));
 
   Json results = Json::array();
   bool passed = true;
   for (std::size_t i = 0; i < formulas.size(); ++i) {
     const Generated generated = generate_with_progress(formulas[i], request.options);
-    const Benchmark benchmark =
-        checkers[i].bench(generated, alternatives_to(generated, request.options),
-                          generate_factors(formulas[i], request.options),
-                          request.misaligned ? Placement::Misaligned : Placement::Aligned);
+    const Benchmark benchmark = benches[i](generated);
     for (const Entrant peer : benchmark.disagreeing)
       fmt::print(stderr, "note: {} gives another result, so it is not timed\n", label_of(peer));
     passed = passed && benchmark.verification.verdict.passed();

@@ -11,6 +11,7 @@
 #include "driver/gpu_check.hpp"
 #include "driver/mpi_check.hpp"
 #include "driver/names.hpp"
+#include "driver/wasm_check.hpp"
 #include "formula/text/parse.hpp"
 #include "formula/text/print.hpp"
 #include "runtime/files.hpp"
@@ -86,6 +87,8 @@ ExitStatus verify(const Request& request) {
     return verify_with(MpiChecker(formula, request.options), formula, request);
   if (request.options.target == Backend::Cuda)
     return verify_with(GpuChecker(formula, request.options), formula, request);
+  if (is_for_wasm(request.options))
+    return verify_with(WasmChecker(formula, request.options), formula, request);
   return verify_with(
       Checker(formula, with_reporting(request.options, formula), Checker::Purpose::Verify), formula,
       request);

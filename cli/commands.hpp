@@ -80,6 +80,8 @@ ExitStatus expand(const Request& request);
 
 // prompt.cpp
 ExitStatus explore(const Request& request);
+/// One line of it, as an os::Job.
+int serve_line(const std::string& request, std::string& reply);
 
 /// The argument, or the text of the file that it names after `@`.
 std::string text_of_argument(const std::string& argument);

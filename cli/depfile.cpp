@@ -11,7 +11,7 @@ namespace {
 
 std::string for_make(const std::filesystem::path& path) {
   std::string text;
-  for (const char letter : std::filesystem::absolute(path).string()) {
+  for (const char letter : std::filesystem::absolute(path).generic_string()) {
     if (letter == ' ' || letter == '#') text += '\\';
     text += letter == '$' ? "$$" : std::string(1, letter);
   }

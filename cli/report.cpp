@@ -1,18 +1,17 @@
 #include "cli/report.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 
 #include "formula/text/print.hpp"
+#include "os/terminal.hpp"
 
 namespace volute::cli {
 
 Paint paint_for(std::FILE* stream) {
-  const char *refusal = std::getenv("NO_COLOR"), *terminal = std::getenv("TERM");
-  return {isatty(fileno(stream)) != 0 && (refusal == nullptr || *refusal == '\0') &&
-          terminal != nullptr && std::string_view(terminal) != "dumb"};
+  const char* refusal = std::getenv("NO_COLOR");
+  return {os::shows_colours(stream) && (refusal == nullptr || *refusal == '\0')};
 }
 
 void print_json(const Json& report) {
@@ -24,7 +23,7 @@ Json json_of(const OperationCount& operations) {
 }
 
 void print_progress(const std::string& line, bool finished) {
-  const bool terminal = isatty(STDERR_FILENO) != 0;
+  const bool terminal = os::is_terminal(stderr);
   fmt::print(stderr, "{}{}{}", terminal ? "\r\033[K" : "", line, finished || !terminal ? "\n" : "");
 }
 

@@ -2,14 +2,23 @@
 function(volute_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
-    $<$<BOOL:${VOLUTE_WERROR}>:-Werror>)
+  # Without contraction, every processor decides alike, and tables get the same bits as in C.
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /utf-8 /bigobj /permissive- /fp:precise)
+  else()
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:
+      -ffp-contract=off -Wall -Wextra -Wpedantic -Wno-missing-field-initializers
+      $<$<BOOL:${VOLUTE_WERROR}>:-Werror>>)
+  endif()
+  if(MINGW)
+    # A unit has more sections than a plain object file of Windows holds.
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wa,-mbig-obj>)
+  endif()
   if(CMAKE_UNITY_BUILD)
     # GCC takes every included file for a header that several units share. These have one unit.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
-  if(NOT PROJECT_IS_TOP_LEVEL)
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT MSVC)
     # A project that is being debugged still wants a quick generator.
     target_compile_options(${target} PRIVATE -O2)
   endif()
@@ -20,6 +29,9 @@ endfunction()
 function(volute_embed target name file)
   file(READ ${file} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  # MSVC takes a long string only in pieces. Each ends with a line.
+  string(REPEAT "[^\n]*\n" 50 lines)
+  string(REGEX REPLACE "(${lines})" "\\1)volute\" R\"volute(" text "${text}")
   file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"volute(@text@)volute\"\n" @ONLY)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()

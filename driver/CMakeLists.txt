@@ -1,2 +1,4 @@
 volute_layer(driver USES search WITHOUT api/)
-add_subdirectory(api)
+if(VOLUTE_LIBRARIES)
+  add_subdirectory(api)
+endif()

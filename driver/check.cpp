@@ -24,7 +24,7 @@ constexpr double least_seconds = 0.4;
 Loader loader_for(const Options& options) {
   Loader loader(options.route, target_on_host(options));
   if (loader.route() != options.route && options.note)
-    options.note(obstacle_to_machine_code(options.precision).value_or("") +
+    options.note(obstacle_to_machine_code(target_on_host(options)).value_or("") +
                  ", so the C compiler is used");
   return loader;
 }

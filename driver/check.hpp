@@ -32,6 +32,7 @@ enum class Entrant {
   OneThread,   ///< the same transform, generated for one thread
   Untimed,     ///< the same transform, generated without the search
   Floats,      ///< the same transform in f32, beside one in fixed point
+  Scalar,      ///< the same transform in scalar code, beside one for WebAssembly
   Factors,     ///< the code for each factor of a product in turn
   Transforms,  ///< the same without the diagonals, if all other factors are transforms
   Fftw,        ///< for a product, in place of the factors that it offers

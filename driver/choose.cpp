@@ -11,6 +11,7 @@
 #include "formula/text/read_file.hpp"
 #include "formula/text/syntax.hpp"
 #include "machine/gpus.hpp"
+#include "os/libraries.hpp"
 #include "runtime/files.hpp"
 #include "runtime/toolchain/gpu.hpp"
 #include "runtime/toolchain/ptxas.hpp"
@@ -216,7 +217,7 @@ Problem problem_for(const Formula& formula, const Options& options) {
   if (options.profile) problem.profile = read_profile(*options.profile);
   problem.rules = rules_of(options);
   problem.checkpoint = options.checkpoint;
-  problem.route = options.route;
+  problem.route = os::can_load_libraries() ? options.route : Route::MachineCode;
   if (options.objective == Objective::Bytes) problem.sharers = options.sharers;
   return problem;
 }

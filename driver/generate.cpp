@@ -38,27 +38,27 @@ std::string command_for(const Problem& problem, const std::string& name, const O
                      options.device_function ? " --device-function" : "", ruletrees);
 }
 
-void check_all_tables(Size bytes, Size versions, const Formula& formula) {
+void check_all_tables(Size bytes, const Formula& formula) {
   if (bytes <= max_table_bytes) return;
   throw BadInput(
       fmt::format(
-          "the {} versions of {} need at least {} MiB of tables together, and the limit is 1 GiB",
-          versions, brief(formula), bytes >> 20),
+          "the versions of {} need at least {} MiB of tables together, and the limit is 1 GiB",
+          brief(formula), bytes >> 20),
       "each instruction set has its own, and so has --many: ask for fewer");
 }
 
 /// One for each variant. Throws BadInput if their tables are bound to be past the limit.
 std::vector<Problem> problems_for(const Formula& formula, const std::vector<Options>& variants) {
   std::vector<Problem> problems;
-  Size bytes = 0, versions = 0;
+  std::vector<const Isa*> isas;
+  std::vector<Size> bytes;
   for (const Options& each : variants) {
     const Size least = least_table_bytes(problems.emplace_back(problem_for(formula, each)));
     check_tables(least, formula, each.precision);
-    const Size codes = each.many ? 2 : 1;
-    bytes += codes * least;
-    versions += codes;
+    isas.push_back(problems.back().target.isa);
+    bytes.push_back(each.many ? 2 * least : least);
   }
-  check_all_tables(bytes, versions, formula);
+  check_all_tables(most_in_one_build(isas, bytes), formula);
   return problems;
 }
 
@@ -108,7 +108,6 @@ Implementation implement_function(const Formula& formula, const Options& options
   std::vector<Ruletree> trees;
   std::vector<Variant> variants;
   std::vector<std::string> names;
-  std::size_t own = 0;
   const Borrowed<DagCache> borrowed(most_kept_dag_bytes);
   DagCache& dags = *borrowed;
   // All variants take the ruletree of the widest where they have to give the same bits, or are to
@@ -126,18 +125,18 @@ Implementation implement_function(const Formula& formula, const Options& options
     const Problem& problem = problems[variants.size()];
     const Ruletree& tree =
         trees.emplace_back(common ? *common : choose_ruletree(problem, each, dags));
-    if (problem.target.isa->on_host()) own = variants.size();
     variants.push_back({implement(tree, problem.arrays, problem.target, dags, problem.checkpoint)});
     if (options.many) variants.back().many = many_code(problem, tree, options.schedule, dags);
     names.emplace_back(problem.target.isa->name);
   }
 
+  Function function{name, problems.front().specification, "", std::move(variants)};
+  const std::size_t own = function.variant_for_host();
   const Problem& problem = problems[own];
   const std::string isas = fmt::format("{}", fmt::join(names, ",")),
                     ruletrees = ruletrees_text(all_options, trees);
-  Function function{name, problem.specification,
-                    command_for(problem, name, options, isas, ruletrees), std::move(variants)};
-  check_all_tables(function.table_bytes(), count_of(function.codes()), formula);
+  function.command = command_for(problem, name, options, isas, ruletrees);
+  check_all_tables(function.table_bytes(), formula);
   if (options.device_function) function.block = implement_in_block(trees[own], problem, dags);
   function.is_inline = options.is_inline;
   return {std::move(function), trees, own, isas, ruletrees};

@@ -14,7 +14,6 @@
 #include "formula/spl/run_time.hpp"
 #include "formula/spl/transforms.hpp"
 #include "formula/text/vocabulary.hpp"
-#include "runtime/toolchain/shared_library.hpp"
 
 namespace volute {
 namespace {
@@ -55,10 +54,11 @@ constexpr std::string_view reserved =
 
 /// How the other names of those headers start.
 constexpr std::array reserved_starts{
-    "_",       "pthread_", "PTHREAD_", "ADJ_",  "CLOCK_", "CLONE_", "CPU_",     "EXIT_",
-    "FD_",     "FP_",      "HUGE_",    "INT_",  "INT8_",  "INT16_", "INT32_",   "INT64_",
-    "INTMAX_", "INTPTR_",  "M_",       "MATH_", "MB_",    "MOD_",   "PTRDIFF_", "RAND_",
-    "SCHED_",  "SIG_",     "SIZE_",    "SNAN",  "STA_",   "UINT",   "WCHAR_",   "WINT_"};
+    "_",      "pthread_", "PTHREAD_", "ADJ_",    "CLOCK_",    "CLONE_",    "CPU_",
+    "EXIT_",  "FD_",      "FP_",      "HUGE_",   "INT_",      "INT8_",     "INT16_",
+    "INT32_", "INT64_",   "INTMAX_",  "INTPTR_", "M_",        "MATH_",     "MB_",
+    "MOD_",   "PTRDIFF_", "RAND_",    "SCHED_",  "SIG_",      "SIZE_",     "SNAN",
+    "STA_",   "UINT",     "WCHAR_",   "WINT_",   "wasm_f32x", "wasm_f64x", "wasm_v128_"};
 
 /// What nvcc declares in every file, with the headers of C that it includes for that.
 constexpr const char* cuda_names =
@@ -78,8 +78,25 @@ constexpr std::string_view not_for_libraries =
     "features fftw3 float "
     "immintrin intrin limits locale math mpi poll pthread sched signal stdarg stddef stdint stdio "
     "stdlib string "
-    "strings time unistd wchar "
+    "strings time unistd wasm_simd128 wchar "
     "c m dl rt gomp all clean depend help install package test volute ";
+
+/// A list, and not a question to this system, so that a name is good or bad everywhere.
+constexpr std::string_view c_library_names =
+#include "driver/c_library_names.inc"
+    ;
+
+bool is_system_symbol(std::string_view name) {
+  const auto is_listed = [](std::string_view each) {
+    return c_library_names.find(fmt::format(" {} ", each)) != std::string_view::npos;
+  };
+  constexpr std::array<std::string_view, 6> types{"", "f32", "f64", "f128", "f32x", "f64x"};
+  return std::ranges::any_of(types, [&](std::string_view type) {
+    const std::string_view stem = name.substr(0, name.size() - type.size());
+    return name.ends_with(type) && is_listed(stem) &&
+           (type.empty() || is_listed(fmt::format("{}l", stem)) || stem.starts_with("strto"));
+  });
+}
 
 bool is_reserved(const std::string& name) {
   const auto starts = [&](const char* start) { return name.starts_with(start); };

@@ -35,11 +35,13 @@ std::map<std::string, std::string> listed_ruletrees(std::string_view text) {
   return listed;
 }
 
-std::string ruletree_for(const Isa& isa, const std::string& text) {
+/// `portable` stands for more instruction sets as time goes on, so a list need not have them all.
+std::optional<std::string> ruletree_for(const Isa& isa, const std::string& text, bool portable) {
   const std::map<std::string, std::string> listed = listed_ruletrees(text);
   if (listed.empty()) return text;
   const auto found = listed.find(std::string(isa.name));
   if (found != listed.end()) return found->second;
+  if (portable) return std::nullopt;
   throw BadInput(fmt::format("--ruletree has no tree for {}", isa.name),
                  fmt::format("add ';{}=' and a ruletree, or give one ruletree for all", isa.name));
 }
@@ -66,14 +68,16 @@ std::vector<Options> options_of_variants(const Options& options) {
       options.objective == Objective::Time && is_timed(options.search.value_or(Strategy::Model));
   // Where a processor runs vector code, the scalar variant is not meant for it.
   const auto is_searched = [&](const Isa* isa) {
-    return !timed || isa == &pick_for_host(isas) || (isa->on_host() && isa->vector_bytes > 0);
+    return !timed || isa == &pick_for_host(isas) ||
+           (runs_here(*isa, isas) && isa->vector_bytes > 0);
   };
   std::vector<Options> variants;
   for (const Isa* isa : isas) {
     Options& variant = variants.emplace_back(options);
     variant.isa = isa->name;
     variant.budget_seconds /= static_cast<double>(std::ranges::count_if(isas, is_searched));
-    if (options.ruletree) variant.ruletree = ruletree_for(*isa, *options.ruletree);
+    if (options.ruletree)
+      variant.ruletree = ruletree_for(*isa, *options.ruletree, options.isa == "portable");
     // Wisdom has entries for the processors that searched, so only this one's is worth a note.
     if (!timed && isa != &pick_for_host(isas)) variant.note = nullptr;
     if (is_searched(isa)) continue;

@@ -1,4 +1,4 @@
-# All examples but bare_metal, which is for another machine.
+# All examples but bare_metal and web_spectrum, which are for other machines.
 # Each folder is also a project of its own, to copy.
 cmake_minimum_required(VERSION 3.21)
 project(volute_examples C CXX)

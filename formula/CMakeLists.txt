@@ -1,2 +1,2 @@
 volute_layer(formula)
-target_link_libraries(volute_formula PRIVATE Boost::headers Threads::Threads)
+target_link_libraries(volute_formula PUBLIC Boost::headers)

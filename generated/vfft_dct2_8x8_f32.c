@@ -129,7 +129,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 /* DCT2([8, 8]) */
 static void vfft_dct2_8x8_f32_scalar_stage0(const float *x, float *y) {
   const float *p0 = x;

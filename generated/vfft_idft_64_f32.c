@@ -161,7 +161,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 static const float vfft_idft_64_f32_scalar_table0[112] = {
   1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 1.0f, 0.0f, 0.9951847f,
   0.09801714f, 0.98078525f, 0.19509032f, 0.95694035f, 0.29028466f, 0.9238795f, 0.38268343f,

@@ -169,7 +169,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 static const float vfft_irdft_2048_f32_scalar_table0[1778] = {
   0.9999953f, 0.0030679568f, 0.99998116f, 0.0061358847f, 0.9999576f, 0.009203754f, 0.9999247f,
   0.012271538f, 0.99988234f, 0.015339206f, 0.9998306f, 0.01840673f, 0.9997694f, 0.02147408f,

@@ -169,7 +169,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 extern VOLUTE_HIDDEN const float vfft_table_7894b2b03ca0[];
 
 /* Adjoint(DFT(8)) (x) I(17) */

@@ -161,7 +161,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 static const float vfft_rdft_1024_f32_scalar_table0[98] = {
   0.99879545f, -0.049067676f, 0.9951847f, -0.09801714f, 0.9891765f, -0.14673047f, 0.98078525f,
   -0.19509032f, 0.97003126f, -0.24298018f, 0.95694035f, -0.29028466f, 0.94154406f, -0.33688986f,

@@ -169,7 +169,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[];
 
 static const float vfft_rdft_2048_f32_scalar_table1[1778] = {

@@ -161,7 +161,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 static const float vfft_rdft_400_f32_scalar_table0[360] = {
   0.9998766f, -0.015707318f, 0.99950653f, -0.031410757f, 0.99888986f, -0.047106452f, 0.9980267f,
   -0.06279052f, 0.9969173f, -0.0784591f, 0.99556196f, -0.09410831f, 0.993961f, -0.10973431f,

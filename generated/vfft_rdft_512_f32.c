@@ -161,7 +161,7 @@ VOLUTE_HELPER int volute_supports(unsigned leaf1, unsigned leaf7, unsigned saved
 }
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 static const float vfft_rdft_512_f32_scalar_table0[450] = {
   0.9999247f, -0.012271538f, 0.9996988f, -0.024541229f, 0.99932235f, -0.036807224f, 0.99879545f,
   -0.049067676f, 0.9981181f, -0.061320737f, 0.99729043f, -0.07356457f, 0.9963126f, -0.08579731f,

@@ -33,7 +33,7 @@
 #endif
 #endif
 
-#if !(VOLUTE_AARCH64 && VOLUTE_OPTIMISED)
+#if !VOLUTE_OPTIMISED || !((VOLUTE_AARCH64))
 extern VOLUTE_HIDDEN const float vfft_table_0e27d35ba2b2[];
 const float vfft_table_0e27d35ba2b2[210] = {
   0.9996988f, -0.024541229f, 0.99879545f, -0.049067676f, 0.99729043f, -0.07356457f, 0.9951847f,

@@ -1,5 +1,5 @@
 volute_layer(libgen USES fftw)
-target_link_libraries(volute_libgen PRIVATE Boost::headers volute_toml)
+target_link_libraries(volute_libgen PRIVATE volute_toml)
 volute_embed(volute_libgen fftw_hints fftw/hints.c)
 volute_embed(volute_libgen fftw_offers fftw/offers.c)
 volute_embed(volute_libgen fftw_services fftw/services.c)

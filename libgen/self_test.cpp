@@ -197,8 +197,8 @@ std::string case_of(const std::string& name, const Specification& specification,
     limits[i] = sqrt(limits[i]) + written * abs(sums[i]);
 
   CWriter writer(1);
-  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, place{}, {:a}, {:a}, {:.2e},", name,
-              number, inputs.positive, specification.layout.in_place, side_of(in, precision),
+  writer.line("{{\"{}\", call{}, {:d}, {:d}, {}, {}, {}, place{}, {}, {}, {:.2e},", name, number,
+              inputs.positive, specification.layout.in_place, side_of(in, precision),
               side_of(out, precision), count_of(y), number, inputs.scale, inputs.step,
               as_literal(allowance * tolerance.whole + written * norm(sums)));
   list_sums(sums, std::min(bits / 3 + 1, 17), writer);

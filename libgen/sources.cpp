@@ -45,7 +45,7 @@ void merge_tables_with_their_starts(Usages& all) {
   for (auto each = all.begin(); each != all.end(); ++each) {
     if (!each->first.contents.empty()) tables.push_back(each);
   }
-  std::ranges::sort(tables, {}, [](Usages::iterator each) {
+  std::ranges::stable_sort(tables, {}, [](Usages::iterator each) {
     return std::tie(each->first.attribute, each->first.type, each->first.contents,
                     each->first.length);
   });

@@ -1,28 +1,68 @@
 #include "machine/host.hpp"
 
-#include <fmt/format.h>
+#ifdef _M_X64
+#include <intrin.h>
 
-#include <fstream>
-#include <map>
+#include <array>
+#endif
 
 namespace volute {
 
-std::string host_processor() {
-  std::map<std::string, std::string> facts;
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (colon == std::string::npos || colon == 0) continue;
-    facts[line.substr(0, line.find_last_not_of(" \t", colon - 1) + 1)] =
-        line.substr(colon + 2, line.find_last_not_of(' ') - colon - 1);
-  }
-  // A virtual machine may give many generations one name, so the numbers go with it.
-  if (facts.contains("cpu family"))
-    return fmt::format("{}, family {}, model {}", facts["model name"], facts["cpu family"],
-                       facts["model"]);
-  if (facts.contains("CPU part"))
-    return fmt::format("Arm, implementer {}, part {}", facts["CPU implementer"], facts["CPU part"]);
-  return "unknown";
+std::optional<Architecture> host_architecture() {
+#if defined(__x86_64__) || defined(_M_X64)
+  return Architecture::X86_64;
+#elif defined(__AARCH64EL__) || defined(_M_ARM64)
+  return Architecture::AArch64;
+#elif defined(__riscv_v) || defined(__VSX__) || defined(__VX__) || defined(__loongarch_sx)
+  return Architecture::Other;
+#else
+  return std::nullopt;
+#endif
 }
+
+#if defined(__x86_64__) && defined(__GNUC__)
+
+bool host_has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+
+bool host_has_avx512() {
+  return host_has_avx2() && __builtin_cpu_supports("avx512f") &&
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+         __builtin_cpu_supports("avx512bw");
+}
+
+#elif defined(_M_X64)
+
+namespace {
+
+/// Whether CPUID's leaf 7 has these bits beside FMA and AVX, and the system saves these registers.
+bool x86_has(unsigned bits, unsigned saved) {
+  constexpr unsigned fma_osxsave_avx = 1U << 12U | 1U << 27U | 1U << 28U;
+  const auto word = [](int leaf, int number) {
+    std::array<int, 4> words{};
+    __cpuidex(words.data(), leaf, 0);
+    return static_cast<unsigned>(words.at(number));
+  };
+  return word(0, 0) >= 7 && (word(1, 2) & fma_osxsave_avx) == fma_osxsave_avx &&
+         (word(7, 1) & bits) == bits && (_xgetbv(0) & saved) == saved;
+}
+
+}  // namespace
+
+bool host_has_avx2() {
+  static const bool has = x86_has(1U << 5U, 0x06);
+  return has;
+}
+
+bool host_has_avx512() {
+  static const bool has = x86_has(1U << 5U | 1U << 16U | 1U << 17U | 1U << 30U | 1U << 31U, 0xE6);
+  return has;
+}
+
+#else
+
+bool host_has_avx2() { return false; }
+bool host_has_avx512() { return false; }
+
+#endif
 
 }  // namespace volute

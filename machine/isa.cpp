@@ -7,6 +7,7 @@
 #include <string>
 
 #include "formula/error.hpp"
+#include "machine/host.hpp"
 #include "machine/shuffles.hpp"
 
 namespace volute {
@@ -14,29 +15,17 @@ namespace {
 
 bool always() { return true; }
 bool never() { return false; }
-
-#if defined(__x86_64__)
-constexpr auto host_has_sse2 = always, host_has_neon = never;
-bool host_has_avx2() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
-bool host_has_avx512() {
-  return host_has_avx2() && __builtin_cpu_supports("avx512f") &&
-         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-         __builtin_cpu_supports("avx512bw");
-}
-#elif defined(__AARCH64EL__)
-constexpr auto host_has_neon = always, host_has_sse2 = never, host_has_avx2 = never,
-               host_has_avx512 = never;
-#else
-constexpr auto host_has_neon = never, host_has_sse2 = never, host_has_avx2 = never,
-               host_has_avx512 = never;
-#endif
+bool host_has_sse2() { return host_architecture() == Architecture::X86_64; }
+bool host_has_neon() { return host_architecture() == Architecture::AArch64; }
 
 /// Scalar code works on pairs, which for q15 are the packed instructions of a Cortex-M4. SSE2 has
 /// no rounded product.
 std::optional<Isa> on_integers(Isa isa, Precision precision) {
   isa.fma = isa.negated_addends = isa.duplicating_loads = isa.broadcasting_operands = false;
   isa.halving_adds = isa.architecture != Architecture::X86_64;
-  if (isa.name == "sse2") return std::nullopt;
+  if (isa.name == "sse2" || isa.architecture == Architecture::Wasm ||
+      isa.architecture == Architecture::Other)
+    return std::nullopt;
   if (isa.architecture == Architecture::X86_64) isa.shuffles = avx_integer_shuffles;
   if (isa.architecture == Architecture::AArch64) isa.shuffles = neon_integer_shuffles;
   if (isa.architecture) return isa;
@@ -65,16 +54,21 @@ std::string names_of_isas(std::optional<Precision> precision) {
 
 }  // namespace
 
-std::optional<Architecture> host_architecture() {
-  if (host_has_sse2()) return Architecture::X86_64;
-  return host_has_neon() ? std::optional(Architecture::AArch64) : std::nullopt;
-}
-
 const std::vector<Isa>& all_isas() {
   // Scalar comes first, and those of one architecture follow one another, the best last.
   // The table is never destroyed, because a program's destructors may still plan.
   static const auto& isas = *new std::vector<Isa>{
       {.name = "scalar", .reach = 255, .on_host = always},
+      // As RISC-V, POWER, s390x and LoongArch all are.
+      {.name = "generic",
+       .architecture = Architecture::Other,
+       .vector_bytes = 16,
+       .block_bytes = 16,
+       .registers = 32,
+       .fma = true,
+       .permutes = true,
+       .shuffles = neon_shuffles,
+       .on_host = always},
       {.name = "sse2",
        .architecture = Architecture::X86_64,
        .vector_bytes = 16,
@@ -124,6 +118,14 @@ const std::vector<Isa>& all_isas() {
        .reach = 127,
        .shuffles = helium_shuffles,
        .on_host = never},
+      // An engine maps its values to the registers of x86-64 or AArch64.
+      {.name = "wasm",
+       .architecture = Architecture::Wasm,
+       .vector_bytes = 16,
+       .block_bytes = 16,
+       .permutes = true,
+       .shuffles = wasm_shuffles,
+       .on_host = never},
   };
   return isas;
 }
@@ -155,7 +157,9 @@ const Isa& find_isa(std::string_view name, std::optional<Precision> precision) {
   };
   const std::vector<Isa>& isas = all_isas();
   const auto found = std::find_if(isas.rbegin(), isas.rend(), [&](const Isa& isa) {
-    return name == "native" ? isa.on_host() && offered(isa) != nullptr : name == isa.name;
+    if (name != "native") return name == isa.name;
+    return (!isa.architecture || isa.architecture == host_architecture()) && isa.on_host() &&
+           offered(isa) != nullptr;
   });
   if (found != isas.rend() && offered(*found) != nullptr) return *offered(*found);
   const std::string others =
@@ -187,9 +191,37 @@ std::vector<const Isa*> find_isas(std::string_view names, std::optional<Precisio
   return isas;
 }
 
+bool is_built_for(Architecture architecture, const Isa& isa,
+                  const std::vector<const Isa*>& variants) {
+  if (isa.architecture != Architecture::Other)
+    return isa.architecture.value_or(architecture) == architecture;
+  return std::ranges::none_of(variants, [&](const Isa* each) {
+    return each != &isa && each->architecture == architecture;
+  });
+}
+
+Size most_in_one_build(const std::vector<const Isa*>& variants, const std::vector<Size>& amounts) {
+  Size most = 0;
+  for (const Isa* own : variants) {
+    Size sum = 0;
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      if (is_built_for(own->architecture.value_or(Architecture::Other), *variants[i], variants))
+        sum += amounts[i];
+    }
+    most = std::max(most, sum);
+  }
+  return most;
+}
+
+bool runs_here(const Isa& isa, const std::vector<const Isa*>& variants) {
+  if (!isa.on_host() || !isa.architecture || variants.size() == 1) return isa.on_host();
+  const std::optional<Architecture> host = host_architecture();
+  return host && is_built_for(*host, isa, variants);
+}
+
 const Isa& pick_for_host(const std::vector<const Isa*>& isas) {
-  const auto found =
-      std::find_if(isas.rbegin(), isas.rend(), [](const Isa* isa) { return isa->on_host(); });
+  const auto found = std::find_if(isas.rbegin(), isas.rend(),
+                                  [&](const Isa* isa) { return runs_here(*isa, isas); });
   return found != isas.rend() ? **found : *isas.back();
 }
 

@@ -8,6 +8,7 @@
 #include "formula/number/float_format.hpp"
 #include "formula/number/integers.hpp"
 #include "formula/number/types.hpp"
+#include "machine/host.hpp"
 #include "machine/machine.hpp"
 
 namespace volute {
@@ -39,11 +40,6 @@ struct Shuffle {
   /// a block plus a lane of the second.
   std::vector<int> pattern;
 };
-
-enum class Architecture { X86_64, AArch64, ArmM };
-
-/// That of the processor that runs this program, if it is one of those.
-std::optional<Architecture> host_architecture();
 
 struct Isa {
   std::string_view name;
@@ -102,7 +98,18 @@ const Isa& find_isa(std::string_view name, std::optional<Precision> precision = 
 /// precision.
 std::vector<const Isa*> find_isas(std::string_view names, std::optional<Precision> precision = {});
 
-/// The fastest of the variants that this processor runs, or the last if it runs none.
+/// Whether a build for an architecture has that one of the variants. `generic` serves those that
+/// have no variant of their own.
+bool is_built_for(Architecture architecture, const Isa& isa,
+                  const std::vector<const Isa*>& variants);
+
+/// The largest sum, over the variants that one build has, of what each of them takes.
+Size most_in_one_build(const std::vector<const Isa*>& variants, const std::vector<Size>& amounts);
+
+/// Whether a build for this processor has that one of the variants, and the processor runs it.
+bool runs_here(const Isa& isa, const std::vector<const Isa*>& variants);
+
+/// The fastest of the variants that run here, or the last if none does.
 const Isa& pick_for_host(const std::vector<const Isa*>& isas);
 
 constexpr Size max_threads = 1024;

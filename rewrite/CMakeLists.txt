@@ -1,2 +1,1 @@
 volute_layer(rewrite USES formula machine)
-target_link_libraries(volute_rewrite PRIVATE Boost::headers)

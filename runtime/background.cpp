@@ -1,11 +1,11 @@
 #include "runtime/background.hpp"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdlib>
 #include <future>
 #include <thread>
+
+#include "os/threads.hpp"
 
 namespace volute {
 namespace {
@@ -14,8 +14,8 @@ std::atomic<int> running_jobs;
 std::atomic<bool> watches_exit;
 std::atomic<bool> process_is_ending;
 
-[[maybe_unused]] const int forgets_jobs_in_forks =
-    pthread_atfork(nullptr, nullptr, [] { running_jobs = 0; });
+[[maybe_unused]] const bool forgets_jobs_in_forks =
+    os::watch_forks({.in_child = [] { running_jobs = 0; }});
 
 /// No job may run while the process destroys its tables.
 void end_all_jobs() {

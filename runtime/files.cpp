@@ -1,17 +1,11 @@
 #include "runtime/files.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <fstream>
 #include <system_error>
-#include <utility>
 
 #include "formula/error.hpp"
 #include "formula/text/read_file.hpp"
@@ -29,33 +23,6 @@ Unavailable unwritable(const fs::path& path, const std::error_code& reason) {
           "temporary files"};
 }
 
-/// A file or a folder that is open for reading.
-class Descriptor {
- public:
-  explicit Descriptor(const fs::path& path, int flags = 0)
-      : number_(open(path.c_str(), O_RDONLY | O_CLOEXEC | flags)) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (is_open()) close(number_);
-  }
-
-  [[nodiscard]] bool is_open() const { return number_ >= 0; }
-  [[nodiscard]] int number() const { return number_; }
-  int release() { return std::exchange(number_, -1); }
-
-  /// Waits for the exclusive lock, which ends with the process at the latest.
-  [[nodiscard]] bool lock() const {
-    while (flock(number_, LOCK_EX) != 0) {
-      if (errno != EINTR) return false;
-    }
-    return true;
-  }
-
- private:
-  int number_;
-};
-
 constexpr std::string_view folder_pattern = ".volute-temp-XXXXXX";
 
 /// By its name, and by holding nothing but what TemporaryFolder puts there.
@@ -71,36 +38,36 @@ bool is_temporary_folder(const fs::path& path) {
   return !error && entry == fs::directory_iterator();
 }
 
-fs::path system_temporary_folder() {
-  const char* named = std::getenv("TMPDIR");
-  return named != nullptr && *named != '\0' ? named : "/tmp";
+/// Windows removes no library that is loaded, so its folder may have to wait until the end.
+void tidy_up_at_exit() {
+  [[maybe_unused]] static const int once =
+      std::atexit([] { remove_abandoned_folders(os::temporary_files_folder()); });
 }
 
 }  // namespace
 
-TemporaryFolder::TemporaryFolder() : TemporaryFolder(system_temporary_folder()) {}
+TemporaryFolder::TemporaryFolder() : TemporaryFolder(os::temporary_files_folder()) {}
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {
   remove_abandoned_folders(parent);
   // Until a folder is locked, another process may take it for an abandoned one.
-  while (lock_ < 0) {
-    std::string name = (fs::absolute(parent) / folder_pattern).string();
-    if (mkdtemp(name.data()) == nullptr) throw unwritable(parent, last_error());
-    Descriptor folder(name);
-    if (!folder.is_open() && errno != ENOENT) throw unwritable(parent, last_error());
+  for (std::error_code error; path_.empty();) {
+    const fs::path folder = os::make_private_folder(fs::absolute(parent) / folder_pattern, error);
+    if (error) throw unwritable(parent, error);
     // Where the file system has no locks, no process can get one to remove the folder either.
-    if (!folder.is_open() || (folder.lock() && access(name.c_str(), F_OK) != 0)) continue;
+    lock_ = os::lock_folder(folder, error);
+    if (!fs::exists(folder, error) && !error) continue;
     // The files go one level down, since update_file() locks the folder of its file.
-    path_ = fs::path(name) / "files";
-    if (mkdir(path_.c_str(), S_IRWXU) != 0) throw unwritable(parent, last_error());
-    lock_ = folder.release();
+    fs::create_directory(folder / "files", error);
+    if (error) throw unwritable(parent, error);
+    path_ = folder / "files";
   }
 }
 
 TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_.parent_path(), ignored);
-  close(lock_);
+  std::error_code error;
+  fs::remove_all(path_.parent_path(), error);
+  if (error) tidy_up_at_exit();
 }
 
 void remove_abandoned_folders(const fs::path& parent) {
@@ -108,11 +75,8 @@ void remove_abandoned_folders(const fs::path& parent) {
   for (fs::directory_iterator entry(parent, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     if (!is_temporary_folder(entry->path())) continue;
-    const Descriptor folder(entry->path(), O_DIRECTORY | O_NOFOLLOW);
-    struct stat facts {};
-    if (!folder.is_open() || fstat(folder.number(), &facts) != 0 || facts.st_uid != geteuid())
-      continue;
-    if (flock(folder.number(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), ignored);
+    if (const os::FolderLock lock = os::try_lock_own_folder(entry->path()))
+      fs::remove_all(entry->path(), ignored);
   }
 }
 
@@ -123,7 +87,8 @@ void require_writable(const fs::path& folder) {
     existing = existing.parent_path();
   if (!fs::is_directory(existing, error))
     throw unwritable(folder, std::make_error_code(std::errc::not_a_directory));
-  if (access(existing.c_str(), W_OK) != 0) throw unwritable(folder, last_error());
+  if (const std::error_code refusal = os::write_refusal(existing))
+    throw unwritable(folder, refusal);
 }
 
 void write_files(const fs::path& folder, const std::vector<File>& files) {
@@ -140,8 +105,8 @@ void write_files(const fs::path& folder, const std::vector<File>& files) {
     std::ofstream stream(staging.path() / file.name, std::ios::binary);
     stream << file.text;
     stream.close();
-    if (!stream || fsync(Descriptor(staging.path() / file.name).number()) != 0)
-      throw unwritable(folder / file.name, last_error());
+    error = stream ? os::flush_to_disk(staging.path() / file.name) : last_error();
+    if (error) throw unwritable(folder / file.name, error);
     if (const fs::file_status old = fs::status(folder / file.name, error); fs::exists(old))
       fs::permissions(staging.path() / file.name, old.permissions(), error);
   }
@@ -160,13 +125,14 @@ void update_file(const fs::path& path,
   if (error) throw unwritable(path, error);
 
   // The folder is locked, because the file itself is replaced.
-  const Descriptor lock(folder);
-  if (!lock.is_open() || !lock.lock()) throw unwritable(folder, last_error());
+  const os::FolderLock lock = os::lock_folder(folder, error);
+  if (error) throw unwritable(folder, error);
   remove_abandoned_folders(folder);
   const bool exists = fs::exists(file, error);
   const std::string before = exists ? read_file(file) : "", after = change(before);
   if (after == before) return;
-  if (exists && access(file.c_str(), W_OK) != 0) throw unwritable(file, last_error());
+  if (const std::error_code refusal = os::write_refusal(file); exists && refusal)
+    throw unwritable(file, refusal);
   write_files(folder, {{file.filename().string(), after}});
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "os/files.hpp"
 #include "runtime/interruption.hpp"
 
 namespace volute {
@@ -26,8 +27,7 @@ class TemporaryFolder {
  private:
   Uninterruptible uninterruptible_;
   std::filesystem::path path_;
-  /// The descriptor that holds the lock.
-  int lock_ = -1;
+  os::FolderLock lock_;
 };
 
 /// Removes the temporary folders that killed processes have left in this one.

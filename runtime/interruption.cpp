@@ -2,7 +2,8 @@
 
 #include <atomic>
 #include <csignal>
-#include <initializer_list>
+
+#include "os/processes.hpp"
 
 namespace volute {
 namespace {
@@ -15,9 +16,7 @@ std::atomic<bool> stop;
 
 void end_when_tidy(int signal) {
   waiting_signal = signal;
-  if (uninterruptibles > 0) return;
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
+  if (uninterruptibles == 0) os::end_by(signal);
 }
 
 void on_signal(int signal) {
@@ -26,11 +25,7 @@ void on_signal(int signal) {
 
 }  // namespace
 
-void handle_interruptions() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
-  }
-}
+void handle_interruptions() { os::on_interruption(on_signal); }
 
 Uninterruptible::Uninterruptible() { ++uninterruptibles; }
 

@@ -12,11 +12,8 @@ namespace {
 
 jit::Image image_of(const Function& function, bool listing,
                     const std::function<void()>& checkpoint) {
-  std::size_t own = 0;
-  for (std::size_t i = 0; i < function.variants.size(); ++i)
-    own = function.variants[i].code.target.isa->on_host() ? i : own;
-  return jit::assemble(ir::module_of(function),
-                       {host_architecture().value(), own, listing, checkpoint});
+  return jit::assemble(ir::module_of(function), {host_architecture().value(),
+                                                 function.variant_for_host(), listing, checkpoint});
 }
 
 Callable as_machine_code(const Function& function, const std::function<void()>& checkpoint) {
@@ -28,10 +25,13 @@ Callable as_machine_code(const Function& function, const std::function<void()>& 
 
 }  // namespace
 
-std::optional<std::string> obstacle_to_machine_code(Precision precision) {
-  if (is_fixed_point(precision)) return "Volute makes no machine code for fixed point";
+std::optional<std::string> obstacle_to_machine_code(const Target& target) {
+  if (target.is_fixed_point()) return "Volute makes no machine code for fixed point";
+  if (target.isa != nullptr && target.isa->architecture == Architecture::Other)
+    return "Volute makes no machine code for --isa generic";
   if (!jit::has_assembler()) return "this Volute was built without asmjit";
-  if (!host_architecture()) return "this processor is neither x86-64 nor AArch64";
+  if (host_architecture().value_or(Architecture::Other) == Architecture::Other)
+    return "this processor is neither x86-64 nor AArch64";
   if (!jit::allows_machine_code()) return "this system refuses executable memory";
   return std::nullopt;
 }
@@ -39,7 +39,7 @@ std::optional<std::string> obstacle_to_machine_code(Precision precision) {
 Loader::Loader(Route route, const Target& target) {
   require_host_support(target);
   const std::optional<std::string> obstacle =
-      route == Route::MachineCode ? obstacle_to_machine_code(target.precision) : std::nullopt;
+      route == Route::MachineCode ? obstacle_to_machine_code(target) : std::nullopt;
   if (route == Route::MachineCode && !obstacle) return;
   try {
     compiler_ = Compiler::find(target.threads);

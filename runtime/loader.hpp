@@ -10,8 +10,8 @@
 
 namespace volute {
 
-/// Why this process can have no machine code for a precision; nothing if it can.
-std::optional<std::string> obstacle_to_machine_code(Precision precision = Precision::F64);
+/// Why this process can have no machine code for a target, or for any; nothing if it can.
+std::optional<std::string> obstacle_to_machine_code(const Target& target = {});
 
 class Loader {
  public:

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "os/threads.hpp"
+
 namespace volute {
 
 void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) {
@@ -15,7 +17,7 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
   const std::size_t threads = std::min<std::size_t>(
       count, is_worker || count == 1 ? 1 : std::thread::hardware_concurrency());
   std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
+  os::run_on_threads(threads, [&] {
     const bool was_worker = std::exchange(is_worker, is_worker || threads > 1);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
@@ -26,15 +28,7 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
       }
     }
     is_worker = was_worker;
-  };
-  std::vector<std::thread> others;
-  try {
-    while (others.size() + 1 < threads) others.emplace_back(work);
-  } catch (const std::exception&) {
-    // The threads that there are do it all.
-  }
-  work();
-  for (std::thread& other : others) other.join();
+  });
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }

@@ -5,7 +5,7 @@ list(FILTER sources EXCLUDE REGEX "/programs/[^/]*$")
 add_executable(volute_tests ${sources})
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 volute_configure(volute_tests)
-target_link_libraries(volute_tests PRIVATE volute_libgen volute_explorer Boost::headers Catch2::Catch2 nlohmann_json::nlohmann_json
+target_link_libraries(volute_tests PRIVATE volute_libgen volute_explorer Catch2::Catch2 nlohmann_json::nlohmann_json
                                            Threads::Threads util)
 target_compile_definitions(volute_tests PRIVATE VOLUTE_PROGRAM="$<TARGET_FILE:volute>"
                            VOLUTE_SIMDE_HEADERS="${CMAKE_CURRENT_SOURCE_DIR}/support/simde"

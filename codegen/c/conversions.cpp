@@ -142,18 +142,64 @@ std::string helium_store(const Elements& elements) {
       "bh w"[elements.size() - 1], 8 * elements.size());
 }
 
+std::string wasm_load(const Elements& elements, Precision precision) {
+  const Size bits = 8 * elements.bytes();
+  if (elements.count == 1) return "wasm_f$v_splat(($T)$m)";
+  std::string x = bits == 128
+                      ? "wasm_v128_load($p)"
+                      : format("wasm_v128_load{}_{}($p)", bits, bits < 32 ? "splat" : "zero");
+  if (elements.type == ScalarType::F64) return format("wasm_f32x4_demote_f64x2_zero({})", x);
+  if (elements.type == ScalarType::F32) return format("wasm_f64x2_promote_low_f32x4({})", x);
+  if (elements.size() == 1)
+    x = format("wasm_{0}16x8_extend_low_{0}8x16({1})", elements.is_unsigned() ? 'u' : 'i', x);
+  if (elements.size() <= 2) x = format("wasm_i32x4_extend_low_i16x8({})", x);
+  return format("wasm_f$v_convert{}_i32x4({})", precision == Precision::F64 ? "_low" : "", x);
+}
+
+std::string wasm_store(const Elements& elements, Precision precision) {
+  if (elements.count == 1) return scalar_store(elements.type, "wasm_f$v_extract_lane($a, 0)");
+  std::string x = format("wasm_i32x4_trunc_sat_f$v{}(wasm_f$v_nearest($a))",
+                         precision == Precision::F64 ? "_zero" : "");
+  if (elements.type == ScalarType::F64) x = "wasm_f64x2_promote_low_f32x4($a)";
+  if (elements.type == ScalarType::F32) x = "wasm_f32x4_demote_f64x2_zero($a)";
+  if (elements.size() <= 2) x = format("wasm_i16x8_narrow_i32x4({}, $a)", x);
+  if (elements.size() == 1)
+    x = format("wasm_{}8x16_narrow_i16x8({}, $a)", elements.is_unsigned() ? 'u' : 'i', x);
+  return elements.bytes() == 16
+             ? format("wasm_v128_store($p, {})", x)
+             : format("wasm_v128_store{}_lane($p, {}, 0)", 8 * elements.bytes(), x);
+}
+
+std::string generic_load(const Elements& elements) {
+  const bool integers = !is_floating(elements.type);
+  std::string x = integers ? "VOLUTE_VECTOR(volute_i$v" : "VOLUTE_VECTOR(volute_f$v";
+  for (Size lane = 0; lane < elements.count; ++lane)
+    x += format(", {}((const {} *)($p))[{}]", integers ? "" : "($T)", c_name_of(elements.type),
+                lane);
+  return integers ? format("__builtin_convertvector({}), volute_f$v)", x) : x + ')';
+}
+
+std::string generic_store(const Elements& elements) {
+  return format("VOLUTE_STORE_LANES({}, $p, $L, {})", c_name_of(elements.type),
+                is_floating(elements.type) ? "$a" : "volute_rounded_$v($a)");
+}
+
 }  // namespace
 
 std::string converting_access(const Instruction& instruction, const Target& target) {
   const Elements elements{instruction.stored, instruction.lanes};
+  const Precision precision = target.precision;
   const bool loads = instruction.op == Op::Load;
   if (!target.isa->architecture) return loads ? "($T)$m" : scalar_store(elements.type, "$a");
-  if (target.isa->architecture == Architecture::ArmM)
-    return (loads ? helium_load : helium_store)(elements);
-  if (target.isa->architecture == Architecture::AArch64)
-    return (loads ? neon_load : neon_store)(elements, target.precision);
-  return loads ? x86_load(elements, target.precision, target.isa->vector_bytes > 16)
-               : x86_store(elements, target.precision);
+  switch (*target.isa->architecture) {
+    case Architecture::AArch64: return (loads ? neon_load : neon_store)(elements, precision);
+    case Architecture::ArmM: return (loads ? helium_load : helium_store)(elements);
+    case Architecture::Wasm: return (loads ? wasm_load : wasm_store)(elements, precision);
+    case Architecture::Other: return (loads ? generic_load : generic_store)(elements);
+    case Architecture::X86_64: break;
+  }
+  return loads ? x86_load(elements, precision, target.isa->vector_bytes > 16)
+               : x86_store(elements, precision);
 }
 
 }  // namespace volute

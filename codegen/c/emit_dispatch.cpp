@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "codegen/c/intrinsics.hpp"
@@ -28,9 +29,26 @@ const Platform& platform_of(const ir::Section& variant) {
   return Intrinsics(variant.target).platform();
 }
 
+/// `generic` serves the architectures that have no variant of their own.
+std::string architecture_of(const ir::Module& module, const ir::Section& variant) {
+  std::vector<std::string_view> terms{platform_of(variant).condition};
+  if (variant.target.isa->architecture == Architecture::Other) {
+    for (const ir::Section& other : module.variants) {
+      const std::string_view own = platform_of(other).condition;
+      if (!own.empty() && std::ranges::count(terms, own) == 0) terms.push_back(own);
+    }
+  }
+  return fmt::format("{}", fmt::join(terms, " && !"));
+}
+
+/// An unoptimised build of several variants has the scalar one alone.
+std::string vector_condition(const ir::Module& module, const ir::Section& variant) {
+  return architecture_of(module, variant) + " && VOLUTE_OPTIMISED";
+}
+
 /// The variants that one build has, the best first. Any processor runs the last.
 struct VariantGroup {
-  std::string_view condition;
+  std::string condition;
   std::vector<std::size_t> variants;
 };
 
@@ -39,8 +57,8 @@ std::vector<VariantGroup> variant_groups_of(const ir::Module& module) {
   std::vector<VariantGroup> all;
   for (std::size_t variant = 1; variant < module.variants.size(); ++variant) {
     const Platform& platform = platform_of(module.variants[variant]);
-    if (all.empty() || all.back().condition != platform.condition)
-      all.push_back({platform.condition, {0}});
+    const std::string condition = vector_condition(module, module.variants[variant]);
+    if (all.empty() || all.back().condition != condition) all.push_back({condition, {0}});
     std::vector<std::size_t>& variants = all.back().variants;
     if (!platform.cpuid_bits) variants.clear();
     variants.insert(variants.begin(), variant);
@@ -51,12 +69,18 @@ std::vector<VariantGroup> variant_groups_of(const ir::Module& module) {
 }  // namespace
 
 std::string condition_for(const ir::Module& module, std::size_t variant) {
-  if (variant > 0) return std::string(platform_of(module.variants[variant]).condition);
-  std::vector<std::string> elsewhere;
-  for (const auto& [condition, variants] : variant_groups_of(module)) {
-    if (variants.back() != variant) elsewhere.push_back(fmt::format("!({})", condition));
+  if (variant > 0) return vector_condition(module, module.variants[variant]);
+  const std::vector<VariantGroup> groups = variant_groups_of(module);
+  const auto ends_in_scalar = [](const VariantGroup& each) { return each.variants.back() == 0; };
+  const bool any_does = std::ranges::any_of(groups, ends_in_scalar);
+  std::vector<std::string> served;
+  for (const VariantGroup& group : groups) {
+    const ir::Section& last = module.variants[group.variants.back()];
+    if (ends_in_scalar(group)) continue;
+    served.push_back(any_does ? '(' + architecture_of(module, last) + ')'
+                              : std::string(platform_of(last).condition));
   }
-  return fmt::format("{}", fmt::join(elsewhere, " && "));
+  return served.empty() ? "" : fmt::format("!VOLUTE_OPTIMISED || !({})", fmt::join(served, " || "));
 }
 
 void emit_detection(const ir::Module& module, CWriter& writer) {

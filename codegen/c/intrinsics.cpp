@@ -39,9 +39,7 @@ constexpr std::string_view immintrin =
 #endif
 )";
 
-// An unoptimised build of several variants has the scalar one alone.
-constexpr std::string_view x86_64 = "VOLUTE_X86_64 && VOLUTE_OPTIMISED";
-constexpr std::string_view aarch64 = "VOLUTE_AARCH64 && VOLUTE_OPTIMISED";
+constexpr std::string_view x86_64 = "VOLUTE_X86_64", aarch64 = "VOLUTE_AARCH64";
 constexpr std::string_view mve = "#include <arm_mve.h>\n";
 constexpr std::string_view mve_for_floats = R"(#include <arm_mve.h>
 #if !(__ARM_FEATURE_MVE & 2)
@@ -104,9 +102,12 @@ std::vector<int> in_bytes(const std::vector<int>& lanes, const Target& target) {
   return bytes;
 }
 
-std::vector<Size> blended_lanes(int mask, Size lanes) {
+/// The lanes of the second operand follow those of the first.
+std::vector<Size> shuffled_lanes(const Instruction& shuffle, const BasicBlock& block,
+                                 const Target& target) {
   std::vector<Size> sources;
-  for (Size lane = 0; lane < lanes; ++lane) sources.push_back(lane + (mask >> lane & 1) * lanes);
+  for (const auto& [operand, lane] : lane_sources(shuffle, block, target))
+    sources.push_back(operand * Size{shuffle.lanes} + lane);
   return sources;
 }
 
@@ -184,19 +185,26 @@ Intrinsics::Intrinsics(const Target& target) : target_(target) {
               {"x86-64 with AVX-512 F, DQ, VL and BW", x86_64, {{avx_bits, avx512bw_bits, 0xE6}}}},
       Dialect{"neon", false, "#include <arm_neon.h>\n", "", neon, {"AArch64", aarch64}},
       Dialect{"neon", true, "#include <arm_neon.h>\n", "", fixed_neon, {"AArch64", aarch64}},
-      Dialect{
-          "helium",
-          false,
-          mve_for_floats,
-          "",
-          helium,
-          {"Cortex-M with Helium for floating point", "VOLUTE_HELIUM >= 2 && VOLUTE_OPTIMISED"}},
       Dialect{"helium",
-              true,
-              mve,
+              false,
+              mve_for_floats,
               "",
-              fixed_helium,
-              {"Cortex-M with Helium", "VOLUTE_HELIUM >= 1 && VOLUTE_OPTIMISED"}},
+              helium,
+              {"Cortex-M with Helium for floating point", "(VOLUTE_HELIUM >= 2)"}},
+      Dialect{
+          "helium", true, mve, "", fixed_helium, {"Cortex-M with Helium", "(VOLUTE_HELIUM >= 1)"}},
+      Dialect{"wasm",
+              false,
+              "#include <wasm_simd128.h>\n",
+              "simd128",
+              wasm,
+              {"WebAssembly with SIMD", "VOLUTE_WASM"}},
+      Dialect{"generic",
+              false,
+              "",
+              "",
+              generic,
+              {"any, in the vector types of GCC and Clang", "VOLUTE_GENERIC"}},
       Dialect{
           "cuda", false, "", "", cuda, {"an NVIDIA GPU of compute capability 8.0 or later", ""}},
   };
@@ -228,8 +236,9 @@ std::string Intrinsics::type(int lanes) const {
 }
 
 std::string Intrinsics::constant(int lanes, std::vector<double> values) const {
-  const bool uniform = values.size() == 1;
-  if (!uniform) values.resize(std::max<Size>(lanes, target_.block_lanes()));
+  const bool uniform = values.size() == 1 && !dialect_->syntax.splat.empty();
+  const double filling = values.size() == 1 ? values.front() : 0;
+  if (!uniform) values.resize(std::max<Size>(lanes, target_.block_lanes()), filling);
   std::vector<std::string> list;
   list.reserve(values.size());
   for (const double value : values) list.push_back(c_literal(value, target_.precision));
@@ -265,12 +274,13 @@ std::string Intrinsics::expression(const Instruction& instruction, const BasicBl
                        {'P', from_the_end(in_pairs(list))},
                        {'Y', from_the_end(in_bytes(list, target_))}});
   if (instruction.op == Op::Shuffle)
+    text = fill(text, {{'g', std::to_string(immediate)},
+                       {'j', std::to_string(immediate % 4)},
+                       {'k', std::to_string(immediate / 4)}});
+  if (text.find("$M") != std::string::npos)
     text = fill(
-        text, {{'g', std::to_string(immediate)},
-               {'j', std::to_string(immediate % 4)},
-               {'k', std::to_string(immediate / 4)},
-               {'M', fmt::format(
-                         "{}", fmt::join(blended_lanes(immediate, target_.block_lanes()), ", "))}});
+        text,
+        {{'M', fmt::format("{}", fmt::join(shuffled_lanes(instruction, block, target_), ", "))}});
   return fill(text, {{'a', operands[0]},
                      {'b', operands[1]},
                      {'c', operands[2]},

@@ -14,7 +14,7 @@ namespace volute {
 struct Platform {
   /// For people.
   std::string_view processor;
-  /// For the preprocessor; empty for anywhere.
+  /// One operand for the preprocessor; empty for anywhere.
   std::string_view condition;
   /// The bits of x86's CPUID leaves 1 (ECX) and 7 (EBX), and those of the registers that the
   /// operating system saves (XCR0). None if all processors that meet the condition will do.

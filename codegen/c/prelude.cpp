@@ -16,7 +16,8 @@ constexpr std::string_view c_prelude =
 #include "factors.inc"
 #include "fixed_point.inc"
 #include "lanes.inc"
-// This one uses lanes.inc.
+// These two use those before them.
+#include "generic.inc"
 #include "helium.inc"
     ;
 constexpr std::string_view cuda_prelude =

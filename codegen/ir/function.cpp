@@ -40,9 +40,20 @@ Size Function::work_bytes() const {
 }
 
 Size Function::table_bytes() const {
-  Size total = 0;
-  for (const Code* each : codes()) total += each->table_bytes();
-  return total;
+  std::vector<const Isa*> isas;
+  std::vector<Size> bytes;
+  for (const Code* each : codes()) {
+    isas.push_back(each->target.isa);
+    bytes.push_back(each->table_bytes());
+  }
+  return most_in_one_build(isas, bytes);
+}
+
+std::size_t Function::variant_for_host() const {
+  std::vector<const Isa*> isas;
+  isas.reserve(variants.size());
+  for (const Variant& each : variants) isas.push_back(each.code.target.isa);
+  return std::ranges::find(isas, &pick_for_host(isas)) - isas.begin();
 }
 
 bool Function::computes_tables() const {

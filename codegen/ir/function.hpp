@@ -45,7 +45,10 @@ struct Function {
   [[nodiscard]] bool is_threaded() const;
   [[nodiscard]] std::vector<const Code*> codes() const;
   [[nodiscard]] Size work_bytes() const;
+  /// Of the variants that one build has.
   [[nodiscard]] Size table_bytes() const;
+  /// The number of the one that pick_for_host() gives.
+  [[nodiscard]] std::size_t variant_for_host() const;
   [[nodiscard]] bool computes_tables() const;
   [[nodiscard]] Scratch scratch() const;
   /// In fixed point: that of its noisiest code.

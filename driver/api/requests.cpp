@@ -1,10 +1,9 @@
 #include "driver/api/requests.hpp"
 
-#include <pthread.h>
-
 #include <mutex>
 
 #include "driver/settings.hpp"
+#include "os/threads.hpp"
 #include "runtime/code_cache.hpp"
 
 namespace volute {
@@ -22,8 +21,8 @@ struct Requests {
 /// It is never destroyed, since threads may still compile while the process ends.
 Requests& requests = *new Requests;
 
-[[maybe_unused]] const int is_whole_after_forks = pthread_atfork(
-    [] { requests.lock.lock(); }, [] { requests.lock.unlock(); }, [] { requests.lock.unlock(); });
+[[maybe_unused]] const bool is_whole_after_forks = os::watch_forks(
+    {[] { requests.lock.lock(); }, [] { requests.lock.unlock(); }, [] { requests.lock.unlock(); }});
 
 /// A table that is made on first use has a lock until then, which a fork could copy.
 [[maybe_unused]] const bool has_tables = !all_isas().empty() && !named_options().empty();

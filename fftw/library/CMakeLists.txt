@@ -24,10 +24,10 @@ set_target_properties(volute_fftw_shared PROPERTIES EXPORT_NAME fftw
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The static library is one object, whose other names are local, so that none meets a program's.
-set(archives fftw driver search rules runtime codegen rewrite machine formula toml)
+set(archives fftw driver search rules runtime codegen rewrite machine os formula toml)
 list(TRANSFORM archives PREPEND volute_)
 if(VOLUTE_ASMJIT)
-  list(APPEND archives asmjit::asmjit)
+  list(APPEND archives volute_asmjit)
 endif()
 list(TRANSFORM archives REPLACE ".+" "$<TARGET_FILE:\\0>")
 add_custom_command(OUTPUT volute_fftw.o

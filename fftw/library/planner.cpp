@@ -1,7 +1,6 @@
 #include "fftw/library/planner.hpp"
 
 #include <fftw3.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <cfenv>
@@ -16,6 +15,7 @@
 #include "fftw/problems.hpp"
 #include "fftw/recording.hpp"
 #include "formula/error.hpp"
+#include "os/threads.hpp"
 #include "runtime/code_cache.hpp"
 
 namespace volute::fftw {
@@ -44,7 +44,7 @@ State& state_for(std::size_t real_bytes) {
   static auto* const states = [] {
     all_isas();  // Its first use takes a lock, which a fork could copy later.
     auto* const both = new std::array<State, 2>{{{Precision::F32}, {Precision::F64}}};
-    pthread_atfork([] { lock.lock(); }, [] { lock.unlock(); }, [] { lock.unlock(); });
+    os::watch_forks({[] { lock.lock(); }, [] { lock.unlock(); }, [] { lock.unlock(); }});
     return both;
   }();
   return (*states)[real_bytes == sizeof(double) ? 1 : 0];

@@ -5,13 +5,14 @@
 #include <cmath>
 
 #include "formula/number/real.hpp"
+#include "formula/number/reproducible.hpp"
 #include "formula/number/types.hpp"
 
 namespace volute {
 
 /// The least e for which a magnitude is at most 2^e, rounding errors aside.
 inline int covering_exponent(double magnitude) {
-  return static_cast<int>(std::ceil(std::log2(magnitude) - 1e-9));
+  return static_cast<int>(std::ceil(reproducible::log2(magnitude) - 1e-9));
 }
 
 /// A function in fixed point gives the result of its formula times 2^-bits.

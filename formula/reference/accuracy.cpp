@@ -6,6 +6,7 @@
 #include <random>
 
 #include "formula/error.hpp"
+#include "formula/number/reproducible.hpp"
 #include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/definitions.hpp"
@@ -14,7 +15,7 @@
 namespace volute {
 namespace {
 
-Real roundings_of(Size n) { return std::sqrt(1 + std::log2(n)); }
+Real roundings_of(Size n) { return std::sqrt(1 + reproducible::log2(n)); }
 
 /// √(‖A‖₁·‖A‖∞) bounds the spectral norm.
 Real matrix_gain(const spl::Matrix& matrix, Size rows, Size cols) {

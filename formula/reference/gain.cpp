@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "formula/number/reproducible.hpp"
 #include "formula/reference/accuracy.hpp"
 #include "formula/reference/apply.hpp"
 #include "formula/reference/evaluate.hpp"
@@ -37,7 +38,7 @@ struct MagnitudeBounds {
     if (named == nullptr && !f.is<spl::Dft>()) return std::nullopt;
     double moduli = 0, largest = 0;
     for (const auto& [re, im] : x) {
-      moduli += std::hypot(re, im);
+      moduli += reproducible::hypot(re, im);
       largest = std::max({largest, re, im});
     }
     // Over the roots of unity of any order, the mean of |cos| + |sin| is below 4/π.

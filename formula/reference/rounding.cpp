@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "formula/number/elementary.hpp"
+#include "formula/number/reproducible.hpp"
 #include "formula/reference/exact_numbers.hpp"
 #include "formula/reference/sketch.h"
 #include "formula/spl/analysis/filters.hpp"
@@ -158,7 +159,7 @@ class RoundedEvaluator::Numbers {
 
   /// With the error of an FFT on values of this size, which is the same for large and small ones.
   Values blurred(Values y, const Real& size) {
-    const Real error = ldexp(size * std::sqrt(1 + std::log2(y.size())), -format_.digits);
+    const Real error = ldexp(size * std::sqrt(1 + reproducible::log2(y.size())), -format_.digits);
     for (auto& [re, im] : y) {
       re = rounded(re + error * draw());
       im = rounded(im + error * draw());

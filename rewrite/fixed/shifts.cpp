@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "formula/number/reproducible.hpp"
+
 namespace volute {
 namespace {
 
@@ -241,7 +243,7 @@ class ShiftPlacer {
     const RangedDag::Factor& factor = ranged_.factors[node.factor];
     const double bit = last_bit(exponent);
     Held y{{exponent,
-            factor.largest * std::hypot(a.worst_error, b.worst_error) +
+            factor.largest * reproducible::hypot(a.worst_error, b.worst_error) +
                 (2 * (rounding_error + factor_error) + 1) * bit,
             0,
             factor.mean_square * (a.noise + b.noise + a.bias * a.bias + b.bias * b.bias) / 2 +

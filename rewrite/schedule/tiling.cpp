@@ -15,7 +15,7 @@ std::optional<std::vector<Variable>> split_out(LoopNest& nest, const ParallelDim
                                                std::size_t number) {
   std::vector<std::size_t> order(dims.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) {
+  std::ranges::stable_sort(order, [&](std::size_t a, std::size_t b) {
     return dims[a].holders[number] > dims[b].holders[number];
   });
   std::vector<Variable> variables(dims.size());

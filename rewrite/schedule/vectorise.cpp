@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "formula/number/reproducible.hpp"
 #include "rewrite/passes.hpp"
 #include "rewrite/schedule/in_place.hpp"
 #include "rewrite/schedule/tidy.hpp"
@@ -102,7 +103,7 @@ double arithmetic_of(const LoopNest& nest, const RoughCounts& counts) {
   const Overloaded add{
       [&](const Codelet& codelet) {
         const auto reals = static_cast<double>(codelet.formula.cols() * parts_of(codelet.domain));
-        work += counts.butterflies * reals * std::max(1.0, std::log2(reals) - 1);
+        work += counts.butterflies * reals * std::max(1.0, reproducible::log2(reals) - 1);
       },
       [&](const FixedCodelet& codelet) {
         const FixedDag& dag = *codelet.dag;

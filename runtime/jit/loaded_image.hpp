@@ -31,15 +31,10 @@ class LoadedImage {
   }
 
  private:
-  struct Unmap {
-    std::size_t bytes;
-    void operator()(std::byte* memory) const;
-  };
-
   std::map<std::string, Size> entry_points_;
   std::optional<Size> fill_;
   Pool pool_;
-  std::unique_ptr<std::byte, Unmap> memory_;
+  std::shared_ptr<std::byte> memory_;
   std::byte* code_;
 };
 

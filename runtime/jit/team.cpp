@@ -1,17 +1,16 @@
 #include "runtime/jit/team.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
+
+#include "os/threads.hpp"
 
 namespace volute::jit {
 namespace {
@@ -124,19 +123,14 @@ void forget_workers() {
   team.workers.clear();
 }
 
-[[maybe_unused]] const int watches_forks = pthread_atfork(nullptr, nullptr, forget_workers);
+[[maybe_unused]] const bool watches_forks = os::watch_forks({.in_child = forget_workers});
 
-/// A worker blocks all signals, so that the program's own threads get them.
-void hire(Size count) {
-  sigset_t all, own;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &own);
-  try {
+void hire(Size count) try {
+  os::without_signals([count] {
     while (count_of(team.workers) < count) team.workers.push_back(std::make_unique<Worker>());
-  } catch (const std::exception&) {
-    // The system allows no more threads.
-  }
-  pthread_sigmask(SIG_SETMASK, &own, nullptr);
+  });
+} catch (const std::exception&) {
+  // The system allows no more threads.
 }
 
 struct ForeignThreads {

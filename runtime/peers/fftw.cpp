@@ -8,8 +8,8 @@
 
 #include "formula/error.hpp"
 #include "formula/spl/transforms.hpp"
+#include "os/processes.hpp"
 #include "runtime/peers/strides.hpp"
-#include "runtime/toolchain/process.hpp"
 #include "runtime/toolchain/shared_library.hpp"
 
 namespace volute {
@@ -96,16 +96,14 @@ class Fftw {
 
   /// It is never unloaded, because its planner's memory would then be lost.
   static SharedLibrary load(std::string_view suffix) {
-    const char* folder = std::getenv("VOLUTE_FFTW_DIR");
-    const std::string stem =
-        fmt::format("{}libfftw3{}", folder != nullptr ? std::string(folder) + '/' : "", suffix);
-    for (const char* ending : {".so.3", ".3.dylib"}) {
-      if (const std::optional<SharedLibrary> library =
-              SharedLibrary::open(stem + ending, SharedLibrary::Stay::ForGood))
-        return *library;
-    }
+    require_libraries("FFTW");
+    const char* const named = std::getenv("VOLUTE_FFTW_DIR");
+    const std::string folder = named != nullptr ? named : "", name = fmt::format("fftw3{}", suffix);
+    if (const std::optional<SharedLibrary> library = SharedLibrary::find(name, {"3"}, folder))
+      return *library;
     throw Unavailable(
-        fmt::format("FFTW is needed for the comparison, but {} cannot be loaded", stem),
+        fmt::format("FFTW is needed for the comparison, but {}{}lib{} cannot be loaded", folder,
+                    folder.empty() ? "" : "/", name),
         "install it (on Debian or Ubuntu: apt install libfftw3-dev), or name its folder in "
         "VOLUTE_FFTW_DIR; 'volute gen' works without it");
   }
@@ -204,7 +202,7 @@ std::optional<std::function<void(Size)>> fftw_measured_plan(const Formula& formu
     return fftw.plan(formula, arrays, pointers, measure) != nullptr ? 1 : 0;
   };
   constexpr unsigned most_seconds = 600;
-  if (is_intricate(arrays) && !run_in_isolation(plans, most_seconds, {})) return std::nullopt;
+  if (is_intricate(arrays) && !os::run_in_isolation(plans, most_seconds, {})) return std::nullopt;
   if (threads > 1) fftw.use_threads(threads);
   // It cannot preserve the input of a backward real DFT in several dimensions.
   std::shared_ptr<void> plan = input == Input::Kept

@@ -7,7 +7,7 @@
 #include <cstdint>
 
 #include "formula/spl/transforms.hpp"
-#include "runtime/toolchain/process.hpp"
+#include "os/processes.hpp"
 #include "runtime/toolchain/shared_library.hpp"
 #include "runtime/verify/host_array.hpp"
 
@@ -36,19 +36,14 @@ struct Version {
 
 /// IPP asks the loader for more of its libraries, so the path of these would not be enough.
 std::optional<SharedLibrary> open_ipp(const std::string& part) {
-  const std::string stem = "libipp" + part + ".so";
-  for (const char* ending : {"", ".12", ".11"}) {
-    if (auto library = SharedLibrary::open(stem + ending, SharedLibrary::Stay::ForGood))
-      return library;
-  }
-  return std::nullopt;
+  return SharedLibrary::find("ipp" + part, {"", "12", "11"});
 }
 
 /// IPP ends the process if it does not find its code for this processor, so a child tries first.
 bool is_usable() {
   constexpr unsigned patience_seconds = 30;
   return open_ipp("core") &&
-         run_in_isolation([] { return open_ipp("s") ? 0 : 1; }, patience_seconds) == 0;
+         os::run_in_isolation([] { return open_ipp("s") ? 0 : 1; }, patience_seconds) == 0;
 }
 
 /// What IPP calls a specification, which holds the tables, and the scratch of one call.

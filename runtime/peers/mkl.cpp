@@ -45,19 +45,16 @@ using Status = long;
 
 std::optional<SharedLibrary> load_mkl(const Isa& isa) {
   const char* root = std::getenv("MKLROOT");
-  const std::string stem = (root != nullptr ? std::string(root) + "/lib/" : "") + "libmkl_rt.so";
-  for (const char* ending : {"", ".2", ".3"}) {
-    if (auto library = SharedLibrary::open(stem + ending, SharedLibrary::Stay::ForGood)) {
-      // Two OpenMP runtimes in one process would spin against each other.
-      library->function<int(int)>("MKL_Set_Threading_Layer")(dfti::gnu_openmp);
-      if (isa.vector_bytes < 64) {
-        library->call<int>("MKL_Enable_Instructions",
-                           isa.vector_bytes == 32 ? dfti::up_to_avx2 : dfti::up_to_sse4);
-      }
-      return library;
-    }
+  std::optional<SharedLibrary> library = SharedLibrary::find(
+      "mkl_rt", {"", "2", "3"}, root != nullptr ? std::string(root) + "/lib" : "");
+  if (!library) return std::nullopt;
+  // Two OpenMP runtimes in one process would spin against each other.
+  library->function<int(int)>("MKL_Set_Threading_Layer")(dfti::gnu_openmp);
+  if (isa.vector_bytes < 64) {
+    library->call<int>("MKL_Enable_Instructions",
+                       isa.vector_bytes == 32 ? dfti::up_to_avx2 : dfti::up_to_sse4);
   }
-  return std::nullopt;
+  return library;
 }
 
 /// Empty if MKL refuses.

@@ -2,26 +2,23 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <wordexp.h>
 
 #include <cstdlib>
 
 #include "formula/error.hpp"
-#include "runtime/toolchain/process.hpp"
 
 namespace volute {
 
 std::vector<Command> commands_in(const char* variable, const std::vector<std::string>& programs) {
   const char* text = std::getenv(variable);
-  wordexp_t words{};
-  if (wordexp(text != nullptr ? text : "", &words, WRDE_NOCMD) != 0)
+  const std::optional<Command> named = os::split_command(text != nullptr ? text : "");
+  if (!named)
     throw Unavailable(fmt::format("{} is not a program with arguments", variable),
                       "close its quotes, and quote any of | & ; < > ( ) { }");
+  if (!named->empty()) return {*named};
   std::vector<Command> commands;
-  if (words.we_wordc > 0) commands.emplace_back(words.we_wordv, words.we_wordv + words.we_wordc);
-  for (std::size_t i = 0; words.we_wordc == 0 && i < programs.size(); ++i)
-    commands.push_back({programs[i]});
-  wordfree(&words);
+  commands.reserve(programs.size());
+  for (const std::string& program : programs) commands.push_back({program});
   return commands;
 }
 
@@ -49,16 +46,17 @@ std::optional<std::string> compile_in(const std::filesystem::path& folder, const
 std::variant<SharedLibrary, std::string> build_library(const Command& command,
                                                        const std::vector<std::string>& flags,
                                                        const std::vector<File>& files,
-                                                       SharedLibrary::Stay stay,
+                                                       os::Stay stay,
                                                        const std::function<void()>& checkpoint) {
+  require_libraries("code from a compiler");
   const TemporaryFolder folder;
-  const std::filesystem::path library = folder.path() / "functions.so";
+  const std::filesystem::path library = folder.path() / os::library_files("functions", "").front();
   if (std::optional<std::string> failure =
           compile_in(folder.path(), command, flags, files, library, checkpoint))
     return *failure;
   if (std::optional<SharedLibrary> loaded = SharedLibrary::open(library.string(), stay))
     return *loaded;
-  return "cannot load what it built: " + SharedLibrary::failure();
+  return "cannot load what it built: " + os::load_failure();
 }
 
 }  // namespace volute

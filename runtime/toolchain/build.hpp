@@ -8,12 +8,10 @@
 
 #include "codegen/c/emit_c.hpp"
 #include "runtime/files.hpp"
+#include "runtime/toolchain/process.hpp"
 #include "runtime/toolchain/shared_library.hpp"
 
 namespace volute {
-
-/// A program and its first arguments.
-using Command = std::vector<std::string>;
 
 /// The one that an environment variable holds, split as a shell splits it, or else these programs.
 std::vector<Command> commands_in(const char* variable, const std::vector<std::string>& programs);
@@ -32,7 +30,6 @@ std::optional<std::string> compile_in(const std::filesystem::path& folder, const
 /// The same for a library, which it loads.
 std::variant<SharedLibrary, std::string> build_library(
     const Command& command, const std::vector<std::string>& flags, const std::vector<File>& files,
-    SharedLibrary::Stay stay = SharedLibrary::Stay::WhileUsed,
-    const std::function<void()>& checkpoint = {});
+    os::Stay stay = os::Stay::WhileUsed, const std::function<void()>& checkpoint = {});
 
 }  // namespace volute

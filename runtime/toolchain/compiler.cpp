@@ -35,7 +35,7 @@ constexpr const char* openmp_probe_source = R"(void count_threads(int *count) {
 #pragma omp atomic
   ++*count;
 }
-#if defined __GNUC__ && !defined __clang__
+#if defined __GNUC__ && !defined __clang__ && !defined _WIN32
 /* Code that the child of a fork loads would wait for threads that only the parent has. */
 #include <omp.h>
 #include <pthread.h>
@@ -67,7 +67,7 @@ Compiler Compiler::find(Size threads) {
   std::string first_failure;
   for (const Command& command : commands_in("CC", {"cc", "gcc", "clang"})) {
     Compiler compiler(command);
-    const auto probe = compiler.build(probe_source, {}, SharedLibrary::Stay::WhileUsed);
+    const auto probe = compiler.build(probe_source, {}, os::Stay::WhileUsed);
     if (const auto* library = std::get_if<SharedLibrary>(&probe)) {
       compiler.description_ = library->function<const char*()>("version")();
       for (std::size_t i = 1; i < command.size(); ++i) {
@@ -87,7 +87,7 @@ void Compiler::enable_openmp() {
   command_.emplace_back("-fopenmp");
   // The probe keeps OpenMP's runtime loaded, because its threads outlive the code that started
   // them.
-  const auto probe = build(openmp_probe_source, {}, SharedLibrary::Stay::ForGood);
+  const auto probe = build(openmp_probe_source, {}, os::Stay::ForGood);
   if (const auto* failure = std::get_if<std::string>(&probe)) {
     throw Unavailable("the C compiler has no working OpenMP: " + *failure,
                       "install its runtime (for Clang on Debian or Ubuntu: apt install "
@@ -96,7 +96,7 @@ void Compiler::enable_openmp() {
 }
 
 std::variant<SharedLibrary, std::string> Compiler::build(
-    const std::string& main, std::span<const Sources> included, SharedLibrary::Stay stay,
+    const std::string& main, std::span<const Sources> included, os::Stay stay,
     const std::function<void()>& checkpoint) const {
   return build_library(command_, library_flags, files_for(main, included), stay, checkpoint);
 }
@@ -114,8 +114,7 @@ std::string Compiler::assembly_of(const Sources& function,
 
 std::vector<Callable> Compiler::compile_together(std::span<const Sources> functions,
                                                  const std::function<void()>& checkpoint) const {
-  const auto built =
-      build(including(functions), functions, SharedLibrary::Stay::WhileUsed, checkpoint);
+  const auto built = build(including(functions), functions, os::Stay::WhileUsed, checkpoint);
   if (const auto* failure = std::get_if<std::string>(&built)) {
     throw std::logic_error("generated code does not compile: " + *failure);
   }

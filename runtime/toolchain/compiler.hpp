@@ -38,7 +38,7 @@ class Compiler {
   /// Builds `main` with the files that it includes. Gives what went wrong instead, if anything
   /// does.
   [[nodiscard]] std::variant<SharedLibrary, std::string> build(
-      const std::string& main, std::span<const Sources> included, SharedLibrary::Stay stay,
+      const std::string& main, std::span<const Sources> included, os::Stay stay,
       const std::function<void()>& checkpoint = {}) const;
   [[nodiscard]] std::vector<Callable> compile_together(
       std::span<const Sources> functions, const std::function<void()>& checkpoint) const;

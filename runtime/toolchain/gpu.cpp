@@ -9,7 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "formula/error.hpp"
-#include "machine/host.hpp"
+#include "os/host.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/toolchain/nvcc.hpp"
 #include "runtime/toolchain/process.hpp"
@@ -53,8 +53,7 @@ struct FirstGpu {
 
 std::optional<FirstGpu> ask_driver() {
   constexpr int major_capability = 75, most_shared_bytes = 97, oldest = 8;
-  const std::optional<SharedLibrary> driver =
-      SharedLibrary::open("libcuda.so.1", SharedLibrary::Stay::ForGood);
+  const std::optional<SharedLibrary> driver = SharedLibrary::find("cuda", {"1"});
   int device = 0, major = 0, shared_bytes = 0;
   const auto ask = [&](int attribute, int& value) {
     return driver->function<int(int*, int, int)>("cuDeviceGetAttribute")(&value, attribute, device);
@@ -78,7 +77,7 @@ std::optional<std::string> find_gpu() {
 }
 
 std::string machine_name(const Target& target) {
-  return target.is_gpu() ? find_gpu().value_or("") : host_processor();
+  return target.is_gpu() ? find_gpu().value_or("") : os::processor();
 }
 
 Toolkit Toolkit::find() {
@@ -120,7 +119,7 @@ Callable Toolkit::compile(const Sources& function) const {
   std::swap(files[0], files[1]);
   // The CUDA runtime inside it cannot be unloaded.
   const auto built = build_library(command_, {"-O2", "-arch=native", "-shared", "-Xcompiler=-fPIC"},
-                                   files, SharedLibrary::Stay::ForGood);
+                                   files, os::Stay::ForGood);
   if (const auto* failure = std::get_if<std::string>(&built))
     throw Unavailable("nvcc cannot build the code: " + *failure,
                       "check that the CUDA Toolkit knows this GPU and this C++ compiler");

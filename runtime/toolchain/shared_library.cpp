@@ -1,33 +1,38 @@
 #include "runtime/toolchain/shared_library.hpp"
 
-#include <dlfcn.h>
-
 #include "formula/error.hpp"
 
 namespace volute {
 
-SharedLibrary::SharedLibrary(void* handle) : handle_(handle, dlclose) {}
-
-std::optional<SharedLibrary> SharedLibrary::open(const std::string& file, Stay stay) {
-  void* handle =
-      dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL | (stay == Stay::ForGood ? RTLD_NODELETE : 0));
-  if (handle == nullptr) return std::nullopt;
-  return SharedLibrary(handle);
+std::optional<SharedLibrary> SharedLibrary::open(const std::string& file, os::Stay stay) {
+  os::Library library = os::load_library(file, stay);
+  if (!library) return std::nullopt;
+  return SharedLibrary(std::move(library));
 }
 
-std::string SharedLibrary::failure() {
-  const char* reason = dlerror();
-  return reason != nullptr ? reason : "unknown reason";
+std::optional<SharedLibrary> SharedLibrary::find(const std::string& name,
+                                                 const std::vector<std::string>& versions,
+                                                 const std::string& folder) {
+  const std::string start = folder.empty() ? "" : folder + '/';
+  for (const std::string& version : versions) {
+    for (const std::string& file : os::library_files(name, version)) {
+      if (auto library = open(start + file, os::Stay::ForGood)) return library;
+    }
+  }
+  return std::nullopt;
 }
 
 void* SharedLibrary::symbol(const std::string& name) const {
-  void* address = dlsym(handle_.get(), name.c_str());
+  void* address = os::find_symbol(library_, name);
   ensure(address != nullptr, "a loaded library has the function " + name);
   return address;
 }
 
-bool is_system_symbol(const std::string& name) {
-  return dlsym(RTLD_DEFAULT, name.c_str()) != nullptr;
+void require_libraries(std::string_view what) {
+  if (os::can_load_libraries()) return;
+  throw Unavailable(
+      "this volute is linked statically, so it cannot load " + std::string(what),
+      "'volute verify --jit' needs no library; for the rest, build Volute from source");
 }
 
 }  // namespace volute

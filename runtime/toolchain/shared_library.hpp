@@ -1,19 +1,25 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "os/libraries.hpp"
 
 namespace volute {
 
 /// A library that stays loaded for as long as a copy of this exists.
 class SharedLibrary {
  public:
-  enum class Stay { WhileUsed, ForGood };
-
-  /// Nothing if it cannot be loaded; failure() then says why.
-  static std::optional<SharedLibrary> open(const std::string& file, Stay stay = Stay::WhileUsed);
-  static std::string failure();
+  /// Nothing if it cannot be loaded; os::load_failure() then says why.
+  static std::optional<SharedLibrary> open(const std::string& file,
+                                           os::Stay stay = os::Stay::WhileUsed);
+  /// The first of those versions that loads, from the folder if one is given. It stays for good.
+  static std::optional<SharedLibrary> find(const std::string& name,
+                                           const std::vector<std::string>& versions,
+                                           const std::string& folder = {});
 
   template <class Function>
   [[nodiscard]] Function* function(const std::string& name) const {
@@ -32,13 +38,13 @@ class SharedLibrary {
   }
 
  private:
-  explicit SharedLibrary(void* handle);
+  explicit SharedLibrary(os::Library library) : library_(std::move(library)) {}
   [[nodiscard]] void* symbol(const std::string& name) const;
 
-  std::shared_ptr<void> handle_;
+  os::Library library_;
 };
 
-/// Whether the C library, or another that this program has loaded, defines the name.
-bool is_system_symbol(const std::string& name);
+/// Throws Unavailable, which names what was wanted, if this program can load no library at all.
+void require_libraries(std::string_view what);
 
 }  // namespace volute

@@ -1,36 +1,30 @@
 #include "runtime/verify/host_array.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdlib>
 #include <cstring>
 #include <new>
 
 #include "formula/error.hpp"
 #include "formula/reference/sketch.h"
 #include "formula/spl/run_time.hpp"
+#include "os/memory.hpp"
 
 namespace volute {
 
 namespace {
 
 std::shared_ptr<void> memory_past_line(Size bytes, Size offset) {
-  void* const memory =
-      std::aligned_alloc(Caches::line_bytes, round_up(offset + bytes + 1, Caches::line_bytes));
-  if (memory == nullptr) throw std::bad_alloc();
-  return {std::shared_ptr<void>(memory, std::free), static_cast<char*>(memory) + offset};
+  constexpr auto line = std::align_val_t{Caches::line_bytes};
+  void* const memory = operator new(round_up(offset + bytes + 1, Caches::line_bytes), line);
+  return {std::shared_ptr<void>(memory, [](void* start) { operator delete(start, line); }),
+          static_cast<char*>(memory) + offset};
 }
 
 /// Whole pages, between two that may not be touched.
 std::shared_ptr<void> guarded_memory(Size bytes, Size real, Placement placement) {
-  const Size page = sysconf(_SC_PAGESIZE), room = round_up(bytes + real, page),
-             total = room + 2 * page;
-  void* const mapping = mmap(nullptr, total, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping == MAP_FAILED) throw std::bad_alloc();
-  const std::shared_ptr<void> owner(mapping, [total](void* start) { munmap(start, total); });
-  char* const first = static_cast<char*>(mapping) + page;
-  if (mprotect(first, room, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+  const Size page = static_cast<Size>(os::page_bytes()), room = round_up(bytes + real, page);
+  const std::shared_ptr<std::byte> owner = os::map_pages(room + 2 * page, os::Access::None);
+  std::byte* const first = owner.get() + page;
+  if (os::protect(first, room, os::Access::ReadWrite)) throw std::bad_alloc();
   return {owner, first + (placement == Placement::BeforeGuard ? room - bytes
                           : placement == Placement::Unaligned ? real
                                                               : 0)};
@@ -76,6 +70,17 @@ std::vector<Real> HostArray::values() const {
   std::vector<Real> all(length_);
   for (Size i = 0; i < length_; ++i) all[i] = volute_sketch_get(data(), number_of(type_), i);
   return all;
+}
+
+std::vector<Size> bytes_of_parameters(const Arrays& arrays, Precision precision) {
+  std::vector<Size> bytes;
+  for (const ArrayMap* side : {&arrays.in, &arrays.out}) {
+    for (Size array = 0; array < side->arrays(); ++array)
+      bytes.push_back(side->of_array(array).length * bytes_of(side->type.value_or(precision)));
+  }
+  for (const NamedDiagonal& diagonal : arrays.diagonals)
+    bytes.push_back(diagonal.reals() * bytes_of(precision));
+  return bytes;
 }
 
 CallBuffers::CallBuffers(const Arrays& arrays, Precision precision, Placement placement)

@@ -39,6 +39,9 @@ class HostArray {
   std::shared_ptr<void> memory_;
 };
 
+/// The bytes behind each pointer of a call, in the order of the function's parameters.
+std::vector<Size> bytes_of_parameters(const Arrays& arrays, Precision precision);
+
 /// The buffers of one call. The contents of a side are those of its arrays in a row, each filled up
 /// with zeros to the length of the longest.
 class CallBuffers {

@@ -11,6 +11,7 @@
 #include "formula/reference/test_inputs.hpp"
 #include "formula/spl/constructors.hpp"
 #include "formula/spl/transforms.hpp"
+#include "os/libraries.hpp"
 #include "runtime/peers/fftw.hpp"
 #include "runtime/verify/host_array.hpp"
 
@@ -96,7 +97,8 @@ Reference reference_for(const Formula& formula, Precision precision) {
   constexpr int spare_digits = 8;
   const bool finer =
       std::numeric_limits<long double>::digits >= digits_of(precision) + spare_digits;
-  return finer && fftw_offers(formula) ? Reference::Fftw : Reference::Evaluator;
+  return finer && os::can_load_libraries() && fftw_offers(formula) ? Reference::Fftw
+                                                                   : Reference::Evaluator;
 }
 
 Judge::Judge(const Specification& specification, Precision precision, Reference reference,

@@ -31,7 +31,8 @@ enum class Reference { Fftw, FftwMpi, Evaluator };
 /// The formula without its norm, on the interleaved reals of all inputs of a batch in a row.
 using ExactTransform = std::function<std::vector<Real>(const std::vector<Real>&)>;
 
-/// FFTW, if it offers the formula and its long double has digits to spare beside the precision.
+/// FFTW, if it offers the formula, its long double has digits to spare beside the precision, and
+/// this program can load libraries.
 Reference reference_for(const Formula& formula, Precision precision);
 
 /// NAME, with the pointers in the order of its parameters.

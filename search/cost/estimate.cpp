@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 
+#include "formula/number/reproducible.hpp"
 #include "formula/spl/analysis/unrolled.hpp"
 #include "rewrite/lower/batch.hpp"
 #include "search/cost/microcontroller.hpp"
@@ -157,13 +158,13 @@ double Estimator::codelet(const Formula& formula, double instructions,
       (is_stencil(formula) ? 1 : mean_reals(formula, context)) * (matrix ? parts_ / 2 : 1);
   if (counts_bytes_) return 5 * (instructions + 2 * vectors) + bytes_per_stage;
   const double spills =
-      vectors * std::max(0.0, std::log2(vectors / (0.8 * target_.isa->registers)));
+      vectors * std::max(0.0, reproducible::log2(vectors / (0.8 * target_.isa->registers)));
   // Beyond the first-level cache, each input of a codelet is a stream that the hardware has to
   // follow.
   const double streams =
       traffic_ > target_.machine->core.cycles_per_transfer && !target_.is_gpu() &&
               !is_stencil(formula)
-          ? 1 + 0.3 * std::max(0.0, std::log2(static_cast<double>(formula.cols()) / 10))
+          ? 1 + 0.3 * std::max(0.0, reproducible::log2(static_cast<double>(formula.cols()) / 10))
           : 1;
   const Core& core = target_.machine->core;
   const double cycles = streams * (core.cycles_per_instruction * instructions + traffic_ * vectors +

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <thread>
 
+#include "os/processes.hpp"
 #include "runtime/interruption.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/toolchain/process.hpp"
 #include "runtime/verify/timing.hpp"
 
 namespace volute {
@@ -37,7 +37,7 @@ Stopwatch::Stopwatch(const Problem& problem, std::uint64_t seed, DagCache& dags)
     : problem_(problem),
       dags_(dags),
       final_loader_(problem.route, problem.target),
-      loader_(obstacle_to_machine_code(problem.target.precision)
+      loader_(obstacle_to_machine_code(problem.target)
                   ? final_loader_
                   : Loader(Route::MachineCode, problem.target)),
       judge_(problem.specification, problem.target.precision, Reference::Evaluator, seed) {
@@ -62,8 +62,9 @@ std::string Stopwatch::fault_of(const Entrant& entrant, Route route) const {
   const std::optional<int> fault =
       route == Route::MachineCode
           ? judge()
-          : run_in_isolation(judge, static_cast<unsigned>(20 + problem_.data_bytes() / (1 << 20)),
-                             problem_.checkpoint.action);
+          : os::run_in_isolation(judge,
+                                 static_cast<unsigned>(20 + problem_.data_bytes() / (1 << 20)),
+                                 problem_.checkpoint.action);
   return fault ? faults.at(*fault) : "it crashes or hangs";
 }
 

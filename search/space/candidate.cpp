@@ -6,6 +6,7 @@
 
 #include "codegen/simd/registers/liveness.hpp"
 #include "codegen/simd/tables.hpp"
+#include "formula/number/reproducible.hpp"
 #include "search/cost/gpu/model.hpp"
 #include "search/cost/least_tables.hpp"
 #include "search/cost/microcontroller.hpp"
@@ -34,7 +35,7 @@ double price_of_noise(const RoundingError& error, const Problem& problem) {
   const double of_dft = std::ldexp(1.0, fraction_bits_of(problem.target.precision)) /
                         std::sqrt(12.0 * static_cast<double>(problem.formula.cols()));
   const double harmless = harmless_noise * std::clamp(error.signal / of_dft, 1.0, 2.0);
-  return std::pow(std::max(1.0, error.noise / harmless), steepness_of_noise);
+  return reproducible::pow(std::max(1.0, error.noise / harmless), steepness_of_noise);
 }
 
 /// The input and the output, or five complex values for each point where a large prime factor takes
@@ -109,9 +110,9 @@ Candidate assess(const SearchPoint& point, const Problem& problem,
   candidate.wastes_memory =
       !code.target.is_gpu() && code.work_bytes() > scratch_allowance(problem, code);
   candidate.bytes = estimate_bytes(code);
-  const std::optional<GpuForecast> forecast =
-      code.target.is_gpu() ? std::optional(forecast_on_gpu(code)) : std::nullopt;
-  candidate.workload = forecast ? forecast->workload : workload_of(code);
+  const bool gpu = code.target.is_gpu();
+  const GpuForecast forecast = gpu ? forecast_on_gpu(code) : GpuForecast();
+  candidate.workload = gpu ? forecast.workload : workload_of(code);
   candidate.kernels = count_of(kernels_of(code.program.steps));
   candidate.fingerprint = fingerprint_of(code);
   candidate.error = code.program.error.value_or(RoundingError());
@@ -119,15 +120,15 @@ Candidate assess(const SearchPoint& point, const Problem& problem,
 
   const double excess =
       std::max(0.0, static_cast<double>(candidate.instructions) / free_instructions - 1);
-  const double doublings = std::log2(
+  const double doublings = reproducible::log2(
       std::max(1.0, static_cast<double>(code.table_bytes()) /
                         static_cast<double>(code.target.machine->caches.second_level_bytes)));
   candidate.surcharge = (1 + price_of_length * excess) *
-                        (forecast ? forecast->surcharge : 1 + price_of_tables * doublings) *
+                        (gpu ? forecast.surcharge : 1 + price_of_tables * doublings) *
                         (candidate.falls_back ? price_of_falling_back : 1) *
                         (candidate.wastes_memory ? price_of_wasting_memory : 1) *
                         candidate.price_of_noise;
-  const double cycles = forecast ? forecast->cycles
+  const double cycles = gpu ? forecast.cycles
                         : is_for_microcontroller(code.target, problem.data_bytes())
                             ? executed_instructions(code)
                             : predicted_cycles(candidate.workload, problem.profile);

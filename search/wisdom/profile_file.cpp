@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "formula/text/read_file.hpp"
-#include "machine/host.hpp"
+#include "os/host.hpp"
 #include "runtime/files.hpp"
 #include "search/wisdom/stored.hpp"
 
@@ -51,7 +51,7 @@ void write_profile(const std::filesystem::path& file, const Calibration& calibra
       "# What one of each thing costs on a machine, for Volute's cost model.\n" +
       stored_head(profile_format, profile_version) +
       fmt::format("processor = {}\ncompiler = {}\nisa = '{}'\n\n[weights]\n",
-                  toml_text(host_processor()), toml_text(calibration.compiler), isa.name);
+                  toml_text(os::processor()), toml_text(calibration.compiler), isa.name);
   for (std::size_t i = 0; i < calibration.profile.size(); ++i)
     text += fmt::format("{} = {:.4f}\n", all_features()[i].name, calibration.profile[i]);
   update_file(file, [&](const std::string& before) {

@@ -47,7 +47,8 @@ std::vector<std::vector<Elementwise>> in_every_form(const std::vector<MapRequest
   std::vector<Generated> all;
   std::vector<Sources> c, cuda;
   std::vector<Target> targets = host_targets();
-  targets.insert(targets.end(), {{&cuda_isa(), Precision::F64}, {&cuda_isa(), Precision::F32}});
+  for (const Isa* isa : {&cuda_isa(), &find_isa("generic")})
+    targets.insert(targets.end(), {{isa, Precision::F64}, {isa, Precision::F32}});
   for (const auto& [expression, layout] : requests) {
     for (const Target& target : targets) {
       Options options = options_for(target);
@@ -76,7 +77,7 @@ std::vector<std::vector<Elementwise>> in_every_form(const std::vector<MapRequest
       continue;
     }
     add_call("", compiled[next_c++]);
-    if (!obstacle_to_machine_code())
+    if (!obstacle_to_machine_code(target))
       add_call(" --jit", Loader(Route::MachineCode, target).load(all[i].function()));
   }
   return forms;

@@ -90,6 +90,42 @@ TEST_CASE("portable code has its vector variants and their dispatch for Microsof
                  "fmla"));
 }
 
+TEST_CASE("portable code picks wasm and generic vectors where the compiler's target has them") {
+  const CProject project({generate(parse_formula("RDFT(64)"),
+                                   {.precision = Precision::F32, .isa = "portable", .name = "f"})});
+  const auto check = [&](const std::string& compiler, const std::string& variant,
+                         const char* word) {
+    INFO(compiler);
+    const std::string text = project.output_of(compiler + " -O2 -ffreestanding -E f.c");
+    for (const Isa& isa : all_isas())
+      CHECK(contains(text, fmt::format("f_{}_", isa.name)) == (isa.name == variant));
+    CHECK(contains(project.output_of(compiler + no_warnings + "-O2 -ffreestanding -S -o - f.c"),
+                   word));
+  };
+  check("clang --target=wasm32 -msimd128", "wasm", "f32x4.mul");
+  check("clang --target=wasm32 -std=c99 -pedantic", "scalar", "f32.mul");
+  check("s390x-linux-gnu-gcc -march=z14 -std=c99 -pedantic", "generic", "vfasb");
+  check("s390x-linux-gnu-gcc -march=z13", "scalar", "aebr");
+  check("clang --target=riscv64 -march=rv64gcv -mllvm -riscv-v-vector-bits-min=128", "generic",
+        "vfadd.vv");
+  check("clang --target=riscv64 -march=rv64gc", "scalar", "fadd.s");
+  check("clang --target=powerpc64le-linux-gnu -x c++ -DVOLUTE_HAS_SYSTEM=0", "generic", "xvaddsp");
+  check("clang --target=aarch64_be-linux-gnu", "generic", ".4s");
+}
+
+TEST_CASE("in a list, generic serves the architectures that have no variant of their own") {
+  const CProject project({generate(dft(16), {.isa = "generic,neon", .name = "f"}),
+                          generate(dft(16), {.isa = "generic,avx2", .name = "g"})});
+  const std::string for_x86 = "clang --target=x86_64-linux-gnu", for_arm = "aarch64-linux-gnu-gcc";
+  for (const std::string& compiler : {for_x86, for_arm}) {
+    const std::string text = project.output_of(compiler + " -O2 -ffreestanding -E all.c");
+    CHECK(contains(text, "f_generic_") == (compiler == for_x86));
+    CHECK(contains(text, "g_generic_") == (compiler == for_arm));
+    CHECK(!contains(text, "f_scalar_"));
+    CHECK(project.output_of(compiler + no_warnings + "-O2 -ffreestanding -c all.c").empty());
+  }
+}
+
 TEST_CASE("a library with FFTW's interface builds for Windows, WASI and Cortex-M0") {
   const CProject folder({});
   folder.write("m.toml", R"toml(name = "my"

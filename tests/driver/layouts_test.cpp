@@ -60,6 +60,7 @@ TEST_CASE("any transform in any layout is within the bound on emulated instructi
   for (const Isa& isa : all_isas()) {
     // These two are emulated everywhere, so that the emulation is tested too.
     if (isa.on_host() && isa.name != "avx512" && isa.name != "neon") continue;
+    if (isa.name == "wasm") continue;
     std::vector<Generated> all;
     while (all.size() < (isa.microcontroller ? 12 : 40)) {
       Target target = random.any_target();
@@ -69,6 +70,33 @@ TEST_CASE("any transform in any layout is within the bound on emulated instructi
     }
     check_on(emulator_of(isa), all);
   }
+}
+
+std::vector<Generated> combinations_for(const char* isa, Random& random, Size count) {
+  std::vector<Generated> all;
+  while (count_of(all) < count) {
+    Target target = random.any_target();
+    target.isa = &find_isa(isa);
+    all.push_back(random.combination(target));
+  }
+  return all;
+}
+
+void check_wasm_and_generic(std::uint64_t seed, Size count) {
+  Random random(seed);
+  check_under_node(combinations_for("wasm", random, 2 * count));
+  check_compiled(combinations_for("generic", random, count));
+  check_on(s390x_with_vectors(), combinations_for("generic", random, count));
+  check_on(riscv_with_vectors(), combinations_for("generic", random, count));
+}
+
+TEST_CASE("any transform in any layout is within the bound in wasm and in generic vectors") {
+  check_wasm_and_generic(23, 12);
+}
+
+TEST_CASE("many transforms in any layout are within the bound in wasm and in generic vectors",
+          "[.sweep]") {
+  for (int round = 0; round < 10; ++round) check_wasm_and_generic(100 + round, 20);
 }
 
 /// Calls NAME_many with the layout that NAME has built in, and requires the same results up to

@@ -28,7 +28,7 @@ void check_calls(const Generated& generated, const std::vector<Call>& calls) {
 
 /// None if Volute can make none.
 std::vector<Call> machine_code_of(const Generated& generated) {
-  if (obstacle_to_machine_code(generated.target.precision)) return {};
+  if (obstacle_to_machine_code(generated.target)) return {};
   return {Loader(Route::MachineCode, generated.target).load(generated.function())};
 }
 

@@ -10,7 +10,7 @@
 
 #include "formula/reference/evaluate.hpp"
 #include "formula/spl/transforms.hpp"
-#include "runtime/toolchain/process.hpp"
+#include "os/processes.hpp"
 #include "tests/support/catch.hpp"
 
 namespace volute::test {
@@ -209,7 +209,7 @@ std::string compare_with_fftw(const FftwProblem& problem, const SharedLibrary& l
   const bool is_intricate =
       problem.planner >= Planner::Many && problem.dims.size() + problem.loops.size() > 2;
   const auto plans = [&] { return theirs.plan(arena.pointers(expected)) != nullptr ? 1 : 0; };
-  if (is_intricate && problem.planner > Planner::Many && !run_in_isolation(plans, 20, {}))
+  if (is_intricate && problem.planner > Planner::Many && !os::run_in_isolation(plans, 20, {}))
     return "";
   void* their_plan = theirs.plan(arena.pointers(expected));
   void* const our_plan = ours.plan(arena.pointers(memory));
@@ -251,9 +251,8 @@ std::string compare_with_fftw(const FftwProblem& problem, const SharedLibrary& l
 }
 
 SharedLibrary opened(const std::string& file) {
-  const std::optional<SharedLibrary> library =
-      SharedLibrary::open(file, SharedLibrary::Stay::ForGood);
-  INFO(SharedLibrary::failure());
+  const std::optional<SharedLibrary> library = SharedLibrary::open(file, os::Stay::ForGood);
+  INFO(os::load_failure());
   REQUIRE(library.has_value());
   return library.value();
 }

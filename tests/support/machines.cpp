@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <memory>
 
+#include "runtime/verify/wasm/module.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 
@@ -15,20 +17,35 @@ namespace {
 
 constexpr std::uintptr_t largest_page = 65536;
 
-/// The bytes of each distinct array of a call.
-std::vector<Size> array_bytes(const Generated& generated) {
+struct ArraySize {
+  Size length;
+  Size element_bytes;
+
+  [[nodiscard]] Size bytes() const { return length * element_bytes; }
+};
+
+/// Of each distinct array of a call.
+std::vector<ArraySize> array_sizes(const Generated& generated) {
   const Arrays arrays = generated.specification.arrays();
   const Precision precision = generated.target.precision;
-  std::vector<Size> bytes;
+  std::vector<ArraySize> sizes;
   const auto add = [&](const ArrayMap& side) {
     for (Size a = 0; a < side.arrays(); ++a)
-      bytes.push_back(side.of_array(a).length * bytes_of(side.type.value_or(precision)));
+      sizes.push_back({side.of_array(a).length, bytes_of(side.type.value_or(precision))});
   };
   add(arrays.in);
   if (!arrays.in_place) add(arrays.out);
   for (const NamedDiagonal& diagonal : arrays.diagonals)
-    bytes.push_back(diagonal.reals() * bytes_of(precision));
-  return bytes;
+    sizes.push_back({diagonal.reals(), bytes_of(precision)});
+  return sizes;
+}
+
+std::string with_elements_reversed(std::string contents, const std::vector<ArraySize>& sizes) {
+  auto next = contents.begin();
+  for (const auto& [length, bytes] : sizes) {
+    for (Size i = 0; i < length; ++i, next += bytes) std::reverse(next, next + bytes);
+  }
+  return contents;
 }
 
 }  // namespace
@@ -63,7 +80,7 @@ int main(int argc, char **argv) {
 std::string pointers_of(const Generated& generated) {
   const Arrays arrays = generated.specification.arrays();
   std::vector<Size> pointers;
-  const Size distinct = count_of(array_bytes(generated)),
+  const Size distinct = count_of(array_sizes(generated)),
              data = distinct - count_of(arrays.diagonals);
   for (Size a = 0; a < arrays.in.arrays() + arrays.out.arrays(); ++a) pointers.push_back(a % data);
   for (Size a = data; a < distinct; ++a) pointers.push_back(a);
@@ -71,21 +88,24 @@ std::string pointers_of(const Generated& generated) {
 }
 
 int call_in(const CProject& project, std::string command, const Generated& generated,
-            std::vector<void*> pointers) {
+            std::vector<void*> pointers, bool big_endian) {
   if (const Arrays arrays = generated.specification.arrays(); arrays.in_place)
     pointers.erase(pointers.begin(), pointers.begin() + arrays.in.arrays());
-  const std::vector<Size> bytes = array_bytes(generated);
+  const std::vector<ArraySize> sizes = array_sizes(generated);
+  const auto converted = [&](const std::string& contents) {
+    return big_endian ? with_elements_reversed(contents, sizes) : contents;
+  };
   std::string contents;
-  for (std::size_t a = 0; a < bytes.size(); ++a) {
-    contents.append(static_cast<const char*>(pointers[a]), bytes[a]);
-    command += fmt::format(" {} {}", bytes[a],
+  for (std::size_t a = 0; a < sizes.size(); ++a) {
+    contents.append(static_cast<const char*>(pointers[a]), sizes[a].bytes());
+    command += fmt::format(" {} {}", sizes[a].bytes(),
                            reinterpret_cast<std::uintptr_t>(pointers[a]) % largest_page);
   }
-  project.write("arrays", contents);
+  project.write("arrays", converted(contents));
   const int status = project.shell(command).status;
-  contents = project.read("arrays");
-  for (std::size_t a = 0, start = 0; a < bytes.size(); start += bytes[a++])
-    std::memcpy(pointers[a], contents.data() + start, bytes[a]);
+  contents = converted(project.read("arrays"));
+  for (std::size_t a = 0, start = 0; a < sizes.size(); start += sizes[a++].bytes())
+    std::memcpy(pointers[a], contents.data() + start, sizes[a].bytes());
   return status;
 }
 
@@ -93,6 +113,19 @@ Machine qemu(const std::string& architecture, const std::string& processor) {
   // A library of the host's own architecture is not under the prefix, and is found without it.
   return {architecture + "-linux-gnu-gcc -O2 -fopenmp",
           fmt::format("qemu-{0} -L /usr/{0}-linux-gnu -cpu {1}", architecture, processor)};
+}
+
+Machine riscv_with_vectors() {
+  // Before version 16, Clang has to be told that a vector holds at least 128 bits.
+  return {
+      "clang --target=riscv64-linux-gnu -march=rv64gcv -mno-relax "
+      "-mllvm -riscv-v-vector-bits-min=128 -fuse-ld=lld -O2",
+      qemu("riscv64", "rv64,v=true,vlen=128,vext_spec=v1.0").launcher};
+}
+
+Machine s390x_with_vectors() {
+  const Machine machine = qemu("s390x", "max");
+  return {machine.compiler + " -march=z14", machine.launcher, true};
 }
 
 Machine cortex(const std::string& core) {
@@ -117,8 +150,9 @@ std::vector<Call> calls_on(const Machine& machine, const std::vector<Generated>&
     cases += fmt::format("  if (number == {}) return {}({});\n", i, all[i].sources.name,
                          pointers_of(all[i]));
     calls.emplace_back([project, command = fmt::format("{} ./a.out {}", machine.launcher, i),
-                        generated = all[i]](const std::vector<void*>& pointers) {
-      return call_in(*project, command, generated, pointers);
+                        generated = all[i],
+                        big_endian = machine.big_endian](const std::vector<void*>& pointers) {
+      return call_in(*project, command, generated, pointers, big_endian);
     });
   }
   project->write("main.c", std::string(driver_source) + cases + "  return 1;\n}\n");
@@ -128,6 +162,27 @@ std::vector<Call> calls_on(const Machine& machine, const std::vector<Generated>&
 
 void check_on(const Machine& machine, const std::vector<Generated>& all) {
   const std::vector<Call> calls = calls_on(machine, all);
+  for (std::size_t i = 0; i < all.size(); ++i) check_call(all[i], calls[i]);
+}
+
+std::vector<Call> calls_under_node(const std::vector<Generated>& all) {
+  REQUIRE(contains(CProject({}).output_of("clang --target=wasm32 --version"), "wasm32"));
+  std::vector<Function> functions;
+  functions.reserve(all.size());
+  for (const Generated& each : all) functions.push_back(each.function());
+  WasmTools tools = WasmTools::find();
+  tools.compiler.insert(tools.compiler.end(), {"-Wall", "-Wextra", "-Werror"});
+  const auto module = std::make_shared<const WasmModule>(tools, functions, true);
+  std::vector<Call> calls;
+  calls.reserve(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i)
+    calls.emplace_back(
+        [=](const std::vector<void*>& pointers) { return module->call(i, pointers); });
+  return calls;
+}
+
+void check_under_node(const std::vector<Generated>& all) {
+  const std::vector<Call> calls = calls_under_node(all);
   for (std::size_t i = 0; i < all.size(); ++i) check_call(all[i], calls[i]);
 }
 

@@ -14,10 +14,15 @@ struct Machine {
   std::string compiler;
   /// What goes before the program's name to run it.
   std::string launcher{};
+  bool big_endian = false;
 };
 
 /// QEMU, with a processor such as `Nehalem` or `cortex-a53`.
 Machine qemu(const std::string& architecture, const std::string& processor);
+
+/// QEMU for RISC-V with its vector extension, and for s390x with its vector facility.
+Machine riscv_with_vectors();
+Machine s390x_with_vectors();
 
 /// One of QEMU's boards, with the core `m4` or `m55`.
 Machine cortex(const std::string& core);
@@ -32,7 +37,11 @@ std::vector<Call> calls_on(const Machine& machine, const std::vector<Generated>&
 /// Checks each of those against its bound.
 void check_on(const Machine& machine, const std::vector<Generated>& all);
 
-// The parts of that.
+/// The same for WebAssembly under Node.
+std::vector<Call> calls_under_node(const std::vector<Generated>& all);
+void check_under_node(const std::vector<Generated>& all);
+
+// The parts of a Machine's calls.
 
 /// A program that makes one call on the arrays in the file `arrays`, and writes them back. Its
 /// arguments are a number, and each array's bytes and place in a page. Guard pages surround each
@@ -45,6 +54,6 @@ std::string pointers_of(const Generated& generated);
 
 /// Runs a command, which ends in that program and its number, on the pointers of a call.
 int call_in(const CProject& project, std::string command, const Generated& generated,
-            std::vector<void*> pointers);
+            std::vector<void*> pointers, bool big_endian = false);
 
 }  // namespace volute::test

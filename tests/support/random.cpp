@@ -33,7 +33,7 @@ Random::Random(std::uint64_t seed) : engine_(seed + extra_seed()) {}
 std::vector<Target> host_targets() {
   std::vector<Target> targets;
   for (const Isa& isa : all_isas()) {
-    if (isa.on_host())
+    if (isa.on_host() && isa.architecture != Architecture::Other)
       targets.insert(targets.end(), {{&isa, Precision::F64}, {&isa, Precision::F32}});
   }
   return targets;

@@ -29,7 +29,7 @@ enum class Trait {
 ///
 ///   $a $b $c   the operands            $i   the immediate, and $g the same in decimal
 ///   $m         the real in memory      $j $k  its lowest two bits, and the rest
-///   $p         its address             $M   for a blend, the source of each lane
+///   $p         its address             $M   for a shuffle, the source of each lane
 ///   $t         `s` or `d`              $d   nothing or `d`
 ///   $e         the bits of a lane      $l   `l` or nothing
 ///   $r         the bits of a register  $w   the same, or nothing for 128
@@ -54,7 +54,7 @@ struct Row {
 struct Syntax {
   std::string_view type;
   /// A constant with one value $a in all lanes, and one with the list of values $a, or with $A from
-  /// its end.
+  /// its end. Without the first, the list repeats the value.
   std::string_view splat;
   std::string_view list;
   std::span<const Row> rows;
@@ -68,7 +68,7 @@ struct Syntax {
 constexpr std::string_view prefetch_pattern = "VOLUTE_PREFETCH((uintptr_t)($p) + $i)";
 
 // Floating point.
-extern const Syntax c, cuda, x86, neon, helium;
+extern const Syntax c, cuda, x86, neon, helium, wasm, generic;
 // Fixed point.
 extern const Syntax fixed_c, fixed_x86, fixed_neon, fixed_helium;
 

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "formula/error.hpp"
+#include "formula/number/reproducible.hpp"
 #include "formula/spl/analysis/entries.hpp"
 #include "formula/spl/run_time.hpp"
 #include "formula/text/print.hpp"
@@ -15,12 +16,12 @@ namespace volute {
 double unrolled_size(const Formula& formula) {
   const auto rows = static_cast<double>(formula.rows()), cols = static_cast<double>(formula.cols());
   const double inside = formula.match(
-      [&](const spl::Dft&) { return rows * std::log2(rows); },
-      [&](const spl::Transform&) { return std::max(rows, cols) * std::log2(2 * cols); },
+      [&](const spl::Dft&) { return rows * reproducible::log2(rows); },
+      [&](const spl::Transform&) { return std::max(rows, cols) * reproducible::log2(2 * cols); },
       [&](const spl::Matrix& node) { return static_cast<double>(node.entries.nonzeros()); },
       [&](const spl::Circulant& node) { return rows * static_cast<double>(node.taps.size()); },
       [&](const spl::Fir& node) { return rows * static_cast<double>(node.taps.size()); },
-      [&](const spl::ChirpZ&) { return 4 * (rows + cols) * std::log2(rows + cols); },
+      [&](const spl::ChirpZ&) { return 4 * (rows + cols) * reproducible::log2(rows + cols); },
       [&](const spl::Tensor& node) {
         const std::vector<Formula>& operands = node.operands;
         std::vector<double> costs(operands.size());

@@ -42,7 +42,7 @@ std::vector<Dimension> proper_dimensions(const ArrayMap& map) {
 std::vector<Dimension> by_stride(const ArrayMap& map) {
   std::vector<Dimension> all = proper_dimensions(map);
   for (Dimension& each : all) each.stride = std::abs(each.stride);
-  std::ranges::sort(all, {}, &Dimension::stride);
+  std::ranges::stable_sort(all, {}, &Dimension::stride);
   return all;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formula/number/reproducible.hpp"
 #include "machine/machine.hpp"
 #include "rewrite/schedule/gpu/blocks.hpp"
 #include "rewrite/schedule/gpu/launches.hpp"
@@ -126,7 +127,8 @@ class Forecaster {
       const double exposed = (demand.latency + gpu_.queueing * all) / real_of(neighbours);
       const double blocks =
           real_of(kernel.count * launch->loop.extent) / real_of(launch->block.units);
-      forecast.cycles += blocks * std::hypot(pace + gpu_.interference * (all - pace), exposed);
+      forecast.cycles +=
+          blocks * reproducible::hypot(pace + gpu_.interference * (all - pace), exposed);
       // A fit needs only four separate counts, so they take the places of a processor's.
       forecast.workload.additions += blocks * demand.instructions;
       forecast.workload.conflicts += blocks * demand.wavefronts;
@@ -179,7 +181,7 @@ GpuForecast forecast_on_gpu(const Code& code, std::span<const KernelUsage> usage
     forecaster.add(kernels[i], usage.empty() ? estimated_usage(kernels[i], code.target) : usage[i]);
   if (kernels.size() > 1)
     forecaster.forecast.surcharge *=
-        price_of_relaunching * std::pow(price_of_further_launches, count_of(kernels) - 2);
+        price_of_relaunching * reproducible::pow(price_of_further_launches, count_of(kernels) - 2);
   if (wants_whole_sectors(code.program))
     forecaster.forecast.surcharge *= 1 + price_of_shared_sectors * forecaster.unused_bytes /
                                              std::max(forecaster.used_bytes, 1.0);

@@ -8,11 +8,13 @@
 #include <cstring>
 #include <memory>
 
+#include "os/files.hpp"
+
 namespace volute::cli {
 namespace {
 
 // The library's callbacks can reach nothing but globals.
-LineEditor::Completer active_completer;
+Completer active_completer;
 std::vector<std::string> matches;
 
 char* next_match(const char* /*word*/, int /*is_later*/) {
@@ -34,34 +36,11 @@ char** complete(const char* word, int start, int /*end*/) {
 }
 
 std::filesystem::path history_file() {
-  const char *state = std::getenv("XDG_STATE_HOME"), *home = std::getenv("HOME");
-  if (state != nullptr && *state == '/') return std::filesystem::path(state) / "volute/history";
-  return home != nullptr && *home == '/'
-             ? std::filesystem::path(home) / ".local/state/volute/history"
-             : "";
+  const std::filesystem::path folder = os::state_folder();
+  return folder.empty() ? folder : folder / "volute/history";
 }
 
-}  // namespace
-
-LineEditor::LineEditor(Completer completer) : history_(history_file()) {
-  constexpr int kept_lines = 1000;
-  std::setlocale(LC_CTYPE, "");
-  // The plain locale would drop the ⊗ of a pasted formula.
-  if (MB_CUR_MAX == 1) std::setlocale(LC_CTYPE, "C.UTF-8");
-  active_completer = std::move(completer);
-  rl_readline_name = "volute";
-  rl_basic_word_break_characters = " \t()[],*^=";
-  rl_attempted_completion_function = complete;
-  using_history();
-  stifle_history(kept_lines);
-  std::error_code ignored;
-  std::filesystem::create_directories(history_.parent_path(), ignored);
-  read_history(history_.c_str());
-}
-
-LineEditor::~LineEditor() { active_completer = nullptr; }
-
-std::optional<std::string> LineEditor::read(const char* prompt) {
+std::optional<std::string> read_edited(const char* prompt) {
   errno = 0;
   const std::unique_ptr<char, void (*)(void*)> line(readline(prompt), std::free);
   if (!line) {
@@ -71,9 +50,28 @@ std::optional<std::string> LineEditor::read(const char* prompt) {
   }
   if (*line != '\0') {
     add_history(line.get());
-    write_history(history_.c_str());
+    write_history(history_file().c_str());
   }
   return line.get();
+}
+
+}  // namespace
+
+LineEditor line_editor(const Completer& completer) {
+  constexpr int kept_lines = 1000;
+  std::setlocale(LC_CTYPE, "");
+  // The plain locale would drop the ⊗ of a pasted formula.
+  if (MB_CUR_MAX == 1) std::setlocale(LC_CTYPE, "C.UTF-8");
+  active_completer = completer;
+  rl_readline_name = const_cast<char*>("volute");
+  rl_basic_word_break_characters = const_cast<char*>(" \t()[],*^=");
+  rl_attempted_completion_function = complete;
+  using_history();
+  stifle_history(kept_lines);
+  std::error_code ignored;
+  std::filesystem::create_directories(history_file().parent_path(), ignored);
+  read_history(history_file().c_str());
+  return read_edited;
 }
 
 }  // namespace volute::cli
