@@ -29,14 +29,6 @@ Loader loader_for(const Options& options) {
   return loader;
 }
 
-RoundingError stated_error(const Generated& generated) {
-  return generated.function().rounding_error().value_or(RoundingError());
-}
-
-Precision peer_precision(Precision precision) {
-  return is_fixed_point(precision) ? Precision::F32 : precision;
-}
-
 /// Nothing if there is no compiler.
 std::optional<Callable> through_compiler(const Generated& generated) try {
   return Loader(Route::Compiler, generated.target).load(generated.function());
@@ -69,6 +61,14 @@ double half_of_the_digits(Precision precision) {
 }
 
 }  // namespace
+
+RoundingError stated_error(const Generated& generated) {
+  return generated.function().rounding_error().value_or(RoundingError());
+}
+
+Precision peer_precision(Precision precision) {
+  return is_fixed_point(precision) ? Precision::F32 : precision;
+}
 
 Checker::Checker(const Formula& formula, const Options& options, Purpose purpose)
     : loader_(loader_for(options)),

@@ -52,6 +52,12 @@ struct Benchmark {
   std::vector<Entrant> disagreeing;
 };
 
+/// What code in fixed point is held to.
+RoundingError stated_error(const Generated& generated);
+
+/// That of FFTW, beside code of this precision.
+Precision peer_precision(Precision precision);
+
 class Checker {
  public:
   enum class Purpose { Verify, Bench };

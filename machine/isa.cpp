@@ -19,15 +19,18 @@ bool host_has_sse2() { return host_architecture() == Architecture::X86_64; }
 bool host_has_neon() { return host_architecture() == Architecture::AArch64; }
 
 /// Scalar code works on pairs, which for q15 are the packed instructions of a Cortex-M4. SSE2 has
-/// no rounded product.
+/// no rounded product. In `wasm` and `generic`, products of 64 bits are slower than scalar ones.
 std::optional<Isa> on_integers(Isa isa, Precision precision) {
   isa.fma = isa.negated_addends = isa.duplicating_loads = isa.broadcasting_operands = false;
-  isa.halving_adds = isa.architecture != Architecture::X86_64;
-  if (isa.name == "sse2" || isa.architecture == Architecture::Wasm ||
-      isa.architecture == Architecture::Other)
-    return std::nullopt;
-  if (isa.architecture == Architecture::X86_64) isa.shuffles = avx_integer_shuffles;
-  if (isa.architecture == Architecture::AArch64) isa.shuffles = neon_integer_shuffles;
+  isa.halving_adds =
+      isa.architecture != Architecture::X86_64 && isa.architecture != Architecture::Wasm;
+  const bool only_q15 =
+      isa.architecture == Architecture::Wasm || isa.architecture == Architecture::Other;
+  if (isa.name == "sse2" || (only_q15 && precision == Precision::Q31)) return std::nullopt;
+  if (isa.architecture == Architecture::X86_64)
+    isa.shuffles = avx_integer_shuffles;
+  else if (isa.architecture != Architecture::ArmM)
+    isa.shuffles = neon_integer_shuffles;
   if (isa.architecture) return isa;
   isa.vector_bytes = isa.block_bytes = 2 * bytes_of(precision);
   isa.registers = precision == Precision::Q15 ? 10 : 5;
@@ -118,13 +121,14 @@ const std::vector<Isa>& all_isas() {
        .reach = 127,
        .shuffles = helium_shuffles,
        .on_host = never},
-      // An engine maps its values to the registers of x86-64 or AArch64.
+      // An engine maps its values to the registers of x86-64 or AArch64, and knows their shuffles.
       {.name = "wasm",
        .architecture = Architecture::Wasm,
        .vector_bytes = 16,
        .block_bytes = 16,
        .permutes = true,
-       .shuffles = wasm_shuffles,
+       .hasty_allocator = true,
+       .shuffles = neon_shuffles,
        .on_host = never},
   };
   return isas;

@@ -68,6 +68,8 @@ struct Isa {
   bool gathers = false;
   /// It runs one instruction after the other, from memory without caches.
   bool microcontroller = false;
+  /// An engine allocates its registers when it loads the code, and spills heavily in long blocks.
+  bool hasty_allocator = false;
   /// On a microcontroller: the most reals by which a load or a store reaches beyond its pointer.
   Size reach = 0;
   /// The shuffles for blocks of so many lanes, cheapest first.

@@ -107,8 +107,6 @@ std::vector<Shuffle> neon_shuffles(Size block_lanes) {
   return shuffles;
 }
 
-std::vector<Shuffle> wasm_shuffles(Size block_lanes) { return neon_shuffles(block_lanes); }
-
 std::vector<Shuffle> helium_shuffles(Size block_lanes) {
   // Only one blend has an instruction.
   std::vector<Shuffle> shuffles = blends(block_lanes, 0);

@@ -10,7 +10,6 @@ namespace volute {
 std::vector<Shuffle> sse2_shuffles(Size block_lanes);
 std::vector<Shuffle> avx_shuffles(Size block_lanes);
 std::vector<Shuffle> neon_shuffles(Size block_lanes);
-std::vector<Shuffle> wasm_shuffles(Size block_lanes);
 std::vector<Shuffle> helium_shuffles(Size block_lanes);
 
 // On the integers of fixed point.

@@ -40,6 +40,7 @@ constexpr std::string_view immintrin =
 )";
 
 constexpr std::string_view x86_64 = "VOLUTE_X86_64", aarch64 = "VOLUTE_AARCH64";
+constexpr std::string_view simd128 = "#include <wasm_simd128.h>\n";
 constexpr std::string_view mve = "#include <arm_mve.h>\n";
 constexpr std::string_view mve_for_floats = R"(#include <arm_mve.h>
 #if !(__ARM_FEATURE_MVE & 2)
@@ -165,6 +166,8 @@ struct Intrinsics::Dialect {
 Intrinsics::Intrinsics(const Target& target) : target_(target) {
   using namespace spelling;
   constexpr Platform avx2{"x86-64 with AVX2 and FMA", x86_64, {{avx_bits, avx2_bits, 0x06}}};
+  constexpr Platform with_simd128{"WebAssembly with SIMD", "VOLUTE_WASM"},
+      with_vectors{"any, in the vector types of GCC and Clang", "VOLUTE_GENERIC"};
   static constexpr std::array dialects{
       Dialect{"scalar", false, "", "", c, {"any", ""}},
       Dialect{"scalar", true, "", "", fixed_c, {"any", ""}},
@@ -193,18 +196,10 @@ Intrinsics::Intrinsics(const Target& target) : target_(target) {
               {"Cortex-M with Helium for floating point", "(VOLUTE_HELIUM >= 2)"}},
       Dialect{
           "helium", true, mve, "", fixed_helium, {"Cortex-M with Helium", "(VOLUTE_HELIUM >= 1)"}},
-      Dialect{"wasm",
-              false,
-              "#include <wasm_simd128.h>\n",
-              "simd128",
-              wasm,
-              {"WebAssembly with SIMD", "VOLUTE_WASM"}},
-      Dialect{"generic",
-              false,
-              "",
-              "",
-              generic,
-              {"any, in the vector types of GCC and Clang", "VOLUTE_GENERIC"}},
+      Dialect{"wasm", false, simd128, "simd128", wasm, with_simd128},
+      Dialect{"wasm", true, simd128, "simd128", fixed_wasm, with_simd128},
+      Dialect{"generic", false, "", "", generic, with_vectors},
+      Dialect{"generic", true, "", "", fixed_generic, with_vectors},
       Dialect{
           "cuda", false, "", "", cuda, {"an NVIDIA GPU of compute capability 8.0 or later", ""}},
   };

@@ -59,7 +59,8 @@ bool matters(Parameter parameter, const Problem& problem) {
     case Parameter::Abreast: return false;
     case Parameter::DepthFirst:
       return timed && (4 * bytes > target.machine->caches.first_level_bytes || target.threads > 1);
-    case Parameter::Registers: return vectors && length <= most_register_vectors;
+    case Parameter::Registers:
+      return vectors && length <= most_register_vectors && !target.isa->hasty_allocator;
     case Parameter::Overlap:
       return vectors &&
              (!is_power_of_two(bytes) || problem.formula.linearity() != Linearity::ComplexMatrix);
@@ -178,7 +179,8 @@ std::vector<Schedule> starting_schedules(const Problem& problem) {
   if (2 * problem.transform_bytes() >= problem.target.machine->caches.last_level_bytes &&
       problem.objective == Objective::Time)
     common = common.with(Parameter::Streamed);
-  if (problem.transform_bytes() <= usual_register_vectors * vector_bytes && !small_code)
+  if (problem.transform_bytes() <= usual_register_vectors * vector_bytes && !small_code &&
+      !problem.target.isa->hasty_allocator)
     common = {Parameter::Registers};
   common = common | standing_settings(problem);
   if (problem.target.is_fixed_point()) common = common.with(Parameter::Prescaled);

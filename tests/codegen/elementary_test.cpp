@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <complex>
+#include <cstdlib>
 #include <limits>
 #include <random>
 
@@ -12,6 +13,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/cuda.hpp"
+#include "tests/support/machines.hpp"
 #include "tests/support/random.hpp"
 
 namespace volute::test {
@@ -42,20 +44,47 @@ struct MapRequest {
   DataLayout layout{};
 };
 
+Generated code_for(const MapRequest& request, const Target& target) {
+  Options options = options_for(target);
+  options.layout = request.layout;
+  options.search = Strategy::Quick;
+  return generate_another(
+      parse_formula(fmt::format("Map({}, {})", block_values, request.expression)), options);
+}
+
+/// Each call is a process, so only `scripts/test sweep` asks for these.
+std::vector<std::vector<Elementwise>> in_emulated_forms(const std::vector<MapRequest>& requests) {
+  std::vector<std::vector<Elementwise>> forms(requests.size());
+  const auto add = [&](const char* isa, const char* place, const auto& calls_of) {
+    std::vector<Generated> all;
+    for (const MapRequest& request : requests) {
+      for (const Precision precision : {Precision::F32, Precision::F64})
+        all.push_back(code_for(request, {&find_isa(isa), precision}));
+    }
+    const std::vector<Call> calls = calls_of(all);
+    for (std::size_t i = 0; i < all.size(); ++i)
+      forms[i / 2].push_back({describe(all[i]) + place, all[i].target.precision,
+                              [call = calls[i]](void* in, void* out) {
+                                call({in, out});
+                              }});
+  };
+  add("wasm", "", calls_under_node);
+  add("generic", " on s390x", [](const auto& all) { return calls_on(s390x_with_vectors(), all); });
+  add("generic", " on RISC-V", [](const auto& all) { return calls_on(riscv_with_vectors(), all); });
+  return forms;
+}
+
 /// For each request, its code on every target: as C, as machine code, and as CUDA on the CPU.
 std::vector<std::vector<Elementwise>> in_every_form(const std::vector<MapRequest>& requests) {
+  if (std::getenv("VOLUTE_TEST_EMULATED") != nullptr) return in_emulated_forms(requests);
   std::vector<Generated> all;
   std::vector<Sources> c, cuda;
   std::vector<Target> targets = host_targets();
   for (const Isa* isa : {&cuda_isa(), &find_isa("generic")})
     targets.insert(targets.end(), {{isa, Precision::F64}, {isa, Precision::F32}});
-  for (const auto& [expression, layout] : requests) {
+  for (const MapRequest& request : requests) {
     for (const Target& target : targets) {
-      Options options = options_for(target);
-      options.layout = layout;
-      options.search = Strategy::Quick;
-      const Formula formula = parse_formula(fmt::format("Map({}, {})", block_values, expression));
-      all.push_back(generate_another(formula, options));
+      all.push_back(code_for(request, target));
       (target.is_gpu() ? cuda : c).push_back(all.back().sources);
     }
   }

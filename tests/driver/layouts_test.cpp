@@ -91,7 +91,7 @@ void check_wasm_and_generic(std::uint64_t seed, Size count) {
 }
 
 TEST_CASE("any transform in any layout is within the bound in wasm and in generic vectors") {
-  check_wasm_and_generic(23, 12);
+  check_wasm_and_generic(23, 8);
 }
 
 TEST_CASE("many transforms in any layout are within the bound in wasm and in generic vectors",

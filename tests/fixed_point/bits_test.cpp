@@ -35,18 +35,30 @@ void check_equal_bits(const std::vector<FixedPointCase>& cases) {
     const Isa& isa = find_isa(name);
     return isa.on_host() ? Machine{"cc -O1"} : emulator_of(isa);
   };
-  for (const auto& [isa, machine] : {std::pair("avx2", here("avx2")),
-                                     {"avx512", here("avx512")},
-                                     {"neon", here("neon")},
-                                     {"scalar", cortex("m4")},
-                                     {"helium", cortex("m55")}}) {
-    const std::vector<Generated> all = code_of(cases, isa);
-    const std::vector<Call> there = calls_on(machine, all);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      INFO(describe(all[i]) << "\nwith " << machine.compiler);
-      CHECK((outputs_of(all[i], there[i]) == expected[i]));
+  const auto check = [&](const char* isa, const std::string& place, const auto& calls_of) {
+    std::vector<Generated> all;
+    std::vector<std::size_t> numbers;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      if (for_precision(find_isa(isa), cases[i].options.precision) == nullptr) continue;
+      all.push_back(cases[i].generate_for(isa));
+      numbers.push_back(i);
     }
-  }
+    const std::vector<Call> there = calls_of(all);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      INFO(describe(all[i]) << "\nwith " << place);
+      CHECK((outputs_of(all[i], there[i]) == expected[numbers[i]]));
+    }
+  };
+  for (const auto& each : {std::pair("avx2", here("avx2")),
+                           {"avx512", here("avx512")},
+                           {"neon", here("neon")},
+                           {"scalar", cortex("m4")},
+                           {"helium", cortex("m55")},
+                           {"generic", s390x_with_vectors()},
+                           {"generic", riscv_with_vectors()}})
+    check(each.first, each.second.compiler,
+          [&](const auto& all) { return calls_on(each.second, all); });
+  check("wasm", "Node", calls_under_node);
 }
 
 /// Every fourth has a shift so small that its results saturate.

@@ -59,7 +59,8 @@ void check_same_bits(const std::vector<Generated>& all, Architecture architectur
   CHECK(project
             .output_of(fmt::format(
                 "for each in tests/programs/image_runner runtime/jit/loaded_image "
-                "runtime/jit/services runtime/jit/team formula/number/integers; do echo "
+                "runtime/jit/services runtime/jit/team os/posix/memory os/posix/threads "
+                "formula/number/integers; do echo "
                 "\"#include \\\"$each.cpp\\\"\"; done >runner.cpp && "
                 "{{ {0}g++ -std=c++20 -I'{2}' {1} runner.cpp & {0}gcc {1} main.c && wait $!; }} && "
                 "{0}g++ -static main.o runner.o",

@@ -118,8 +118,8 @@ Machine qemu(const std::string& architecture, const std::string& processor) {
 Machine riscv_with_vectors() {
   // Before version 16, Clang has to be told that a vector holds at least 128 bits.
   return {
-      "clang --target=riscv64-linux-gnu -march=rv64gcv -mno-relax "
-      "-mllvm -riscv-v-vector-bits-min=128 -fuse-ld=lld -O2",
+      "clang --target=riscv64-linux-gnu -march=rv64gcv "
+      "-mllvm -riscv-v-vector-bits-min=128 -O2",
       qemu("riscv64", "rv64,v=true,vlen=128,vext_spec=v1.0").launcher};
 }
 

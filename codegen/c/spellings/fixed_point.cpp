@@ -129,6 +129,35 @@ constexpr std::array fixed_neon_rows{
     Row{Op::Permute, "volute_neon_permute_$Q($a, $b, volute_neon_lanes_$Q($n))"},
 };
 
+/// These two have only q15.
+constexpr std::array fixed_generic_rows{
+    Row{Op::Load, "volute_q15x8_load($p, $L)"},
+    Row{Op::Broadcast, "VOLUTE_VECTOR(volute_q15x8, $m, $m, $m, $m, $m, $m, $m, $m)"},
+    Row{Op::Prefetch, prefetch_pattern},
+    Row{Op::Store, "volute_q15x8_store($p, $L, $a)"},
+    saturating(Op::Add, "volute_q15x8_saturated_sum($a, $b)"),
+    Row{Op::Add, "volute_q15x8_sum($a, $b)"},
+    saturating(Op::Subtract, "volute_q15x8_saturated_difference($a, $b)"),
+    Row{Op::Subtract, "volute_q15x8_difference($a, $b)"},
+    Row{Op::HalfAdd, "(($a ^ $b) >> 1) + ($a & $b)"},
+    Row{Op::HalfSubtract, "(($a ^ $b) >> 1) - (~$a & $b)"},
+    Row{Op::Xor, "$a ^ $b"},
+    Row{Op::Multiply, "volute_q15x8_product($a, $b)"},
+    saturating(Op::MultiplyComplex, "volute_q15x8_rotation($a, $b, 1)"),
+    Row{Op::MultiplyComplex, "volute_q15x8_rotation($a, $b, 0)"},
+    Row{Op::Shuffle, "VOLUTE_SHUFFLE(volute_q15x8, $a, $b, $M)"},
+    Row{Op::Permute, "VOLUTE_SHUFFLE(volute_q15x8, $a, $b, $n)"},
+};
+
+/// They come before the generic ones.
+constexpr std::array fixed_wasm_rows{
+    saturating(Op::Add, "(volute_q15x8)wasm_i16x8_add_sat((v128_t)$a, (v128_t)$b)"),
+    saturating(Op::Subtract, "(volute_q15x8)wasm_i16x8_sub_sat((v128_t)$a, (v128_t)$b)"),
+    Row{Op::Average, "(volute_q15x8)wasm_u16x8_avgr((v128_t)$a, (v128_t)$b)"},
+    Row{Op::Multiply, "(volute_q15x8)wasm_i16x8_q15mulr_sat((v128_t)$a, (v128_t)$b)"},
+    Row{Op::MultiplyComplex, "VOLUTE_WASM_ROTATION_Q15($a, $b)"},
+};
+
 }  // namespace
 
 constexpr Syntax fixed_c{"volute_$Qx2", "volute_pair_$Q($a, $a)", "volute_pair_$Q($a)",
@@ -137,5 +166,9 @@ constexpr Syntax fixed_x86{"__m$ri", "_mm$w_set1_epi$e($a)", "_mm$w_set_epi$e($A
                            true};
 constexpr Syntax fixed_neon{"int$v_t", "vdupq_n_s$e($a)", "volute_neon_lanes_$Q($a)",
                             fixed_neon_rows};
+constexpr Syntax fixed_generic{"volute_q15x8", "", "VOLUTE_VECTOR(volute_q15x8, $a)",
+                               fixed_generic_rows};
+constexpr Syntax fixed_wasm{"volute_q15x8",  "",    "VOLUTE_VECTOR(volute_q15x8, $a)",
+                            fixed_wasm_rows, false, fixed_generic_rows};
 
 }  // namespace volute::spelling

@@ -43,8 +43,8 @@ constexpr std::array generic_rows{
     Row{Op::Less, "(volute_f$v)($a < $b)"},
     Row{Op::Equal, "(volute_f$v)($a == $b)"},
     Row{Op::Select, "VOLUTE_SELECT($v, $a, $b, $c)"},
-    Row{Op::Shuffle, "VOLUTE_SHUFFLE($v, $a, $b, $M)"},
-    Row{Op::Permute, "VOLUTE_SHUFFLE($v, $a, $b, $n)"},
+    Row{Op::Shuffle, "VOLUTE_SHUFFLE(volute_u$v, $a, $b, $M)"},
+    Row{Op::Permute, "VOLUTE_SHUFFLE(volute_u$v, $a, $b, $n)"},
 };
 
 }  // namespace

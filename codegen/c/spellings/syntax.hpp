@@ -70,6 +70,6 @@ constexpr std::string_view prefetch_pattern = "VOLUTE_PREFETCH((uintptr_t)($p) +
 // Floating point.
 extern const Syntax c, cuda, x86, neon, helium, wasm, generic;
 // Fixed point.
-extern const Syntax fixed_c, fixed_x86, fixed_neon, fixed_helium;
+extern const Syntax fixed_c, fixed_x86, fixed_neon, fixed_helium, fixed_wasm, fixed_generic;
 
 }  // namespace volute::spelling
