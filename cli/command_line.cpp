@@ -261,8 +261,19 @@ ExitStatus fail(const Error& error, ExitStatus status) {
   std::fflush(stdout);
   const std::string text =
       paint_for(stderr).alarm(std::string(word)) + error.report().substr(word.size());
-  std::fputs(text.c_str(), stderr);
+  // A console of Windows garbles a letter whose bytes come one by one, as they do from fputs.
+  try {
+    fmt::print(stderr, "{}", text);
+  } catch (const std::system_error&) {
+    // The status still tells.
+  }
   return status;
+}
+
+ExitStatus fail_for_bug(const std::exception& error) {
+  return fail({std::string("internal error: ") + error.what(),
+               "this is a bug in Volute; please report it with the command"},
+              ExitStatus::Bug);
 }
 
 }  // namespace
@@ -284,10 +295,12 @@ ExitStatus reporting_failures(const std::function<ExitStatus()>& action) {
   } catch (const std::bad_alloc&) {
     return fail({"out of memory", "free some memory, or use a smaller size"},
                 ExitStatus::Unavailable);
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::illegal_byte_sequence) return fail_for_bug(error);
+    return fail({"the name of a file is not in UTF-8", "save the file that names it as UTF-8"},
+                ExitStatus::BadInput);
   } catch (const std::exception& error) {
-    return fail({std::string("internal error: ") + error.what(),
-                 "this is a bug in Volute; please report it with the command"},
-                ExitStatus::Bug);
+    return fail_for_bug(error);
   }
 }
 

@@ -18,14 +18,16 @@ if(fmt_FOLDER)
 endif()
 find_package(Threads REQUIRED)
 
-if(NOT VOLUTE_FETCH_ALL)
+if(NOT VOLUTE_FETCH_ALL AND NOT WIN32)
   # For completion and history at the prompt.
   find_path(LIBEDIT_HEADERS editline/readline.h)
   if(LIBEDIT_HEADERS)
     find_library(LIBEDIT_LIBRARY edit)
   endif()
   # The generator makes many small objects, and with this allocator it takes a quarter less time.
-  find_library(MIMALLOC_LIBRARY mimalloc)
+  if(NOT APPLE)
+    find_library(MIMALLOC_LIBRARY mimalloc)
+  endif()
 endif()
 
 # Machine code follows the calling conventions of Linux. Without asmjit, everything goes through a C

@@ -54,11 +54,13 @@ constexpr std::string_view reserved =
 
 /// How the other names of those headers start.
 constexpr std::array reserved_starts{
-    "_",      "pthread_", "PTHREAD_", "ADJ_",    "CLOCK_",    "CLONE_",    "CPU_",
-    "EXIT_",  "FD_",      "FP_",      "HUGE_",   "INT_",      "INT8_",     "INT16_",
-    "INT32_", "INT64_",   "INTMAX_",  "INTPTR_", "M_",        "MATH_",     "MB_",
-    "MOD_",   "PTRDIFF_", "RAND_",    "SCHED_",  "SIG_",      "SIZE_",     "SNAN",
-    "STA_",   "UINT",     "WCHAR_",   "WINT_",   "wasm_f32x", "wasm_f64x", "wasm_v128_"};
+    "_",        "pthread_",  "PTHREAD_",  "ADJ_",      "CLOCK_",    "CLONE_",    "CPU_",
+    "EXIT_",    "FD_",       "FP_",       "HUGE_",     "INT_",      "INT8_",     "INT16_",
+    "INT32_",   "INT64_",    "INTMAX_",   "INTPTR_",   "M_",        "MATH_",     "MB_",
+    "MOD_",     "PTRDIFF_",  "RAND_",     "SCHED_",    "SIG_",      "SIZE_",     "SNAN",
+    "STA_",     "UINT",      "WCHAR_",    "WINT_",     "wasm_f32x", "wasm_f64x", "wasm_v128_",
+    "wasm_i8x", "wasm_i16x", "wasm_i32x", "wasm_i64x", "wasm_u8x",  "wasm_u16x", "wasm_u32x",
+    "wasm_u64x"};
 
 /// What nvcc declares in every file, with the headers of C that it includes for that.
 constexpr const char* cuda_names =

@@ -37,8 +37,15 @@ NamedOption word_option(const std::string& name, Topic topic, Field field,
 template <class Number>
 Number number_for(const std::string& name, const std::string& text) {
   Number value{};
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (status == std::errc() && end == text.data() + text.size()) return value;
+  if constexpr (std::is_integral_v<Number>) {
+    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (status == std::errc() && end == text.data() + text.size()) return value;
+  } else {
+    // Apple's from_chars takes only integers.
+    std::istringstream stream(text);
+    stream.imbue(std::locale::classic());
+    if (stream >> std::noskipws >> value && stream.eof()) return value;
+  }
   throw BadInput(fmt::format("--{} cannot be '{:.60}'", name, text),
                  !std::is_integral_v<Number> ? "give a plain number"
                  : std::is_signed_v<Number>  ? "give a whole number"

@@ -36,12 +36,15 @@ std::map<std::string, std::string> listed_ruletrees(std::string_view text) {
 }
 
 /// `portable` stands for more instruction sets as time goes on, so a list need not have them all.
-std::optional<std::string> ruletree_for(const Isa& isa, const std::string& text, bool portable) {
+/// One that it lacks gets the default, or in fixed point the scalar code's tree, and so its bits.
+std::optional<std::string> ruletree_for(const Isa& isa, const Options& options) {
+  const std::string& text = options.ruletree.value();
   const std::map<std::string, std::string> listed = listed_ruletrees(text);
   if (listed.empty()) return text;
   const auto found = listed.find(std::string(isa.name));
   if (found != listed.end()) return found->second;
-  if (portable) return std::nullopt;
+  if (options.isa == "portable" && isa.architecture)
+    return is_fixed_point(options.precision) ? std::optional(listed.at("scalar")) : std::nullopt;
   throw BadInput(fmt::format("--ruletree has no tree for {}", isa.name),
                  fmt::format("add ';{}=' and a ruletree, or give one ruletree for all", isa.name));
 }
@@ -76,8 +79,7 @@ std::vector<Options> options_of_variants(const Options& options) {
     Options& variant = variants.emplace_back(options);
     variant.isa = isa->name;
     variant.budget_seconds /= static_cast<double>(std::ranges::count_if(isas, is_searched));
-    if (options.ruletree)
-      variant.ruletree = ruletree_for(*isa, *options.ruletree, options.isa == "portable");
+    if (options.ruletree) variant.ruletree = ruletree_for(*isa, options);
     // Wisdom has entries for the processors that searched, so only this one's is worth a note.
     if (!timed && isa != &pick_for_host(isas)) variant.note = nullptr;
     if (is_searched(isa)) continue;

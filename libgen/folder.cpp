@@ -5,6 +5,7 @@
 
 #include "driver/ownership.hpp"
 #include "formula/text/read_file.hpp"
+#include "formula/text/vocabulary.hpp"
 
 namespace volute {
 
@@ -17,14 +18,31 @@ FolderChanges update_folder(const std::filesystem::path& folder, const std::stri
                ? read_file(folder / name, limit)
                : "";
   };
+  std::set<std::string> names;
+  for (const File& file : files) names.insert(file.name);
+  const auto outdated_files = [&] {
+    std::vector<std::string> all;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+      const std::string name = entry.path().filename().string();
+      if (!names.contains(name) && owner.owns(entry.path())) all.push_back(name);
+    }
+    std::ranges::sort(all);
+    return all;
+  };
+
   FolderChanges changes;
   std::vector<File> changed;
-  std::set<std::string> names;
+  const std::vector<std::string> outdated = outdated_files();
   for (const File& file : files) {
-    names.insert(file.name);
     if (text_of(file.name, file.text.size()) == file.text) continue;
-    owner.require_replaceable(folder / file.name,
-                              "give the library a folder of its own with -o, or remove that file");
+    // On Windows and macOS, a name that has only changed its case is that of the old file.
+    const auto is_renamed = [&](const std::string& old) {
+      return lower_case(old) == lower_case(file.name) &&
+             std::filesystem::equivalent(folder / old, folder / file.name, ignored);
+    };
+    if (std::ranges::none_of(outdated, is_renamed))
+      owner.require_replaceable(
+          folder / file.name, "give the library a folder of its own with -o, or remove that file");
     changed.push_back(file);
     changes.written.push_back(file.name);
   }
@@ -32,12 +50,7 @@ FolderChanges update_folder(const std::filesystem::path& folder, const std::stri
   const Uninterruptible whole;
   remove_abandoned_folders(folder);
   if (!changed.empty()) write_files(folder, changed);
-  for (const std::filesystem::directory_entry& entry :
-       std::filesystem::directory_iterator(folder, ignored)) {
-    const std::string name = entry.path().filename().string();
-    if (!names.contains(name) && owner.owns(entry.path())) changes.removed.push_back(name);
-  }
-  std::ranges::sort(changes.removed);
+  changes.removed = outdated_files();
   for (const std::string& name : changes.removed) std::filesystem::remove(folder / name, ignored);
   return changes;
 }

@@ -108,89 +108,91 @@ std::string transposed_if(bool transposed, const std::string& text) {
 }
 
 std::string text_of(const Formula& formula, const Style& style) {
-  using fmt::format;
   const Size n = formula.rows();
   const Size cols = formula.cols();
   return formula.match(
       [&](const spl::Dft& node) { return dft_text(n, node.root); },
       [&](const spl::Transform& node) { return transform_text(node); },
-      [&](const spl::Identity&) { return format("I({})", n); },
-      [&](const spl::Reversal&) { return format("J({})", n); },
-      [&](const spl::Stride& node) { return format("L({}, {})", n, node.stride); },
+      [&](const spl::Identity&) { return fmt::format("I({})", n); },
+      [&](const spl::Reversal&) { return fmt::format("J({})", n); },
+      [&](const spl::Stride& node) { return fmt::format("L({}, {})", n, node.stride); },
       [&](const spl::Rotation& node) {
-        return format("Rotate({}, {})", n, centred(node.shift, n));
+        return fmt::format("Rotate({}, {})", n, centred(node.shift, n));
       },
       [&](const spl::Permutation& node) {
-        return format("Perm([{}])", fmt::join(node.sources, ", "));
+        return fmt::format("Perm([{}])", fmt::join(node.sources, ", "));
       },
       [&](const spl::Residues& node) {
-        return transposed_if(node.transposed, format("Residues({}, {}, {}, {})", n / node.m, node.m,
-                                                     node.outer, node.inner));
+        return transposed_if(node.transposed, fmt::format("Residues({}, {}, {}, {})", n / node.m,
+                                                          node.m, node.outer, node.inner));
       },
       [&](const spl::Powers& node) {
-        return transposed_if(node.transposed, format("Powers({}, {})", n, node.generator));
+        return transposed_if(node.transposed, fmt::format("Powers({}, {})", n, node.generator));
       },
       [&](const spl::Resize& node) {
-        if (node.first == 0) return format("{}({}, {})", n > cols ? "Pad" : "Take", n, cols);
-        return transposed_if(n > cols, format("Slice({}, {}, {})", std::max(n, cols), node.first,
-                                              std::min(n, cols)));
+        if (node.first == 0) return fmt::format("{}({}, {})", n > cols ? "Pad" : "Take", n, cols);
+        return transposed_if(n > cols, fmt::format("Slice({}, {}, {})", std::max(n, cols),
+                                                   node.first, std::min(n, cols)));
       },
       [&](const spl::Twiddle& node) { return twiddle_text(n, node); },
       [&](const spl::Phase& node) {
-        return format("Phase({}, {}, [{}, {}, {}])", n, node.order,
-                      centred(node.constant, node.order), centred(node.linear, node.order),
-                      centred(node.quadratic, node.order));
+        return fmt::format("Phase({}, {}, [{}, {}, {}])", n, node.order,
+                           centred(node.constant, node.order), centred(node.linear, node.order),
+                           centred(node.quadratic, node.order));
       },
       [&](const spl::Diagonal& node) { return listed_text("Diag", node.entries, n, style); },
       [&](const spl::RunTimeDiagonal& node) {
-        const std::string text =
-            format("Diag({}{})",
-                   node.through ? operand_text(*node.through, Binding::Product, style) + " * " : "",
-                   to_string(node.entries));
+        const std::string text = fmt::format(
+            "Diag({}{})",
+            node.through ? operand_text(*node.through, Binding::Product, style) + " * " : "",
+            to_string(node.entries));
         return node.conjugated ? "Adjoint(" + text + ')' : text;
       },
-      [&](const spl::RowSums& node) { return format("RowSums({})", text_of(node.matrix, style)); },
+      [&](const spl::RowSums& node) {
+        return fmt::format("RowSums({})", text_of(node.matrix, style));
+      },
       [&](const spl::Butterfly&) { return std::string("F(2)"); },
-      [&](const spl::Ones&) { return format("Ones({}, {})", n, cols); },
+      [&](const spl::Ones&) { return fmt::format("Ones({}, {})", n, cols); },
       [&](const spl::Matrix& node) { return listed_text("Mat", node.entries, cols, style); },
       [&](const spl::Circulant& node) {
-        return format("Circulant({}, {})", n, rows_text(node.taps, n, style));
+        return fmt::format("Circulant({}, {})", n, rows_text(node.taps, n, style));
       },
       [&](const spl::Fir& node) {
-        return format("FIR({}, {})", cols, rows_text(node.taps, cols, style));
+        return fmt::format("FIR({}, {})", cols, rows_text(node.taps, cols, style));
       },
       [&](const spl::ChirpZ& node) {
-        return format("CZT({}, {}, {}, {})", cols, n, node.first.text(), node.step.text());
+        return fmt::format("CZT({}, {}, {}, {})", cols, n, node.first.text(), node.step.text());
       },
       [&](const spl::Map& node) { return map_text(node, formula.shape()); },
       [&](const spl::Stack& node) { return stack_text(node, style); },
-      [&](const spl::Pack&) { return format("Pack({})", n); },
-      [&](const spl::Unpack&) { return format("Unpack({})", cols); },
-      [&](const spl::Conjugate&) { return format("Conj({})", n); },
-      [&](const spl::RealPart&) { return format("RealPart({})", n); },
+      [&](const spl::Pack&) { return fmt::format("Pack({})", n); },
+      [&](const spl::Unpack&) { return fmt::format("Unpack({})", cols); },
+      [&](const spl::Conjugate&) { return fmt::format("Conj({})", n); },
+      [&](const spl::RealPart&) { return fmt::format("RealPart({})", n); },
       [&](const spl::Fold& node) {
-        const std::string text = format("Fold({}, {})", node.k, node.m);
+        const std::string text = fmt::format("Fold({}, {})", node.k, node.m);
         return node.transposed ? "Adjoint(" + text + ')' : text;
       },
       [&](const spl::Adjoint& node) {
-        return format("Adjoint({})", text_of(node.operands[0], style));
+        return fmt::format("Adjoint({})", text_of(node.operands[0], style));
       },
       [&](const spl::Product& node) { return infix(node, " * ", style); },
       [&](const spl::Tensor& node) { return infix(node, " (x) ", style); },
       [&](const spl::DirectSum& node) { return infix(node, " (+) ", style); },
       [&](const spl::Power& node) {
-        return format("{}^{}", operand_text(node.operands[0], Binding::Atom, style), node.exponent);
+        return fmt::format("{}^{}", operand_text(node.operands[0], Binding::Atom, style),
+                           node.exponent);
       },
       [&](const spl::Scaled& node) {
-        return format("{} * {}", node.factor.factor_text(),
-                      operand_text(node.operands[0], Binding::Power, style));
+        return fmt::format("{} * {}", node.factor.factor_text(),
+                           operand_text(node.operands[0], Binding::Power, style));
       },
       [&](const spl::Interleaved& node) {
-        return format("RC({})", text_of(node.operands[0], style));
+        return fmt::format("RC({})", text_of(node.operands[0], style));
       },
       [&](const spl::Tagged& node) {
-        return format("Tag({}, {})", text_of(node.operands[0], style),
-                      to_string(node.schedule, ", "));
+        return fmt::format("Tag({}, {})", text_of(node.operands[0], style),
+                           to_string(node.schedule, ", "));
       });
 }
 

@@ -104,7 +104,7 @@ std::optional<int> run_in_isolation(const std::function<int()>& job, unsigned se
   HANDLE started = CreateThread(nullptr, 0, run_isolated, &own, 0, nullptr);
   if (started == nullptr) throw std::bad_alloc();
   // It uses the caller's variables, so it may not outlive this call. A thread that is ended from
-  // outside may hold the heap's lock, so the checkpoint waits for it.
+  // outside may keep the heap locked, so only a hang does that, and never the checkpoint.
   const Handle thread = owned(started);
   if (!wait_for(thread, {}, std::chrono::seconds(seconds))) {
     TerminateThread(started, isolated_job_failed);
@@ -137,6 +137,9 @@ void on_interruption(void (*handler)(int signal)) {
     SetConsoleCtrlHandler(on_console_event, TRUE);
 }
 
-void end_by(int /*signal*/) { ExitProcess(STATUS_CONTROL_C_EXIT); }
+void end_by(int /*signal*/) {
+  restore_console();
+  ExitProcess(STATUS_CONTROL_C_EXIT);
+}
 
 }  // namespace volute::os

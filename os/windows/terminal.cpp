@@ -22,7 +22,11 @@ std::optional<DWORD> console_mode_of(std::FILE* stream) {
   return GetConsoleMode(handle_of(stream), &mode) != 0 ? std::optional(mode) : std::nullopt;
 }
 
+UINT code_page_before = 0;
+
 }  // namespace
+
+void restore_console() { SetConsoleOutputCP(code_page_before); }
 
 void prepare_standard_streams() {
   for (std::FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
@@ -30,12 +34,11 @@ void prepare_standard_streams() {
     if (const std::optional<DWORD> mode = console_mode_of(stream))
       SetConsoleMode(handle_of(stream), *mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
   }
-  // The console outlives the program.
-  static const UINT code_page_before = GetConsoleOutputCP();
+  code_page_before = GetConsoleOutputCP();
   SetConsoleOutputCP(CP_UTF8);
   std::atexit([] {
     std::fflush(nullptr);
-    SetConsoleOutputCP(code_page_before);
+    restore_console();
   });
 }
 

@@ -28,6 +28,9 @@ inline std::error_code error_unless(bool success) {
                  : std::error_code(static_cast<int>(GetLastError()), std::system_category());
 }
 
+/// Gives the console, which outlives the program, the code page that it had.
+void restore_console();
+
 struct StandardHandles {
   HANDLE input;
   HANDLE output;

@@ -159,7 +159,8 @@ class Mapper {
         counts_(target.machine->counts),
         arithmetic_(arithmetic_of(nest, counts_)) {
     for (const std::vector<Access>* side : {&nest.gather, &nest.scatter})
-      accesses_ += static_cast<double>(std::ranges::count_if(*side, &Access::has_value));
+      accesses_ += static_cast<double>(
+          std::ranges::count_if(*side, [](const Access& each) { return each.has_value(); }));
   }
 
   [[nodiscard]] Mapping cheapest() const {

@@ -17,20 +17,16 @@ using Word = std::uint64_t;
 
 double real_in(Word bits) { return std::bit_cast<double>(bits); }
 
-void* exchange(void*& slot, void* buffer) {
-  return std::atomic_ref(slot).exchange(buffer, std::memory_order_acq_rel);
-}
-
 void* take(Pool* const* pool, Size bytes) {
-  for (void*& slot : **pool) {
-    if (void* const buffer = exchange(slot, nullptr)) return buffer;
+  for (std::atomic<void*>& slot : **pool) {
+    if (void* const buffer = slot.exchange(nullptr, std::memory_order_acq_rel)) return buffer;
   }
   return std::malloc(bytes);
 }
 
 void keep(Pool* const* pool, void* buffer) {
-  for (void*& slot : **pool) {
-    if ((buffer = exchange(slot, buffer)) == nullptr) return;
+  for (std::atomic<void*>& slot : **pool) {
+    if ((buffer = slot.exchange(buffer, std::memory_order_acq_rel)) == nullptr) return;
   }
   std::free(buffer);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <vector>
 
 #include "codegen/jit/image.hpp"
@@ -10,7 +11,7 @@ namespace volute::jit {
 
 /// The slots for buffers that are kept between calls. They are on the heap, because a leak checker
 /// does not look for pointers in an image's pages.
-using Pool = std::vector<void*>;
+using Pool = std::vector<std::atomic<void*>>;
 
 /// In the order of Service.
 std::array<void*, service_count> service_addresses();

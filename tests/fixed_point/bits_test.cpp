@@ -84,6 +84,18 @@ TEST_CASE("in fixed point, every instruction set gives the bits of scalar code")
   check_equal_bits(cases);
 }
 
+TEST_CASE(
+    "a portable variant that a list of ruletrees lacks takes the scalar one's in fixed point") {
+  const std::string tree = "v2:CooleyTukey(2,4)[Base,CooleyTukey(2,2)[Base,Base]]";
+  Options options{.precision = Precision::Q15, .isa = "portable"};
+  options.ruletree = fmt::format("scalar={0};avx2={0};avx512={0};neon={0}", tree);
+  const std::string trees = generate(parse_formula("DFT(8)"), options).ruletrees;
+  for (const char* isa : {"generic", "wasm"})
+    CHECK(contains(trees, fmt::format("{}={}", isa, tree)));
+  options.precision = Precision::F32;
+  CHECK(contains(generate(parse_formula("DFT(8)"), options).ruletrees, "wasm=v2:"));
+}
+
 TEST_CASE("packed code tells the two parts of a factor of one half apart") {
   check_equal_bits({{parse_formula("IDFT([8, 1, 4])"),
                      {.precision = Precision::Q15,

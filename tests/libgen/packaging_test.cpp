@@ -81,6 +81,13 @@ TEST_CASE("a project that fetches Volute builds the generator", "[.sweep]") {
   CHECK(status_from_git("") == 12);
 }
 
+TEST_CASE("a project that fetches Volute needs no library of the system", "[.sweep]") {
+  CHECK(status_from_git(
+            "-DCMAKE_FIND_ROOT_PATH=$PWD/none -DCMAKE_FIND_ROOT_PATH_MODE_PACKAGE=ONLY "
+            "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY -DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY "
+            ">log && [ $(grep -c Downloading log) = 6 ]") == 12);
+}
+
 TEST_CASE("a library from a manifest follows its inputs, and links only what is called") {
   for (const std::string generator : {"Ninja", "'Unix Makefiles'"}) {
     const CProject folder({});

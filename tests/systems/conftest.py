@@ -36,7 +36,7 @@ class Generator:
             timeout=300,
         )
         assert result.returncode == status, (arguments, result.stdout, result.stderr)
-        return (result.stdout if status <= 1 else result.stderr).decode()
+        return (result.stdout if status <= 1 else result.stderr).decode(errors="replace")
 
     def run_c(self, folder, *sources):
         """Builds a program for its system, and gives what that prints."""

@@ -37,7 +37,7 @@ def test_a_library_in_a_folder_with_any_name_passes_its_self_test_in_vectors(vol
     assert volute.run_c(out, "part0.c", "audio_self_test.c") == "3 of 3 functions passed\n"
     # A build that has vector variants has no scalar one to fall back on.
     text = subprocess.check_output([volute.c_compiler, "-O2", "-E", "part0.c"], cwd=out).decode()
-    assert "_mm256_loadu_ps(p0" in text or "vld1q_f32(p0" in text
+    assert "f32_avx2" in text or "f32_neon" in text
     assert "f32_scalar" not in text
     assert [path.name for path in out.glob(".volute-*")] == []
 
@@ -52,6 +52,25 @@ def test_arguments_paths_and_output_are_utf8(volute, folder):
     report = volute("gen", "@формула.spl", "-o", folder / "ü", "--name", "f", "--json", cwd=folder)
     assert all("Müller FFT 波形" in name for name in json.loads(report)["files"])
     assert list(files_in(folder / "ü")) == ["f.c", "f.h"]
+
+
+def test_a_file_name_in_another_encoding_is_bad_input(volute, folder):
+    (folder / "old.spl").write_bytes(b"Diag(@f\xe4.txt)")
+    assert "hint:" in volute("show", "@old.spl", cwd=folder, status=2)
+
+
+def test_names_may_change_their_case(volute, folder):
+    for name in ("a", "A"):
+        manifest = f"name = 'my'\nisa = 'scalar'\n[[transform]]\nname = '{name}'\nformula = 'I(2)'"
+        (folder / "my.toml").write_text(manifest)
+        volute("lib", "my.toml", "-o", "out", cwd=folder)
+        volute("gen", "I(2)", "-o", f"{name}.folder", "--depfile", "f.d", cwd=folder)
+    assert [name for name in files_in(folder / "out") if "f64" in name] == ["my_A_f64.c"]
+
+
+def test_a_depfile_does_not_replace_the_code(volute, folder):
+    volute("gen", "DFT(4)", "--name", "f", "--depfile", "f.c", cwd=folder, status=2)
+    assert b"int f(" in files_in(folder)["f.c"]
 
 
 def test_equal_and_apply_give_their_results(volute, folder):

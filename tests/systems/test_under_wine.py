@@ -1,7 +1,10 @@
 """On Windows, the commands that compile code, load it and time it."""
 
 import os
+import pty
+import select
 import subprocess
+import termios
 from pathlib import Path
 
 import pytest
@@ -52,3 +55,25 @@ def test_what_is_missing_has_status_3(volute):
     assert "FFTW is needed" in volute("verify", "DFT(8)", status=3)
     assert "libvolute_fftw" in volute("run", "--", "program", status=3)
     assert "MPI is needed" in volute("verify", "DFT([8, 8])", "--target", "mpi", status=3)
+
+
+def test_a_console_takes_and_shows_any_letter(tmp_path):
+    terminal, its_end = pty.openpty()
+    termios.tcsetwinsize(terminal, (40, 120))
+    command = ["wine", release("windows-x86_64").program, "explore"]
+    with subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, cwd=tmp_path):
+
+        def answer(line, expected):
+            os.write(terminal, line.encode())
+            shown = b""
+            while expected.encode() not in shown:
+                assert select.select([terminal], [], [], 30)[0], shown
+                shown += os.read(terminal, 4096)
+
+        try:
+            answer("", "volute>")
+            answer("WHT(2) ⊗ I(2)\r", "(x)")
+            # Only the message has a colon after the name.
+            answer("Diag(@fehlt_ö.txt)\r", "fehlt_ö.txt:")
+        finally:
+            os.write(terminal, b"quit\r")
