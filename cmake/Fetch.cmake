@@ -30,11 +30,11 @@ function(volute_unpack name hash)
   endforeach()
   file(REMOVE_RECURSE ${folder})
   file(ARCHIVE_EXTRACT INPUT ${archive} DESTINATION ${folder})
-  # A package of conda holds two further archives. The rest of them has links, which Windows may refuse.
+  # A package of conda holds two further archives. Its libraries have links, which Windows may refuse.
   if(file MATCHES "^(.*)[.]conda$")
     set(stem ${CMAKE_MATCH_1}.tar.zst)
     file(ARCHIVE_EXTRACT INPUT ${folder}/pkg-${stem} DESTINATION ${folder} PATTERNS include)
-    file(ARCHIVE_EXTRACT INPUT ${folder}/info-${stem} DESTINATION ${folder} PATTERNS info/licenses)
+    file(ARCHIVE_EXTRACT INPUT ${folder}/info-${stem} DESTINATION ${folder})
   endif()
   file(TOUCH ${folder}/${hash})
 endfunction()

@@ -61,7 +61,8 @@ std::variant<std::string, BuildFailure> build_wasm(const Command& compiler,
 struct DistinctArrays {
   DistinctArrays(const std::vector<void*>& pointers, const std::vector<Size>& bytes) {
     for (std::size_t i = 0; i < pointers.size(); ++i) {
-      const auto known = std::ranges::find(arrays, pointers[i], &std::span<char>::data);
+      const auto known =
+          std::ranges::find(arrays, pointers[i], [](auto each) { return each.data(); });
       of_parameters.push_back(known - arrays.begin());
       if (known == arrays.end()) arrays.emplace_back(static_cast<char*>(pointers[i]), bytes[i]);
     }
