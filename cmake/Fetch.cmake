@@ -33,7 +33,7 @@ function(volute_unpack name hash)
   # A package of conda holds two further archives. Its libraries have links, which Windows may refuse.
   if(file MATCHES "^(.*)[.]conda$")
     set(stem ${CMAKE_MATCH_1}.tar.zst)
-    file(ARCHIVE_EXTRACT INPUT ${folder}/pkg-${stem} DESTINATION ${folder} PATTERNS include)
+    file(ARCHIVE_EXTRACT INPUT ${folder}/pkg-${stem} DESTINATION ${folder} PATTERNS "in*") # include/ and info/
     file(ARCHIVE_EXTRACT INPUT ${folder}/info-${stem} DESTINATION ${folder})
   endif()
   file(TOUCH ${folder}/${hash})

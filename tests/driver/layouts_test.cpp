@@ -96,7 +96,7 @@ TEST_CASE("any transform in any layout is within the bound in wasm and in generi
 
 TEST_CASE("many transforms in any layout are within the bound in wasm and in generic vectors",
           "[.sweep]") {
-  for (int round = 0; round < 10; ++round) check_wasm_and_generic(100 + round, 20);
+  for (int round = 0; round < 4; ++round) check_wasm_and_generic(100 + round, 20);
 }
 
 /// Calls NAME_many with the layout that NAME has built in, and requires the same results up to

@@ -10,8 +10,9 @@ import threading
 import wave
 
 import pytest
-from conftest import CHECKOUT
 from playwright.sync_api import sync_playwright
+
+from conftest import CHECKOUT
 
 # The status names a peak within a bin of those hertz, at nearly that level.
 SHOWS_PEAK = """([hertz, decibels]) => {

@@ -6,6 +6,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from conftest import CHECKOUT, files_in
 
 MANIFEST = """name = "audio"
@@ -65,7 +66,8 @@ def test_names_may_change_their_case(volute, folder):
         (folder / "my.toml").write_text(manifest)
         volute("lib", "my.toml", "-o", "out", cwd=folder)
         volute("gen", "I(2)", "-o", f"{name}.folder", "--depfile", "f.d", cwd=folder)
-    assert [name for name in files_in(folder / "out") if "f64" in name] == ["my_A_f64.c"]
+    (code,) = (text for name, text in files_in(folder / "out").items() if "f64" in name)
+    assert b"int my_A_f64(" in code
 
 
 def test_a_depfile_does_not_replace_the_code(volute, folder):

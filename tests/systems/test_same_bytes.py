@@ -5,6 +5,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
 from conftest import RUNNABLE, files_in, release
 
 FAMILIES = ["DFT", "IDFT", "RDFT", "IRDFT", "DCT2", "DCT3", "DCT4", "DST2", "DHT", "DCT6"]

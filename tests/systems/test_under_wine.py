@@ -2,12 +2,14 @@
 
 import os
 import pty
+import re
 import select
 import subprocess
 import termios
 from pathlib import Path
 
 import pytest
+
 from conftest import RUNNABLE, release
 
 pytestmark = pytest.mark.skipif("windows-x86_64" not in RUNNABLE, reason="it was not built")
@@ -61,19 +63,22 @@ def test_a_console_takes_and_shows_any_letter(tmp_path):
     terminal, its_end = pty.openpty()
     termios.tcsetwinsize(terminal, (40, 120))
     command = ["wine", release("windows-x86_64").program, "explore"]
-    with subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, cwd=tmp_path):
+    process = subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, cwd=tmp_path)
 
-        def answer(line, expected):
-            os.write(terminal, line.encode())
-            shown = b""
-            while expected.encode() not in shown:
-                assert select.select([terminal], [], [], 30)[0], shown
-                shown += os.read(terminal, 4096)
+    def answer(line, expected):
+        os.write(terminal, line.encode())
+        shown, text = b"", ""
+        while not (expected in text and text.rstrip().endswith("volute>")):
+            assert select.select([terminal], [], [], 15)[0], text
+            shown += os.read(terminal, 4096)
+            text = re.sub(r"\x1b\[[?0-9;]*[A-Za-z]", "", shown.decode(errors="replace"))
 
-        try:
-            answer("", "volute>")
-            answer("WHT(2) ⊗ I(2)\r", "(x)")
-            # Only the message has a colon after the name.
-            answer("Diag(@fehlt_ö.txt)\r", "fehlt_ö.txt:")
-        finally:
-            os.write(terminal, b"quit\r")
+    try:
+        answer("", "Type a formula")
+        answer("WHT(2) ⊗ I(2)\r", "(x)")
+        # Only the message has a colon after the name.
+        answer("Diag(@fehlt_ö.txt)\r", "fehlt_ö.txt:")
+    finally:
+        process.kill()
+        os.close(terminal)
+        os.close(its_end)
