@@ -6,6 +6,7 @@ import re
 import select
 import subprocess
 import termios
+import tty
 from pathlib import Path
 
 import pytest
@@ -62,6 +63,7 @@ def test_what_is_missing_has_status_3(volute):
 def test_a_console_takes_and_shows_any_letter(tmp_path):
     terminal, its_end = pty.openpty()
     termios.tcsetwinsize(terminal, (40, 120))
+    tty.setraw(its_end)
     command = ["wine", release("windows-x86_64").program, "explore"]
     process = subprocess.Popen(command, stdin=its_end, stdout=its_end, stderr=its_end, cwd=tmp_path)
 
