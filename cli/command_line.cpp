@@ -264,7 +264,7 @@ ExitStatus fail(const Error& error, ExitStatus status) {
   // A console of Windows garbles a letter whose bytes come one by one, as they do from fputs.
   try {
     fmt::print(stderr, "{}", text);
-  } catch (const std::system_error&) {
+  } catch (const std::exception&) {
     // The status still tells.
   }
   return status;
