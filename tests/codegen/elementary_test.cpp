@@ -70,7 +70,10 @@ std::vector<std::vector<Elementwise>> in_emulated_forms(const std::vector<MapReq
   };
   add("wasm", "", calls_under_node);
   add("generic", " on s390x", [](const auto& all) { return calls_on(s390x_with_vectors(), all); });
-  add("generic", " on RISC-V", [](const auto& all) { return calls_on(riscv_with_vectors(), all); });
+  if (std::ranges::none_of(requests,
+                           [](const MapRequest& each) { return each.layout.out_type.has_value(); }))
+    add("generic", " on RISC-V",
+        [](const auto& all) { return calls_on(riscv_with_vectors(), all); });
   return forms;
 }
 

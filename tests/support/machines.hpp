@@ -21,6 +21,7 @@ struct Machine {
 Machine qemu(const std::string& architecture, const std::string& processor);
 
 /// QEMU for RISC-V with its vector extension, and for s390x with its vector facility.
+/// QEMU 7.2 aborts on RISC-V's vfcvt.rtz, so code for that one must not store integers.
 Machine riscv_with_vectors();
 Machine s390x_with_vectors();
 
